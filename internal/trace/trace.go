@@ -1,0 +1,121 @@
+// Package trace records what a compile read, including what it looked for and did not find.
+//
+// A node needs compiling again only when a change touches an input in its trace. Whoever memoises a
+// result keeps the IDs that producing it read, and replays them into every trace that uses it.
+package trace
+
+import (
+	"sync"
+
+	"github.com/bits-and-blooms/bitset"
+)
+
+// Kind says in what way something was read, and so which edits can matter to the reader.
+type Kind uint8
+
+// The kinds from Bytes to DataFile also stand for whether the file exists at all.
+const (
+	// Exists is whether Path is a file, a directory or absent.
+	Exists Kind = iota
+	// Listing is the names and kinds of the entries of the directory Path.
+	Listing
+	// Bytes is the exact content of Path.
+	Bytes
+	// Manifest, EPP, Ruby and ERB are the syntax tree of Path in that language.
+	Manifest
+	EPP
+	Ruby
+	ERB
+	// Document is all the data in the YAML or JSON file Path, such as a hiera.yaml.
+	Document
+	// DataFile is that Hiera consulted Path, and so depends on whether it loads. A file that is
+	// absent is as good as one without keys.
+	DataFile
+	// DataKey is the value of the top-level key Name, which was found in the data file Path.
+	DataKey
+	// Key is that the top-level key Name was looked up. A key that a data file gains matters to the
+	// traces with both that Key and that DataFile.
+	Key
+	// Class is that the class Name was evaluated. No edit changes it; it answers who uses a class.
+	Class
+)
+
+// Input is one thing that can be read. Path is as package files spells it.
+type Input struct {
+	Kind Kind
+	Path string
+	Name string
+}
+
+// ID is the number of an input in a Table.
+type ID uint32
+
+// Table numbers inputs, so that a trace is a set of bits. One table serves both revisions and all
+// goroutines. The zero value is ready to use.
+type Table struct {
+	mu     sync.RWMutex
+	ids    map[Input]ID
+	inputs []Input
+}
+
+// ID returns the number of an input, giving it one if needed. Hot paths keep the result.
+func (t *Table) ID(input Input) ID {
+	if id, ok := t.Find(input); ok {
+		return id
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	id, ok := t.ids[input]
+	if !ok {
+		if t.ids == nil {
+			t.ids = map[Input]ID{}
+		}
+		id = ID(len(t.inputs))
+		t.ids[input] = id
+		t.inputs = append(t.inputs, input)
+	}
+	return id
+}
+
+// Find returns the number of an input that something has read.
+func (t *Table) Find(input Input) (ID, bool) {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	id, ok := t.ids[input]
+	return id, ok
+}
+
+// Inputs returns the inputs numbered so far, indexed by ID. Later calls only add to the end.
+func (t *Table) Inputs() []Input {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return t.inputs
+}
+
+// Set is what one compile read. It belongs to one goroutine. A nil *Set records nothing.
+type Set struct{ bits bitset.BitSet }
+
+// Add records inputs.
+func (s *Set) Add(ids ...ID) {
+	if s == nil {
+		return
+	}
+	for _, id := range ids {
+		s.bits.Set(uint(id))
+	}
+}
+
+// Has reports whether an input was read.
+func (s *Set) Has(id ID) bool { return s != nil && s.bits.Test(uint(id)) }
+
+// IDs returns the inputs that were read, in order of their numbers.
+func (s *Set) IDs() []ID {
+	if s == nil {
+		return nil
+	}
+	ids := make([]ID, 0, s.bits.Count())
+	for id := range s.bits.EachSet() {
+		ids = append(ids, ID(id))
+	}
+	return ids
+}

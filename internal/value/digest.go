@@ -1,0 +1,68 @@
+package value
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Digest identifies values in memory. It is a plain hash, from which a weak secret can be guessed,
+// so it is never shown or stored.
+type Digest xxh3.Uint128
+
+// DigestOf returns a digest that is the same for the same label and Identical values.
+func DigestOf(label string, values ...Value) Digest {
+	data := appendText(make([]byte, 0, 256), label)
+	for _, v := range values {
+		data = appendValue(data, v)
+	}
+	return Digest(xxh3.Hash128(data))
+}
+
+func appendText(data []byte, text string) []byte {
+	return append(binary.AppendUvarint(data, uint64(len(text))), text...)
+}
+
+func appendValue(data []byte, v Value) []byte {
+	if v == nil {
+		return append(data, math.MaxUint8)
+	}
+	data = append(data, byte(v.Kind()))
+	switch v := v.(type) {
+	case Bool:
+		if v {
+			return append(data, 1)
+		}
+		return append(data, 0)
+	case Int:
+		return binary.AppendVarint(data, int64(v))
+	case Float:
+		return binary.AppendUvarint(data, math.Float64bits(float64(v)))
+	case *String:
+		return appendText(data, v.Text)
+	case *Array:
+		data = binary.AppendUvarint(data, uint64(len(v.Items)))
+		for _, item := range v.Items {
+			data = appendValue(data, item)
+		}
+	case *Hash:
+		data = binary.AppendUvarint(data, uint64(v.Len()))
+		for _, entry := range v.Entries {
+			data = appendValue(appendValue(data, entry.Key), entry.Value)
+		}
+	case *Regexp:
+		return append(appendText(data, v.Source), byte(v.Flags))
+	case *Sensitive:
+		return appendValue(data, v.Value)
+	case *Deferred:
+		return appendValue(appendText(data, v.Name), v.arguments())
+	case *Unknown:
+		return binary.AppendUvarint(binary.AppendUvarint(data, v.Origin.Hi), v.Origin.Lo)
+	case Type:
+		return appendText(data, v.String())
+	case Rich:
+		return appendValue(data, v.Data())
+	}
+	return data
+}

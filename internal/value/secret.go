@@ -1,0 +1,173 @@
+package value
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// secretHolder is a Rich value that can be made from a secret, such as a Binary or a URI.
+type secretHolder interface {
+	IsSecret() bool
+	// AsSecret returns the same value, marked.
+	AsSecret() Value
+}
+
+// MarkSecret returns v with every string in it secret, apart from the keys of hashes.
+func MarkSecret(v Value) Value { return mapStrings(v, markWhole) }
+
+// MarkNamed returns v as the value of a key, parameter or variable for which SecretName holds.
+// Strings that only switch something on or off stay plain.
+func MarkNamed(v Value) Value {
+	return mapStrings(v, func(s *String) *String {
+		if isSwitch(s.Text) {
+			return s
+		}
+		return markWhole(s)
+	})
+}
+
+// MarkResult returns the result of a function that was given args. If they hold a secret, every
+// string that the function made is secret. One that it only passed on keeps the marks it had.
+func MarkResult(result Value, args ...Value) Value {
+	if TaintOfAll(args)&HoldsSecret == 0 {
+		return result
+	}
+	plain := map[string]bool{}
+	for _, arg := range args {
+		Leaves(arg, func(leaf Value) {
+			if s, ok := leaf.(*String); ok && !s.IsSecret() {
+				plain[s.Text] = true
+			}
+		})
+	}
+	return mapStrings(result, func(s *String) *String {
+		if s.IsSecret() || plain[s.Text] {
+			return s
+		}
+		return markWhole(s)
+	})
+}
+
+func markWhole(s *String) *String {
+	if spans := s.Secrets(); s.Text == "" || len(spans) == 1 && spans[0] == (Span{0, len(s.Text)}) {
+		return s
+	}
+	return SecretStr(s.Text)
+}
+
+// mapStrings returns v itself when mark changes nothing in it.
+func mapStrings(v Value, mark func(*String) *String) Value {
+	switch v := v.(type) {
+	case *String:
+		return mark(v)
+	case *Array:
+		if items, changed := mapItems(v.Items, mark); changed {
+			return NewArray(items...)
+		}
+	case *Hash:
+		var entries []Entry
+		for i, entry := range v.Entries {
+			if marked := mapStrings(entry.Value, mark); changed(entry.Value, marked) {
+				if entries == nil {
+					entries = slices.Clone(v.Entries)
+				}
+				entries[i].Value = marked
+			}
+		}
+		if entries != nil {
+			return NewHash(entries...)
+		}
+	case *Unknown:
+		if parts, changed := mapItems(v.Parts, mark); changed {
+			return &Unknown{Origin: v.Origin, Cause: v.Cause, Parts: parts}
+		}
+	case secretHolder:
+		if !v.IsSecret() {
+			return v.AsSecret()
+		}
+	}
+	return v
+}
+
+func mapItems(items []Value, mark func(*String) *String) ([]Value, bool) {
+	var out []Value
+	for i, item := range items {
+		if marked := mapStrings(item, mark); changed(item, marked) {
+			if out == nil {
+				out = slices.Clone(items)
+			}
+			out[i] = marked
+		}
+	}
+	return out, out != nil
+}
+
+// changed avoids == on types and rich values, whose Go types need not be comparable.
+func changed(before, after Value) bool {
+	switch before.Kind() {
+	case KindString, KindArray, KindHash, KindUnknown:
+		return before != after
+	case KindRich:
+		return HasSecret(before) != HasSecret(after)
+	}
+	return false
+}
+
+func isSwitch(text string) bool {
+	switch strings.ToLower(text) {
+	case "yes", "no", "true", "false", "on", "off", "absent", "present", "unset", "undef", "none":
+		return true
+	}
+	// A long run of digits is a PIN rather than a count.
+	_, err := strconv.ParseUint(text, 10, 8)
+	return err == nil
+}
+
+var (
+	// Endings also match words that were run together, such as dbpassword.
+	secretEndings = []string{
+		"password", "passwords", "passwd", "passphrase", "secret", "secrets", "token", "tokens", "credential",
+		"credentials", "apikey", "privatekey", "secretkey", "authkey", "rootpw", "bindpw", "dbpass", "authpass",
+		"requirepass", "masterauth",
+	}
+	secretWords = []string{"pass", "pw", "pwd", "psk"}
+	// "key" and "hash" alone are far more often public keys and checksums.
+	secretPairs = map[string][]string{
+		"key":    {"private", "priv", "secret", "api", "access", "auth", "encryption", "license", "master", "shared", "signing"},
+		"hash":   {"password", "passwd", "pass", "pw"},
+		"cookie": {"erlang"},
+	}
+)
+
+// SecretName reports whether the last word of a key, parameter or variable name says that its value is a secret.
+func SecretName(name string) bool {
+	rest, word := lastWord(name)
+	if slices.Contains(secretWords, word) {
+		// proxy_pass and its relatives hold addresses.
+		_, before := lastWord(rest)
+		return word != "pass" || !slices.Contains([]string{"proxy", "fastcgi", "uwsgi", "scgi", "grpc"}, before)
+	}
+	if firsts, ok := secretPairs[word]; ok {
+		_, before := lastWord(rest)
+		return slices.Contains(firsts, before)
+	}
+	return slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(word, ending) })
+}
+
+// lastWord splits at punctuation and at the humps of camel case, and drops trailing digits.
+func lastWord(name string) (rest, word string) {
+	isLetter := func(c byte) bool { return 'a' <= lower(c) && lower(c) <= 'z' }
+	end := len(name)
+	for end > 0 && !isLetter(name[end-1]) {
+		end--
+	}
+	start := end
+	for start > 0 && isLetter(name[start-1]) {
+		start--
+		if start > 0 && name[start] < 'a' && name[start-1] >= 'a' {
+			break
+		}
+	}
+	return name[:start], strings.ToLower(name[start:end])
+}
