@@ -1,0 +1,65 @@
+package plugins
+
+import (
+	"iter"
+
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/value"
+)
+
+// Block is a lambda that is passed to a function.
+type Block interface {
+	// Arity returns how many arguments the lambda takes. most is negative when there is no limit.
+	Arity() (least, most int)
+	Call(args ...value.Value) (value.Value, error)
+}
+
+// Scope is the place in a compile from which Ruby was called. An error from any of its methods is
+// raised in Ruby, and comes back unchanged unless Ruby rescues it.
+type Scope interface {
+	// Var returns a variable, whose name may be qualified, or nil if it is not set. It never warns.
+	Var(name string) value.Value
+	// LookupVar evaluates $name, with the error or warning that a manifest gets for one that is not set.
+	LookupVar(name string) (value.Value, error)
+	// Vars yields each variable that is visible by an unqualified name, once.
+	Vars() iter.Seq2[string, value.Value]
+	SetVar(name string, v value.Value) error
+
+	// Call calls any function. block may be nil.
+	Call(name string, args []value.Value, block Block) (value.Value, error)
+	HasFunction(name string) bool
+
+	// Global returns the top scope.
+	Global() Scope
+	// Module is the name of the module whose code this scope evaluates, or "".
+	Module() string
+	// Container is the class, define or node that this scope belongs to.
+	Container() *Resource
+	// Stack returns the positions of the calls in progress, innermost first.
+	Stack() []catalog.Pos
+
+	// Resource returns a declared resource, or nil. The type's name is in any case, and the title may be an alias.
+	Resource(typeName, title string) *Resource
+	// Resources returns all that were declared so far, in order.
+	Resources() []*Resource
+	// HasResourceType reports whether name is a resource type or a defined type or, with orClass, a class.
+	HasResourceType(name string, orClass bool) bool
+	// Classes and Tags are those of the catalog so far.
+	Classes() []string
+	Tags() []string
+
+	// Warn reports a warning from Ruby. The message holds no secret.
+	Warn(message string)
+	// Skip reports that Ruby which can look up data or declare resources was not run to its end.
+	Skip(cause *value.Cause)
+}
+
+// Resource is what Ruby sees of a resource while the catalog is being compiled.
+type Resource struct {
+	// Type is capitalised as in a reference.
+	Type, Title       string
+	Params            *value.Hash
+	Tags              []string
+	Virtual, Exported bool
+	Pos               *catalog.Pos
+}
