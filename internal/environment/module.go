@@ -1,0 +1,117 @@
+package environment
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+
+	"puppet-impact/internal/files"
+	"puppet-impact/internal/trace"
+)
+
+// Module is a module on the module path. An Environment has one *Module for each name.
+type Module struct {
+	Name string
+	// Path is the module's folder, as the module path spells it.
+	Path string
+}
+
+// File returns the path of something in the module, such as File("manifests", "init.pp").
+func (m *Module) File(elements ...string) string { return path.Join(m.Path, path.Join(elements...)) }
+
+// ValidModuleName reports whether Puppet takes a folder of this name for a module.
+func ValidModuleName(name string) bool {
+	for i, c := range []byte(name) {
+		isLetter := 'a' <= c && c <= 'z'
+		if !isLetter && (i == 0 || c != '_' && (c < '0' || c > '9')) {
+			return false
+		}
+	}
+	return name != ""
+}
+
+// Module returns the first module of that name on the module path, or nil.
+func (e *Environment) Module(reads *trace.Set, name string) *Module {
+	return e.byName.Get(reads, name, func(reads *trace.Set) *Module {
+		if !ValidModuleName(name) {
+			return nil
+		}
+		for _, dir := range e.ModulePath(reads) {
+			if folder := path.Join(dir, name); e.Tree.IsDir(reads, folder) {
+				return &Module{Name: name, Path: folder}
+			}
+		}
+		return nil
+	})
+}
+
+// Modules returns all modules in the order of the module path, and by name within a folder of it.
+// The caller must not change the result.
+func (e *Environment) Modules(reads *trace.Set) []*Module {
+	return e.modules.Get(reads, struct{}{}, func(reads *trace.Set) (modules []*Module) {
+		seen := map[string]bool{}
+		for _, dir := range e.ModulePath(reads) {
+			entries, _ := e.Tree.List(reads, dir)
+			for _, entry := range entries {
+				if entry.IsDir && !seen[entry.Name] && ValidModuleName(entry.Name) {
+					seen[entry.Name] = true
+					modules = append(modules, e.Module(reads, entry.Name))
+				}
+			}
+		}
+		return modules
+	})
+}
+
+// Lacks reports whether the server may have a module that this machine does not: one of Config.Absent,
+// or any at all if a folder of the module path cannot be read here. What is missing from such a module
+// is unknown, while anything else that is missing is an error on the server too.
+func (e *Environment) Lacks(reads *trace.Set, module string) bool {
+	return e.Module(reads, module) == nil && (slices.Contains(e.Absent, module) || len(e.Unreachable(reads)) > 0)
+}
+
+// LacksAny reports whether Lacks holds for some module, which may then be the home of a function or
+// type whose name does not say where it is from.
+func (e *Environment) LacksAny(reads *trace.Set) bool {
+	return len(e.Absent) > 0 || len(e.Unreachable(reads)) > 0
+}
+
+// Unreachable returns the folders of the module path that the server may have but that cannot be read here.
+func (e *Environment) Unreachable(reads *trace.Set) (dirs []string) {
+	for _, dir := range e.ModulePath(reads) {
+		if _, err := e.Tree.Stat(reads, dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+// ModuleOf returns the name of the module folder that holds a path, and the path within it. The file
+// need not exist, and the module may be hidden by an earlier one of the same name.
+func (e *Environment) ModuleOf(reads *trace.Set, name string) (module *Module, rest string) {
+	for _, dir := range e.ModulePath(reads) {
+		below, inside := files.Below(name, dir)
+		first, rest := splitFirst(below)
+		if inside && rest != "" && ValidModuleName(first) {
+			return &Module{Name: first, Path: path.Join(dir, first)}, rest
+		}
+	}
+	return nil, ""
+}
+
+// FindPlugin returns the first file of a name such as "lib/puppet/type/x.rb" in the environment or a
+// module, or "".
+func (e *Environment) FindPlugin(reads *trace.Set, name string) string {
+	return e.plugins.Get(reads, name, func(reads *trace.Set) string {
+		if own := e.Path(name); e.Tree.IsFile(reads, own) {
+			return own
+		}
+		for _, module := range e.Modules(reads) {
+			if file := module.File(name); e.Tree.IsFile(reads, file) {
+				return file
+			}
+		}
+		return ""
+	})
+}

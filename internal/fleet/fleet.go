@@ -1,0 +1,62 @@
+// Package fleet holds the nodes that a change is tried on: their facts and their classification.
+//
+// A Fleet lists names cheaply and loads a node only when asked, so memory does not grow with it.
+package fleet
+
+import (
+	"context"
+
+	"puppet-impact/internal/value"
+)
+
+// Node is what the server knows of one node before it compiles. It is immutable.
+type Node struct {
+	// Name is the certname.
+	Name string
+	// Facts are as the agent sent them, without "trusted". The compiler adds clientcert, clientversion
+	// and clientnoop where they are absent. It is never nil.
+	Facts *value.Hash
+	// Extensions are those of the certificate, for $trusted. It is never nil.
+	Extensions *value.Hash
+	// StandIn says that the node is made up. Its evidence lowers no level, and its failure is a warning.
+	StandIn bool
+	Classification
+}
+
+// Classification is an ENC's answer. It is zero without an ENC.
+type Classification struct {
+	// Classes are declared in this order, after the main manifests and the node block.
+	Classes []Class
+	// Parameters become top-scope variables, and win over facts of the same name. It may be nil.
+	Parameters *value.Hash
+	// Environment is the one that the ENC assigns, or "".
+	Environment string
+}
+
+// Class is a class that an ENC assigns. Without Parameters it is included, else declared like a resource.
+type Class struct {
+	Name       string
+	Parameters *value.Hash
+}
+
+// Source supplies nodes. Its methods are safe for concurrent use.
+type Source interface {
+	// Names returns the certnames, sorted. The caller must not change them.
+	Names() []string
+	// Load reads one of the nodes.
+	Load(ctx context.Context, name string) (*Node, error)
+	// Identity returns text that changes whenever Load's result may, at far less cost than Load. It holds
+	// nothing that a secret can be guessed from. It is "" if there is none, and nothing may be cached.
+	Identity(name string) string
+}
+
+// Fleet is the nodes of a run.
+type Fleet struct {
+	Source
+	// Whole says that no other node uses the environment, so evidence may lower a level.
+	Whole bool
+	// StandIn says that there were no facts, and all the nodes are made up.
+	StandIn bool
+	// Origin tells people where the nodes are from, such as "facts in ./facts".
+	Origin string
+}
