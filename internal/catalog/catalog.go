@@ -45,7 +45,9 @@ type Resource struct {
 	// Type is capitalised as in a reference: "Apache::Vhost". So is the Title of a class, except "main".
 	Type  string
 	Title string
-	Kind  Kind
+	// TitleSecrets are the spans of Title that people must not see. ShownRef masks them.
+	TitleSecrets []value.Span
+	Kind         Kind
 	// Params are those that Puppet writes to the catalog: none is undef, and a namevar that equals
 	// the title is left out. References are still types, and Sensitive values still wrapped.
 	Params   []Param
@@ -91,6 +93,18 @@ type Inclusion struct {
 
 // Ref returns the reference to the resource, such as File[/etc/motd].
 func (r *Resource) Ref() string { return r.Type + "[" + r.Title + "]" }
+
+// ShownRef is Ref for people, with the secrets in the title masked.
+func (r *Resource) ShownRef() string { return r.Type + "[" + r.TitleValue().Masked() + "]" }
+
+// TitleValue returns the title with its secrets.
+func (r *Resource) TitleValue() *value.String { return value.StrWithSecrets(r.Title, r.TitleSecrets) }
+
+// Text returns the named parameter if it is a string, Sensitive or not, and otherwise "".
+func (r *Resource) Text(name string) string {
+	text, _ := Text(r.Get(name))
+	return text
+}
 
 // Param returns the named parameter, or nil.
 func (r *Resource) Param(name string) *Param {

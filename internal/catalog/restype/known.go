@@ -1,0 +1,37 @@
+package restype
+
+import (
+	"strings"
+	"sync"
+
+	"puppet-impact/internal/catalog"
+)
+
+// Core returns one of Puppet's own types, which no module can replace, or nil. The name may be in
+// lower case or capitalised.
+func Core(name string) *Type { return coreTypes()[name] }
+
+// Bundled returns a type of the modules that Puppet's packages install, or nil. It serves when the
+// module is not on the module path.
+func Bundled(name string) *Type { return bundledTypes()[name] }
+
+// Known is the Lookup for catalogs whose modules are not at hand.
+func Known(name string) *Type {
+	if t := Core(name); t != nil {
+		return t
+	}
+	return Bundled(name)
+}
+
+var (
+	coreTypes    = sync.OnceValue(func() map[string]*Type { return byName() })
+	bundledTypes = sync.OnceValue(func() map[string]*Type { return byName() })
+)
+
+func byName(types ...*Type) map[string]*Type {
+	table := map[string]*Type{}
+	for _, t := range types {
+		table[strings.ToLower(t.Name)], table[catalog.Capitalize(t.Name)] = t, t
+	}
+	return table
+}
