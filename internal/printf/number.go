@@ -1,0 +1,168 @@
+package printf
+
+import (
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+)
+
+// numeral spells the argument as a number, with any zero padding but without spaces.
+func (s spec) numeral(verb byte) (text string, err error) {
+	if strings.IndexByte("diuxXobB", verb) >= 0 {
+		var n *big.Int
+		if n, err = s.arg.Integer(); err == nil {
+			text = s.integer(n, verb|0x20)
+		}
+	} else {
+		var f float64
+		if f, err = s.arg.Float(); math.IsNaN(f) {
+			return s.sign(false) + "NaN", err
+		} else if math.IsInf(f, 0) {
+			return s.sign(f < 0) + "Inf", err
+		}
+		text = s.float(f, verb|0x20)
+	}
+	if verb < 'a' {
+		text = strings.ToUpper(text)
+	}
+	return text, err
+}
+
+func (s spec) sign(negative bool) string {
+	switch {
+	case negative:
+		return "-"
+	case s.plus:
+		return "+"
+	case s.space:
+		return " "
+	}
+	return ""
+}
+
+func (s spec) integer(n *big.Int, verb byte) string {
+	base, prefix := 10, ""
+	switch verb {
+	case 'x':
+		base, prefix = 16, "0x"
+	case 'o':
+		base, prefix = 8, "0"
+	case 'b':
+		base, prefix = 2, "0b"
+	}
+	if !s.alt || n.Sign() == 0 {
+		prefix = ""
+	}
+	head, fill, digits, least := s.sign(n.Sign() < 0)+prefix, "0", new(big.Int).Abs(n).Text(base), s.precision
+	switch {
+	case n.Sign() < 0 && base != 10 && !s.plus && !s.space:
+		// Ruby writes the two's complement, with dots for the endless run of ones on its left.
+		fill = strconv.FormatInt(int64(base-1), base)
+		power := new(big.Int).Exp(big.NewInt(int64(base)), big.NewInt(int64(len(digits)+1)), nil)
+		digits = fill + strings.TrimLeft(power.Add(power, n).Text(base), fill)
+		if head, least = prefix+"..", least-2; base == 8 {
+			head = ".."
+		}
+	case n.Sign() == 0 && s.precision == 0 && (!s.alt || base != 8):
+		digits = ""
+	case base == 8 && least > len(digits):
+		head = s.sign(n.Sign() < 0)
+	}
+	if s.zero && !s.left && s.precision < 0 {
+		least = s.width - len(head)
+	}
+	return head + strings.Repeat(fill, max(0, least-len(digits))) + digits
+}
+
+func (s spec) float(f float64, verb byte) string {
+	head, size, precision := s.sign(math.Signbit(f)), math.Abs(f), s.precision
+	if precision < 0 && verb != 'a' {
+		precision = 6
+	}
+	var digits, exponent string
+	switch verb {
+	case 'a':
+		digits, exponent, _ = strings.Cut(strconv.FormatFloat(size, 'x', precision, 64)[2:], "p")
+		head, exponent = head+"0x", "p"+exponent[:1]+strings.TrimPrefix(exponent[1:], "0")
+	case 'g':
+		digits, exponent = general(size, max(1, precision))
+		if !s.alt && strings.Contains(digits, ".") {
+			digits = strings.TrimSuffix(strings.TrimRight(digits, "0"), ".")
+		}
+	default:
+		digits, exponent = splitExponent(strconv.FormatFloat(size, verb, precision, 64))
+	}
+	if s.alt && !strings.Contains(digits, ".") {
+		digits += "."
+	}
+	if digits += exponent; s.zero && !s.left {
+		head += strings.Repeat("0", max(0, s.width-len(head)-len(digits)))
+	}
+	return head + digits
+}
+
+// general picks between the fixed and the exponential form, as %g does.
+func general(f float64, significant int) (digits, exponent string) {
+	digits, exponent = splitExponent(strconv.FormatFloat(f, 'e', significant-1, 64))
+	if power, _ := strconv.Atoi(exponent[1:]); power >= -4 && power < significant {
+		return strconv.FormatFloat(f, 'f', significant-1-power, 64), ""
+	}
+	return digits, exponent
+}
+
+func splitExponent(text string) (digits, exponent string) {
+	if i := strings.IndexByte(text, 'e'); i >= 0 {
+		return text[:i], text[i:]
+	}
+	return text, ""
+}
+
+const blanks = " \t\n\v\f\r"
+
+func cutSign(text string) (sign, rest string) {
+	if text != "" && (text[0] == '-' || text[0] == '+') {
+		return text[:1], text[1:]
+	}
+	return "", text
+}
+
+// ParseInteger is Ruby's Integer(text, base). With base 0 the prefix of the text decides.
+func ParseInteger(text string, base int) (*big.Int, bool) {
+	sign, digits := cutSign(strings.Trim(text, blanks))
+	if len(digits) > 1 && digits[0] == '0' {
+		if i := strings.IndexByte("xbod", digits[1]|0x20); i >= 0 {
+			if named := [...]int{16, 2, 8, 10}[i]; base == 0 || base == named {
+				base, digits = named, digits[2:]
+			}
+		} else if base == 0 {
+			base = 8
+		}
+	}
+	if base == 0 {
+		base = 10
+	}
+	if base < 2 || base > 36 || strings.ContainsAny(digits, "+-") || strings.Contains("_"+digits+"_", "__") {
+		return nil, false
+	}
+	return new(big.Int).SetString(sign+strings.ReplaceAll(digits, "_", ""), base)
+}
+
+// ParseFloat is Ruby's Float(text).
+func ParseFloat(text string) (float64, bool) {
+	sign, digits := cutSign(strings.ToLower(strings.Trim(text, blanks)))
+	allowed := "0123456789"
+	if strings.HasPrefix(digits, "0x") {
+		if allowed += "abcdef"; !strings.Contains(digits, "p") {
+			digits += "p0"
+		}
+	}
+	isDigit := func(i int) bool { return i >= 0 && i < len(digits) && strings.IndexByte(allowed, digits[i]) >= 0 }
+	for i := range len(digits) {
+		if c := digits[i]; c == '_' && !isDigit(i-1) || (c == '_' || c == '.') && !isDigit(i+1) || c == 'n' {
+			return 0, false
+		}
+	}
+	f, err := strconv.ParseFloat(sign+strings.ReplaceAll(digits, "_", ""), 64)
+	return f, err == nil || math.IsInf(f, 0)
+}
