@@ -28,8 +28,7 @@ type Bool struct {
 	Value bool
 }
 
-// Int is an integer literal. It is never negative, as a sign is a Unary, with one exception:
-// -9223372036854775808 is a single Int.
+// Int is an integer literal. It is never negative, as a sign is a Unary.
 type Int struct {
 	Span
 	Value int64
@@ -41,7 +40,9 @@ type Float struct {
 	Value float64
 }
 
-// String is a quoted string or a heredoc without interpolation, with escapes and margins decoded.
+// String is a quoted string, a heredoc without interpolation, or a bare word that is no Name,
+// with escapes and margins decoded. A heredoc's span is its text, which lies after the line of
+// its tag and so may be outside its parent's span.
 type String struct {
 	Span
 	Value string
@@ -334,7 +335,7 @@ type NodeDefinition struct {
 	Body    *Block
 }
 
-// TypeAlias is type Name = Type. The forms "type Name { ... }" and "type Name = Parent { ... }"
+// TypeAlias is type Name = Type. The forms "type Name = { ... }" and "type Name = Parent { ... }"
 // have an Object[{...}] access as their Type.
 type TypeAlias struct {
 	Span

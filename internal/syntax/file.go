@@ -27,8 +27,18 @@ type File struct {
 	Params    []*Param
 	HasParams bool
 
+	strictErr  *Error
 	indexOnce  sync.Once
 	lineStarts []int
+}
+
+// StrictError returns the fault that Puppet refuses only with strict=error, the default of
+// Puppet 8 but not of 7: a literal key that is twice in one hash. It is nil or an *Error.
+func (f *File) StrictError() error {
+	if f.strictErr == nil {
+		return nil
+	}
+	return f.strictErr
 }
 
 // Position returns the line and the column of a byte offset, both from 1.

@@ -1,0 +1,190 @@
+package syntax
+
+import (
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+)
+
+// The grammar of declarations. Once a token is consumed, participle never backtracks.
+// The Offset of a captured token is its index in parser.tokens.
+type (
+	declarationRule struct {
+		Class    *classRule    `parser:"  Class @@"`
+		Define   *defineRule   `parser:"| Define @@"`
+		Function *functionRule `parser:"| Function @@"`
+		Node     *nodeRule     `parser:"| Node @@"`
+		Alias    *aliasRule    `parser:"| Type @@"`
+	}
+	classRule struct {
+		Head   headRule    `parser:"@@"`
+		Parent lexer.Token `parser:"( Inherits @(Name | Word | TypeName | Default) )?"`
+		Body   bodyRule    `parser:"@@"`
+	}
+	defineRule struct {
+		Head headRule `parser:"@@"`
+		Body bodyRule `parser:"@@"`
+	}
+	functionRule struct {
+		Head    headRule `parser:"@@"`
+		Returns typeRule `parser:"( Returns @@ )?"`
+		Body    bodyRule `parser:"@@"`
+	}
+	headRule struct {
+		Name   lexer.Token `parser:"@(Name | Word | TypeName)"`
+		Params []paramRule `parser:"( (Paren | LineParen) ( @@ ( (?! Comma ParenEnd) Comma @@ )* Comma? )? ParenEnd )?"`
+	}
+	nodeRule struct {
+		Matches  []hostRule  `parser:"@@ ( (?! Comma (Brace | Inherits)) Comma @@ )* Comma?"`
+		Inherits lexer.Token `parser:"( @Inherits"`
+		Parent   hostRule    `parser:"  @@ )?"`
+		Body     bodyRule    `parser:"@@"`
+	}
+	aliasRule struct {
+		Name lexer.Token `parser:"@TypeName Assign"`
+		Type aliasedRule `parser:"@@"`
+	}
+	lambdaRule struct {
+		Params  blockParamsRule `parser:"@@"`
+		Returns typeRule        `parser:"( Returns @@ )?"`
+		Body    bodyRule        `parser:"@@"`
+	}
+	blockParamsRule struct {
+		Params []paramRule `parser:"Pipe ( @@ ( (?! Comma Pipe) Comma @@ )* Comma? )? Pipe"`
+	}
+	paramRule struct {
+		Pos     lexer.Position
+		Type    typeRule    `parser:"@@?"`
+		Rest    bool        `parser:"@Star?"`
+		Name    lexer.Token `parser:"@Variable"`
+		Default Expr        `parser:"( Assign @@ )?"`
+		EndPos  lexer.Position
+	}
+
+	// The parser's own methods supply these.
+	bodyRule    interface{ Node }
+	typeRule    interface{ Expr }
+	aliasedRule interface{ Expr }
+	hostRule    interface{ Expr }
+)
+
+// symbols names the token kinds that the grammar mentions.
+var symbols = map[string]kind{
+	"Class": tClass, "Define": tDefine, "Function": tFunction, "Node": tNode, "Type": tType,
+	"Inherits": tInherits, "Default": tDefault, "Name": tName, "Word": tWord, "TypeName": tTypeName,
+	"Variable": tVariable, "Paren": tParen, "LineParen": tLineParen, "ParenEnd": tParenEnd,
+	"Brace": tBrace, "Pipe": tPipe, "Comma": tComma, "Star": tStar, "Assign": tAssign, "Returns": tShiftRight,
+}
+
+// expectations puts into words the start of what participle expected.
+var expectations = []struct{ ebnf, words string }{
+	{"<parenend>", "',' or ')' in the list of parameters"},
+	{"<pipe>", "',' or '|' in the list of parameters"},
+	{"ParamRule", "a parameter"},
+	{"NodeRule", "a node name"},
+	{"AliasRule", "a capitalised name for the type"},
+	{"<variable>", "a parameter's $name"},
+	{"<assign>", "'='"},
+	{"TypeRule", "a type"},
+	{"HostRule", "a node name"},
+}
+
+type grammar struct {
+	declaration *participle.Parser[declarationRule]
+	lambda      *participle.Parser[lambdaRule]
+	blockParams *participle.Parser[blockParamsRule]
+}
+
+func newGrammar(p *parser) grammar {
+	type root struct {
+		Declaration *declarationRule `parser:"  @@"`
+		Lambda      *lambdaRule      `parser:"| @@"`
+	}
+	all := participle.MustBuild[root](
+		participle.Lexer(vocabulary{}),
+		participle.UseLookahead(0),
+		callback(p, func() Expr { return p.expression() }),
+		callback(p, func() bodyRule { return p.block() }),
+		callback(p, func() typeRule { return p.optionalType(false) }),
+		callback(p, func() aliasedRule { return p.aliasedType() }),
+		callback(p, func() hostRule { return p.optionalHost() }),
+	)
+	return grammar{production[declarationRule](all), production[lambdaRule](all), production[blockParamsRule](all)}
+}
+
+func production[R, G any](all *participle.Parser[G]) *participle.Parser[R] {
+	rule, err := participle.ParserForProduction[R](all)
+	if err != nil {
+		panic(err)
+	}
+	return rule
+}
+
+// callback lets a method of the parser supply the grammar's fields of type T. It declines by returning nil.
+func callback[T Node](p *parser, parse func() T) participle.Option {
+	return participle.ParseTypeWith(func(cursor *lexer.PeekingLexer) (T, error) {
+		outer := p.cursor
+		p.cursor = cursor
+		node := parse()
+		p.cursor = outer
+		if Node(node) == nil {
+			return node, participle.NextMatch
+		}
+		return node, nil
+	})
+}
+
+// apply parses one rule of the grammar at the cursor.
+func apply[R any](p *parser, rule *participle.Parser[R]) *R {
+	result, err := rule.ParseFromLexer(p.cursor, participle.AllowTrailing(true))
+	var fault participle.Error
+	if !errors.As(err, &fault) {
+		return result
+	}
+	expected := "a name without quotes"
+	_, ebnf, _ := strings.Cut(fault.Message(), "(expected ")
+	for _, e := range expectations {
+		if strings.HasPrefix(ebnf, e.ebnf) {
+			expected = e.words
+			break
+		}
+	}
+	p.unexpected(&p.tokens[fault.Position().Offset], expected)
+	return nil
+}
+
+// vocabulary tells participle our token kinds. The tokens themselves come from newCursor.
+type vocabulary struct{}
+
+func (vocabulary) Symbols() map[string]lexer.TokenType {
+	types := map[string]lexer.TokenType{"EOF": lexer.EOF}
+	for name, k := range symbols {
+		types[name] = lexer.TokenType(k)
+	}
+	return types
+}
+
+func (vocabulary) Lex(string, io.Reader) (lexer.Lexer, error) { return nil, errors.ErrUnsupported }
+
+// tokenStream presents scanned tokens to participle: their kinds and indexes, but no text,
+// which its messages would quote.
+type tokenStream struct {
+	tokens []token
+	next   int
+}
+
+func (s *tokenStream) Next() (lexer.Token, error) {
+	t := lexer.Token{Type: lexer.TokenType(s.tokens[s.next].kind), Pos: lexer.Position{Offset: s.next}}
+	if s.next++; s.next == len(s.tokens) {
+		t.Type = lexer.EOF
+	}
+	return t, nil
+}
+
+func newCursor(tokens []token) *lexer.PeekingLexer {
+	cursor, _ := lexer.Upgrade(&tokenStream{tokens: tokens}) // a tokenStream never fails
+	return cursor
+}
