@@ -6,42 +6,34 @@
 package plugins
 
 import (
-	"path"
 	"strings"
 
+	"puppet-impact/internal/environment"
 	"puppet-impact/internal/files"
 	"puppet-impact/internal/trace"
 	"puppet-impact/internal/value"
 )
 
-// Module is a module on the module path. Dir is a path in the tree.
-type Module struct{ Name, Dir string }
-
-// Environment is what a Loader needs to know of one revision of a Puppet environment.
-// Its functions are safe for concurrent use, and record what they read.
-type Environment struct {
-	Name string
-	Tree *files.Tree
-	// Dir is the environment's folder in the tree.
-	Dir string
+// Options are what a Loader needs besides the environment.
+type Options struct {
 	// PuppetVersion is a full version, such as 8.10.0.
 	PuppetVersion string
-	// Modules returns all modules, in the order of the module path.
-	Modules func(reads *trace.Set) []Module
-	// ModuleDir returns the folder of one module.
-	ModuleDir func(reads *trace.Set, name string) (dir string, ok bool)
 	// Alias returns a type alias such as Stdlib::Port, or nil if there is none of that name.
+	// It is safe for concurrent use.
 	Alias func(reads *trace.Set, name string) (value.Type, error)
 }
 
 // Loader finds and loads the plugins of an environment, each once. It is safe for concurrent use.
 type Loader struct {
-	env       Environment
+	Options
+	env       *environment.Environment
 	functions trace.Memo[string, []*Function]
 }
 
 // NewLoader returns a loader that has read nothing yet.
-func NewLoader(env Environment) *Loader { return &Loader{env: env} }
+func NewLoader(env *environment.Environment, options Options) *Loader {
+	return &Loader{Options: options, env: env}
+}
 
 // Function returns the Ruby function of a name as code in the given module sees it, or nil.
 // A file that does not load is reported when the function is called.
@@ -62,8 +54,8 @@ func (l *Loader) Function(reads *trace.Set, name, module string) *Function {
 }
 
 func (l *Loader) findFunctions(reads *trace.Set, name string) (found []*Function) {
-	look := func(module Module, folder string, legacy bool) bool {
-		file := path.Join(module.Dir, folder, strings.ReplaceAll(name, "::", "/")+".rb")
+	look := func(module *environment.Module, folder string, legacy bool) bool {
+		file := module.File(folder, strings.ReplaceAll(name, "::", "/")+".rb")
 		blob, err := l.env.Tree.Read(reads, trace.Ruby, file)
 		if err == nil {
 			found = append(found, &Function{Name: name, Module: module.Name, File: blob, Legacy: legacy})
@@ -80,13 +72,13 @@ func (l *Loader) findFunctions(reads *trace.Set, name string) (found []*Function
 }
 
 // homesOf returns the places that can hold a name, the environment as a module without a name.
-func (l *Loader) homesOf(reads *trace.Set, prefix string, qualified bool) []Module {
-	homes := []Module{{Dir: l.env.Dir}}
+func (l *Loader) homesOf(reads *trace.Set, prefix string, qualified bool) []*environment.Module {
+	homes := []*environment.Module{{Path: l.env.Path(".")}}
 	if !qualified {
 		return append(homes, l.env.Modules(reads)...)
 	}
-	if dir, ok := l.env.ModuleDir(reads, prefix); ok {
-		homes = append(homes, Module{prefix, dir})
+	if module := l.env.Module(reads, prefix); module != nil {
+		homes = append(homes, module)
 	}
 	return homes
 }
