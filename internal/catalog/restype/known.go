@@ -1,7 +1,6 @@
 package restype
 
 import (
-	"strings"
 	"sync"
 
 	"puppet-impact/internal/catalog"
@@ -24,14 +23,20 @@ func Known(name string) *Type {
 }
 
 var (
-	coreTypes    = sync.OnceValue(func() map[string]*Type { return byName() })
-	bundledTypes = sync.OnceValue(func() map[string]*Type { return byName() })
+	coreTypes = sync.OnceValue(func() map[string]*Type {
+		return byName(fileType(), execType(), packageType(), serviceType(), userType(), groupType(), notifyType(),
+			stageType(), scheduleType(), filebucketType(), tidyType(), resourcesType())
+	})
+	bundledTypes = sync.OnceValue(func() map[string]*Type {
+		return byName(cronType(), mountType(), hostType(), authorizedKeyType(), sshkeyType(), augeasType(), yumrepoType(),
+			selbooleanType(), selmoduleType(), mailaliasType(), zfsType(), zpoolType(), zoneType(), scheduledTaskType())
+	})
 )
 
 func byName(types ...*Type) map[string]*Type {
 	table := map[string]*Type{}
 	for _, t := range types {
-		table[strings.ToLower(t.Name)], table[catalog.Capitalize(t.Name)] = t, t
+		table[t.Name], table[catalog.Capitalize(t.Name)] = t, t
 	}
 	return table
 }
