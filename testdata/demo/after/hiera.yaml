@@ -1,0 +1,14 @@
+---
+version: 5
+defaults:
+  datadir: data
+  data_hash: yaml_data
+hierarchy:
+  - name: Node
+    path: "nodes/%{trusted.certname}.yaml"
+  - name: Role
+    path: "role/%{facts.role}.yaml"
+  - name: Operating system
+    path: "os/%{facts.os.family}.yaml"
+  - name: Common
+    path: common.yaml

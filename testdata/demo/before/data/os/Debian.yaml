@@ -1,0 +1,4 @@
+---
+profile::base::chrony_conf: /etc/chrony/chrony.conf
+profile::base::packages:
+  - dnsutils

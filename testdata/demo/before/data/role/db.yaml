@@ -1,0 +1,2 @@
+---
+profile::db::backup_password: placeholder-2024

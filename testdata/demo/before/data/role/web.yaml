@@ -1,0 +1,2 @@
+---
+profile::web::port: 8443
