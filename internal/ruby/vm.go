@@ -1,0 +1,219 @@
+package ruby
+
+import (
+	"fmt"
+	"runtime"
+
+	"puppet-impact/internal/value"
+)
+
+// Host connects a VM to its surroundings. Any field may be nil.
+type Host struct {
+	// Require handles require, and require_relative when from is the name of the calling Program. It returns what
+	// require returns, raises LoadError, or aborts.
+	Require func(vm *VM, name, from string) bool
+	// Wrap converts a Puppet value that has no plain Ruby form: a type, Sensitive, Deferred or a rich value.
+	Wrap func(vm *VM, v value.Value) Value
+	// Unwrap converts a Ruby value that has no plain Puppet form, such as an *Object or a Symbol, or returns nil.
+	Unwrap func(vm *VM, v Value) value.Value
+}
+
+// The budgets of one outermost call of Protect.
+const (
+	// A step is a call or a turn of a loop. Making 16 bytes of text or one element costs a step too, which bounds memory.
+	maxSteps     = 20_000_000
+	bytesPerStep = 16
+	maxDepth     = 10_000
+)
+
+// VM runs Ruby for one node, on one goroutine.
+type VM struct {
+	// Data is for the embedder: it is how a method written in Go finds the node's state.
+	Data any
+	host *Host
+
+	frame     *frame
+	spare     []*frame
+	steps     int
+	depth     int
+	protected bool
+
+	// patches holds this VM's changes to classes that it does not own. redefined names the methods among them, and
+	// remixed says that they include modules; both turn off the caches that all VMs share.
+	patches   map[*Class]*tables
+	redefined map[string]bool
+	remixed   bool
+	copies    map[any]any
+	imported  map[*Unit]bool
+	features  map[string]bool
+	globals   *variables
+	main      *Object
+
+	// tainted is set once a secret or an unknown has come in; until then no call needs to look for one.
+	tainted bool
+	// inSecret is set while a method written in Go works on a secret.
+	inSecret      bool
+	secretSymbols map[Symbol]bool
+
+	handling   *Object // $!
+	catchTags  []Value
+	inspecting []Value
+}
+
+// New returns a VM in which no code has run. host may be nil.
+func New(host *Host) *VM {
+	booted.Do(boot)
+	if host == nil {
+		host = &Host{}
+	}
+	return &VM{host: host}
+}
+
+// Error is a Ruby exception that nothing rescued.
+type Error struct {
+	Exception *Object
+	// Message keeps its secrets; Error masks them.
+	Message *value.String
+	// File and Line say where it was raised. File is the name of a Program.
+	File string
+	Line int
+}
+
+func (e *Error) Error() string { return e.Message.Masked() }
+
+// Abort says that the code cannot be run here, although real Ruby might run it.
+type Abort struct {
+	// Reason holds no secret.
+	Reason string
+	// Unknown is set if the reason is that the code needed to know this value.
+	Unknown *value.Unknown
+	File    string
+	Line    int
+}
+
+func (a *Abort) Error() string { return a.Reason }
+
+func dependsOn(u *value.Unknown) *Abort {
+	return &Abort{Reason: "it depends on a value that is not known", Unknown: u}
+}
+
+// CannotRun aborts. The reason must hold no secret.
+func (vm *VM) CannotRun(format string, args ...any) {
+	panic(&Abort{Reason: fmt.Sprintf(format, args...)})
+}
+
+// Spend charges steps to the budget. A method that works or allocates in proportion to a number calls it first.
+func (vm *VM) Spend(steps int) {
+	if vm.steps -= steps; vm.steps < 0 || steps < 0 {
+		vm.exhausted()
+	}
+}
+
+func (vm *VM) exhausted() {
+	vm.steps = -1
+	vm.CannotRun("it takes more than %d million steps, or too much memory", maxSteps/1_000_000)
+}
+
+func (vm *VM) spendBytes(n int) { vm.Spend(1 + n/bytesPerStep) }
+
+func (vm *VM) descend(levels int) {
+	vm.Spend(1)
+	if vm.depth += levels; vm.depth > maxDepth {
+		vm.CannotRun("its calls or its data nest too deeply")
+	}
+}
+
+// nest bounds a recursion over data, which may hold itself. Use it as `defer vm.nest()()`.
+func (vm *VM) nest() func() {
+	vm.descend(4)
+	return func() { vm.depth -= 4 }
+}
+
+// Nested runs one level of a recursion over Ruby data, and aborts if it goes too deep.
+func (vm *VM) Nested(level func()) {
+	defer vm.nest()()
+	level()
+}
+
+// Position returns the Program and the line that are running.
+func (vm *VM) Position() (file string, line int) {
+	if vm.frame == nil {
+		return "", 0
+	}
+	return vm.frame.fn.file, int(vm.frame.line)
+}
+
+// try runs body and returns what it panicked with, or nil. Panicking again outside the deferred function lets the
+// stack unwind, which keeps a panic through many levels linear.
+func (vm *VM) try(body func()) (thrown any) {
+	frame, depth, inSecret := vm.frame, vm.depth, vm.inSecret
+	defer func() {
+		if thrown = recover(); thrown == nil {
+			return
+		}
+		if fault, ok := thrown.(runtime.Error); ok {
+			thrown = &Abort{Reason: internalFault + fault.Error()}
+		}
+		if abort, ok := thrown.(*Abort); ok && abort.File == "" {
+			abort.File, abort.Line = vm.Position()
+		}
+		vm.frame, vm.depth, vm.inSecret = frame, depth, inSecret
+	}()
+	body()
+	return nil
+}
+
+const internalFault = "the Ruby interpreter failed: "
+
+// Protect runs body, and returns an *Error if an exception ends it, or an *Abort. Calls may nest; the outermost
+// starts fresh budgets. A panic that is not the interpreter's own passes through.
+func (vm *VM) Protect(body func()) error {
+	outermost := !vm.protected
+	if outermost {
+		vm.protected, vm.steps = true, maxSteps
+		defer func() { vm.protected, vm.handling = false, nil }()
+	}
+	thrown := vm.try(body)
+	switch thrown := thrown.(type) {
+	case nil:
+		return nil
+	case *Abort:
+		return thrown
+	case raised:
+		return vm.describe(thrown.exception)
+	case jump:
+		if outermost {
+			return &Abort{Reason: "a block leaves a method that has already returned"}
+		}
+	}
+	panic(thrown)
+}
+
+func (vm *VM) describe(exception *Object) error {
+	state := exceptionState(exception)
+	e := &Error{Exception: exception, File: state.file, Line: state.line, Message: value.Str(ClassOf(exception).name)}
+	vm.try(func() {
+		switch message := vm.ToS(vm.Call(exception, "message")).export().(type) {
+		case *value.String:
+			e.Message = message
+		default:
+			e.Message = value.Str(value.Display(message))
+		}
+	})
+	return e
+}
+
+// Resume carries on with an error that Protect returned, as if it had not been caught.
+func (vm *VM) Resume(err error) {
+	if e, ok := err.(*Error); ok { //nolint:errorlint // a wrapped error is no longer the same exception
+		panic(raised{e.Exception})
+	}
+	panic(err)
+}
+
+// Provide records that a feature is loaded, and reports whether that is news. A Require hook calls it before it runs a file.
+func (vm *VM) Provide(feature string) bool {
+	news := !vm.features[feature]
+	put(&vm.features, feature, true)
+	return news
+}
