@@ -1,0 +1,219 @@
+package gitfs
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+)
+
+// Snapshot is the files of a commit, the index, the working tree or a plain folder. It implements
+// fs.ReadDirFS and fs.ReadLinkFS, is immutable, and is safe for concurrent use.
+//
+// It never follows a symlink: to open one is to read its target's name.
+type Snapshot struct{ root *entry }
+
+// Empty returns the snapshot without files, which is what precedes a first commit.
+func Empty() *Snapshot { return &Snapshot{newDir(".", nil)} }
+
+// Folder returns a local folder as it is, ignored files included.
+func Folder(dir string) *Snapshot { return &Snapshot{onDisk(dir, fs.ModeDir)} }
+
+// With returns s with the local file, symlink or folder of the given kind at name, in place of
+// whatever was there.
+func (s *Snapshot) With(name, local string, kind fs.FileMode) *Snapshot {
+	return &Snapshot{replace(s.root, s.root.name, name, onDisk(local, kind))}
+}
+
+// Without returns s without the file or folder at name.
+func (s *Snapshot) Without(name string) *Snapshot {
+	if !s.Has(name) {
+		return s
+	}
+	return &Snapshot{replace(s.root, s.root.name, name, nil)}
+}
+
+// replace returns a copy of dir, which may be nil, with leaf at the path below it. A nil leaf removes.
+func replace(dir *entry, dirName, below string, leaf *entry) *entry {
+	return &entry{name: dirName, mode: filemode.Dir, children: sync.OnceValues(func() ([]*entry, error) {
+		children, err := dir.list()
+		if err != nil {
+			return nil, err
+		}
+		children = slices.Clone(children)
+		first, rest, deeper := strings.Cut(below, "/")
+		i, exists := search(children, first)
+		if !exists {
+			children = slices.Insert(children, i, nil)
+		}
+		switch {
+		case deeper:
+			children[i] = replace(children[i], first, rest, leaf)
+		case leaf == nil:
+			children = slices.Delete(children, i, i+1)
+		default:
+			named := *leaf
+			named.name = first
+			children[i] = &named
+		}
+		return children, nil
+	})}
+}
+
+// Has reports whether there is anything at name.
+func (s *Snapshot) Has(name string) bool {
+	_, err := s.find("stat", name)
+	return err == nil
+}
+
+func (s *Snapshot) find(op, name string) (*entry, error) {
+	if name == "." {
+		return s.root, nil
+	}
+	// Unlike fs.ValidPath, this lets names through that are not UTF-8, which git allows.
+	if !fs.ValidPath(strings.ToValidUTF8(name, "_")) {
+		return nil, &fs.PathError{Op: op, Path: name, Err: fs.ErrInvalid}
+	}
+	at := s.root
+	for element := range strings.SplitSeq(name, "/") {
+		next, err := at.child(element)
+		if err == nil && next == nil {
+			err = fs.ErrNotExist
+		}
+		if err != nil {
+			return nil, &fs.PathError{Op: op, Path: name, Err: err}
+		}
+		at = next
+	}
+	return at, nil
+}
+
+// Open implements fs.FS.
+func (s *Snapshot) Open(name string) (fs.File, error) {
+	found, err := s.find("open", name)
+	if err != nil {
+		return nil, err
+	}
+	if found.isDir() {
+		entries, err := s.ReadDir(name)
+		if err != nil {
+			return nil, err
+		}
+		return &openDir{info{path.Base(name), found.mode, 0}, entries}, nil
+	}
+	data, err := found.content()
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
+	}
+	return &openFile{info{found.name, found.mode, int64(len(data))}, bytes.NewReader(data)}, nil
+}
+
+// ReadDir implements fs.ReadDirFS.
+func (s *Snapshot) ReadDir(name string) ([]fs.DirEntry, error) {
+	found, err := s.find("readdir", name)
+	if err != nil {
+		return nil, err
+	}
+	children, err := found.list()
+	if !found.isDir() {
+		err = errors.New("not a directory")
+	}
+	if err != nil {
+		return nil, &fs.PathError{Op: "readdir", Path: name, Err: err}
+	}
+	entries := make([]fs.DirEntry, len(children))
+	for i, child := range children {
+		entries[i] = dirEntry{child}
+	}
+	return entries, nil
+}
+
+// ReadLink implements fs.ReadLinkFS.
+func (s *Snapshot) ReadLink(name string) (string, error) {
+	found, err := s.find("readlink", name)
+	if err != nil {
+		return "", err
+	}
+	if found.mode != filemode.Symlink {
+		return "", &fs.PathError{Op: "readlink", Path: name, Err: fs.ErrInvalid}
+	}
+	target, err := found.content()
+	return string(target), err
+}
+
+// Lstat implements fs.ReadLinkFS.
+func (s *Snapshot) Lstat(name string) (fs.FileInfo, error) {
+	found, err := s.find("lstat", name)
+	if err != nil {
+		return nil, err
+	}
+	return dirEntry{found}.Info()
+}
+
+type dirEntry struct{ *entry }
+
+func (d dirEntry) Name() string      { return d.name }
+func (d dirEntry) IsDir() bool       { return d.isDir() }
+func (d dirEntry) Type() fs.FileMode { return info{mode: d.mode}.Mode().Type() }
+
+func (d dirEntry) Info() (fs.FileInfo, error) {
+	if d.isDir() {
+		return info{d.name, d.mode, 0}, nil
+	}
+	data, err := d.content()
+	return info{d.name, d.mode, int64(len(data))}, err
+}
+
+type info struct {
+	name string
+	mode filemode.FileMode
+	size int64
+}
+
+func (i info) Name() string       { return i.name }
+func (i info) Size() int64        { return i.size }
+func (i info) IsDir() bool        { return i.Mode().IsDir() }
+func (i info) ModTime() time.Time { return time.Time{} }
+func (i info) Sys() any           { return nil }
+
+func (i info) Mode() fs.FileMode {
+	// go-git has made every mode canonical, so there is no error.
+	mode, _ := i.mode.ToOSFileMode()
+	return mode
+}
+
+type openFile struct {
+	info info
+	*bytes.Reader
+}
+
+func (f *openFile) Stat() (fs.FileInfo, error) { return f.info, nil }
+func (f *openFile) Close() error               { return nil }
+
+type openDir struct {
+	info   info
+	unread []fs.DirEntry
+}
+
+func (d *openDir) Stat() (fs.FileInfo, error) { return d.info, nil }
+func (d *openDir) Close() error               { return nil }
+func (d *openDir) Read([]byte) (int, error)   { return 0, errors.New("is a directory") }
+
+func (d *openDir) ReadDir(n int) ([]fs.DirEntry, error) {
+	if n > 0 && len(d.unread) == 0 {
+		return nil, io.EOF
+	}
+	if n <= 0 || n > len(d.unread) {
+		n = len(d.unread)
+	}
+	entries := d.unread[:n:n]
+	d.unread = d.unread[n:]
+	return entries, nil
+}
