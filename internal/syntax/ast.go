@@ -254,7 +254,8 @@ type Attribute struct {
 	Value  Expr
 }
 
-// ResourceDefaults is Type { attributes }. Type is a *TypeName, or an *Access such as Resource[$t].
+// ResourceDefaults is Type { attributes }. Type is a *TypeName: Puppet takes Resource[$t] { ... }
+// for an override.
 type ResourceDefaults struct {
 	Span
 	Type       Expr

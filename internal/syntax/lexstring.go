@@ -53,7 +53,7 @@ func (s *scanner) interpolated(start int, q quoting) {
 		}
 		s.emitText(before, segment, s.src[from:end], q.escapes)
 		if s.looksAt("${") {
-			s.embedded()
+			s.embedded(q)
 		} else {
 			s.variable()
 		}
@@ -78,8 +78,8 @@ func (s *scanner) literalEnd(from int, q quoting) int {
 	return len(s.src)
 }
 
-// embedded scans "${...}" and emits the tokens between the braces.
-func (s *scanner) embedded() {
+// embedded scans "${...}" and emits the tokens between the braces. The end of a heredoc closes it too.
+func (s *scanner) embedded(q quoting) {
 	start, first := s.at, len(s.tokens)
 	if s.depth++; s.depth > maxDepth {
 		s.fail(start, tooDeep)
@@ -98,7 +98,10 @@ func (s *scanner) embedded() {
 			}
 		}
 	}
-	s.fail(start, "this interpolation has no closing '}'")
+	if q.closed {
+		s.fail(start, "this interpolation has no closing '}'")
+	}
+	promoteToVariable(s.tokens[first:])
 }
 
 // promoteToVariable makes a variable of the word in "${word}", "${word[...]}" and "${word.f}".

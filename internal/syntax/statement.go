@@ -161,9 +161,6 @@ func (p *parser) untitled(left Expr, start int) Expr {
 		case *TypeName:
 			return &ResourceDefaults{span, left, attributes}
 		case *Access:
-			if name, ok := left.X.(*TypeName); ok && name.Value == "Resource" && len(left.Keys) == 1 {
-				return &ResourceDefaults{span, left, attributes}
-			}
 			return &ResourceOverride{span, left, attributes}
 		case *Name:
 			hash := p.attributeHash(left, attributes, Span{brace, span.End})

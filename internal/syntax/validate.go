@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -202,7 +203,7 @@ func (v *validator) uniqueKeys(hash *Hash) {
 	}
 	seen := make(map[string]bool, len(hash.Entries))
 	for _, entry := range hash.Entries {
-		key, ok := literalKey(entry.Key)
+		key, ok := literalKey(entry.Key, 0)
 		if ok && seen[key] {
 			v.file.strictErr = v.file.errorAt(entry.Start, "this key is already in the hash")
 			return
@@ -211,8 +212,8 @@ func (v *validator) uniqueKeys(hash *Hash) {
 	}
 }
 
-// literalKey returns a text that is equal for equal scalar literals.
-func literalKey(e Expr) (string, bool) {
+// literalKey returns a text that is equal for equal literals.
+func literalKey(e Expr, depth int) (string, bool) {
 	switch e := e.(type) {
 	case *String:
 		return "'" + e.Value, true
@@ -220,8 +221,30 @@ func literalKey(e Expr) (string, bool) {
 		return "'" + e.Value, true
 	case *Int, *Float, *Bool, *Regex, *Default, *Undef:
 		return string(appendLabel(nil, e)), true
+	case *TypeName:
+		return "'" + strings.ToLower(e.Value), true
+	case *Array:
+		return literalKeys(e.Elements, depth)
+	case *Access:
+		return literalKeys(e.Keys, depth) // Puppet overlooks e.X, so Optional[a] clashes with NotUndef[a]
 	}
 	return "", false
+}
+
+func literalKeys(list []Expr, depth int) (string, bool) {
+	const deepest = 8
+	keys := make([]string, len(list))
+	for i, e := range list {
+		key, ok := "", depth < deepest
+		if ok {
+			key, ok = literalKey(e, depth+1)
+		}
+		if !ok {
+			return "", false
+		}
+		keys[i] = strconv.Quote(key)
+	}
+	return "[" + strings.Join(keys, ","), true
 }
 
 func (v *validator) collector(n *Collector) {
