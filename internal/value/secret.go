@@ -171,3 +171,39 @@ func lastWord(name string) (rest, word string) {
 	}
 	return name[:start], strings.ToLower(name[start:end])
 }
+
+// MarkOccurrences returns v with each occurrence of the given texts secret. It is for text whose
+// secrets could not be tracked, such as that of a catalog which Puppet compiled.
+func MarkOccurrences(v Value, secrets []string) Value {
+	return mapStrings(v, func(s *String) *String {
+		var found []Span
+		for _, secret := range secrets {
+			for at := 0; secret != ""; at += len(secret) {
+				i := strings.Index(s.Text[at:], secret)
+				if i < 0 {
+					break
+				}
+				at += i
+				found = append(found, Span{at, at + len(secret)})
+			}
+		}
+		return s.Hiding(found...)
+	})
+}
+
+// Hiding returns the string with further secret spans, which may overlap and come in any order.
+func (s *String) Hiding(spans ...Span) *String {
+	if len(spans) == 0 {
+		return s
+	}
+	var merged []Span
+	byStart := func(a, b Span) int { return a.Start - b.Start }
+	for _, span := range slices.SortedFunc(slices.Values(slices.Concat(s.Secrets(), spans)), byStart) {
+		if last := len(merged) - 1; last >= 0 && span.Start <= merged[last].End {
+			merged[last].End = max(merged[last].End, span.End)
+		} else if span.Start < span.End {
+			merged = append(merged, span)
+		}
+	}
+	return StrWithSecrets(s.Text, merged)
+}

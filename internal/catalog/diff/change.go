@@ -70,6 +70,8 @@ type Attribute struct {
 	Name string
 	// Path is the file below a recursive source that this is about.
 	Path string
+	// Dropped says that the source no longer has that file.
+	Dropped bool
 	// Old and New are literals as in a manifest, or "" on a side without the parameter. Both are ""
 	// when there is a Diff.
 	Old, New string
@@ -122,7 +124,7 @@ type Link struct {
 	Other string
 	// More counts the further pairs of resources that differ alike, through the same edge.
 	More int
-	// Edge names the relationship that came or went, such as "Class[A] ~> Class[B]". It is "" when Swapped.
+	// Edge names the relationship that came or went, such as "Class[A] notifies Class[B]". It is "" when Swapped.
 	Edge string
 	// Pos is where that is written: in the old revision for a loss. It can be nil.
 	Pos *catalog.Pos

@@ -28,12 +28,12 @@ func (g *Graph) Cycles() []Chain {
 	for _, edges := range relationships {
 		cycles = append(cycles, g.shortestCycle(edges, knotOf))
 	}
-	slices.SortFunc(cycles, func(a, b Chain) int { return g.compareEdges(a[0], b[0]) })
+	slices.SortFunc(cycles, func(a, b Chain) int { return g.CompareEdges(a[0], b[0]) })
 	return cycles
 }
 
 func (g *Graph) shortestCycle(edges []Edge, knotOf []Vertex) (shortest Chain) {
-	slices.SortFunc(edges, g.compareEdges)
+	slices.SortFunc(edges, g.CompareEdges)
 	inKnot := func(e Edge) bool { return knotOf[e.To] == knotOf[e.From] }
 	for _, edge := range edges[:min(len(edges), mostCycleTries)] {
 		if shortest != nil && edge.Why == Containment {
@@ -50,8 +50,8 @@ func (g *Graph) shortestCycle(edges []Edge, knotOf []Vertex) (shortest Chain) {
 	return shortest
 }
 
-// compareEdges puts written edges first and containment last, each by name.
-func (g *Graph) compareEdges(a, b Edge) int {
+// CompareEdges puts written edges first and containment last, each by name.
+func (g *Graph) CompareEdges(a, b Edge) int {
 	rank := [...]int{Written: 0, Automatic: 1, Containment: 2}
 	if a.Why != b.Why {
 		return rank[a.Why] - rank[b.Why]

@@ -4,6 +4,8 @@ import (
 	"container/heap"
 	"math"
 	"slices"
+
+	"puppet-impact/internal/catalog"
 )
 
 // Direction is the way in which a walk follows edges.
@@ -207,4 +209,19 @@ func (h *readyVertices) Push(any)      {}
 func (h *readyVertices) Pop() any {
 	h.vertices = h.vertices[:len(h.vertices)-1]
 	return nil
+}
+
+// ActsOnRefresh reports whether a resource of a type that refreshes does anything but hand the refresh on.
+func ActsOnRefresh(r *catalog.Resource) bool {
+	switch r.Type {
+	case "Anchor":
+		return false
+	case "Package":
+		return catalog.IsTrue(r.Get("reinstall_on_refresh"))
+	case "Service":
+		if ensure := catalog.Word(r.Get("ensure")); ensure == "stopped" || ensure == "false" {
+			return false
+		}
+	}
+	return !catalog.IsTrue(r.Get("noop"))
 }

@@ -1,0 +1,132 @@
+// Package catjson writes catalogs as Puppet does, and reads Puppet's.
+package catjson
+
+import (
+	"encoding/base64"
+	"slices"
+	"unicode/utf8"
+
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/value"
+)
+
+const (
+	typeKey  = "__ptype"
+	valueKey = "__pvalue"
+	// No Puppet has these types, so no agent can load a catalog that holds them.
+	secretMark  = "PuppetImpact::Secret"
+	unknownMark = "PuppetImpact::Unknown"
+)
+
+// Data returns a value as a catalog file holds it: references are strings, and what JSON cannot
+// express is a hash that names its type. Unknowns stay as they are.
+func Data(v value.Value) value.Value { return converter{showSecrets: true, keepUnknown: true}.data(v) }
+
+type converter struct {
+	showSecrets, keepUnknown bool
+	// inObject is set within a Sensitive or a Deferred, where a reference stays a type.
+	inObject bool
+}
+
+func (c converter) data(v value.Value) value.Value {
+	switch v := v.(type) {
+	case *value.String:
+		return c.text(v)
+	case *value.Array:
+		items := make([]value.Value, len(v.Items))
+		for i, item := range v.Items {
+			items[i] = c.data(item)
+		}
+		return value.NewArray(items...)
+	case *value.Hash:
+		return c.hash(v)
+	case *value.Sensitive:
+		if !c.showSecrets {
+			return tagged(secretMark, value.Str(value.Mask))
+		}
+		c.inObject = true
+		return tagged("Sensitive", c.data(v.Value))
+	case *value.Deferred:
+		c.inObject = true
+		if v.Arguments == nil || len(v.Arguments.Items) == 0 {
+			return object("Deferred", field("name", value.Str(v.Name)))
+		}
+		return object("Deferred", field("name", value.Str(v.Name)), field("arguments", c.data(v.Arguments)))
+	case *value.Regexp:
+		return tagged("Regexp", value.Str(v.Source))
+	case *value.Unknown:
+		if c.keepUnknown {
+			return v
+		}
+		return tagged(unknownMark, value.Str(value.Display(v)))
+	case value.Type:
+		return c.dataType(v)
+	case value.Rich:
+		if !c.showSecrets && value.HasSecret(v) {
+			return tagged(secretMark, value.Str(value.Mask))
+		}
+		return v.Data()
+	}
+	if v == value.Default {
+		return object("Default")
+	}
+	return v
+}
+
+func (c converter) text(s *value.String) value.Value {
+	switch {
+	case s.IsSecret() && !c.showSecrets:
+		return tagged(secretMark, value.Str(s.Masked()))
+	case !utf8.ValidString(s.Text):
+		return tagged("Binary", s.Derive(base64.StdEncoding.EncodeToString([]byte(s.Text))))
+	}
+	return s
+}
+
+func (c converter) hash(h *value.Hash) value.Value {
+	entries := make([]value.Entry, len(h.Entries))
+	for i, entry := range h.Entries {
+		entries[i] = value.Entry{Key: c.data(entry.Key), Value: c.data(entry.Value)}
+	}
+	if !slices.ContainsFunc(entries, hasOddKey) {
+		return value.NewHash(entries...)
+	}
+	var flat []value.Value
+	for _, entry := range entries {
+		flat = append(flat, entry.Key, entry.Value)
+	}
+	return tagged("Hash", value.NewArray(flat...))
+}
+
+func hasOddKey(entry value.Entry) bool {
+	key, ok := entry.Key.(*value.String)
+	return !ok || key.Text == typeKey || key.Text == valueKey
+}
+
+func (c converter) dataType(t value.Type) value.Value {
+	typeName, title, ok := catalog.Referent(t)
+	switch {
+	case ok && c.inObject && typeName == "Class":
+		return object("Pcore::ClassType", field("class_name", value.Str(title)))
+	case ok && c.inObject:
+		return object("Pcore::ResourceType", field("type_name", value.Str(typeName)), field("title", value.Str(title)))
+	case ok && typeName == "Class":
+		return value.Str("Class[" + catalog.Capitalize(title) + "]")
+	case ok:
+		return value.Str(typeName + "[" + title + "]")
+	}
+	if described, ok := t.(interface{ Data() value.Value }); ok {
+		return described.Data()
+	}
+	return tagged("Type", value.Str(t.String()))
+}
+
+func field(name string, v value.Value) value.Entry {
+	return value.Entry{Key: value.Str(name), Value: v}
+}
+
+func object(typeName string, fields ...value.Entry) value.Value {
+	return value.NewHash(append([]value.Entry{field(typeKey, value.Str(typeName))}, fields...)...)
+}
+
+func tagged(typeName string, v value.Value) value.Value { return object(typeName, field(valueKey, v)) }

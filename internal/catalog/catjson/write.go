@@ -1,0 +1,171 @@
+package catjson
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/value"
+)
+
+// Marshal returns a catalog in Puppet's JSON, with a resource on each line. Unknown values, and secrets
+// unless they are shown, become marks that Puppet refuses to load. The same catalog gives the same bytes.
+func Marshal(c *catalog.Catalog, showSecrets bool) []byte {
+	w := writer{out: make([]byte, 0, 640*len(c.Resources)), converter: converter{showSecrets: showSecrets}}
+	if !showSecrets {
+		w.findSecrets(c)
+	}
+	w.raw(`{"tags":`).texts(w.tags(c.Tags))
+	w.raw(`,"name":`).text(c.Node)
+	w.raw(`,"version":0,"code_id":null,"catalog_format":2,"environment":`).text(c.Environment)
+	w.raw(`,"resources":[`)
+	for i, r := range c.Resources {
+		w.separate(i).raw("\n").resource(r)
+	}
+	w.raw("\n" + `],"edges":[`)
+	for i, edge := range c.Edges {
+		w.separate(i).raw("\n" + `{"source":`).text(w.ref(edge.Source))
+		w.raw(`,"target":`).text(w.ref(edge.Target)).raw("}")
+	}
+	w.raw("\n" + `],"classes":`).texts(c.Classes).raw("}\n")
+	return w.out
+}
+
+type writer struct {
+	out []byte
+	converter
+	// hidden holds the content that some resource hides, which may also be a parameter of the defines
+	// and classes that passed it on. inTitles holds the secrets that references and tags repeat.
+	hidden   map[string]bool
+	inTitles []string
+}
+
+func (w *writer) findSecrets(c *catalog.Catalog) {
+	w.hidden = map[string]bool{}
+	for _, r := range c.Resources {
+		if r.HidesContent() {
+			w.hidden[r.Text("content")], w.hidden[r.Text("value")] = true, true
+		}
+		for _, span := range r.TitleSecrets {
+			w.inTitles = append(w.inTitles, r.Title[span.Start:span.End])
+		}
+	}
+	for _, concat := range c.Concats() {
+		if concat.Target.HidesContent() {
+			for _, fragment := range concat.Fragments {
+				w.hidden[fragment.Text("content")] = true
+			}
+		}
+	}
+	delete(w.hidden, "")
+}
+
+func (w *writer) resource(r *catalog.Resource) {
+	title := r.Title
+	if !w.showSecrets {
+		title = r.TitleValue().Masked()
+	}
+	w.raw(`{"type":`).text(r.Type).raw(`,"title":`).text(title).raw(`,"tags":`).texts(w.tags(r.Tags))
+	if r.Pos != nil {
+		w.raw(`,"file":`).text(r.Pos.File).raw(`,"line":`).raw(strconv.Itoa(r.Pos.Line))
+	}
+	w.raw(`,"exported":`).raw(strconv.FormatBool(r.Exported)).raw(`,"kind":`).text(kindOf(r))
+	params := r.Params
+	if title != r.Title {
+		// A masked title alone would be applied as it stands.
+		params = append(slices.Clip(params), catalog.Param{Name: "title", Value: r.TitleValue()})
+	}
+	if len(params) > 0 {
+		w.parameters(r, params)
+	}
+	w.raw("}")
+}
+
+func (w *writer) parameters(r *catalog.Resource, params []catalog.Param) {
+	var sensitive []string
+	w.raw(`,"parameters":{`)
+	for i, param := range params {
+		if param.Value.Kind() == value.KindSensitive {
+			sensitive = append(sensitive, param.Name)
+		}
+		v := catalog.Unwrap(param.Value)
+		if !w.showSecrets {
+			v = w.guard(r, param)
+		}
+		w.separate(i).text(param.Name).raw(":")
+		w.out = datafile.JSONWriter{ShowSecrets: true}.Append(w.out, w.data(v))
+	}
+	w.raw("}")
+	if sensitive != nil {
+		w.raw(`,"sensitive_parameters":`).texts(sensitive)
+	}
+}
+
+func (w *writer) guard(r *catalog.Resource, param catalog.Param) value.Value {
+	v := r.Guard(param.Name, param.Value)
+	if text, _ := catalog.Text(v); w.hidden[text] && (r.Kind != catalog.Native || param.Name == "content") {
+		return value.MarkSecret(v)
+	}
+	if w.inTitles == nil {
+		return v
+	}
+	// A reference forgets which part of its title is secret, so it is searched as the string it becomes.
+	if items := catalog.Items(v); len(items) > 0 && items[0].Kind() == value.KindType && !value.HasSecret(v) {
+		v = Data(v)
+	}
+	return value.MarkOccurrences(v, w.inTitles)
+}
+
+func (w *writer) tags(tags *catalog.Tags) []string {
+	return slices.DeleteFunc(tags.All(), func(tag string) bool {
+		return slices.ContainsFunc(w.inTitles, func(secret string) bool { return strings.Contains(tag, strings.ToLower(secret)) })
+	})
+}
+
+func (w *writer) ref(r *catalog.Resource) string {
+	if w.showSecrets {
+		return r.Ref()
+	}
+	return r.ShownRef()
+}
+
+func kindOf(r *catalog.Resource) string {
+	switch {
+	case r.Kind == catalog.Native || r.Kind == catalog.Stage:
+		return "compilable_type"
+	case r.Kind == catalog.Defined:
+		return "defined_type"
+	case r.Kind == catalog.Class && r.Pos != nil:
+		return "class"
+	}
+	return "unknown"
+}
+
+func (w *writer) raw(json string) *writer {
+	w.out = append(w.out, json...)
+	return w
+}
+
+func (w *writer) separate(index int) *writer {
+	if index > 0 {
+		w.raw(",")
+	}
+	return w
+}
+
+func (w *writer) text(text string) *writer {
+	w.out, _ = jsontext.AppendQuote(w.out, text) // an error is invalid UTF-8, which is replaced
+	return w
+}
+
+func (w *writer) texts(texts []string) *writer {
+	w.raw("[")
+	for i, text := range texts {
+		w.separate(i).text(text)
+	}
+	return w.raw("]")
+}

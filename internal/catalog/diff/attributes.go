@@ -1,0 +1,170 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/catjson"
+	"puppet-impact/internal/catalog/graph"
+	"puppet-impact/internal/catalog/restype"
+	"puppet-impact/internal/value"
+)
+
+// managed is a thing that the agent manages: a native resource, or the File that a concat target builds.
+type managed struct {
+	*catalog.Resource
+	// declared is the resource in the catalog.
+	declared *catalog.Resource
+	pieces   []piece
+}
+
+var nothing = &managed{Resource: &catalog.Resource{}}
+
+// differingParams returns the names of the parameters that differ, or nil.
+func differingParams(old, current *catalog.Resource) (names []string) {
+	shared := 0
+	for i, param := range current.Params {
+		var was value.Value
+		if i < len(old.Params) && old.Params[i].Name == param.Name {
+			was = old.Params[i].Value
+		} else {
+			was = old.Get(param.Name)
+		}
+		if was != nil {
+			shared++
+		}
+		if !sameValue(was, param.Value) {
+			names = append(names, param.Name)
+		}
+	}
+	if shared < len(old.Params) {
+		for _, param := range old.Params {
+			if current.Param(param.Name) == nil {
+				names = append(names, param.Name)
+			}
+		}
+	}
+	return names
+}
+
+// sameValue ignores the order of hashes, a Sensitive around the whole, and whether a catalog has been
+// through JSON.
+func sameValue(a, b value.Value) bool {
+	if a == nil || b == nil {
+		return a == nil && b == nil
+	}
+	a, b = catalog.Unwrap(a), catalog.Unwrap(b)
+	if value.Eql(a, b) {
+		return true
+	}
+	return (a.Kind() != value.KindString || b.Kind() != value.KindString) && value.Eql(catjson.Data(a), catjson.Data(b))
+}
+
+// attributes returns the differences that the agent would act on. old may be nil.
+func (c *comparison) attributes(old, current *managed) []Attribute {
+	old = cmp.Or(old, nothing)
+	attributes, sourceSettled := c.servedAttributes(old, current)
+	for _, name := range differingParams(old.Resource, current.Resource) {
+		_, isRelationship := restype.RelationshipOf(name)
+		if isRelationship || name == "source" && sourceSettled || name == "alias" && sameAliases(old, current) {
+			continue
+		}
+		if name == "content" && slices.ContainsFunc(attributes, func(a Attribute) bool { return a.Name == name && a.Path == "" }) {
+			continue
+		}
+		attribute := c.show(name, old.guarded(name), current.guarded(name), old.HidesContent() || current.HidesContent())
+		attribute.Places = placeOf(name, old, current)
+		if name == "content" && len(old.pieces)+len(current.pieces) > 0 {
+			attribute.Places, attribute.Served = differingPieces(old.pieces, current.pieces)
+		}
+		attributes = append(attributes, attribute)
+	}
+	slices.SortStableFunc(attributes, func(a, b Attribute) int { return strings.Compare(a.Name, b.Name) })
+	return attributes
+}
+
+func (m *managed) guarded(name string) value.Value {
+	if v := m.Get(name); v != nil {
+		return m.Guard(name, v)
+	}
+	return nil
+}
+
+func placeOf(name string, old, current *managed) []*catalog.Pos {
+	if param := cmp.Or(current.Param(name), old.Param(name)); param != nil && param.Pos != nil {
+		return []*catalog.Pos{param.Pos}
+	}
+	return nil
+}
+
+// sameAliases ignores an alias that only repeats the namevar, which PuppetDB adds.
+func sameAliases(old, current *managed) bool {
+	aliases := func(m *managed) (own []string) {
+		for _, item := range catalog.Items(m.Get("alias")) {
+			alias := catalog.Word(item)
+			if alias != m.Title && alias != m.Text("name") && alias != m.Text("path") && alias != m.Text("command") {
+				own = append(own, alias)
+			}
+		}
+		return sortedSet(own)
+	}
+	return slices.Equal(aliases(old), aliases(current))
+}
+
+// inputs returns the changed parameters of the containers around a change, and around its fragments.
+func (c *comparison) inputs(change *Change, subject *managed) (found []Input) {
+	side := c.after
+	if change.New == nil {
+		side = c.before
+	}
+	seen := map[*catalog.Resource]bool{}
+	climb := func(r *catalog.Resource) {
+		for r = r.Parent; r != nil && !seen[r]; r = r.Parent {
+			seen[r] = true
+			found = append(found, c.changedInputs(side, r)...)
+		}
+	}
+	climb(subject.declared)
+	for _, piece := range subject.pieces {
+		climb(piece.fragment)
+	}
+	return found
+}
+
+func (c *comparison) changedInputs(side *Side, container *catalog.Resource) []Input {
+	found, ok := c.inputsOf[container]
+	if ok {
+		return found
+	}
+	if old, current := c.versions(side, container); old != nil && current != nil {
+		for _, name := range differingParams(old, current) {
+			param := cmp.Or(current.Param(name), old.Param(name))
+			found = append(found, Input{Resource: shownRef(current, old), Name: name, Pos: param.Pos})
+		}
+	}
+	if c.inputsOf == nil {
+		c.inputsOf = map[*catalog.Resource][]Input{}
+	}
+	c.inputsOf[container] = found
+	return found
+}
+
+// versions returns a resource of one side as both sides have it, or nil for a side without it.
+func (c *comparison) versions(side *Side, r *catalog.Resource) (old, current *catalog.Resource) {
+	at := func(side *Side, v graph.Vertex) *catalog.Resource {
+		if v == graph.None {
+			return nil
+		}
+		return side.Catalog.Resources[v]
+	}
+	switch v := side.Graph().VertexOf(r); {
+	case v == graph.None:
+		return nil, nil
+	case side == c.before:
+		return r, at(c.after, c.now[v])
+	default:
+		return at(c.before, c.formerly[v]), r
+	}
+}

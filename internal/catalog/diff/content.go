@@ -1,0 +1,200 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/served"
+	"puppet-impact/internal/phrase"
+	"puppet-impact/internal/value"
+)
+
+// A recursive source can be a whole application. Past this many files, the rest are only counted.
+const mostFilesShown = 50
+
+// servedAttributes compares what the sources of a resource yield. settled says that this covers the
+// source parameter: it is no change when another URL gives the same bytes.
+func (c *comparison) servedAttributes(old, current *managed) (attributes []Attribute, settled bool) {
+	if old.Get("source") == nil && current.Get("source") == nil {
+		return nil, false
+	}
+	was := c.before.Files.Fetch(nil, c.before.Catalog.Node, old.Resource)
+	is := c.after.Files.Fetch(nil, c.after.Catalog.Node, current.Resource)
+	var rest []string
+	for from, to := range pairFiles(was.Files, is.Files) {
+		if c.sameFile(from, to) {
+			continue
+		}
+		if len(attributes) == mostFilesShown {
+			rest = append(rest, cmp.Or(to, from).Path)
+		} else {
+			attributes = append(attributes, c.servedAttribute(old, current, from, to))
+		}
+	}
+	if rest != nil {
+		attributes = append(attributes, Attribute{Name: "content", Path: phrase.Count(len(rest), "more file"), Withheld: TooLong, Served: rest})
+	}
+	sameSource := sameValue(old.Get("source"), current.Get("source"))
+	if was.Found != is.Found && sameSource {
+		attributes = append(attributes, availability(old, current, was, is))
+	}
+	return attributes, attributes == nil && was.Found && is.Found && slices.EqualFunc(was.Foreign, is.Foreign, value.Eql)
+}
+
+// availability tells of a source that the server has gained or lost, though the resource is the same.
+func availability(old, current *managed, was, is served.Content) Attribute {
+	state := func(content served.Content) string {
+		source := value.Inspect(current.Get("source"))
+		if content.Found {
+			return source
+		}
+		return source + " (not on the server)"
+	}
+	return Attribute{Name: "source", Old: state(was), New: state(is), Places: placeOf("source", old, current)}
+}
+
+// pairFiles yields the files of two sorted lists by name, with nil for a side that lacks one.
+func pairFiles(old, current []served.File) func(yield func(old, current *served.File) bool) {
+	return func(yield func(old, current *served.File) bool) {
+		for more := true; more && len(old)+len(current) > 0; {
+			switch {
+			case len(current) == 0 || len(old) > 0 && old[0].Name < current[0].Name:
+				more, old = yield(&old[0], nil), old[1:]
+			case len(old) == 0 || current[0].Name < old[0].Name:
+				more, current = yield(nil, &current[0]), current[1:]
+			default:
+				more, old, current = yield(&old[0], &current[0]), old[1:], current[1:]
+			}
+		}
+	}
+}
+
+// sameFile takes a file that cannot be read to differ, unless it is known not to have been edited.
+func (c *comparison) sameFile(old, current *served.File) bool {
+	if old == nil || current == nil {
+		return false
+	}
+	if old.Path == current.Path && c.Edited != nil && !c.Edited(old.Path) {
+		return true
+	}
+	was, errBefore := c.before.Files.Read(*old)
+	is, errAfter := c.after.Files.Read(*current)
+	return errBefore == nil && errAfter == nil && was == is
+}
+
+func (c *comparison) servedAttribute(old, current *managed, from, to *served.File) Attribute {
+	var paths []string
+	content := func(side *Side, m *managed, file *served.File) value.Value {
+		if file != nil {
+			paths = append(paths, file.Path)
+			return m.Guard("content", read(side, *file))
+		}
+		if cmp.Or(to, from).Name == "" {
+			return m.guarded("content")
+		}
+		return nil
+	}
+	is, was := content(c.after, current, to), content(c.before, old, from)
+	attribute := c.show("content", was, is, old.HidesContent() || current.HidesContent())
+	attribute.Path, attribute.Served, attribute.Places = cmp.Or(to, from).Name, slices.Compact(paths), placeOf("source", old, current)
+	attribute.Dropped = to == nil && attribute.Path != ""
+	return attribute
+}
+
+func read(side *Side, file served.File) value.Value {
+	text, err := side.Files.Read(file)
+	if err != nil {
+		return value.NewUnknown(&value.Cause{What: "file " + file.Path, Why: err.Error()}, "read", value.Str(file.Path))
+	}
+	return value.Str(text)
+}
+
+// piece is one fragment of a concat target.
+type piece struct {
+	fragment *catalog.Resource
+	content  value.Value
+	// path is the served file that the content comes from, if it does.
+	path string
+}
+
+// assembled returns the files that the concat targets build. One in a structured format, which the agent
+// merges rather than joins, is shown as its fragments one below the other.
+func assembled(side *Side) (all []*managed) {
+	for _, concat := range side.Catalog.Concats() {
+		file := asManaged(concat.Target)
+		m := &managed{Resource: file, declared: concat.Target}
+		endLines := catalog.IsTrue(file.Get("ensure_newline")) || cmp.Or(file.Text("format"), "plain") != "plain"
+		var content value.Builder
+		for _, fragment := range concat.Fragments {
+			p := newPiece(side, fragment)
+			content.Write(p.content)
+			if text, known := catalog.Text(p.content); endLines && (!known || !strings.HasSuffix(text, "\n")) {
+				content.WriteText("\n")
+			}
+			m.pieces = append(m.pieces, p)
+		}
+		file.Params = append(slices.Clip(file.Params), catalog.Param{Name: "content", Value: content.Value(), Pos: file.Pos})
+		all = append(all, m)
+	}
+	return all
+}
+
+func newPiece(side *Side, fragment *catalog.Resource) piece {
+	p := piece{fragment: fragment, content: catalog.Unwrap(fragment.Get("content"))}
+	if p.content != nil {
+		return p
+	}
+	if source := side.Files.Fetch(nil, side.Catalog.Node, fragment); source.Found && !source.IsDir && source.Foreign == nil {
+		p.content, p.path = read(side, source.Files[0]), source.Files[0].Path
+	} else {
+		inputs := catalog.Items(fragment.Get("source"))
+		cause := &value.Cause{What: "source " + value.Display(value.NewArray(inputs...)), Why: "it is not at hand"}
+		for _, file := range source.Files {
+			inputs, p.path = append(inputs, read(side, file)), file.Path
+		}
+		p.content = value.NewUnknown(cause, "source", inputs...)
+	}
+	return p
+}
+
+// differingPieces returns where the fragments are that came, went, moved or changed.
+func differingPieces(old, current []piece) (places []*catalog.Pos, paths []string) {
+	note := func(p piece) {
+		if pos := authorOf(p.fragment); pos != nil {
+			places = append(places, pos)
+		}
+		if p.path != "" {
+			paths = append(paths, p.path)
+		}
+	}
+	byTitle := make(map[string]piece, len(old))
+	for _, p := range old {
+		byTitle[p.fragment.Title] = p
+	}
+	for _, p := range current {
+		was, ok := byTitle[p.fragment.Title]
+		delete(byTitle, p.fragment.Title)
+		if !ok || !sameValue(was.content, p.content) || !sameValue(was.fragment.Get("order"), p.fragment.Get("order")) {
+			note(p)
+		}
+	}
+	for _, p := range old {
+		if _, left := byTitle[p.fragment.Title]; left {
+			note(p)
+		}
+	}
+	return places, paths
+}
+
+// authorOf skips the define that wraps every fragment, whose own lines explain nothing.
+func authorOf(fragment *catalog.Resource) *catalog.Pos {
+	if fragment.Parent != nil && fragment.Parent.Type == "Concat::Fragment" {
+		fragment = fragment.Parent
+	}
+	if content := fragment.Param("content"); content != nil && content.Pos != nil {
+		return content.Pos
+	}
+	return fragment.Pos
+}
