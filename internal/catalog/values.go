@@ -43,6 +43,15 @@ func IsTrue(v value.Value) bool {
 	return word == "true" || word == "yes"
 }
 
+// IsBinary reports whether v is a Binary, or the hash that stands for one in a catalog file.
+func IsBinary(v value.Value) bool {
+	if rich, ok := v.(value.Rich); ok {
+		v = rich.Data()
+	}
+	data, ok := v.(*value.Hash)
+	return ok && Word(data.Field("__ptype")) == "Binary"
+}
+
 // Items returns the items of a parameter that takes one value or many. nil has none.
 func Items(v value.Value) []value.Value {
 	if v == nil {

@@ -75,15 +75,9 @@ func isMultiline(v value.Value) bool {
 }
 
 func isBinary(v value.Value) bool {
-	if rich, ok := v.(value.Rich); ok {
-		v = rich.Data()
-	}
-	if data, ok := v.(*value.Hash); ok {
-		return catalog.Word(data.Field("__ptype")) == "Binary"
-	}
 	// Text in an older encoding is no less readable for a few bad bytes, so long as it has lines.
 	text, _ := catalog.Text(v)
-	return strings.Contains(text, "\x00") || !utf8.ValidString(text) && !strings.Contains(text, "\n")
+	return catalog.IsBinary(v) || strings.Contains(text, "\x00") || !utf8.ValidString(text) && !strings.Contains(text, "\n")
 }
 
 func sizeOf(v value.Value) string {

@@ -166,8 +166,9 @@ func (g *Graph) resolve(r *catalog.Resource, attribute string, item value.Value)
 func (g *Graph) Refusals() []restype.Refusal {
 	refusals := slices.Clone(g.broken)
 	for i, r := range g.Catalog.Resources {
-		refusal := restype.ValidateMetaparameters(r)
-		if t := g.tableOf[i].description; refusal == nil && t != nil && t.Validate != nil {
+		t := g.tableOf[i].description
+		refusal := restype.ValidateMetaparameters(r, t)
+		if refusal == nil && t != nil && t.Validate != nil {
 			refusal = t.Validate(r, g)
 		}
 		if refusal != nil {

@@ -2,33 +2,41 @@ package restype
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/value"
 )
 
+// userType leaves passwords unchecked, since an agent without the shadow library ignores them.
 func userType() *Type {
 	all := attributes{
 		"ensure": property(oneOf("present absent role")),
 		"expiry": property(text("be a date as YYYY-MM-DD, or absent", matches(`^(absent|\d{4}-\d{2}-\d{2})$`))),
-		"groups": property(text("be the name of one group, with several in an array", func(name string) bool {
-			return name != "" && !isDigits(name) && !strings.Contains(name, ",")
+		"groups": property(holds("be the name of one group, with several in an array", func(v value.Value) bool {
+			name := catalog.Word(v)
+			return v.Kind() == value.KindArray || name != "" && !isDigits(name) && !strings.Contains(name, ",")
 		})),
-		"password": property(holds("hold no colon", func(v value.Value) bool { return !strings.Contains(catalog.Word(v), ":") })),
+		"uid": property(spelled("be a number without a leading zero", isNoBrokenNumber)),
 		"purge_ssh_keys": parameter(holds("be a Boolean, or absolute paths of key files", func(v value.Value) bool {
 			word := catalog.Word(v)
 			return word == "true" || word == "false" || !slices.ContainsFunc(catalog.Items(v), isNoKeyFile)
 		})),
 	}.and("allowdupe forcelocal managehome system", boolean()).
-		and("password_max_age password_min_age password_warn_days", property(spelled("be a number of days", isInteger))).
 		and("attribute_membership auth_membership key_membership membership profile_membership role_membership", membership()).
-		free(`attributes auths comment gid home ia_load_module iterations keys loginclass name profiles project provider
-			roles salt shell uid`)
+		free(`attributes auths comment gid home ia_load_module iterations keys loginclass name password password_max_age
+			password_min_age password_warn_days profiles project provider roles salt shell`)
 	return describe(Type{Name: "user", Automatic: userRelations}, all, nil)
 }
 
 func membership() attribute { return parameter(oneOf("inclusive minimum")) }
+
+// isNoBrokenNumber fails what looks like a number and is none to Ruby, which reads 08 as octal.
+func isNoBrokenNumber(text string) bool {
+	_, err := strconv.ParseInt(text, 0, 64)
+	return err == nil || text == "" || strings.Trim(text, "-0123456789") != ""
+}
 
 func isInteger(text string) bool { return isDigits(strings.TrimPrefix(text, "-")) }
 

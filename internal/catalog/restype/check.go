@@ -159,6 +159,12 @@ func oneOf(list string) check {
 	return holds(want, func(v value.Value) bool { return slices.Contains(words, catalog.Word(v)) })
 }
 
+func textOrList() check {
+	return holds("be a string or an array of strings", func(v value.Value) bool {
+		return v.Kind() == value.KindString || v.Kind() == value.KindArray && first(v) != nil
+	})
+}
+
 func anything(string) bool { return true }
 
 func trueOrFalse() attribute { return parameter(oneOf("true false")) }
@@ -221,7 +227,13 @@ var metaparameterChecks = sync.OnceValue(func() attributes {
 })
 
 // ValidateMetaparameters is Validate for the attributes that every resource has, be it a class or a define.
-func ValidateMetaparameters(r *catalog.Resource) *Refusal {
+// t is nil for a container, and for a type that is not known.
+func ValidateMetaparameters(r *catalog.Resource, t *Type) *Refusal {
+	for _, item := range catalog.Items(r.Get("audit")) {
+		if name, ok := catalog.Text(item); ok && name != "all" && t != nil && !t.Accepts(name) {
+			return refuse("audit", "audit names %s, which is not an attribute of the type", brief(item))
+		}
+	}
 	if r.Param("noop") == nil && r.Param("loglevel") == nil {
 		return nil
 	}

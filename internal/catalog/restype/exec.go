@@ -10,20 +10,18 @@ import (
 
 func execType() *Type {
 	all := attributes{
-		"command": parameter(holds("be a string or an array of strings", func(v value.Value) bool {
-			return v.Kind() == value.KindString || v.Kind() == value.KindArray
-		})),
+		"command":     parameter(textOrList()),
 		"creates":     property(absolutePath()),
 		"cwd":         parameter(absolutePath()),
 		"environment": property(text("have the form NAME=value", matches(`\w+=`))),
 		"logoutput":   parameter(oneOf("true false on_failure")),
-		"path":        property(text("be a string or an array of strings", anything)),
+		"path":        property(textOrList()),
 		"refreshonly": trueOrFalse(),
 		"timeout":     parameter(holds("be a number of seconds", func(v value.Value) bool { _, ok := number(first(v)); return ok })),
 		"tries":       parameter(holds("be a whole number from 1", isCount)),
 		"try_sleep":   parameter(holds("be a number of seconds from 0", func(v value.Value) bool { n, ok := number(v); return ok && n >= 0 })),
 		"umask":       parameter(text("be a quoted octal number, such as '022'", matches(`^0?[0-7]{1,4}$`))),
-	}.free("group onlyif provider refresh returns unless user")
+	}.and("onlyif refresh unless", property(textOrList())).free("group provider returns user")
 	return describe(Type{
 		Name:        "exec",
 		Namevars:    []string{"command"},

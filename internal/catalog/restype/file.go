@@ -12,12 +12,10 @@ import (
 func fileType() *Type {
 	all := attributes{
 		"backup": parameter(holds("be a string or a Boolean", func(v value.Value) bool {
-			v = first(v)
-			return v != nil && (v.Kind() == value.KindString || v.Kind() == value.KindBool)
+			return v.Kind() == value.KindString || v.Kind() == value.KindBool
 		})),
-		"checksum": parameter(oneOf("sha256 sha256lite md5 md5lite sha1 sha1lite sha512 sha384 sha224 mtime ctime none")),
 		"content": property(holds("be a string", func(v value.Value) bool {
-			return v.Kind() == value.KindString || v.Kind() == value.KindRich
+			return v.Kind() == value.KindString || catalog.IsBinary(v)
 		})),
 		"ensure": property(spelled("be file, directory, link, present or absent", isNotEmpty)),
 		"group":  property(holds("name a group", func(v value.Value) bool { return v != value.False && !value.Eql(v, value.Empty) })),
@@ -37,7 +35,7 @@ func fileType() *Type {
 	}.and("path staging_location", parameter(absolutePath())).
 		and("force purge replace show_diff", boolean()).
 		and("ctime mtime type", property(func(value.Value) string { return "be left out, as it is read-only" })).
-		free("checksum_value owner provider selrange selrole seltype seluser validate_cmd validate_replacement")
+		free("checksum checksum_value owner provider selrange selrole seltype seluser validate_cmd validate_replacement")
 	return describe(Type{
 		Name:      "file",
 		Namevars:  []string{"path"},
@@ -56,7 +54,7 @@ func checkMode() check {
 		switch {
 		case !ok:
 			return "be a quoted string, such as '0644'"
-		case isDigits(mode) && !strings.ContainsAny(mode, "89") && len(strings.TrimLeft(mode, "0")) <= 4, symbolic(mode):
+		case isDigits(mode) && !strings.ContainsAny(mode, "89") && len(strings.TrimPrefix(mode, "0")) <= 4, symbolic(mode):
 			return ""
 		}
 		return "be up to four octal digits or a symbolic mode, such as '0644' or 'u=rw,go=r'"
@@ -139,7 +137,7 @@ func validateFile(r *catalog.Resource) *Refusal {
 	if isSet(r, "content") {
 		given = append(given, "content")
 	}
-	if isSet(r, "source") {
+	if _, isList := r.Get("source").(*value.Array); isList || isSet(r, "source") {
 		given = append(given, "source")
 	}
 	if target := LinkTarget(r); target != nil && settled(target) {

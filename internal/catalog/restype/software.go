@@ -15,9 +15,12 @@ func packageType() *Type {
 		"mark":        property(oneOf("hold none")),
 		"name":        parameter(text("be a string", anything)),
 	}.and("allowcdrom reinstall_on_refresh", trueOrFalse()).
+		and("install_options uninstall_options", property(holds("be strings or hashes", func(v value.Value) bool {
+			return v.Kind() != value.KindInt && v.Kind() != value.KindBool
+		}))).
 		and("allow_virtual enable_only", boolean()).
-		free(`adminfile category command description flavor install_only install_options instance package_settings
-			platform provider responsefile root source status uninstall_options vendor`)
+		free(`adminfile category command description flavor install_only instance package_settings
+			platform provider responsefile root source status vendor`)
 	return describe(Type{
 		Name:      "package",
 		Namevars:  []string{"command", "name", "provider"},
@@ -54,7 +57,7 @@ func packageRelations(found []Relation, r *catalog.Resource, _ Catalog) []Relati
 
 // providersUnable lists, for a value of ensure, the common providers that cannot reach it.
 var providersUnable = map[string]string{
-	"latest":    "dpkg windows",
+	"latest":    "windows",
 	"purged":    "gem pip pip2 pip3 puppet_gem puppetserver_gem rpm windows zypper",
 	"disabled":  "apt aptitude dnf dpkg gem pip pip2 pip3 puppet_gem puppetserver_gem rpm windows yum zypper",
 	"a version": "dpkg",
@@ -81,7 +84,7 @@ func serviceType() *Type {
 	all := attributes{
 		"enable": property(oneOf("true false manual mask delayed")),
 		"ensure": property(oneOf("running stopped true false")),
-		"path":   property(holds("be a string or an array of strings", func(v value.Value) bool { return v.Kind() != value.KindInt })),
+		"path":   property(textOrList()),
 	}.and("hasrestart hasstatus", trueOrFalse()).
 		free(`binary control flags logonaccount logonpassword manifest name pattern provider restart start status
 			stop timeout`)

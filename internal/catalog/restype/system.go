@@ -157,7 +157,7 @@ func augeasType() *Type {
 
 func yumrepoType() *Type {
 	setting := func(want, pattern string) attribute {
-		return property(spelled("be "+want+", or absent", matches(`^(absent|`+pattern+`)$`)))
+		return property(spelled("be "+want+", or absent", matches(`\A(absent|`+pattern+`)\z`)))
 	}
 	const url = `(?i:file|https?|ftp):[^\s{}|^"<>\\]*`
 	all := attributes{
