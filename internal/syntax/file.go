@@ -55,6 +55,15 @@ func (f *File) Line(offset int) int {
 	return max(1, sort.SearchInts(f.lineStarts, offset+1))
 }
 
+// LineStart returns the offset at which a line starts, or the end of the text for a line past the last.
+func (f *File) LineStart(line int) int {
+	f.indexOnce.Do(f.indexLines)
+	if line < 1 || line > len(f.lineStarts) {
+		return len(f.Text)
+	}
+	return f.lineStarts[line-1]
+}
+
 func (f *File) indexLines() {
 	f.lineStarts = make([]int, 1, strings.Count(f.Text, "\n")+1)
 	for at := 0; ; {

@@ -83,7 +83,6 @@ var symbols = map[string]kind{
 var expectations = []struct{ ebnf, words string }{
 	{"<parenend>", "',' or ')' in the list of parameters"},
 	{"<pipe>", "',' or '|' in the list of parameters"},
-	{"ParamRule", "a parameter"},
 	{"NodeRule", "a node name"},
 	{"AliasRule", "a capitalised name for the type"},
 	{"<variable>", "a parameter's $name"},

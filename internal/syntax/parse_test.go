@@ -23,7 +23,7 @@ func TestMessages(t *testing.T) {
 		"class a {\n":                       "2:1: found the end of the file, expected '}'",
 		"class a ($b $c) {}":                "1:13: found $c, expected ',' or ')' in the list of parameters",
 		"class a (String) {}":               "1:16: found ')', expected a parameter's $name",
-		"class a ($b,,) {}":                 "1:13: found ',', expected a parameter",
+		"class a ($b,,) {}":                 "1:13: found ',', expected a parameter's $name",
 		"class 'a' {}":                      "1:7: found a string, expected a name without quotes",
 		"node {}":                           "1:6: found '{', expected a node name",
 		"type a = B":                        "1:6: found a bare word, expected a capitalised name for the type",

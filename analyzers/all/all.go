@@ -1,0 +1,29 @@
+// Package all lists the linter's rules.
+package all
+
+import (
+	"slices"
+	"strings"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/analyzers/wellformed"
+	"puppet-impact/rules"
+)
+
+// Checks returns every check, sorted by ID.
+func Checks() []*analyzers.Check {
+	checks := slices.Concat(
+		wellformed.Checks,
+	)
+	slices.SortFunc(checks, func(a, b *analyzers.Check) int { return strings.Compare(a.ID, b.ID) })
+	return checks
+}
+
+// Rules returns the rule of every check, sorted by ID.
+func Rules() []rules.Rule {
+	var list []rules.Rule
+	for _, check := range Checks() {
+		list = append(list, check.Rule())
+	}
+	return list
+}

@@ -1,0 +1,157 @@
+package analyzers
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/tools/go/analysis"
+
+	"puppet-impact/internal/catalog/graph"
+	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/fleet"
+	"puppet-impact/rules"
+)
+
+// Options are the user's choices for a run. The zero value runs every rule as it is by default.
+type Options struct {
+	// Severities replaces the severity of a rule, or of a whole family.
+	Severities map[string]rules.Severity
+	// Ignored reports whether findings in a file are unwanted. It may be nil.
+	Ignored func(path string) bool
+}
+
+// severity returns what the user chose for a rule, or "".
+func (o Options) severity(id string) rules.Severity {
+	return cmp.Or(o.Severities[id], o.Severities[rules.Family(id)])
+}
+
+// Run is the analysis of one revision: Start it, let it Observe any number of nodes, and Finish it.
+type Run struct {
+	repo    *Repo
+	options Options
+	checks  map[string]*Check
+
+	mu        sync.Mutex
+	observers []func(*Node)
+	finishers []func()
+	found     map[cause]*gathered
+	notes     map[string]bool
+}
+
+// Start runs the analyzers of the checks that are on.
+func Start(repo *Repo, checks []*Check, options Options) (*Run, error) {
+	r := &Run{repo: repo, options: options, checks: map[string]*Check{}, found: map[cause]*gathered{}, notes: map[string]bool{}}
+	var roots []*analysis.Analyzer
+	for _, check := range checks {
+		if cmp.Or(options.severity(check.ID), check.Severity) != rules.Off {
+			r.checks[check.ID] = check
+			roots = append(roots, check.Analyzer)
+		}
+	}
+	if err := analysis.Validate(roots); err != nil {
+		return nil, err
+	}
+	plan := plan{input: func() (any, error) { return r, nil }}
+	var group errgroup.Group
+	for _, root := range roots {
+		result := plan.add(root)
+		group.Go(func() error {
+			_, err := result()
+			return err
+		})
+	}
+	return r, group.Wait()
+}
+
+// plan holds, for each analyzer, a function that runs it once, after its prerequisites.
+type plan map[*analysis.Analyzer]func() (any, error)
+
+func (p plan) add(a *analysis.Analyzer) func() (any, error) {
+	if run, ok := p[a]; ok {
+		return run
+	}
+	prerequisites := map[*analysis.Analyzer]func() (any, error){}
+	for _, required := range a.Requires {
+		prerequisites[required] = p.add(required)
+	}
+	p[a] = sync.OnceValues(func() (result any, err error) {
+		defer recoverAs(&err, a.Name)
+		pass := &analysis.Pass{Analyzer: a, ResultOf: map[*analysis.Analyzer]any{}}
+		for required, run := range prerequisites {
+			if pass.ResultOf[required], err = run(); err != nil {
+				return nil, err
+			}
+		}
+		return a.Run(pass)
+	})
+	return p[a]
+}
+
+// recoverAs turns a fault of ours on a goroutine of its own into a failure to run.
+func recoverAs(err *error, name string) {
+	if fault := recover(); fault != nil {
+		*err = fmt.Errorf("internal error in the analyzer %s: %v", name, fault)
+	}
+}
+
+// Observe shows a compiled node to the rules. It is safe for concurrent use. A caller that has
+// the agent's graph, or will need it, passes a function that returns it; others pass nil.
+func (r *Run) Observe(node *fleet.Node, result *compiler.Result, agentGraph func() *graph.Graph) {
+	n := r.newNode(node, result, agentGraph)
+	for _, observe := range r.observers {
+		observe(n)
+	}
+}
+
+// ObserveFleet compiles every node of a fleet, on so many goroutines, and observes it.
+// A jobs of 0 means one for each core.
+func (r *Run) ObserveFleet(ctx context.Context, nodes fleet.Source, jobs int) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(cmp.Or(jobs, runtime.GOMAXPROCS(0)))
+	for _, name := range nodes.Names() {
+		group.Go(func() (err error) {
+			defer recoverAs(&err, "for "+name)
+			node, err := nodes.Load(ctx, name)
+			if err = errors.Join(err, ctx.Err()); err != nil {
+				return err
+			}
+			r.Observe(node, r.repo.Compiler.Compile(ctx, node), nil)
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// Result is what a run found.
+type Result struct {
+	// Findings are sorted by place. The list is never nil.
+	Findings []rules.Finding
+	// Notes say what could not be checked.
+	Notes []string
+
+	// identities match Findings one to one.
+	identities []identity
+}
+
+// Finish ends the run.
+func (r *Run) Finish() *Result {
+	for _, finish := range r.finishers {
+		finish()
+	}
+	result := r.collect()
+	result.Notes = slices.Sorted(maps.Keys(r.notes))
+	return result
+}
+
+func (r *Run) note(text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.notes[text] = true
+}
