@@ -133,3 +133,9 @@ func parseClock(text string) value.Value {
 	}
 	return value.Int(total)
 }
+
+// ReadsAsString reports whether text, written in YAML without quotes, is read back as a string.
+func ReadsAsString(text string) bool {
+	resolved, err := resolve(text)
+	return resolved == nil && err == nil
+}

@@ -1,0 +1,70 @@
+package native
+
+import (
+	"strings"
+	"sync"
+
+	"puppet-impact/internal/ruby"
+	"puppet-impact/internal/ruby/parser"
+)
+
+const embeddedPrefix = "<built-in "
+
+// IsEmbedded reports whether a position's file is a library from Embed rather than the user's code.
+func IsEmbedded(file string) bool { return strings.HasPrefix(file, embeddedPrefix) }
+
+// incomplete marks a class that has only some of the real one's methods and constants. A module built
+// in Go without a list of what it lacks makes the interpreter abort on a missing name instead of raising.
+var incomplete = ruby.NewModule("Incomplete")
+
+// loading is the Data of the VM in which an embedded library runs.
+type loading string
+
+// Embed defines constants by Ruby source that runs once, when one of them is first read. names are
+// separated by spaces. The source must define nothing outside them.
+func Embed(under *ruby.Class, names, source string) {
+	load := sync.OnceValues(func() (map[string]ruby.Value, error) { return runEmbedded(under, names, source) })
+	for name := range strings.FieldsSeq(names) {
+		under.LazyConst(name, func(vm *ruby.VM) ruby.Value {
+			if vm.Data == loading(names) {
+				return nil
+			}
+			constants, err := load()
+			if err != nil {
+				vm.CannotRun("the built-in %s does not load: %v", name, err)
+			}
+			return constants[name]
+		})
+	}
+}
+
+func runEmbedded(under *ruby.Class, names, source string) (map[string]ruby.Value, error) {
+	file, err := parser.Parse(source)
+	if err != nil {
+		return nil, err
+	}
+	vm := ruby.New(nil)
+	vm.Data = loading(names)
+	constants := map[string]ruby.Value{}
+	err = vm.Protect(func() {
+		vm.Run(ruby.Compile(embeddedPrefix+names+">", file))
+		for name := range strings.FieldsSeq(names) {
+			constants[name] = vm.Const(qualify(under, name))
+			markIncomplete(vm, constants[name], qualify(under, name))
+		}
+	})
+	vm.Share()
+	return constants, err
+}
+
+func markIncomplete(vm *ruby.VM, v ruby.Value, name string) {
+	class, ok := v.(*ruby.Class)
+	if !ok || class.Name() != name {
+		return
+	}
+	for _, inner := range vm.AsArray(vm.Call(class, "constants", ruby.False)).Items {
+		markIncomplete(vm, vm.Call(class, "const_get", inner), name+"::"+vm.AsName(inner))
+	}
+	vm.Call(class, "include", incomplete)
+	vm.Call(class, "extend", incomplete)
+}

@@ -1,0 +1,57 @@
+package stdlib
+
+import (
+	"encoding/base64"
+	"html"
+	"net/url"
+	"strings"
+
+	"puppet-impact/internal/ruby"
+	"puppet-impact/internal/ruby/native"
+)
+
+func defineEncodings() {
+	defineBase64()
+	escapeHTML := func(c native.Call) ruby.Value {
+		return ruby.NewString(strings.ReplaceAll(html.EscapeString(c.ToS(c.Args[0]).Text()), "&#34;", "&quot;"))
+	}
+	cgi := native.Class(ruby.ObjectClass, "CGI", ruby.ObjectClass)
+	native.Static(cgi, "escapeHTML escape_html", 1, 1, escapeHTML)
+	native.Static(cgi, "escape", 1, 1, func(c native.Call) ruby.Value {
+		return ruby.NewString(strings.ReplaceAll(url.QueryEscape(c.Text(0)), "%2A", "*"))
+	})
+	native.Static(cgi, "unescape", 1, 1, func(c native.Call) ruby.Value {
+		return c.VM.Call(c.Const("URI::DEFAULT_PARSER"), "unescape", ruby.NewString(strings.ReplaceAll(c.Text(0), "+", " ")))
+	})
+	util := native.Module(native.Class(ruby.ObjectClass, "ERB", ruby.ObjectClass), "Util")
+	native.ModuleFunction(util, "html_escape h", 1, 1, escapeHTML)
+	native.ModuleFunction(util, "url_encode u", 1, 1, func(c native.Call) ruby.Value {
+		return ruby.NewString(strings.ReplaceAll(url.QueryEscape(c.ToS(c.Args[0]).Text()), "+", "%20"))
+	})
+}
+
+func defineBase64() {
+	module := native.Module(ruby.ObjectClass, "Base64")
+	for name, format := range map[string]string{"": "m", "strict_": "m0"} {
+		native.ModuleFunction(module, name+"encode64", 1, 1, func(c native.Call) ruby.Value {
+			return c.VM.Call(ruby.NewArray(c.Args[0]), "pack", ruby.NewString(format))
+		})
+		native.ModuleFunction(module, name+"decode64", 1, 1, func(c native.Call) ruby.Value {
+			return c.VM.Call(c.Args[0], "unpack1", ruby.NewString(format))
+		})
+	}
+	native.ModuleFunction(module, "urlsafe_encode64", 1, 2, func(c native.Call) ruby.Value {
+		encoding := base64.URLEncoding
+		if !c.Flag("padding", true) {
+			encoding = base64.RawURLEncoding
+		}
+		return ruby.NewString(encoding.EncodeToString([]byte(c.Text(0))))
+	})
+	native.ModuleFunction(module, "urlsafe_decode64", 1, 1, func(c native.Call) ruby.Value {
+		text := strings.NewReplacer("-", "+", "_", "/").Replace(c.Text(0))
+		if !strings.HasSuffix(text, "=") {
+			text += strings.Repeat("=", -len(text)&3)
+		}
+		return c.VM.Call(module, "strict_decode64", ruby.NewString(text))
+	})
+}

@@ -1,0 +1,109 @@
+module URI
+  class Error < StandardError; end
+  class InvalidURIError < Error; end
+  class InvalidComponentError < Error; end
+
+  class Generic
+    PARTS = %i[scheme userinfo host port path opaque query fragment].freeze
+
+    attr_accessor(*PARTS)
+
+    def self.build(parts)
+      parts = parts.transform_keys(&:to_sym)
+      parts[:scheme] ||= name.split('::').last.downcase unless self == Generic
+      parts[:port] = Integer(parts[:port]) if parts[:port]
+      parts[:host] = "[#{parts[:host]}]" if parts[:host]&.match?(/\A\h*:[\h:.]+\z/)
+      if parts[:host] && !parts[:host].match?(/\A#{HOST}\z/)
+        raise InvalidComponentError, "bad component(expected host component): #{parts[:host]}"
+      end
+      if parts[:scheme] && !parts[:path].to_s.match?(%r{\A(/#{PATH})?\z})
+        raise InvalidComponentError, "bad component(expected absolute path component): #{parts[:path]}"
+      end
+
+      new(parts)
+    end
+
+    def initialize(parts)
+      PARTS.each { |part| send("#{part}=", parts[part]) }
+      @scheme = scheme&.downcase
+      @port ||= default_port
+      @path ||= '' unless opaque
+      @query = DEFAULT_PARSER.escape(query, /[^!$-&(-;=?-_a-~]/) if query
+    end
+
+    def default_port = { 'http' => 80, 'https' => 443, 'ftp' => 21, 'ldap' => 389, 'ldaps' => 636 }[scheme]
+    def user = userinfo&.split(':', 2)&.first
+    def password = userinfo&.split(':', 2)&.at(1)
+    def hostname = host&.delete_prefix('[')&.delete_suffix(']')
+    def absolute? = !scheme.nil?
+    def relative? = scheme.nil?
+    def hierarchical? = !path.nil?
+    def ==(other) = other.is_a?(Generic) && to_s == other.to_s
+    def inspect = "#<#{self.class} #{self}>"
+
+    def to_s
+      authority = "//#{"#{userinfo}@" if userinfo}#{host}#{":#{port}" if port != default_port}" if host || scheme == 'file'
+      authority += '/' if scheme == 'ftp' && authority
+      "#{"#{scheme}:" if scheme}#{opaque || "#{authority}#{path}#{"?#{query}" if query}"}#{"##{fragment}" if fragment}"
+    end
+  end
+
+  class HTTP < Generic
+    def request_uri = "#{'/' unless path.start_with?('/')}#{path}#{"?#{query}" if query}"
+  end
+
+  class HTTPS < HTTP; end
+  class FTP < Generic; end
+  class File < Generic; end
+  class LDAP < Generic; end
+  class LDAPS < LDAP; end
+
+  class RFC2396_Parser
+    def escape(text, unsafe = %r{[^\w\-.!~*'();/?:@&=+$,\[\]]})
+      unsafe = /[#{Regexp.escape(unsafe)}]/ if unsafe.is_a?(String)
+      text.gsub(unsafe) { |char| char.bytes.map { |byte| format('%%%02X', byte) }.join }
+    end
+
+    def unescape(text) = text.gsub(/(?:%\h\h)+/) { |run| [run.delete('%')].pack('H*').force_encoding('UTF-8') }
+    def parse(text) = URI.parse(text)
+  end
+
+  Parser = RFC2396_Parser
+  DEFAULT_PARSER = Parser.new
+
+  PLAIN = %q{%\h\h|[\w\-.~!$&'()*+,;=]}
+  HOST = "(?:\\[[\\h:.]+\\]|(?:#{PLAIN})*)"
+  PATH = "(?:#{PLAIN}|[:@/])*"
+  REFERENCE = Regexp.new("\\A(?:([A-Za-z][A-Za-z0-9+.-]*):)?(?://(?:((?:#{PLAIN}|:)*)@)?(#{HOST})(?::(\\d*))?(?=[/?#]|\\z))?" \
+                         "(#{PATH})(?:\\?([^#]*))?(?:#((?:#{PLAIN}|[:@/?])*))?\\z")
+  KINDS = { 'http' => HTTP, 'https' => HTTPS, 'ftp' => FTP, 'file' => File, 'ldap' => LDAP, 'ldaps' => LDAPS }.freeze
+
+  class << self
+    def parse(text)
+      match = REFERENCE.match(text) if text.is_a?(String) && text.ascii_only?
+      scheme, userinfo, host, port, path, query, fragment = match&.captures
+      if match.nil? || (host.nil? && (path.start_with?('//') || (scheme.nil? && path.match?(%r{\A[^/]*:}))))
+        raise InvalidURIError, "bad URI(is not URI?): #{text.inspect}"
+      end
+
+      parts = { scheme: scheme, fragment: fragment }
+      if scheme && host.nil? && !path.empty? && !path.start_with?('/')
+        parts[:opaque] = "#{path}#{"?#{query}" if query}"
+      else
+        parts.update(userinfo: userinfo, host: host == '' ? nil : host, port: port.to_s.empty? ? nil : port.to_i, path: path, query: query)
+        parts[:path] = path.delete_prefix('/') if scheme == 'ftp'
+      end
+      KINDS.fetch(scheme&.downcase, Generic).new(parts)
+    end
+
+    def encode_www_form_component(text) = CGI.escape(text.to_s).gsub('~', '%7E')
+    def decode_www_form_component(text) = CGI.unescape(text)
+
+    def encode_www_form(fields)
+      fields.map do |name, values|
+        name = encode_www_form_component(name)
+        (values.is_a?(Array) ? values : [values]).map { |item| item.nil? ? name : "#{name}=#{encode_www_form_component(item)}" }.join('&')
+      end.join('&')
+    end
+  end
+end

@@ -1,0 +1,84 @@
+package stdlib
+
+import (
+	"path"
+	"strings"
+
+	"puppet-impact/internal/ruby"
+	"puppet-impact/internal/ruby/native"
+)
+
+func definePathMethods(file *ruby.Class) {
+	file.SetConst("SEPARATOR", ruby.NewString("/"))
+	file.SetConst("PATH_SEPARATOR", ruby.NewString(":"))
+	file.SetConst("ALT_SEPARATOR", ruby.Nil)
+	for name, part := range map[string]func(string) string{"dirname": dirname, "extname": extname} {
+		native.Static(file, name, 1, 1, func(c native.Call) ruby.Value { return ruby.NewString(part(pathOf(c, c.Args[0]))) })
+	}
+	native.Static(file, "basename", 1, 2, func(c native.Call) ruby.Value {
+		name, suffix := basename(pathOf(c, c.Args[0])), ""
+		if len(c.Args) == 2 {
+			if suffix = c.Text(1); suffix == ".*" {
+				suffix = extname(name)
+			}
+		}
+		if name != suffix {
+			name = strings.TrimSuffix(name, suffix)
+		}
+		return ruby.NewString(name)
+	})
+	native.Static(file, "split", 1, 1, func(c native.Call) ruby.Value {
+		name := pathOf(c, c.Args[0])
+		return ruby.NewStrings([]string{dirname(name), basename(name)})
+	})
+	native.Static(file, "absolute_path?", 1, 1, func(c native.Call) ruby.Value { return ruby.Bool(path.IsAbs(pathOf(c, c.Args[0]))) })
+	native.Static(file, "join", 0, ruby.Variadic, joinPath)
+	// The working directory is the repo, whose paths stay relative.
+	native.Static(file, "expand_path absolute_path", 1, 2, func(c native.Call) ruby.Value {
+		name := pathOf(c, c.Args[0])
+		if strings.HasPrefix(name, "~") {
+			return c.Outside("File.expand_path", process)
+		}
+		if !path.IsAbs(name) && c.Arg(1) != ruby.Nil {
+			name = path.Join(pathOf(c, c.Args[1]), name)
+		}
+		return ruby.NewString(path.Clean(name))
+	})
+}
+
+func joinPath(c native.Call) ruby.Value {
+	joined := ""
+	for i, item := range c.AsArray(c.VM.Call(ruby.NewArray(c.Args...), "flatten")).Items {
+		part := pathOf(c, item)
+		if strings.HasPrefix(part, "/") {
+			joined = strings.TrimRight(joined, "/")
+		} else if i > 0 && !strings.HasSuffix(joined, "/") {
+			joined += "/"
+		}
+		joined += part
+		c.Spend(len(joined) / 16)
+	}
+	return ruby.NewString(joined)
+}
+
+func basename(name string) string {
+	if name == "" {
+		return ""
+	}
+	return path.Base(name)
+}
+
+// dirname differs from path.Dir in that it ignores a final slash and does not tidy what is left.
+func dirname(name string) string {
+	rest := strings.TrimLeft(name, "/")
+	dir, _ := path.Split(strings.TrimRight(rest, "/"))
+	switch dir = strings.TrimRight(dir, "/"); {
+	case rest != name:
+		return "/" + dir
+	case dir == "":
+		return "."
+	}
+	return dir
+}
+
+func extname(name string) string { return path.Ext(strings.TrimLeft(basename(name), ".")) }

@@ -1,0 +1,95 @@
+package stdlib
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/ruby"
+	"puppet-impact/internal/ruby/native"
+)
+
+func defineYAML() {
+	psych := native.Module(ruby.ObjectClass, "Psych")
+	ruby.ObjectClass.SetConst("YAML", psych)
+	failure := native.Class(psych, "Exception", ruby.RuntimeError)
+	for _, name := range []string{"SyntaxError", "BadAlias", "DisallowedClass"} {
+		native.Class(psych, name, failure)
+	}
+	for name, allowed := range map[string]yamlLoader{
+		"load": {symbols: true}, "safe_load": {}, "unsafe_load": {symbols: true, aliases: true},
+	} {
+		native.Static(psych, name, 1, 2, allowed.load)
+		native.Static(psych, name+"_file", 1, 2, func(c native.Call) ruby.Value {
+			text := c.VM.Call(c.Const("File"), "read", c.Args[0])
+			return c.VM.Call(psych, name, slices.Concat([]ruby.Value{text}, c.Args[1:])...)
+		})
+	}
+	native.Static(psych, "dump", 1, 2, func(c native.Call) ruby.Value {
+		document := c.Args[0]
+		c.Args = c.Args[1:]
+		return dumpYAML(c, document)
+	})
+	native.Method(ruby.ObjectClass, "to_yaml", 0, 1, func(c native.Call) ruby.Value { return dumpYAML(c, c.Self) })
+}
+
+// yamlLoader says what a document may hold.
+type yamlLoader struct {
+	*ruby.VM
+	symbols, aliases bool
+}
+
+func (l yamlLoader) load(c native.Call) ruby.Value {
+	l.VM, l.aliases = c.VM, c.Flag("aliases", l.aliases)
+	if classes := c.Option("permitted_classes"); classes != nil {
+		l.symbols = slices.Contains(c.AsArray(classes).Items, ruby.Value(ruby.SymbolClass))
+	}
+	c.Spend(len(c.Text(0)))
+	node, err := datafile.ParseYAML("YAML", c.Text(0), datafile.Options{MarkSecrets: true, KeepSymbols: true})
+	if fault, ok := errors.AsType[*datafile.Error](err); ok && fault.Syntax {
+		raise(c.VM, "Psych::SyntaxError", "%v", err)
+	} else if err != nil {
+		c.CannotRun("it loads YAML that holds a date or a Ruby object, or is too large")
+	}
+	if c.Flag("symbolize_names", false) {
+		return withSymbolKeys(c.VM, l.convert(node))
+	}
+	return l.convert(node)
+}
+
+func (l yamlLoader) convert(node *datafile.Node) ruby.Value {
+	l.Spend(1)
+	if !l.aliases && (node.Alias != nil || slices.ContainsFunc(node.Written, func(p datafile.Pair) bool { return p.Value.Alias != nil })) {
+		raise(l.VM, "Psych::BadAlias", "aliases are not enabled")
+	}
+	switch node.Style {
+	case datafile.Sequence:
+		items := make([]ruby.Value, len(node.Items))
+		for i, item := range node.Items {
+			items[i] = l.convert(item)
+		}
+		return ruby.NewArray(items...)
+	case datafile.Mapping:
+		hash := ruby.NewHash()
+		for _, pair := range node.Pairs {
+			if name, _ := pair.Name(); pair.Key.Style == datafile.Plain && strings.HasPrefix(pair.Key.Text, ":") && name != pair.Key.Text {
+				hash.Set(l.VM, l.symbol(name), l.convert(pair.Value))
+			} else {
+				hash.Set(l.VM, l.convert(pair.Key), l.convert(pair.Value))
+			}
+		}
+		return hash
+	}
+	if symbol, ok := node.Value.(datafile.Symbol); ok {
+		return l.symbol(string(symbol))
+	}
+	return l.FromValue(node.Value)
+}
+
+func (l yamlLoader) symbol(name string) ruby.Value {
+	if !l.symbols {
+		raise(l.VM, "Psych::DisallowedClass", "Tried to load unspecified class: Symbol")
+	}
+	return ruby.Symbol(name)
+}
