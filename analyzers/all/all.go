@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
+	"puppet-impact/analyzers/ordering"
 	"puppet-impact/analyzers/wellformed"
 	"puppet-impact/rules"
 )
@@ -13,6 +14,7 @@ import (
 // Checks returns every check, sorted by ID.
 func Checks() []*analyzers.Check {
 	checks := slices.Concat(
+		ordering.Checks,
 		wellformed.Checks,
 	)
 	slices.SortFunc(checks, func(a, b *analyzers.Check) int { return strings.Compare(a.ID, b.ID) })

@@ -9,6 +9,7 @@ import (
 
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/graph"
+	"puppet-impact/internal/catalog/ties"
 	"puppet-impact/internal/value"
 )
 
@@ -60,10 +61,33 @@ func (c *comparison) compareOrder() {
 			}
 		}
 	}
+	c.addSwaps(links)
 	for _, v := range slices.Sorted(maps.Keys(links)) {
 		change := Change{Action: Reordered, Links: links[v], Old: old.Resource(c.formerly[v]), New: current.Resource(v)}
 		if change.Resource = managedRef(change.New, change.Old); c.keep(&change, asManaged(change.New)) {
 			c.record(change)
+		}
+	}
+}
+
+// addSwaps finds the resources that belong together, that nothing orders, and that change places.
+func (c *comparison) addSwaps(links map[graph.Vertex][]Link) {
+	old, current := c.before.Graph(), c.after.Graph()
+	unordered := func(g *graph.Graph, a, b graph.Vertex) bool {
+		return max(g.Turn(a), g.Turn(b)) != graph.Never && !g.Precedes(a, b) && !g.Precedes(b, a)
+	}
+	for _, tie := range ties.Find(current) {
+		earlier, later := tie.First, tie.Then
+		if current.Turn(earlier) > current.Turn(later) {
+			earlier, later = later, earlier
+		}
+		wasEarlier, wasLater := c.formerly[earlier], c.formerly[later]
+		if wasEarlier == graph.None || wasLater == graph.None || old.Turn(wasEarlier) < old.Turn(wasLater) {
+			continue
+		}
+		other := current.Resource(earlier)
+		if unordered(current, earlier, later) && unordered(old, wasEarlier, wasLater) && !c.hides(asManaged(other), "") {
+			links[later] = append(links[later], Link{Kind: Swapped, Other: managedRef(other, old.Resource(wasEarlier)), Pos: current.Resource(later).Pos})
 		}
 	}
 }

@@ -53,6 +53,8 @@ type Graph struct {
 	out, in          adjacency
 	// broken holds the refusals that building met: clashing names and references to nothing.
 	broken []restype.Refusal
+	// Dangling holds the resources with a relationship that is unknown, or names what a partial catalog lacks.
+	Dangling map[*catalog.Resource]bool
 
 	turns   []int32
 	acyclic bool
@@ -64,7 +66,7 @@ func Build(c *catalog.Catalog, types restype.Lookup) *Graph {
 	if types == nil {
 		types = restype.Known
 	}
-	g := &Graph{Catalog: c, Edges: make([]Edge, 0, 2*len(c.Edges)+len(c.Resources))}
+	g := &Graph{Catalog: c, Dangling: map[*catalog.Resource]bool{}, Edges: make([]Edge, 0, 2*len(c.Edges)+len(c.Resources))}
 	g.indexResources(types)
 	g.ends = make([]Vertex, len(c.Resources))
 	for i, r := range c.Resources {
@@ -96,6 +98,8 @@ func (g *Graph) addWritten(related map[[2]Vertex]bool) {
 				if other := g.resolve(r, param.Name, item); other != None {
 					g.relate(Vertex(i), other, how, Written)
 					related[unordered(Vertex(i), other)] = true
+				} else if item != value.Undef {
+					g.Dangling[r] = true
 				}
 			}
 		}

@@ -42,12 +42,17 @@ type visits struct {
 // visited. The first vertex counts as visited only once an edge leads back to it. visit must not start
 // another query on the same graph.
 func (g *Graph) Walk(from Vertex, direction Direction, visit func(e Edge, far Vertex) Next) {
+	g.WalkFrom([]Vertex{from}, direction, visit)
+}
+
+// WalkFrom is Walk from several vertices at once.
+func (g *Graph) WalkFrom(from []Vertex, direction Direction, visit func(e Edge, far Vertex) Next) {
 	s := &g.visits
 	if s.marks == nil {
 		s.marks = make([]uint32, g.Size())
 	}
 	s.walk++
-	s.queue = append(s.queue[:0], from)
+	s.queue = append(s.queue[:0], from...)
 	edges := g.in
 	if direction == Later {
 		edges = g.out
@@ -87,6 +92,35 @@ func (g *Graph) Precedes(from, to Vertex) (found bool) {
 		return Follow
 	})
 	return found
+}
+
+// Contents returns the native resources that v holds at any depth, or v itself if it is one.
+func (g *Graph) Contents(v Vertex) (natives []Vertex) {
+	if g.IsNative(v) {
+		return []Vertex{v}
+	}
+	g.Walk(g.Start(v), Later, func(e Edge, far Vertex) Next {
+		switch {
+		case e.Why != Containment || far != g.Start(far):
+			return Ignore
+		case g.IsNative(far):
+			natives = append(natives, far)
+		}
+		return Follow
+	})
+	return natives
+}
+
+// Containers returns the starts of the containers that hold v at any depth, innermost first.
+func (g *Graph) Containers(v Vertex) (containers []Vertex) {
+	g.Walk(g.Start(v), Earlier, func(e Edge, far Vertex) Next {
+		if e.Why != Containment {
+			return Ignore
+		}
+		containers = append(containers, far)
+		return Follow
+	})
+	return containers
 }
 
 // Path returns a shortest chain from one vertex to the other, or nil.

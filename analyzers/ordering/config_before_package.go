@@ -1,0 +1,60 @@
+package ordering
+
+import (
+	"path"
+	"strings"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/catalog/graph"
+	"puppet-impact/internal/catalog/ties"
+	"puppet-impact/rules"
+)
+
+var configBeforePackage = analyzers.New(analyzers.Doc{
+	ID:       "ordering/config-before-package",
+	Severity: rules.Warning,
+	Summary:  "A configuration file is not ordered after its package",
+	Why: `On a new machine the file fails if its directory comes with the package, and otherwise the package's own
+copy may clash with it. Puppet applies unrelated resources in manifest order, so the fault can lie hidden until
+some code moves. The finding says which is the case.
+
+A file belongs to a package if it lies under the package's name in /etc, if the two are known to go together, or
+if they are in the config and install classes of one module.`,
+	Quiet: `A file that is ordered before its package on purpose is left alone, unless its directory would be
+missing. So is a file that nothing ties to a package.`,
+	Bad: `
+file { '/etc/nginx/nginx.conf': content => "events {}\n" }
+package { 'nginx': }`,
+	Good: `
+file { '/etc/nginx/nginx.conf': content => "events {}\n", require => Package['nginx'] }
+package { 'nginx': }`,
+}, func(pass *analyzers.Pass) {
+	eachTie(pass, ties.PackageConfig, func(node *analyzers.Node, g *graph.Graph, tie ties.Tie) {
+		consequence, homeless := "the package's own copy may get in its way", lacksDirectory(g, tie.Then)
+		if homeless {
+			consequence = "its directory may not exist yet"
+		}
+		r := g.Resource(tie.Then)
+		if !homeless && (r.Type == "File" && r.Get("content") == nil && r.Get("source") == nil || g.Precedes(tie.Then, tie.First)) {
+			return
+		}
+		if finding, ok := unordered(pass, node, tie, consequence); ok {
+			pass.Report(finding)
+		}
+	})
+})
+
+// lacksDirectory reports whether only the package can have made the directory that a file lies in.
+func lacksDirectory(g *graph.Graph, file graph.Vertex) bool {
+	dir := path.Dir(ties.Path(g.Resource(file)))
+	if strings.Count(dir, "/") < 2 || dir == "/etc/default" || dir == "/etc/sysconfig" || dir == "/usr/local/etc" {
+		return false
+	}
+	// An exec that runs first may well be a mkdir.
+	for _, edge := range g.In(file) {
+		if g.Resource(edge.From).Type == "Exec" {
+			return false
+		}
+	}
+	return g.Find("File", dir) == nil
+}

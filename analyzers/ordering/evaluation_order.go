@@ -1,0 +1,142 @@
+package ordering
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/syntax"
+	"puppet-impact/rules"
+)
+
+var evaluationOrder = analyzers.New(analyzers.Doc{
+	ID:       "ordering/evaluation-order",
+	Severity: rules.Error,
+	Summary:  "Code fails, or does something else, because of what is evaluated first",
+	Why: `Puppet evaluates classes in the order in which it meets them, whatever the arrows say. So a class's variable
+is unknown until the class is included, a class cannot be declared with parameters once it is included, a guard such as
+ensure_packages or "unless defined" protects only against earlier declarations, and defined() is false for what comes
+later. Move the include or the declaration up, or set the parameters in Hiera.`,
+	Quiet: "The body of a define is evaluated after the classes, so it may read from a class that is included later.",
+	Bad: `
+class settings_of_app (Integer $port = 8080) {}
+notify { "port ${settings_of_app::port}": }
+include settings_of_app`,
+	Good: `
+class settings_of_app (Integer $port = 8080) {}
+include settings_of_app
+notify { "port ${settings_of_app::port}": }`,
+}, func(pass *analyzers.Pass) {
+	eachFault(pass, func(node *analyzers.Node, fault *compiler.Error) {
+		var message, remedy string
+		switch fault.Code {
+		case compiler.UnknownVariable:
+			message, remedy = earlyRead(pass, fault)
+		case compiler.DuplicateDeclaration:
+			message, remedy = lateDeclaration(pass, fault)
+		}
+		if message == "" {
+			return
+		}
+		finding := analyzers.Finding{
+			At: pass.At(faultPos(pass, fault)), Key: fault.Name, Node: node, Message: message, Remedy: remedy,
+			Related: related(pass, fault.Related, "this is evaluated first"),
+		}
+		if fault == node.Err {
+			finding.Message += ", so the node does not compile"
+		} else {
+			finding.Severity = rules.Warning
+		}
+		pass.Report(finding)
+	})
+})
+
+// earlyRead explains an unknown variable that its class always sets, and so cannot have been evaluated.
+func earlyRead(pass *analyzers.Pass, fault *compiler.Error) (message, remedy string) {
+	name := strings.TrimPrefix(strings.TrimPrefix(fault.Name, "$"), "::")
+	split := strings.LastIndex(name, "::")
+	if split < 0 || !alwaysSets(pass, name[:split], name[split+2:]) {
+		return "", ""
+	}
+	return fmt.Sprintf("$%s is read before the class %s has set it", name, name[:split]), "include " + name[:split] + " before this line"
+}
+
+func alwaysSets(pass *analyzers.Pass, className, variable string) bool {
+	for seen := map[string]bool{"": true}; !seen[className]; {
+		seen[className] = true
+		definition := pass.ClassOrDefine(className)
+		if definition == nil {
+			break
+		}
+		class, ok := definition.Node.(*syntax.Class)
+		if !ok {
+			break
+		}
+		if definition.Param(variable) != nil || slices.ContainsFunc(class.Body.Statements, func(s syntax.Expr) bool { return assigns(s, variable) }) {
+			return true
+		}
+		className = class.Parent
+	}
+	return false
+}
+
+func assigns(statement syntax.Expr, name string) bool {
+	if assignment, ok := statement.(*syntax.Assignment); ok {
+		target, ok := assignment.Target.(*syntax.Variable)
+		return ok && target.Name == name
+	}
+	return false
+}
+
+// lateDeclaration explains a duplicate that would be none if the two came the other way round.
+func lateDeclaration(pass *analyzers.Pass, fault *compiler.Error) (message, remedy string) {
+	isDeclared, isGuarded := false, false
+	for _, n := range enclosing(pass, fault.Related) {
+		switch n := n.(type) {
+		case *syntax.Resource:
+			isDeclared = true
+		case *syntax.If:
+			isGuarded = isGuarded || calls(n.Condition, "defined")
+		case *syntax.Call:
+			isDeclared = isDeclared || n.Name == "create_resources"
+			isGuarded = isGuarded || strings.HasPrefix(strings.TrimPrefix(n.Name, "stdlib::"), "ensure_")
+		}
+	}
+	switch {
+	case isGuarded:
+		return fault.Name + " is declared after a guarded declaration of it, and a guard sees only what came earlier",
+			"guard this declaration too, or have it evaluated first"
+	case !isDeclared && strings.HasPrefix(fault.Name, "Class["):
+		return fault.Name + " is declared like a resource after it has been included",
+			"have this declaration evaluated first, or include the class and set its parameters in Hiera"
+	}
+	return "", ""
+}
+
+// enclosing returns the syntax around a position, outermost first.
+func enclosing(pass *analyzers.Pass, pos *catalog.Pos) (nodes []syntax.Node) {
+	if pos == nil || pass.Source(pos.File).File == nil {
+		return nil
+	}
+	source := pass.Source(pos.File)
+	source.Inspect(func(n syntax.Node) bool {
+		within := source.Line(n.Range().Start) <= pos.Line && pos.Line <= source.Line(n.Range().End)
+		if within {
+			nodes = append(nodes, n)
+		}
+		return within
+	})
+	return nodes
+}
+
+func calls(e syntax.Expr, function string) (found bool) {
+	syntax.Inspect(e, func(n syntax.Node) bool {
+		call, ok := n.(*syntax.Call)
+		found = found || ok && call.Name == function
+		return !found
+	})
+	return found
+}

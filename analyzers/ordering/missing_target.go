@@ -1,0 +1,33 @@
+package ordering
+
+import (
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/compiler"
+	"puppet-impact/rules"
+)
+
+var missingTarget = analyzers.New(analyzers.Doc{
+	ID:       "ordering/missing-target",
+	Severity: rules.Error,
+	Summary:  "A relationship names a resource that the node does not have",
+	Why: `The node fails to compile. Either the title is misspelt, or the resource is declared only under some
+condition, is virtual and never realized, or is in a class that the node does not include. For a resource that
+only some nodes have, use a collector: it may match nothing.`,
+	Quiet: "A compile stops at its first fault, so a node shows one missing target at a time.",
+	Bad: `
+package { 'redis-server': }
+exec { '/usr/local/bin/load-fixtures': require => Package['redis'] }`,
+	Good: `
+package { 'redis-server': }
+exec { '/usr/local/bin/load-fixtures': require => Package['redis-server'] }`,
+}, func(pass *analyzers.Pass) {
+	eachFault(pass, func(node *analyzers.Node, fault *compiler.Error) {
+		if fault.Code == compiler.MissingTarget {
+			pass.Report(analyzers.Finding{
+				At: pass.At(faultPos(pass, fault)), Key: fault.Name, Node: node,
+				Message: "a relationship names " + fault.Name + ", which is not in the catalog, so the node does not compile",
+				Remedy:  "correct the title, declare the resource on this node too, or relate to a collector",
+			})
+		}
+	})
+})

@@ -1,0 +1,141 @@
+package ordering
+
+import (
+	"slices"
+	"sync"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/graph"
+	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/syntax"
+	"puppet-impact/rules"
+)
+
+var neverRefreshed = analyzers.New(analyzers.Doc{
+	ID:       "ordering/never-refreshed",
+	Severity: rules.Warning,
+	Summary:  "An exec runs only when refreshed, and nothing refreshes it",
+	Why: `The command never runs, and nothing says so. The usual cause is require or -> where subscribe or ~> was
+meant, or a refresh sent to a class that includes the exec's class without containing it.`,
+	Quiet: `An exec that is refreshed on some node, or that any of the repo's manifests notifies under some
+condition, is there for whoever needs it. Nodes with code that could not be evaluated are not judged.`,
+	Bad: `
+file { '/etc/aliases': content => "root: ops\n" }
+-> exec { '/usr/bin/newaliases': refreshonly => true }`,
+	Good: `
+file { '/etc/aliases': content => "root: ops\n" }
+~> exec { '/usr/bin/newaliases': refreshonly => true }`,
+}, func(pass *analyzers.Pass) {
+	execs := &idleExecs{byPlace: map[catalog.Pos]*idleExec{}}
+	eachGraph(pass, func(node *analyzers.Node, g *graph.Graph) {
+		for _, r := range g.OfType("Exec") {
+			if catalog.IsTrue(r.Get("refreshonly")) && isOwn(pass, r.Pos) {
+				execs.note(node, r, isIdle(node, r))
+			}
+		}
+	})
+	pass.AfterNodes(func() { execs.report(pass) })
+})
+
+func isIdle(node *analyzers.Node, r *catalog.Resource) bool {
+	g := node.Graph()
+	mayDeclare := func(skip compiler.Skip) bool { return !skip.Closed || skip.Declares }
+	subscribesToNone := r.Get("subscribe") != nil && len(catalog.Items(r.Get("subscribe"))) == 0
+	return !subscribesToNone && len(g.Dangling) == 0 && !slices.ContainsFunc(node.Skipped, mayDeclare) &&
+		len(g.Refreshers(g.VertexOf(r))) == 0
+}
+
+// idleExecs gathers, for each declaration, what all the nodes do with it.
+type idleExecs struct {
+	mu      sync.Mutex
+	byPlace map[catalog.Pos]*idleExec
+}
+
+type idleExec struct {
+	// ref is the least of the references on the nodes, so that their order does not matter.
+	ref string
+	// names are the references by which a manifest could notify it.
+	names     []string
+	nodes     []string
+	refreshed bool
+}
+
+func (e *idleExecs) note(node *analyzers.Node, r *catalog.Resource, idle bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	exec := e.byPlace[*r.Pos]
+	if exec == nil {
+		exec = &idleExec{ref: r.ShownRef()}
+		e.byPlace[*r.Pos] = exec
+	}
+	if exec.refreshed = exec.refreshed || !idle; exec.refreshed {
+		return
+	}
+	exec.ref, exec.nodes = min(exec.ref, r.ShownRef()), append(exec.nodes, node.Name)
+	for _, name := range []*catalog.Resource{r, r.Parent} {
+		if name != nil && !slices.Contains(exec.names, name.Ref()) {
+			exec.names = append(exec.names, name.Ref())
+		}
+	}
+}
+
+func (e *idleExecs) report(pass *analyzers.Pass) {
+	notified := sync.OnceValue(func() map[string]bool { return notifiedIn(pass.AllManifests()) })
+	for pos, exec := range e.byPlace {
+		if exec.refreshed || slices.ContainsFunc(exec.names, func(name string) bool { return notified()[name] }) {
+			continue
+		}
+		pass.Report(analyzers.Finding{
+			At: pass.At(&pos), Key: exec.ref, Nodes: exec.nodes,
+			Message: exec.ref + " runs only when refreshed, and nothing refreshes it",
+			Remedy:  "subscribe it to what it should follow, or use ~> in place of ->",
+		})
+	}
+}
+
+// notifiedIn returns the references that manifests may notify, whether or not a node gets there: all
+// that they spell out, except in the places that only order.
+func notifiedIn(sources []*analyzers.Source) map[string]bool {
+	notified := map[string]bool{}
+	note := func(typeName string, title syntax.Expr) {
+		if typeName, title, ok := catalog.SplitRef(typeName + "[" + literal(title) + "]"); ok {
+			notified[typeName+"["+title+"]"] = true
+		}
+	}
+	var visit func(n syntax.Node, mayNotify bool)
+	visit = func(n syntax.Node, mayNotify bool) {
+		switch n := n.(type) {
+		case *syntax.Relationship:
+			visit(n.Left, n.Op == syntax.OpSubscribe)
+			visit(n.Right, n.Op == syntax.OpNotify)
+			if declaration, ok := n.Right.(*syntax.Resource); ok && n.Op == syntax.OpNotify && len(declaration.Bodies) > 0 {
+				note(literal(declaration.Type), declaration.Bodies[0].Title)
+			}
+			return
+		case *syntax.Attribute:
+			mayNotify = n.Name != "require" && n.Name != "before" && n.Name != "subscribe"
+		case *syntax.Access:
+			if typeName, ok := n.X.(*syntax.TypeName); ok && mayNotify {
+				for _, key := range n.Keys {
+					note(typeName.Value, key)
+				}
+			}
+		}
+		syntax.Children(n, func(child syntax.Node) { visit(child, mayNotify) })
+	}
+	for _, source := range analyzers.Parsed(sources) {
+		visit(source.Body, true)
+	}
+	return notified
+}
+
+func literal(e syntax.Expr) string {
+	switch e := e.(type) {
+	case *syntax.String:
+		return e.Value
+	case *syntax.Name:
+		return e.Value
+	}
+	return ""
+}

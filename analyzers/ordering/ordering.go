@@ -1,0 +1,166 @@
+// Package ordering holds the rules about the agent's graph, and about the order of evaluation.
+package ordering
+
+import (
+	"fmt"
+	"slices"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/graph"
+	"puppet-impact/internal/catalog/ties"
+	"puppet-impact/internal/compiler"
+	"puppet-impact/rules"
+)
+
+// Checks are the rules of this package.
+var Checks = []*analyzers.Check{
+	configBeforePackage, cycle, evaluationOrder, missingNotify, missingTarget, neverRefreshed, refused,
+	repoAfterPackage, serviceBeforePackage, uncontainedClass,
+}
+
+// eachGraph observes the nodes that compile.
+func eachGraph(pass *analyzers.Pass, observe func(*analyzers.Node, *graph.Graph)) {
+	pass.EachNode(func(node *analyzers.Node) {
+		if node.Catalog != nil {
+			observe(node, node.Graph())
+		}
+	})
+}
+
+// eachFault observes why nodes fail to compile, and what Puppet only warns them about.
+func eachFault(pass *analyzers.Pass, observe func(*analyzers.Node, *compiler.Error)) {
+	pass.EachNode(func(node *analyzers.Node) {
+		if node.Err != nil {
+			observe(node, node.Err)
+		}
+		for _, notice := range node.Notices {
+			observe(node, notice)
+		}
+	})
+}
+
+var tiesOf = analyzers.PerNode(func(node *analyzers.Node) []ties.Tie { return ties.Find(node.Graph()) })
+
+// eachTie observes the ties of one kind, where the graph around them is certain and has no cycle.
+func eachTie(pass *analyzers.Pass, kind ties.Kind, observe func(*analyzers.Node, *graph.Graph, ties.Tie)) {
+	eachGraph(pass, func(node *analyzers.Node, g *graph.Graph) {
+		for _, tie := range tiesOf(node) {
+			if tie.Kind == kind && isSettled(node, tie.First) && isSettled(node, tie.Then) {
+				observe(node, g, tie)
+			}
+		}
+	})
+}
+
+// isSettled reports whether all the edges near a resource are known. Code that was skipped in the same
+// file, or a relationship with something that it would have declared, may hold the missing one.
+func isSettled(node *analyzers.Node, v graph.Vertex) bool {
+	g := node.Graph()
+	if g.Turn(v) == graph.Never {
+		return false
+	}
+	if len(node.Skipped) == 0 && len(g.Dangling) == 0 {
+		return true
+	}
+	for r := g.Resource(v); r != nil; r = r.Parent {
+		isNear := func(skip compiler.Skip) bool { return skip.Pos != nil && r.Pos != nil && skip.Pos.File == r.Pos.File }
+		if g.Dangling[r] || slices.ContainsFunc(node.Skipped, isNear) {
+			return false
+		}
+	}
+	return true
+}
+
+func isOwn(pass *analyzers.Pass, pos *catalog.Pos) bool { return pos != nil && pass.Reports(pos.File) }
+
+// declaration returns the repo's own resource that r is, or that makes it through other people's
+// defines. It is nil for a resource of another's class.
+func declaration(pass *analyzers.Pass, r *catalog.Resource) *catalog.Resource {
+	for ; r != nil && r.Kind != catalog.Class; r = r.Parent {
+		if isOwn(pass, r.Pos) {
+			return r
+		}
+	}
+	return nil
+}
+
+// blame returns the nearest line of the repo's own code that led to a resource. A fault that breaks a
+// node is always reported, so the last resort is the top of the main manifest.
+func blame(pass *analyzers.Pass, c *catalog.Catalog, r *catalog.Resource) *catalog.Pos {
+	for range c.Resources {
+		if r == nil {
+			break
+		}
+		if isOwn(pass, r.Pos) {
+			return r.Pos
+		}
+		first := slices.IndexFunc(c.Inclusions, func(i catalog.Inclusion) bool { return i.Class == r })
+		switch {
+		case first < 0:
+			r = r.Parent
+		case isOwn(pass, c.Inclusions[first].Pos):
+			return c.Inclusions[first].Pos
+		default:
+			r = c.Inclusions[first].By
+		}
+	}
+	for _, source := range pass.MainManifests() {
+		return &catalog.Pos{File: source.Path, Line: 1, Column: 1}
+	}
+	return nil
+}
+
+// faultPos returns the nearest line of the repo's own code that led to a fault of the compile.
+func faultPos(pass *analyzers.Pass, fault *compiler.Error) *catalog.Pos {
+	pos := fault.Pos
+	for _, step := range fault.Chain {
+		if !isOwn(pass, pos) {
+			pos = step.Pos
+		}
+	}
+	return pos
+}
+
+// standing says what the agent does today with two resources that nothing orders.
+func standing(g *graph.Graph, first, then graph.Vertex) string {
+	if g.Turn(first) < g.Turn(then) {
+		return "the order is right only by position in the manifest"
+	}
+	return "the order is wrong now"
+}
+
+// unordered starts the finding for a tie without an edge. It is false where the repo's code is not at fault.
+func unordered(pass *analyzers.Pass, node *analyzers.Node, tie ties.Tie, consequence string) (analyzers.Finding, bool) {
+	g := node.Graph()
+	first, then := g.Resource(tie.First), declaration(pass, g.Resource(tie.Then))
+	if then == nil || g.Precedes(tie.First, tie.Then) {
+		return analyzers.Finding{}, false
+	}
+	return analyzers.Finding{
+		At: pass.At(then.Pos), Key: tie.Software, Node: node,
+		Message: fmt.Sprintf("nothing orders %s after %s, so %s; %s", then.ShownRef(), first.ShownRef(), consequence, standing(g, tie.First, tie.Then)),
+		Remedy:  "add require => " + reference(first),
+		Related: declared(pass, first),
+	}, true
+}
+
+// reference spells a reference as a manifest does.
+func reference(r *catalog.Resource) string {
+	title := r.TitleValue().Masked()
+	if r.Kind == catalog.Class {
+		title = analyzers.Canonical(title)
+	}
+	return r.Type + "['" + title + "']"
+}
+
+func declared(pass *analyzers.Pass, r *catalog.Resource) []rules.Step {
+	return related(pass, r.Pos, r.ShownRef()+" is declared here")
+}
+
+func related(pass *analyzers.Pass, pos *catalog.Pos, message string) []rules.Step {
+	if !isOwn(pass, pos) {
+		return nil
+	}
+	return []rules.Step{{Location: pass.At(pos), Message: message}}
+}

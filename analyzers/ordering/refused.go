@@ -1,0 +1,53 @@
+package ordering
+
+import (
+	"cmp"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/graph"
+	"puppet-impact/internal/catalog/restype"
+	"puppet-impact/internal/value"
+	"puppet-impact/rules"
+)
+
+var refused = analyzers.New(analyzers.Doc{
+	ID:       "catalog/refused",
+	Severity: rules.Error,
+	Summary:  "The catalog compiles, but the agent rejects it",
+	Why: `A server checks the names of attributes, and only the agent checks their values. One bad value stops the
+whole run: an integer mode, a relative path, content together with a source, a command without a path, or two
+resources for the same thing. The rule makes the checks of Puppet's own types and runs those of modules' types.`,
+	Quiet: `Values that are unknown or Deferred pass. So does what depends on the agent's machine, such as the
+name of a provider, or whether a path is absolute on Windows or elsewhere.`,
+	Bad:  `file { '/etc/motd': mode => 0644 }`,
+	Good: `file { '/etc/motd': mode => '0644' }`,
+}, func(pass *analyzers.Pass) {
+	eachGraph(pass, func(node *analyzers.Node, g *graph.Graph) {
+		for _, refusal := range g.Refusals() {
+			r := refusal.Resource
+			pass.Report(analyzers.Finding{
+				At: pass.At(refusalPos(pass, g.Catalog, refusal)), Key: r.Type + " " + refusal.Attribute, Node: node,
+				Message: "the agent refuses the whole catalog over " + r.ShownRef() + ": " + refusal.Message,
+				Remedy:  cmp.Or(refusal.Remedy, "correct the value"),
+			})
+		}
+	})
+})
+
+// refusalPos follows a value out of other people's code, to the parameter that passed it in.
+func refusalPos(pass *analyzers.Pass, c *catalog.Catalog, refusal restype.Refusal) *catalog.Pos {
+	if pos := refusal.Pos(); isOwn(pass, pos) {
+		return pos
+	}
+	if bad := refusal.Resource.Get(refusal.Attribute); bad != nil {
+		for r := refusal.Resource.Parent; r != nil; r = r.Parent {
+			for _, param := range r.Params {
+				if isOwn(pass, param.Pos) && value.Eql(param.Value, bad) {
+					return param.Pos
+				}
+			}
+		}
+	}
+	return blame(pass, c, refusal.Resource)
+}

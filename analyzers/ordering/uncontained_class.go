@@ -1,0 +1,159 @@
+package ordering
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/graph"
+	"puppet-impact/rules"
+)
+
+var uncontainedClass = analyzers.New(analyzers.Doc{
+	ID:       "ordering/uncontained-class",
+	Severity: rules.Warning,
+	Summary:  "A relationship with a class misses the classes that it includes",
+	Why: `A class holds its own resources, but not those of a class that it includes or declares. Whatever is
+ordered against it, or refreshes it, passes them by. Use contain.
+
+The rule reports an included class that is a part of its includer: one below it by name, or one that nothing else
+includes, if it is of the same module or the includer has no resources of its own.`,
+	Quiet: `A class that others include too is taken for a shared dependency. A class without resources, and one
+that anchors or other relationships put in order anyway, are left alone.`,
+	Bad: `
+class database::server { package { 'mariadb-server': } }
+class database { include database::server }
+include database
+exec { '/opt/app/migrate': require => Class['database'] }`,
+	Good: `
+class database::server { package { 'mariadb-server': } }
+class database { contain database::server }
+include database
+exec { '/opt/app/migrate': require => Class['database'] }`,
+}, func(pass *analyzers.Pass) {
+	eachGraph(pass, func(node *analyzers.Node, g *graph.Graph) {
+		for _, inclusion := range g.Catalog.Inclusions {
+			if inclusion.How != "include" && inclusion.How != "class" || inclusion.By == nil || inclusion.By.Kind != catalog.Class {
+				continue
+			}
+			by, class := g.VertexOf(inclusion.By), g.VertexOf(inclusion.Class)
+			if by == graph.None || class == graph.None || !isOwn(pass, inclusion.Pos) {
+				continue
+			}
+			if edges := relationshipsAround(g, by); edges != nil && isPart(g, inclusion) && isSettled(node, class) {
+				reportEscape(pass, node, inclusion, edges)
+			}
+		}
+	})
+})
+
+// relationshipsAround returns the written edges of a class, and of the classes that contain it.
+func relationshipsAround(g *graph.Graph, class graph.Vertex) (edges []graph.Edge) {
+	for _, v := range append([]graph.Vertex{class}, g.Containers(class)...) {
+		if g.Resource(v).Kind != catalog.Class {
+			continue
+		}
+		for _, around := range [][]graph.Edge{g.In(v), g.Out(g.End(v))} {
+			for _, edge := range around {
+				if edge.Why == graph.Written {
+					edges = append(edges, edge)
+				}
+			}
+		}
+	}
+	return edges
+}
+
+func isPart(g *graph.Graph, inclusion catalog.Inclusion) bool {
+	by, class := inclusion.By, inclusion.Class
+	if slices.Contains(g.Containers(g.VertexOf(class)), g.VertexOf(by)) {
+		return false
+	}
+	if strings.HasPrefix(class.Title, by.Title+"::") {
+		return true
+	}
+	isShared := slices.ContainsFunc(g.Catalog.Inclusions, func(other catalog.Inclusion) bool { return other.Class == class && other.By != by })
+	if isShared || strings.HasPrefix(by.Title, class.Title+"::") {
+		return false
+	}
+	module, _, _ := strings.Cut(by.Title, "::")
+	return strings.HasPrefix(class.Title, module+"::") || len(g.Contents(g.VertexOf(by))) == 0
+}
+
+func reportEscape(pass *analyzers.Pass, node *analyzers.Node, inclusion catalog.Inclusion, edges []graph.Edge) {
+	g := node.Graph()
+	by, class := g.VertexOf(inclusion.By), g.VertexOf(inclusion.Class)
+	escaping := resourcesOf(g, class)
+	if len(escaping) == 0 {
+		return
+	}
+	holders := append(g.Containers(by), by)
+	for _, edge := range edges {
+		other, isBefore := g.Start(edge.From), slices.Contains(holders, g.Start(edge.From))
+		if isBefore {
+			other = edge.To
+		}
+		others := resourcesOf(g, other)
+		// An included class that its includer waits for is a prerequisite, and need not wait with it.
+		if len(others) == 0 || other == class || anyPrecedes(g, escaping, others) || anyPrecedes(g, others, escaping) ||
+			!isBefore && anyPrecedes(g, escaping, g.Contents(by)) {
+			continue
+		}
+		first, then := others, escaping
+		if isBefore {
+			first, then = escaping, others
+		}
+		byTurn := func(a, b graph.Vertex) int { return g.Turn(a) - g.Turn(b) }
+		name := analyzers.Canonical(inclusion.Class.Title)
+		pass.Report(analyzers.Finding{
+			At: pass.At(inclusion.Pos), Key: name, Node: node,
+			Message: fmt.Sprintf("%s, but that misses %s, which %s does not contain; %s", g.Explain(edge), inclusion.Class.ShownRef(),
+				inclusion.By.ShownRef(), standing(g, slices.MaxFunc(first, byTurn), slices.MinFunc(then, byTurn))),
+			Remedy:  "write contain " + name,
+			Related: related(pass, g.Pos(edge), g.Explain(edge)),
+		})
+		return
+	}
+}
+
+// resourcesOf returns what a resource holds or, for a class that holds nothing, what the classes that it
+// includes do. Anchors do nothing, and so do not count.
+func resourcesOf(g *graph.Graph, v graph.Vertex) (found []graph.Vertex) {
+	isAnchor := func(v graph.Vertex) bool { return g.Resource(v).Type == "Anchor" }
+	for classes := []graph.Vertex{v}; len(found) == 0; {
+		var included []graph.Vertex
+		for _, class := range classes {
+			found = append(found, slices.DeleteFunc(g.Contents(class), isAnchor)...)
+		}
+		for _, inclusion := range g.Catalog.Inclusions {
+			// A class comes after its first includer in the catalog, so this ends.
+			by, class := g.VertexOf(inclusion.By), g.VertexOf(inclusion.Class)
+			if class > by && inclusion.How != "inherits" && slices.Contains(classes, by) && !slices.Contains(included, class) {
+				included = append(included, class)
+			}
+		}
+		if classes = included; classes == nil {
+			break
+		}
+	}
+	return found
+}
+
+func anyPrecedes(g *graph.Graph, earlier, later []graph.Vertex) (found bool) {
+	wanted := make(map[graph.Vertex]bool, len(later))
+	for _, v := range later {
+		wanted[v] = true
+	}
+	if slices.ContainsFunc(earlier, func(v graph.Vertex) bool { return wanted[v] }) {
+		return true
+	}
+	g.WalkFrom(earlier, graph.Later, func(_ graph.Edge, far graph.Vertex) graph.Next {
+		if found = wanted[far]; found {
+			return graph.Finish
+		}
+		return graph.Follow
+	})
+	return found
+}

@@ -1,0 +1,97 @@
+package ties
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/graph"
+)
+
+// config is a resource that puts something at a path.
+type config struct {
+	*catalog.Resource
+	vertex graph.Vertex
+	path   string
+	owner
+}
+
+func (f *finder) configs() (all []config) {
+	for i, r := range f.g.Catalog.Resources {
+		name := Path(r)
+		if name == "" || r.Text("ensure") == "absent" {
+			continue
+		}
+		c := config{Resource: r, vertex: graph.Vertex(i), path: name, owner: ownerOf(name)}
+		if all = append(all, c); c.isUnit && r.Get("content") != nil {
+			f.units[c.name] = r
+		}
+	}
+	return all
+}
+
+// hasContent reports whether the resource decides what a file holds, rather than only who owns it.
+func (c config) hasContent() bool {
+	return c.Type != "File" || c.Get("content") != nil || c.Get("source") != nil
+}
+
+// isOwn reports whether the file could be the configuration of whatever is declared beside it.
+func (c config) isOwn() bool {
+	_, _, isForeign := below(c.path, foreignDirectories)
+	return !isForeign && !c.isUnit && c.hasContent() && isConfigName(c.path) && strings.Count(c.path, "/") > 2
+}
+
+func (f *finder) tieToPackage(c config) {
+	// Neither a unit nor a directory directly below /etc needs the package to be there.
+	if c.isUnit || !c.hasContent() && strings.Count(c.path, "/") <= 2 {
+		return
+	}
+	packages := f.packagesOf[c.software]
+	if family, part := familyOf(c.Resource); packages == nil && part == "File" && c.isOwn() {
+		packages = only(f.packagesIn[family])
+	}
+	f.tieAfter(PackageConfig, packages, c.vertex)
+}
+
+func (f *finder) tieToService(c config) {
+	replace := catalog.Word(c.Get("replace"))
+	if !c.hasContent() || replace == "false" || replace == "no" || slices.Contains(rereadFiles, path.Base(path.Dir(c.path))) {
+		return
+	}
+	if services := f.readersOf(c); len(services) > 0 {
+		f.ties = append(f.ties, Tie{Kind: ConfigService, First: c.vertex, Then: services[0].vertex, Software: services[0].software})
+	}
+}
+
+// Daemons watch the directories of these names, or read them anew for each use.
+var rereadFiles = []string{"certs.d", "dashboards", "file_sd", "file_sd_config.d", "targets", "targets.d", "services", "zones"}
+
+func (f *finder) readersOf(c config) []member {
+	if c.isUnit {
+		return slices.DeleteFunc(slices.Clone(f.servicesOf[softwareOf(c.name)]), func(m member) bool { return m.name != c.name })
+	}
+	isTree := c.Get("source") != nil && c.Get("recurse") != nil && strings.Contains(path.Base(c.path), "conf")
+	if !c.isSettings && !isTree && !isConfigName(c.path) {
+		return nil
+	}
+	if services := closest(f.servicesOf[c.software], c.name); services != nil {
+		return services
+	}
+	if !c.isOwn() {
+		return nil
+	}
+	if family, part := familyOf(c.Resource); part == "File" && len(f.servicesIn[family]) == 1 {
+		return f.servicesIn[family]
+	}
+	return only(slices.DeleteFunc(slices.Clone(f.services), func(m member) bool { return !f.isFor(c, m) }))
+}
+
+// isFor reports whether a service's unit names a file, or whether the class that declares both orders them.
+func (f *finder) isFor(c config, service member) bool {
+	if unit := f.units[service.name]; unit != nil && strings.Contains(unit.Text("content"), c.path) {
+		return true
+	}
+	return classOf(c.Resource) == classOf(f.g.Resource(service.vertex)) &&
+		slices.ContainsFunc(f.g.Out(c.vertex), func(e graph.Edge) bool { return e.To == service.vertex && e.Why == graph.Written })
+}
