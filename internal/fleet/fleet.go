@@ -5,7 +5,11 @@ package fleet
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 
+	"puppet-impact/internal/phrase"
 	"puppet-impact/internal/value"
 )
 
@@ -45,8 +49,8 @@ type Source interface {
 	Names() []string
 	// Load reads one of the nodes.
 	Load(ctx context.Context, name string) (*Node, error)
-	// Identity returns text that changes whenever Load's result may, at far less cost than Load. It holds
-	// nothing that a secret can be guessed from. It is "" if there is none, and nothing may be cached.
+	// Identity returns text that changes whenever the result of Load may, at far less cost. It is a digest
+	// of all the input, never of one value. It is "" if there is none, and nothing may be cached.
 	Identity(name string) string
 }
 
@@ -59,4 +63,28 @@ type Fleet struct {
 	StandIn bool
 	// Origin tells people where the nodes are from, such as "facts in ./facts".
 	Origin string
+}
+
+// Select returns the given names, sorted and distinct, or all names if none is given.
+func (f *Fleet) Select(names []string) ([]string, error) {
+	if len(names) == 0 {
+		return f.Names(), nil
+	}
+	for _, name := range names {
+		if _, known := slices.BinarySearch(f.Names(), name); !known {
+			return nil, unknownNode(name, f.Names())
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names))), nil
+}
+
+func unknownNode(name string, names []string) error {
+	guess := phrase.Closest(name, slices.Values(names))
+	if i := slices.IndexFunc(names, func(full string) bool { return strings.HasPrefix(full, name+".") }); i >= 0 {
+		guess = names[i]
+	}
+	if guess != "" {
+		return fmt.Errorf("there are no facts for the node %s; did you mean %s?", name, guess)
+	}
+	return fmt.Errorf("there are no facts for the node %s; supply them with --facts, or name one of %s", name, phrase.Nodes(names, 5))
 }

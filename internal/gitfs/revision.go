@@ -195,3 +195,16 @@ func (r *Repo) Branch() string {
 	}
 	return ""
 }
+
+// BranchOf returns the branch that a revision names, without its remote, or "" if it names none.
+func (r *Repo) BranchOf(revision string) string {
+	if revision == "HEAD" || revision == "@" {
+		return r.Branch()
+	}
+	for _, prefix := range []string{"refs/heads/", "refs/remotes/origin/"} {
+		if ref, hash := r.follow(prefix + strings.TrimPrefix(revision, "origin/")); !hash.IsZero() {
+			return strings.TrimPrefix(ref, prefix)
+		}
+	}
+	return ""
+}

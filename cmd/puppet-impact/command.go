@@ -1,0 +1,114 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"puppet-impact/internal/workspace"
+)
+
+type exitCode int
+
+const (
+	exitPassed exitCode = iota
+	// exitFailed is for a run that found something wrong.
+	exitFailed
+	// exitUnable is for a run that could not do its job.
+	exitUnable
+)
+
+// errFailed ends a run with exitFailed, once the report has said why.
+var errFailed = errors.New("the check failed")
+
+// version is set by the linker in a release.
+var version = "devel"
+
+// command is one run of the program.
+type command struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	getenv         func(string) string
+
+	// The shared flags.
+	options workspace.Options
+	jobs    int
+	noCache bool
+	format  string
+	output  string
+	full    bool
+}
+
+func (c *command) subcommands() []*cobra.Command {
+	return []*cobra.Command{
+		c.compileCommand(),
+	}
+}
+
+func (c *command) run(ctx context.Context, args []string) exitCode {
+	root := c.rootCommand()
+	root.SetArgs(args)
+	err := recovering(func() error { return root.ExecuteContext(ctx) })
+	switch {
+	case err == nil:
+		return exitPassed
+	case ctx.Err() != nil:
+		c.tell("interrupted")
+	case errors.Is(err, errFailed):
+		return exitFailed
+	default:
+		c.tell("%v", err)
+	}
+	return exitUnable
+}
+
+func (c *command) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "puppet-impact",
+		Short: "Say which nodes a change to a Puppet control repo will change, how, and whether any of it is wrong",
+		Long: `Says which nodes a change to a Puppet control repo will change, how, and whether any of it is wrong.
+
+Exit status: 0 if it passed, 1 if something is wrong with the change, 2 if it could not run.`,
+		Version:           version,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return c.checkFlags(cmd) },
+	}
+	root.SetIn(c.stdin)
+	root.SetOut(c.stdout)
+	root.SetErr(c.stderr)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	c.addSharedFlags(root.PersistentFlags())
+	root.AddCommand(c.subcommands()...)
+	return root
+}
+
+// recovering turns a panic into an error, so that a fault of this program never passes for a verdict.
+func recovering(work func() error) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("internal error: %v; this is a bug in puppet-impact, so please report it with what follows\n%s", fault, debug.Stack())
+		}
+	}()
+	return work()
+}
+
+// inWorkspace runs work on one revision. Its result counts only if git supplied all that was read.
+func (c *command) inWorkspace(revision workspace.Revision, work func(*workspace.Workspace) error) error {
+	w, err := workspace.Open(c.options, revision)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	err = work(w)
+	if unread := w.Err(); unread != nil {
+		return unread
+	}
+	return err
+}

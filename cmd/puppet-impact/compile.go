@@ -1,0 +1,190 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"puppet-impact/internal/catalog/catjson"
+	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/fleet"
+	"puppet-impact/internal/phrase"
+	"puppet-impact/internal/value"
+	"puppet-impact/internal/workspace"
+)
+
+// compilation is one run of the compile command.
+type compilation struct {
+	*command
+	revision    workspace.Revision
+	outDir      string
+	showSecrets bool
+
+	side  *workspace.Side
+	nodes *fleet.Fleet
+	// failed counts the nodes that do not compile, and gaps lists the nodes that each unknown reaches.
+	failed int
+	gaps   map[string][]string
+}
+
+// compiled is what is kept of one node until it is its turn to be written.
+type compiled struct {
+	node    string
+	catalog []byte
+	fault   *compiler.Error
+	gaps    []string
+}
+
+func (c *command) compileCommand() *cobra.Command {
+	run := &compilation{command: c, gaps: map[string][]string{}}
+	cmd := &cobra.Command{
+		Use:   "compile [NODE...]",
+		Short: "Compile catalogs, as JSON",
+		Long: `Compiles the catalogs of the named nodes, or of all, and writes each as one line of Puppet's JSON.
+
+Secrets are replaced by a mark that an agent refuses to apply, unless --show-secrets is given.`,
+		Example: `  puppet-impact compile --facts facts web01.example.com
+  puppet-impact compile --facts facts --head production --out catalogs`,
+		RunE: func(cmd *cobra.Command, names []string) error {
+			if run.outDir != "" && c.output != "" {
+				return errors.New("--out writes a file for each node and --output one for all, so leave one out")
+			}
+			return c.inWorkspace(run.revision, func(w *workspace.Workspace) error { return run.run(cmd.Context(), w, names) })
+		},
+	}
+	addRevisionFlags(cmd.Flags(), &run.revision)
+	cmd.Flags().StringVar(&run.outDir, "out", "", "write NODE.json, or NODE.error, into `DIR`")
+	cmd.Flags().BoolVar(&run.showSecrets, "show-secrets", false, "write secrets as they are")
+	return cmd
+}
+
+func (r *compilation) run(ctx context.Context, w *workspace.Workspace, names []string) (err error) {
+	r.side = w.Head
+	if r.nodes, err = w.Fleet(ctx); err != nil {
+		return err
+	}
+	if names, err = r.nodes.Select(names); err != nil {
+		return err
+	}
+	for _, note := range w.Notes {
+		r.tell("%s", note)
+	}
+	if r.outDir == "" {
+		err = r.write(ctx, privateFile, func(out io.Writer) error { return r.compileAll(ctx, names, out) })
+	} else if err = os.MkdirAll(r.local(r.outDir), 0o700); err == nil {
+		err = r.compileAll(ctx, names, io.Discard)
+	}
+	if err != nil {
+		return err
+	}
+	r.tellGaps()
+	if r.failed > 0 {
+		r.tell("%d of %s failed to compile", r.failed, phrase.Count(len(names), "node"))
+		return errFailed
+	}
+	return nil
+}
+
+// compileAll works in batches, which keeps the output in order and only a few catalogs in memory.
+func (r *compilation) compileAll(ctx context.Context, names []string, out io.Writer) error {
+	bar, done := r.newProgress(), 0
+	defer bar.clear()
+	for batch := range slices.Chunk(names, 32*r.jobs) {
+		results := make([]compiled, len(batch))
+		group, ctx := errgroup.WithContext(ctx)
+		group.SetLimit(r.jobs)
+		for i, name := range batch {
+			group.Go(func() error { return recovering(func() error { return r.compile(ctx, name, &results[i]) }) })
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
+		bar.clear()
+		for _, result := range results {
+			if err := r.record(result, out); err != nil {
+				return err
+			}
+		}
+		done += len(batch)
+		bar.update("compiling", done, len(names))
+	}
+	return nil
+}
+
+func (r *compilation) compile(ctx context.Context, name string, into *compiled) error {
+	node, err := r.nodes.Load(ctx, name)
+	if err != nil {
+		return err
+	}
+	result := r.side.Compiler.Compile(ctx, r.side.Node(node))
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	*into = compiled{node: name, fault: result.Err, gaps: gapsOf(result)}
+	if result.Err == nil {
+		into.catalog = append(catjson.Marshal(result.Catalog, r.showSecrets), '\n')
+	}
+	if r.outDir == "" {
+		return nil
+	}
+	return r.save(into)
+}
+
+func gapsOf(result *compiler.Result) (gaps []string) {
+	describe := func(effect string, cause *value.Cause) {
+		gaps = append(gaps, strings.TrimSuffix(fmt.Sprintf("%s: %s: %s; %s", effect, cause.What, cause.Why, cause.Remedy), "; "))
+	}
+	for _, skip := range result.Skipped {
+		describe("partial catalog", skip.Cause)
+	}
+	for _, cause := range result.Unknowns {
+		describe("unknown value", cause)
+	}
+	slices.Sort(gaps)
+	return slices.Compact(gaps)
+}
+
+// save writes a node's file, and removes the other kind if an earlier run left one.
+func (r *compilation) save(result *compiled) error {
+	if strings.ContainsAny(result.node, `/\`) || !filepath.IsLocal(result.node) {
+		return fmt.Errorf("the node %q cannot name a file; correct its certname in the facts", result.node)
+	}
+	stem := filepath.Join(r.local(r.outDir), result.node)
+	name, stale, data := stem+".json", stem+".error", result.catalog
+	if result.fault != nil {
+		name, stale, data = stale, name, []byte(result.fault.Error()+"\n")
+	}
+	if err := os.Remove(stale); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	result.catalog = nil
+	return writeFile(name, data, privateFile)
+}
+
+func (r *compilation) record(result compiled, out io.Writer) error {
+	if result.fault != nil {
+		r.failed++
+		r.tell("%s: %v", result.node, result.fault)
+	}
+	for _, gap := range result.gaps {
+		r.gaps[gap] = append(r.gaps[gap], result.node)
+	}
+	_, err := out.Write(result.catalog)
+	return err
+}
+
+func (r *compilation) tellGaps() {
+	for _, gap := range slices.Sorted(maps.Keys(r.gaps)) {
+		r.tell("%s (%s)", gap, phrase.Nodes(r.gaps[gap], 3))
+	}
+}

@@ -1,0 +1,31 @@
+// Command puppet-impact says which nodes a change to a Puppet control repo will change, how, and
+// whether any of it is wrong.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+)
+
+func main() {
+	tuneCollector()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the process, should the first find it blocked.
+	context.AfterFunc(ctx, stop)
+	c := &command{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv}
+	os.Exit(int(c.run(ctx, os.Args[1:])))
+}
+
+// tuneCollector trades memory for time, as suits a batch process whose live heap is small and whose
+// garbage is plentiful. The limit is soft: near it the collector only runs more often.
+func tuneCollector() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(600)
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(900 << 20)
+	}
+}

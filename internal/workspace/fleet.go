@@ -1,0 +1,121 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"puppet-impact/internal/files"
+	"puppet-impact/internal/fleet"
+	"puppet-impact/internal/trace"
+)
+
+// Fleet returns the nodes, classified and with their facts overridden as the options say. It is never
+// empty. Call it once, since it may read standard input.
+func (w *Workspace) Fleet(context.Context) (*fleet.Fleet, error) {
+	nodes, err := w.facts()
+	if err != nil {
+		return nil, err
+	}
+	overrides, err := parseOverrides("--fact", w.options.FactOverrides)
+	if err != nil {
+		return nil, err
+	}
+	if len(overrides) > 0 {
+		nodes.Source = fleet.Overridden(nodes.Source, overrides)
+	}
+	enc, err := w.enc()
+	if enc != nil {
+		nodes.Source = fleet.Classified(nodes.Source, enc)
+	}
+	return nodes, err
+}
+
+func (w *Workspace) facts() (*fleet.Fleet, error) {
+	var err error
+	nodes := &fleet.Fleet{Whole: w.options.WholeFleet}
+	switch given := w.options.Facts; {
+	case given == "-":
+		nodes.Origin = "facts from standard input"
+		nodes.Source, err = factsFromStream(w.options.Stdin)
+	case given != "":
+		nodes.Origin = "facts in " + given
+		nodes.Source, err = localFacts(w.Local(given), given)
+	case w.Settings.Facts != "":
+		nodes.Origin = "facts in " + w.Settings.Facts
+		nodes.Source, err = w.factsInRepo(w.Settings.Facts)
+	default:
+		return nil, errors.New("there are no facts; name a folder of CERTNAME.json files with --facts")
+	}
+	return nodes, err
+}
+
+func factsFromStream(stream io.Reader) (fleet.Source, error) {
+	data, err := io.ReadAll(stream)
+	if err != nil {
+		return nil, fmt.Errorf("reading facts from standard input: %w", err)
+	}
+	return fleet.FromFile("standard input", data)
+}
+
+func localFacts(local, label string) (fleet.Source, error) {
+	if isLocalDir(local) {
+		return fleet.FromFolder(os.DirFS(local), label)
+	}
+	data, err := os.ReadFile(local)
+	if err != nil {
+		return nil, fmt.Errorf("--facts: %w; name a folder of CERTNAME.json files, or one file", err)
+	}
+	return fleet.FromFile(label, data)
+}
+
+func isLocalDir(local string) bool {
+	info, err := os.Stat(local)
+	return err == nil && info.IsDir()
+}
+
+// inRepo returns the files in which to look for a path that the settings name: those of the head, or of
+// the disk if git ignores the path. Neither follows a symlink, which could lead out of the repo.
+func (w *Workspace) inRepo(name string) fs.FS {
+	if w.Head.files.Has(name) {
+		return w.Head.files
+	}
+	return w.folder(w.Dir).files
+}
+
+func (w *Workspace) factsInRepo(name string) (fleet.Source, error) {
+	system := w.inRepo(name)
+	tree := files.NewTree(w.Store, system, files.Access{})
+	if tree.IsDir(nil, name) {
+		folder, err := fs.Sub(system, name)
+		if err != nil {
+			return nil, err
+		}
+		return fleet.FromFolder(folder, name)
+	}
+	blob, err := tree.Read(nil, trace.Bytes, name)
+	if err != nil {
+		return nil, fmt.Errorf("%w; correct facts in %s, or pass --facts", err, w.Settings.File)
+	}
+	return fleet.FromFile(name, []byte(blob.Text))
+}
+
+// enc returns nil if there is none.
+func (w *Workspace) enc() (fleet.ENC, error) {
+	switch given, answers := w.options.ENC, w.Settings.ENCAnswers; {
+	case given != "" && isLocalDir(w.Local(given)):
+		return fleet.FolderENC(os.DirFS(w.Local(given)), given)
+	case given != "":
+		return fleet.CommandENC(given, w.options.Dir), nil
+	case answers != "":
+		folder, err := fs.Sub(w.inRepo(answers), answers)
+		if err != nil {
+			return nil, err
+		}
+		return fleet.FolderENC(folder, answers)
+	}
+	return nil, nil
+}

@@ -1,0 +1,92 @@
+package workspace
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"puppet-impact/internal/environment"
+	"puppet-impact/internal/files"
+	"puppet-impact/internal/gitfs"
+	"puppet-impact/internal/phrase"
+)
+
+// How far below the starting folder an environment is looked for, as in puppet/code/environments/production.
+const searchDepth = 4
+
+// findLayout settles the environment's folder, and maps the server's standard paths to the repo.
+func (w *Workspace) findLayout(side *Side) error {
+	root := w.Settings.EnvironmentDir
+	if given := w.options.EnvironmentDir; given != "" {
+		root = w.Path(given)
+	}
+	if root == "" {
+		root = w.detectRoot(side)
+	} else if side == w.Head && !side.files.Has(root) {
+		return fmt.Errorf("%s has no folder %s; correct --environment-dir, or environment_dir in the settings", side.Name, root)
+	}
+	side.config.Root = root
+	mount := func(from, to string) {
+		side.access.Mounts = append(side.access.Mounts, files.Mount{From: from, To: to})
+	}
+	mount(path.Join(environment.ServerCodeDir, "environments", side.config.Name), root)
+	// A repo with a folder of environments is the server's whole code directory.
+	if environments := path.Dir(root); path.Base(environments) == "environments" {
+		code := path.Dir(environments)
+		mount(environment.ServerCodeDir, code)
+		if shared := path.Join(code, "modules"); side.files.Has(shared) && len(w.Settings.BaseModulePath) == 0 {
+			side.config.BaseModulePath = append(side.config.BaseModulePath, shared)
+		}
+	}
+	return nil
+}
+
+// detectRoot returns the nearest environment at or above the starting folder, or else below it.
+func (w *Workspace) detectRoot(side *Side) string {
+	above := upwards(w.start)
+	if i := slices.IndexFunc(above, func(dir string) bool { return isEnvironment(side.files, dir) }); i >= 0 {
+		return above[i]
+	}
+	for level, depth := []string{w.start}, 0; depth < searchDepth; depth++ {
+		level = subfolders(side.files, level)
+		found := slices.DeleteFunc(slices.Clone(level), func(dir string) bool { return !isEnvironment(side.files, dir) })
+		if len(found) == 0 {
+			continue
+		}
+		root := found[max(0, slices.IndexFunc(found, func(dir string) bool { return path.Base(dir) == side.config.Name }))]
+		if len(found) > 1 && side == w.Head {
+			w.note("of the environments in %s, only %s is compiled; choose another with --environment-dir", phrase.List(found, 5), root)
+		}
+		return root
+	}
+	for _, dir := range above {
+		if side.files.Has(path.Join(dir, "Puppetfile")) || side.files.Has(path.Join(dir, "modules")) {
+			return dir
+		}
+	}
+	return w.start
+}
+
+// isEnvironment tells an environment from a module, which also has manifests and may have a hiera.yaml.
+func isEnvironment(snapshot *gitfs.Snapshot, dir string) bool {
+	has := func(name string) bool { return snapshot.Has(path.Join(dir, name)) }
+	return has("environment.conf") || !has("manifests/init.pp") && !has("metadata.json") && path.Base(path.Dir(dir)) != "modules" &&
+		(has("manifests/site.pp") || has("manifests") && (has("modules") || has("Puppetfile")))
+}
+
+// subfolders leaves out those that hold other people's environments, or ones for tests.
+func subfolders(snapshot *gitfs.Snapshot, dirs []string) (found []string) {
+	skipped := []string{"modules", "site-modules", "spec", "test", "tests", "fixtures", "examples", "vendor", "node_modules"}
+	for _, dir := range dirs {
+		// A folder that cannot be listed is reported by whatever needs to read it.
+		entries, _ := fs.ReadDir(snapshot, dir)
+		for _, entry := range entries {
+			if name := entry.Name(); entry.IsDir() && !strings.HasPrefix(name, ".") && !slices.Contains(skipped, name) {
+				found = append(found, path.Join(dir, name))
+			}
+		}
+	}
+	return found
+}
