@@ -46,6 +46,7 @@ type command struct {
 func (c *command) subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		c.compileCommand(),
+		c.graphCommand(),
 	}
 }
 

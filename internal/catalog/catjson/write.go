@@ -12,7 +12,7 @@ import (
 	"puppet-impact/internal/value"
 )
 
-// Marshal returns a catalog in Puppet's JSON, with a resource on each line. Unknown values, and secrets
+// Marshal returns a catalog in Puppet's JSON, on one line. Unknown values, and secrets
 // unless they are shown, become marks that Puppet refuses to load. The same catalog gives the same bytes.
 func Marshal(c *catalog.Catalog, showSecrets bool) []byte {
 	w := writer{out: make([]byte, 0, 640*len(c.Resources)), converter: converter{showSecrets: showSecrets}}
@@ -24,14 +24,14 @@ func Marshal(c *catalog.Catalog, showSecrets bool) []byte {
 	w.raw(`,"version":0,"code_id":null,"catalog_format":2,"environment":`).text(c.Environment)
 	w.raw(`,"resources":[`)
 	for i, r := range c.Resources {
-		w.separate(i).raw("\n").resource(r)
+		w.separate(i).resource(r)
 	}
-	w.raw("\n" + `],"edges":[`)
+	w.raw(`],"edges":[`)
 	for i, edge := range c.Edges {
-		w.separate(i).raw("\n" + `{"source":`).text(w.ref(edge.Source))
+		w.separate(i).raw(`{"source":`).text(w.ref(edge.Source))
 		w.raw(`,"target":`).text(w.ref(edge.Target)).raw("}")
 	}
-	w.raw("\n" + `],"classes":`).texts(c.Classes).raw("}\n")
+	w.raw(`],"classes":`).texts(c.Classes).raw("}")
 	return w.out
 }
 

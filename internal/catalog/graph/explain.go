@@ -91,3 +91,28 @@ func (g *Graph) inclusion(by, class *catalog.Resource, how string) *catalog.Pos 
 	}
 	return nil
 }
+
+// Order is how two resources stand to each other.
+type Order struct {
+	First, Then Vertex
+	// Chain leads from the end of First to Then, and is nil if no edges do. If Refreshes, it carries the refresh.
+	Chain     Chain
+	Refreshes bool
+}
+
+// OrderOf says which of two resources is applied first, and why.
+func (g *Graph) OrderOf(a, b Vertex) Order {
+	for _, pair := range [][2]Vertex{{a, b}, {b, a}} {
+		order := Order{First: pair[0], Then: pair[1], Chain: g.RefreshPath(g.End(pair[0]), pair[1])}
+		if order.Refreshes = order.Chain != nil; !order.Refreshes {
+			order.Chain = g.Path(g.End(order.First), order.Then)
+		}
+		if order.Chain != nil {
+			return order
+		}
+	}
+	if g.Turn(b) < g.Turn(a) {
+		a, b = b, a
+	}
+	return Order{First: a, Then: b}
+}
