@@ -1,11 +1,13 @@
 package environment
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net/url"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -102,4 +104,17 @@ func forNode(dir, certname string) string {
 func splitFirst(name string) (first, rest string) {
 	first, rest, _ = strings.Cut(name, "/")
 	return first, rest
+}
+
+// ServerPath returns the absolute path that code sees for a file, as find_file() gives it. A file of the
+// repo lies in the server's folder for this environment, which a workspace maps back to the repo.
+func (e *Environment) ServerPath(name string) string {
+	if !files.InRepo(name) {
+		return name
+	}
+	within, err := filepath.Rel(cmp.Or(e.Root, "."), name)
+	if err != nil {
+		within = name
+	}
+	return path.Join(ServerCodeDir, "environments", e.Name, filepath.ToSlash(within))
 }

@@ -2,8 +2,8 @@ package value
 
 // Array is an array. Items must not be changed, nor appended to, once the array is built.
 type Array struct {
-	Items []Value
-	taint taintCache
+	Items   []Value
+	summary summaryCache
 }
 
 // EmptyArray is the array without items.

@@ -10,7 +10,7 @@ type Hash struct {
 	Entries []Entry
 	index   atomic.Pointer[keyIndex]
 	scans   atomic.Uint32
-	taint   taintCache
+	summary summaryCache
 }
 
 // EmptyHash is the hash without entries.

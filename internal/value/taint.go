@@ -1,22 +1,15 @@
 package value
 
-import (
-	"iter"
-	"sync/atomic"
-)
+import "iter"
 
 // Taint says what a value holds at any depth.
-type Taint uint32
+type Taint uint8
 
 // The things that a value can hold.
 const (
 	HoldsSecret Taint = 1 << iota
 	HoldsUnknown
-	taintKnown
 )
-
-// taintCache makes the question cheap to ask of every argument of every call.
-type taintCache struct{ bits atomic.Uint32 }
 
 // TaintOf returns what v holds. A collection works it out once.
 func TaintOf(v Value) Taint {
@@ -25,10 +18,8 @@ func TaintOf(v Value) Taint {
 		if v.IsSecret() {
 			return HoldsSecret
 		}
-	case *Array:
-		return v.taint.of(v)
-	case *Hash:
-		return v.taint.of(v)
+	case *Array, *Hash:
+		return summarise(v).taint
 	case *Sensitive:
 		return HoldsSecret | TaintOf(v.Value)
 	case *Deferred:
@@ -56,22 +47,6 @@ func HasUnknown(v Value) bool { return TaintOf(v)&HoldsUnknown != 0 }
 
 // HasSecret reports whether v is or holds a secret.
 func HasSecret(v Value) bool { return TaintOf(v)&HoldsSecret != 0 }
-
-func (c *taintCache) of(v Value) Taint {
-	taint := Taint(c.bits.Load())
-	if taint == 0 {
-		switch v := v.(type) {
-		case *Array:
-			taint = TaintOfAll(v.Items)
-		case *Hash:
-			for _, entry := range v.Entries {
-				taint |= TaintOf(entry.Key) | TaintOf(entry.Value)
-			}
-		}
-		c.bits.Store(uint32(taint | taintKnown))
-	}
-	return taint &^ taintKnown
-}
 
 // children yields the values directly inside v.
 func children(v Value) iter.Seq[Value] {
