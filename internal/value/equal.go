@@ -54,9 +54,13 @@ func equal(a, b Value, how strictness) bool {
 		return ok && a.Origin == b.Origin
 	case Type:
 		b, ok := b.(Type)
-		return ok && a.Equal(b) && (how != identical || a.String() == b.String())
+		return ok && a.Equal(b) && (how == puppetEqual || a.String() == b.String())
 	case Rich:
 		return b != nil && (how == puppetEqual || b.Kind() == KindRich) && a.Equal(b)
+	}
+	if b != nil && b.Kind() == KindRich && how == puppetEqual {
+		// A number equals the time that has that many seconds.
+		return b.(Rich).Equal(a)
 	}
 	return a == b
 }

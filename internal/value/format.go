@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"puppet-impact/internal/regex"
 )
 
 // Redacted is what Puppet prints for a Sensitive value.
@@ -52,7 +54,7 @@ func (b *Builder) Write(v Value) {
 func (b *Builder) writeLiteral(v Value) {
 	switch v := v.(type) {
 	case *String:
-		b.writeQuoted(v)
+		b.WriteString(v.quoted())
 	case *Array:
 		b.writeItems(v, b.writeLiteral)
 	case *Hash:
@@ -63,20 +65,6 @@ func (b *Builder) writeLiteral(v Value) {
 		}
 		b.Write(v)
 	}
-}
-
-func (b *Builder) writeQuoted(s *String) {
-	b.WriteText("'")
-	at := 0
-	for i := range len(s.Text) {
-		if s.Text[i] == '\'' {
-			b.WriteString(s.Slice(at, i))
-			b.WriteString(s.Slice(i, i+1).Derive(`\'`))
-			at = i + 1
-		}
-	}
-	b.WriteString(s.Slice(at, len(s.Text)))
-	b.WriteText("'")
 }
 
 func (b *Builder) writeItems(array *Array, write func(Value)) {
@@ -105,8 +93,8 @@ func (b *Builder) writeEntries(hash *Hash, write func(Value)) {
 
 func (b *Builder) writeDeferred(d *Deferred) {
 	b.WriteText("Deferred({'name' => ")
-	b.writeQuoted(Str(d.Name))
-	if len(d.arguments().Items) > 0 {
+	b.WriteText(Quote(d.Name))
+	if d.Arguments != nil {
 		b.WriteText(", 'arguments' => ")
 		b.writeLiteral(d.Arguments)
 	}
@@ -115,8 +103,27 @@ func (b *Builder) writeDeferred(d *Deferred) {
 
 // String spells the regular expression as a literal.
 func (r *Regexp) String() string {
+	if r.Flags != 0 {
+		return "/" + r.Group() + "/"
+	}
+	return "/" + r.escaped() + "/"
+}
+
+// Group is Ruby's to_s, which shows the flags: (?i-mx:source).
+func (r *Regexp) Group() string {
+	var on, off string
+	for i, flag := range []regex.Flags{regex.Multiline, regex.IgnoreCase, regex.Extended} {
+		if r.Flags&flag != 0 {
+			on += "mix"[i : i+1]
+		} else {
+			off += "mix"[i : i+1]
+		}
+	}
+	return "(?" + strings.TrimSuffix(on+"-"+off, "-") + ":" + r.escaped() + ")"
+}
+
+func (r *Regexp) escaped() string {
 	var out strings.Builder
-	out.WriteByte('/')
 	escaped := false
 	for _, c := range []byte(r.Source) {
 		if c == '/' && !escaped {
@@ -125,7 +132,6 @@ func (r *Regexp) String() string {
 		escaped = c == '\\' && !escaped
 		out.WriteByte(c)
 	}
-	out.WriteByte('/')
 	return out.String()
 }
 

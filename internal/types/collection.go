@@ -1,0 +1,148 @@
+package types
+
+import (
+	"slices"
+
+	"puppet-impact/internal/value"
+)
+
+type collectionType struct {
+	kind
+	size *bounds
+}
+
+func (t *collectionType) Accepts(v value.Value) bool {
+	switch v := v.(type) {
+	case *value.Array:
+		return t.size.holds(len(v.Items))
+	case *value.Hash:
+		return t.size.holds(v.Len())
+	}
+	return isUnknown(v)
+}
+
+type arrayType struct {
+	kind
+	element value.Type
+	size    *bounds
+}
+
+func newArray(element value.Type, size *bounds) *arrayType {
+	if size.or(anySize).max == 0 {
+		element = unitType
+	}
+	return &arrayType{element: element, size: size}
+}
+
+func (t *arrayType) Accepts(v value.Value) bool {
+	array, ok := v.(*value.Array)
+	if !ok {
+		return isUnknown(v)
+	}
+	if t.element != anyType {
+		for _, item := range array.Items {
+			if !t.element.Accepts(item) {
+				return false
+			}
+		}
+	}
+	return t.size.holds(len(array.Items))
+}
+
+type hashType struct {
+	kind
+	key, value value.Type
+	size       *bounds
+}
+
+func newHash(key, val value.Type, size *bounds) *hashType {
+	if size.or(anySize).max == 0 {
+		key, val = unitType, unitType
+	}
+	return &hashType{key: key, value: val, size: size}
+}
+
+func (t *hashType) Accepts(v value.Value) bool {
+	hash, ok := v.(*value.Hash)
+	if !ok {
+		return isUnknown(v)
+	}
+	if t.key != anyType || t.value != anyType {
+		for _, entry := range hash.Entries {
+			if !t.key.Accepts(entry.Key) || !t.value.Accepts(entry.Value) {
+				return false
+			}
+		}
+	}
+	return t.size.holds(hash.Len())
+}
+
+type tupleType struct {
+	kind
+	elements []value.Type
+	size     *bounds
+}
+
+func (t *tupleType) lengths() bounds {
+	if len(t.elements) == 0 {
+		return t.size.or(anySize)
+	}
+	return t.size.or(bounds{int64(len(t.elements)), int64(len(t.elements))})
+}
+
+// at returns the type of the item at index i. The last type repeats.
+func (t *tupleType) at(i int) value.Type {
+	if len(t.elements) == 0 {
+		return anyType
+	}
+	return t.elements[min(i, len(t.elements)-1)]
+}
+
+func (t *tupleType) Accepts(v value.Value) bool {
+	array, ok := v.(*value.Array)
+	if !ok {
+		return isUnknown(v)
+	}
+	for i, item := range array.Items {
+		if !t.at(i).Accepts(item) {
+			return false
+		}
+	}
+	lengths := t.lengths()
+	return lengths.holds(len(array.Items))
+}
+
+type member struct {
+	name     string
+	optional bool // the key may be missing
+	value    value.Type
+}
+
+type structType struct {
+	kind
+	members []member
+}
+
+func (t *structType) Accepts(v value.Value) bool {
+	hash, ok := v.(*value.Hash)
+	if !ok {
+		return isUnknown(v)
+	}
+	matched, complete := 0, true
+	for _, m := range t.members {
+		if field := hash.Field(m.name); field == nil {
+			complete = complete && m.optional
+		} else if matched++; !m.value.Accepts(field) {
+			return false
+		}
+	}
+	return complete && matched == hash.Len() ||
+		slices.ContainsFunc(hash.Entries, func(entry value.Entry) bool { return isUnknown(entry.Key) })
+}
+
+func (t *structType) find(name string) *member {
+	if i := slices.IndexFunc(t.members, func(m member) bool { return m.name == name }); i >= 0 {
+		return &t.members[i]
+	}
+	return nil
+}

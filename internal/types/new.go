@@ -1,0 +1,325 @@
+package types
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"puppet-impact/internal/regex"
+	"puppet-impact/internal/value"
+)
+
+// constructor is the new function of a family of types. build gets arguments that fit the signature
+// with index form.
+type constructor struct {
+	signatures Overloads
+	build      func(form int, args []value.Value) (value.Value, error)
+}
+
+// constructors is keyed by base name. It is filled in init, since parsing a signature can call New.
+var constructors map[string]constructor
+
+func init() {
+	const (
+		number  = "Variant[Numeric, Boolean, String, Timespan, Timestamp]"
+		radix   = "Variant[Default, Integer[2, 2], Integer[8, 8], Integer[10, 10], Integer[16, 16]]"
+		formats = "Variant[String[2], Array[String[2], 1]]"
+		base64  = "Enum['%b', '%u', '%B', '%s', '%r']"
+		bytes   = "Array[Integer[0, 255]]"
+		label   = `Pattern[/\A[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*\Z/]`
+		end     = "Variant[Default, SemVer]"
+	)
+	real := Declare(number+" $from, Boolean $abs = false", "Struct[{from => "+number+", Optional[abs] => Boolean}] $args")
+	array := constructor{Declare("Variant[Binary, Iterable] $from, Boolean[false] $wrap = false", "Any $from, Boolean[true] $wrap"), newArrayValue}
+	hash := constructor{Declare("Array[Tuple[Array, Any], 1] $from, Enum[tree, hash_tree] $option", "Iterable $from"), newHashValue}
+	constructors = map[string]constructor{
+		"Integer": {Declare(number+" $from, "+radix+" $radix = default, Boolean $abs = false",
+			"Struct[{from => "+number+", Optional[radix] => "+radix+", Optional[abs] => Boolean}] $args"), newInteger},
+		"Float":   {real, newFloat},
+		"Numeric": {real, newNumeric},
+		"Boolean": {Declare("Variant[Numeric, Boolean, Enum['false', 'true', 'yes', 'no', 'y', 'n', true]] $from"), newBoolean},
+		"String":  {Declare("Any $from, Variant[Default, String[1], Hash[Type, Variant[String, Hash]]] $formats = default"), newString},
+		"Regexp":  {Declare("String $pattern, Boolean $escape = false"), newRegexp},
+		"Array":   array, "Tuple": array, "Hash": hash, "Struct": hash,
+		"Binary": {Declare("String $text, "+base64+" $format = '%B'", bytes+" $bytes",
+			"Variant[Struct[{value => String, format => Optional["+base64+"]}], Struct[{value => "+bytes+"}]] $args"), newBinary},
+		"Timespan": {Declare("Numeric $seconds", "String[1] $text, "+formats+" $format = undef",
+			"Struct[{string => String[1], Optional[format] => "+formats+"}] $args",
+			"Integer $days, Integer $hours, Integer $minutes, Integer $seconds, Integer $milliseconds = 0, Integer $microseconds = 0, Integer $nanoseconds = 0",
+			"Struct[{Optional[negative] => Boolean, Optional[days] => Integer, Optional[hours] => Integer, Optional[minutes] => Integer, "+
+				"Optional[seconds] => Integer, Optional[milliseconds] => Integer, Optional[microseconds] => Integer, Optional[nanoseconds] => Integer}] $fields",
+		), newTimespan},
+		"Timestamp": {Declare("Numeric $seconds = undef", "String[1] $text, "+formats+" $format = undef, String[1] $timezone = undef",
+			"Struct[{string => String[1], Optional[format] => "+formats+", Optional[timezone] => String[1]}] $args"), newTimestamp},
+		"SemVer": {Declare("String $text",
+			"Integer[0] $major, Integer[0] $minor, Integer[0] $patch, "+label+" $prerelease = undef, "+label+" $build = undef",
+			"Struct[{major => Integer[0], minor => Integer[0], patch => Integer[0], Optional[prerelease] => "+label+", Optional[build] => "+label+"}] $args",
+		), newSemVer},
+		"SemVerRange": {Declare("String[1] $text", end+" $min, "+end+" $max, Boolean $exclude_max = false",
+			"Struct[{min => "+end+", Optional[max] => "+end+", Optional[exclude_max] => Boolean}] $args"), newSemVerRange},
+		"URI": {Declare("String[1] $text", "Hash[Enum[scheme, userinfo, host, port, path, query, fragment, opaque], Variant[String[1], Integer[0]]] $parts"), newURI},
+	}
+}
+
+// New is Puppet's new function, as in Integer('12'). It does not keep args.
+func New(t value.Type, args []value.Value) (value.Value, error) { return Resolver(nil).New(t, args) }
+
+// New is the package's New, with the names in Type('...') resolved.
+func (r Resolver) New(t value.Type, args []value.Value) (value.Value, error) {
+	// These two only wrap their arguments, so they can hold unknowns.
+	wraps := Unalias(t) == value.Type(deferredType) || baseName(Unalias(t)) == "Sensitive"
+	if !wraps && value.TaintOfAll(args)&value.HoldsUnknown != 0 {
+		return newFromUnknown(t, args), nil
+	}
+	if len(args) == 1 && !is[*initType](t) && !isUnknown(args[0]) && t.Accepts(args[0]) {
+		return args[0], nil
+	}
+	result, err := r.construct(t, args)
+	if err != nil {
+		return nil, err
+	}
+	if !t.Accepts(result) {
+		return nil, fmt.Errorf("Converted value from %s.new() has wrong type, %s", t, Mismatch(t, result))
+	}
+	if wraps {
+		return result, nil
+	}
+	return value.MarkResult(result, args...), nil
+}
+
+// newFromUnknown keeps the shape of a collection that merely holds unknowns.
+func newFromUnknown(t value.Type, args []value.Value) value.Value {
+	if c, ok := constructors[baseName(Unalias(t))]; ok && anyCollection.Accepts(args[0]) && !slices.ContainsFunc(args, isUnknown) {
+		if form, err := Dispatch("new", c.signatures(), args, nil); err == nil && Assignable(anyCollection, t) {
+			if result, err := c.build(form, args); err == nil && t.Accepts(result) && !hasUnknownKey(result) {
+				return result
+			}
+		}
+	}
+	return value.Derive("new", append([]value.Value{t}, args...)...)
+}
+
+func hasUnknownKey(v value.Value) bool {
+	hash, ok := v.(*value.Hash)
+	return ok && slices.ContainsFunc(hash.Entries, func(entry value.Entry) bool { return value.HasUnknown(entry.Key) })
+}
+
+func (r Resolver) construct(t value.Type, args []value.Value) (value.Value, error) {
+	t = Unalias(t)
+	switch t := t.(type) {
+	case *wrapper:
+		return r.constructWrapped(t, args)
+	case *objectType:
+		return t.construct(args)
+	case *initType:
+		return t.construct(args)
+	}
+	name := baseName(t)
+	c, ok := constructors[name]
+	if !ok || is[*Resource](t) {
+		return nil, errNoConstructor(t)
+	}
+	form, err := Dispatch(name+".new", c.signatures(), args, nil)
+	if err != nil {
+		return nil, err
+	}
+	return c.build(form, args)
+}
+
+func errNoConstructor(t value.Type) error {
+	return fmt.Errorf("Creation of new instance of type '%s' is not supported", t)
+}
+
+func (r Resolver) constructWrapped(t *wrapper, args []value.Value) (value.Value, error) {
+	switch {
+	case t.wrap <= notUndef && t.inner != nil:
+		return r.construct(t.inner, args)
+	case t.wrap == optional || t.wrap >= iterable:
+		return nil, errNoConstructor(t)
+	case len(args) != 1:
+		return nil, fmt.Errorf("'%s.new' expects 1 argument, got %d", baseName(t), len(args))
+	case t.wrap == notUndef || t.wrap == sensitive && is[*value.Sensitive](args[0]):
+		return args[0], nil
+	case t.wrap == sensitive:
+		return value.NewSensitive(args[0]), nil
+	}
+	text, ok := args[0].(*value.String)
+	if !ok || text.IsSecret() {
+		return nil, cannotConvert(args[0], "Type")
+	}
+	return Parse(text.Text, r)
+}
+
+func cannotConvert(v value.Value, to string) error {
+	if is[*value.String](v) {
+		return fmt.Errorf("The string %s cannot be converted to %s", value.Inspect(v), to)
+	}
+	return fmt.Errorf("Value of type %s cannot be converted to %s", Of(v, Generalized), to)
+}
+
+// named returns the arguments in order, whether they were given so or as one hash. A missing one is nil.
+func named(args []value.Value, names ...string) []value.Value {
+	out := make([]value.Value, len(names))
+	if len(args) == 1 && is[*value.Hash](args[0]) {
+		for i, name := range names {
+			out[i] = args[0].(*value.Hash).Field(name)
+		}
+	} else {
+		copy(out, args)
+	}
+	return out
+}
+
+func newRegexp(_ int, args []value.Value) (value.Value, error) {
+	source := args[0].(*value.String)
+	if len(args) > 1 && args[1] == value.True {
+		source = source.Derive(regex.Escape(source.Text))
+	}
+	pattern, err := CompileRegexp(source, 0)
+	return &value.Regexp{Regexp: pattern}, err
+}
+
+func newArrayValue(form int, args []value.Value) (value.Value, error) {
+	if binary, ok := args[0].(*Binary); ok && form == 0 {
+		items := make([]value.Value, len(binary.Bytes))
+		for i := range items {
+			items[i] = value.Int(binary.Bytes[i])
+		}
+		return value.NewArray(items...), nil
+	}
+	if form == 1 && !is[*value.Array](args[0]) {
+		return value.NewArray(args[0]), nil
+	}
+	items, err := Items(args[0])
+	return value.NewArray(items...), err
+}
+
+func newHashValue(form int, args []value.Value) (value.Value, error) {
+	items, err := Items(args[0])
+	switch {
+	case err != nil:
+		return nil, err
+	case is[*value.Hash](args[0]):
+		return args[0], nil
+	case form == 0:
+		return hashFromTree(items, plainText(args[1]) == "hash_tree")
+	}
+	isPair := func(v value.Value) bool { pair, ok := v.(*value.Array); return ok && len(pair.Items) == 2 }
+	hash := value.NewHashBuilder(len(items))
+	switch {
+	case is[*value.Array](args[0]) && every(items, isPair):
+		for _, item := range items {
+			pair := item.(*value.Array).Items
+			hash.Set(pair[0], pair[1])
+		}
+	case len(items)%2 != 0:
+		return nil, errors.New("odd number of arguments for Hash")
+	default:
+		for pair := range slices.Chunk(items, 2) {
+			hash.Set(pair[0], pair[1])
+		}
+	}
+	return hash.Hash(), nil
+}
+
+// hashFromTree rebuilds what tree_each took apart into paths and values.
+func hashFromTree(entries []value.Value, onlyHashes bool) (tree value.Value, err error) {
+	tree = value.EmptyHash
+	for _, entry := range entries {
+		pair := entry.(*value.Array).Items
+		path, leaf := pair[0].(*value.Array).Items, pair[1]
+		if onlyHashes || len(path) == 0 {
+			leaf = byIndex(leaf, len(path) > 0)
+		}
+		if root, ok := leaf.(*value.Hash); ok && len(path) == 0 {
+			tree = tree.(*value.Hash).Merge(root)
+		} else if len(path) == 0 {
+			return nil, cannotConvert(leaf, "Hash")
+		} else if tree, err = graft(tree, path, leaf); err != nil {
+			return nil, err
+		}
+	}
+	return tree, nil
+}
+
+// byIndex turns an array into a hash whose keys are its indexes.
+func byIndex(v value.Value, deep bool) value.Value {
+	array, ok := v.(*value.Array)
+	if !ok {
+		return v
+	}
+	entries := make([]value.Entry, len(array.Items))
+	for i, item := range array.Items {
+		if entries[i] = (value.Entry{Key: value.Int(i), Value: item}); deep {
+			entries[i].Value = byIndex(item, deep)
+		}
+	}
+	return value.NewHash(entries...)
+}
+
+func graft(tree value.Value, path []value.Value, leaf value.Value) (_ value.Value, err error) {
+	if len(path) == 0 {
+		return leaf, nil
+	}
+	switch tree := tree.(type) {
+	case nil:
+		return graft(value.EmptyHash, path, leaf)
+	case *value.Hash:
+		branch, err := graft(tree.Get(path[0]), path[1:], leaf)
+		return tree.Merge(value.NewHash(value.Entry{Key: path[0], Value: branch})), err
+	case *value.Array:
+		if i, ok := path[0].(value.Int); ok && i >= 0 && i < maxItems {
+			items := slices.Clone(tree.Items)
+			for len(items) <= int(i) {
+				items = append(items, value.Undef)
+			}
+			items[i], err = graft(items[i], path[1:], leaf)
+			return value.NewArray(items...), err
+		}
+	}
+	return nil, fmt.Errorf("the path of a tree entry leads into %s", Label(tree))
+}
+
+// initType is Init: whatever the constructor of target takes, given args after the first argument.
+type initType struct {
+	kind
+	target value.Type // nil for any
+	args   []value.Value
+}
+
+func (t *initType) Accepts(v value.Value) bool {
+	if t.target == nil {
+		return richDataType.Accepts(v)
+	}
+	_, err := t.construct([]value.Value{v})
+	return err == nil || t.target.Accepts(v)
+}
+
+// sources returns the types that the target can be made from.
+func (t *initType) sources() value.Type {
+	if t.target == nil {
+		return richDataType
+	}
+	options := []value.Type{t.target}
+	if c, ok := constructors[baseName(Unalias(t.target))]; ok {
+		for _, s := range c.signatures() {
+			if counts := s.counts(); counts.holds(1 + len(t.args)) {
+				options = append(options, s.Params[0].Type)
+			}
+		}
+	}
+	return newVariant(options...)
+}
+
+func (t *initType) construct(args []value.Value) (value.Value, error) {
+	if t.target == nil || len(args) != 1 {
+		return nil, errNoConstructor(t)
+	}
+	result, err := New(t.target, append(args[:1:1], t.args...))
+	if list, ok := args[0].(*value.Array); ok && len(t.args) == 0 && !t.target.Accepts(list) {
+		if spread, err := New(t.target, list.Items); err == nil {
+			return spread, nil
+		}
+	}
+	return result, err
+}

@@ -1,0 +1,83 @@
+package types
+
+import (
+	"cmp"
+	"fmt"
+	"math/big"
+	"slices"
+
+	"puppet-impact/internal/value"
+)
+
+// Compare orders two values as < does: strings (ignoring ASCII case), numbers, times and versions.
+func Compare(a, b value.Value) (int, error) {
+	switch a := a.(type) {
+	case *value.String:
+		if b, ok := b.(*value.String); ok {
+			return cmp.Compare(value.CompareFold(a.Text, b.Text), 0), nil
+		}
+	case value.Int, value.Float:
+		if x, ok := a.(value.Int); ok && is[value.Int](b) {
+			return cmp.Compare(x, b.(value.Int)), nil
+		} else if is[value.Int](b) || is[value.Float](b) {
+			return cmp.Compare(toFloat(a), toFloat(b)), nil
+		} else if is[timeValue](b) {
+			order, err := Compare(b, a)
+			return -order, err
+		}
+	case timeValue:
+		switch b := b.(type) {
+		case value.Int:
+			return wholeSeconds(a).Cmp(big.NewInt(int64(b))), nil
+		case value.Float:
+			return cmp.Compare(toFloat(a), float64(b)), nil
+		case timeValue:
+			if is[*Timestamp](a) == is[*Timestamp](b) {
+				return a.nanoseconds().Cmp(b.nanoseconds()), nil
+			}
+		}
+	case *SemVer:
+		if b, ok := b.(*SemVer); ok {
+			return a.compare(b), nil
+		}
+	}
+	return 0, fmt.Errorf("%s is not comparable to %s", Label(a), Label(b))
+}
+
+// MatchRich matches v against a SemVer or a SemVerRange, as case, =~ and in do. A string counts as
+// the version that it spells. ok is false for any other pattern.
+func MatchRich(pattern, v value.Value) (matched, ok bool) {
+	switch pattern := pattern.(type) {
+	case *SemVer:
+		version := asVersion(v)
+		return version != nil && pattern.Equal(version), true
+	case *SemVerRange:
+		return pattern.includes(asVersion(v)), true
+	}
+	return false, false
+}
+
+// Member returns v.name where that is an attribute, which Puppet tries before it looks for a function.
+func Member(v value.Value, name string) (value.Value, bool) {
+	var member value.Value
+	switch v := v.(type) {
+	case *value.Deferred:
+		if name == "name" {
+			member = value.Str(v.Name)
+		} else if name == "arguments" && v.Arguments != nil {
+			member = v.Arguments
+		} else if name == "arguments" {
+			member = value.Undef
+		}
+	case *URI:
+		if slices.Contains(uriParts, name) {
+			member = v.part(name)
+		}
+	case *Object:
+		if name == "message" && v.typ == errorType {
+			name = "msg"
+		}
+		member = v.fields.Field(name)
+	}
+	return member, member != nil
+}
