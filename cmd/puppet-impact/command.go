@@ -41,11 +41,13 @@ type command struct {
 	format  string
 	output  string
 	full    bool
+	forge   string
 }
 
 func (c *command) subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		c.compileCommand(),
+		c.modulesCommand(),
 		c.graphCommand(),
 	}
 }
@@ -112,4 +114,10 @@ func (c *command) inWorkspace(revision workspace.Revision, work func(*workspace.
 		return unread
 	}
 	return err
+}
+
+func (c *command) tellNotes(w *workspace.Workspace) {
+	for _, note := range w.Notes {
+		c.tell("%s", note)
+	}
 }

@@ -76,9 +76,7 @@ func (r *compilation) run(ctx context.Context, w *workspace.Workspace, names []s
 	if names, err = r.nodes.Select(names); err != nil {
 		return err
 	}
-	for _, note := range w.Notes {
-		r.tell("%s", note)
-	}
+	r.tellNotes(w)
 	if r.outDir == "" {
 		err = r.write(ctx, privateFile, func(out io.Writer) error { return r.compileAll(ctx, names, out) })
 	} else if err = os.MkdirAll(r.local(r.outDir), 0o700); err == nil {

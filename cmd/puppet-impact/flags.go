@@ -76,3 +76,11 @@ func (c *command) local(given string) string {
 	}
 	return filepath.Join(c.options.Dir, given)
 }
+
+// addComparisonFlags lets a command choose the two sides of a change.
+func addComparisonFlags(flags *pflag.FlagSet, c *workspace.Comparison) {
+	addRevisionFlags(flags, &c.Revision)
+	flags.StringVar(&c.Base, "base", "", "compare with the merge base on `REV` (default: the branch that this would be merged into)")
+	flags.BoolVar(&c.Tips, "tips", false, "compare with --base itself rather than with the merge base")
+	flags.StringVar(&c.BaseDir, "base-dir", "", "compare with the plain folder `DIR`, without git")
+}

@@ -45,6 +45,8 @@ type Config struct {
 	Installed []string
 	// Absent names the modules that the server has and this machine lacks.
 	Absent []string
+	// Incomplete says that there may be more of those, whose names are not known.
+	Incomplete bool
 }
 
 // Environment is one revision of an environment. It is safe for concurrent use.

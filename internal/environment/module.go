@@ -38,7 +38,7 @@ func (e *Environment) Module(reads *trace.Set, name string) *Module {
 			return nil
 		}
 		for _, dir := range e.ModulePath(reads) {
-			if folder := path.Join(dir, name); e.Tree.IsDir(reads, folder) {
+			if folder := path.Join(dir, name); e.Tree.IsDir(reads, folder) && e.readable(reads, folder) {
 				return &Module{Name: name, Path: folder}
 			}
 		}
@@ -54,9 +54,8 @@ func (e *Environment) Modules(reads *trace.Set) []*Module {
 		for _, dir := range e.ModulePath(reads) {
 			entries, _ := e.Tree.List(reads, dir)
 			for _, entry := range entries {
-				if entry.IsDir && !seen[entry.Name] && ValidModuleName(entry.Name) {
-					seen[entry.Name] = true
-					modules = append(modules, e.Module(reads, entry.Name))
+				if module := e.Module(reads, entry.Name); module != nil && module.Path == path.Join(dir, entry.Name) && !seen[entry.Name] {
+					seen[entry.Name], modules = true, append(modules, module)
 				}
 			}
 		}
@@ -68,19 +67,19 @@ func (e *Environment) Modules(reads *trace.Set) []*Module {
 // or any at all if a folder of the module path cannot be read here. What is missing from such a module
 // is unknown, while anything else that is missing is an error on the server too.
 func (e *Environment) Lacks(reads *trace.Set, module string) bool {
-	return e.Module(reads, module) == nil && (slices.Contains(e.Absent, module) || len(e.Unreachable(reads)) > 0)
+	return e.Module(reads, module) == nil && (e.Incomplete || slices.Contains(e.Absent, module) || len(e.Unreachable(reads)) > 0)
 }
 
 // LacksAny reports whether Lacks holds for some module, which may then be the home of a function or
 // type whose name does not say where it is from.
 func (e *Environment) LacksAny(reads *trace.Set) bool {
-	return len(e.Absent) > 0 || len(e.Unreachable(reads)) > 0
+	return e.Incomplete || len(e.Absent) > 0 || len(e.Unreachable(reads)) > 0
 }
 
 // Unreachable returns the folders of the module path that the server may have but that cannot be read here.
 func (e *Environment) Unreachable(reads *trace.Set) (dirs []string) {
 	for _, dir := range e.ModulePath(reads) {
-		if _, err := e.Tree.Stat(reads, dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if !e.readable(reads, dir) {
 			dirs = append(dirs, dir)
 		}
 	}
@@ -114,4 +113,11 @@ func (e *Environment) FindPlugin(reads *trace.Set, name string) string {
 		}
 		return ""
 	})
+}
+
+// readable reports whether one can tell what is in a folder, as one can of a folder that does not exist.
+// It asks for one name, since a listing would put every new entry into the trace.
+func (e *Environment) readable(reads *trace.Set, dir string) bool {
+	_, err := e.Tree.Stat(reads, path.Join(dir, "manifests"))
+	return err == nil || errors.Is(err, fs.ErrNotExist)
 }

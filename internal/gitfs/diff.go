@@ -75,7 +75,7 @@ func (d *differ) compare(name string, a, b *entry, depth int) error {
 	}
 	olds, oldErr := a.list()
 	news, newErr := b.list()
-	if err := errors.Join(oldErr, newErr); isAbsentSubmodule(err) {
+	if err := errors.Join(oldErr, newErr); errors.Is(err, notAtHand{}) {
 		d.changes = append(d.changes, Change{Action: actionOf(a, b), Path: name, Submodule: true})
 		return nil
 	} else if err != nil {

@@ -176,3 +176,6 @@ func readOptional(name string) (string, error) {
 	}
 	return strings.TrimPrefix(string(data), "\ufeff"), err
 }
+
+// NoEnv is the Getenv for a repository other than the one that a hook or a CI job is about.
+func NoEnv(string) string { return "" }

@@ -27,20 +27,24 @@ func Empty() *Snapshot { return &Snapshot{newDir(".", nil)} }
 func Folder(dir string) *Snapshot { return &Snapshot{onDisk(dir, fs.ModeDir)} }
 
 // With returns s with the local file, symlink or folder of the given kind at name, in place of
-// whatever was there.
+// whatever was there. Other kinds of file are left out.
 func (s *Snapshot) With(name, local string, kind fs.FileMode) *Snapshot {
-	return &Snapshot{replace(s.root, s.root.name, name, onDisk(local, kind))}
-}
-
-// Without returns s without the file or folder at name.
-func (s *Snapshot) Without(name string) *Snapshot {
-	if !s.Has(name) {
+	leaf := onDisk(local, kind)
+	if leaf == nil {
 		return s
 	}
-	return &Snapshot{replace(s.root, s.root.name, name, nil)}
+	return &Snapshot{replace(s.root, s.root.name, name, leaf)}
 }
 
-// replace returns a copy of dir, which may be nil, with leaf at the path below it. A nil leaf removes.
+// WithUnknown returns s with a folder at name that the server has and this machine lacks. To look into it
+// is files.ErrOutside, and Diff takes it for a submodule.
+func (s *Snapshot) WithUnknown(name string) *Snapshot {
+	// Any hash will do to make two such folders equal.
+	unknown := &entry{mode: filemode.Submodule, hash: Hash{1}, children: func() ([]*entry, error) { return nil, notAtHand{} }}
+	return &Snapshot{replace(s.root, s.root.name, name, unknown)}
+}
+
+// replace returns a copy of dir, which may be nil, with leaf at the path below it.
 func replace(dir *entry, dirName, below string, leaf *entry) *entry {
 	return &entry{name: dirName, mode: filemode.Dir, children: sync.OnceValues(func() ([]*entry, error) {
 		children, err := dir.list()
@@ -53,12 +57,9 @@ func replace(dir *entry, dirName, below string, leaf *entry) *entry {
 		if !exists {
 			children = slices.Insert(children, i, nil)
 		}
-		switch {
-		case deeper:
+		if deeper {
 			children[i] = replace(children[i], first, rest, leaf)
-		case leaf == nil:
-			children = slices.Delete(children, i, i+1)
-		default:
+		} else {
 			named := *leaf
 			named.name = first
 			children[i] = &named

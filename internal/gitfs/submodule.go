@@ -4,42 +4,42 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"maps"
 	"path/filepath"
 	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"puppet-impact/internal/files"
 )
 
-// absentSubmodule is the error for reading a submodule whose commit is not at hand. The server has its
-// files, so it counts as files.ErrOutside and not as a missing file.
-type absentSubmodule struct{}
+// notAtHand is the error for reading a submodule, or a module, that is not on this machine. The server
+// has its files, so it counts as files.ErrOutside and not as a missing file.
+type notAtHand struct{}
 
-func (absentSubmodule) Error() string {
-	return "a submodule that is not at hand; run `git submodule update --init --recursive`"
-}
+func (notAtHand) Error() string { return "in a module or submodule that is not at hand" }
+func (notAtHand) Unwrap() error { return files.ErrOutside }
 
-func (absentSubmodule) Unwrap() error { return files.ErrOutside }
-
-func isAbsentSubmodule(err error) bool { return errors.Is(err, absentSubmodule{}) }
-
-// AbsentSubmodules returns the paths of the submodules that cannot be read at the commit that s pins.
-func (s *Snapshot) AbsentSubmodules() (paths []string) {
+// Submodules yields the path of each submodule, and whether its files are missing here.
+func (s *Snapshot) Submodules() iter.Seq2[string, bool] {
 	text, _ := fs.ReadFile(s, ".gitmodules")
 	// Git itself goes on when this file is broken.
 	declared, _ := decodeConfig(string(text))
-	for _, submodule := range declared.Section("submodule").Subsections {
-		name := submodule.Option("path")
-		found, err := s.find("readdir", name)
-		children, absent := found.list()
-		if err == nil && (isAbsentSubmodule(absent) || found.disk != "" && len(children) == 0) {
-			paths = append(paths, name)
+	return func(yield func(string, bool) bool) {
+		for _, submodule := range declared.Section("submodule").Subsections {
+			name := submodule.Option("path")
+			found, _ := s.find("readdir", name)
+			if !found.isDir() || found.mode != filemode.Submodule && found.disk == "" {
+				continue
+			}
+			children, err := found.list()
+			if !yield(name, errors.Is(err, notAtHand{}) || found.disk != "" && len(children) == 0) {
+				return
+			}
 		}
 	}
-	slices.Sort(paths)
-	return paths
 }
 
 func (r *Repo) readSubmodule(name string, hash plumbing.Hash) ([]*entry, error) {
@@ -48,7 +48,7 @@ func (r *Repo) readSubmodule(name string, hash plumbing.Hash) ([]*entry, error) 
 		return nil, err
 	}
 	if submodule == nil || !submodule.objects.has(hash) {
-		return nil, absentSubmodule{}
+		return nil, notAtHand{}
 	}
 	snapshot, err := submodule.Commit(hash)
 	if err != nil {

@@ -109,8 +109,8 @@ func (r *Repo) scanSubmodule(name string, tracked *entry) (*entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	snapshot.root.name = tracked.name
-	return snapshot.root, nil
+	// It has no hash, since the index names a submodule by its commit, which says nothing of edits.
+	return &entry{name: tracked.name, mode: filemode.Submodule, children: snapshot.root.children}, nil
 }
 
 func (r *Repo) scanFile(dir folder, item fs.DirEntry, staged *staging, record *index.Entry) (*entry, error) {

@@ -65,11 +65,13 @@ func (w *Workspace) compare(c Comparison) error {
 func (w *Workspace) ChangesBetween(base, head *Side) (own, ofModules []gitfs.Change, err error) {
 	changes, err := gitfs.Diff(base.files, head.files)
 	for _, change := range changes {
-		if base.installed(cmp.Or(change.OldPath, change.Path)) && change.Action != gitfs.Added ||
-			head.installed(change.Path) && change.Action == gitfs.Added {
-			ofModules = append(ofModules, change)
-		} else if change.Action != gitfs.Added || head.Commit != "" || !w.isInput(change.Path) {
+		wasOwn := change.Action != gitfs.Added && !base.installed(cmp.Or(change.OldPath, change.Path))
+		isOwn := change.Action != gitfs.Deleted && !head.installed(change.Path)
+		switch {
+		case wasOwn, isOwn && (head.Commit != "" || !w.isInput(change.Path)):
 			own = append(own, change)
+		case !isOwn && !change.Submodule: // a module that is not at hand is among the unsettled
+			ofModules = append(ofModules, change)
 		}
 	}
 	return own, ofModules, err
@@ -132,7 +134,7 @@ func (w *Workspace) revisions(c Comparison) (head, base *Side, err error) {
 }
 
 func (w *Workspace) folder(dir string) *Side {
-	return &Side{Name: "the working tree", files: gitfs.Folder(dir), complete: true}
+	return &Side{Name: "the working tree", files: gitfs.Folder(dir), dir: dir}
 }
 
 func (w *Workspace) revision(r Revision) (*Side, error) {

@@ -72,11 +72,6 @@ func localFacts(local, label string) (fleet.Source, error) {
 	return fleet.FromFile(label, data)
 }
 
-func isLocalDir(local string) bool {
-	info, err := os.Stat(local)
-	return err == nil && info.IsDir()
-}
-
 // inRepo returns the files in which to look for a path that the settings name: those of the head, or of
 // the disk if git ignores the path. Neither follows a symlink, which could lead out of the repo.
 func (w *Workspace) inRepo(name string) fs.FS {

@@ -1,35 +1,155 @@
 package workspace
 
 import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
+	"puppet-impact/internal/environment"
 	"puppet-impact/internal/files"
+	"puppet-impact/internal/gitfs"
+	"puppet-impact/internal/puppetfile"
 )
 
-// installModules adds to the sides what git does not hold: the ignored files on the module path.
+// draft is a side while modules are being added to it.
+type draft struct {
+	*Side
+	// env is the environment as git has it.
+	env  *environment.Environment
+	pins map[string]*puppetfile.Module
+}
+
+// installModules adds to the sides what git does not hold and a server has: the modules that the
+// Puppetfile pins, and whatever else is ignored on the module path.
 func (w *Workspace) installModules(sides []*Side) error {
-	if w.repo == nil {
-		return nil
+	drafts := make([]*draft, len(sides))
+	for i, side := range sides {
+		drafts[i] = w.newDraft(side)
 	}
-	for _, side := range sides {
-		for _, dir := range w.environmentOf(side).ModulePath(nil) {
-			if !files.InRepo(dir) {
-				continue
-			}
-			untracked, err := w.repo.Untracked(dir)
-			if err != nil {
-				return err
-			}
-			for _, item := range untracked {
-				parent := path.Dir(item.Path)
-				if !item.Ignored || !side.complete && (side.files.Has(item.Path) || parent != dir && !side.files.Has(parent)) {
-					continue
-				}
-				side.files = side.files.With(item.Path, filepath.Join(w.Dir, item.Path), item.Kind)
-				side.config.Installed = append(side.config.Installed, item.Path)
-			}
+	untracked, err := w.untracked(drafts)
+	if err != nil {
+		return err
+	}
+	pinned := map[string]bool{}
+	for _, d := range drafts {
+		for _, module := range d.pins {
+			pinned[d.pathOf(module)] = true
 		}
 	}
+	for _, d := range drafts {
+		for _, name := range slices.Sorted(maps.Keys(untracked)) {
+			if item := untracked[name]; item.Ignored && !pinned[name] {
+				w.addIgnored(d, item)
+			}
+		}
+		w.markSubmodules(d)
+	}
+	(&installer{Workspace: w, drafts: drafts, untracked: untracked}).run()
 	return nil
+}
+
+func (w *Workspace) newDraft(side *Side) *draft {
+	d := &draft{Side: side, env: w.environmentOf(side), pins: map[string]*puppetfile.Module{}}
+	side.Puppetfile, d.PuppetfileErr = puppetfile.Parser.Load(d.env.Tree, nil, d.env.PuppetfilePath())
+	if side.Puppetfile == nil {
+		side.Puppetfile = new(puppetfile.File)
+	}
+	if errors.Is(d.PuppetfileErr, fs.ErrNotExist) {
+		d.PuppetfileErr = nil
+	}
+	side.config.Incomplete = d.PuppetfileErr != nil
+	for _, module := range side.Puppetfile.Modules {
+		if module.Source != puppetfile.Local {
+			d.pins[module.Name] = module
+		}
+	}
+	return d
+}
+
+// pathOf returns where r10k installs a module.
+func (d *draft) pathOf(module *puppetfile.Module) string {
+	dir := d.env.Path(module.Dir)
+	if resolved, err := d.env.Tree.Resolve(nil, dir); err == nil {
+		dir = resolved
+	}
+	return path.Join(dir, module.Name)
+}
+
+// untracked returns what is on disk but not in git, in the folders that modules are read from or installed to.
+func (w *Workspace) untracked(drafts []*draft) (map[string]gitfs.Untracked, error) {
+	var dirs []string
+	for _, d := range drafts {
+		dirs = append(dirs, d.env.ModulePath(nil)...)
+		for _, module := range d.pins {
+			dirs = append(dirs, path.Dir(d.pathOf(module)))
+		}
+	}
+	slices.Sort(dirs)
+	found := map[string]gitfs.Untracked{}
+	for _, dir := range slices.Compact(dirs) {
+		if w.repo == nil || !fs.ValidPath(dir) {
+			continue
+		}
+		items, err := w.repo.Untracked(dir)
+		// A folder that is read as it is needs git only to tell whose code is whose.
+		if err != nil && !drafts[0].complete() {
+			return nil, err
+		}
+		for _, item := range items {
+			found[item.Path] = item
+		}
+	}
+	return found, nil
+}
+
+// addIgnored adds an ignored file or folder, unless the side has its own, or lacks the module around it.
+func (w *Workspace) addIgnored(d *draft, item gitfs.Untracked) {
+	if !d.complete() {
+		parent := path.Dir(item.Path)
+		if d.files.Has(item.Path) || !d.files.Has(parent) && !slices.Contains(d.env.ModulePath(nil), parent) {
+			return
+		}
+		d.files = d.files.With(item.Path, filepath.Join(w.Dir, item.Path), item.Kind)
+	}
+	d.config.Installed = append(d.config.Installed, item.Path)
+}
+
+// markSubmodules makes what is in an absent submodule unknown, where it would seem not to exist.
+func (w *Workspace) markSubmodules(d *draft) {
+	for name, absent := range d.files.Submodules() {
+		d.submodules, d.config.Installed = append(d.submodules, name), append(d.config.Installed, name)
+		if !absent {
+			continue
+		}
+		if d.complete() {
+			d.files = d.files.WithUnknown(name)
+		}
+		if slices.Contains(d.env.ModulePath(nil), path.Dir(name)) {
+			d.config.Absent = append(d.config.Absent, path.Base(name))
+			w.note("the submodule %s is not at hand, so what needs it is uncertain; run `git submodule update --init`", name)
+		}
+	}
+}
+
+// localFolder returns where a folder of a side is on disk, or "" if it is only in git.
+func (d *draft) localFolder(name string) string {
+	resolved, err := d.env.Tree.Resolve(nil, name)
+	switch {
+	case err != nil:
+		return ""
+	case !files.InRepo(resolved):
+		return filepath.FromSlash(resolved)
+	case d.complete():
+		return filepath.Join(d.dir, resolved)
+	}
+	return ""
+}
+
+func isLocalDir(local string) bool {
+	info, err := os.Stat(local)
+	return err == nil && info.IsDir()
 }

@@ -17,6 +17,7 @@ import (
 	"puppet-impact/internal/files"
 	"puppet-impact/internal/fleet"
 	"puppet-impact/internal/gitfs"
+	"puppet-impact/internal/puppetfile"
 	"puppet-impact/internal/trace"
 	"puppet-impact/rules"
 )
@@ -29,15 +30,21 @@ type Side struct {
 	Commit, Branch string
 	Environment    *environment.Environment
 	Compiler       *compiler.Compiler
+	// Puppetfile is empty if there is none, and Modules says which copy of each module in it is used.
+	Puppetfile *puppetfile.File
+	Modules    []ModuleStatus
+	// PuppetfileErr says why the Puppetfile was not read to its end.
+	PuppetfileErr error
 
 	files *gitfs.Snapshot
-	// complete says that files is a folder as it is on disk, which has its ignored files already.
-	complete         bool
+	// dir is set if files is that folder as it is on disk.
+	dir              string
 	config           environment.Config
 	access           files.Access
 	puppetVersion    int
 	overrides        []fleet.Override
 	dropsLegacyFacts bool
+	submodules       []string
 }
 
 // Node returns a node of the fleet as this side sees it.
@@ -54,7 +61,16 @@ func (w *Workspace) WhatIf() bool {
 	return w.Base != nil && (len(w.Head.overrides) > 0 || w.Base.puppetVersion != w.Head.puppetVersion)
 }
 
-func (s *Side) installed(name string) bool { return s.Environment.ThirdParty(name) }
+// complete reports whether the side has its ignored files without their being added.
+func (s *Side) complete() bool { return s.dir != "" }
+
+// installed reports whether a path is third-party code that git does not supply.
+func (s *Side) installed(name string) bool {
+	return s.Environment.ThirdParty(name) && !slices.ContainsFunc(s.submodules, func(dir string) bool {
+		_, inside := files.Below(name, dir)
+		return inside
+	})
+}
 
 // prepare reads the settings and builds the sides. base may be nil.
 func (w *Workspace) prepare(head, base *Side) (err error) {

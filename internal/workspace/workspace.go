@@ -81,6 +81,7 @@ type Workspace struct {
 
 // Unsettled is a module of which one side's version is not at hand. Nodes that use it are uncertain.
 type Unsettled struct {
+	// Module is "" if any module may differ.
 	Module string
 	// File and Line are where its version is pinned.
 	File string

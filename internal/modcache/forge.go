@@ -1,0 +1,157 @@
+package modcache
+
+import (
+	"archive/tar"
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"crypto/md5"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+)
+
+// PublicForge is the Forge that is used unless the user names another.
+const PublicForge = "https://forgeapi.puppet.com"
+
+const maxDownload = 256 << 20
+
+// Forge is a client of version 3 of the Forge's API.
+type Forge struct {
+	base   *url.URL
+	token  string
+	client *retryablehttp.Client
+}
+
+// NewForge returns a client of the Forge at an address. token may be "".
+func NewForge(address, token string) (*Forge, error) {
+	base, err := url.Parse(address)
+	if err != nil || base.Host == "" || base.Scheme != "https" && base.Scheme != "http" {
+		return nil, errors.New("the address of the Forge must start with https:// or http://")
+	}
+	client := retryablehttp.NewClient()
+	client.Logger, client.RetryMax, client.RetryWaitMin = nil, 3, 200*time.Millisecond
+	client.ErrorHandler = retryablehttp.PassthroughErrorHandler
+	client.HTTPClient.Timeout = 2 * time.Minute
+	return &Forge{base, token, client}, nil
+}
+
+type release struct {
+	Version string `json:"version"`
+	FileURI string `json:"file_uri"`
+	SHA256  string `json:"file_sha256"`
+	MD5     string `json:"file_md5"`
+}
+
+func (f *Forge) fetch(ctx context.Context, cache Cache, want Want) (version string, err error) {
+	found, err := f.release(ctx, want)
+	if err != nil {
+		return "", err
+	}
+	// Only the path counts, so a reply cannot send the token to another host.
+	_, file, ok := strings.Cut(found.FileURI, "v3/files/")
+	if !ok {
+		return "", errors.New("the Forge names no file for this release; check --forge")
+	}
+	archive, err := f.get(ctx, "files", file)
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.Sum256(archive)
+	got := hex.EncodeToString(sum[:])
+	if found.SHA256 == "" {
+		// Private Forges and old releases have no better one.
+		got = fmt.Sprintf("%x", md5.Sum(archive))
+	}
+	if !strings.EqualFold(got, cmp.Or(found.SHA256, found.MD5)) {
+		return "", errors.New("the download does not match a checksum from the Forge; try again, and if it stays so, distrust that Forge")
+	}
+	name := fmt.Sprintf("%s-%x", want.Origin, sum[:12])
+	return found.Version, cache.store(want, name, func(w *treeWriter) error {
+		if err := unpack(archive, w); err != nil {
+			return fmt.Errorf("the release cannot be unpacked: %w; pin another", err)
+		}
+		return nil
+	})
+}
+
+func (f *Forge) release(ctx context.Context, want Want) (release, error) {
+	var reply struct {
+		release
+		Current release `json:"current_release"`
+	}
+	endpoint, slug := "releases", want.Origin+"-"+want.Version
+	if want.Version == "" {
+		endpoint, slug = "modules", want.Origin
+	}
+	body, err := f.get(ctx, endpoint, slug)
+	if err != nil {
+		return release{}, err
+	}
+	if json.Unmarshal(body, &reply) != nil {
+		return release{}, fmt.Errorf("%s does not answer as a Forge does; check --forge", f.base.Host)
+	}
+	return cmp.Or(reply.Current, reply.release), nil
+}
+
+func (f *Forge) get(ctx context.Context, endpoint, name string) ([]byte, error) {
+	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, f.base.JoinPath("v3", endpoint, name).String(), nil)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("User-Agent", "puppet-impact")
+	if f.token != "" {
+		request.Header.Set("Authorization", "Bearer "+f.token)
+	}
+	response, err := f.client.Do(request)
+	if err != nil {
+		return nil, fmt.Errorf("%w; check the network, or name a mirror with --forge", err)
+	}
+	defer response.Body.Close()
+	switch response.StatusCode {
+	case http.StatusOK:
+	case http.StatusNotFound:
+		return nil, fmt.Errorf("%s has no %s; check the name and the version", f.base.Host, name)
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return nil, fmt.Errorf("%s refuses access to %s; set PUPPET_FORGE_TOKEN", f.base.Host, name)
+	default:
+		return nil, fmt.Errorf("%s answers with status %d; try again later", f.base.Host, response.StatusCode)
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxDownload))
+	if err != nil {
+		return nil, fmt.Errorf("downloading %s: %w; try again", name, err)
+	}
+	return body, nil
+}
+
+// unpack writes the files below the one folder at the top of a release. Like r10k, it skips links.
+func unpack(data []byte, w *treeWriter) error {
+	inflated, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return err
+	}
+	for archive := tar.NewReader(io.LimitReader(inflated, 2*maxModuleSize)); ; {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if _, name, below := strings.Cut(strings.TrimPrefix(header.Name, "./"), "/"); below && header.Typeflag == tar.TypeReg {
+			if err := w.file(name, archive); err != nil {
+				return err
+			}
+		}
+	}
+}
