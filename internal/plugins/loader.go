@@ -8,6 +8,7 @@ package plugins
 import (
 	"strings"
 
+	"puppet-impact/internal/catalog/restype"
 	"puppet-impact/internal/environment"
 	"puppet-impact/internal/files"
 	"puppet-impact/internal/trace"
@@ -28,6 +29,11 @@ type Loader struct {
 	Options
 	env       *environment.Environment
 	functions trace.Memo[string, []*Function]
+	loaded    trace.Memo[*Function, loadedFunction]
+	reaches   trace.Memo[*files.Blob, *reach]
+	libraries trace.Memo[string, *files.Blob]
+	types     trace.Memo[string, *restype.Type]
+	inline    trace.Memo[string, *files.Blob]
 }
 
 // NewLoader returns a loader that has read nothing yet.
@@ -38,7 +44,7 @@ func NewLoader(env *environment.Environment, options Options) *Loader {
 // Function returns the Ruby function of a name as code in the given module sees it, or nil.
 // A file that does not load is reported when the function is called.
 func (l *Loader) Function(reads *trace.Set, name, module string) *Function {
-	found := l.functions.Get(reads, name, func(reads *trace.Set) []*Function { return l.findFunctions(reads, name) })
+	found := l.candidates(reads, name)
 	if len(found) == 0 {
 		return nil
 	}
@@ -53,18 +59,22 @@ func (l *Loader) Function(reads *trace.Set, name, module string) *Function {
 	return found[0]
 }
 
+// candidates returns every function of a name, in the order in which Puppet looks.
+func (l *Loader) candidates(reads *trace.Set, name string) []*Function {
+	return l.functions.Get(reads, name, func(reads *trace.Set) []*Function { return l.findFunctions(reads, name) })
+}
+
 func (l *Loader) findFunctions(reads *trace.Set, name string) (found []*Function) {
-	look := func(module *environment.Module, folder string, legacy bool) bool {
+	look := func(module *environment.Module, folder string, legacy bool) {
 		file := module.File(folder, strings.ReplaceAll(name, "::", "/")+".rb")
 		blob, err := l.env.Tree.Read(reads, trace.Ruby, file)
 		if err == nil {
 			found = append(found, &Function{Name: name, Module: module.Name, File: blob, Legacy: legacy})
 		}
-		return err == nil
 	}
 	prefix, _, qualified := strings.Cut(name, "::")
 	for _, module := range l.homesOf(reads, prefix, qualified) {
-		if !look(module, "lib/puppet/functions", false) && !qualified {
+		if look(module, "lib/puppet/functions", false); !qualified {
 			look(module, "lib/puppet/parser/functions", true)
 		}
 	}

@@ -4,15 +4,12 @@ import (
 	"iter"
 
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/functions"
 	"puppet-impact/internal/value"
 )
 
 // Block is a lambda that is passed to a function.
-type Block interface {
-	// Arity returns how many arguments the lambda takes. most is negative when there is no limit.
-	Arity() (least, most int)
-	Call(args ...value.Value) (value.Value, error)
-}
+type Block = functions.Block
 
 // Scope is the place in a compile from which Ruby was called. An error from any of its methods is
 // raised in Ruby, and comes back unchanged unless Ruby rescues it.

@@ -1,7 +1,14 @@
 package plugins
 
 import (
+	"errors"
+	"fmt"
+	"strings"
+
 	"puppet-impact/internal/files"
+	"puppet-impact/internal/functions"
+	"puppet-impact/internal/ruby"
+	"puppet-impact/internal/ruby/native"
 	"puppet-impact/internal/trace"
 	"puppet-impact/internal/value"
 )
@@ -10,10 +17,65 @@ import (
 type Session struct {
 	loader *Loader
 	reads  *trace.Set
+	vm     *ruby.VM
+	// scope is that of the innermost call. It is nil while a file is loaded for all nodes.
+	scope Scope
+	// forAgent is set for the code of a resource type, whose files are those of the node.
+	forAgent bool
+
+	functions       map[*Function]*instance
+	hostErrors      map[*ruby.Object]error
+	brokenLibraries map[*files.Blob]error
+	required        []*files.Blob
+	// blockAbort is the abort of a Ruby block that the compiler called, kept while the compiler unwinds.
+	blockAbort *ruby.Abort
+	// cache is what cache_param gives.
+	cache ruby.Value
+	// defined and declaredTypes are what the file being loaded has made.
+	defined       *definition
+	declaredTypes map[string]*ruby.Class
+	// agent is what the blocks of a resource type see of the catalog.
+	agent *agentCatalog
 }
 
 // NewSession returns a session that records what it reads in reads. It is cheap.
-func (l *Loader) NewSession(reads *trace.Set) *Session { return &Session{loader: l, reads: reads} }
+func (l *Loader) NewSession(reads *trace.Set) *Session {
+	s := &Session{loader: l, reads: reads, vm: ruby.New(host)}
+	s.vm.Data = s
+	return s
+}
+
+var host = &ruby.Host{}
+
+func init() {
+	*host = ruby.Host{Require: require, Wrap: wrap, Unwrap: unwrap}
+	ruby.Library(definePuppet)
+}
+
+func sessionOf(vm *ruby.VM) *Session {
+	s, ok := vm.Data.(*Session)
+	if !ok {
+		vm.CannotRun("Puppet is not available here")
+	}
+	return s
+}
+
+// currentScope aborts when no compile is at hand.
+func currentScope(vm *ruby.VM) Scope {
+	scope := sessionOf(vm).scope
+	if scope == nil {
+		vm.CannotRun("it needs the compiler while it is being loaded")
+	}
+	return scope
+}
+
+// Files implements stdlib.Filer.
+func (s *Session) Files() (*files.Tree, *trace.Set) {
+	if s.forAgent {
+		return nil, nil
+	}
+	return s.loader.env.Tree, s.reads
+}
 
 // Error is a failure of Ruby code, or a call that its signature refuses. It holds no secret.
 type Error struct {
@@ -25,18 +87,105 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// Call calls a function. args may hold unknowns, block may be nil, and the result has its secrets marked.
-// The error is an *Error, or one that scope or block returned.
-func (s *Session) Call(scope Scope, function *Function, args []value.Value, block Block) (value.Value, error) {
-	return value.NewUnknown(&value.Cause{Source: value.UnrunRuby, What: "function " + function.Name}, function.Name, args...), nil
+// run evaluates body in a scope. At most one of its results is set.
+func (s *Session) run(scope Scope, body func() value.Value) (result value.Value, abort *ruby.Abort, err error) {
+	outer := s.scope
+	s.scope = scope
+	defer func() { s.scope = outer }()
+	if err = s.vm.Protect(func() { result = body() }); err == nil {
+		return result, nil, nil
+	}
+	raised, ok := errors.AsType[*ruby.Error](err)
+	if !ok {
+		abort, _ = errors.AsType[*ruby.Abort](err)
+		return nil, abort, nil
+	}
+	if original := s.hostErrors[raised.Exception]; original != nil {
+		return nil, nil, original
+	}
+	failure := &Error{Message: raised.Error()}
+	if !native.IsEmbedded(raised.File) {
+		failure.File, failure.Line = raised.File, raised.Line
+	}
+	return nil, nil, failure
 }
 
-// Render renders an ERB file, which the caller read as trace.ERB. The result is a String or an Unknown.
-func (s *Session) Render(scope Scope, template *files.Blob) (value.Value, error) {
-	return value.NewUnknown(&value.Cause{Source: value.UnrunRuby, What: "template " + template.Path}, template.Text), nil
+// check raises an error of the compiler in Ruby.
+func (s *Session) check(err error) {
+	if err == nil {
+		return
+	}
+	if abort := s.blockAbort; abort != nil {
+		s.blockAbort = nil
+		s.vm.Resume(abort)
+	}
+	class := parseError
+	if errors.Is(err, functions.ErrBreak) {
+		class = ruby.StopIteration
+	} else if strings.Contains(err.Error(), "did not find a value for") {
+		class = lookupError
+	}
+	exception := ruby.NewException(class, ruby.NewString(err.Error()))
+	remember(&s.hostErrors, exception, err)
+	s.vm.RaiseException(exception)
 }
 
-// RenderInline renders the argument of inline_template.
-func (s *Session) RenderInline(scope Scope, text *value.String) (value.Value, error) {
-	return value.NewUnknown(&value.Cause{Source: value.UnrunRuby, What: "an inline template"}, text.Text), nil
+// result converts what the compiler returned.
+func (s *Session) result(v value.Value, err error) ruby.Value {
+	if s.check(err); v == nil {
+		return ruby.Nil
+	}
+	return s.vm.FromValue(v)
+}
+
+// unfinished describes Ruby that was aborted.
+type unfinished struct {
+	what, remedy string
+	reach        *reach
+	args         []value.Value
+	// hasBlock is whether it was given a lambda, which may do anything.
+	hasBlock bool
+}
+
+// unknownFor returns what stands for the result of Ruby that could not be run to its end.
+func unknownFor(scope Scope, abort *ruby.Abort, code unfinished) *value.Unknown {
+	cause := &value.Cause{Source: value.UnrunRuby, What: code.what, Why: abort.Reason, Remedy: code.remedy}
+	if abort.File != "" && !native.IsEmbedded(abort.File) {
+		cause.Why = fmt.Sprintf("%s (%s:%d)", abort.Reason, abort.File, abort.Line)
+	}
+	if abort.Unknown != nil {
+		cause = attribute(abort.Unknown.Cause, code)
+	}
+	inputs := append(code.reach.variablesIn(scope), code.args...)
+	if code.hasBlock || code.reach.open {
+		skipped := *cause
+		skipped.Source = value.Skipped
+		cause = &skipped
+		scope.Skip(cause)
+	} else if inherited := value.Derive("", inputs...).Cause; inherited != nil && inherited.Source == value.Skipped {
+		cause = inherited
+	}
+	return value.NewUnknown(cause, code.reach.identity, inputs...)
+}
+
+// attribute renames a cause that is one of Ruby's own calls, such as a DNS lookup, for the code that made it.
+func attribute(cause *value.Cause, code unfinished) *value.Cause {
+	call, ok := strings.CutPrefix(cause.What, native.CausePrefix)
+	if !ok {
+		return cause
+	}
+	return &value.Cause{Source: cause.Source, What: code.what, Why: cause.Why + " (" + call + ")", Remedy: code.remedy}
+}
+
+// attributed is attribute for the unknown, if any, that a finished call returned.
+func attributed(result value.Value, code unfinished) value.Value {
+	unknown, ok := result.(*value.Unknown)
+	if !ok {
+		return result
+	}
+	renamed := &value.Unknown{Origin: unknown.Origin, Cause: attribute(unknown.Cause, code)}
+	for _, part := range unknown.Parts {
+		renamed.Parts = append(renamed.Parts, attributed(part, code))
+	}
+	return renamed
 }

@@ -1,14 +1,144 @@
 package plugins
 
 import (
+	_ "embed"
+	"path"
+	"slices"
+	"strings"
+
+	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/restype"
+	"puppet-impact/internal/files"
+	"puppet-impact/internal/ruby"
+	"puppet-impact/internal/ruby/parser"
 	"puppet-impact/internal/trace"
 )
 
-// Type returns the custom resource type of a lower-case name, or nil.
+//go:embed lib/type.rb
+var typeSource string
+
+// customType runs the blocks of one resource type.
+type customType struct {
+	*restype.Type
+	loader *Loader
+	unit   *ruby.Unit
+	class  *ruby.Class
+	// order is that in which the agent sets the attributes.
+	order []string
+	// optional are the attributes that a provider without some feature ignores.
+	optional  []string
+	automatic []restype.Relation
+	// mentioned are the types that the source could pick out of catalog.resources.
+	mentioned []string
+
+	verdicts memo[verdict]
+	titles   memo[parsedTitle]
+}
+
+// Type returns the custom resource type of a lower-case name, or nil. A type whose file cannot be run
+// to its end is Open, and has no hooks.
 func (l *Loader) Type(reads *trace.Set, name string) *restype.Type {
-	if l.env.FindPlugin(reads, "lib/puppet/type/"+name+".rb") == "" {
+	return l.types.Get(reads, name, func(reads *trace.Set) *restype.Type {
+		file := l.env.FindPlugin(reads, "lib/puppet/type/"+name+".rb")
+		if file == "" {
+			return nil
+		}
+		t := &customType{Type: &restype.Type{Name: name}, loader: l}
+		s := l.NewSession(reads)
+		s.forAgent = true
+		blob, err := l.env.Tree.Read(reads, trace.Ruby, file)
+		if err == nil {
+			err = s.vm.Protect(func() { s.runOnce(blob) })
+		}
+		if t.class = s.declaredTypes[name]; t.class == nil || s.vm.Protect(func() { t.describe(s.vm) }) != nil || err != nil {
+			t.Open, t.SharesNames = true, true
+		} else {
+			t.unit, t.mentioned = s.vm.Share(), mentionedTypes(blob)
+			t.Validate, t.Automatic = t.validate, t.relations
+		}
+		if t.unit == nil {
+			t.Patterns = nil
+		}
+		if len(t.Namevars) == 0 {
+			t.Namevars = []string{"name"}
+		}
+		if !slices.Contains(t.Attributes, "provider") && l.hasProvider(reads, name) {
+			t.Attributes = append(t.Attributes, "provider")
+		}
+		return t.Type
+	})
+}
+
+func (l *Loader) hasProvider(reads *trace.Set, name string) bool {
+	for _, home := range l.homesOf(reads, name, false) {
+		entries, _ := l.env.Tree.List(reads, home.File("lib/puppet/provider", name))
+		if slices.ContainsFunc(entries, func(entry files.Entry) bool { return path.Ext(entry.Name) == ".rb" }) {
+			return true
+		}
+	}
+	return false
+}
+
+func names(vm *ruby.VM, list ruby.Value) (texts []string) {
+	for _, item := range vm.AsArray(list).Items {
+		texts = append(texts, vm.AsName(item))
+	}
+	return texts
+}
+
+// describe reads what the type's file declared.
+func (t *customType) describe(vm *ruby.VM) {
+	defines := func(class *ruby.Class, method string) bool {
+		_, ok := vm.MethodParameters(class, method)
+		return ok
+	}
+	if defines(t.class, "exists?") && defines(t.class, "create") && defines(t.class, "destroy") &&
+		!ruby.Truthy(vm.Call(t.class, "validattr?", ruby.Symbol("ensure"))) {
+		vm.Call(t.class, "ensurable")
+	}
+	t.order = names(vm, vm.Call(t.class, "allattrs"))
+	t.Attributes = slices.Clone(t.order)
+	t.Namevars = slices.Sorted(slices.Values(names(vm, vm.Call(t.class, "key_attributes"))))
+	t.SharesNames = !ruby.Truthy(vm.Call(t.class, "isomorphic?"))
+	t.Refreshes, t.SelfRefresh = defines(t.class, "refresh"), ruby.Truthy(vm.Call(t.class, "self_refresh"))
+	if defines(t.class.Meta(), "title_patterns") {
+		t.Patterns = t.parseTitle
+	}
+	for _, name := range t.order {
+		if ruby.Truthy(vm.Call(vm.Call(t.class, "attrclass", ruby.Symbol(name)), "required_features")) {
+			t.optional = append(t.optional, name)
+		}
+	}
+	for _, entry := range vm.AsArray(vm.Call(t.class, "automatic")).Items {
+		fields := vm.AsArray(entry).Items
+		how := restype.Relationship(vm.AsInt(fields[0])) //nolint:gosec // one of four
+		t.automatic = append(t.automatic, restype.Relation{How: how, Type: catalog.Capitalize(vm.AsText(fields[1]))})
+	}
+}
+
+// mentionedTypes returns the words in a type's source that could name the types which it looks for in the
+// catalog. It is empty if the source never lists the catalog. Showing the blocks only these resources
+// keeps a catalog with many of one type from costing their number squared.
+func mentionedTypes(blob *files.Blob) (words []string) {
+	parsed, _ := rubySources.Of(blob)
+	lists := false
+	declared := map[*parser.Node]bool{}
+	parser.Walk(parsed.tree.Body, func(n *parser.Node) bool {
+		switch {
+		case n.Kind == parser.Call && len(n.Kids) > 2 && (strings.HasPrefix(n.Text, "auto") || strings.HasPrefix(n.Text, "new")):
+			declared[n.Kids[2]] = true
+		case n.Kind == parser.Call:
+			lists = lists || n.Text == "resources"
+		case (n.Kind == parser.Sym || n.Kind == parser.Str || n.Kind == parser.Const) && !declared[n] && !strings.ContainsAny(n.Text, " \n"):
+			if n.Kind != parser.Const || n.Text != "File" || n.Kids[0] != nil {
+				words = append(words, catalog.Capitalize(strings.TrimPrefix(n.Text, "Puppet::Type::")))
+			}
+		}
+		return true
+	})
+	if !lists {
 		return nil
 	}
-	return &restype.Type{Name: name, Open: true, Namevars: []string{"name"}}
+	slices.Sort(words)
+	return slices.Compact(words)
 }

@@ -3,7 +3,6 @@ package native
 
 import (
 	"puppet-impact/internal/ruby"
-	"puppet-impact/internal/value"
 )
 
 // Call is one call of a method that is written in Go.
@@ -100,20 +99,3 @@ func (c Call) Flag(name string, otherwise bool) bool {
 	}
 	return otherwise
 }
-
-// Outside returns the unknown result of the named call, which needs something from outside the repo, such as "DNS".
-func (c Call) Outside(name, needs string) ruby.Value { return c.FromValue(c.outside(name, needs)) }
-
-// Refuse aborts because the named call needs something from outside the repo.
-func (c Call) Refuse(name, needs string) ruby.Value {
-	unknown := c.outside(name, needs)
-	c.Resume(&ruby.Abort{Reason: unknown.Cause.Why, Unknown: unknown})
-	return nil
-}
-
-func (c Call) outside(name, needs string) *value.Unknown {
-	cause := &value.Cause{Source: value.Outside, What: "Ruby's " + name, Why: "it needs " + needs}
-	return value.NewUnknown(cause, "ruby "+name, value.Str(c.spell(ruby.NewArray(c.Args...))))
-}
-
-func (c Call) spell(v ruby.Value) string { return c.Inspect(v).Text() }

@@ -75,7 +75,7 @@ func defineDigests() {
 	}
 	defineDigestClass(native.Class(namespace, "SHA2", base), 0, func(native.Call) digest { return digest{algorithm: sha256.New} })
 	defineKeyDerivation(openssl)
-	defineUnknown(native.Module(openssl, "Random"), "random_bytes", randomness)
+	native.Unknowns(native.Module(openssl, "Random"), "random_bytes", randomness)
 
 	native.Static(native.Module(ruby.ObjectClass, "Zlib"), "crc32", 0, 2, func(c native.Call) ruby.Value {
 		start := 0

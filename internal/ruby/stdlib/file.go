@@ -17,6 +17,7 @@ import (
 
 // Filer is the Data of a VM that may read files. A relative path is in the repo.
 type Filer interface {
+	// Files returns a nil tree when there is nothing to read.
 	Files() (*files.Tree, *trace.Set)
 }
 
@@ -24,10 +25,13 @@ const serverFiles = "a file outside the repo, the module path and the mapped pat
 
 func treeOf(c native.Call) (*files.Tree, *trace.Set) {
 	filer, ok := c.Data.(Filer)
-	if !ok {
-		c.CannotRun("it reads a file")
+	if ok {
+		if tree, reads := filer.Files(); tree != nil {
+			return tree, reads
+		}
 	}
-	return filer.Files()
+	c.CannotRun("it reads a file")
+	return nil, nil
 }
 
 func pathOf(c native.Call, v ruby.Value) string {

@@ -1,8 +1,6 @@
 package stdlib
 
 import (
-	"strings"
-
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
 )
@@ -15,39 +13,23 @@ const (
 	process  = "the server's process environment"
 )
 
-// defineUnknown defines class methods whose result is a value from outside.
-func defineUnknown(class *ruby.Class, names, needs string) {
-	for name := range strings.FieldsSeq(names) {
-		native.Static(class, name, 0, ruby.Variadic, func(c native.Call) ruby.Value {
-			if c.Block != nil {
-				c.Refuse(class.Name()+"."+name, needs)
-			}
-			return c.Outside(class.Name()+"."+name, needs)
-		})
-	}
-}
-
-// DefineRefused defines a constant that cannot be used at all, because of what it needs.
-func DefineRefused(under *ruby.Class, names, needs string) {
-	for name := range strings.FieldsSeq(names) {
-		under.LazyConst(name, func(vm *ruby.VM) ruby.Value { return native.Call{VM: vm}.Refuse(name, needs) })
-	}
-}
-
 func defineOutside() {
-	DefineRefused(ruby.ObjectClass, "Net OpenURI TCPSocket UDPSocket UNIXSocket TCPServer", network)
-	DefineRefused(ruby.ObjectClass, "Open3 PTY", programs)
-	DefineRefused(ruby.ObjectClass, "FileUtils Tempfile", writing)
-	DefineRefused(ruby.ObjectClass, "Etc Process", process)
+	native.Refused(ruby.ObjectClass, "Net OpenURI TCPSocket UDPSocket UNIXSocket TCPServer", network)
+	native.Refused(ruby.ObjectClass, "Open3 PTY", programs)
+	native.Refused(ruby.ObjectClass, "FileUtils Tempfile", writing)
+	native.Refused(ruby.ObjectClass, "Etc Process", process)
 	native.Class(ruby.ObjectClass, "SocketError", ruby.StandardError)
 	for _, name := range []string{"Socket", "IPSocket", "Addrinfo"} {
-		defineUnknown(native.Class(ruby.ObjectClass, name, ruby.ObjectClass), "getaddress getaddrinfo gethostbyname gethostname getnameinfo", "DNS")
+		socket := native.Class(ruby.ObjectClass, name, ruby.ObjectClass)
+		socket.SetConst("AF_INET", ruby.Int(2))
+		socket.SetConst("AF_INET6", ruby.Int(10))
+		native.Unknowns(socket, "getaddress getaddrinfo gethostbyname gethostname getnameinfo", "DNS")
 	}
 	resolv := native.Class(ruby.ObjectClass, "Resolv", ruby.ObjectClass)
 	native.Class(resolv, "ResolvError", ruby.StandardError)
 	native.Class(resolv, "ResolvTimeout", ruby.RuntimeError)
-	defineUnknown(resolv, "getaddress getaddresses getname getnames new", "DNS")
-	DefineRefused(resolv, "DNS Hosts", "DNS")
+	native.Unknowns(resolv, "getaddress getaddresses getname getnames new", "DNS")
+	native.Refused(resolv, "DNS Hosts", "DNS")
 	embedLibrary(resolv, "IPv4 IPv6 AddressRegex", "resolv")
 
 	for _, name := range []string{"`", "system", "exec", "spawn", "fork"} {
@@ -67,7 +49,7 @@ func defineOutside() {
 
 func defineEnvironment() {
 	env := native.Module(ruby.ObjectClass, "ENV")
-	defineUnknown(env, "fetch key? has_key? include? to_h to_hash", process)
+	native.Unknowns(env, "fetch key? has_key? include? to_h to_hash", process)
 	native.Static(env, "[]", 1, 1, func(c native.Call) ruby.Value {
 		// stdlib reads this on every deprecation, and it decides nothing but a line in the log.
 		if c.Text(0) == "STDLIB_LOG_DEPRECATIONS" {

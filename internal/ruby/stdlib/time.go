@@ -18,13 +18,13 @@ const clock = "the clock"
 
 func defineTime() {
 	date := native.Class(ruby.ObjectClass, "Date", ruby.ObjectClass)
-	defineUnknown(date, "today", clock)
-	defineUnknown(native.Class(ruby.ObjectClass, "DateTime", date), "now", clock)
+	native.Unknowns(date, "today", clock)
+	native.Unknowns(native.Class(ruby.ObjectClass, "DateTime", date), "now", clock)
 
 	class := native.Class(ruby.ObjectClass, "Time", ruby.ObjectClass)
 	class.Include(ruby.ComparableModule)
-	defineUnknown(class, "now new", clock)
-	defineUnknown(class, "local mktime parse", "the server's time zone")
+	native.Unknowns(class, "now new", clock)
+	native.Unknowns(class, "local mktime parse", "the server's time zone")
 	native.Static(class, "at", 1, 1, func(c native.Call) ruby.Value {
 		return ruby.NewObject(class, instant{time.Unix(int64(c.AsInt(c.Args[0])), 0).UTC(), true})
 	})

@@ -1,0 +1,112 @@
+package plugins
+
+import (
+	"strings"
+
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/restype"
+	"puppet-impact/internal/ruby"
+	"puppet-impact/internal/ruby/native"
+)
+
+// agentCatalog is what the blocks of a resource type see of the other resources.
+type agentCatalog struct {
+	catalog restype.Catalog
+	// listed are the resources that catalog.resources gives.
+	listed []*catalog.Resource
+	// searched is set once Ruby has asked for any other.
+	searched bool
+}
+
+// typeName is the Data of what Puppet::Type.type returns, which serves only to recognise resources.
+type typeName string
+
+// defineTypeAPI defines the language of resource types, and the module Puppet::Sandbox on which it is built.
+func defineTypeAPI(puppet *ruby.Class) {
+	native.Embed(puppet, "Parameter Property Type ResourceApi", typeSource)
+	sandbox := native.Module(puppet, "Sandbox")
+	reporting := native.Module(sandbox, "Reporting")
+	defineLogging(reporting)
+	native.Method(reporting, "fail", 1, 2, failWith(puppetError)).Transparent()
+	native.Static(sandbox, "declare", 1, 1, func(c native.Call) ruby.Value {
+		if class, ok := c.Args[0].(*ruby.Class); ok {
+			remember(&sessionOf(c.VM).declaredTypes, c.AsName(c.VM.Call(class, "name")), class)
+		}
+		return ruby.Nil
+	})
+	native.Static(sandbox, "attempt", 0, 0, func(c native.Call) ruby.Value {
+		return ruby.Bool(c.Protect(func() { c.Yield(c.Block) }) == nil)
+	}).Transparent()
+	native.Static(sandbox, "give_up", 0, 0, func(c native.Call) ruby.Value { return c.Refuse("provider", "the node") })
+
+	handle := native.Class(sandbox, "Type", ruby.ObjectClass)
+	resource := native.Class(sandbox, "Resource", ruby.ObjectClass)
+	native.Static(sandbox, "type", 1, 1, func(c native.Call) ruby.Value {
+		return ruby.NewObject(handle, typeName(catalog.Capitalize(c.AsName(c.Args[0]))))
+	})
+	defineTypeHandle(handle)
+	defineAgentResource(resource, handle)
+	defineAgentCatalog(sandbox, resource)
+}
+
+func defineTypeHandle(handle *ruby.Class) {
+	name := func(c native.Call, v ruby.Value) string { return string(native.Data[typeName](c.VM, v)) }
+	native.Method(handle, "name", 0, 0, func(c native.Call) ruby.Value { return ruby.Symbol(strings.ToLower(name(c, c.Self))) })
+	native.Method(handle, "to_s", 0, 0, func(c native.Call) ruby.Value { return ruby.NewString("Puppet::Type::" + name(c, c.Self)) })
+	native.Method(handle, "==", 1, 1, func(c native.Call) ruby.Value { return ruby.Bool(name(c, c.Self) == name(c, c.Args[0])) })
+	native.Method(handle, "===", 1, 1, func(c native.Call) ruby.Value { return c.VM.Call(c.Args[0], "is_a?", c.Self) })
+}
+
+func defineAgentCatalog(sandbox, resource *ruby.Class) {
+	agent := func(c native.Call) *agentCatalog {
+		found := sessionOf(c.VM).agent
+		if found == nil {
+			c.CannotRun("it needs the agent's catalog")
+		}
+		return found
+	}
+	native.Static(sandbox, "resources", 0, 0, func(c native.Call) ruby.Value {
+		all := ruby.NewArray()
+		for _, r := range agent(c).listed {
+			all.Items = append(all.Items, ruby.NewObject(resource, r))
+		}
+		return all
+	})
+	native.Static(sandbox, "resource", 1, 2, func(c native.Call) ruby.Value {
+		agent(c).searched = true
+		if r := agent(c).catalog.Find(typeAndTitle(c)); r != nil {
+			return ruby.NewObject(resource, r)
+		}
+		return ruby.Nil
+	})
+}
+
+// defineAgentResource shows another resource as it is written, without its type's defaults and munging.
+func defineAgentResource(class, handle *ruby.Class) {
+	self := func(c native.Call) *catalog.Resource { return native.Data[*catalog.Resource](c.VM, c.Self) }
+	get := func(c native.Call, name string) ruby.Value {
+		r := self(c)
+		t := restype.Core(r.Type)
+		if t == nil {
+			t = sessionOf(c.VM).loader.Type(nil, strings.ToLower(r.Type))
+		}
+		if t == nil {
+			t = &restype.Type{}
+		}
+		if name == "name" {
+			name = t.Namevar()
+		}
+		if v := writtenParameters(t, r)[name]; v != nil {
+			return onAgent(c.VM, v)
+		}
+		return ruby.Nil
+	}
+	native.Method(class, "[] should value", 1, 1, func(c native.Call) ruby.Value { return get(c, c.AsName(c.Args[0])) })
+	native.Method(class, "name", 0, 0, func(c native.Call) ruby.Value { return get(c, "name") })
+	native.Method(class, "title", 0, 0, func(c native.Call) ruby.Value { return c.FromValue(self(c).TitleValue()) })
+	native.Method(class, "type", 0, 0, func(c native.Call) ruby.Value { return ruby.Symbol(strings.ToLower(self(c).Type)) })
+	native.Method(class, "class", 0, 0, func(c native.Call) ruby.Value { return ruby.NewObject(handle, typeName(self(c).Type)) })
+	native.Method(class, "is_a? kind_of? instance_of?", 1, 1, func(c native.Call) ruby.Value {
+		return ruby.Bool(c.Args[0] == class || string(native.Data[typeName](c.VM, c.Args[0])) == self(c).Type)
+	})
+}

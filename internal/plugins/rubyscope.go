@@ -1,0 +1,150 @@
+package plugins
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"puppet-impact/internal/ruby"
+	"puppet-impact/internal/ruby/native"
+	"puppet-impact/internal/value"
+)
+
+var (
+	scopeClass = ruby.NewClass("Puppet::Parser::Scope", ruby.ObjectClass)
+	// A compiler and its catalog are views of a scope.
+	compilerClass = ruby.NewClass("Puppet::Parser::Compiler", ruby.ObjectClass)
+	catalogClass  = ruby.NewClass("Puppet::Resource::Catalog", ruby.ObjectClass)
+	sourceClass   = ruby.NewClass("Puppet::Resource::Type", ruby.ObjectClass)
+)
+
+type scopeData struct{ Scope }
+
+// IVar implements ruby.IVarSource, for the legacy functions that reach into the scope that they run in.
+func (d scopeData) IVar(vm *ruby.VM, name string) ruby.Value {
+	if name == "@compiler" || name == "@resource" || name == "@source" {
+		return vm.Call(newScope(d.Scope), name[1:])
+	}
+	return nil
+}
+
+func newScope(scope Scope) ruby.Value { return ruby.NewObject(scopeClass, scopeData{scope}) }
+
+func scopeOf(c native.Call) Scope { return native.Data[scopeData](c.VM, c.Self).Scope }
+
+func viewAs(class *ruby.Class) native.Func {
+	return func(c native.Call) ruby.Value { return ruby.NewObject(class, scopeData{scopeOf(c)}) }
+}
+
+func hasValue(c native.Call, scope Scope, name string) ruby.Value {
+	v := scope.Var(name)
+	if unknown, ok := v.(*value.Unknown); ok && unknown.Parts == nil {
+		return c.FromValue(value.Derive("is set", unknown))
+	}
+	return ruby.Bool(v != nil && v != value.Undef)
+}
+
+func defineScope(parser *ruby.Class) {
+	parser.Nest(scopeClass)
+	defineVariables()
+	defineLogging(scopeClass)
+	native.Method(scopeClass, "call_function", 2, 2, func(c native.Call) ruby.Value {
+		return sessionOf(c.VM).callFunction(scopeOf(c), c.Args[0], c.AsArray(c.Args[1]).Items, c.Block)
+	}).Transparent()
+	native.Method(scopeClass, "fail", 1, 2, failWith(puppetError)).Transparent()
+	native.Method(scopeClass, "find_global_scope", 0, 0, func(c native.Call) ruby.Value { return newScope(scopeOf(c).Global()) })
+	native.Method(scopeClass, "compiler", 0, 0, viewAs(compilerClass))
+	native.Method(scopeClass, "source", 0, 0, viewAs(sourceClass))
+	native.Method(scopeClass, "resource", 0, 0, func(c native.Call) ruby.Value { return newResource(scopeOf(c).Container()) })
+	native.Method(scopeClass, "tags", 0, 0, func(c native.Call) ruby.Value { return ruby.NewStrings(scopeOf(c).Container().Tags) })
+	for _, class := range []*ruby.Class{scopeClass, compilerClass} {
+		native.Method(class, "catalog", 0, 0, viewAs(catalogClass))
+		native.Method(class, "findresource", 1, 2, findResource)
+		native.Method(class, "environment", 0, 0, native.Returns(environmentModule))
+	}
+	defineCompiler()
+	defineSource()
+}
+
+func defineVariables() {
+	native.Method(scopeClass, "lookupvar []", 1, 2, func(c native.Call) ruby.Value {
+		if _, ok := c.Args[0].(ruby.Symbol); ok {
+			c.Raise(parseError, "the name of a variable must be a string, not a symbol")
+		}
+		name := c.Text(0)
+		v := scopeOf(c).Var(name)
+		if v == nil {
+			// Ruby can catch this to learn that the variable is not set.
+			_ = c.Protect(func() { c.VM.Call(c.Self, "throw", ruby.Symbol("undefined_variable")) })
+			return sessionOf(c.VM).result(scopeOf(c).LookupVar(name))
+		}
+		return variable(c.VM, name, v)
+	}).Transparent()
+	native.Method(scopeClass, "include?", 1, 1, func(c native.Call) ruby.Value { return hasValue(c, scopeOf(c), c.Text(0)) })
+	native.Method(scopeClass, "exist?", 1, 1, func(c native.Call) ruby.Value { return ruby.Bool(scopeOf(c).Var(c.Text(0)) != nil) })
+	native.Method(scopeClass, "setvar []=", 2, 3, func(c native.Call) ruby.Value {
+		sessionOf(c.VM).check(scopeOf(c).SetVar(c.Text(0), c.ToValue(c.Args[1])))
+		return c.Args[1]
+	}).Transparent()
+	native.Method(scopeClass, "to_hash", 0, 0, func(c native.Call) ruby.Value {
+		var entries []value.Entry
+		all := maps.Collect(scopeOf(c).Vars())
+		for _, name := range slices.Sorted(maps.Keys(all)) {
+			if all[name] != value.Undef {
+				entries = append(entries, value.Entry{Key: value.Str(name), Value: all[name]})
+			}
+		}
+		return c.FromValue(value.NewHash(entries...))
+	}).Transparent()
+}
+
+func defineCompiler() {
+	native.Method(compilerClass, "topscope", 0, 0, func(c native.Call) ruby.Value { return newScope(scopeOf(c).Global()) })
+	// The compiler also stands in for its loaders, of which Ruby asks only whether a function exists.
+	native.Method(compilerClass, "loaders private_environment_loader public_environment_loader", 0, 0, native.Itself)
+	native.Method(compilerClass, "load", 2, 2, func(c native.Call) ruby.Value {
+		if c.Args[0] != ruby.Symbol("function") {
+			c.CannotRun("it uses Puppet's loaders")
+		}
+		if scopeOf(c).HasFunction(c.AsName(c.Args[1])) {
+			return ruby.NewObject(compilerClass, nil)
+		}
+		return ruby.Nil
+	})
+	native.Method(catalogClass, "resource", 1, 2, findResource)
+	native.Method(catalogClass, "classes", 0, 0, func(c native.Call) ruby.Value { return ruby.NewStrings(scopeOf(c).Classes()) })
+	native.Method(catalogClass, "tags", 0, 0, func(c native.Call) ruby.Value { return ruby.NewStrings(scopeOf(c).Tags()) })
+	for _, class := range []*ruby.Class{compilerClass, catalogClass} {
+		native.Method(class, "resources", 0, 0, func(c native.Call) ruby.Value {
+			all := ruby.NewArray()
+			for _, resource := range scopeOf(c).Resources() {
+				all.Items = append(all.Items, newResource(resource))
+			}
+			return all
+		})
+	}
+}
+
+// defineSource describes the class, define or node whose code a scope runs.
+func defineSource() {
+	native.Method(sourceClass, "module_name", 0, 0, func(c native.Call) ruby.Value { return textOrNil(scopeOf(c).Module()) })
+	native.Method(sourceClass, "name", 0, 0, func(c native.Call) ruby.Value {
+		switch container := scopeOf(c).Container(); {
+		case container.Type != "Class" && container.Type != "Node":
+			return ruby.NewString(strings.ToLower(container.Type))
+		case container.Title == "main":
+			return ruby.NewString("")
+		default:
+			return ruby.NewString(strings.ToLower(container.Title))
+		}
+	})
+	native.Method(sourceClass, "type", 0, 0, func(c native.Call) ruby.Value {
+		switch scopeOf(c).Container().Type {
+		case "Class":
+			return ruby.Symbol("hostclass")
+		case "Node":
+			return ruby.Symbol("node")
+		}
+		return ruby.Symbol("definition")
+	})
+}
