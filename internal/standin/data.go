@@ -1,0 +1,99 @@
+package standin
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// data is what the names of Hiera's files say about the nodes that read them.
+type data struct {
+	ofNodes  []nodeFile
+	ofGroups []variables
+	// roles are the values that roleVariables take.
+	roles, roleVariables []string
+}
+
+// nodeFile has a certname or else a hostname.
+type nodeFile struct {
+	certname, hostname string
+	variables          variables
+}
+
+var (
+	interpolation = regexp.MustCompile(`%\{\s*(?:::)?(?:facts\.)?([^}]*?)\s*\}`)
+	// What a fact or a certificate extension can supply.
+	settable  = regexp.MustCompile(`^(trusted\.extensions\.\w+|[a-z]\w*(\.\w+)*)$`)
+	nodeName  = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]*$`)
+	certnames = []string{"trusted.certname", "clientcert", "networking.fqdn", "fqdn", "certname"}
+	hostnames = []string{"trusted.hostname", "networking.hostname", "hostname"}
+)
+
+func (d *data) read(revision Revision) {
+	tree, below := revision.Environment.Tree, map[string][]string{}
+	for _, template := range revision.DataPaths {
+		fixed, _, varies := strings.Cut(template, "%{")
+		if !varies {
+			continue
+		}
+		dir := path.Dir(fixed + "x")
+		if _, walked := below[dir]; !walked {
+			// Data that is not at hand suggests no nodes.
+			below[dir], _ = tree.Walk(nil, dir)
+		}
+		pattern, names := patternOf(template)
+		for _, file := range below[dir] {
+			if match := pattern.FindStringSubmatch(file); match != nil && !slices.Contains(revision.DataPaths, file) {
+				d.add(names, match[1:])
+			}
+		}
+	}
+}
+
+// patternOf returns a pattern for the files that a path can name, and the variable of each group in it.
+func patternOf(template string) (*regexp.Regexp, []string) {
+	var names []string
+	for _, match := range interpolation.FindAllStringSubmatch(template, -1) {
+		names = append(names, match[1])
+	}
+	literals := interpolation.Split(strings.ToValidUTF8(template, "?"), -1)
+	for i, literal := range literals {
+		literals[i] = regexp.QuoteMeta(literal)
+	}
+	return regexp.MustCompile("^" + strings.Join(literals, "([^/]+)") + "$"), names
+}
+
+func (d *data) add(names, values []string) {
+	file := nodeFile{variables: variables{}}
+	for i, name := range names {
+		switch {
+		case slices.Contains(certnames, name):
+			file.certname = values[i]
+		case slices.Contains(hostnames, name):
+			file.hostname = values[i]
+		case name == "trusted.domain":
+			file.variables["networking.domain"] = values[i]
+		case name == "environment" || !settable.MatchString(name):
+		case strings.HasPrefix(name, "trusted") && !strings.HasPrefix(name, "trusted.extensions.") || strings.HasPrefix(name, "server_facts"):
+		default:
+			file.variables[name] = values[i]
+			if isRoleVariable(name) {
+				d.roles, d.roleVariables = addNew(d.roles, values[i]), addNew(d.roleVariables, name)
+			}
+		}
+	}
+	switch name := file.certname + file.hostname; {
+	case nodeName.MatchString(name):
+		d.ofNodes = append(d.ofNodes, file)
+	case name == "" && len(file.variables) > 0:
+		d.ofGroups = append(d.ofGroups, file.variables)
+	}
+}
+
+func addNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}

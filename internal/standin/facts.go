@@ -1,0 +1,100 @@
+package standin
+
+import (
+	"cmp"
+	"embed"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/environment"
+	"puppet-impact/internal/fleet"
+	"puppet-impact/internal/value"
+)
+
+//go:embed facts
+var embedded embed.FS
+
+// factSets holds the facts of each operating system, structured and legacy.
+var factSets = sync.OnceValue(func() map[string]*value.Hash {
+	read := func(name string) *value.Hash {
+		text, err := embedded.ReadFile("facts/" + name + ".yaml")
+		document, invalid := datafile.ParseYAML(name, string(text), datafile.Options{})
+		if err := cmp.Or(err, invalid); err != nil {
+			panic(err)
+		}
+		return document.Value.(*value.Hash)
+	}
+	common, sets := read("common"), map[string]*value.Hash{}
+	for _, system := range []string{"debian", "redhat", "ubuntu"} {
+		sets[system] = common.Merge(read(system))
+	}
+	return sets
+})
+
+// usualSystem guesses what most nodes run from the package manager that the repo has a module for.
+func usualSystem(env *environment.Environment) string {
+	has := func(module string) bool { return env.Module(nil, module) != nil || slices.Contains(env.Absent, module) }
+	if !has("apt") && (has("yum") || has("epel")) {
+		return "redhat"
+	}
+	return "debian"
+}
+
+// systemFor returns the fact set that agrees with most of the variables, or else the usual one.
+func systemFor(given variables, usual string) string {
+	agreement := func(system string) (n int) {
+		for name, wanted := range given {
+			var fact value.Value = factSets()[system]
+			for key := range strings.SplitSeq(name, ".") {
+				if hash, ok := fact.(*value.Hash); ok {
+					fact = hash.Field(key)
+				}
+			}
+			if text, ok := fact.(*value.String); ok && (text.Text == wanted || text.Text == "RedHat" && isRebuild(wanted)) {
+				n++
+			}
+		}
+		return n
+	}
+	systems := append([]string{usual}, slices.Sorted(maps.Keys(factSets()))...)
+	return slices.MaxFunc(systems, func(a, b string) int { return agreement(a) - agreement(b) })
+}
+
+func isRebuild(name string) bool {
+	return slices.Contains([]string{"AlmaLinux", "Amazon", "CentOS", "Fedora", "OracleLinux", "Rocky"}, name)
+}
+
+func (p *planner) build(name string, s sketch, usual string) (*fleet.Node, error) {
+	host, domain, qualified := strings.Cut(name, ".")
+	if !qualified {
+		domain = Domain
+	}
+	facts := variables{}
+	for key, text := range map[string]string{"hostname": host, "domain": domain, "fqdn": host + "." + domain} {
+		facts[key], facts["networking."+key] = text, text
+	}
+	for key, text := range s.variables {
+		// A fact would make the manifest's own assignment fail. Such a variable usually comes from the certificate.
+		if p.site.assigned[key] {
+			key = "trusted.extensions.pp_" + key
+		}
+		facts[key] = text
+	}
+	node := fleet.NewNode(name, factSets()[cmp.Or(s.system, systemFor(s.variables, usual))])
+	node.StandIn = true
+	if s.class != "" {
+		node.Classes = []fleet.Class{{Name: s.class}}
+	}
+	var overrides []fleet.Override
+	for _, key := range slices.Sorted(maps.Keys(facts)) {
+		override, err := fleet.ParseOverride(key + "=" + facts[key])
+		if err != nil {
+			return nil, err
+		}
+		overrides = append(overrides, override)
+	}
+	return node.With(overrides), nil
+}

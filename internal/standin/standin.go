@@ -1,0 +1,165 @@
+// Package standin makes up nodes for a repo that comes without facts, so that a first run compiles
+// something. The nodes are guesses: a failure of one is a warning, and none ever lowers a level.
+//
+// There is one for each name in a node block or in a node's data file, one for each role and each other
+// data file that the hierarchy can select, and one for each of a few operating systems.
+package standin
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"puppet-impact/internal/environment"
+	"puppet-impact/internal/fleet"
+)
+
+// Domain is that of the nodes that are not named after anything in the repo.
+const Domain = "stand-in.test"
+
+// More nodes than this would slow a first run, and add little to it.
+const maxNodes = 1000
+
+// Revision is what stand-ins are made from.
+type Revision struct {
+	Environment *environment.Environment
+	// DataPaths are the hierarchy's paths before interpolation, such as "data/nodes/%{trusted.certname}.yaml".
+	DataPaths []string
+}
+
+// variables give a value to names that the hierarchy uses, spelled without "facts." or "::".
+type variables map[string]string
+
+// sketch is a node before it has facts.
+type sketch struct {
+	variables variables
+	// system is a key of factSets, or "" for the one that suits the variables.
+	system string
+	// class is a role that nothing else is known to include, or "".
+	class string
+}
+
+type planner struct {
+	site     site
+	data     data
+	sketches map[string]sketch
+}
+
+// New returns stand-ins for the revisions, of which the first is the head.
+func New(revisions ...Revision) (fleet.Source, error) {
+	p := planner{sketches: map[string]sketch{}}
+	for _, revision := range revisions {
+		p.site.read(revision.Environment)
+		p.data.read(revision)
+	}
+	p.addNamed()
+	// A name of our own would match no node block.
+	if p.site.hasDefault || len(p.site.names) == 0 {
+		p.addUnnamed()
+	}
+	usual := usualSystem(revisions[0].Environment)
+	nodes := make([]*fleet.Node, 0, len(p.sketches))
+	for _, name := range slices.Sorted(maps.Keys(p.sketches)) {
+		node, err := p.build(name, p.sketches[name], usual)
+		if err != nil {
+			return nil, err
+		}
+		nodes = append(nodes, node)
+	}
+	return fleet.FromNodes(nodes, "")
+}
+
+func (p *planner) add(name string, s sketch) {
+	if _, known := p.sketches[name]; !known && len(p.sketches) < maxNodes {
+		p.sketches[name] = s
+	}
+}
+
+func (p *planner) addNamed() {
+	covered := map[string]bool{}
+	for _, file := range p.data.ofNodes {
+		name := cmp.Or(file.certname, p.site.qualify(file.hostname))
+		covered[p.site.blockOf(name)] = true
+		p.add(name, sketch{variables: p.withRole(file.variables, name)})
+	}
+	for _, name := range p.site.names {
+		if !covered[p.site.blockOf(name)] {
+			p.add(name, sketch{variables: p.withRole(nil, name)})
+		}
+	}
+}
+
+func (p *planner) addUnnamed() {
+	for system := range factSets() {
+		p.add(system+"."+Domain, sketch{variables: p.withRole(nil, ""), system: system})
+	}
+	classOf := map[string]string{}
+	for _, class := range p.site.roles {
+		_, role, _ := strings.Cut(class, "::")
+		classOf[role] = class
+		if !p.site.mentions(class) {
+			p.add(nameFor(variables{"role": role}), sketch{variables: p.asRole(nil, role), class: class})
+		}
+	}
+	for _, group := range p.data.ofGroups {
+		if role := roleIn(group); role != "" {
+			p.add(nameFor(group), sketch{variables: p.asRole(group, role), class: classOf[role]})
+		} else {
+			p.add(nameFor(group), sketch{variables: p.withRole(group, "")})
+		}
+	}
+}
+
+var notInLabel = regexp.MustCompile(`[^a-z0-9]+`)
+
+func nameFor(group variables) string {
+	var words []string
+	for _, name := range slices.Sorted(maps.Keys(group)) {
+		words = append(words, strings.TrimPrefix(name[strings.LastIndex(name, ".")+1:], "pp_"), group[name])
+	}
+	return fmt.Sprintf("%s.%s", strings.Trim(notInLabel.ReplaceAllString(strings.ToLower(strings.Join(words, "-")), "-"), "-"), Domain)
+}
+
+func isRoleVariable(name string) bool { return strings.HasSuffix(name, "role") }
+
+func roleIn(group variables) string {
+	for _, name := range slices.Sorted(maps.Keys(group)) {
+		if isRoleVariable(name) {
+			return group[name]
+		}
+	}
+	return ""
+}
+
+// withRole adds the longest role that starts a node's name. A node without a name gets the first role,
+// since a site that has roles seldom compiles a node that has none.
+func (p *planner) withRole(known variables, name string) variables {
+	roles := slices.Clone(p.data.roles)
+	for _, class := range p.site.roles {
+		_, role, _ := strings.Cut(class, "::")
+		roles = append(roles, role)
+	}
+	best := roleIn(known)
+	for _, role := range roles {
+		if name == "" && best == "" || roleIn(known) == "" && len(role) > len(best) && strings.HasPrefix(name, role) {
+			best = role
+		}
+	}
+	if best == "" {
+		return known
+	}
+	return p.asRole(known, best)
+}
+
+// asRole puts a role in every place where sites keep one.
+func (p *planner) asRole(known variables, role string) variables {
+	result := variables{"role": role, "trusted.extensions.pp_role": role}
+	for _, name := range p.data.roleVariables {
+		result[name] = role
+	}
+	maps.Copy(result, known)
+	return result
+}
