@@ -1,0 +1,305 @@
+package ruby
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"puppet-impact/internal/ruby/parser"
+)
+
+// callSite is a place that calls a method by name. It remembers what the name found on the first few classes that no
+// VM can change in place, and all goroutines share that.
+type callSite struct {
+	name  string
+	line  int32
+	style callStyle
+	cache [3]atomic.Pointer[cachedMethod]
+}
+
+type cachedMethod struct {
+	class  *Class
+	method *Method
+}
+
+func newCallSite(n *node, name string) *callSite {
+	site := &callSite{name: name, line: n.Line}
+	if n.Kind == parser.Call && n.Receiver() == nil && n.Flags&parser.Bare != 0 && isWordByte(name[len(name)-1]) {
+		site.style = bareName
+	} else if n.Kind == parser.Call && (n.Receiver() == nil || n.Receiver().Kind == parser.Self) {
+		site.style = implicit
+	}
+	return site
+}
+
+func (s *callSite) find(vm *VM, class *Class) *Method {
+	if class.owner == vm || vm.remixed || vm.redefined[s.name] {
+		return vm.findMethod(class, s.name)
+	}
+	for i := range s.cache {
+		cached := s.cache[i].Load()
+		if cached == nil {
+			cached = &cachedMethod{class, vm.findMethod(class, s.name)}
+			s.cache[i].Store(cached)
+		}
+		if cached.class == class {
+			return cached.method
+		}
+	}
+	return vm.findMethod(class, s.name)
+}
+
+func (s *callSite) call(f *frame, receiver Value, args []Value, block *Proc) Value {
+	f.line = s.line
+	return f.vm.send(s.find(f.vm, receiver.dispatchClass()), receiver, s.name, args, block, s.style)
+}
+
+// arguments compiles a list that may hold splats. The code returns a new slice.
+func (c *compiler) arguments(nodes []*node) func(*frame) []Value {
+	if len(nodes) == 0 {
+		return func(*frame) []Value { return nil }
+	}
+	codes, kinds := make([]code, len(nodes)), make([]parser.Kind, len(nodes))
+	for i, n := range nodes {
+		if kinds[i] = n.Kind; n.Kind == parser.Splat {
+			n = n.Kids[0]
+		}
+		codes[i] = c.expr(n)
+	}
+	return func(f *frame) []Value {
+		args := make([]Value, 0, len(codes))
+		for i, arg := range codes {
+			switch v := arg(f); {
+			case kinds[i] == parser.Splat:
+				items := f.vm.splat(v)
+				f.vm.Spend(len(items))
+				args = append(args, items...)
+			case kinds[i] != parser.Keywords || v.(*Hash).Len() > 0:
+				args = append(args, v)
+			}
+		}
+		return args
+	}
+}
+
+func (c *compiler) receiver(n *node) code {
+	if n.Receiver() == nil {
+		return func(f *frame) Value { return f.self }
+	}
+	return c.expr(n.Receiver())
+}
+
+func (c *compiler) call(n *node) code {
+	site, receiver, safe := newCallSite(n, n.Text), c.receiver(n), n.Flags&parser.SafeNav != 0
+	if text := c.templateOutput(n); text != nil {
+		return func(f *frame) Value {
+			v := receiver(f)
+			if out, ok := v.(*String); ok && !out.frozen && out.class == nil {
+				text(f, out)
+				return out
+			}
+			piece := &String{}
+			text(f, piece)
+			return site.call(f, v, []Value{piece}, nil)
+		}
+	}
+	arguments := c.arguments(n.Args())
+	if n.Block() == nil && !safe {
+		return func(f *frame) Value { return site.call(f, receiver(f), arguments(f), nil) }
+	}
+	call := c.withBlock(n.Block(), site.call)
+	return func(f *frame) Value {
+		v := receiver(f)
+		if safe && v == Nil {
+			return Nil
+		}
+		return call(f, v, arguments(f))
+	}
+}
+
+// templateOutput recognises the two calls that ERB writes, which need neither dispatch nor a string of their own.
+func (c *compiler) templateOutput(n *node) func(*frame, *String) {
+	if r := n.Receiver(); n.Text != "<<" || r == nil || r.Kind != parser.Local || r.Text != parser.Output || len(n.Args()) != 1 {
+		return nil
+	}
+	arg := n.Args()[0]
+	if arg.Kind != parser.Call || arg.Flags != parser.Bare || arg.Receiver() == nil ||
+		arg.Text != "to_s" && (arg.Text != "freeze" || arg.Receiver().Kind != parser.Str) {
+		return nil
+	}
+	return c.piece(arg.Receiver())
+}
+
+type blockCall func(f *frame, receiver Value, args []Value, block *Proc) Value
+
+// withBlock compiles a Block, a BlockPass or nil, and returns code that makes the call with it.
+func (c *compiler) withBlock(n *node, call blockCall) func(*frame, Value, []Value) Value {
+	if n == nil || n.Kind == parser.BlockPass {
+		passed := constant(Nil)
+		if n != nil {
+			passed = c.expr(n.Kids[0])
+		}
+		return func(f *frame, receiver Value, args []Value) Value {
+			return call(f, receiver, args, f.vm.toBlock(passed(f)))
+		}
+	}
+	fn := c.function(n, n.Kids[0], n.Kids[1], true)
+	plain := func(f *frame, receiver Value, args []Value) Value {
+		f.vm.Spend(2)
+		return call(f, receiver, args, &Proc{fn: fn, frame: f})
+	}
+	if !fn.breaks {
+		return plain
+	}
+	return func(f *frame, receiver Value, args []Value) (v Value) {
+		thrown := f.vm.try(func() { v = plain(f, receiver, args) })
+		if b, ok := thrown.(blockBreak); ok && b.frame == f && b.fn == fn {
+			return b.value
+		} else if thrown != nil {
+			panic(thrown)
+		}
+		return v
+	}
+}
+
+func (vm *VM) toBlock(v Value) *Proc {
+	switch v := v.(type) {
+	case NilType:
+		return nil
+	case *Proc:
+		return v
+	case Symbol:
+		return symbolProc(v)
+	}
+	if vm.RespondsTo(v, "to_proc") {
+		if block, ok := vm.Call(v, "to_proc").(*Proc); ok {
+			return block
+		}
+	}
+	vm.Raise(TypeError, "wrong argument type %s (expected Proc)", ClassOf(v).name)
+	return nil
+}
+
+func (c *compiler) yield(n *node) code {
+	arguments, line := c.arguments(n.Kids), n.Line
+	return func(f *frame) Value {
+		args := arguments(f)
+		f.line = line
+		return f.vm.Yield(f.home().block, args...)
+	}
+}
+
+// superMethod returns the running method, and the one that it overrides or nil.
+func (f *frame) superMethod() (current, next *Method) {
+	for ; f != nil; f = f.parent {
+		if f.method != nil {
+			return f.method, f.vm.findMethodAfter(f.self.dispatchClass(), f.method.owner, f.method.name)
+		}
+	}
+	return nil, nil
+}
+
+func (c *compiler) super(n *node) code {
+	args, line, inherit := n.Args(), n.Line, n.Block() == nil
+	if n.Flags&parser.Bare != 0 {
+		method := c.scope
+		for method.outer != nil {
+			method = method.outer
+		}
+		if !method.method {
+			return unsupported(n, "super without arguments outside def")
+		}
+		args = forwarded(method.params)
+	}
+	arguments := c.arguments(args)
+	call := c.withBlock(n.Block(), func(f *frame, self Value, args []Value, block *Proc) Value {
+		if f.line = line; inherit {
+			block = f.home().block
+		}
+		return f.vm.callSuper(f, self, args, block)
+	})
+	return func(f *frame) Value { return call(f, f.self, arguments(f)) }
+}
+
+func (vm *VM) callSuper(f *frame, self Value, args []Value, block *Proc) Value {
+	current, next := f.superMethod()
+	switch {
+	case current == nil:
+		vm.Raise(RuntimeError, "super called outside of method")
+	case next == nil && current.name == "respond_to_missing?":
+		return False
+	case next == nil:
+		vm.CannotRun("the method that %s overrides is not supported", current.name)
+	}
+	return vm.invoke(next, self, args, block)
+}
+
+// forwarded returns the arguments that a bare super passes.
+func forwarded(params *node) []*node {
+	var args, pairs []*node
+	for _, p := range params.Kids {
+		local := &node{Kind: parser.Local, Text: p.Text}
+		switch p.Kind {
+		case parser.Required, parser.Optional:
+			args = append(args, local)
+		case parser.Rest:
+			args = append(args, &node{Kind: parser.Splat, Kids: []*node{local}})
+		case parser.Keyword:
+			pairs = append(pairs, &node{Kind: parser.Pair, Kids: []*node{{Kind: parser.Sym, Text: p.Text}, local}})
+		case parser.KeywordRest:
+			pairs = append(pairs, &node{Kind: parser.DoubleSplat, Kids: []*node{local}})
+		}
+	}
+	return append(args, &node{Kind: parser.Keywords, Kids: pairs})
+}
+
+var parameterKinds = map[parser.Kind]string{
+	parser.Required: "req", parser.Destructure: "req", parser.Optional: "opt", parser.Rest: "rest",
+	parser.Keyword: "key", parser.KeywordRest: "keyrest", parser.BlockParam: "block",
+}
+
+func (c *compiler) signature(params *node) {
+	s := &c.fn.signature
+	s.plain = !slices.ContainsFunc(params.Kids, func(p *node) bool { return p.Kind != parser.Required })
+	for _, n := range params.Kids {
+		p, kind := parameter{name: n.Text}, parameterKinds[n.Kind]
+		if n.Kind == parser.Destructure {
+			parser.Walk(n, func(n *node) bool {
+				c.declare(n.Text)
+				return true
+			})
+			p.store = c.target(n.Kids[0])
+		} else {
+			p.store = storeLocal(0, c.declare(n.Text))
+		}
+		if (n.Kind == parser.Optional || n.Kind == parser.Keyword) && n.Kids[0] != nil {
+			p.fallback = c.expr(n.Kids[0])
+		} else if n.Kind == parser.Keyword {
+			kind = "keyreq"
+		}
+		s.add(p, kind)
+		s.spreads = s.spreads || n.Kind == parser.TrailingComma || len(s.positional) > 1
+	}
+}
+
+func (s *signature) add(p parameter, kind string) {
+	switch kind {
+	case "":
+		return
+	case "req":
+		s.required++
+		s.positional = append(s.positional, p)
+	case "opt":
+		s.optional++
+		s.positional = append(s.positional, p)
+	case "rest":
+		p.rest, s.rest = true, true
+		s.positional = append(s.positional, p)
+	case "key", "keyreq":
+		s.keywords = append(s.keywords, p)
+	case "keyrest":
+		s.keywordRest = p.store
+	case "block":
+		s.block = p.store
+	}
+	s.parameters = append(s.parameters, Parameter{kind, p.name})
+}

@@ -1,0 +1,71 @@
+package ruby
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// The Data of an Encoding is its name.
+const (
+	utf8Name   = "UTF-8"
+	binaryName = "ASCII-8BIT"
+)
+
+func (vm *VM) isBinaryEncoding(v Value) bool {
+	if object, ok := v.(*Object); ok && object.class == EncodingClass {
+		return object.Data == binaryName
+	}
+	switch strings.ToUpper(vm.AsText(v)) {
+	case binaryName, "BINARY":
+		return true
+	case utf8Name:
+		return false
+	}
+	vm.CannotRun("only the encodings UTF-8 and ASCII-8BIT are supported")
+	return false
+}
+
+func defineEncoding() {
+	binary := NewObject(EncodingClass, binaryName)
+	EncodingClass.SetConst("UTF_8", NewObject(EncodingClass, utf8Name))
+	EncodingClass.SetConst("ASCII_8BIT", binary)
+	EncodingClass.SetConst("BINARY", binary)
+	EncodingClass.DefineStatic("default_external", 0, 0, func(vm *VM, _ Value, _ []Value, _ *Proc) Value {
+		return vm.Const("Encoding::UTF_8")
+	})
+	definer[*Object]{class: EncodingClass}.def("name to_s", 0, 0, func(c call[*Object]) Value { return NewString(c.self.Data.(string)) })
+
+	open := definer[*String]{StringClass, true}
+	open.def("encoding", 0, 0, func(c stringCall) Value {
+		if c.self.binary {
+			return c.Const("Encoding::BINARY")
+		}
+		return c.Const("Encoding::UTF_8")
+	})
+	open.edit("force_encoding", 1, 1, func(c stringCall) Value {
+		c.self.binary = c.isBinaryEncoding(c.args[0])
+		return c.self
+	})
+	open.def("b", 0, 0, func(c stringCall) Value {
+		s := c.self.copy()
+		s.binary = true
+		return s
+	})
+	open.def("encode", 0, 3, func(c stringCall) Value {
+		options, s := c.options(), c.self.copy()
+		if len(c.args) > 0 {
+			s.binary = c.isBinaryEncoding(c.args[0])
+		}
+		plain := isASCII(s.Text()) || !s.binary && !c.self.binary && len(c.args) < 2 && utf8.ValidString(s.text)
+		for key := range options.All(c.VM) {
+			plain = plain && (key == Symbol("invalid") || key == Symbol("undef") || key == Symbol("replace"))
+		}
+		if !plain {
+			c.CannotRun("converting between encodings is not supported")
+		}
+		return s
+	})
+	d := definer[*String]{class: StringClass}
+	d.def("ascii_only?", 0, 0, func(c stringCall) Value { return Bool(isASCII(c.self.text)) })
+	d.def("valid_encoding?", 0, 0, func(c stringCall) Value { return Bool(c.self.binary || utf8.ValidString(c.self.text)) })
+}
