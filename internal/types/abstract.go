@@ -83,6 +83,12 @@ func unwrap(t value.Type, w wrap) (inner value.Type, ok bool) {
 	return nil, false
 }
 
+// TypeOfType returns T for Type[T], and nil for any other type.
+func TypeOfType(t value.Type) value.Type {
+	inner, _ := unwrap(t, typeOf)
+	return inner
+}
+
 func (t *wrapper) Accepts(v value.Value) bool {
 	if isUnknown(v) {
 		return true

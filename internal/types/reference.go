@@ -15,7 +15,15 @@ type Resource struct {
 	// TypeName is capitalised in every segment.
 	TypeName string
 	Title    string
+	// Secrets are the spans of Title that people must not see.
+	Secrets []value.Span
 }
+
+// IsSecret reports whether the title holds a secret.
+func (t *Resource) IsSecret() bool { return t.Secrets != nil }
+
+// AsSecret returns the reference as it is: only the making of its title can put a secret in it.
+func (t *Resource) AsSecret() value.Value { return t }
 
 // NewResource returns the reference, or the resource type if title is empty.
 func NewResource(typeName, title string) *Resource {
@@ -113,7 +121,7 @@ func (t *Resource) with(args []value.Value) (value.Value, error) {
 		}
 	}
 	return references(args, func(title *value.String) (value.Value, error) {
-		return &Resource{TypeName: name, Title: title.Text}, nil
+		return &Resource{TypeName: name, Title: title.Text, Secrets: title.Secrets()}, nil
 	})
 }
 

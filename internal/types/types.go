@@ -141,7 +141,7 @@ func baseName(t value.Type) string {
 func equal(a, b value.Type) bool {
 	if x, ok := a.(*Resource); ok {
 		if y, ok := b.(*Resource); ok {
-			return *x == *y
+			return x.TypeName == y.TypeName && x.Title == y.Title
 		}
 	}
 	return a == b || Assignable(a, b) && Assignable(b, a) || identical(a, b)

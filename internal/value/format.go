@@ -1,6 +1,7 @@
 package value
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -35,9 +36,10 @@ func (b *Builder) Write(v Value) {
 		b.WriteText(Redacted)
 	case *Deferred:
 		b.writeDeferred(v)
-	case Type:
-		b.WriteText(v.String())
-	case Rich:
+	case interface {
+		Value
+		fmt.Stringer
+	}:
 		if HasSecret(v) {
 			b.WriteString(SecretStr(v.String()))
 		} else {

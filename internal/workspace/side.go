@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/hierasim"
 	"puppet-impact/internal/compiler"
 	"puppet-impact/internal/environment"
 	"puppet-impact/internal/files"
@@ -138,7 +139,7 @@ func (w *Workspace) environmentOf(side *Side) *environment.Environment {
 }
 
 func (w *Workspace) compilerOptions(*Side) (compiler.Options, error) {
-	return compiler.Options{Functions: w.Settings.FunctionStubs}, nil
+	return compiler.Options{Functions: w.Settings.FunctionStubs, Hiera: hierasim.Options{Stubs: w.Settings.KeyStubs}}, nil
 }
 
 // configure decides where things are on a side, from the flags, the settings and a look at its files.

@@ -60,6 +60,9 @@ func (c converter) data(v value.Value) value.Value {
 		}
 		return tagged(unknownMark, value.Str(value.Display(v)))
 	case value.Type:
+		if !c.showSecrets && value.HasSecret(v) {
+			return tagged(secretMark, value.Str(value.Mask))
+		}
 		return c.dataType(v)
 	case value.Rich:
 		if !c.showSecrets && value.HasSecret(v) {

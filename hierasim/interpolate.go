@@ -1,0 +1,285 @@
+package hierasim
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/trace"
+	"puppet-impact/internal/value"
+)
+
+// Token is one %{} in a text.
+type Token struct {
+	// Start and End are byte offsets, and take in the braces.
+	Start, End int
+	// Function is empty for a variable.
+	Function string
+	// Argument is the function's, or else the variable. It is empty in a token that stands for nothing.
+	Argument string
+}
+
+// IsLookup reports whether Argument is a Hiera key.
+func (t Token) IsLookup() bool {
+	return t.Function == "lookup" || t.Function == "hiera" || t.Function == "alias"
+}
+
+// IsVariable reports whether Argument is a variable, which may be dotted.
+func (t Token) IsVariable() bool {
+	return t.Argument != "" && (t.Function == "" || t.Function == "scope")
+}
+
+// Fault returns why Puppet refuses the token in the given text of a data file, or nil.
+func (t Token) Fault(text string) error {
+	switch {
+	case t.Function == "alias" && t.End-t.Start != len(text):
+		return errors.New("alias() must be the whole string; use lookup() inside a longer one")
+	case t.Function != "" && t.Function != "scope" && t.Function != "literal" && !t.IsLookup():
+		return errors.New("an unknown interpolation function; there are lookup, alias, hiera, scope and literal")
+	}
+	return nil
+}
+
+// Tokens yields the interpolations in a text.
+func Tokens(text string) iter.Seq[Token] {
+	return func(yield func(Token) bool) {
+		for at := 0; ; {
+			start := strings.Index(text[at:], "%{")
+			if start < 0 {
+				return
+			}
+			start += at
+			length := strings.IndexByte(text[start:], '}')
+			if length < 0 {
+				return
+			}
+			at = start + length + 1
+			function, argument := parseToken(strings.Trim(text[start+2:at-1], blanks))
+			if !yield(Token{start, at, function, argument}) {
+				return
+			}
+		}
+	}
+}
+
+func parseToken(inside string) (function, argument string) {
+	switch inside {
+	case "::", `""`, "''", `"::"`, "'::'":
+		return "", ""
+	}
+	name, rest, isCall := strings.Cut(inside, "(")
+	if !isCall || name == "" || strings.ContainsFunc(name, notInWord) || len(rest) < len(`'x')`) || rest[0] != '"' && rest[0] != '\'' {
+		return "", inside
+	}
+	if argument, after, _ := strings.Cut(rest[1:], rest[:1]); after == ")" {
+		return name, argument
+	}
+	return "", inside
+}
+
+func notInWord(c rune) bool {
+	return c != '_' && (c < '0' || c > '9') && (c|0x20 < 'a' || c|0x20 > 'z')
+}
+
+// expression is a variable, which may be dotted.
+type expression struct {
+	root     string
+	segments []value.Value
+	// guard names it among the lookups that are active.
+	guard string
+	// reserved says that no code can change or hide it.
+	reserved bool
+	err      error
+}
+
+func (d *Data) expression(text string) *expression {
+	return d.expressions.Get(nil, text, func(*trace.Set) *expression {
+		e := &expression{guard: "$" + text}
+		e.root, e.segments, e.err = SplitKey(text)
+		e.reserved = slices.Contains([]string{"facts", "trusted", "server_facts"}, strings.TrimPrefix(e.root, "::"))
+		return e
+	})
+}
+
+func variable(scope Scope, name string, legacy bool) value.Value {
+	if legacy {
+		return legacyVariable(scope, name)
+	}
+	return scope.Variable(name)
+}
+
+// UndefinedError is the interpolation of a variable that is not defined, which Puppet 8 refuses.
+type UndefinedError struct{ Variable string }
+
+func (e *UndefinedError) Error() string { return fmt.Sprintf("undefined variable %q", e.Variable) }
+
+type interpolator struct {
+	*query
+	// functions allows lookup() and its kind, which a hiera.yaml cannot use.
+	functions bool
+	decrypts  bool
+	// lenient lets a variable be undefined.
+	lenient bool
+	// volatile, unless nil, collects the variables read that could yet change.
+	volatile *[]binding
+	// item, unless nil, is the current one of a mapped_paths.
+	itemName string
+	item     value.Value
+}
+
+func (in *interpolator) value(v value.Value) (value.Value, error) {
+	if !isDynamic(v, in.decrypts) {
+		return v, nil
+	}
+	return mapLeaves(v, func(leaf value.Value, isKey bool) (value.Value, error) {
+		s, ok := leaf.(*value.String)
+		switch {
+		case !ok:
+			return leaf, nil
+		case in.decrypts && !isKey && IsEncrypted(s.Text):
+			return in.decrypt(s)
+		}
+		return in.text(s)
+	})
+}
+
+func (in *interpolator) text(s *value.String) (value.Value, error) {
+	var out value.Builder
+	at := 0
+	for token := range Tokens(s.Text) {
+		v, err := in.token(s, token)
+		switch {
+		case err != nil:
+			return nil, err
+		case token.Function == "alias" && s.IsSecret():
+			return value.MarkNamed(v), nil
+		case token.Function == "alias":
+			return v, nil
+		}
+		writeSlice(&out, s, at, token.Start)
+		before := out.Len()
+		writeRuby(&out, v)
+		if err := in.charge(max(out.Len()-before, 0) / datafile.BytesPerSize * textWeight); err != nil {
+			return nil, err
+		}
+		at = token.End
+	}
+	if at == 0 {
+		return s, nil
+	}
+	writeSlice(&out, s, at, len(s.Text))
+	if s.IsSecret() {
+		return value.MarkNamed(out.Value()), nil
+	}
+	return out.Value(), nil
+}
+
+// Text that is built takes memory, unlike text that is shared, so it counts for more.
+const textWeight = 4
+
+func writeSlice(out *value.Builder, s *value.String, start, end int) {
+	if s.IsSecret() {
+		out.WriteString(s.Slice(start, end))
+	} else {
+		out.WriteText(s.Text[start:end])
+	}
+}
+
+var errFunctionInConfig = errors.New("a hiera.yaml cannot use interpolation functions")
+
+// token returns nil for nothing. As in Puppet, what a token yields is interpolated in its turn.
+func (in *interpolator) token(s *value.String, token Token) (v value.Value, err error) {
+	if token.Argument == "" {
+		return nil, nil
+	}
+	if token.Function != "" && !in.functions {
+		return nil, errFunctionInConfig
+	}
+	if err := errors.Join(token.Fault(s.Text), in.charge(tokenWork)); err != nil {
+		return nil, err
+	}
+	guard := token.Argument
+	switch {
+	case token.IsVariable():
+		e := in.data.expression(token.Argument)
+		guard = e.guard
+		// A password may hold %{ by chance, and then the variable's name is part of it.
+		if s.IsSecret() {
+			token.Argument = value.Mask
+		}
+		v, err = in.variable(e, token.Argument)
+	case token.IsLookup():
+		v, err = in.nested(in.data.Key(token.Argument))
+	default:
+		v = s.Derive(token.Argument)
+	}
+	if err != nil || v == nil || token.Function == "alias" || !isDynamic(v, false) {
+		return v, err
+	}
+	if err := in.enter(guard); err != nil {
+		return nil, err
+	}
+	defer in.leave()
+	again := *in
+	again.decrypts = false
+	return again.value(v)
+}
+
+func (in *interpolator) variable(e *expression, shown string) (value.Value, error) {
+	if e.err != nil {
+		return nil, fmt.Errorf("%%{%s}: %w", shown, e.err)
+	}
+	if in.item != nil && e.root == in.itemName {
+		return dig(in.item, e.segments)
+	}
+	root := field(in.Overrides, e.root)
+	if root == nil {
+		root = variable(in.scope, e.root, in.legacyScope)
+	}
+	if root == nil {
+		root = field(in.Defaults, e.root)
+	}
+	v, err := dig(root, e.segments)
+	isFixed := e.reserved || v != nil && v != value.Undef && strings.HasPrefix(e.root, "::")
+	if in.volatile != nil && !isFixed && !slices.ContainsFunc(*in.volatile, func(b binding) bool { return b.variable == e }) {
+		*in.volatile = append(*in.volatile, binding{e, v})
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%%{%s}: %w", shown, err)
+	case root == nil && !in.lenient && in.data.strict() && !alwaysDefined(e.root):
+		return nil, &UndefinedError{shown}
+	}
+	return v, nil
+}
+
+// alwaysDefined holds for the match variables, and for those that Puppet sets in classes only.
+func alwaysDefined(name string) bool {
+	return name == "module_name" || name == "caller_module_name" || name != "" && strings.Trim(name, "0123456789") == ""
+}
+
+func field(hash *value.Hash, key string) value.Value {
+	if hash == nil {
+		return nil
+	}
+	return hash.Field(key)
+}
+
+// nested looks up a key for an interpolation. One that is not found is the empty string.
+func (q *query) nested(key *Key) (value.Value, error) {
+	if v := field(q.Overrides, key.name); v != nil {
+		return v, nil
+	}
+	inner := &query{Session: q.Session, Request: q.Request, scope: q.scope, key: key, globalOnly: q.globalOnly, explanation: q.explanation.nest(key)}
+	inner.Merge = Merge{}
+	v, err := inner.lookup()
+	inner.explanation.setResult(v)
+	if v != nil || err != nil {
+		return v, err
+	}
+	return cmp.Or[value.Value](field(q.Defaults, key.name), q.Unavailable(key), value.Empty), nil
+}

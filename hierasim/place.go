@@ -1,0 +1,165 @@
+package hierasim
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"puppet-impact/internal/files"
+	"puppet-impact/internal/trace"
+)
+
+// Reach is whose data a location holds, from the narrowest to the widest.
+type Reach uint8
+
+// The reaches.
+const (
+	// OneNode is a location with the certname, the fqdn or the hostname in it.
+	OneNode Reach = iota + 1
+	// Group is one with other variables.
+	Group
+	// Everyone is one without variables, or with only the environment's name.
+	Everyone
+)
+
+// Placement is the part that a file has in a hierarchy.
+type Placement struct {
+	Layer  Layer
+	Config *Config
+	Level  *Level
+	// Location is the one of the level that can name the file.
+	Location Template
+	Reach    Reach
+	// Rank orders the locations of one layer, from 0 for the highest priority.
+	Rank int
+}
+
+// Place returns the widest location of the global or the environment layer that can name a file,
+// going by the configurations alone. The file need not exist.
+func (d *Data) Place(name string) (Placement, bool) {
+	return place(slices.Concat(d.patterns(d.layerNamed(GlobalLayer, "")), d.patterns(d.layerNamed(EnvironmentLayer, ""))), name)
+}
+
+// PlaceInModule is Place for the hierarchies of a module.
+func (d *Data) PlaceInModule(module, name string) (Placement, bool) {
+	return place(d.patterns(d.layerNamed(ModuleLayer, module)), name)
+}
+
+// Datadirs returns where the datadirs of a layer really are, each up to its first variable.
+// module is for ModuleLayer.
+func (d *Data) Datadirs(layer Layer, module string) (dirs []string) {
+	for _, p := range d.patterns(d.layerNamed(layer, module)) {
+		dirs = append(dirs, p.datadir)
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
+
+// pattern is a location as globs: narrow takes no variable to hold a slash, and wide does.
+type pattern struct {
+	Placement
+	datadir      string
+	dir          string
+	narrow, wide string
+}
+
+func place(patterns []pattern, name string) (best Placement, ok bool) {
+	for _, isWide := range []bool{false, true} {
+		for _, p := range patterns {
+			glob := p.narrow
+			if isWide {
+				glob = p.wide
+			}
+			if rest, below := files.Below(name, p.dir); below && p.Reach > best.Reach && doublestar.MatchUnvalidated(glob, rest) {
+				best = p.Placement
+			}
+		}
+		if best.Reach != 0 {
+			return best, true
+		}
+	}
+	return best, false
+}
+
+func (d *Data) patterns(l *layer) []pattern {
+	return d.placements.Get(nil, l, func(*trace.Set) (patterns []pattern) {
+		if l.config == nil {
+			return nil
+		}
+		for _, level := range slices.Concat(l.config.Levels, l.config.Defaults, l.config.Plans) {
+			if level.Locator == URIs {
+				continue
+			}
+			base, datadir := d.datadirOf(nil, l, level)
+			root := join(base, withHoles(datadir.Text))
+			realRoot, _ := d.resolveStatic(root+"/", false)
+			for _, location := range level.Locations {
+				isGlob := level.Locator == Globs
+				dir, rest := d.resolveStatic(join(root, level.withExtension(withHoles(location.Text))), isGlob)
+				patterns = append(patterns, pattern{
+					Placement: Placement{l.layer, l.config, level, location, level.reach(location), len(patterns)},
+					datadir:   realRoot, dir: dir, narrow: widen(rest, isGlob, anyName), wide: widen(rest, isGlob, anyPath),
+				})
+			}
+		}
+		return patterns
+	})
+}
+
+// resolveStatic splits a path before the first segment that varies, and follows mounts and symlinks up to there.
+func (d *Data) resolveStatic(name string, isGlob bool) (dir, rest string) {
+	varying := hole
+	if isGlob {
+		varying += globSyntax
+	}
+	end := strings.IndexAny(name, varying)
+	if end < 0 {
+		end = len(name)
+	}
+	slash := strings.LastIndexByte(name[:end], '/')
+	dir, _ = d.tree.Resolve(nil, path.Clean(name[:slash+1])) // what is outside keeps its name
+	return dir, name[slash+1:]
+}
+
+func withHoles(template string) string {
+	var out strings.Builder
+	at := 0
+	for token := range Tokens(template) {
+		out.WriteString(template[at:token.Start])
+		if at = token.End; token.Argument != "" {
+			out.WriteString(hole)
+		}
+	}
+	return out.String() + template[at:]
+}
+
+func (l *Level) reach(location Template) Reach {
+	names := append(variablesOf(location.Text), variablesOf(l.Datadir.Text)...)
+	switch {
+	case slices.ContainsFunc(names, namesNode):
+		return OneNode
+	case slices.ContainsFunc(names, func(name string) bool { return !namesEnvironment(name) }):
+		return Group
+	}
+	return Everyone
+}
+
+// factName drops what may stand before the name of a fact or a variable of the top scope.
+func factName(variable string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(variable, "::"), "facts.")
+}
+
+func namesNode(variable string) bool {
+	switch factName(variable) {
+	case "trusted.certname", "trusted.hostname", "clientcert", "certname", "fqdn", "hostname", "networking.fqdn", "networking.hostname":
+		return true
+	}
+	return false
+}
+
+func namesEnvironment(variable string) bool {
+	name := strings.TrimPrefix(variable, "::")
+	return name == "environment" || name == "server_facts.environment"
+}

@@ -1,0 +1,342 @@
+package hierasim
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"puppet-impact/internal/files"
+	"puppet-impact/internal/trace"
+	"puppet-impact/internal/value"
+)
+
+// view is a hierarchy with its variables filled in and its files loaded. Nodes that agree on the
+// variables share one.
+type view struct {
+	levels, defaults []*filledLevel
+	legacyScope      bool
+	// volatile are the variables that another scope, or later code, could give another value.
+	volatile []binding
+	// plain says that every source is a file that loads, or is missing.
+	plain bool
+	// referring are the files that interpolate lookups.
+	referring []*file
+	err       error
+}
+
+type binding struct {
+	variable *expression
+	value    value.Value
+}
+
+// filledLevel is a level of a view.
+type filledLevel struct {
+	*Level
+	format  format
+	datadir string
+	// unknowns are those in datadir.
+	unknowns []value.Value
+	options  *value.Hash
+	sources  []*source
+	// originals are the templates that the sources come from.
+	originals []string
+}
+
+func (v *view) holdsIn(scope Scope) bool {
+	for _, b := range v.volatile {
+		now, err := dig(variable(scope, b.variable.root, v.legacyScope), b.variable.segments)
+		if err != nil || now != b.value && (now == nil || b.value == nil || !value.Identical(now, b.value)) {
+			return false
+		}
+	}
+	return true
+}
+
+// refresh gives a layer the view for the query's scope.
+func (q *query) refresh(st *state) error {
+	if st.view == nil || !st.view.holdsIn(q.scope) {
+		st.view, st.backends = q.viewOf(st.layer), nil
+	}
+	return st.view.err
+}
+
+func (q *query) viewOf(l *layer) *view {
+	fill := func(reads *trace.Set) *view { return q.newFiller(l, reads).view() }
+	if l.perNode {
+		return fill(q.reads)
+	}
+	values := make([]value.Value, 0, 16)
+	for _, e := range l.variables {
+		root := variable(q.scope, e.root, l.config.Version == 3)
+		v, err := dig(root, e.segments)
+		// A value with %{} in it brings in variables that the configuration does not show.
+		if err != nil || v != nil && (isDynamic(v, false) || value.TaintOf(v) != 0) {
+			return fill(q.reads)
+		}
+		values = append(values, v, value.Bool(root == nil))
+	}
+	return l.views.Get(q.reads, value.DigestOf("", values...), fill)
+}
+
+// filler makes a view.
+type filler struct {
+	interpolator
+	layer    *layer
+	reads    *trace.Set
+	bindings []binding
+}
+
+func (q *query) newFiller(l *layer, reads *trace.Set) *filler {
+	f := &filler{layer: l, reads: reads}
+	f.query = &query{Session: q.Session, scope: q.scope, legacyScope: l.config.Version == 3}
+	f.volatile = &f.bindings
+	return f
+}
+
+func (f *filler) view() *view {
+	v := &view{plain: true, legacyScope: f.legacyScope}
+	if v.levels, v.err = f.fillAll(f.layer.config.Levels); v.err == nil {
+		v.defaults, v.err = f.fillAll(f.layer.config.Defaults)
+	}
+	v.volatile, v.plain = f.bindings, v.err == nil
+	for _, level := range slices.Concat(v.levels, v.defaults) {
+		for _, src := range level.sources {
+			v.plain = v.plain && src.err == nil && (src.file != nil || src.state == missing)
+			if src.file != nil && src.file.references != nil {
+				v.referring = append(v.referring, src.file)
+			}
+		}
+	}
+	return v
+}
+
+func (f *filler) fillAll(levels []*Level) ([]*filledLevel, error) {
+	filled := make([]*filledLevel, len(levels))
+	for i, level := range levels {
+		l := &filledLevel{Level: level, format: formatOf(level), options: value.EmptyHash}
+		if err := f.fill(l); err != nil {
+			return nil, err
+		}
+		filled[i] = l
+	}
+	return filled, nil
+}
+
+func (f *filler) fill(l *filledLevel) (err error) {
+	f.lenient = false
+	base, datadir := f.data.datadirOf(f.reads, f.layer, l.Level)
+	if l.datadir, l.unknowns, err = f.template(datadir); err != nil {
+		return err
+	}
+	l.datadir = join(base, l.datadir)
+	if l.Options != nil {
+		options, err := f.value(l.Options)
+		if err != nil {
+			return located(err, f.layer.config.Path, 1)
+		}
+		l.options = options.(*value.Hash)
+	}
+	// Only in the locations of version 5 does Puppet 8 forgive an undefined variable.
+	f.lenient = f.layer.config.Version == 5
+	switch l.Locator {
+	case NoLocation:
+		l.sources, l.originals = []*source{l.withoutFile("")}, []string{""}
+		return nil
+	case MappedPaths:
+		return f.addMapped(l)
+	}
+	return f.addAll(l, l.Locations)
+}
+
+func (f *filler) addAll(l *filledLevel, locations []Template) error {
+	for _, location := range locations {
+		if err := f.add(l, location); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// hole stands for an unknown in a path.
+const hole = "\x00"
+
+func (f *filler) template(t Template) (text string, unknowns []value.Value, err error) {
+	if !strings.Contains(t.Text, "%{") {
+		return t.Text, nil, nil
+	}
+	filled, err := f.value(value.Str(t.Text))
+	switch filled := filled.(type) {
+	case *value.String:
+		return strings.ReplaceAll(filled.Text, hole, ""), nil, nil
+	case *value.Unknown:
+		for _, part := range filled.Parts {
+			if s, ok := part.(*value.String); ok {
+				text += s.Text
+			} else {
+				text += hole
+			}
+		}
+		return text, []value.Value{filled}, nil
+	}
+	return "", nil, located(err, f.layer.config.Path, max(t.Line, 1))
+}
+
+func (f *filler) add(l *filledLevel, location Template) error {
+	name, unknowns, err := f.template(location)
+	if err != nil {
+		return err
+	}
+	unknowns = append(unknowns, l.unknowns...)
+	full := join(l.datadir, l.withExtension(name))
+	before := len(l.sources)
+	switch {
+	case l.Locator == URIs:
+		l.sources = append(l.sources, l.withoutFile(name))
+		if unknowns != nil {
+			l.sources[before].state = outside
+		}
+	case unknowns != nil:
+		src := &source{path: strings.ReplaceAll(full, hole, "*"), undecided: value.Derive("path", unknowns...), state: present}
+		src.candidates, err = f.matches(l, widen(full, l.Locator == Globs, anyPath))
+		l.sources = append(l.sources, src)
+	case l.Locator == Globs:
+		var matches []*source
+		matches, err = f.matches(l, full)
+		l.sources = append(l.sources, matches...)
+	default:
+		l.sources = append(l.sources, f.source(l, full))
+	}
+	for i := before; i < len(l.sources); i++ {
+		// An empty variable at the start makes a path absolute by accident. No server has a file there.
+		if l.sources[i].state == outside && strings.HasPrefix(name, "/") && !strings.HasPrefix(location.Text, "/") {
+			l.sources[i] = &source{path: full, state: missing}
+		}
+		l.originals = append(l.originals, location.Text)
+	}
+	return err
+}
+
+func (f *filler) source(l *filledLevel, name string) *source {
+	key := sourceKey{path: name, format: l.format, module: f.layer.module}
+	if l.isPrivate() && !f.data.tree.IsDir(f.reads, l.datadir) {
+		return &source{path: name, state: outside}
+	}
+	src := f.data.sources.Get(f.reads, key, func(reads *trace.Set) *source { return f.data.load(reads, key) })
+	if src.file != nil {
+		if err := l.misuse(); err != nil {
+			return &source{path: name, state: present, err: located(err, f.layer.config.Path, max(l.Locations[0].Line, 1))}
+		}
+	}
+	return src
+}
+
+// isPrivate tells a datadir that the repo lacks on purpose from one that was misspelt or deleted,
+// which has to fail the nodes.
+func (l *filledLevel) isPrivate() bool {
+	return slices.ContainsFunc([]string{"private", "secret", "secure", "vault"}, func(word string) bool {
+		return strings.Contains(l.Datadir.Text, word)
+	}) && !strings.Contains(l.Datadir.Text, "%{")
+}
+
+func (f *filler) matches(l *filledLevel, pattern string) (sources []*source, err error) {
+	result := f.data.glob(f.reads, pattern)
+	if result.outside || l.isPrivate() && !f.data.tree.IsDir(f.reads, l.datadir) {
+		return []*source{{path: pattern, state: outside}}, nil
+	}
+	for _, name := range result.paths {
+		sources = append(sources, f.source(l, name))
+	}
+	return sources, result.err
+}
+
+func (f *filler) addMapped(l *filledLevel) error {
+	mapped, err := f.variable(f.data.expression(l.Mapped.Text), l.Mapped.Text)
+	var items []value.Value
+	switch mapped := mapped.(type) {
+	case nil:
+	case *value.Array:
+		items = mapped.Items
+	case *value.Hash:
+		for _, entry := range mapped.Entries {
+			items = append(items, value.NewArray(entry.Key, entry.Value))
+		}
+	case *value.String:
+		if mapped.Text != "" {
+			items = []value.Value{mapped}
+		}
+	case *value.Unknown:
+		items = []value.Value{mapped}
+	default:
+		if mapped != value.Undef {
+			err = fmt.Errorf("mapped_paths goes through %s, which is %s", l.Mapped.Text, kindName(mapped))
+		}
+	}
+	if err != nil {
+		return located(err, f.layer.config.Path, l.Mapped.Line)
+	}
+	defer func() { f.item = nil }()
+	for _, item := range items {
+		f.itemName, f.item = l.Item, item
+		if err := f.add(l, l.Locations[0]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// withOrder returns the levels of a version 3 layer under those that the call adds.
+func (q *query) withOrder(st *state) ([]*filledLevel, error) {
+	if len(q.Order) == 0 {
+		return st.view.levels, nil
+	}
+	var added []Template
+	for _, name := range q.Order {
+		added = append(added, Template{Text: name})
+	}
+	f := q.newFiller(st.layer, q.reads)
+	var levels []*filledLevel
+	for _, level := range st.view.levels {
+		longer := *level
+		longer.sources, longer.originals = nil, nil
+		if err := f.addAll(&longer, added); err != nil {
+			return nil, err
+		}
+		longer.sources, longer.originals = append(longer.sources, level.sources...), append(longer.originals, level.originals...)
+		levels = append(levels, &longer)
+	}
+	return levels, nil
+}
+
+// join lets an absolute name replace dir, as Ruby's Pathname does.
+func join(dir, name string) string {
+	if path.IsAbs(name) {
+		return path.Clean(name)
+	}
+	return path.Join(dir, name)
+}
+
+var deployedEnvironment = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(/[^%]*/)(?:%\{(?:::)?(?:server_facts\.)?environment\}|production)(/.*)?$`)
+})
+
+// datadirOf returns a level's datadir and the directory that it is relative to. One that names the
+// deployed environment by its path on the server is in the repo, unless the user has mapped it.
+func (d *Data) datadirOf(reads *trace.Set, l *layer, level *Level) (base string, datadir Template) {
+	datadir = level.Datadir
+	if l.layer == ModuleLayer || !path.IsAbs(datadir.Text) {
+		return l.root, datadir
+	}
+	parts := deployedEnvironment().FindStringSubmatch(datadir.Text)
+	if parts == nil {
+		return l.root, datadir
+	}
+	if _, err := d.tree.Stat(reads, parts[1]+"production"+parts[2]); !errors.Is(err, files.ErrOutside) {
+		return l.root, datadir
+	}
+	datadir.Text = "." + parts[2]
+	return d.layout.Root, datadir
+}

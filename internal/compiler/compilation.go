@@ -1,0 +1,140 @@
+package compiler
+
+import (
+	"context"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"puppet-impact/hierasim"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/fleet"
+	"puppet-impact/internal/plugins"
+	"puppet-impact/internal/trace"
+	"puppet-impact/internal/value"
+)
+
+// Limits on one compile, far above what real catalogs need.
+const (
+	maxSteps     = 20_000_000
+	maxDepth     = 1000
+	maxResources = 1_000_000
+	// maxRounds is Puppet's own limit on rounds of collecting and evaluating defines.
+	maxRounds = 1000
+)
+
+// compilation is the state of one node's compile.
+type compilation struct {
+	*Compiler
+	ctx      context.Context
+	node     *fleet.Node
+	reads    *trace.Set
+	replayed bitset.BitSet
+	steps    int
+	trail    []step
+
+	facts       *value.Hash
+	globals     map[string]value.Value
+	top         *scope
+	nodeScope   *scope
+	classScopes map[string]*scope
+
+	resources  []*resource
+	table      map[resourceKey]*resource
+	ofType     [][]*resource
+	waiting    []*resource // defines and classes that are yet to be evaluated
+	edges      []edge
+	classNames []string
+	tags       *catalog.Tags
+	inclusions []catalog.Inclusion
+
+	collectors []*collector
+	arrows     []arrow
+	// appended holds what arrows add to the array of a before or notify attribute.
+	appended  map[*value.Array][]value.Value
+	overrides []*override // of resources that were not declared yet
+	// overriding holds the code that has overridden through a collector, and so may override anything.
+	overriding map[*definition]bool
+
+	rubySession *plugins.Session
+	dataSession *hierasim.Session
+
+	unknowns []*value.Cause
+	skipped  []Skip
+	// partial is the cause of the first skipped code that may have declared or set anything.
+	partial  *value.Cause
+	notices  []*Error
+	collects []string
+}
+
+// step is a class, define or call that is being evaluated.
+type step struct {
+	container *resource
+	function  string
+	pos       *catalog.Pos
+}
+
+func (c *Compiler) newCompilation(ctx context.Context, node *fleet.Node) *compilation {
+	size := int(c.usualSize.Load())
+	return &compilation{
+		Compiler:    c,
+		ctx:         ctx,
+		node:        node,
+		reads:       new(trace.Set),
+		classScopes: make(map[string]*scope, size/6),
+		resources:   make([]*resource, 0, size),
+		table:       make(map[resourceKey]*resource, size+size/4),
+		edges:       make([]edge, 0, size+size/8),
+	}
+}
+
+// tick counts one step of work. Whatever can repeat calls it.
+func (c *compilation) tick(pos *catalog.Pos) {
+	if c.steps++; c.steps%1024 != 0 {
+		return
+	}
+	if err := c.ctx.Err(); err != nil {
+		panic(&Error{Code: Canceled, Message: err.Error(), Cause: err})
+	}
+	if c.steps > maxSteps {
+		c.failf(pos, Limit, "", "the compile takes more than the limit of %d steps", maxSteps)
+	}
+}
+
+func (c *compilation) enter(s step) {
+	if len(c.trail) >= maxDepth {
+		c.failf(s.pos, Limit, "", "calls and includes nest deeper than the limit of %d", maxDepth)
+	}
+	c.tick(s.pos)
+	c.trail = append(c.trail, s)
+}
+
+func (c *compilation) leave() { c.trail = c.trail[:len(c.trail)-1] }
+
+// settle alternates between collectors and defines until neither finds more to do.
+func (c *compilation) settle() {
+	for range maxRounds + 1 {
+		collected := c.runCollectors()
+		if evaluated := c.evaluateWaiting(); !collected && !evaluated {
+			return
+		}
+	}
+	c.failf(nil, Evaluation, "", "defines and collectors still add resources after %d rounds", maxRounds)
+}
+
+// evaluateWaiting evaluates what was waiting when it was called. What that declares waits for the next round.
+func (c *compilation) evaluateWaiting() bool {
+	var due []*resource
+	still := c.waiting[:0]
+	for _, r := range c.waiting {
+		if r.virtual {
+			still = append(still, r)
+		} else if !r.evaluated {
+			due = append(due, r)
+		}
+	}
+	c.waiting = still
+	for _, r := range due {
+		c.evaluate(r)
+	}
+	return len(due) > 0
+}

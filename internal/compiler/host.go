@@ -1,0 +1,121 @@
+package compiler
+
+import (
+	"iter"
+	"slices"
+
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/plugins"
+	"puppet-impact/internal/value"
+)
+
+// host is a frame as Ruby and Hiera see it. It implements plugins.Scope and hierasim.Scope.
+type host frame
+
+func (c *compilation) session() *plugins.Session {
+	if c.rubySession == nil {
+		c.rubySession = c.ruby.NewSession(c.reads)
+	}
+	return c.rubySession
+}
+
+// here is the position of the call that left the manifest.
+func (c *compilation) here() *catalog.Pos {
+	for _, s := range slices.Backward(c.trail) {
+		if s.pos != nil {
+			return s.pos
+		}
+	}
+	return nil
+}
+
+func (h *host) Var(name string) value.Value { return (*frame)(h).variable(name) }
+
+func (h *host) LookupVar(name string) (v value.Value, err error) {
+	if v = h.Var(name); v == nil {
+		err = h.c.guard(func() { v = h.c.mustBeSet(h.c.here(), name, nil) })
+	}
+	return v, err
+}
+
+func (h *host) Vars() iter.Seq2[string, value.Value] {
+	return func(yield func(string, value.Value) bool) {
+		seen := map[string]bool{}
+		for name, v := range (*frame)(h).visible {
+			if !seen[name] && !yield(name, v) {
+				return
+			}
+			seen[name] = true
+		}
+	}
+}
+
+func (h *host) SetVar(name string, v value.Value) error {
+	return h.c.guard(func() { (*frame)(h).define(h.c.here(), name, markByName(name, v)) })
+}
+
+func (h *host) Call(name string, args []value.Value, block plugins.Block) (v value.Value, err error) {
+	err = h.c.guard(func() { v = (*frame)(h).callNamed(h.c.here(), name, args, block) })
+	return v, err
+}
+
+func (h *host) HasFunction(name string) bool { return h.c.HasFunction(h.c.reads, name) }
+
+func (h *host) Global() plugins.Scope { return (*host)(&h.c.top.frame) }
+
+func (h *host) Module() string { return h.scope.source().module }
+
+func (h *host) Container() *plugins.Resource { return h.scope.resource.forRuby() }
+
+func (h *host) Stack() []catalog.Pos {
+	var stack []catalog.Pos
+	for _, s := range slices.Backward(h.c.trail) {
+		if s.pos != nil {
+			stack = append(stack, *s.pos)
+		}
+	}
+	return stack
+}
+
+func (h *host) Resource(typeName, title string) (found *plugins.Resource) {
+	// A type that does not load has no resources, and whatever declares one reports the fault.
+	_ = h.c.guard(func() {
+		if r := h.c.resourceNamed(nil, typeName, title); r != nil {
+			found = r.forRuby()
+		}
+	})
+	return found
+}
+
+func (h *host) Resources() []*plugins.Resource {
+	all := make([]*plugins.Resource, len(h.c.resources))
+	for i, r := range h.c.resources {
+		all[i] = r.forRuby()
+	}
+	return all
+}
+
+func (h *host) HasResourceType(name string, orClass bool) (has bool) {
+	return h.c.guard(func() { has = h.c.hasType(h.c.here(), name, orClass) }) == nil && has
+}
+
+func (h *host) Classes() []string { return slices.Clip(h.c.classNames) }
+
+func (h *host) Tags() []string { return h.c.tags.All() }
+
+func (h *host) Warn(message string) {
+	h.c.notice(&Error{Code: Evaluation, Message: message, Pos: h.c.here()})
+}
+
+func (h *host) Skip(cause *value.Cause) { h.c.skip(h.c.here(), cause) }
+
+func (r *resource) forRuby() *plugins.Resource {
+	params := make([]value.Entry, len(r.Params))
+	for i, param := range r.Params {
+		params[i] = entry(param.Name, param.Value)
+	}
+	return &plugins.Resource{
+		Type: r.Type, Title: r.Title, Params: value.NewHash(params...), Tags: r.Tags.All(),
+		Virtual: r.virtual, Exported: r.Exported, Pos: r.Pos,
+	}
+}

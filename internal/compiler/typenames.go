@@ -1,0 +1,207 @@
+package compiler
+
+import (
+	"strings"
+
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/restype"
+	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/trace"
+	"puppet-impact/internal/types"
+	"puppet-impact/internal/value"
+)
+
+// resourceType is a native type or a define, or one of the two below.
+type resourceType struct {
+	// name is capitalised.
+	name  string
+	index uint32
+	kind  catalog.Kind
+	tags  *catalog.Tags
+
+	native     *restype.Type
+	attributes map[string]bool
+	definition *definition
+}
+
+var (
+	classType = &resourceType{name: "Class", index: 0, kind: catalog.Class, tags: (*catalog.Tags)(nil).With("class")}
+	nodeType  = &resourceType{name: "Node", index: 1, kind: catalog.Node, tags: (*catalog.Tags)(nil).With("node")}
+)
+
+// findResourceType stands in for a type whose module is not here with one that takes any attribute,
+// so that its resources still show in a diff.
+func (r *revision) findResourceType(reads *trace.Set, name string) found[*resourceType] {
+	// References spell the name with capitals, and are many: each spelling has its own entry.
+	if normal := normalName(name); normal != name {
+		return r.resourceTypes.of(normal).load(reads)
+	}
+	native := r.findNative(reads, name)
+	var define found[*definition]
+	if native == nil {
+		if define = r.findDefinition(reads, name, catalog.Defined); define.err != nil {
+			return found[*resourceType]{err: define.err}
+		}
+	}
+	lacking := false
+	if native == nil && define.it == nil {
+		if lacking = define.lacking || !strings.Contains(name, "::") && r.env.LacksAny(reads); !lacking {
+			return found[*resourceType]{}
+		}
+		native = &restype.Type{Name: name, Open: true, Namevars: []string{"name"}, SharesNames: true}
+	}
+	t := &resourceType{
+		name: catalog.Capitalize(name), index: r.typeCount.Add(1), kind: catalog.Defined,
+		tags: (*catalog.Tags)(nil).With(tagsOf(name)...), native: native, definition: define.it,
+	}
+	if native != nil {
+		t.kind, t.attributes = catalog.Native, attributeSet(native)
+	}
+	if name == "stage" {
+		t.kind = catalog.Stage
+	}
+	return found[*resourceType]{it: t, lacking: lacking}
+}
+
+func (r *revision) findNative(reads *trace.Set, name string) *restype.Type {
+	if strings.Contains(name, ":") || !syntax.IsClassName(name) {
+		return nil
+	}
+	if core := restype.Core(name); core != nil {
+		return core
+	}
+	if custom := r.ruby.Type(reads, name); custom != nil {
+		return custom
+	}
+	return restype.Bundled(name)
+}
+
+func attributeSet(native *restype.Type) map[string]bool {
+	set := map[string]bool{"name": true}
+	for _, names := range [][]string{native.Attributes, restype.Metaparameters} {
+		for _, name := range names {
+			set[name] = true
+		}
+	}
+	return set
+}
+
+// findTypeName resolves a capitalised name that is not built in. With lacking set, the type may be
+// there all the same: it is an alias with a part that is not here, and which accepts anything.
+func (r *revision) findTypeName(reads *trace.Set, name string) found[value.Type] {
+	r.aliasLock.Lock()
+	defer r.aliasLock.Unlock()
+	root := r.resolveAlias(name)
+	result := root.found
+	seen := map[*alias]bool{}
+	var visit func(*alias)
+	visit = func(a *alias) {
+		if seen[a] {
+			return
+		}
+		seen[a] = true
+		reads.Add(a.reads.IDs()...)
+		result.lacking = result.lacking || a.lacking
+		for _, part := range a.parts {
+			visit(part)
+		}
+	}
+	visit(root)
+	return result
+}
+
+// alias is a type name with what it took to resolve it. Aliases may be recursive, which a lazy
+// cannot be, so they are resolved under one lock.
+type alias struct {
+	found[value.Type]
+	reads trace.Set
+	parts []*alias
+}
+
+func (r *revision) resolveAlias(name string) *alias {
+	if known := r.aliases[name]; known != nil {
+		return known
+	}
+	a := new(alias)
+	r.aliases[name] = a
+	if t := r.resourceTypes.of(name).load(&a.reads); t.err != nil || t.it != nil && !t.lacking {
+		if a.err = t.err; t.it != nil {
+			a.it = types.NewResource(t.it.name, "")
+		}
+		return a
+	}
+	t, loaded := r.findSingle(&a.reads, "types", name)
+	if a.lacking, a.err = loaded.lacking, loaded.err; loaded.it == nil {
+		return a
+	}
+	statement := loaded.it.(*syntax.TypeAlias)
+	named := types.NewAlias(statement.Name)
+	a.it = named
+	meaning, err := types.Eval(statement.Type, func(inner string) (value.Type, error) { return r.resolvePart(a, inner) })
+	if err == nil {
+		err = named.Define(meaning)
+	}
+	if err != nil {
+		a.it, a.err = nil, &Error{Code: UnknownType, Name: statement.Name, Pos: t.pos(statement), Message: err.Error(), Cause: err}
+	}
+	return a
+}
+
+// resolvePart resolves a name within an alias. Puppet lets an unknown one stand, and nothing matches it.
+func (r *revision) resolvePart(whole *alias, name string) (value.Type, error) {
+	part := r.resolveAlias(normalName(name))
+	whole.parts = append(whole.parts, part)
+	switch {
+	case part.it != nil || part.err != nil:
+		return part.it, part.err
+	case part.lacking:
+		return types.Any, nil
+	}
+	return types.Unresolved(name), nil
+}
+
+// findSingle is loadSingle after a look at the main manifests.
+func (r *revision) findSingle(reads *trace.Set, folder, name string) (*translator, found[syntax.Definition]) {
+	if site := r.site.load(reads).it; site != nil {
+		if own, ok := site.singles[singleKey{folder, name}]; ok {
+			return own.t, found[syntax.Definition]{it: own.statement}
+		}
+	}
+	return r.loadSingle(reads, folder, name)
+}
+
+// ResolveType returns the alias or resource type of a name, or nil if there is none. A name whose
+// module is not here stands for Any.
+func (c *Compiler) ResolveType(reads *trace.Set, name string) (value.Type, error) {
+	return c.resolveType(reads, name)
+}
+
+func (r *revision) resolveType(reads *trace.Set, name string) (value.Type, error) {
+	t := r.typeNames.of(normalName(name)).load(reads)
+	if t.it == nil && t.lacking {
+		return types.Any, nil
+	}
+	return t.it, t.err
+}
+
+// typeResolver resolves the names in a type that is given as text.
+func (c *compilation) typeResolver(name string) (value.Type, error) {
+	t, err := c.resolveType(c.reads, name)
+	if t == nil && err == nil {
+		return types.Unresolved(name), nil
+	}
+	return t, err
+}
+
+func builtinType(text string) value.Type {
+	t, err := types.Parse(text, nil)
+	if err != nil {
+		panic(err)
+	}
+	return t
+}
+
+var (
+	stringType, _ = types.Named("String")
+	arrayType, _  = types.Named("Array")
+)
