@@ -52,7 +52,7 @@ func (c *Catalog) Concats() []Concat {
 		for _, owners := range [][]int{byName[r.Text("target")], byTag[r.Text("tag")]} {
 			for _, i := range owners {
 				if have := concats[i].Fragments; len(have) == 0 || have[len(have)-1] != r {
-					concats[i].Fragments = append(have, r)
+					concats[i].Fragments = append(concats[i].Fragments, r)
 				}
 			}
 		}

@@ -43,12 +43,13 @@ func IsTrue(v value.Value) bool {
 	return word == "true" || word == "yes"
 }
 
-// IsBinary reports whether v is a Binary, or the hash that stands for one in a catalog file.
+// IsBinary reports whether v is a Binary.
 func IsBinary(v value.Value) bool {
-	if rich, ok := v.(value.Rich); ok {
-		v = rich.Data()
+	rich, ok := v.(value.Rich)
+	if !ok {
+		return false
 	}
-	data, ok := v.(*value.Hash)
+	data, ok := rich.Data().(*value.Hash)
 	return ok && Word(data.Field("__ptype")) == "Binary"
 }
 

@@ -133,3 +133,17 @@ func object(typeName string, fields ...value.Entry) value.Value {
 }
 
 func tagged(typeName string, v value.Value) value.Value { return object(typeName, field(valueKey, v)) }
+
+// opaque is rich data that was read from a catalog, and is only compared and written again.
+type opaque struct{ data value.Value }
+
+func (opaque) Kind() value.Kind        { return value.KindRich }
+func (o opaque) Data() value.Value     { return o.data }
+func (o opaque) String() string        { return value.Display(o.data) }
+func (o opaque) IsSecret() bool        { return value.HasSecret(o.data) }
+func (o opaque) AsSecret() value.Value { return opaque{value.MarkSecret(o.data)} }
+
+func (o opaque) Equal(other value.Value) bool {
+	rich, ok := other.(value.Rich)
+	return ok && value.Eql(o.data, rich.Data())
+}

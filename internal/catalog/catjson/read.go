@@ -117,7 +117,6 @@ func (in *reader) classify(r *catalog.Resource, kind string) {
 	}
 }
 
-// value restores what matters to a comparison. Other rich data compares well enough as the hash it is.
 func (in *reader) value(data value.Value) value.Value {
 	switch data := data.(type) {
 	case *value.Array:
@@ -145,9 +144,14 @@ func (in *reader) hash(data *value.Hash) value.Value {
 	case typeName == "Deferred":
 		arguments, _ := in.value(data.Field("arguments")).(*value.Array)
 		return &value.Deferred{Name: catalog.Word(data.Field("name")), Arguments: arguments}
+	case typeName != "" && typeName != "Hash":
+		if strings.Contains(value.Display(data), secretMark) {
+			in.masked = true
+		}
+		return opaque{data}
 	}
 	var hash value.HashBuilder
-	if flat, ok := inner.(*value.Array); ok && catalog.Word(data.Field(typeKey)) == "Hash" {
+	if flat, ok := inner.(*value.Array); ok && data.Field(typeKey) != nil {
 		for i := 0; i+1 < len(flat.Items); i += 2 {
 			hash.Set(in.value(flat.Items[i]), in.value(flat.Items[i+1]))
 		}

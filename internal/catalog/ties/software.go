@@ -118,7 +118,7 @@ func ownerOf(name string) owner {
 		first = strings.TrimSuffix(strings.TrimSuffix(first, extension), ".conf")
 	}
 	// Below /opt and /srv lie programs and data too.
-	isData := !strings.Contains(name, "/etc/") && !(isConfigName(rest) && strings.Count(rest, "/") <= 1)
+	isData := !strings.Contains(name, "/etc/") && (!isConfigName(rest) || strings.Count(rest, "/") > 1)
 	if !ok || isData || strings.Contains(sharedNames, " "+first+" ") {
 		return owner{}
 	}
