@@ -26,6 +26,8 @@ const ConfigName = "hiera.yaml"
 type Layout struct {
 	// Root is the directory of the environment.
 	Root string
+	// Environment is its name. If it is given, a datadir that holds the name can be followed without a node.
+	Environment string
 	// Global is the hiera.yaml of the global layer, or empty.
 	Global string
 	// Module returns the directory of a module.

@@ -57,6 +57,28 @@ func (d *Data) Datadirs(layer Layer, module string) (dirs []string) {
 	return slices.Compact(dirs)
 }
 
+// Paths returns the locations of the global or the environment layer that are single files, with their
+// variables not yet filled in.
+func (d *Data) Paths(layer Layer) (paths []string) {
+	l := d.layerNamed(layer, "")
+	for _, p := range d.patterns(l) {
+		if base, datadir := d.datadirOf(nil, l, p.Level); p.Level.Locator == Paths {
+			paths = append(paths, join(join(base, datadir.Text), p.Level.withExtension(p.Location.Text)))
+		}
+	}
+	return paths
+}
+
+// InEnvironment fills in the variables of a text that stand for the environment's name.
+func InEnvironment(text, name string) string {
+	for token := range Tokens(text) {
+		if name != "" && token.IsVariable() && namesEnvironment(token.Argument) {
+			return text[:token.Start] + name + InEnvironment(text[token.End:], name)
+		}
+	}
+	return text
+}
+
 // pattern is a location as globs: narrow takes no variable to hold a slash, and wide does.
 type pattern struct {
 	Placement
@@ -93,7 +115,7 @@ func (d *Data) patterns(l *layer) []pattern {
 				continue
 			}
 			base, datadir := d.datadirOf(nil, l, level)
-			root := join(base, withHoles(datadir.Text))
+			root := join(base, withHoles(InEnvironment(datadir.Text, d.layout.Environment)))
 			realRoot, _ := d.resolveStatic(root+"/", false)
 			for _, location := range level.Locations {
 				isGlob := level.Locator == Globs

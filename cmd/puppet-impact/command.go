@@ -47,6 +47,7 @@ type command struct {
 func (c *command) subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		c.compileCommand(),
+		c.initCommand(),
 		c.modulesCommand(),
 		c.graphCommand(),
 	}

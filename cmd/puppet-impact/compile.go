@@ -29,6 +29,8 @@ type compilation struct {
 	revision    workspace.Revision
 	outDir      string
 	showSecrets bool
+	// quiet counts a node's fault among the gaps instead of telling it.
+	quiet bool
 
 	side  *workspace.Side
 	nodes *fleet.Fleet
@@ -171,8 +173,11 @@ func (r *compilation) save(result *compiled) error {
 
 func (r *compilation) record(result compiled, out io.Writer) error {
 	if result.fault != nil {
-		r.failed++
-		r.tell("%s: %v", result.node, result.fault)
+		if r.failed++; r.quiet {
+			result.gaps = append(result.gaps, "does not compile: "+result.fault.Message)
+		} else {
+			r.tell("%s: %v", result.node, result.fault)
+		}
 	}
 	for _, gap := range result.gaps {
 		r.gaps[gap] = append(r.gaps[gap], result.node)

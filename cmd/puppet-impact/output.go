@@ -25,7 +25,11 @@ const (
 
 // tell writes a line to standard error. Text from the repo cannot drive the terminal through it.
 func (c *command) tell(format string, args ...any) {
-	fmt.Fprintln(c.stderr, "puppet-impact:", strings.ReplaceAll(printable(fmt.Sprintf(format, args...)), "\n", "\n  | "))
+	fmt.Fprintln(c.stderr, "puppet-impact:", indented(fmt.Sprintf(format, args...), "  | "))
+}
+
+func indented(text, margin string) string {
+	return strings.ReplaceAll(printable(text), "\n", "\n"+margin)
 }
 
 func printable(text string) string {

@@ -19,7 +19,7 @@ func (r *revision) newData() *hierasim.Data {
 		}
 		return "", false
 	}
-	layout := hierasim.Layout{Root: r.env.Path("."), Global: r.env.GlobalHiera, Module: module, PuppetVersion: r.env.PuppetVersion}
+	layout := hierasim.Layout{Root: r.env.Path("."), Environment: r.env.Name, Global: r.env.GlobalHiera, Module: module, PuppetVersion: r.env.PuppetVersion}
 	return hierasim.New(r.env.Tree, layout, r.options.Hiera)
 }
 

@@ -132,8 +132,8 @@ func (r *reader) declare(vm *ruby.VM, title string, o options) {
 	if line, repeated := r.declared[module.Name]; repeated {
 		vm.Raise(ruby.ArgumentError, "the module %s is declared on line %d already; keep one", module.Name, line)
 	}
-	if given := o.last("install_path").text; given != "" {
-		if module.Dir = path.Clean(given); !path.IsAbs(given) && !fs.ValidPath(module.Dir) {
+	if given := o.last("install_path"); given.key != "" {
+		if module.Dir = path.Clean(given.text); !path.IsAbs(module.Dir) && !fs.ValidPath(module.Dir) {
 			vm.Raise(ruby.ArgumentError, "the install_path of %s must be within the environment", module.Name)
 		}
 	}

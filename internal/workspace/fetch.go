@@ -28,10 +28,7 @@ func (w *Workspace) FetchModules(ctx context.Context, forge *modcache.Forge) []D
 	var downloads []Download
 	var wants []modcache.Want
 	seen := map[modcache.Want]bool{}
-	for _, side := range []*Side{w.Head, w.Base} {
-		if side == nil {
-			continue
-		}
+	for _, side := range w.sides() {
 		for _, m := range side.Modules {
 			want := modcache.WantOf(m.Module, side.controlBranch())
 			if !seen[want] && (m.Copy.Place != Installed || m.Copy.Fit != Fits || w.isUnsettled(m.Name)) {

@@ -10,11 +10,12 @@ import (
 
 	"puppet-impact/internal/files"
 	"puppet-impact/internal/fleet"
+	"puppet-impact/internal/standin"
 	"puppet-impact/internal/trace"
 )
 
 // Fleet returns the nodes, classified and with their facts overridden as the options say. It is never
-// empty. Call it once, since it may read standard input.
+// empty. Call it once, since it may read standard input, and before reading Notes.
 func (w *Workspace) Fleet(context.Context) (*fleet.Fleet, error) {
 	nodes, err := w.facts()
 	if err != nil {
@@ -48,9 +49,22 @@ func (w *Workspace) facts() (*fleet.Fleet, error) {
 		nodes.Origin = "facts in " + w.Settings.Facts
 		nodes.Source, err = w.factsInRepo(w.Settings.Facts)
 	default:
-		return nil, errors.New("there are no facts; name a folder of CERTNAME.json files with --facts")
+		return w.standIns()
 	}
 	return nodes, err
+}
+
+func (w *Workspace) standIns() (*fleet.Fleet, error) {
+	if w.options.WholeFleet {
+		return nil, errors.New("--whole-fleet needs the facts of real nodes; name their folder with --facts")
+	}
+	var revisions []standin.Revision
+	for _, side := range w.sides() {
+		revisions = append(revisions, standin.Revision{Environment: side.Environment, DataPaths: dataPaths(side)})
+	}
+	w.note("there are no facts, so the nodes are stand-ins; save `puppet facts show` from real ones as CERTNAME.json, and name their folder with --facts")
+	source, err := standin.New(revisions...)
+	return &fleet.Fleet{Source: source, StandIn: true, Origin: "stand-ins"}, err
 }
 
 func factsFromStream(stream io.Reader) (fleet.Source, error) {

@@ -40,6 +40,7 @@ func (w *Workspace) findLayout(side *Side) error {
 			side.config.BaseModulePath = append(side.config.BaseModulePath, shared)
 		}
 	}
+	w.findGlobalHiera(side)
 	return nil
 }
 
@@ -49,8 +50,9 @@ func (w *Workspace) detectRoot(side *Side) string {
 	if i := slices.IndexFunc(above, func(dir string) bool { return isEnvironment(side.files, dir) }); i >= 0 {
 		return above[i]
 	}
+	skipped := slices.Concat(testFolders, []string{"modules", "site-modules", "vendor", "node_modules"})
 	for level, depth := []string{w.start}, 0; depth < searchDepth; depth++ {
-		level = subfolders(side.files, level)
+		level = subfolders(side.files, level, skipped)
 		found := slices.DeleteFunc(slices.Clone(level), func(dir string) bool { return !isEnvironment(side.files, dir) })
 		if len(found) == 0 {
 			continue
@@ -76,9 +78,10 @@ func isEnvironment(snapshot *gitfs.Snapshot, dir string) bool {
 		(has("manifests/site.pp") || has("manifests") && (has("modules") || has("Puppetfile")))
 }
 
-// subfolders leaves out those that hold other people's environments, or ones for tests.
-func subfolders(snapshot *gitfs.Snapshot, dirs []string) (found []string) {
-	skipped := []string{"modules", "site-modules", "spec", "test", "tests", "fixtures", "examples", "vendor", "node_modules"}
+var testFolders = []string{"spec", "test", "tests", "fixtures", "examples"}
+
+// subfolders leaves out hidden ones, and those with a skipped name.
+func subfolders(snapshot *gitfs.Snapshot, dirs, skipped []string) (found []string) {
 	for _, dir := range dirs {
 		// A folder that cannot be listed is reported by whatever needs to read it.
 		entries, _ := fs.ReadDir(snapshot, dir)

@@ -36,6 +36,8 @@ type Side struct {
 	Modules    []ModuleStatus
 	// PuppetfileErr says why the Puppetfile was not read to its end.
 	PuppetfileErr error
+	// GuessedMount is where the data of the global Hiera layer was found, if nothing said so.
+	GuessedMount files.Mount
 
 	files *gitfs.Snapshot
 	// dir is set if files is that folder as it is on disk.
@@ -79,10 +81,15 @@ func (w *Workspace) prepare(head, base *Side) (err error) {
 	if w.Settings, err = w.readSettings(); err != nil {
 		return err
 	}
-	if base == nil {
-		return w.build(head)
+	return w.build(w.sides()...)
+}
+
+// sides returns the head and, if there is one, the base.
+func (w *Workspace) sides() []*Side {
+	if w.Base == nil {
+		return []*Side{w.Head}
 	}
-	return w.build(head, base)
+	return []*Side{w.Head, w.Base}
 }
 
 // readSettings reads the nearest settings file at or above the starting folder.
@@ -122,12 +129,12 @@ func (w *Workspace) build(sides ...*Side) error {
 	if err := w.installModules(sides); err != nil {
 		return err
 	}
+	options, err := w.compilerOptions()
+	if err != nil {
+		return err
+	}
 	for _, side := range sides {
 		side.Environment = w.environmentOf(side)
-		options, err := w.compilerOptions(side)
-		if err != nil {
-			return err
-		}
 		side.Compiler = compiler.New(side.Environment, options)
 	}
 	return nil
@@ -138,8 +145,19 @@ func (w *Workspace) environmentOf(side *Side) *environment.Environment {
 	return environment.New(files.NewTree(w.Store, side.files, side.access), side.config)
 }
 
-func (w *Workspace) compilerOptions(*Side) (compiler.Options, error) {
-	return compiler.Options{Functions: w.Settings.FunctionStubs, Hiera: hierasim.Options{Stubs: w.Settings.KeyStubs}}, nil
+func (w *Workspace) compilerOptions() (options compiler.Options, err error) {
+	options.Functions, options.Hiera.Stubs = w.Settings.FunctionStubs, w.Settings.KeyStubs
+	if w.options.EyamlKey == "" {
+		return options, nil
+	}
+	key, err := os.ReadFile(w.Local(w.options.EyamlKey))
+	if err == nil {
+		options.Hiera.EyamlKey, err = hierasim.ParseEyamlKey(key)
+	}
+	if err != nil {
+		return options, fmt.Errorf("--eyaml-key: %w; name the server's private_key.pkcs7.pem", err)
+	}
+	return options, nil
 }
 
 // configure decides where things are on a side, from the flags, the settings and a look at its files.
