@@ -47,7 +47,7 @@ type Impact struct {
 	Hidden int `json:"hidden"`
 	// Doubts say why the uncertain nodes are so, the most costly first.
 	Doubts []Doubt `json:"doubts"`
-	// Canaries are few nodes that between them show every change on every operating system it reaches.
+	// Canaries are few nodes that between them get every change and run every operating system that changes.
 	Canaries []string `json:"canaries"`
 	// Infrastructure is what an OpenTofu plan would do.
 	Infrastructure []InfrastructureChange `json:"infrastructure,omitempty"`

@@ -31,7 +31,9 @@ const (
 	// Plugin is Ruby that agents run: types, providers and their libraries.
 	Plugin
 	ModuleMetadata
-	// ModuleOther is the rest of a module, such as tasks, plans and tests.
+	// Task is also a plan or a script of a module.
+	Task
+	// ModuleOther is the rest of a module, such as its tests.
 	ModuleOther
 )
 
@@ -153,7 +155,7 @@ var moduleRules = []pathRule{
 	{[]string{"lib/puppet/type/**"}, Class{LevelWarning, Plugin, "a resource type"}},
 	{[]string{"lib/puppet/provider/**"}, Class{LevelWarning, Plugin, "a provider"}},
 	{[]string{"lib/**"}, Class{LevelWarning, Plugin, "a plugin"}},
-	{[]string{"{tasks,plans,scripts}/**"}, Class{LevelWarning, ModuleOther, "a task, plan or script"}},
+	{[]string{"{tasks,plans,scripts}/**"}, Class{LevelWarning, Task, "a task, plan or script"}},
 	{documentation, Class{LevelSafe, Documentation, "documentation"}},
 	{slices.Concat(editorFiles, placeholders), Class{LevelSafe, Documentation, "a file for git or editors"}},
 }

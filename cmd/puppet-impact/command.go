@@ -46,6 +46,8 @@ type command struct {
 
 func (c *command) subcommands() []*cobra.Command {
 	return []*cobra.Command{
+		c.checkCommand(),
+		c.nodesCommand(),
 		c.compileCommand(),
 		c.initCommand(),
 		c.modulesCommand(),

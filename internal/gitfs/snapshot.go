@@ -218,3 +218,11 @@ func (d *openDir) ReadDir(n int) ([]fs.DirEntry, error) {
 	d.unread = d.unread[n:]
 	return entries, nil
 }
+
+// LocalPath returns the path on disk from which a file or folder is read, or "" if git supplies it.
+func (s *Snapshot) LocalPath(name string) string {
+	if found, err := s.find("stat", name); err == nil {
+		return found.disk
+	}
+	return ""
+}

@@ -54,7 +54,12 @@ func (t *terminal) line(format string, args ...any) {
 			args[i] = t.escape(text)
 		}
 	}
-	fmt.Fprintf(t.out, format+"\n", args...)
+	text := fmt.Sprintf(format, args...)
+	// A log line that starts with :: is a command to CI.
+	if strings.HasPrefix(strings.TrimSpace(text), "::") {
+		text = strings.Replace(text, ":", `\x3a`, 1)
+	}
+	fmt.Fprintln(t.out, text)
 }
 
 func (t *terminal) heading(title string) { t.line("\n%s", t.paint(title, color.Bold)) }

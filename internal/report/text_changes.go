@@ -82,7 +82,6 @@ func (t *terminal) change(change impact.Change) {
 	})
 }
 
-// parameter puts a bar before the lines of a diff, since a log line that starts with :: is a command to CI.
 func (t *terminal) parameter(p impact.Parameter, bothSides bool) {
 	switch {
 	case p.Diff != "":

@@ -48,17 +48,13 @@ func (t *terminal) finding(f rules.Finding) {
 
 // place is the prefix that editors follow, or nothing where there is no file.
 func place(at rules.Location) string {
-	name := at.File
-	if strings.HasPrefix(strings.TrimSpace(name), "::") {
-		name = "./" + name // a log line that starts with :: is a command to CI
-	}
-	switch {
+	switch name := at.File; {
 	case name == "":
 		return ""
 	case at.Line == 0:
 		return name + ": "
 	}
-	return fmt.Sprintf("%s:%d:%d: ", name, at.Line, max(at.Column, 1))
+	return fmt.Sprintf("%s:%d:%d: ", at.File, at.Line, max(at.Column, 1))
 }
 
 // underline keeps the tabs of the excerpt, so that it lines up at any tab width.

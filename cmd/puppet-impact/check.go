@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"puppet-impact/impact"
+	"puppet-impact/internal/tofu"
+	"puppet-impact/internal/workspace"
+	"puppet-impact/rules"
+)
+
+// checking is one run of the check command.
+type checking struct {
+	*command
+	comparison workspace.Comparison
+	failOn     string
+	tofuPlan   string
+	everyNode  bool
+}
+
+func (c *command) checkCommand() *cobra.Command {
+	run := &checking{command: c}
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "Say which nodes a change will change, how, and whether any of it is wrong",
+		Long: `Compares the working tree, the index or a commit with its merge base, as a pull request does. Compiles
+the nodes that read something changed, and reports what their agents would do differently.
+
+The verdict is SAFE, LIMITED, WARNING or DANGER. The exit status is 1 if the change breaks a node,
+introduces an error or reaches --fail-on; the verdict alone fails nothing.`,
+		Example: `  puppet-impact check --facts facts
+  puppet-impact check --facts facts --staged
+  puppet-impact check --facts facts --base production --head HEAD --whole-fleet --fail-on DANGER
+  puppet-impact check --facts facts --base HEAD --base-puppet-version 7 --puppet-version 8`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return run.run(cmd.Context()) },
+	}
+	flags := cmd.Flags()
+	addComparisonFlags(flags, &run.comparison)
+	flags.BoolVar(&c.options.WholeFleet, "whole-fleet", false, "the nodes are all that use the environment, so evidence may lower the level")
+	flags.StringVar(&run.failOn, "fail-on", "", "exit with 1 if the verdict is `LEVEL` or worse")
+	flags.IntVar(&run.comparison.BasePuppetVersion, "base-puppet-version", 0, "compile the base as Puppet `7|8` does, to see what an upgrade changes")
+	flags.StringArrayVar(&run.comparison.HeadFacts, "head-fact", nil, "set a fact at the head only, as `NAME=VALUE`, to see what it changes")
+	flags.StringVar(&run.tofuPlan, "tofu-plan", "", "add the OpenTofu plan in `FILE`, from tofu show -json, to the report and the verdict")
+	flags.BoolVar(&run.everyNode, "every-node", false, "compile every node at the head, also those that read nothing changed")
+	return cmd
+}
+
+func (r *checking) run(ctx context.Context) error {
+	var failOn rules.Level
+	if err := failOn.UnmarshalText([]byte(r.failOn)); err != nil && r.failOn != "" {
+		return fmt.Errorf("--fail-on: %w", err)
+	}
+	w, err := workspace.Compare(r.options, r.comparison)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	report, err := r.check(ctx, w)
+	if err != nil {
+		return err
+	}
+	if err := r.writeReport(ctx, report); err != nil {
+		return err
+	}
+	if r.failOn != "" && report.Level >= failOn {
+		r.tell("the verdict is %s, and --fail-on is %s", report.Level, failOn)
+		return errFailed
+	}
+	return nil
+}
+
+func (r *checking) check(ctx context.Context, w *workspace.Workspace) (_ *impact.Report, err error) {
+	bar := r.newProgress()
+	defer bar.clear()
+	request := &impact.Request{
+		Workspace: w, EveryNode: r.everyNode, Jobs: r.jobs,
+		Progress: func(done, total int) { bar.update("compiling", done, total) },
+	}
+	if !r.noCache {
+		request.CacheDir = r.options.CacheDir
+	}
+	if request.Infrastructure, err = r.readPlan(); err != nil {
+		return nil, fmt.Errorf("--tofu-plan %s: %w", r.tofuPlan, err)
+	}
+	if request.Fleet, err = w.Fleet(ctx); err != nil {
+		return nil, err
+	}
+	return impact.Check(ctx, request)
+}
+
+func (r *checking) readPlan() ([]impact.InfrastructureChange, error) {
+	if r.tofuPlan == "" {
+		return nil, nil
+	}
+	data, err := os.ReadFile(r.local(r.tofuPlan))
+	if err != nil {
+		return nil, err
+	}
+	return tofu.Read(data)
+}

@@ -1,0 +1,193 @@
+package impact
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"puppet-impact/analyzers/all"
+	"puppet-impact/internal/catalog/diff"
+	"puppet-impact/internal/environment"
+	"puppet-impact/internal/fleet"
+	"puppet-impact/internal/trace"
+	"puppet-impact/internal/workspace"
+)
+
+// ErrNoNodes is the error for a fleet without nodes, on which every change would look harmless.
+var ErrNoNodes = errors.New("there are no nodes to try the change on; give their facts with --facts")
+
+// Request is a change to check.
+type Request struct {
+	// Workspace must come from workspace.Compare.
+	*workspace.Workspace
+	Fleet *fleet.Fleet
+	// Infrastructure joins the report and the verdict.
+	Infrastructure []InfrastructureChange
+	// EveryNode compiles all nodes at the head, whatever their traces say.
+	EveryNode bool
+	// CacheDir is where traces are kept between runs, or "".
+	CacheDir string
+	// Jobs is how many nodes are compiled at once. 0 means one for each core.
+	Jobs int
+	// Progress, if set, is called as nodes are done, from any goroutine.
+	Progress func(done, total int)
+}
+
+// checker is the state of one check.
+type checker struct {
+	*Request
+	started    time.Time
+	base, head *side
+	changes    *changeSet
+	everyNode  bool
+	exposure   exposure
+	newFacts   []newFact
+
+	differ      diff.Differ
+	differences differences
+	secrets     secrets
+	notes       []string
+}
+
+// Check works out what a change does to a fleet. An error means that nothing is known.
+func Check(ctx context.Context, request *Request) (*Report, error) {
+	if len(request.Fleet.Names()) == 0 {
+		return nil, ErrNoNodes
+	}
+	c, err := newChecker(request)
+	if err != nil {
+		return nil, err
+	}
+	nodes := newOutcomes(c.Fleet)
+	if len(c.changes.edits) > 0 || c.everyNode {
+		if err := c.run(ctx, nodes); err != nil {
+			return nil, err
+		}
+	}
+	report := c.report(nodes)
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	return report, nil
+}
+
+func newOutcomes(f *fleet.Fleet) []*outcome {
+	nodes := make([]*outcome, len(f.Names()))
+	for i, name := range f.Names() {
+		nodes[i] = &outcome{name: name}
+	}
+	return nodes
+}
+
+func newChecker(request *Request) (*checker, error) {
+	c := &checker{Request: request, started: time.Now(), base: newSide(request.Base), head: newSide(request.Head)}
+	before, after := c.Base.Environment, c.Head.Environment
+	c.changes = newChangeSet(before.Tree, after.Tree, changedFiles(c.Workspace))
+	c.classify()
+	c.tieToPuppetfile()
+	c.everyNode = c.EveryNode || c.WhatIf() || !sameLayout(before, after)
+	c.exposure, c.newFacts = exposureOf(c.changes.edits), newFacts(c.changes.edits)
+	c.differ.Edited = c.changes.covers
+	for _, noise := range c.Settings.IgnoreChanges {
+		c.differ.Ignore = append(c.differ.Ignore, diff.Ignore(noise))
+	}
+	var group errgroup.Group
+	for _, s := range []*side{c.base, c.head} {
+		group.Go(func() error { return c.startAnalysis(s) })
+	}
+	return c, group.Wait()
+}
+
+// sameLayout compares what a compile depends on without reading it, and so without tracing it.
+func sameLayout(a, b *environment.Environment) bool {
+	return a.Root == b.Root && a.GlobalHiera == b.GlobalHiera && a.Incomplete == b.Incomplete &&
+		slices.Equal(a.BaseModulePath, b.BaseModulePath) && slices.Equal(a.Absent, b.Absent)
+}
+
+func (c *checker) inputs() *trace.Table { return &c.Store.Inputs }
+
+func (c *checker) each(ctx context.Context, nodes []*outcome, work job) error {
+	return each(ctx, c.Jobs, nodes, work)
+}
+
+func (c *checker) run(ctx context.Context, nodes []*outcome) error {
+	cache := c.newTraceCache()
+	if cache != nil {
+		if err := cache.restore(ctx, nodes); err != nil {
+			return err
+		}
+	}
+	var done atomic.Int64
+	err := c.each(ctx, nodes, func(ctx context.Context, o *outcome) error {
+		err := c.visit(ctx, o)
+		if c.Progress != nil {
+			c.Progress(int(done.Add(1)), len(nodes))
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	// What is kept is of the first pass, which no other node has a part in.
+	if cache != nil {
+		if err := cache.keep(nodes); err != nil {
+			c.notes = append(c.notes, "the traces could not be kept, so the next run is no faster: "+err.Error())
+		}
+	}
+	if err := c.collect(ctx, nodes); err != nil {
+		return err
+	}
+	for _, o := range nodes {
+		c.settle(o)
+	}
+	return nil
+}
+
+func (c *checker) report(nodes []*outcome) *Report {
+	result := &Impact{
+		Base: c.base.revision(), Head: c.head.revision(), Fleet: Fleet{Source: c.Fleet.Origin, Whole: c.Fleet.Whole},
+		Plan: planOf(nodes), Changes: group(nodes), Doubts: rankDoubts(nodes), Infrastructure: c.Infrastructure,
+	}
+	for _, o := range nodes {
+		result.addNode(o)
+	}
+	result.Canaries = canaries(result.Changes, result.Fleet.Members)
+	newJudge(nodes, c.Fleet.Whole).verdict(result, c.changes.edits)
+	report := &Report{Schema: Schema, Impact: result, Rules: append(all.Rules(), brokenRule), Source: c.head.repo.Text}
+	report.Findings, report.Notes = c.findings(nodes)
+	report.Notes = slices.Concat(c.Notes, report.Notes, c.notes)
+	c.secrets.redact(report)
+	return report
+}
+
+func (i *Impact) addNode(o *outcome) {
+	member := Member{Name: o.name, Outcome: Unchanged, StandIn: o.StandIn, Labels: o.Labels}
+	for _, list := range []struct {
+		outcome Outcome
+		names   *[]string
+		holds   bool
+	}{
+		{Failed, &i.Nodes.Failed, o.failed()},
+		{AlreadyBroken, &i.Nodes.AlreadyBroken, o.alreadyBroken()},
+		{Repaired, &i.Nodes.Repaired, o.repaired()},
+		{Changed, &i.Nodes.Changed, o.changed()},
+		{Uncertain, &i.Nodes.Uncertain, len(o.doubts) > 0},
+	} {
+		if list.holds {
+			*list.names = append(*list.names, o.name)
+			if member.Outcome == Unchanged {
+				member.Outcome = list.outcome
+			}
+		}
+	}
+	i.Fleet.Members = append(i.Fleet.Members, member)
+	i.Nodes.Total++
+	i.Hidden += o.hidden
+	if o.compiled {
+		i.Nodes.Compiled++
+	}
+}

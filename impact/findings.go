@@ -1,0 +1,95 @@
+package impact
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/analyzers/all"
+	"puppet-impact/rules"
+)
+
+var brokenRule = rules.Rule{
+	ID: "impact/broken-node", Severity: rules.Error,
+	Summary: "This change breaks a node",
+	Help: "The node no longer compiles, or its agent would apply nothing of the catalog. This is reported when no " +
+		"other finding names the node, as when the fault shows in a third-party module or its rule is switched off.",
+}
+
+func (c *checker) startAnalysis(s *side) (err error) {
+	s.repo = analyzers.NewRepo(s.Environment, s.Compiler)
+	s.repo.SomeNodes = true
+	s.analysis, err = analyzers.Start(s.repo, all.Checks(), analyzers.Options{Ignored: c.Settings.Ignores})
+	return err
+}
+
+// findings returns what the change introduces. Every node that it breaks is named by an error.
+func (c *checker) findings(nodes []*outcome) (findings []rules.Finding, notes []string) {
+	head := c.head.analysis.Finish()
+	findings = analyzers.Introduced(c.base.analysis.Finish(), head)
+	unexplained := map[string]*outcome{}
+	for _, o := range nodes {
+		if o.failed() {
+			unexplained[o.name] = o
+		}
+	}
+	for _, finding := range findings {
+		for _, name := range finding.Nodes {
+			if finding.Severity == rules.Error {
+				delete(unexplained, name)
+			}
+		}
+	}
+	findings = append(findings, c.breakages(unexplained)...)
+	slices.SortStableFunc(findings, func(a, b rules.Finding) int {
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
+	})
+	return findings, head.Notes
+}
+
+func (c *checker) breakages(broken map[string]*outcome) (findings []rules.Finding) {
+	index := map[rules.Step]int{}
+	for _, name := range slices.Sorted(maps.Keys(broken)) {
+		o := broken[name]
+		i, known := index[o.breakage]
+		if !known {
+			i, index[o.breakage] = len(findings), len(findings)
+			findings = append(findings, c.breakage(o))
+		}
+		findings[i].Nodes = append(findings[i].Nodes, name)
+	}
+	return findings
+}
+
+// breakage puts a fault that lies outside the repo's own code on the edit that fits it best.
+func (c *checker) breakage(o *outcome) rules.Finding {
+	finding := rules.Finding{
+		Rule: brokenRule.ID, Severity: brokenRule.Severity, Location: o.breakage.Location, Message: o.breakage.Message,
+		Fingerprint: rules.Fingerprint(brokenRule.ID, o.breakage.File, o.name),
+	}
+	if o.breakage.File != "" && !c.Head.Environment.ThirdParty(o.breakage.File) {
+		finding.Excerpt = c.head.repo.Excerpt(finding.File, finding.Line)
+	} else if cause, _ := causeOf(&clues{words: wordsOf(finding.Message)}, []*outcome{o}); cause != nil {
+		finding.Location = cause.Location
+		if o.breakage.File != "" {
+			finding.Related = []rules.Step{{Location: o.breakage.Location, Message: "where it shows"}}
+		}
+	}
+	return finding
+}
+
+func (c *checker) describeBreakage(b *build) rules.Step {
+	at := c.head.repo.At
+	if b.Err != nil {
+		return rules.Step{Location: at(b.Err.Pos), Message: "the catalog no longer compiles: " + b.Err.Message}
+	}
+	g := b.agent.Graph()
+	if refusals := g.Refusals(); len(refusals) > 0 {
+		first := refusals[0]
+		return rules.Step{Location: at(first.Pos()), Message: "the agent refuses " + first.Resource.ShownRef() + ": " + first.Message}
+	}
+	cycle := g.Cycles()[0]
+	return rules.Step{Location: at(g.Pos(cycle[0])), Message: "the agent finds a dependency cycle: " + g.Spell(cycle)}
+}

@@ -1,0 +1,134 @@
+package impact
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/aymanbagabas/go-udiff"
+)
+
+// hunk is a run of changed lines. It holds source text, so none of it may be shown.
+type hunk struct {
+	before, after lineRange
+	// words are those on one side only.
+	words wordSet
+	// comment says that only comments and blank lines are in it.
+	comment bool
+}
+
+// lineRange runs from start to before end. If it is empty, start is the line that follows the gap.
+type lineRange struct{ start, end int }
+
+// distance is 0 for a line in the range.
+func (r lineRange) distance(line int) int { return max(r.start-line, line-max(r.end-1, r.start), 0) }
+
+func hunksOf(before, after string) (hunks []hunk) {
+	oldLine, newLine, at := 1, 1, 0
+	for _, replaced := range joinAdjacent(udiff.Lines(before, after)) {
+		same := strings.Count(before[at:replaced.Start], "\n")
+		removed := before[replaced.Start:replaced.End]
+		h := hunk{
+			before:  lineRange{oldLine + same, oldLine + same + countLines(removed)},
+			after:   lineRange{newLine + same, newLine + same + countLines(replaced.New)},
+			words:   differingWords(removed, replaced.New),
+			comment: onlyComments(removed) && onlyComments(replaced.New),
+		}
+		hunks = append(hunks, h)
+		oldLine, newLine, at = h.before.end, h.after.end, replaced.End
+	}
+	// A gap at the end of a file has no line after it.
+	if last := len(hunks) - 1; last >= 0 {
+		hunks[last].after.start = max(min(hunks[last].after.start, countLines(after)), 1)
+	}
+	return hunks
+}
+
+func joinAdjacent(edits []udiff.Edit) (joined []udiff.Edit) {
+	for _, e := range edits {
+		if last := len(joined) - 1; last >= 0 && joined[last].End == e.Start {
+			joined[last].End, joined[last].New = e.End, joined[last].New+e.New
+		} else {
+			joined = append(joined, e)
+		}
+	}
+	return joined
+}
+
+func countLines(text string) (n int) {
+	for range strings.Lines(text) {
+		n++
+	}
+	return n
+}
+
+func onlyComments(text string) bool {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			return false
+		}
+	}
+	return true
+}
+
+type wordSet map[string]bool
+
+func wordsOf(text string) wordSet {
+	words := wordSet{}
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		words[strings.ToLower(word)] = true
+	}
+	return words
+}
+
+func differingWords(a, b string) wordSet {
+	words := wordsOf(a)
+	for word := range wordsOf(b) {
+		if words[word] {
+			delete(words, word)
+		} else {
+			words[word] = true
+		}
+	}
+	return words
+}
+
+func (w wordSet) shared(other wordSet) (n int) {
+	if len(other) < len(w) {
+		w, other = other, w
+	}
+	for word := range w {
+		if other[word] {
+			n++
+		}
+	}
+	return n
+}
+
+// firstLine returns the first changed line at the head that is more than a comment, if there is one.
+func (e *edit) firstLine() int {
+	hunks := e.hunks()
+	for _, h := range hunks {
+		if !h.comment {
+			return h.after.start
+		}
+	}
+	if len(hunks) > 0 {
+		return hunks[0].after.start
+	}
+	return 1
+}
+
+// lineAfter returns where a line of the base lies at the head.
+func (e *edit) lineAfter(line int) int {
+	shift := 0
+	for _, h := range e.hunks() {
+		if line < h.before.start {
+			break
+		}
+		if line < h.before.end {
+			return h.after.start
+		}
+		shift = h.after.end - h.before.end
+	}
+	return max(line+shift, 1)
+}

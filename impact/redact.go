@@ -1,0 +1,104 @@
+package impact
+
+import (
+	"maps"
+	"net/netip"
+	"slices"
+	"strings"
+	"sync"
+
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/value"
+	"puppet-impact/rules"
+)
+
+// secrets is the last defence. Secrets are masked where they are tracked, but the same text can also
+// stand unmarked in a source line or under a harmless name. It is safe for concurrent use.
+type secrets struct {
+	mu    sync.Mutex
+	texts map[string]bool
+}
+
+// collect notes the secrets in a catalog, which may be nil.
+func (s *secrets) collect(c *catalog.Catalog) {
+	if c == nil {
+		return
+	}
+	var found []string
+	note := func(leaf value.Value) {
+		if text, ok := leaf.(*value.String); ok {
+			for _, span := range text.Secrets() {
+				found = append(found, strings.TrimSpace(text.Text[span.Start:span.End]))
+			}
+		}
+	}
+	for _, r := range c.Resources {
+		for _, param := range r.Params {
+			if sensitive, ok := param.Value.(*value.Sensitive); ok {
+				value.Leaves(value.MarkSecret(sensitive.Value), note)
+			} else if value.HasSecret(param.Value) {
+				value.Leaves(param.Value, note)
+			}
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, text := range found {
+		if !s.texts[text] && distinctive(text) {
+			if s.texts == nil {
+				s.texts = map[string]bool{}
+			}
+			s.texts[text] = true
+		}
+	}
+}
+
+// distinctive reports whether a text is unlikely to turn up by chance. To mask a word, a path or an
+// address wherever it stands would spoil the report, and give away which word it is.
+func distinctive(text string) bool {
+	const shortest = 8
+	_, err := netip.ParseAddr(text)
+	return len(text) >= shortest && err != nil && text[0] != '/' && !strings.Contains(text, "\n") &&
+		strings.ContainsFunc(text, func(r rune) bool { return r < 'a' || r > 'z' })
+}
+
+// redact masks the secrets in all that a report quotes from catalogs and sources.
+func (s *secrets) redact(r *Report) {
+	if len(s.texts) == 0 {
+		return
+	}
+	var pairs []string
+	longestFirst := func(a, b string) int { return len(b) - len(a) }
+	for _, text := range slices.SortedFunc(maps.Keys(s.texts), longestFirst) {
+		pairs = append(pairs, text, value.Mask)
+	}
+	replacer := strings.NewReplacer(pairs...)
+	mask := func(texts ...*string) {
+		for _, text := range texts {
+			*text = replacer.Replace(*text)
+		}
+	}
+	for _, change := range r.Changes {
+		for _, variant := range change.Variants {
+			for i := range variant.Parameters {
+				p := &variant.Parameters[i]
+				mask(&p.Old, &p.New, &p.Diff)
+			}
+		}
+	}
+	for i := range r.Doubts {
+		mask(&r.Doubts[i].What, &r.Doubts[i].Why, &r.Doubts[i].Remedy)
+	}
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		mask(&f.Message, &f.Remedy, &f.Excerpt)
+		for _, steps := range [][]rules.Step{f.Related, f.Flow} {
+			for i := range steps {
+				mask(&steps[i].Message)
+			}
+		}
+		f.Fixes = slices.DeleteFunc(f.Fixes, func(fix rules.Fix) bool {
+			return slices.ContainsFunc(fix.Edits, func(e rules.Edit) bool { return replacer.Replace(e.Text) != e.Text })
+		})
+	}
+}

@@ -1,0 +1,117 @@
+package impact
+
+import (
+	"context"
+	"slices"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/diff"
+	"puppet-impact/internal/catalog/served"
+	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/fleet"
+	"puppet-impact/internal/trace"
+	"puppet-impact/internal/value"
+	"puppet-impact/internal/workspace"
+)
+
+// side is a revision at work.
+type side struct {
+	*workspace.Side
+	files    *served.Server
+	repo     *analyzers.Repo
+	analysis *analyzers.Run
+}
+
+func newSide(s *workspace.Side) *side { return &side{Side: s, files: served.New(s.Environment)} }
+
+func (s *side) revision() Revision { return Revision{Name: s.Name, Commit: s.Commit, Branch: s.Branch} }
+
+// build is one compile of one node. It belongs to one goroutine.
+type build struct {
+	*compiler.Result
+	node  *fleet.Node
+	agent diff.Side
+}
+
+// build compiles a node, and adds the files that its agent would fetch to the trace.
+func (s *side) build(ctx context.Context, node *fleet.Node, exports exportTable) *build {
+	b := &build{Result: s.Compiler.WithExports(exports.from).Compile(ctx, node), node: node}
+	if b.Catalog != nil {
+		s.files.Record(b.Reads, b.Catalog)
+		b.agent = diff.Side{Catalog: b.Catalog, Types: s.Compiler.NativeType, Files: s.files}
+	}
+	return b
+}
+
+// rejected reports whether the agent would apply nothing of a catalog that compiled.
+func (b *build) rejected() bool {
+	return b.Catalog != nil && (len(b.agent.Graph().Refusals()) > 0 || len(b.agent.Graph().Cycles()) > 0)
+}
+
+// summary is all that must be known of a node that the change does not reach.
+type summary struct {
+	Labels  map[string]string
+	StandIn bool
+	// Gaps are the causes of the code that was skipped, of which nothing is known.
+	Gaps      []doubt
+	Classless bool
+	// LooksUp says that the node consulted Hiera, so its trace names all its data files.
+	LooksUp bool
+	// Deferred names the functions that the agent calls.
+	Deferred []string
+	// Exports and Collects name types.
+	Exports, Collects []string
+
+	reads *trace.Set
+	err   *compiler.Error
+}
+
+func summarize(b *build, inputs *trace.Table) summary {
+	s := summary{
+		Labels: labelsOf(b.node), StandIn: b.node.StandIn, Gaps: gapsOf(b.Result),
+		Collects: b.Collects, reads: b.Reads, err: b.Err,
+	}
+	all := inputs.Inputs()
+	s.LooksUp = slices.ContainsFunc(b.Reads.IDs(), func(id trace.ID) bool { return all[id].Kind == trace.DataFile })
+	if b.Catalog == nil {
+		return s
+	}
+	s.Classless, s.Deferred = !hasClasses(b.Catalog) && len(s.Gaps) == 0, deferredCalls(b.Catalog)
+	for _, r := range b.Catalog.Exports {
+		s.Exports = append(s.Exports, r.Type)
+	}
+	s.Exports = sortedSet(s.Exports)
+	return s
+}
+
+func deferredCalls(c *catalog.Catalog) (names []string) {
+	var visit func(v value.Value)
+	visit = func(v value.Value) {
+		switch v := v.(type) {
+		case *value.Deferred:
+			names = append(names, v.Name)
+			if v.Arguments != nil {
+				visit(v.Arguments)
+			}
+		case *value.Sensitive:
+			visit(v.Value)
+		case *value.Array:
+			for _, item := range v.Items {
+				visit(item)
+			}
+		case *value.Hash:
+			for _, entry := range v.Entries {
+				visit(entry.Value)
+			}
+		}
+	}
+	for _, r := range c.Resources {
+		if r.Kind == catalog.Native {
+			for _, param := range r.Params {
+				visit(param.Value)
+			}
+		}
+	}
+	return sortedSet(names)
+}

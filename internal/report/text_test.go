@@ -1,0 +1,79 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"puppet-impact/impact"
+	"puppet-impact/rules"
+)
+
+func render(t *testing.T, format string, r *impact.Report, options Options) string {
+	t.Helper()
+	write, err := Lookup(format)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	if err := write(&out, r, options); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestFindingHasItsLineAndAMarker(t *testing.T) {
+	got := render(t, "text", &impact.Report{Findings: []rules.Finding{{
+		Rule: "a/b", Severity: rules.Error, Message: "it is wrong", Remedy: "mend it", Excerpt: "\té = $x",
+		Location: rules.Location{File: "a.pp", Line: 3, Column: 7, EndLine: 3, EndColumn: 9}, Nodes: []string{"n1", "n2"},
+	}}}, Options{})
+	want := "a.pp:3:7: error: it is wrong [a/b]\n     3 | \té = $x\n       | \t    ^^\n    on 2 nodes: n[1-2]\n    help: mend it\n1 error\n"
+	if got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func TestRepoTextStaysText(t *testing.T) {
+	const hostile = "::error::a\x1b[2J\r\n::error::b\u202e##[error]"
+	r := &impact.Report{
+		Impact: &impact.Impact{
+			Reasons: []string{hostile}, Files: []impact.File{{Path: hostile}},
+			Changes: []impact.Change{{
+				Resource: hostile, Action: impact.Modified, Nodes: []string{hostile}, Cause: &impact.Cause{Location: rules.Location{File: hostile}},
+				Variants: []impact.Variant{{Parameters: []impact.Parameter{{Name: "content", Diff: " " + hostile}, {Name: hostile, Old: hostile}}}},
+			}},
+		},
+		Findings: []rules.Finding{{Location: rules.Location{File: hostile}, Message: hostile, Excerpt: hostile}},
+	}
+	for line := range strings.Lines(render(t, "text", r, Options{})) {
+		if strings.ContainsAny(line, "\x1b\r\u202e") || strings.Contains(line, "##[") || strings.HasPrefix(strings.TrimSpace(line), "::") {
+			t.Errorf("this line is more than text: %q", line)
+		}
+	}
+}
+
+func TestLongListsAreCappedAndKeepErrors(t *testing.T) {
+	r := new(impact.Report)
+	for i := range maxFindings + 5 {
+		r.Findings = append(r.Findings, rules.Finding{Severity: rules.Warning, Message: fmt.Sprint("number ", i)})
+	}
+	r.Findings = append(r.Findings, rules.Finding{Severity: rules.Error, Message: "the last"})
+	capped := render(t, "text", r, Options{})
+	for _, want := range []string{"the last", "and 6 more findings", "--full"} {
+		if !strings.Contains(capped, want) {
+			t.Errorf("the report lacks %q", want)
+		}
+	}
+	if got := strings.Count(render(t, "text", r, Options{Full: true}), "number "); got != maxFindings+5 {
+		t.Errorf("the full report has %d warnings, want %d", got, maxFindings+5)
+	}
+}
+
+func TestJSONHasNoNull(t *testing.T) {
+	if got := render(t, "json", &impact.Report{Schema: impact.Schema}, Options{}); got != "{\n  \"schema\": 1,\n  \"findings\": []\n}\n" {
+		t.Errorf("the report of lint is:\n%s", got)
+	}
+	if got := render(t, "json", &impact.Report{Impact: new(impact.Impact)}, Options{}); strings.Contains(got, "null") || !strings.Contains(got, `"level": "SAFE"`) {
+		t.Errorf("an empty report of check is:\n%s", got)
+	}
+}
