@@ -34,13 +34,33 @@ var factSets = sync.OnceValue(func() map[string]*value.Hash {
 	return sets
 })
 
-// usualSystem guesses what most nodes run from the package manager that the repo has a module for.
-func usualSystem(env *environment.Environment) string {
+// How many nodes are tried on each system.
+const probes = 4
+
+// usualSystem returns the system on which most of a few nodes compile. Between equals, the package
+// manager that the repo has a module for decides.
+func (p *planner) usualSystem(env *environment.Environment, names []string, compiles func(*fleet.Node) bool) string {
 	has := func(module string) bool { return env.Module(nil, module) != nil || slices.Contains(env.Absent, module) }
+	systems := []string{"debian", "ubuntu", "redhat"}
 	if !has("apt") && (has("yum") || has("epel")) {
-		return "redhat"
+		slices.Reverse(systems)
 	}
-	return "debian"
+	best, fewest := "", probes+1
+	for _, system := range systems {
+		failures := 0
+		for group := range slices.Chunk(names, len(names)/probes+1) {
+			if !compiles(p.build(group[0], system)) {
+				failures++
+			}
+		}
+		if failures < fewest {
+			best, fewest = system, failures
+		}
+		if fewest == 0 {
+			break
+		}
+	}
+	return best
 }
 
 // systemFor returns the fact set that agrees with most of the variables, or else the usual one.
@@ -67,7 +87,8 @@ func isRebuild(name string) bool {
 	return slices.Contains([]string{"AlmaLinux", "Amazon", "CentOS", "Fedora", "OracleLinux", "Rocky"}, name)
 }
 
-func (p *planner) build(name string, s sketch, usual string) (*fleet.Node, error) {
+func (p *planner) build(name, usual string) *fleet.Node {
+	s := p.sketches[name]
 	host, domain, qualified := strings.Cut(name, ".")
 	if !qualified {
 		domain = Domain
@@ -90,11 +111,9 @@ func (p *planner) build(name string, s sketch, usual string) (*fleet.Node, error
 	}
 	var overrides []fleet.Override
 	for _, key := range slices.Sorted(maps.Keys(facts)) {
-		override, err := fleet.ParseOverride(key + "=" + facts[key])
-		if err != nil {
-			return nil, err
+		if override, err := fleet.ParseOverride(key + "=" + facts[key]); err == nil {
+			overrides = append(overrides, override)
 		}
-		overrides = append(overrides, override)
 	}
-	return node.With(overrides), nil
+	return node.With(overrides)
 }

@@ -48,8 +48,9 @@ type planner struct {
 	sketches map[string]sketch
 }
 
-// New returns stand-ins for the revisions, of which the first is the head.
-func New(revisions ...Revision) (fleet.Source, error) {
+// New returns stand-ins for the revisions, of which the first is the head. compiles tries a node there,
+// and is asked about a few, to find the operating system that the repo is written for.
+func New(revisions []Revision, compiles func(*fleet.Node) bool) (fleet.Source, error) {
 	p := planner{sketches: map[string]sketch{}}
 	for _, revision := range revisions {
 		p.site.read(revision.Environment)
@@ -60,14 +61,11 @@ func New(revisions ...Revision) (fleet.Source, error) {
 	if p.site.hasDefault || len(p.site.names) == 0 {
 		p.addUnnamed()
 	}
-	usual := usualSystem(revisions[0].Environment)
-	nodes := make([]*fleet.Node, 0, len(p.sketches))
-	for _, name := range slices.Sorted(maps.Keys(p.sketches)) {
-		node, err := p.build(name, p.sketches[name], usual)
-		if err != nil {
-			return nil, err
-		}
-		nodes = append(nodes, node)
+	names := slices.Sorted(maps.Keys(p.sketches))
+	usual := p.usualSystem(revisions[0].Environment, names, compiles)
+	nodes := make([]*fleet.Node, len(names))
+	for i, name := range names {
+		nodes[i] = p.build(name, usual)
 	}
 	return fleet.FromNodes(nodes, "")
 }

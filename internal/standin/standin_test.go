@@ -9,6 +9,7 @@ import (
 
 	"puppet-impact/internal/environment"
 	"puppet-impact/internal/files"
+	"puppet-impact/internal/fleet"
 	"puppet-impact/internal/standin"
 	"puppet-impact/internal/value"
 )
@@ -21,7 +22,9 @@ func describe(t *testing.T, archive string, dataPaths ...string) (lines []string
 		t.Fatal(err)
 	}
 	env := environment.New(files.NewTree(new(files.Store), system, files.Access{}), environment.Config{})
-	source, err := standin.New(standin.Revision{Environment: env, DataPaths: dataPaths})
+	source, err := standin.New([]standin.Revision{{Environment: env, DataPaths: dataPaths}}, func(node *fleet.Node) bool {
+		return !strings.HasPrefix(node.Name, "ubuntu-only") || value.Display(node.Facts.Field("operatingsystem")) == "Ubuntu"
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -90,6 +93,13 @@ include "role::${role}"
 		"web01.example.com Debian pp_role=web",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestSystemOnWhichNodesCompile(t *testing.T) {
+	got := describe(t, "-- manifests/site.pp --\nnode 'ubuntu-only' {}\n")
+	if diff := cmp.Diff([]string{"ubuntu-only Ubuntu"}, got); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -16,8 +16,8 @@ import (
 
 // Fleet returns the nodes, classified and with their facts overridden as the options say. It is never
 // empty. Call it once, since it may read standard input, and before reading Notes.
-func (w *Workspace) Fleet(context.Context) (*fleet.Fleet, error) {
-	nodes, err := w.facts()
+func (w *Workspace) Fleet(ctx context.Context) (*fleet.Fleet, error) {
+	nodes, err := w.facts(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func (w *Workspace) Fleet(context.Context) (*fleet.Fleet, error) {
 	return nodes, err
 }
 
-func (w *Workspace) facts() (*fleet.Fleet, error) {
+func (w *Workspace) facts(ctx context.Context) (*fleet.Fleet, error) {
 	var err error
 	nodes := &fleet.Fleet{Whole: w.options.WholeFleet}
 	switch given := w.options.Facts; {
@@ -49,12 +49,12 @@ func (w *Workspace) facts() (*fleet.Fleet, error) {
 		nodes.Origin = "facts in " + w.Settings.Facts
 		nodes.Source, err = w.factsInRepo(w.Settings.Facts)
 	default:
-		return w.standIns()
+		return w.standIns(ctx)
 	}
 	return nodes, err
 }
 
-func (w *Workspace) standIns() (*fleet.Fleet, error) {
+func (w *Workspace) standIns(ctx context.Context) (*fleet.Fleet, error) {
 	if w.options.WholeFleet {
 		return nil, errors.New("--whole-fleet needs the facts of real nodes; name their folder with --facts")
 	}
@@ -63,7 +63,7 @@ func (w *Workspace) standIns() (*fleet.Fleet, error) {
 		revisions = append(revisions, standin.Revision{Environment: side.Environment, DataPaths: dataPaths(side)})
 	}
 	w.note("there are no facts, so the nodes are stand-ins; save `puppet facts show` from real ones as CERTNAME.json, and name their folder with --facts")
-	source, err := standin.New(revisions...)
+	source, err := standin.New(revisions, func(node *fleet.Node) bool { return w.Head.Compiler.Compile(ctx, node).Err == nil })
 	return &fleet.Fleet{Source: source, StandIn: true, Origin: "stand-ins"}, err
 }
 

@@ -14,7 +14,7 @@ import (
 var dataFolders = []string{"hieradata", "hiera", "data"}
 
 // How far down a server's hiera.yaml is looked for, as in site/profile/files/puppet/hiera.yaml.
-const hieraDepth = 5
+const hieraDepth = 6
 
 // findGlobalHiera looks for the server's hiera.yaml in a repo whose environment has data and no hierarchy,
 // and maps the datadir of the global layer if that leads nowhere here.

@@ -66,3 +66,7 @@ systemd: true
 systemd_internal_services: {}
 timezone: UTC
 virtual: kvm
+ssh:
+  ecdsa: {key: AAAAstandin, type: ecdsa-sha2-nistp256, fingerprints: {sha1: SSHFP 3 1 00, sha256: SSHFP 3 2 00}}
+  ed25519: {key: AAAAstandin, type: ssh-ed25519, fingerprints: {sha1: SSHFP 4 1 00, sha256: SSHFP 4 2 00}}
+  rsa: {key: AAAAstandin, type: ssh-rsa, fingerprints: {sha1: SSHFP 1 1 00, sha256: SSHFP 1 2 00}}

@@ -1,26 +1,26 @@
 architecture: amd64
-kernelmajversion: "6.8"
-kernelrelease: 6.8.0-1
-kernelversion: 6.8.0
-lsbdistcodename: noble
+kernelmajversion: "5.15"
+kernelrelease: 5.15.0-1
+kernelversion: 5.15.0
+lsbdistcodename: jammy
 lsbdistid: Ubuntu
-lsbdistrelease: "24.04"
-lsbmajdistrelease: "24.04"
+lsbdistrelease: "22.04"
+lsbmajdistrelease: "22.04"
 operatingsystem: Ubuntu
-operatingsystemmajrelease: "24.04"
-operatingsystemrelease: "24.04"
+operatingsystemmajrelease: "22.04"
+operatingsystemrelease: "22.04"
 os:
   architecture: amd64
   distro:
-    codename: noble
-    description: Ubuntu 24.04
+    codename: jammy
+    description: Ubuntu 22.04
     id: Ubuntu
-    release: {full: "24.04", major: "24.04"}
+    release: {full: "22.04", major: "22.04"}
   family: Debian
   hardware: x86_64
   name: Ubuntu
-  release: {full: "24.04", major: "24.04"}
+  release: {full: "22.04", major: "22.04"}
   selinux: {enabled: false}
 osfamily: Debian
 package_provider: apt
-systemd_version: "255"
+systemd_version: "249"
