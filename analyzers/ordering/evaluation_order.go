@@ -20,15 +20,16 @@ var evaluationOrder = analyzers.New(analyzers.Doc{
 is unknown until the class is included, a class cannot be declared with parameters once it is included, a guard such as
 ensure_packages or "unless defined" protects only against earlier declarations, and defined() is false for what comes
 later. Move the include or the declaration up, or set the parameters in Hiera.`,
-	Quiet: "The body of a define is evaluated after the classes, so it may read from a class that is included later.",
+	Quiet: `The body of a define is evaluated after the classes, so it may read from a class that is included later.
+A defined() that guards a declaration is meant to be false at first.`,
 	Bad: `
-class settings_of_app (Integer $port = 8080) {}
-notify { "port ${settings_of_app::port}": }
-include settings_of_app`,
+class app (Integer $port = 8080) {}
+notify { "port ${app::port}": }
+include app`,
 	Good: `
-class settings_of_app (Integer $port = 8080) {}
-include settings_of_app
-notify { "port ${settings_of_app::port}": }`,
+class app (Integer $port = 8080) {}
+include app
+notify { "port ${app::port}": }`,
 }, func(pass *analyzers.Pass) {
 	eachFault(pass, func(node *analyzers.Node, fault *compiler.Error) {
 		var message, remedy string
@@ -52,7 +53,49 @@ notify { "port ${settings_of_app::port}": }`,
 		}
 		pass.Report(finding)
 	})
+	pass.EachNode(func(node *analyzers.Node) {
+		for _, question := range node.Premature {
+			reportPremature(pass, node, question)
+		}
+	})
 })
+
+func reportPremature(pass *analyzers.Pass, node *analyzers.Node, question compiler.Premature) {
+	if !isOwn(pass, question.Pos) || suppliesItself(enclosing(pass, question.Pos)) {
+		return
+	}
+	pass.Report(analyzers.Finding{
+		At: pass.At(question.Pos), Key: question.Name, Node: node, Severity: rules.Warning,
+		Message: "this asks for " + question.Name + " before it exists, so the answer is no although the node has it",
+		Remedy:  "have it evaluated first, or decide by a parameter or a collector",
+		Related: related(pass, question.Declared, "this is evaluated later"),
+	})
+}
+
+// suppliesItself reports whether a question is asked in order to declare what is missing: whether a
+// branch that a no leads to declares or includes anything.
+func suppliesItself(around []syntax.Node) bool {
+	return slices.ContainsFunc(around, func(n syntax.Node) bool {
+		branch, ok := n.(*syntax.If)
+		if !ok || !slices.Contains(around, syntax.Node(branch.Condition)) {
+			return false
+		}
+		isNegated := holds(branch.Condition, func(n syntax.Node) bool {
+			unary, isUnary := n.(*syntax.Unary)
+			_, isFalse := n.(*syntax.Bool)
+			return isFalse || isUnary && unary.Op == syntax.OpNot
+		})
+		otherwise := branch.Else
+		if branch.Unless || isNegated {
+			otherwise = branch.Then
+		}
+		return otherwise != nil && holds(otherwise, func(n syntax.Node) bool {
+			_, declares := n.(*syntax.Resource)
+			_, calls := n.(*syntax.Call)
+			return declares || calls
+		})
+	})
+}
 
 // earlyRead explains an unknown variable that its class always sets, and so cannot have been evaluated.
 func earlyRead(pass *analyzers.Pass, fault *compiler.Error) (message, remedy string) {
@@ -99,7 +142,10 @@ func lateDeclaration(pass *analyzers.Pass, fault *compiler.Error) (message, reme
 		case *syntax.Resource:
 			isDeclared = true
 		case *syntax.If:
-			isGuarded = isGuarded || calls(n.Condition, "defined")
+			isGuarded = isGuarded || holds(n.Condition, func(n syntax.Node) bool {
+				call, ok := n.(*syntax.Call)
+				return ok && call.Name == "defined"
+			})
 		case *syntax.Call:
 			isDeclared = isDeclared || n.Name == "create_resources"
 			isGuarded = isGuarded || strings.HasPrefix(strings.TrimPrefix(n.Name, "stdlib::"), "ensure_")
@@ -132,10 +178,9 @@ func enclosing(pass *analyzers.Pass, pos *catalog.Pos) (nodes []syntax.Node) {
 	return nodes
 }
 
-func calls(e syntax.Expr, function string) (found bool) {
-	syntax.Inspect(e, func(n syntax.Node) bool {
-		call, ok := n.(*syntax.Call)
-		found = found || ok && call.Name == function
+func holds(tree syntax.Node, test func(syntax.Node) bool) (found bool) {
+	syntax.Inspect(tree, func(n syntax.Node) bool {
+		found = found || test(n)
 		return !found
 	})
 	return found

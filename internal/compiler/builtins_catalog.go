@@ -67,12 +67,20 @@ func (k call) isDefined(v value.Value) value.Value {
 	case *value.String:
 		if name, isVariable := strings.CutPrefix(v.Text, "$"); isVariable && name != "" {
 			bare := strings.TrimPrefix(name, "::")
-			return value.Bool(k.f.variable(name) != nil || bare == "module_name" || bare == "caller_module_name")
+			isSet := k.f.variable(name) != nil
+			if !isSet {
+				c.probeVariable(k.pos, name)
+			}
+			return value.Bool(isSet || bare == "module_name" || bare == "caller_module_name")
 		}
 		return value.Bool(v.Text == "main" || v.Text != "" && c.hasType(k.pos, v.Text, true))
 	case *types.Resource, *types.Class:
 		if _, _, titled := referent(v); titled {
-			return value.Bool(c.resolve(k.pos, v) != nil)
+			isDeclared := c.resolve(k.pos, v) != nil
+			if !isDeclared {
+				c.probes = append(c.probes, probe{pos: k.pos, reference: v})
+			}
+			return value.Bool(isDeclared)
 		}
 		if ref, ok := v.(*types.Resource); ok && ref.TypeName != "" {
 			return value.Bool(c.hasType(k.pos, ref.TypeName, false))

@@ -64,6 +64,7 @@ type compilation struct {
 	partial  *value.Cause
 	notices  []*Error
 	collects []string
+	probes   []probe
 }
 
 // step is a class, define or call that is being evaluated.

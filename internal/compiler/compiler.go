@@ -99,19 +99,20 @@ func (c *Compiler) WithExports(exports Exports) *Compiler {
 func (c *Compiler) Compile(ctx context.Context, node *fleet.Node) *Result {
 	run := c.newCompilation(ctx, node)
 	var result *catalog.Catalog
+	var premature []Premature
 	err := run.attempt(func() {
 		run.evaluateSite()
 		run.evaluateNodeBlock()
 		run.declareNodeClasses()
 		run.settle()
-		result = run.finish()
+		result, premature = run.finish(), run.premature()
 	})
 	if run.dataSession != nil {
 		run.unknowns = append(run.unknowns, run.dataSession.Assumptions()...)
 	}
 	return &Result{
 		Catalog: result, Err: err, Reads: run.reads, Unknowns: run.unknowns, Skipped: run.skipped,
-		Notices: run.notices, Collects: run.collects,
+		Notices: run.notices, Premature: premature, Collects: run.collects,
 	}
 }
 

@@ -20,8 +20,17 @@ type Result struct {
 	Skipped []Skip
 	// Notices are faults that Puppet only warns about.
 	Notices []*Error
+	// Premature are the calls of defined() and getvar() that came too early to find what they asked for.
+	Premature []Premature
 	// Collects lists the types whose exported resources the node asked for.
 	Collects []string
+}
+
+// Premature is a question about a resource or a variable, which Name spells, asked before that existed.
+type Premature struct {
+	Name string
+	// Declared is where the resource or the variable's class then came from. It can be nil.
+	Pos, Declared *catalog.Pos
 }
 
 // Skip is code that was not evaluated: a missing class or module, or a branch, loop or title that an
