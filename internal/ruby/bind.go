@@ -136,7 +136,7 @@ func arity(parameters []Parameter, lambda bool) int {
 			n++
 		}
 	}
-	open := has("rest") || has("opt") && (lambda || n > 0)
+	open := has("rest") || has("opt") && lambda
 	switch {
 	case has("keyreq") && !open:
 		return n + 1

@@ -243,9 +243,13 @@ var (
 // The functions run in order, once, when the first VM is made.
 func Library(define func()) { libraries = append(libraries, define) }
 
-func boot() {
+func allCoreClasses() []*Class {
 	roots := []*Class{BasicObjectClass, ObjectClass, ModuleClass, ClassClass, KernelModule, ComparableModule, EnumerableModule}
-	for _, c := range append(roots, coreClasses...) {
+	return append(roots, coreClasses...)
+}
+
+func boot() {
+	for _, c := range allCoreClasses() {
 		ObjectClass.Nest(c)
 	}
 	defineCore()

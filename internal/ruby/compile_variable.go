@@ -149,7 +149,7 @@ func (c *compiler) global(n *node) func(*frame) Value {
 	name := n.Text
 	fromMatch := func(get func(*MatchData) Value) func(*frame) Value {
 		return func(f *frame) Value {
-			if m := f.home().match; m != nil {
+			if m := f.lastMatch(); m != nil {
 				if v := get(m); v != Nil {
 					return v
 				}
@@ -349,8 +349,8 @@ func (c *compiler) matchAssign(n *node) code {
 	return func(f *frame) Value {
 		result := match(f)
 		for i, assign := range stores {
-			if Truthy(result) && f.home().match != nil {
-				assign(f, f.home().match.named(f.vm, groups[i].Text))
+			if Truthy(result) && f.lastMatch() != nil {
+				assign(f, f.lastMatch().named(f.vm, groups[i].Text))
 			} else {
 				assign(f, Nil)
 			}

@@ -152,6 +152,7 @@ func (vm *VM) AsHash(v Value) *Hash { return convert[*Hash](vm, v, "to_hash", Ha
 
 // AsName takes a Symbol or a String.
 func (vm *VM) AsName(v Value) string {
+	vm.secretNames = vm.secretNames || !vm.inSecret && vm.TaintOf(v)&value.HoldsSecret != 0
 	if symbol, ok := v.(Symbol); ok {
 		return string(symbol)
 	}

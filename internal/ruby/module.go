@@ -91,6 +91,18 @@ func defineConstantAccess(d definer[*Class]) {
 		}
 		return Bool(found != nil)
 	})
+	d.def("constants", 0, 1, func(c classCall) Value {
+		names := NewArray()
+		for k := range c.ancestors(c.self) {
+			if k != c.self && (k == ObjectClass || c.arg(0) == False) {
+				break
+			} else if k.owner == nil {
+				c.CannotRun("listing the constants of %s is not supported", k.name)
+			}
+			names.Items = append(names.Items, c.constantNames(k)...)
+		}
+		return c.Call(names, "uniq")
+	})
 	classVariable := func(c classCall) (*Class, string) {
 		name := c.AsName(c.args[0])
 		if !strings.HasPrefix(name, "@@") {
@@ -111,6 +123,17 @@ func defineConstantAccess(d definer[*Class]) {
 		c.setClassValue(holder, name, c.args[1])
 		return c.args[1]
 	})
+}
+
+func (vm *VM) constantNames(c *Class) (names []Value) {
+	for _, t := range []*tables{&c.tables, cmp.Or(vm.patches[c], &tables{})} {
+		for name := range t.values.all() {
+			if 'A' <= name[0] && name[0] <= 'Z' {
+				names = append(names, Symbol(name))
+			}
+		}
+	}
+	return names
 }
 
 func defineInstantiation() {

@@ -106,6 +106,9 @@ func (vm *VM) checkOperand(self, other Value) {
 
 func (op *operator) apply(vm *VM, a, b Value) Value {
 	vm.checkOperand(a, b)
+	if op == &modulo && vm.AsFloat(b) == 0 {
+		vm.Raise(ZeroDivisionError, "divided by 0")
+	}
 	if is[Float](a) || is[Float](b) {
 		return Float(op.float(vm.AsFloat(a), vm.AsFloat(b)))
 	}

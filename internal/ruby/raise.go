@@ -42,7 +42,7 @@ func NewException(class *Class, message Value) *Object {
 // unless the method is one that dispatch guards (see the package comment).
 func (vm *VM) Raise(class *Class, format string, args ...any) {
 	message := NewString(fmt.Sprintf(format, args...))
-	if vm.inSecret {
+	if vm.inSecret || vm.secretNames {
 		message.markWhole()
 	}
 	vm.RaiseException(NewException(class, message))
@@ -64,6 +64,9 @@ func (vm *VM) RaiseException(object *Object) {
 func (vm *VM) raiseAbout(class *Class, before string, v Value, after string) {
 	mustKnow(v)
 	message := NewString(before)
+	if vm.secretNames {
+		message.markWhole()
+	}
 	if _, ok := v.(*Object); ok {
 		message.appendText("#<" + ClassOf(v).name + ">")
 	} else {

@@ -51,6 +51,15 @@ func (vm *VM) setMatch(m *MatchData) *MatchData {
 	return m
 }
 
+// lastMatch returns $~, or nil. It aborts if the match was against an unknown, which leaves a hole as the subject.
+func (f *frame) lastMatch() *MatchData {
+	m := f.home().match
+	if m != nil {
+		m.subject.Text()
+	}
+	return m
+}
+
 func (m *MatchData) orNil() Value { return when(m != nil, m) }
 
 // position returns the index of the first character matched, or Nil if m is nil.
@@ -211,7 +220,7 @@ func defineRegexp() {
 	static.def("escape quote", 1, 1, func(c anyCall) Value { return NewString(regex.Escape(c.AsName(c.args[0]))) })
 	static.def("union", 0, Variadic, union)
 	static.def("last_match", 0, 1, func(c anyCall) Value {
-		m := c.frame.home().match
+		m := c.frame.lastMatch()
 		if m == nil || len(c.args) == 0 {
 			return m.orNil()
 		}

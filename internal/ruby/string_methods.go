@@ -276,7 +276,7 @@ func quote(s *String, ascii bool) string {
 			out = append(out, `\#`...)
 		case ' ' <= r && r < 0x7f, size > 1 && !ascii && (unicode.IsGraphic(r) || unicode.In(r, unicode.Cf, unicode.Co)):
 			out = append(out, s.text[i:i+size]...)
-		case size == 1 && (r >= 0x7f || s.binary || ascii):
+		case size == 1 && (r > 0x7f || s.binary || ascii):
 			out = fmt.Appendf(out, `\x%02X`, s.text[i])
 		case r > 0xffff:
 			out = fmt.Appendf(out, `\u{%X}`, r)

@@ -154,6 +154,9 @@ func (vm *VM) sendToUnknown(receiver Value, name string, args []Value, block *Pr
 	if block != nil || setter || is[*Object](receiver) || slices.Contains(mutators, name) {
 		panic(dependsOn(result))
 	}
+	if is[*Regexp](receiver) || slices.ContainsFunc(args, is[*Regexp]) {
+		vm.setMatch(&MatchData{subject: vm.ToS(&Unknown{result})})
+	}
 	return &Unknown{result}
 }
 

@@ -3,6 +3,7 @@ package ruby
 import (
 	"fmt"
 	"runtime"
+	"strings"
 
 	"puppet-impact/internal/value"
 )
@@ -54,6 +55,8 @@ type VM struct {
 	// inSecret is set while a method written in Go works on a secret.
 	inSecret      bool
 	secretSymbols map[Symbol]bool
+	// secretNames is set once a secret has named a method or a constant, which any later message may repeat.
+	secretNames bool
 
 	handling   *Object // $!
 	catchTags  []Value
@@ -66,7 +69,7 @@ func New(host *Host) *VM {
 	if host == nil {
 		host = &Host{}
 	}
-	return &VM{host: host}
+	return &VM{host: host, steps: maxSteps}
 }
 
 // Error is a Ruby exception that nothing rescued.
@@ -99,6 +102,9 @@ func dependsOn(u *value.Unknown) *Abort {
 
 // CannotRun aborts. The reason must hold no secret.
 func (vm *VM) CannotRun(format string, args ...any) {
+	if vm.secretNames {
+		format = strings.ReplaceAll(format, "%s", "%.0s"+value.Mask)
+	}
 	panic(&Abort{Reason: fmt.Sprintf(format, args...)})
 }
 

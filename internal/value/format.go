@@ -182,7 +182,7 @@ func FormatFloat(f float64) string {
 		return "Infinity"
 	case math.IsInf(f, -1):
 		return "-Infinity"
-	case size != 0 && (size < 1e-4 || size >= 1e16):
+	case size != 0 && (size < 1e-4 || size >= 1e15 && f == math.Trunc(f)):
 		mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(f, 'e', -1, 64), "e")
 		return withPoint(mantissa) + "e" + exponent
 	}

@@ -279,11 +279,12 @@ func (p *parser) lexHeredoc() *Node {
 			_, size := indentation(p.src[p.pos:end], indent)
 			p.pos += size
 		}
-		if lineStart = p.peek(0) == '\n'; quote == '\'' {
+		if quote == '\'' {
 			s.takeByte()
 		} else {
 			s.takeInterpolating()
 		}
+		lineStart = p.src[p.pos-1] == '\n'
 	}
 	if p.pos > end {
 		p.unsupported("a heredoc whose end lies inside its own interpolation")
