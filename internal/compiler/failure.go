@@ -7,6 +7,7 @@ import (
 
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/functions"
+	"puppet-impact/internal/plugins"
 	"puppet-impact/internal/syntax"
 	"puppet-impact/internal/value"
 )
@@ -80,6 +81,10 @@ func (c *compilation) adopt(pos *catalog.Pos, err error) error {
 	if parse, ok := errors.AsType[*syntax.Error](err); ok && parse.Path != "" {
 		adopted.Code, adopted.Message, adopted.Related = Syntax, parse.Message, pos
 		adopted.Pos = &catalog.Pos{File: parse.Path, Line: parse.Line, Column: parse.Column}
+	}
+	if inRuby, ok := errors.AsType[*plugins.Error](err); ok && inRuby.File != "" {
+		adopted.Related = &catalog.Pos{File: inRuby.File, Line: max(inRuby.Line, 1), Column: 1}
+		adopted.Message += fmt.Sprintf(" (%s:%d)", inRuby.File, inRuby.Line)
 	}
 	return adopted
 }
