@@ -20,6 +20,7 @@ type checking struct {
 	failOn     string
 	tofuPlan   string
 	everyNode  bool
+	fetch      bool
 }
 
 func (c *command) checkCommand() *cobra.Command {
@@ -47,6 +48,8 @@ introduces an error or reaches --fail-on; the verdict alone fails nothing.`,
 	flags.StringArrayVar(&run.comparison.HeadFacts, "head-fact", nil, "set a fact at the head only, as `NAME=VALUE`, to see what it changes")
 	flags.StringVar(&run.tofuPlan, "tofu-plan", "", "add the OpenTofu plan in `FILE`, from tofu show -json, to the report and the verdict")
 	flags.BoolVar(&run.everyNode, "every-node", false, "compile every node at the head, also those that read nothing changed")
+	flags.BoolVar(&run.fetch, "fetch", false, "first download the modules that the Puppetfile pins, as modules fetch does")
+	c.addForgeFlag(flags)
 	return cmd
 }
 
@@ -54,6 +57,11 @@ func (r *checking) run(ctx context.Context) error {
 	var failOn rules.Level
 	if err := failOn.UnmarshalText([]byte(r.failOn)); err != nil && r.failOn != "" {
 		return fmt.Errorf("--fail-on: %w", err)
+	}
+	if r.fetch {
+		if err := r.fetchModules(ctx, r.comparison); err != nil {
+			return err
+		}
 	}
 	w, err := workspace.Compare(r.options, r.comparison)
 	if err != nil {

@@ -59,21 +59,7 @@ commands use them, so that a bump shows its real changes. Nothing is written to 
 		Example: `  puppet-impact modules fetch
   puppet-impact modules fetch --base production --head HEAD --forge https://forge.example.com`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			w, err := workspace.Compare(c.options, comparison)
-			// Modules are wanted for compile and lint too, where there may be nothing to compare with.
-			if err != nil && comparison.Base == "" && comparison.BaseDir == "" {
-				noBase := err
-				if w, err = workspace.Open(c.options, comparison.Revision); err == nil && !errors.Is(noBase, gitfs.ErrNoRepo) {
-					c.tell("fetching for the head only: %v", noBase)
-				}
-			}
-			if err != nil {
-				return err
-			}
-			defer w.Close()
-			return c.fetchModules(cmd.Context(), w)
-		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.fetchModules(cmd.Context(), comparison) },
 	}
 	addComparisonFlags(cmd.Flags(), &comparison)
 	c.addForgeFlag(cmd.Flags())
@@ -84,12 +70,31 @@ func (c *command) addForgeFlag(flags *pflag.FlagSet) {
 	flags.StringVar(&c.forge, "forge", "", "download from the Forge at `URL` (default $PUPPET_IMPACT_FORGE, or the public one)")
 }
 
+// openForFetch falls back on the head alone, since compile and lint want modules too, and a repo may
+// have nothing to compare with.
+func (c *command) openForFetch(comparison workspace.Comparison) (*workspace.Workspace, error) {
+	w, noBase := workspace.Compare(c.options, comparison)
+	if noBase == nil || comparison.Base != "" || comparison.BaseDir != "" {
+		return w, noBase
+	}
+	w, err := workspace.Open(c.options, comparison.Revision)
+	if err == nil && !errors.Is(noBase, gitfs.ErrNoRepo) {
+		c.tell("fetching for the head only: %v", noBase)
+	}
+	return w, err
+}
+
 // fetchModules tries every module before it fails for any.
-func (c *command) fetchModules(ctx context.Context, w *workspace.Workspace) error {
+func (c *command) fetchModules(ctx context.Context, comparison workspace.Comparison) error {
 	forge, err := modcache.NewForge(cmp.Or(c.forge, c.getenv("PUPPET_IMPACT_FORGE"), modcache.PublicForge), c.getenv("PUPPET_FORGE_TOKEN"))
 	if err != nil {
 		return err
 	}
+	w, err := c.openForFetch(comparison)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
 	fetched, failed := 0, 0
 	for _, download := range w.FetchModules(ctx, forge) {
 		switch {

@@ -28,7 +28,7 @@ var factSets = sync.OnceValue(func() map[string]*value.Hash {
 		return document.Value.(*value.Hash)
 	}
 	common, sets := read("common"), map[string]*value.Hash{}
-	for _, system := range []string{"debian", "redhat", "ubuntu"} {
+	for _, system := range []string{"debian", "debian13", "redhat", "ubuntu"} {
 		sets[system] = common.Merge(read(system))
 	}
 	return sets
@@ -41,7 +41,7 @@ const probes = 4
 // manager that the repo has a module for decides.
 func (p *planner) usualSystem(env *environment.Environment, names []string, compiles func(*fleet.Node) bool) string {
 	has := func(module string) bool { return env.Module(nil, module) != nil || slices.Contains(env.Absent, module) }
-	systems := []string{"debian", "ubuntu", "redhat"}
+	systems := []string{"debian", "debian13", "ubuntu", "redhat"}
 	if !has("apt") && (has("yum") || has("epel")) {
 		slices.Reverse(systems)
 	}
