@@ -2,6 +2,7 @@ package hierasim
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"puppet-impact/internal/value"
@@ -237,4 +238,33 @@ func (s *Step) write(out *strings.Builder, indent string, spell func(value.Value
 	for _, nested := range s.Nested {
 		nested.write(out, indent+"  ", spell)
 	}
+}
+
+// Data returns the explanation as a hash, for JSON. It has no "value" where none was found.
+func (e *Explanation) Data() value.Value {
+	steps := make([]value.Value, len(e.Steps))
+	for i, step := range e.Steps {
+		nested := make([]value.Value, len(step.Nested))
+		for j, inner := range step.Nested {
+			nested[j] = inner.Data()
+		}
+		steps[i] = record(
+			entryOf("layer", value.Str(string(step.Layer))), entryOf("level", value.Str(step.Level)),
+			entryOf("location", value.Str(step.Location)), entryOf("line", value.Int(step.Line)),
+			entryOf("outcome", value.Str(string(step.Outcome))), entryOf("value", step.Value),
+			entryOf("notes", value.Strings(step.Notes)), entryOf("lookups", value.NewArray(nested...)),
+		)
+	}
+	return record(
+		entryOf("key", value.Str(e.Key)), entryOf("merge", value.Str(e.Merge.String())),
+		entryOf("steps", value.NewArray(steps...)), entryOf("value", e.Value),
+	)
+}
+
+func entryOf(key string, v value.Value) value.Entry {
+	return value.Entry{Key: value.Str(key), Value: v}
+}
+
+func record(entries ...value.Entry) *value.Hash {
+	return value.NewHash(slices.DeleteFunc(entries, func(entry value.Entry) bool { return entry.Value == nil })...)
 }

@@ -165,7 +165,7 @@ func (s *Session) isMiss(scope Scope, key *Key) bool {
 	if key.root.module != nil {
 		last = s.state(key.root.module)
 	}
-	return last.options != nil && last.options.harmless && len(s.absent) == 0 &&
+	return last.options != nil && last.options.harmless &&
 		s.state(s.data.global).isSettled(scope) && environment.isSettled(scope) && (last == environment || last.isSettled(scope))
 }
 

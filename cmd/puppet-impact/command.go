@@ -49,6 +49,7 @@ func (c *command) subcommands() []*cobra.Command {
 		c.checkCommand(),
 		c.nodesCommand(),
 		c.compileCommand(),
+		c.lookupCommand(),
 		c.initCommand(),
 		c.modulesCommand(),
 		c.graphCommand(),

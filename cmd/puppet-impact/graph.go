@@ -13,6 +13,7 @@ import (
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/drawing"
 	"puppet-impact/internal/catalog/graph"
+	"puppet-impact/internal/fleet"
 	"puppet-impact/internal/phrase"
 	"puppet-impact/internal/workspace"
 )
@@ -81,7 +82,7 @@ func (r *graphing) run(ctx context.Context, w *workspace.Workspace, node string,
 	})
 }
 
-func (r *graphing) build(ctx context.Context, w *workspace.Workspace, name string) (*graph.Graph, error) {
+func loadOneNode(ctx context.Context, w *workspace.Workspace, name string) (*fleet.Node, error) {
 	nodes, err := w.Fleet(ctx)
 	if err != nil {
 		return nil, err
@@ -93,7 +94,11 @@ func (r *graphing) build(ctx context.Context, w *workspace.Workspace, name strin
 	if len(names) != 1 {
 		return nil, fmt.Errorf("%s stands for %s; name one", name, phrase.Count(len(names), "node"))
 	}
-	node, err := nodes.Load(ctx, names[0])
+	return nodes.Load(ctx, names[0])
+}
+
+func (r *graphing) build(ctx context.Context, w *workspace.Workspace, name string) (*graph.Graph, error) {
+	node, err := loadOneNode(ctx, w, name)
 	if err != nil {
 		return nil, err
 	}
