@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"puppet-impact/internal/printf"
+	"puppet-impact/internal/rubytext"
 	"puppet-impact/internal/twister"
 	"puppet-impact/internal/types"
 	"puppet-impact/internal/value"
@@ -88,7 +89,7 @@ func leadingInteger(v value.Value) value.Int {
 	case value.Float:
 		return value.Int(v)
 	case *value.String:
-		text := strings.TrimLeft(v.Text, types.Blanks)
+		text := strings.TrimLeft(v.Text, rubytext.Blanks)
 		end := len(text) - len(strings.TrimLeft(text, "+0123456789_"))
 		if n, ok := printf.ParseInteger(text[:end], 10); ok && n.IsInt64() {
 			return value.Int(n.Int64())

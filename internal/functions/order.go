@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"puppet-impact/internal/rubytext"
 	"puppet-impact/internal/types"
 	"puppet-impact/internal/value"
 )
@@ -160,7 +161,7 @@ func Versioncmp(a, b string) int {
 		case classX == digitClass && classY == digitClass && x[0] != '0' && y[0] != '0':
 			return cmp.Or(cmp.Compare(len(x), len(y)), strings.Compare(x, y))
 		}
-		return strings.Compare(types.Upcase(x), types.Upcase(y))
+		return strings.Compare(rubytext.Upcase(x), rubytext.Upcase(y))
 	}
 	return strings.Compare(a, b)
 }

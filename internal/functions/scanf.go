@@ -8,7 +8,7 @@ import (
 
 	"puppet-impact/internal/printf"
 	"puppet-impact/internal/regex"
-	"puppet-impact/internal/types"
+	"puppet-impact/internal/rubytext"
 	"puppet-impact/internal/value"
 )
 
@@ -30,7 +30,7 @@ func scanf(c call) (value.Value, error) {
 		ok := true
 		switch directive, skip, conversion := parts[0], parts[1] != "", parts[3]; {
 		case strings.TrimSpace(directive) == "":
-			rest = strings.TrimLeft(rest, types.Blanks)
+			rest = strings.TrimLeft(rest, rubytext.Blanks)
 		case conversion == "":
 			rest, ok = strings.CutPrefix(rest, strings.Replace(directive, "%%", "%", 1))
 		default:
@@ -60,7 +60,7 @@ func scanField(text, conversion string, width int) (field value.Value, rest stri
 	} else if verb == 'c' {
 		width = max(1, width)
 	} else {
-		text = strings.TrimLeft(text, types.Blanks)
+		text = strings.TrimLeft(text, rubytext.Blanks)
 	}
 	window := text
 	if characters := []rune(text); width > 0 && width < len(characters) {

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"puppet-impact/internal/printf"
+	"puppet-impact/internal/rubytext"
 	"puppet-impact/internal/types"
 	"puppet-impact/internal/value"
 )
@@ -23,9 +24,9 @@ var (
 )
 
 var textFunctions = []*Function{
-	rewriting("upcase", ofNestedTexts, whole(types.Upcase)),
+	rewriting("upcase", ofNestedTexts, whole(rubytext.Upcase)),
 	rewriting("downcase", ofNestedTexts, whole(strings.ToLower)),
-	rewriting("capitalize", ofTexts, whole(types.CapitalizeText)),
+	rewriting("capitalize", ofTexts, whole(rubytext.Capitalize)),
 	rewriting("camelcase", ofTexts, whole(camelcase)),
 	rewriting("chomp", ofTexts, func(s *value.String) *value.String { return s.Slice(0, len(chomp(s.Text))) }),
 	rewriting("chop", ofTexts, func(s *value.String) *value.String { return s.Slice(0, len(chop(s.Text))) }),
@@ -83,7 +84,7 @@ func whole(change func(string) string) func(*value.String) *value.String {
 func camelcase(text string) string {
 	var out strings.Builder
 	for word := range strings.SplitSeq(text, "_") {
-		out.WriteString(types.CapitalizeText(word))
+		out.WriteString(rubytext.Capitalize(word))
 	}
 	return out.String()
 }
@@ -99,11 +100,11 @@ func chop(text string) string {
 }
 
 func lstrip(s *value.String) *value.String {
-	return s.Slice(len(s.Text)-len(strings.TrimLeft(s.Text, types.Blanks)), len(s.Text))
+	return s.Slice(len(s.Text)-len(strings.TrimLeft(s.Text, rubytext.Blanks)), len(s.Text))
 }
 
 func rstrip(s *value.String) *value.String {
-	return s.Slice(0, len(strings.TrimRight(s.Text, types.Blanks)))
+	return s.Slice(0, len(strings.TrimRight(s.Text, rubytext.Blanks)))
 }
 
 func checksum(name string, start func() hash.Hash) *Function {

@@ -6,6 +6,8 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+
+	"puppet-impact/internal/rubytext"
 )
 
 // Equal is Ruby's ==. It aborts if the answer depends on an unknown.
@@ -20,7 +22,7 @@ func (vm *VM) Equal(a, b Value) bool {
 		b, ok := b.(*String)
 		if ok && a != b {
 			vm.Spend(min(len(a.text), len(b.text)) / (32 * bytesPerStep))
-			return a.Text() == b.Text() && (a.binary == b.binary || isASCII(a.text))
+			return a.Text() == b.Text() && (a.binary == b.binary || rubytext.IsASCII(a.text))
 		}
 		return ok
 	case Int, *BigInt, Float:

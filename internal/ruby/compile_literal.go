@@ -8,6 +8,7 @@ import (
 
 	"puppet-impact/internal/regex"
 	"puppet-impact/internal/ruby/parser"
+	"puppet-impact/internal/rubytext"
 )
 
 func (c *compiler) literal(n *node) code {
@@ -59,7 +60,7 @@ func (c *compiler) literal(n *node) code {
 }
 
 func (c *compiler) plainText(n *node) bool {
-	return n.Kind == parser.Str && (c.file.Encoding == "" || c.file.Encoding == "utf-8" || isASCII(n.Text))
+	return n.Kind == parser.Str && (c.file.Encoding == "" || c.file.Encoding == "utf-8" || rubytext.IsASCII(n.Text))
 }
 
 func (c *compiler) text(n *node) code {

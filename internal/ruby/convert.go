@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"puppet-impact/internal/rubytext"
 	"puppet-impact/internal/value"
 )
 
@@ -226,8 +227,8 @@ func (vm *VM) Append(s, other *String) {
 	if other.marks != nil {
 		vm.Spend(len(other.marks.parts) + len(other.marks.secrets))
 	}
-	if s.binary != other.binary && !isASCII(other.text) {
-		if !isASCII(s.text) {
+	if s.binary != other.binary && !rubytext.IsASCII(other.text) {
+		if !rubytext.IsASCII(s.text) {
 			vm.CannotRun("it joins binary data and text that is not ASCII")
 		}
 		s.binary = other.binary
@@ -244,15 +245,6 @@ func (vm *VM) concat(a, b *String) *String {
 	s := a.copy()
 	vm.Append(s, b)
 	return s
-}
-
-func isASCII(text string) bool {
-	for i := range len(text) {
-		if text[i] >= 0x80 {
-			return false
-		}
-	}
-	return true
 }
 
 // Dup returns a shallow, unfrozen copy.

@@ -3,6 +3,8 @@ package ruby
 import (
 	"strings"
 	"unicode/utf8"
+
+	"puppet-impact/internal/rubytext"
 )
 
 // The Data of an Encoding is its name.
@@ -56,7 +58,7 @@ func defineEncoding() {
 		if len(c.args) > 0 {
 			s.binary = c.isBinaryEncoding(c.args[0])
 		}
-		plain := isASCII(s.Text()) || !s.binary && !c.self.binary && len(c.args) < 2 && utf8.ValidString(s.text)
+		plain := rubytext.IsASCII(s.Text()) || !s.binary && !c.self.binary && len(c.args) < 2 && utf8.ValidString(s.text)
 		for key := range options.All(c.VM) {
 			plain = plain && (key == Symbol("invalid") || key == Symbol("undef") || key == Symbol("replace"))
 		}
@@ -66,6 +68,6 @@ func defineEncoding() {
 		return s
 	})
 	d := definer[*String]{class: StringClass}
-	d.def("ascii_only?", 0, 0, func(c stringCall) Value { return Bool(isASCII(c.self.text)) })
+	d.def("ascii_only?", 0, 0, func(c stringCall) Value { return Bool(rubytext.IsASCII(c.self.text)) })
 	d.def("valid_encoding?", 0, 0, func(c stringCall) Value { return Bool(c.self.binary || utf8.ValidString(c.self.text)) })
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"puppet-impact/internal/regex"
+	"puppet-impact/internal/rubytext"
+	"puppet-impact/internal/value"
 )
 
 // regexpLetters spells the options, in the order of their bits.
@@ -28,7 +30,7 @@ func (vm *VM) newRegexp(source *String, flags regex.Flags) *Regexp {
 }
 
 func (vm *VM) search(re *Regexp, s *String, from int) *MatchData {
-	if from == 0 && s.binary && !isASCII(s.text) {
+	if from == 0 && s.binary && !rubytext.IsASCII(s.text) {
 		vm.CannotRun("matching binary data is not supported")
 	}
 	at, err := re.Find(s.Text(), from)
@@ -134,32 +136,6 @@ func (r *Regexp) groupNames() []string {
 	return names
 }
 
-// letters returns the options that are on and those that are off.
-func (r *Regexp) letters() (on, off string) {
-	for _, letter := range "mix" {
-		if r.Flags&(1<<strings.IndexRune(regexpLetters, letter)) != 0 {
-			on += string(letter)
-		} else {
-			off += string(letter)
-		}
-	}
-	return on, off
-}
-
-func (r *Regexp) escapedSource() string {
-	var out strings.Builder
-	for i := 0; i < len(r.Source); i++ {
-		if r.Source[i] == '\\' && i+1 < len(r.Source) {
-			out.WriteByte('\\')
-			i++
-		} else if r.Source[i] == '/' {
-			out.WriteByte('\\')
-		}
-		out.WriteByte(r.Source[i])
-	}
-	return out.String()
-}
-
 // embeddable is Regexp#to_s. A source that is one group of options is not wrapped again.
 func (r *Regexp) embeddable() string {
 	if head, body, ok := strings.Cut(r.Source, ":"); ok && strings.HasPrefix(head, "(?") && strings.Trim(head[2:], "mix-") == "" {
@@ -178,8 +154,7 @@ func (r *Regexp) embeddable() string {
 			}
 		}
 	}
-	on, off := r.letters()
-	return "(?" + strings.TrimSuffix(on+"-"+off, "-") + ":" + r.escapedSource() + ")"
+	return (&value.Regexp{Regexp: r.Regexp}).Group()
 }
 
 type regexpCall = call[*Regexp]
@@ -248,8 +223,9 @@ func defineRegexp() {
 	d.def("names", 0, 0, func(c regexpCall) Value { return NewStrings(c.self.groupNames()) })
 	d.def("to_s", 0, 0, func(c regexpCall) Value { return NewString(c.self.embeddable()) })
 	d.def("inspect", 0, 0, func(c regexpCall) Value {
-		on, _ := c.self.letters()
-		return NewString("/" + c.self.escapedSource() + "/" + on)
+		head, source, _ := strings.Cut((&value.Regexp{Regexp: c.self.Regexp}).Group(), ":")
+		on, _, _ := strings.Cut(head[len("(?"):], "-")
+		return NewString("/" + strings.TrimSuffix(source, ")") + "/" + on)
 	})
 }
 

@@ -6,8 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/language"
+	"puppet-impact/internal/rubytext"
 )
 
 // defineEdit defines a method that returns an edited copy, and its "!" twin, which returns nil if nothing changed.
@@ -22,35 +21,13 @@ func defineEdit(name string, least, most int, edit func(stringCall) string) {
 	})
 }
 
-func upcase(text string) string {
-	if isASCII(text) {
-		return strings.ToUpper(text)
-	}
-	return cases.Upper(language.Und).String(text)
-}
-
-func downcase(text string) string {
-	if isASCII(text) {
-		return strings.ToLower(text)
-	}
-	return cases.Lower(language.Und, cases.HandleFinalSigma(false)).String(text)
-}
-
-func capitalize(text string) string {
-	_, size := utf8.DecodeRuneInString(text)
-	if size > 1 {
-		return cases.Title(language.Und).String(text[:size]) + downcase(text[size:])
-	}
-	return upcase(text[:size]) + downcase(text[size:])
-}
-
 func swapcase(text string) string {
 	var out strings.Builder
 	for _, r := range text {
 		if unicode.IsUpper(r) {
-			out.WriteString(downcase(string(r)))
+			out.WriteString(rubytext.Downcase(string(r)))
 		} else {
-			out.WriteString(upcase(string(r)))
+			out.WriteString(rubytext.Upcase(string(r)))
 		}
 	}
 	return out.String()
@@ -69,18 +46,19 @@ func chomp(text, ending string) string {
 }
 
 func defineStringEdits() {
-	for name, change := range map[string]func(string) string{"upcase": upcase, "downcase": downcase, "capitalize": capitalize, "swapcase": swapcase} {
+	for name, change := range map[string]func(string) string{
+		"upcase": rubytext.Upcase, "downcase": rubytext.Downcase, "capitalize": rubytext.Capitalize, "swapcase": swapcase,
+	} {
 		defineEdit(name, 0, 1, func(c stringCall) string {
-			if !isASCII(c.self.text) && (c.self.binary || len(c.args) > 0 || !utf8.ValidString(c.self.text)) {
+			if !rubytext.IsASCII(c.self.text) && (c.self.binary || len(c.args) > 0 || !utf8.ValidString(c.self.text)) {
 				c.CannotRun("this use of String#%s is not supported", name)
 			}
 			return change(c.self.text)
 		})
 	}
-	const padding = blanks + "\x00"
-	defineEdit("strip", 0, 0, func(c stringCall) string { return strings.Trim(c.self.text, padding) })
-	defineEdit("lstrip", 0, 0, func(c stringCall) string { return strings.TrimLeft(c.self.text, padding) })
-	defineEdit("rstrip", 0, 0, func(c stringCall) string { return strings.TrimRight(c.self.text, padding) })
+	defineEdit("strip", 0, 0, func(c stringCall) string { return strings.Trim(c.self.text, rubytext.Blanks) })
+	defineEdit("lstrip", 0, 0, func(c stringCall) string { return strings.TrimLeft(c.self.text, rubytext.Blanks) })
+	defineEdit("rstrip", 0, 0, func(c stringCall) string { return strings.TrimRight(c.self.text, rubytext.Blanks) })
 	defineEdit("chomp", 0, 1, func(c stringCall) string {
 		if len(c.args) == 0 {
 			return chomp(c.self.text, "\n")
@@ -214,7 +192,7 @@ func translate(c stringCall, squeeze bool) string {
 func (vm *VM) successor(text string) string {
 	b := []byte(text)
 	alnum := func(c byte) bool { return isDigit(c) || isLetter(c) }
-	if last := len(b) - 1; !isASCII(text) || last >= 0 && b[last] == 0x7f {
+	if last := len(b) - 1; !rubytext.IsASCII(text) || last >= 0 && b[last] == 0x7f {
 		vm.CannotRun("String#succ is supported only for ASCII text")
 	} else if !slices.ContainsFunc(b, alnum) {
 		if last >= 0 {

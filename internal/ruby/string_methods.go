@@ -1,15 +1,14 @@
 package ruby
 
 import (
-	"fmt"
 	"math/big"
 	"regexp"
 	"strconv"
 	"strings"
 	"sync"
-	"unicode"
 	"unicode/utf8"
 
+	"puppet-impact/internal/rubytext"
 	"puppet-impact/internal/value"
 )
 
@@ -125,8 +124,8 @@ func defineString() {
 	})
 	d.def("size length", 0, 0, func(c stringCall) Value { return Int(c.self.length()) })
 	d.def("bytesize", 0, 0, func(c stringCall) Value { return Int(len(c.self.text)) })
-	d.def("inspect", 0, 0, func(c stringCall) Value { return NewString(quote(c.self, false)) })
-	d.def("dump", 0, 0, func(c stringCall) Value { return NewString(quote(c.self, true)) })
+	d.def("inspect", 0, 0, func(c stringCall) Value { return NewString(rubytext.Quote(c.self.text, c.self.binary, false)) })
+	d.def("dump", 0, 0, func(c stringCall) Value { return NewString(rubytext.Quote(c.self.text, c.self.binary, true)) })
 	d.def("to_sym intern", 0, 0, func(c stringCall) Value { return Symbol(c.self.text) })
 	d.def("to_i", 0, 1, func(c stringCall) Value { return c.leadingInteger(c.self.text, c.radix(c.intOr(0, 10))) })
 	d.def("hex", 0, 0, func(c stringCall) Value { return c.leadingInteger(c.self.text, 16) })
@@ -164,7 +163,7 @@ func defineString() {
 	})
 	d.def("casecmp?", 1, 1, func(c stringCall) Value {
 		other, ok := c.args[0].(*String)
-		return when(ok, Bool(ok && strings.EqualFold(upcase(c.self.text), upcase(other.text))))
+		return when(ok, Bool(ok && strings.EqualFold(rubytext.Upcase(c.self.text), rubytext.Upcase(other.text))))
 	})
 	d.each("upto", 1, 2, func(c stringCall) Value {
 		c.stringsUpTo(c.self.text, c.text(0), Truthy(c.arg(1)), func(s Value) { c.yield(s) })
@@ -260,34 +259,6 @@ func (vm *VM) leadingInteger(text string, base int) Value {
 	return Int(0)
 }
 
-// quote is String#inspect or, if ascii is set, String#dump.
-func quote(s *String, ascii bool) string {
-	out := append(make([]byte, 0, len(s.text)+2), '"')
-	for i := 0; i < len(s.text); {
-		r, size := utf8.DecodeRuneInString(s.text[i:])
-		if s.binary {
-			size = 1
-		}
-		rest := s.text[i+size:]
-		switch escape := strings.IndexByte("\n\t\r\f\v\b\a\x1b\"\\", s.text[i]); {
-		case escape >= 0:
-			out = append(out, '\\', `ntrfvbae"\`[escape])
-		case r == '#' && rest != "" && strings.IndexByte("{$@", rest[0]) >= 0:
-			out = append(out, `\#`...)
-		case ' ' <= r && r < 0x7f, size > 1 && !ascii && (unicode.IsGraphic(r) || unicode.In(r, unicode.Cf, unicode.Co)):
-			out = append(out, s.text[i:i+size]...)
-		case size == 1 && (r > 0x7f || s.binary || ascii):
-			out = fmt.Appendf(out, `\x%02X`, s.text[i])
-		case r > 0xffff:
-			out = fmt.Appendf(out, `\u{%X}`, r)
-		default:
-			out = fmt.Appendf(out, `\u%04X`, r)
-		}
-		i += size
-	}
-	return string(append(out, '"'))
-}
-
 func defineSymbol() {
 	d := definer[Symbol]{class: SymbolClass}
 	d.def("to_s id2name name", 0, 0, func(c call[Symbol]) Value { return NewString(string(c.self)) })
@@ -295,7 +266,7 @@ func defineSymbol() {
 	d.def("to_proc", 0, 0, func(c call[Symbol]) Value { return symbolProc(c.self) })
 	d.def("inspect", 0, 0, func(c call[Symbol]) Value {
 		if name := string(c.self); !plainSymbol().MatchString(name) {
-			return NewString(":" + quote(NewString(name), false))
+			return NewString(":" + rubytext.Inspect(name))
 		}
 		return NewString(":" + string(c.self))
 	})

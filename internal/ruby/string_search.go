@@ -4,6 +4,8 @@ import (
 	"iter"
 	"strings"
 	"unicode/utf8"
+
+	"puppet-impact/internal/rubytext"
 )
 
 // searchFor finds a Regexp or a literal String at or after a byte offset.
@@ -208,15 +210,14 @@ func split(c stringCall, limit int) *Array {
 	}
 	taken := 1
 	if s, ok := pattern.(*String); pattern == Nil || ok && s.text == " " {
-		const spaces = blanks + "\x00"
 		for ; taken != limit; taken++ {
-			text = strings.TrimLeft(text, spaces)
-			end := strings.IndexAny(text, spaces)
+			text = strings.TrimLeft(text, rubytext.Blanks)
+			end := strings.IndexAny(text, rubytext.Blanks)
 			if end < 0 {
 				break
 			}
 			add(text[:end])
-			text = strings.TrimLeft(text[end:], spaces)
+			text = strings.TrimLeft(text[end:], rubytext.Blanks)
 		}
 	} else {
 		start := 0

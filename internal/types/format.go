@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"puppet-impact/internal/printf"
+	"puppet-impact/internal/rubytext"
 	"puppet-impact/internal/value"
 )
 
@@ -246,7 +247,7 @@ func (f format) boolean(v value.Bool) (string, error) {
 		return f.number(value.Int(toFloat(v)))
 	}
 	if f.verb < 'a' {
-		word = CapitalizeText(word)
+		word = rubytext.Capitalize(word)
 	}
 	return f.pad(f.pick(word, word[:1]))
 }
@@ -272,19 +273,19 @@ func (f format) text(s *value.String) (string, error) {
 	case 'p':
 		return f.pad(f.pick(value.Quote(text), value.DoubleQuote(text)))
 	case 'c':
-		text = CapitalizeText(text)
+		text = rubytext.Capitalize(text)
 	case 'C':
 		segments := strings.Split(text, "::")
 		for i := range segments {
-			segments[i] = CapitalizeText(segments[i])
+			segments[i] = rubytext.Capitalize(segments[i])
 		}
 		text = strings.Join(segments, "::")
 	case 'u':
-		text = Upcase(text)
+		text = rubytext.Upcase(text)
 	case 'd':
 		text = strings.ToLower(text)
 	case 't':
-		text = strings.Trim(text, Blanks)
+		text = strings.Trim(text, rubytext.Blanks)
 	default:
 		return "", f.illegal(s, "cCudspt")
 	}
@@ -305,7 +306,7 @@ func (f format) binary(b *Binary) (string, error) {
 	case f.verb == 's' && !f.alt() && strings.ToValidUTF8(text, "") != text:
 		return "", errors.New("the Binary is not valid UTF-8")
 	}
-	return f.pad(f.pick(text, rubyQuote(text)))
+	return f.pad(f.pick(text, rubytext.Inspect(text)))
 }
 
 // literal covers the values that have only the formats s and p.

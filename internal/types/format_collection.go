@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"puppet-impact/internal/rubytext"
 	"puppet-impact/internal/value"
 )
 
@@ -80,7 +81,7 @@ func trimGap(gap string) string {
 	if strings.HasSuffix(gap, "\n") {
 		return gap
 	}
-	return strings.TrimRight(gap, Blanks)
+	return strings.TrimRight(gap, rubytext.Blanks)
 }
 
 func (m formatMap) hash(hash *value.Hash, f format, at indentation) (string, error) {

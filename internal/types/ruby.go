@@ -1,17 +1,12 @@
 package types
 
 import (
-	"fmt"
 	"math"
 	"math/big"
 	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"golang.org/x/text/cases"
-	"golang.org/x/text/language"
 
 	"puppet-impact/internal/printf"
+	"puppet-impact/internal/rubytext"
 	"puppet-impact/internal/value"
 )
 
@@ -32,7 +27,7 @@ func rubyInspect(v value.Value) string {
 	var parts []string
 	switch v := v.(type) {
 	case *value.String:
-		return rubyQuote(v.Text)
+		return rubytext.Inspect(v.Text)
 	case *value.Array:
 		for _, item := range v.Items {
 			parts = append(parts, rubyInspect(item))
@@ -53,25 +48,6 @@ func rubyInspect(v value.Value) string {
 		return ":default"
 	}
 	return plainText(v)
-}
-
-func rubyQuote(text string) string {
-	out := []byte{'"'}
-	for i, c := range text {
-		switch escape := strings.IndexRune("\"\\\n\t\r\f\v\b\a\x1b", c); {
-		case escape >= 0:
-			out = append(out, '\\', `"\ntrfvbae`[escape])
-		case c == '#' && strings.IndexAny(text[i+1:min(i+2, len(text))], "{$@") == 0:
-			out = append(out, `\#`...)
-		case c == 0x7f || c == utf8.RuneError && !strings.HasPrefix(text[i:], string(c)):
-			out = fmt.Appendf(out, `\x%02X`, text[i])
-		case unicode.IsControl(c):
-			out = fmt.Appendf(out, `\u%04X`, c)
-		default:
-			out = utf8.AppendRune(out, c)
-		}
-	}
-	return string(append(out, '"'))
 }
 
 // FormatArg makes a value an argument of printf.Format. Its errors show no secret.
@@ -115,23 +91,3 @@ func (a FormatArg) Float() (float64, error) {
 	}
 	return 0, cannotConvert(a.Value, "Float")
 }
-
-// Upcase is Ruby's upcase, under which one letter can become two.
-func Upcase(text string) string {
-	if utf8.RuneCountInString(text) == len(text) {
-		return strings.ToUpper(text)
-	}
-	return cases.Upper(language.Und).String(text)
-}
-
-// CapitalizeText is Ruby's capitalize.
-func CapitalizeText(text string) string {
-	_, size := utf8.DecodeRuneInString(text)
-	if size > 1 {
-		return cases.Title(language.Und).String(text[:size]) + strings.ToLower(text[size:])
-	}
-	return strings.ToUpper(text[:size]) + strings.ToLower(text[size:])
-}
-
-// Blanks are the characters that Ruby's strip removes.
-const Blanks = "\x00\t\n\v\f\r "
