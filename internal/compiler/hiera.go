@@ -118,6 +118,9 @@ func (d *dataHost) CallBackend(at hierasim.Scope, backend *hierasim.Backend, key
 	if backend.Kind == hierasim.Hiera4Function {
 		return at.(*host).Call(backend.Function, nil, nil)
 	}
+	if function := c.ruby.Function(c.reads, backend.Function, backend.Module); function != nil {
+		return c.session().CallBackend(at.(*host), function, backend, key)
+	}
 	return c.outside(&value.Cause{
 		What: "Hiera backend " + backend.Function, Why: "it cannot be run here",
 		Remedy: "give its keys values under stubs.keys in .puppet-impact.yaml",

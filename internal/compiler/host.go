@@ -3,6 +3,7 @@ package compiler
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/plugins"
@@ -52,6 +53,44 @@ func (h *host) Vars() iter.Seq2[string, value.Value] {
 
 func (h *host) SetVar(name string, v value.Value) error {
 	return h.c.guard(func() { (*frame)(h).define(h.c.here(), name, markByName(name, v)) })
+}
+
+func (h *host) Rebind(name string, before, after value.Value) {
+	at := (*frame)(h)
+	if split := strings.LastIndex(name, "::"); split >= 0 {
+		if at = nil; split > 0 && h.c.classScopes[normalName(name[:split])] != nil {
+			at = &h.c.classScopes[normalName(name[:split])].frame
+		}
+		name = name[split+2:]
+	}
+	for ; at != nil; at, _ = at.next() {
+		if at.rebind(name, before, after) {
+			return
+		}
+	}
+	if h.c.globals[name] == before {
+		h.c.globals[name] = after
+	}
+}
+
+// rebind replaces a variable's value if this frame holds it. A parameter is the same object in the resource.
+func (f *frame) rebind(name string, before, after value.Value) bool {
+	for l := f.block; l != nil; l = l.parent {
+		if slot, ok := l.slots[name]; ok && f.vars[slot] == before {
+			f.vars[slot] = after
+			if param := f.scope.resource.Param(name); param != nil && param.Value == before {
+				param.Value = after
+			}
+			return true
+		}
+	}
+	for i := range f.extra {
+		if f.extra[i].name == name && f.extra[i].value == before {
+			f.extra[i].value = after
+			return true
+		}
+	}
+	return false
 }
 
 func (h *host) Call(name string, args []value.Value, block plugins.Block) (v value.Value, err error) {

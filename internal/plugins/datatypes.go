@@ -46,6 +46,8 @@ func wrap(vm *ruby.VM, v value.Value) ruby.Value {
 		return vm.MarkSecret(ruby.NewObject(sensitiveClass, vm.FromValue(v.Value)))
 	case datafile.Symbol:
 		return ruby.Symbol(v)
+	case *lookupContext:
+		return ruby.NewObject(contextClass, v)
 	case legacyReference:
 		return ruby.NewObject(resourceClass, boxed{v.Reference})
 	case *value.Deferred:
@@ -80,6 +82,8 @@ func unwrap(vm *ruby.VM, v ruby.Value) value.Value {
 		switch data := v.Data.(type) {
 		case boxed:
 			return data.Value
+		case *lookupContext:
+			return data
 		case *Resource:
 			if data.Type == "Class" {
 				return types.NewClass(data.Title)
@@ -131,7 +135,13 @@ func defineSensitive() {
 	native.Static(sensitiveClass, "new", 1, 1, func(c native.Call) ruby.Value {
 		return c.FromValue(value.NewSensitive(c.ToValue(c.Args[0])))
 	}).Transparent()
-	native.Method(sensitiveClass, "unwrap", 0, 0, func(c native.Call) ruby.Value { return content(c, c.Self) }).Transparent()
+	native.Method(sensitiveClass, "unwrap", 0, 0, func(c native.Call) ruby.Value {
+		switch content(c, c.Self).(type) {
+		case ruby.Int, ruby.Float:
+			c.LoseSecret()
+		}
+		return content(c, c.Self)
+	}).Transparent()
 	for name, text := range map[string]string{"to_s": "Sensitive [value redacted]", "inspect": "#<Sensitive [value redacted]>"} {
 		native.Method(sensitiveClass, name, 0, 0, func(native.Call) ruby.Value { return ruby.NewString(text) }).Transparent()
 	}
@@ -158,9 +168,9 @@ func defineBoxes() {
 	text := func(c native.Call) ruby.Value { return ruby.NewString(types.RubyText(self(c))) }
 	native.Method(boxClass, "to_s", 0, 0, text)
 	native.Method(boxClass, "inspect", 0, 0, func(c native.Call) ruby.Value {
-		c.CannotRun("inspect of a %s is not supported", ruby.ClassOf(c.Self).Name())
-		return nil
-	})
+		cause := &value.Cause{What: native.CausePrefix + "inspect", Why: "it shows an address in the server's memory"}
+		return c.FromValue(value.NewUnknown(cause, "ruby inspect", self(c)))
+	}).Transparent()
 	native.Method(boxClass, "hash", 0, 0, func(c native.Call) ruby.Value { return c.VM.Call(text(c), "hash") })
 	native.Method(boxClass, "== eql?", 1, 1, func(c native.Call) ruby.Value {
 		return ruby.Bool(c.IsA(c.Args[0], boxClass) && value.Eql(self(c), unbox[value.Value](c, c.Args[0])))

@@ -1,8 +1,6 @@
 package plugins
 
 import (
-	"errors"
-
 	"puppet-impact/internal/files"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/trace"
@@ -92,7 +90,7 @@ func (s *Session) Call(scope Scope, function *Function, args []value.Value, bloc
 		return s.callModern(in, scope, args, block)
 	})
 	if err != nil {
-		return nil, withoutSecrets(err, args)
+		return nil, err
 	}
 	if abort == nil && result.Kind() != value.KindUnknown {
 		return value.MarkResult(result, args...), nil
@@ -106,17 +104,6 @@ func (s *Session) Call(scope Scope, function *Function, args []value.Value, bloc
 	}
 	code.reach = s.loader.reachOf(s.reads, rubySources, function.File, s.loader.load(s.reads, function).libraries...)
 	return unknownFor(scope, abort, code), nil
-}
-
-// withoutSecrets deals with the one secret that text cannot carry into a message: a Sensitive number.
-func withoutSecrets(err error, args []value.Value) error {
-	failure, ok := errors.AsType[*Error](err)
-	for _, arg := range args {
-		if sensitive, is := arg.(*value.Sensitive); ok && is && !value.HasSecret(sensitive.Value) && failure.File != "" {
-			return &Error{Message: value.Mask, File: failure.File, Line: failure.Line}
-		}
-	}
-	return err
 }
 
 func (s *Session) fromValues(values []value.Value) []ruby.Value {
@@ -137,7 +124,8 @@ func (s *Session) toValues(values []ruby.Value) []value.Value {
 
 // callFunction calls any function from Ruby.
 func (s *Session) callFunction(scope Scope, name ruby.Value, args []ruby.Value, block *ruby.Proc) ruby.Value {
-	return s.result(scope.Call(s.vm.AsName(name), s.toValues(args), s.toBlock(block)))
+	s.writeBack()
+	return s.result(scope.Call(plainName(s.vm, name), s.toValues(args), s.toBlock(block)))
 }
 
 // rubyBlock is a Ruby block as a lambda.

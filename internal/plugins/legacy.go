@@ -34,7 +34,7 @@ func defineLegacyAPI(namespace *ruby.Class) {
 	native.Static(functions, "load loadall loaded?", 0, 2, native.Returns(ruby.True))
 
 	native.Method(scopeClass, "method_missing", 1, ruby.Variadic, func(c native.Call) ruby.Value {
-		method := c.AsName(c.Args[0])
+		method := plainName(c.VM, c.Args[0])
 		name, ok := strings.CutPrefix(method, "function_")
 		if !ok {
 			c.CannotRun("scope.%s is not supported", method)

@@ -30,7 +30,9 @@ func defineEnvironment(puppet, parser *ruby.Class) {
 	native.Static(environmentModule, "module", 1, 1, find)
 	module := func(c native.Call) *environment.Module { return native.Data[*environment.Module](c.VM, c.Self) }
 	native.Method(class, "name", 0, 0, func(c native.Call) ruby.Value { return ruby.NewString(module(c).Name) })
-	native.Method(class, "path", 0, 0, func(c native.Call) ruby.Value { return ruby.NewString(module(c).Path) })
+	native.Method(class, "path", 0, 0, func(c native.Call) ruby.Value {
+		return ruby.NewString(sessionOf(c.VM).loader.env.ServerPath(module(c).Path))
+	})
 
 	finder := native.Module(parser, "Files")
 	native.Static(finder, "find_file", 2, 2, findWith((*environment.Environment).FindFile))
@@ -54,6 +56,6 @@ func findWith(find func(*environment.Environment, *trace.Set, string) (string, e
 			c.Args = c.Args[:1]
 			return c.Outside("Puppet::Parser::Files", "a file that only the server has")
 		}
-		return ruby.NewString(found)
+		return ruby.NewString(s.loader.env.ServerPath(found))
 	}
 }

@@ -41,6 +41,7 @@ func definePuppet() {
 	defineModernAPI(puppet)
 	defineResource(puppet, native.Module(pops, "Evaluator"))
 	defineDataTypes(pops)
+	defineLookup(native.Module(pops, "Lookup"))
 	defineTypeAPI(puppet)
 	native.Embed(native.Module(pops, "Adapters"), "ObjectIdCacheAdapter", cacheSource)
 	native.Static(native.Module(pops, "PuppetStack"), "stacktrace", 0, 0, stacktrace)

@@ -46,6 +46,11 @@ func defineResource(puppet, evaluator *ruby.Class) {
 	define("type", 0, func(_ native.Call, r *Resource) ruby.Value { return ruby.NewString(r.Type) })
 	define("title", 0, func(_ native.Call, r *Resource) ruby.Value { return ruby.NewString(r.Title) })
 	define("ref to_s", 0, func(_ native.Call, r *Resource) ruby.Value { return ruby.NewString(r.ref()) })
+	define("inspect", 0, func(c native.Call, r *Resource) ruby.Value {
+		text := ruby.NewString(r.ref())
+		c.Append(text, c.Inspect(c.VM.Call(c.Self, "to_hash")))
+		return text
+	})
 	define("tags", 0, func(_ native.Call, r *Resource) ruby.Value { return ruby.NewStrings(r.Tags) })
 	define("virtual? virtual", 0, func(_ native.Call, r *Resource) ruby.Value { return ruby.Bool(r.Virtual) })
 	define("exported? exported", 0, func(_ native.Call, r *Resource) ruby.Value { return ruby.Bool(r.Exported) })

@@ -71,19 +71,24 @@ func defineVariables() {
 		if _, ok := c.Args[0].(ruby.Symbol); ok {
 			c.Raise(parseError, "the name of a variable must be a string, not a symbol")
 		}
-		name := c.Text(0)
+		name := plainName(c.VM, c.Args[0])
 		v := scopeOf(c).Var(name)
 		if v == nil {
 			// Ruby can catch this to learn that the variable is not set.
-			_ = c.Protect(func() { c.VM.Call(c.Self, "throw", ruby.Symbol("undefined_variable")) })
+			throwIfCaught(c, "undefined_variable")
 			return sessionOf(c.VM).result(scopeOf(c).LookupVar(name))
 		}
-		return variable(c.VM, name, v)
+		return sessionOf(c.VM).variable(scopeOf(c), name, v)
 	}).Transparent()
 	native.Method(scopeClass, "include?", 1, 1, func(c native.Call) ruby.Value { return hasValue(c, scopeOf(c), c.Text(0)) })
 	native.Method(scopeClass, "exist?", 1, 1, func(c native.Call) ruby.Value { return ruby.Bool(scopeOf(c).Var(c.Text(0)) != nil) })
 	native.Method(scopeClass, "setvar []=", 2, 3, func(c native.Call) ruby.Value {
-		sessionOf(c.VM).check(scopeOf(c).SetVar(c.Text(0), c.ToValue(c.Args[1])))
+		s, name := sessionOf(c.VM), plainName(c.VM, c.Args[0])
+		s.check(scopeOf(c).SetVar(name, c.ToValue(c.Args[1])))
+		switch v := scopeOf(c).Var(name); v.(type) {
+		case *value.String, *value.Array, *value.Hash:
+			s.loans = append(s.loans, loan{scopeOf(c), name, v, c.Args[1]})
+		}
 		return c.Args[1]
 	}).Transparent()
 	native.Method(scopeClass, "to_hash", 0, 0, func(c native.Call) ruby.Value {

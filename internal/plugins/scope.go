@@ -21,6 +21,8 @@ type Scope interface {
 	// Vars yields each variable that is visible by an unqualified name, once.
 	Vars() iter.Seq2[string, value.Value]
 	SetVar(name string, v value.Value) error
+	// Rebind replaces the value of a variable that Ruby has changed in place. before is what Var returned for it.
+	Rebind(name string, before, after value.Value)
 
 	// Call calls any function. block may be nil.
 	Call(name string, args []value.Value, block Block) (value.Value, error)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"puppet-impact/hierasim"
 	"puppet-impact/internal/files"
 	"puppet-impact/internal/functions"
 	"puppet-impact/internal/ruby"
@@ -29,6 +30,11 @@ type Session struct {
 	required        []*files.Blob
 	// blockAbort is the abort of a Ruby block that the compiler called, kept while the compiler unwinds.
 	blockAbort *ruby.Abort
+	// loans are the variables that the calls in progress hold. Those of the innermost start at firstLoan.
+	loans     []loan
+	firstLoan int
+	contexts  map[*hierasim.Backend]*lookupContext
+	fileData  map[string]ruby.Value
 	// cache is what cache_param gives.
 	cache ruby.Value
 	// defined and declaredTypes are what the file being loaded has made.
@@ -69,6 +75,14 @@ func currentScope(vm *ruby.VM) Scope {
 	return scope
 }
 
+// plainName takes the name of a function, variable or method, which messages show.
+func plainName(vm *ruby.VM, name ruby.Value) string {
+	if vm.TaintOf(name)&value.HoldsSecret != 0 {
+		vm.CannotRun("it uses a secret as a name")
+	}
+	return vm.AsName(name)
+}
+
 // Files implements stdlib.Filer.
 func (s *Session) Files() (*files.Tree, *trace.Set) {
 	if s.forAgent {
@@ -89,10 +103,18 @@ func (e *Error) Error() string { return e.Message }
 
 // run evaluates body in a scope. At most one of its results is set.
 func (s *Session) run(scope Scope, body func() value.Value) (result value.Value, abort *ruby.Abort, err error) {
-	outer := s.scope
-	s.scope = scope
-	defer func() { s.scope = outer }()
-	if err = s.vm.Protect(func() { result = body() }); err == nil {
+	outer, outerLoans, lost := s.scope, s.firstLoan, s.vm.SecretsLost()
+	s.scope, s.firstLoan = scope, len(s.loans)
+	defer func() { s.scope, s.loans, s.firstLoan = outer, s.loans[:s.firstLoan], outerLoans }()
+	err = s.vm.Protect(func() {
+		result = body()
+		s.writeBack()
+	})
+	// Once a secret has been turned into numbers, any text may have been made from it.
+	untracked := s.vm.SecretsLost() > lost
+	if err == nil && untracked {
+		return value.MarkSecret(result), nil, nil
+	} else if err == nil {
 		return result, nil, nil
 	}
 	raised, ok := errors.AsType[*ruby.Error](err)
@@ -104,6 +126,9 @@ func (s *Session) run(scope Scope, body func() value.Value) (result value.Value,
 		return nil, nil, original
 	}
 	failure := &Error{Message: raised.Error()}
+	if untracked {
+		failure.Message = ruby.ClassOf(raised.Exception).Name() + ": " + value.Mask
+	}
 	if !native.IsEmbedded(raised.File) {
 		failure.File, failure.Line = raised.File, raised.Line
 	}
@@ -125,6 +150,11 @@ func (s *Session) check(err error) {
 	} else if strings.Contains(err.Error(), "did not find a value for") {
 		class = lookupError
 	}
+	s.raiseAs(class, err)
+}
+
+// raiseAs raises an exception that turns back into err if Ruby does not rescue it.
+func (s *Session) raiseAs(class *ruby.Class, err error) {
 	exception := ruby.NewException(class, ruby.NewString(err.Error()))
 	remember(&s.hostErrors, exception, err)
 	s.vm.RaiseException(exception)

@@ -23,6 +23,9 @@ func (s *Session) resolver(local map[string]*types.Alias) types.Resolver {
 		if alias := local[strings.ToLower(name)]; alias != nil {
 			return alias, nil
 		}
+		if name == contextTypeName {
+			return types.Any, nil
+		}
 		if s.loader.Alias != nil {
 			if t, err := s.loader.Alias(s.reads, name); t != nil || err != nil {
 				return t, err
@@ -105,7 +108,5 @@ func (s *Session) checkReturn(d *definition, chosen int, result value.Value) {
 
 // refuse raises an error that is about the call rather than about a line of Ruby.
 func (s *Session) refuse(message string) {
-	exception := ruby.NewException(ruby.ArgumentError, ruby.NewString(message))
-	remember[*ruby.Object, error](&s.hostErrors, exception, &Error{Message: message})
-	s.vm.RaiseException(exception)
+	s.raiseAs(ruby.ArgumentError, &Error{Message: message})
 }

@@ -28,16 +28,7 @@ func (t template) IVar(vm *ruby.VM, name string) ruby.Value {
 	if v == nil || v == value.Undef {
 		return nil
 	}
-	return variable(vm, name[1:], v)
-}
-
-// variable converts the value of a variable.
-func variable(vm *ruby.VM, name string, v value.Value) ruby.Value {
-	switch strings.TrimPrefix(name, "::") {
-	case "facts", "trusted", "server_facts":
-		return vm.FromFrozenValue(v)
-	}
-	return vm.FromValue(v)
+	return sessionOf(vm).variable(t.scope, name[1:], v)
 }
 
 func defineTemplate(parser *ruby.Class) {

@@ -79,6 +79,9 @@ func pack(args []Value) Value {
 }
 
 func (vm *VM) require(name, from string) Value {
+	if vm.inSecret {
+		vm.CannotRun("it uses a secret as a name")
+	}
 	if vm.host.Require == nil {
 		vm.CannotRun("require is not available here")
 	}

@@ -367,4 +367,21 @@ func (vm *VM) Modify(v Value) {
 	if object, ok := v.(mutable); !ok || object.head().frozen {
 		vm.raiseAbout(FrozenError, "can't modify frozen "+ClassOf(v).name+": ", v, "")
 	}
+	v.(mutable).head().changed = true
+}
+
+// Changed reports whether v, or anything in it, has been modified since it was made.
+func (vm *VM) Changed(v Value) bool {
+	object, ok := v.(mutable)
+	if !ok || object.head().changed {
+		return ok
+	}
+	vm.Spend(1)
+	switch v := v.(type) {
+	case *Array:
+		return slices.ContainsFunc(v.Items, vm.Changed)
+	case *Hash:
+		return slices.ContainsFunc(v.entries, func(e entry) bool { return vm.Changed(e.value) })
+	}
+	return false
 }

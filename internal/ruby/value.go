@@ -97,6 +97,8 @@ type header struct {
 	class  *Class
 	vars   *variables
 	frozen bool
+	// changed is set once the value has been modified.
+	changed bool
 	// secret is set on an Object that was made from a secret.
 	secret bool
 }

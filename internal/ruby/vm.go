@@ -57,6 +57,7 @@ type VM struct {
 	secretSymbols map[Symbol]bool
 	// secretNames is set once a secret has named a method or a constant, which any later message may repeat.
 	secretNames bool
+	secretsLost int
 
 	handling   *Object // $!
 	catchTags  []Value

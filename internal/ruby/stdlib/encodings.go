@@ -18,7 +18,7 @@ func defineEncodings() {
 	cgi := native.Class(ruby.ObjectClass, "CGI", ruby.ObjectClass)
 	native.Static(cgi, "escapeHTML escape_html", 1, 1, escapeHTML)
 	native.Static(cgi, "escape", 1, 1, func(c native.Call) ruby.Value {
-		return ruby.NewString(strings.ReplaceAll(url.QueryEscape(c.Text(0)), "%2A", "*"))
+		return ruby.NewString(url.QueryEscape(c.Text(0)))
 	})
 	native.Static(cgi, "unescape", 1, 1, func(c native.Call) ruby.Value {
 		return c.VM.Call(c.Const("URI::DEFAULT_PARSER"), "unescape", ruby.NewString(strings.ReplaceAll(c.Text(0), "+", " ")))

@@ -30,8 +30,8 @@ func defineYAML() {
 		document := c.Args[0]
 		c.Args = c.Args[1:]
 		return dumpYAML(c, document)
-	})
-	native.Method(ruby.ObjectClass, "to_yaml", 0, 1, func(c native.Call) ruby.Value { return dumpYAML(c, c.Self) })
+	}).Transparent()
+	native.Method(ruby.ObjectClass, "to_yaml", 0, 1, func(c native.Call) ruby.Value { return dumpYAML(c, c.Self) }).Transparent()
 }
 
 // yamlLoader says what a document may hold.

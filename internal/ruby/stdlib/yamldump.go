@@ -1,120 +1,184 @@
 package stdlib
 
 import (
-	"encoding/base64"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
-	"unicode/utf8"
 
-	"go.yaml.in/yaml/v4"
-
-	"puppet-impact/internal/datafile"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
+	"puppet-impact/internal/value"
 )
 
-const defaultYAMLWidth = 80
+const (
+	defaultYAMLWidth = 80
+	maxSimpleKey     = 128
+)
 
-// yamlDumper chooses each scalar's style as Psych does. The library then lays the document out by the
-// same rules as the C library under Psych.
+// yamlDumper lays a document out to the byte as Psych does, which no Go library does for indented
+// sequences, quoted lines or a lone scalar. It keeps secret spans and holes.
 type yamlDumper struct {
 	*ruby.VM
-	foldAbove int
-	seen      map[ruby.Value]*yaml.Node
-	anchors   int
+	step, width, foldAbove int
+
+	out value.Builder
+	// secret is set while a secret scalar is written.
+	secret bool
+	column int
+	// spaced is whether the last character was blank, and fresh whether the line has only indentation and dashes.
+	spaced, fresh bool
+	// openEnded is whether the last block scalar kept its final empty lines, so that the document needs an end mark.
+	openEnded bool
+	// anchors numbers the collections that occur twice, and has 0 for the others.
+	anchors map[ruby.Value]int
+	written map[ruby.Value]bool
 }
 
 func dumpYAML(c native.Call, document ruby.Value) ruby.Value {
-	d := &yamlDumper{VM: c.VM, foldAbove: math.MaxInt, seen: map[ruby.Value]*yaml.Node{}}
-	indent, width := 2, defaultYAMLWidth
-	if c.Flag("indentation", false) {
-		indent = c.AsInt(c.Option("indentation"))
-	}
-	if c.Flag("line_width", false) {
-		if width = c.AsInt(c.Option("line_width")); width >= 0 {
-			d.foldAbove = width
-		}
+	d := &yamlDumper{
+		VM: c.VM, step: 2, width: defaultYAMLWidth, foldAbove: math.MaxInt,
+		anchors: map[ruby.Value]int{}, written: map[ruby.Value]bool{},
 	}
 	if c.Flag("canonical", false) || c.Flag("header", false) || c.Flag("version", false) {
 		c.CannotRun("this option of to_yaml is not supported")
 	}
-	text, err := yaml.Dump(d.node(document), yaml.WithIndent(indent), yaml.WithCompactSeqIndent(true),
-		yaml.WithLineWidth(width), yaml.WithExplicitStart(true), yaml.WithQuotePreference(yaml.QuoteLegacy))
-	if err != nil {
-		c.CannotRun("it writes YAML that is not supported")
+	if c.Flag("indentation", false) {
+		if step := c.AsInt(c.Option("indentation")); step > 2 && step < 10 {
+			d.step = step
+		}
 	}
-	return ruby.NewString(string(text))
+	if c.Flag("line_width", false) {
+		if d.foldAbove = c.AsInt(c.Option("line_width")); d.foldAbove < 0 {
+			d.foldAbove = math.MaxInt
+		}
+		if d.foldAbove > 2*d.step {
+			d.width = d.foldAbove
+		}
+	}
+	d.findRepeats(document, new(int))
+	d.write("---")
+	d.node(document, -1, false)
+	if d.indent(0); d.openEnded {
+		d.write("...\n")
+	}
+	return c.ToS(c.FromValue(d.out.Value()))
 }
 
-func (d *yamlDumper) node(v ruby.Value) *yaml.Node {
-	d.Spend(10)
-	node := &yaml.Node{Kind: yaml.ScalarNode}
+// contents returns the items of an array, or the keys and values of a hash in turn.
+func (d *yamlDumper) contents(v ruby.Value) (items []ruby.Value, isCollection bool) {
 	switch v := v.(type) {
-	case ruby.NilType:
-	case ruby.Bool, ruby.Int, *ruby.BigInt:
-		node.Value = d.ToS(v).Text()
-	case ruby.Float:
-		node.Value = strings.NewReplacer("NaN", ".nan", "Infinity", ".inf").Replace(d.ToS(v).Text())
-	case ruby.Symbol:
-		node.Value = ":" + string(v)
-	case *ruby.String:
-		d.Spend(len(v.Text()) / 4)
-		if node.Value = v.Text(); !utf8.ValidString(node.Value) || v.IsBinary() && utf8.RuneCountInString(node.Value) < len(node.Value) {
-			node.Value, node.Tag, node.Style = base64.StdEncoding.EncodeToString([]byte(node.Value)), "!binary", yaml.LiteralStyle
-		} else if node.Style = d.style(node.Value); node.Value == "<<" {
-			node.Tag, node.Style = "!!str", yaml.TaggedStyle|yaml.SingleQuotedStyle
+	case *ruby.Array:
+		return v.Items, true
+	case *ruby.Hash:
+		for key, item := range v.All(d.VM) {
+			items = append(items, key, item)
 		}
-	case *ruby.Array, *ruby.Hash:
-		d.Nested(func() { node = d.collection(v) })
-	default:
-		d.CannotRun("writing a %s as YAML is not supported", ruby.ClassOf(v).Name())
+		return items, true
 	}
-	return node
+	return nil, false
 }
 
-func (d *yamlDumper) collection(v ruby.Value) *yaml.Node {
-	if first := d.seen[v]; first != nil {
-		if first.Anchor == "" {
-			d.anchors++
-			first.Anchor = strconv.Itoa(d.anchors)
+func (d *yamlDumper) findRepeats(v ruby.Value, count *int) {
+	items, isCollection := d.contents(v)
+	if number, seen := d.anchors[v]; seen && number == 0 {
+		*count++
+		d.anchors[v] = *count
+	} else if !seen && isCollection {
+		d.anchors[v] = 0
+		for _, item := range items {
+			d.Nested(func() { d.findRepeats(item, count) })
 		}
-		return &yaml.Node{Kind: yaml.AliasNode, Value: first.Anchor, Alias: &yaml.Node{Kind: yaml.ScalarNode}}
 	}
-	node := &yaml.Node{Kind: yaml.SequenceNode}
-	d.seen[v] = node
-	if hash, ok := v.(*ruby.Hash); ok {
-		node.Kind = yaml.MappingNode
-		for key, item := range hash.All(d.VM) {
-			node.Content = append(node.Content, d.node(key), d.node(item))
-		}
-		return node
-	}
-	for _, item := range d.AsArray(v).Items {
-		node.Content = append(node.Content, d.node(item))
-	}
-	return node
 }
 
-var (
-	oddStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\A[^\pL\pM\p{Nd}\p{Nl}\p{Pc}][^"]*\z`) })
-	badOctal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\A0[0-7]*[89]`) })
-)
+func (d *yamlDumper) write(text string) {
+	d.Spend(1 + len(text)/16)
+	if d.secret {
+		d.out.WriteString(value.SecretStr(text))
+	} else {
+		d.out.WriteText(text)
+	}
+	for _, r := range text {
+		if d.column++; r == '\n' {
+			d.column = 0
+		}
+		d.spaced, d.fresh = r == '\n', r == '\n'
+	}
+}
 
-func (d *yamlDumper) style(text string) yaml.Style {
+// word writes text with a blank before it.
+func (d *yamlDumper) word(text string) {
+	if !d.spaced {
+		d.write(" ")
+		d.spaced = true
+	}
+	d.write(text)
+}
+
+// bullet writes the dash or the like after which a nested collection can start on the same line.
+func (d *yamlDumper) bullet(text string, column int) {
+	d.indent(column)
+	d.write(text)
+	d.fresh = true
+}
+
+func (d *yamlDumper) indent(column int) {
+	if !d.fresh || d.column > column || d.column == column && !d.spaced {
+		d.write("\n")
+	}
+	d.write(strings.Repeat(" ", column-d.column))
+	d.spaced, d.fresh = true, true
+}
+
+// node writes v inside a collection whose entries are at the column outer, which is -1 at the top.
+func (d *yamlDumper) node(v ruby.Value, outer int, inMapping bool) {
+	items, isCollection := d.contents(v)
+	if !isCollection {
+		d.scalar(v, max(outer, 0)+d.step, false)
+		return
+	}
+	if number := d.anchors[v]; d.written[v] {
+		d.word("*" + strconv.Itoa(number))
+		return
+	} else if number > 0 {
+		d.written[v] = true
+		d.word("&" + strconv.Itoa(number))
+	}
+	_, isArray := v.(*ruby.Array)
+	column := outer + d.step
+	if outer < 0 || isArray && inMapping && !d.fresh {
+		column = max(outer, 0)
+	}
 	switch {
-	case strings.Contains(strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\n"), "\n"):
-		return yaml.LiteralStyle
-	case text == "y" || text == "n":
-		return yaml.DoubleQuotedStyle
-	case utf8.RuneCountInString(text) > d.foldAbove:
-		return yaml.FoldedStyle
-	case oddStart().MatchString(text) || strings.HasSuffix(text, "\n\n"):
-		return yaml.DoubleQuotedStyle
-	case strings.HasSuffix(text, "\n") || !datafile.ReadsAsString(text) || badOctal().MatchString(text):
-		return yaml.SingleQuotedStyle
+	case len(items) == 0 && isArray:
+		d.word("[]")
+	case len(items) == 0:
+		d.word("{}")
+	case isArray:
+		for _, item := range items {
+			d.bullet("-", column)
+			d.Nested(func() { d.node(item, column, false) })
+		}
+	default:
+		for i := 0; i < len(items); i += 2 {
+			d.Nested(func() { d.entry(items[i], items[i+1], column) })
+		}
 	}
-	return 0
+}
+
+func (d *yamlDumper) entry(key, item ruby.Value, column int) {
+	_, long := d.contents(key)
+	if text, ok := key.(*ruby.String); ok {
+		long = len(text.Text()) > maxSimpleKey || strings.Contains(text.Text(), "\n")
+	}
+	if long {
+		d.bullet("?", column)
+		d.node(key, column, true)
+		d.bullet(":", column)
+	} else {
+		d.indent(column)
+		d.scalar(key, column+d.step, true)
+		d.write(":")
+	}
+	d.node(item, column, true)
 }

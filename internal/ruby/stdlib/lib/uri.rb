@@ -90,13 +90,14 @@ module URI
       if scheme && host.nil? && !path.empty? && !path.start_with?('/')
         parts[:opaque] = "#{path}#{"?#{query}" if query}"
       else
-        parts.update(userinfo: userinfo, host: host == '' ? nil : host, port: port.to_s.empty? ? nil : port.to_i, path: path, query: query)
+        parts.update(userinfo: userinfo, host: host == '' && scheme != 'file' ? nil : host, port: port.to_s.empty? ? nil : port.to_i, path: path, query: query)
         parts[:path] = path.delete_prefix('/') if scheme == 'ftp'
       end
       KINDS.fetch(scheme&.downcase, Generic).new(parts)
     end
 
-    def encode_www_form_component(text) = CGI.escape(text.to_s).gsub('~', '%7E')
+    def open(*) = Net::HTTP
+    def encode_www_form_component(text) = CGI.escape(text.to_s).gsub('~', '%7E').gsub('%2A', '*')
     def decode_www_form_component(text) = CGI.unescape(text)
 
     def encode_www_form(fields)
