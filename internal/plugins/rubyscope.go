@@ -49,7 +49,12 @@ func defineScope(parser *ruby.Class) {
 	defineVariables()
 	defineLogging(scopeClass)
 	native.Method(scopeClass, "call_function", 2, 2, func(c native.Call) ruby.Value {
-		return sessionOf(c.VM).callFunction(scopeOf(c), c.Args[0], c.AsArray(c.Args[1]).Items, c.Block)
+		args := c.Args[1:]
+		switch c.Args[1].(type) {
+		case *ruby.Array, *ruby.Hash, *ruby.Range, ruby.NilType: // Puppet splats the second argument
+			args = c.AsArray(c.VM.Call(c.Args[1], "to_a")).Items
+		}
+		return sessionOf(c.VM).callFunction(scopeOf(c), c.Args[0], args, c.Block)
 	}).Transparent()
 	native.Method(scopeClass, "fail", 1, 2, failWith(puppetError)).Transparent()
 	native.Method(scopeClass, "find_global_scope", 0, 0, func(c native.Call) ruby.Value { return newScope(scopeOf(c).Global()) })

@@ -47,10 +47,10 @@ func defineKernel() {
 		}
 		panic(throw{c.args[0], c.arg(1)})
 	})
-	d.function("require", 1, 1, func(c anyCall) Value { return c.require(c.text(0), "") })
+	d.function("require", 1, 1, func(c anyCall) Value { return c.require(c.args[0], "") })
 	d.function("require_relative", 1, 1, func(c anyCall) Value {
 		from, _ := c.Position()
-		return c.require(c.text(0), from)
+		return c.require(c.args[0], from)
 	})
 	d.function("__dir__", 0, 0, func(c anyCall) Value {
 		file, _ := c.Position()
@@ -78,14 +78,22 @@ func pack(args []Value) Value {
 	return NewArray(args...)
 }
 
-func (vm *VM) require(name, from string) Value {
-	if vm.inSecret {
+func (vm *VM) require(feature Value, from string) Value {
+	if vm.TaintOf(feature)&value.HoldsSecret != 0 {
 		vm.CannotRun("it uses a secret as a name")
 	}
 	if vm.host.Require == nil {
 		vm.CannotRun("require is not available here")
 	}
-	return Bool(vm.host.Require(vm, name, from))
+	return Bool(vm.host.Require(vm, vm.AsPath(feature), from))
+}
+
+// AsPath takes a String, or an object such as a Pathname.
+func (vm *VM) AsPath(v Value) string {
+	if is[*Object](v) {
+		v = vm.Call(v, "to_path")
+	}
+	return vm.AsText(v)
 }
 
 func loop(c anyCall) Value {

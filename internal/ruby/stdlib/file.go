@@ -34,13 +34,6 @@ func treeOf(c native.Call) (*files.Tree, *trace.Set) {
 	return nil, nil
 }
 
-func pathOf(c native.Call, v ruby.Value) string {
-	if _, ok := v.(*ruby.Object); ok {
-		v = c.VM.Call(v, "to_path")
-	}
-	return c.AsText(v)
-}
-
 func defineFiles() {
 	errno := native.Module(ruby.ObjectClass, "Errno")
 	for name := range strings.FieldsSeq("ENOENT EACCES EISDIR ENOTDIR EEXIST EINVAL EPERM ECONNREFUSED ECONNRESET EHOSTUNREACH ENETUNREACH ETIMEDOUT") {
@@ -70,7 +63,7 @@ func defineFiles() {
 func defineTest(class *ruby.Class, names string, test func(isDir bool) bool) {
 	native.Static(class, names, 1, 1, func(c native.Call) ruby.Value {
 		tree, reads := treeOf(c)
-		name := pathOf(c, c.Args[0])
+		name := c.AsPath(c.Args[0])
 		isDir, err := tree.Stat(reads, name)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return c.Outside("File."+strings.Fields(names)[0], serverFiles)
@@ -81,15 +74,15 @@ func defineTest(class *ruby.Class, names string, test func(isDir bool) bool) {
 
 func failReading(c native.Call, err error) ruby.Value {
 	if errors.Is(err, fs.ErrNotExist) {
-		raise(c.VM, "Errno::ENOENT", "No such file or directory @ rb_sysopen - %s", pathOf(c, c.Args[0]))
+		raise(c.VM, "Errno::ENOENT", "No such file or directory @ rb_sysopen - %s", c.AsPath(c.Args[0]))
 	}
-	c.Args = []ruby.Value{ruby.NewString(pathOf(c, c.Args[0]))}
+	c.Args = []ruby.Value{ruby.NewString(c.AsPath(c.Args[0]))}
 	return c.Outside("File.read", serverFiles)
 }
 
 func read(c native.Call) ruby.Value {
 	tree, reads := treeOf(c)
-	blob, err := tree.Read(reads, trace.Bytes, pathOf(c, c.Args[0]))
+	blob, err := tree.Read(reads, trace.Bytes, c.AsPath(c.Args[0]))
 	if err != nil {
 		return failReading(c, err)
 	}
@@ -136,7 +129,7 @@ func defineReading(io, file *ruby.Class) {
 
 func children(c native.Call) (names []string) {
 	tree, reads := treeOf(c)
-	entries, err := tree.List(reads, pathOf(c, c.Args[0]))
+	entries, err := tree.List(reads, c.AsPath(c.Args[0]))
 	if err != nil {
 		failReading(c, err)
 		c.Refuse("Dir.entries", serverFiles)
@@ -154,7 +147,7 @@ func glob(c native.Call) ruby.Value {
 	}
 	var found []string
 	for _, item := range patterns {
-		dir, pattern := doublestar.SplitPattern(pathOf(c, item))
+		dir, pattern := doublestar.SplitPattern(c.AsPath(item))
 		matches, err := globUnder(c, dir, "", pattern)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return c.Outside("Dir.glob", serverFiles)

@@ -13,10 +13,10 @@ func definePathMethods(file *ruby.Class) {
 	file.SetConst("PATH_SEPARATOR", ruby.NewString(":"))
 	file.SetConst("ALT_SEPARATOR", ruby.Nil)
 	for name, part := range map[string]func(string) string{"dirname": dirname, "extname": extname} {
-		native.Static(file, name, 1, 1, func(c native.Call) ruby.Value { return ruby.NewString(part(pathOf(c, c.Args[0]))) })
+		native.Static(file, name, 1, 1, func(c native.Call) ruby.Value { return ruby.NewString(part(c.AsPath(c.Args[0]))) })
 	}
 	native.Static(file, "basename", 1, 2, func(c native.Call) ruby.Value {
-		name, suffix := basename(pathOf(c, c.Args[0])), ""
+		name, suffix := basename(c.AsPath(c.Args[0])), ""
 		if len(c.Args) == 2 {
 			if suffix = c.Text(1); suffix == ".*" {
 				suffix = extname(name)
@@ -28,19 +28,19 @@ func definePathMethods(file *ruby.Class) {
 		return ruby.NewString(name)
 	})
 	native.Static(file, "split", 1, 1, func(c native.Call) ruby.Value {
-		name := pathOf(c, c.Args[0])
+		name := c.AsPath(c.Args[0])
 		return ruby.NewStrings([]string{dirname(name), basename(name)})
 	})
-	native.Static(file, "absolute_path?", 1, 1, func(c native.Call) ruby.Value { return ruby.Bool(path.IsAbs(pathOf(c, c.Args[0]))) })
+	native.Static(file, "absolute_path?", 1, 1, func(c native.Call) ruby.Value { return ruby.Bool(path.IsAbs(c.AsPath(c.Args[0]))) })
 	native.Static(file, "join", 0, ruby.Variadic, joinPath)
 	// The working directory is the repo, whose paths stay relative.
 	native.Static(file, "expand_path absolute_path", 1, 2, func(c native.Call) ruby.Value {
-		name := pathOf(c, c.Args[0])
+		name := c.AsPath(c.Args[0])
 		if strings.HasPrefix(name, "~") {
 			return c.Outside("File.expand_path", process)
 		}
 		if !path.IsAbs(name) && c.Arg(1) != ruby.Nil {
-			name = path.Join(pathOf(c, c.Args[1]), name)
+			name = path.Join(c.AsPath(c.Args[1]), name)
 		}
 		return ruby.NewString(path.Clean(name))
 	})
@@ -49,7 +49,7 @@ func definePathMethods(file *ruby.Class) {
 func joinPath(c native.Call) ruby.Value {
 	joined := ""
 	for i, item := range c.AsArray(c.VM.Call(ruby.NewArray(c.Args...), "flatten")).Items {
-		part := pathOf(c, item)
+		part := c.AsPath(item)
 		if strings.HasPrefix(part, "/") {
 			joined = strings.TrimRight(joined, "/")
 		} else if i > 0 && !strings.HasSuffix(joined, "/") {
