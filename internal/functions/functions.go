@@ -116,12 +116,22 @@ func (f *Function) CallIn(resolve types.Resolver, args []value.Value, block Bloc
 	return result, nil
 }
 
+// reference is a class or a resource.
+type reference interface {
+	value.Value
+	Referent() (typeName, title string, ok bool)
+}
+
 func legacyArguments(args []value.Value) []value.Value {
 	out := slices.Clone(args)
 	for i, arg := range out {
 		switch arg.(type) {
 		case *value.Regexp, *types.Binary, *types.SemVer, *types.SemVerRange, *types.Timespan, *types.Timestamp:
 			out[i] = value.Interpolate(arg)
+		case reference:
+			if typeName, title, ok := arg.(reference).Referent(); ok {
+				out[i] = value.MarkResult(value.Str(typeName+"["+title+"]"), arg)
+			}
 		default:
 			if arg == value.Undef {
 				out[i] = value.Empty

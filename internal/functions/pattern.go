@@ -41,12 +41,23 @@ func patternsIn(v value.Value, flags regex.Flags) (patterns []*regex.Regexp, err
 		default:
 			ok = false
 		}
-		if !ok || len(more) == 0 {
-			return nil, fmt.Errorf("expected a pattern: a String, a Regexp, or a type that has one. Got %s", types.Label(item))
+		if !ok {
+			return nil, fmt.Errorf("expected a pattern: a String, a Regexp, or a type of those. Got %s", types.Label(item))
 		}
 		patterns = append(patterns, more...)
 	}
 	return patterns, nil
+}
+
+// onePattern returns the pattern of split or regsubst. A Regexp type without one stands for the empty pattern.
+func onePattern(v value.Value, flags regex.Flags) (*regex.Regexp, error) {
+	patterns, err := patternsIn(v, flags)
+	if err != nil {
+		return nil, err
+	} else if len(patterns) == 0 {
+		return regex.Compile("", 0)
+	}
+	return patterns[0], nil
 }
 
 // group returns a capture, or nil if it took no part.
@@ -110,13 +121,13 @@ func split(c call) (value.Value, error) {
 		parts, err := split(call{args: []value.Value{secret.Value, c.args[1]}})
 		return value.NewSensitive(parts), err
 	}
-	patterns, err := patternsIn(c.args[1], 0)
+	pattern, err := onePattern(c.args[1], 0)
 	if err != nil {
 		return nil, err
 	}
 	var parts []value.Value
 	s, start := c.text(0), 0
-	err = eachMatch(patterns[0], s.Text, func(at []int) bool {
+	err = eachMatch(pattern, s.Text, func(at []int) bool {
 		if at[1] == start {
 			return true
 		}
@@ -141,16 +152,16 @@ func regsubst(c call) (value.Value, error) {
 	for _, option := range options {
 		flags |= map[rune]regex.Flags{'E': regex.Extended, 'I': regex.IgnoreCase, 'M': regex.Multiline}[option]
 	}
-	patterns, err := patternsIn(source, flags)
+	pattern, err := onePattern(source, flags)
 	if err == nil && is[value.Type](source) {
 		// Puppet searches for the source of a Regexp type as plain text.
-		patterns, err = patternsIn(value.Str(regex.Escape(patterns[0].Source)), 0)
+		pattern, err = regex.Compile(regex.Escape(pattern.Source), 0)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return overStrings(c.args[0], func(s *value.String) (value.Value, error) {
-		return substitute(s, patterns[0], c.args[2], strings.Contains(options, "G"))
+		return substitute(s, pattern, c.args[2], strings.Contains(options, "G"))
 	})
 }
 

@@ -73,7 +73,12 @@ func rewriting(name string, signatures types.Overloads, change func(*value.Strin
 		if err != nil {
 			return nil, err
 		}
-		return mapped(items, rewrite)
+		return mapped(items, func(item value.Value) (value.Value, error) {
+			if item == value.Undef {
+				return item, nil
+			}
+			return rewrite(item)
+		})
 	}}
 }
 

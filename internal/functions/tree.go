@@ -27,9 +27,7 @@ type branch struct {
 }
 
 func treeEach(c call) (value.Value, error) {
-	opaque := false
-	value.Leaves(value.NewArray(slices.Clone(c.args)...), func(leaf value.Value) { opaque = opaque || isUnknown(leaf) })
-	if opaque {
+	if value.TaintOfAll(c.args)&value.HoldsUnknown != 0 {
 		return c.unknown()
 	}
 	options := c.optional(1, value.EmptyHash).(*value.Hash)

@@ -91,7 +91,7 @@ func (s spec) float(f float64, verb byte) string {
 			digits = strings.TrimSuffix(strings.TrimRight(digits, "0"), ".")
 		}
 	default:
-		digits, exponent = splitExponent(strconv.FormatFloat(size, verb, precision, 64))
+		digits, exponent = splitExponent(rounded(size, verb, precision))
 	}
 	if s.alt && !strings.Contains(digits, ".") {
 		digits += "."
@@ -102,11 +102,28 @@ func (s spec) float(f float64, verb byte) string {
 	return head + digits
 }
 
+// rounded is strconv.FormatFloat, except that Ruby takes a short number that ends in 5 for an exact tie,
+// and rounds it to the even digit: 2.55 becomes 2.6, although the float is a little less than 2.55.
+func rounded(f float64, verb byte, precision int) string {
+	const longestTie = 15
+	digits, _ := splitExponent(strconv.FormatFloat(f, verb, -1, 64))
+	whole, fraction, _ := strings.Cut(digits, ".")
+	significant := strings.TrimLeft(whole+fraction, "0")
+	if n := len(significant); len(fraction) == precision+1 && n > 1 && n <= longestTie && significant[n-1] == '5' {
+		if odd := significant[n-2]%2 == 1; odd {
+			f = math.Nextafter(f, math.Inf(1))
+		} else {
+			f = math.Nextafter(f, 0)
+		}
+	}
+	return strconv.FormatFloat(f, verb, precision, 64)
+}
+
 // general picks between the fixed and the exponential form, as %g does.
 func general(f float64, significant int) (digits, exponent string) {
-	digits, exponent = splitExponent(strconv.FormatFloat(f, 'e', significant-1, 64))
+	digits, exponent = splitExponent(rounded(f, 'e', significant-1))
 	if power, _ := strconv.Atoi(exponent[1:]); power >= -4 && power < significant {
-		return strconv.FormatFloat(f, 'f', significant-1-power, 64), ""
+		return rounded(f, 'f', significant-1-power), ""
 	}
 	return digits, exponent
 }

@@ -23,6 +23,10 @@ type Random struct {
 // New is Random.new(seed). The sign of the seed is ignored.
 func New(seed *big.Int) *Random {
 	r, key := &Random{}, words(seed)
+	// Ruby takes a top word of 1 for a guard against leading zeros, and drops it.
+	if last := len(key) - 1; last > 0 && key[last] == 1 {
+		key = key[:last]
+	}
 	if len(key) == 1 {
 		r.fill(key[0])
 	} else {

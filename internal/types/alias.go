@@ -23,12 +23,19 @@ func NewAlias(name string) *Alias { return &Alias{name: name} }
 // Name returns the alias's name.
 func (t *Alias) Name() string { return t.name }
 
+// maxChoices bounds the types that one value can be checked against.
+const maxChoices = 10_000
+
 // Define says what the alias stands for.
 func (t *Alias) Define(target value.Type) error {
 	if object, ok := target.(*objectType); ok && object.name == "" && object != anyObject {
 		named := *object
 		named.name = t.name
 		target = &named
+	}
+	choices := 0
+	if reaches(target, func(value.Value) bool { choices++; return choices > maxChoices }) {
+		return fmt.Errorf("Type alias '%s' is refused: it unfolds to more than %d alternatives", t.name, maxChoices)
 	}
 	target = t.withoutSelf(normalize(target))
 	if variant, ok := target.(*variantType); ok && len(variant.options) == 0 {

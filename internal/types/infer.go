@@ -52,6 +52,9 @@ func ofSingle(v value.Value) value.Type {
 	case value.Bool:
 		return &booleanType{only: v}
 	case *value.Regexp:
+		if v.IsSecret() {
+			return anyRegexp
+		}
 		return &regexpType{pattern: v.Regexp}
 	case *value.Sensitive:
 		return newWrapper(sensitive, Of(v.Value, Reduced))

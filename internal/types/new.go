@@ -1,7 +1,6 @@
 package types
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -89,11 +88,11 @@ func (r Resolver) New(t value.Type, args []value.Value) (value.Value, error) {
 
 // newFromUnknown keeps the shape of a collection that merely holds unknowns.
 func newFromUnknown(t value.Type, args []value.Value) value.Value {
-	if c, ok := constructors[baseName(Unalias(t))]; ok && anyCollection.Accepts(args[0]) && !slices.ContainsFunc(args, isUnknown) {
-		if form, err := Dispatch("new", c.signatures(), args, nil); err == nil && Assignable(anyCollection, t) {
-			if result, err := c.build(form, args); err == nil && t.Accepts(result) && !hasUnknownKey(result) {
-				return result
-			}
+	c, ok := constructors[baseName(Unalias(t))]
+	// The second argument of Hash.new makes it follow paths, which have to be known.
+	if ok && Assignable(anyCollection, t) && (len(args) == 1 || is[value.Bool](args[1])) && !isUnknown(args[0]) {
+		if result, err := c.call("new", args); err == nil && t.Accepts(result) && !hasUnknownKey(result) {
+			return result
 		}
 	}
 	return value.Derive("new", append([]value.Value{t}, args...)...)
@@ -119,7 +118,11 @@ func (r Resolver) construct(t value.Type, args []value.Value) (value.Value, erro
 	if !ok || is[*Resource](t) {
 		return nil, errNoConstructor(t)
 	}
-	form, err := Dispatch(name+".new", c.signatures(), args, nil)
+	return c.call(name+".new", args)
+}
+
+func (c constructor) call(name string, args []value.Value) (value.Value, error) {
+	form, err := Dispatch(name, c.signatures(), args, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -177,149 +180,4 @@ func newRegexp(_ int, args []value.Value) (value.Value, error) {
 	}
 	pattern, err := CompileRegexp(source, 0)
 	return &value.Regexp{Regexp: pattern}, err
-}
-
-func newArrayValue(form int, args []value.Value) (value.Value, error) {
-	if binary, ok := args[0].(*Binary); ok && form == 0 {
-		items := make([]value.Value, len(binary.Bytes))
-		for i := range items {
-			items[i] = value.Int(binary.Bytes[i])
-		}
-		return value.NewArray(items...), nil
-	}
-	if form == 1 && !is[*value.Array](args[0]) {
-		return value.NewArray(args[0]), nil
-	}
-	items, err := Items(args[0])
-	return value.NewArray(items...), err
-}
-
-func newHashValue(form int, args []value.Value) (value.Value, error) {
-	items, err := Items(args[0])
-	switch {
-	case err != nil:
-		return nil, err
-	case is[*value.Hash](args[0]):
-		return args[0], nil
-	case form == 0:
-		return hashFromTree(items, plainText(args[1]) == "hash_tree")
-	}
-	isPair := func(v value.Value) bool { pair, ok := v.(*value.Array); return ok && len(pair.Items) == 2 }
-	hash := value.NewHashBuilder(len(items))
-	switch {
-	case is[*value.Array](args[0]) && every(items, isPair):
-		for _, item := range items {
-			pair := item.(*value.Array).Items
-			hash.Set(pair[0], pair[1])
-		}
-	case len(items)%2 != 0:
-		return nil, errors.New("odd number of arguments for Hash")
-	default:
-		for pair := range slices.Chunk(items, 2) {
-			hash.Set(pair[0], pair[1])
-		}
-	}
-	return hash.Hash(), nil
-}
-
-// hashFromTree rebuilds what tree_each took apart into paths and values.
-func hashFromTree(entries []value.Value, onlyHashes bool) (tree value.Value, err error) {
-	tree = value.EmptyHash
-	for _, entry := range entries {
-		pair := entry.(*value.Array).Items
-		path, leaf := pair[0].(*value.Array).Items, pair[1]
-		if onlyHashes || len(path) == 0 {
-			leaf = byIndex(leaf, len(path) > 0)
-		}
-		if root, ok := leaf.(*value.Hash); ok && len(path) == 0 {
-			tree = tree.(*value.Hash).Merge(root)
-		} else if len(path) == 0 {
-			return nil, cannotConvert(leaf, "Hash")
-		} else if tree, err = graft(tree, path, leaf); err != nil {
-			return nil, err
-		}
-	}
-	return tree, nil
-}
-
-// byIndex turns an array into a hash whose keys are its indexes.
-func byIndex(v value.Value, deep bool) value.Value {
-	array, ok := v.(*value.Array)
-	if !ok {
-		return v
-	}
-	entries := make([]value.Entry, len(array.Items))
-	for i, item := range array.Items {
-		if entries[i] = (value.Entry{Key: value.Int(i), Value: item}); deep {
-			entries[i].Value = byIndex(item, deep)
-		}
-	}
-	return value.NewHash(entries...)
-}
-
-func graft(tree value.Value, path []value.Value, leaf value.Value) (_ value.Value, err error) {
-	if len(path) == 0 {
-		return leaf, nil
-	}
-	switch tree := tree.(type) {
-	case nil:
-		return graft(value.EmptyHash, path, leaf)
-	case *value.Hash:
-		branch, err := graft(tree.Get(path[0]), path[1:], leaf)
-		return tree.Merge(value.NewHash(value.Entry{Key: path[0], Value: branch})), err
-	case *value.Array:
-		if i, ok := path[0].(value.Int); ok && i >= 0 && i < maxItems {
-			items := slices.Clone(tree.Items)
-			for len(items) <= int(i) {
-				items = append(items, value.Undef)
-			}
-			items[i], err = graft(items[i], path[1:], leaf)
-			return value.NewArray(items...), err
-		}
-	}
-	return nil, fmt.Errorf("the path of a tree entry leads into %s", Label(tree))
-}
-
-// initType is Init: whatever the constructor of target takes, given args after the first argument.
-type initType struct {
-	kind
-	target value.Type // nil for any
-	args   []value.Value
-}
-
-func (t *initType) Accepts(v value.Value) bool {
-	if t.target == nil {
-		return richDataType.Accepts(v)
-	}
-	_, err := t.construct([]value.Value{v})
-	return err == nil || t.target.Accepts(v)
-}
-
-// sources returns the types that the target can be made from.
-func (t *initType) sources() value.Type {
-	if t.target == nil {
-		return richDataType
-	}
-	options := []value.Type{t.target}
-	if c, ok := constructors[baseName(Unalias(t.target))]; ok {
-		for _, s := range c.signatures() {
-			if counts := s.counts(); counts.holds(1 + len(t.args)) {
-				options = append(options, s.Params[0].Type)
-			}
-		}
-	}
-	return newVariant(options...)
-}
-
-func (t *initType) construct(args []value.Value) (value.Value, error) {
-	if t.target == nil || len(args) != 1 {
-		return nil, errNoConstructor(t)
-	}
-	result, err := New(t.target, append(args[:1:1], t.args...))
-	if list, ok := args[0].(*value.Array); ok && len(t.args) == 0 && !t.target.Accepts(list) {
-		if spread, err := New(t.target, list.Items); err == nil {
-			return spread, nil
-		}
-	}
-	return result, err
 }

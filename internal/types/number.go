@@ -115,6 +115,9 @@ func newFloat(_ int, args []value.Value) (value.Value, error) {
 	args = named(args, "from", "abs")
 	f := toFloat(args[0])
 	if from, ok := args[0].(*value.String); ok {
+		if from.Text == "0" {
+			return nil, errors.New("Puppet fails to convert the string '0' to Float: write '0.0', or use Numeric")
+		}
 		if n, binary := printf.ParseInteger(from.Text, 2); binary && strings.HasPrefix(strings.ToLower(from.Text), "0b") {
 			f, _ = n.Float64()
 		} else if f, ok = printf.ParseFloat(withoutSpace(from.Text)); !ok || !floatText().MatchString(from.Text) {

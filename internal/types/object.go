@@ -324,6 +324,5 @@ func (o *Object) exactType() value.Type {
 	if o.typ != errorType || o.IsSecret() {
 		return o.typ
 	}
-	params := named([]value.Value{o.given()}, errorParameters...)
-	return errorType.filtered(params)
+	return errorType.filtered(named([]value.Value{o.fields}, errorParameters...))
 }

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"slices"
 
+	"puppet-impact/internal/syntax"
 	"puppet-impact/internal/value"
 )
 
@@ -42,6 +43,26 @@ func Compare(a, b value.Value) (int, error) {
 		}
 	}
 	return 0, fmt.Errorf("%s is not comparable to %s", Label(a), Label(b))
+}
+
+// Arithmetic applies the operators that rich values have: those of times, and + on a URI or a Binary.
+// handled is false for other operands. For OpNegate, b is nil.
+func Arithmetic(op syntax.Op, a, b value.Value) (result value.Value, handled bool, err error) {
+	base, isURI := a.(*URI)
+	switch {
+	case is[timeValue](a) || is[timeValue](b):
+		result, err = timeArithmetic(op, a, b)
+	case op == syntax.OpAdd && isURI && (is[*URI](b) || is[*value.String](b)):
+		result, err = base.resolve(value.Interpolate(b).(*value.String))
+	case op == syntax.OpAdd && is[*Binary](a) && is[*Binary](b):
+		result = &Binary{Bytes: a.(*Binary).Bytes + b.(*Binary).Bytes}
+	default:
+		return nil, false, nil
+	}
+	if err != nil {
+		return nil, true, err
+	}
+	return value.MarkResult(result, a, b), true, nil
 }
 
 // MatchRich matches v against a SemVer or a SemVerRange, as case, =~ and in do. A string counts as

@@ -32,8 +32,14 @@ func Parameterize(t value.Type, args []value.Value) (value.Value, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s[] %w", baseName(t), err)
 	}
+	// A loop can double a type on each turn, and every later use would have to walk all of it.
+	if len(spell(result, exact)) > maxSpelling {
+		return nil, fmt.Errorf("refusing to build a type that takes more than %d bytes to write", maxSpelling)
+	}
 	return result, nil
 }
+
+const maxSpelling = 1 << 20
 
 func flatten(args []value.Value) []value.Value {
 	return value.Flatten(make([]value.Value, 0, len(args)), value.NewArray(args...))

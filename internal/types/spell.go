@@ -22,7 +22,11 @@ const (
 type speller struct {
 	how  spelling
 	open map[*Alias]bool
+	// expansions is bounded, as aliases that use each other twice over spell out to any length.
+	expansions int
 }
+
+const maxExpansions = 500
 
 func spell(t value.Type, how spelling) string { return (&speller{how: how}).spell(t) }
 
@@ -164,7 +168,10 @@ func (s *speller) splitSimple(t value.Type) (name string, params []string) {
 		if t.unresolved {
 			return "TypeReference", literals(s, t.params...)
 		}
-		return "Runtime", literals(s, t.params...)
+		if params = literals(s, t.params...); params != nil {
+			params[0] = plainText(t.params[0])
+		}
+		return "Runtime", params
 	case *Resource:
 		if t.TypeName == "" {
 			return "Resource", nil
@@ -231,7 +238,7 @@ func (s *speller) callable(t *callableType) (params []string) {
 }
 
 func (s *speller) alias(t *Alias) string {
-	if s.how != expanded || s.open[t] || t.target == nil || builtins[t.name] == value.Type(t) {
+	if s.how != expanded || s.open[t] || s.expansions == maxExpansions || t.target == nil || builtins[t.name] == value.Type(t) {
 		return t.name
 	}
 	if object, ok := t.target.(*objectType); ok && object.name == t.name {
@@ -241,6 +248,7 @@ func (s *speller) alias(t *Alias) string {
 		s.open = map[*Alias]bool{}
 	}
 	s.open[t] = true
+	s.expansions++
 	defer delete(s.open, t)
 	return fmt.Sprintf("%s = %s", t.name, s.spell(t.target))
 }

@@ -64,6 +64,9 @@ func (t *Timestamp) Data() value.Value { return tagged("Timestamp", t) }
 
 // Format is strftime in a zone, which is UTC if it is empty.
 func (t *Timestamp) Format(format, zone string) (string, error) {
+	if (len(format)-len(strings.TrimRight(format, "%")))%2 == 1 {
+		return "", errors.New("invalid format: it ends in a lone %")
+	}
 	moment := t.Time()
 	if zone != "" {
 		offset, err := zoneOffset(zone)
@@ -137,12 +140,8 @@ func newTimestamp(form int, given []value.Value) (value.Value, error) {
 	return nil, errUnparsable(args[0], formats)
 }
 
-// Arithmetic applies an operator of which an operand is a Timestamp or a Timespan. handled is false
-// if neither is. For OpNegate, b is nil.
-func Arithmetic(op syntax.Op, a, b value.Value) (result value.Value, handled bool, err error) {
-	if !is[timeValue](a) && !is[timeValue](b) {
-		return nil, false, nil
-	}
+// timeArithmetic applies an operator of which an operand is a time.
+func timeArithmetic(op syntax.Op, a, b value.Value) (result value.Value, err error) {
 	if anyNumeric.Accepts(a) {
 		if op == syntax.OpAdd || op == syntax.OpMultiply {
 			a, b = b, a
@@ -163,7 +162,7 @@ func Arithmetic(op syntax.Op, a, b value.Value) (result value.Value, handled boo
 			err = fmt.Errorf("%w when right side is %s", err, Label(b))
 		}
 	}
-	return result, true, err
+	return result, err
 }
 
 // addTimes returns nil for operands that do not go together.

@@ -3,6 +3,7 @@ package types
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"strconv"
 	"strings"
 
@@ -40,7 +41,11 @@ func parseURI(text *value.String) (*URI, error) {
 		return nil, fmt.Errorf("bad URI(is not URI?): %s", value.Inspect(text))
 	}
 	if scheme, ok := u.parts["scheme"]; ok {
-		if u.parts["scheme"] = strings.ToLower(scheme); rootless {
+		scheme = strings.ToLower(scheme)
+		if _, hasHost := u.parts["host"]; !hasHost && scheme == "file" {
+			u.parts["host"] = ""
+		}
+		if u.parts["scheme"] = scheme; rootless {
 			u.parts["opaque"] = path + u.marked("?", "query", "")
 			delete(u.parts, "path")
 			delete(u.parts, "query")
@@ -58,6 +63,16 @@ func newURI(form int, args []value.Value) (value.Value, error) {
 		return parseURI(value.MarkResult(value.Str(u.String()), args...).(*value.String))
 	}
 	return parseURI(args[0].(*value.String))
+}
+
+// resolve returns where a reference leads from u.
+func (u *URI) resolve(reference *value.String) (*URI, error) {
+	base, baseErr := url.Parse(u.String())
+	relative, err := url.Parse(reference.Text)
+	if baseErr != nil || err != nil || !base.IsAbs() && !relative.IsAbs() {
+		return nil, fmt.Errorf("cannot add %s to the URI %s", value.Inspect(reference), value.Display(u))
+	}
+	return parseURI(value.MarkResult(value.Str(base.ResolveReference(relative).String()), u, reference).(*value.String))
 }
 
 // marked returns a part with its punctuation, or "" if it is absent.

@@ -28,11 +28,11 @@ func equal(a, b Value, how strictness) bool {
 		return ok && (a.Text == b.Text || how == puppetEqual && EqualFold(a.Text, b.Text))
 	case Int:
 		if b, ok := b.(Float); ok {
-			return how == puppetEqual && Float(a) == b
+			return how == puppetEqual && Float(a) == b && a == Int(b)
 		}
 	case Float:
 		if b, ok := b.(Int); ok {
-			return how == puppetEqual && a == Float(b)
+			return equal(b, a, how)
 		}
 	case *Array:
 		b, ok := b.(*Array)
@@ -72,7 +72,10 @@ func equalHashes(a, b *Hash, how strictness) bool {
 	for i, entry := range a.Entries {
 		other := b.Entries[i].Value
 		if !equal(entry.Key, b.Entries[i].Key, max(how, rubyEql)) {
-			if other = b.Get(entry.Key); how == identical || other == nil {
+			if other = b.Get(entry.Key); other == nil && how == puppetEqual {
+				// Puppet reads a missing key as undef, so {a => undef} == {b => 1}.
+				other = Undef
+			} else if other == nil || how == identical {
 				return false
 			}
 		}

@@ -31,7 +31,7 @@ func (b *Builder) Write(v Value) {
 	case *Hash:
 		b.writeEntries(v, b.Write)
 	case *Regexp:
-		b.WriteText(v.String())
+		b.WriteString(MarkResult(Str(v.String()), v).(*String))
 	case *Sensitive:
 		b.WriteText(Redacted)
 	case *Deferred:

@@ -108,7 +108,7 @@ func changed(before, after Value) bool {
 	switch before.Kind() {
 	case KindString, KindArray, KindHash, KindUnknown:
 		return before != after
-	case KindRich:
+	case KindRich, KindRegexp:
 		return HasSecret(before) != HasSecret(after)
 	}
 	return false

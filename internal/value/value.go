@@ -90,7 +90,16 @@ type Int int64
 type Float float64
 
 // Regexp is a regular expression.
-type Regexp struct{ *regex.Regexp }
+type Regexp struct {
+	*regex.Regexp
+	secret bool
+}
+
+// IsSecret reports whether the pattern was made from a secret.
+func (r *Regexp) IsSecret() bool { return r.secret }
+
+// AsSecret returns the same pattern, marked as secret.
+func (r *Regexp) AsSecret() Value { return &Regexp{Regexp: r.Regexp, secret: true} }
 
 // Sensitive wraps a value that must not be shown. Build one with NewSensitive.
 type Sensitive struct{ Value Value }

@@ -48,7 +48,7 @@ func (c converter) data(v value.Value) value.Value {
 		return tagged("Sensitive", c.data(v.Value))
 	case *value.Deferred:
 		c.inObject = true
-		if v.Arguments == nil || len(v.Arguments.Items) == 0 {
+		if v.Arguments == nil {
 			return object("Deferred", field("name", value.Str(v.Name)))
 		}
 		return object("Deferred", field("name", value.Str(v.Name)), field("arguments", c.data(v.Arguments)))

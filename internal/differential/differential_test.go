@@ -1,0 +1,67 @@
+package differential
+
+import (
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"puppet-impact/internal/catalog/catjson"
+	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/environment"
+	"puppet-impact/internal/files"
+	"puppet-impact/internal/fleet"
+	"puppet-impact/internal/value"
+)
+
+func TestAgreesWithPuppet(t *testing.T) {
+	suites := loadSuites(t)
+	if *record != "" {
+		consultPuppet(t, suites)
+	}
+	for _, s := range suites {
+		t.Run(filepath.Base(s.path), func(t *testing.T) {
+			t.Parallel()
+			agreed := 0
+			for _, c := range s.cases {
+				result := c.compile(t)
+				same := agrees(result, c.recorded)
+				if same {
+					agreed++
+				}
+				if same && c.gap != "" {
+					t.Errorf("%s:%d: this case agrees now: remove its %q line", s.path, c.line, gapMark)
+				} else if !same && c.gap == "" {
+					c.report(t, "we", result)
+				}
+			}
+			t.Logf("%d of %d cases agree", agreed, len(s.cases))
+		})
+	}
+}
+
+func (c *testCase) report(t *testing.T, who string, result []string) {
+	t.Helper()
+	t.Errorf("%s:%d\n%s\nrecorded: %s\n%s gave: %s", filepath.Base(c.suite.path), c.line,
+		strings.Join(c.code, "\n"), strings.Join(c.recorded, "\n"), who, strings.Join(result, "\n"))
+}
+
+func (c *testCase) compile(t *testing.T) []string {
+	t.Helper()
+	checkout := c.checkout(t)
+	text, err := fs.ReadFile(checkout, factsFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	facts, err := datafile.DecodeJSON(factsFile, string(text), datafile.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	env := environment.New(files.NewTree(new(files.Store), checkout, files.Access{}), environment.Config{})
+	result := compiler.New(env, compiler.Options{}).Compile(t.Context(), fleet.NewNode(nodeName, facts.(*value.Hash)))
+	if result.Err != nil {
+		return failed(result.Err.Error())
+	}
+	return c.result(t, catjson.Marshal(result.Catalog, true))
+}
