@@ -43,6 +43,16 @@ func Canonical(name string) string { return strings.ToLower(strings.TrimPrefix(n
 // from any module, or nil.
 func (r *Repo) ClassOrDefine(name string) *Definition { return r.find("manifests", name) }
 
+// IsClass reports whether there is a class of a name.
+func (r *Repo) IsClass(name string) bool {
+	d := r.ClassOrDefine(name)
+	if d == nil {
+		return false
+	}
+	_, ok := d.Node.(*syntax.Class)
+	return ok
+}
+
 // Function returns a function that is written in Puppet, or nil.
 func (r *Repo) Function(name string) *Definition { return r.find("functions", name) }
 

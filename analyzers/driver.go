@@ -2,11 +2,8 @@ package analyzers
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -21,15 +18,23 @@ import (
 
 // Options are the user's choices for a run. The zero value runs every rule as it is by default.
 type Options struct {
-	// Severities replaces the severity of a rule, or of a whole family.
-	Severities map[string]rules.Severity
+	// Severity returns the severity that the user gave a rule, or else standard. It may be nil.
+	Severity func(id string, standard rules.Severity) rules.Severity
 	// Ignored reports whether findings in a file are unwanted. It may be nil.
 	Ignored func(path string) bool
 }
 
+// OptionsOf returns the choices in a repo's settings.
+func OptionsOf(settings *rules.Settings) Options {
+	return Options{Severity: settings.SeverityOf, Ignored: settings.Ignores}
+}
+
 // severity returns what the user chose for a rule, or "".
 func (o Options) severity(id string) rules.Severity {
-	return cmp.Or(o.Severities[id], o.Severities[rules.Family(id)])
+	if o.Severity == nil {
+		return ""
+	}
+	return o.Severity(id, "")
 }
 
 // Run is the analysis of one revision: Start it, let it Observe any number of nodes, and Finish it.
@@ -108,25 +113,6 @@ func (r *Run) Observe(node *fleet.Node, result *compiler.Result, agentGraph func
 	for _, observe := range r.observers {
 		observe(n)
 	}
-}
-
-// ObserveFleet compiles every node of a fleet, on so many goroutines, and observes it.
-// A jobs of 0 means one for each core.
-func (r *Run) ObserveFleet(ctx context.Context, nodes fleet.Source, jobs int) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(cmp.Or(jobs, runtime.GOMAXPROCS(0)))
-	for _, name := range nodes.Names() {
-		group.Go(func() (err error) {
-			defer recoverAs(&err, "for "+name)
-			node, err := nodes.Load(ctx, name)
-			if err = errors.Join(err, ctx.Err()); err != nil {
-				return err
-			}
-			r.Observe(node, r.repo.Compiler.Compile(ctx, node), nil)
-			return nil
-		})
-	}
-	return group.Wait()
 }
 
 // Result is what a run found.

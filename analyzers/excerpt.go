@@ -28,7 +28,7 @@ func (p *page) excerpt(number int, showValue bool) string {
 	switch ext := path.Ext(p.path); {
 	case strings.Contains(p.path, ".tfstate"):
 		return ""
-	case slices.Contains([]string{".yaml", ".yml", ".eyaml", ".json"}, ext):
+	case IsData(p.path):
 		if !showValue && path.Base(p.path) != "hiera.yaml" {
 			line = maskData(line)
 		}
@@ -125,7 +125,7 @@ func (p *page) secretLiterals() []syntax.Span {
 		return true
 	})
 	file.Inspect(func(n syntax.Node) bool {
-		if name, assigned := binding(n); assigned != nil && variables[name] {
+		if name, assigned := Named(n); assigned != nil && variables[name] {
 			secrets = append(secrets, assigned)
 		}
 		return true
@@ -144,28 +144,10 @@ func (p *page) secretLiterals() []syntax.Span {
 	return spans
 }
 
-// binding returns the variable that n gives a value, and that value.
-func binding(n syntax.Node) (string, syntax.Expr) {
-	switch n := n.(type) {
-	case *syntax.Param:
-		return n.Name, n.Default
-	case *syntax.Assignment:
-		if v, ok := n.Target.(*syntax.Variable); ok {
-			return v.Name, n.Value
-		}
-	}
-	return "", nil
-}
-
 // secretParts returns the children of n that it makes secret.
 func secretParts(n syntax.Node) []syntax.Expr {
-	name, held := binding(n)
+	name, held := Named(n)
 	switch n := n.(type) {
-	case *syntax.Attribute:
-		name, held = n.Name, n.Value
-	case *syntax.Entry:
-		name, _ = Literal(n.Key)
-		held = n.Value
 	case *syntax.Call:
 		if len(n.Args) > 1 {
 			first, _ := Literal(n.Args[0])
@@ -182,27 +164,6 @@ func secretParts(n syntax.Node) []syntax.Expr {
 	}
 	if held != nil && value.SecretName(name) {
 		return []syntax.Expr{held}
-	}
-	return nil
-}
-
-// Literal returns the text of a string without interpolation, or of a bare word.
-func Literal(e syntax.Expr) (string, bool) {
-	switch e := e.(type) {
-	case *syntax.String:
-		return e.Value, true
-	case *syntax.Name:
-		return e.Value, true
-	}
-	return "", false
-}
-
-// AttributeNamed returns the first attribute of a name, or nil.
-func AttributeNamed(attributes []*syntax.Attribute, name string) *syntax.Attribute {
-	for _, a := range attributes {
-		if a.Name == name {
-			return a
-		}
 	}
 	return nil
 }

@@ -26,20 +26,24 @@ func (c cause) compare(d cause) int {
 
 // gathered is the reports of one cause. The one that is kept does not depend on their order.
 type gathered struct {
+	cause
 	Finding
 	rank  string
 	nodes []string
-	// real says that not every report came from a made-up node.
-	real bool
+	// onRealNode says that not every report came from a made-up node.
+	onRealNode bool
+	// severity is final, and chosen says that the user set it.
+	severity rules.Severity
+	chosen   bool
 }
 
 func (r *Run) add(rule string, f Finding) {
 	if !r.repo.Reports(f.At.File) || r.options.Ignored != nil && r.options.Ignored(f.At.File) {
 		return
 	}
-	nodes, real, rank := f.Nodes, true, f.Message
+	nodes, onRealNode, rank := f.Nodes, true, f.Message
 	if f.Node != nil {
-		nodes, real, rank = append(slices.Clip(nodes), f.Node.Name), !f.Node.StandIn, "\xff"+f.Node.Name+"\x00"+rank
+		nodes, onRealNode, rank = append(slices.Clip(nodes), f.Node.Name), !f.Node.StandIn, "\xff"+f.Node.Name+"\x00"+rank
 	}
 	f.Node, f.Nodes = nil, nil
 	r.mu.Lock()
@@ -47,31 +51,31 @@ func (r *Run) add(rule string, f Finding) {
 	key := cause{f.At.File, f.At.Line, f.At.Column, rule, f.Key}
 	g := r.found[key]
 	if g == nil {
-		g = &gathered{Finding: f, rank: rank}
+		g = &gathered{cause: key, Finding: f, rank: rank}
 		r.found[key] = g
 	} else if rank < g.rank {
 		g.Finding, g.rank = f, rank
 	}
-	g.nodes, g.real = append(g.nodes, nodes...), g.real || real
+	g.nodes, g.onRealNode = append(g.nodes, nodes...), g.onRealNode || onRealNode
 }
 
 func (r *Run) collect() *Result {
-	result := &Result{Findings: []rules.Finding{}}
-	var file *page
-	occurrences := map[identity]int{}
+	var all []*gathered
 	for _, c := range slices.SortedFunc(maps.Keys(r.found), cause.compare) {
-		if file == nil || file.path != c.file {
-			file = r.repo.page(c.file)
+		if !r.repo.page(c.file).suppressions().Covers(c.rule, c.line) {
+			r.settleSeverity(r.found[c])
+			all = append(all, r.found[c])
 		}
-		if file.suppressions().Covers(c.rule, c.line) {
-			continue
-		}
-		g := r.found[c]
+	}
+	result := &Result{Findings: []rules.Finding{}}
+	occurrences := map[identity]int{}
+	for _, g := range absorb(all) {
+		c, file := g.cause, r.repo.page(g.file)
 		id := identity{rule: c.rule, key: c.key, file: c.file}
 		occurrences[id]++
 		slices.Sort(g.nodes)
 		result.Findings = append(result.Findings, rules.Finding{
-			Rule: c.rule, Severity: r.severity(c.rule, g), Location: g.At, Message: g.Message, Remedy: g.Remedy,
+			Rule: c.rule, Severity: g.severity, Location: g.At, Message: g.Message, Remedy: g.Remedy,
 			Excerpt: file.excerpt(c.line, g.ShowValue), Nodes: slices.Compact(g.nodes),
 			Related: g.Related, Flow: g.Flow, Fixes: g.Fixes,
 			Fingerprint: rules.Fingerprint(c.rule, c.file, c.key, strconv.Itoa(occurrences[id])),
@@ -82,16 +86,15 @@ func (r *Run) collect() *Result {
 	return result
 }
 
-func (r *Run) severity(rule string, g *gathered) rules.Severity {
-	standard := r.checks[rule].Severity
+func (r *Run) settleSeverity(g *gathered) {
+	standard, chosen := r.checks[g.rule].Severity, r.options.severity(g.rule)
 	if standard == rules.Off {
 		standard = rules.Warning
 	}
-	severity := cmp.Or(r.options.severity(rule), g.Severity, standard)
-	if severity == rules.Error && !g.real {
-		return rules.Warning
+	g.severity, g.chosen = cmp.Or(chosen, g.Severity, standard), chosen != ""
+	if g.severity == rules.Error && !g.onRealNode {
+		g.severity = rules.Warning
 	}
-	return severity
 }
 
 // identity is what can tell a finding in another revision.

@@ -41,6 +41,10 @@ type Finding struct {
 	Nodes []string
 	// Severity, if set, replaces the rule's default. The settings still win.
 	Severity rules.Severity
+	// Explains says which faults of a compile it is the cause of. Fault is set instead by a finding that
+	// only passes one on: it gives way to any that explains it, which then gains its nodes and severity.
+	Explains Explanation
+	Fault    *compiler.Error
 	// ShowValue lets the excerpt show a value in a data file, which is otherwise masked.
 	ShowValue     bool
 	Related, Flow []rules.Step

@@ -28,6 +28,12 @@ type Repo struct {
 	// SomeNodes says that the run will see only a part of the fleet, so no rule may conclude anything
 	// from what no node did.
 	SomeNodes bool
+	// Top is the folder that the repo's own files are looked for in. It is "." unless it is set.
+	Top string
+	// Targets are paths that the user named. A manifest among them is checked even outside any module.
+	Targets []string
+	// Committed reports whether a file is under version control; nil means that all are.
+	Committed func(path string) bool
 
 	// AllFiles returns the repo's own files, in or out of scope, sorted.
 	AllFiles func() []string
@@ -45,8 +51,8 @@ type Repo struct {
 
 // NewRepo returns the repo of an environment and its compiler.
 func NewRepo(env *environment.Environment, c *compiler.Compiler) *Repo {
-	r := &Repo{Env: env, Compiler: c}
-	r.AllFiles = sync.OnceValue(func() []string { return slices.Sorted(slices.Values(r.walk(nil, "."))) })
+	r := &Repo{Env: env, Compiler: c, Top: "."}
+	r.AllFiles = sync.OnceValue(func() []string { return slices.Sorted(slices.Values(r.walk(nil, r.Top))) })
 	r.Manifests = sync.OnceValue(func() []*Source { return r.parseAll(r.Files(".pp"), r.isManifest) })
 	r.AllManifests = sync.OnceValue(func() []*Source { return r.parseAll(r.AllFiles(), r.isManifest) })
 	r.Templates = sync.OnceValue(func() []*Source { return r.parseAll(r.Files(".epp"), r.IsTemplate) })
@@ -106,8 +112,11 @@ func (r *Repo) ModuleFolder(name string) string {
 	return ""
 }
 
-// IsTemplate reports whether a file lies where template() and epp() look.
-func (r *Repo) IsTemplate(name string) bool { return r.ModuleFolder(name) == "templates" }
+// IsTemplate reports whether a file lies where template() and epp() look, or is a target outside any module.
+func (r *Repo) IsTemplate(name string) bool {
+	folder := r.ModuleFolder(name)
+	return folder == "templates" || folder == "" && path.Ext(name) != ".pp" && slices.Contains(r.Targets, name)
+}
 
 // isManifest leaves out what a compile never loads: plans, examples, tests and served files.
 func (r *Repo) isManifest(name string) bool {
@@ -117,6 +126,10 @@ func (r *Repo) isManifest(name string) bool {
 	switch r.ModuleFolder(name) {
 	case "manifests", "functions", "types":
 		return true
+	case "":
+		if slices.Contains(r.Targets, name) && !strings.Contains("/"+name, "/plans/") {
+			return true
+		}
 	}
 	return r.IsMain(name) || within(name, r.Env.Path("functions")) || within(name, r.Env.Path("types"))
 }
@@ -124,7 +137,10 @@ func (r *Repo) isManifest(name string) bool {
 // IsMain reports whether a file is one of the environment's main manifests.
 func (r *Repo) IsMain(name string) bool { return within(name, r.Env.ManifestPath(nil)) }
 
-func within(name, dir string) bool { return name == dir || strings.HasPrefix(name, dir+"/") }
+func within(name, dir string) bool {
+	_, inside := files.Below(name, dir)
+	return inside
+}
 
 // Source is a manifest or an EPP template.
 type Source struct {

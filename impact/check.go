@@ -7,9 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"puppet-impact/analyzers/all"
 	"puppet-impact/internal/catalog/diff"
 	"puppet-impact/internal/environment"
 	"puppet-impact/internal/fleet"
@@ -95,11 +92,7 @@ func newChecker(request *Request) (*checker, error) {
 	for _, noise := range c.Settings.IgnoreChanges {
 		c.differ.Ignore = append(c.differ.Ignore, diff.Ignore(noise))
 	}
-	var group errgroup.Group
-	for _, s := range []*side{c.base, c.head} {
-		group.Go(func() error { return c.startAnalysis(s) })
-	}
-	return c, group.Wait()
+	return c, c.startAnalysis()
 }
 
 // sameLayout compares what a compile depends on without reading it, and so without tracing it.
@@ -157,7 +150,7 @@ func (c *checker) report(nodes []*outcome) *Report {
 	}
 	result.Canaries = canaries(result.Changes, result.Fleet.Members)
 	newJudge(nodes, c.Fleet.Whole).verdict(result, c.changes.edits)
-	report := &Report{Schema: Schema, Impact: result, Rules: append(all.Rules(), brokenRule), Source: c.head.repo.Text}
+	report := &Report{Schema: Schema, Impact: result, Rules: Rules(), Source: c.head.repo.Text}
 	report.Findings, report.Notes = c.findings(nodes)
 	report.Notes = slices.Concat(c.Notes, report.Notes, c.notes)
 	c.secrets.redact(report)

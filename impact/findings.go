@@ -6,8 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/all"
+	"puppet-impact/internal/gitfs"
 	"puppet-impact/rules"
 )
 
@@ -18,11 +21,37 @@ var brokenRule = rules.Rule{
 		"other finding names the node, as when the fault shows in a third-party module or its rule is switched off.",
 }
 
-func (c *checker) startAnalysis(s *side) (err error) {
-	s.repo = analyzers.NewRepo(s.Environment, s.Compiler)
-	s.repo.SomeNodes = true
-	s.analysis, err = analyzers.Start(s.repo, all.Checks(), analyzers.Options{Ignored: c.Settings.Ignores})
-	return err
+// Rules returns every rule that a report can name, sorted by ID.
+func Rules() []rules.Rule {
+	list := append(all.Rules(), brokenRule, changeRule, levelRule)
+	slices.SortFunc(list, func(a, b rules.Rule) int { return strings.Compare(a.ID, b.ID) })
+	return list
+}
+
+// startAnalysis runs the static rules on both sides, over the files that the change can bear on.
+func (c *checker) startAnalysis() error {
+	sides := []*side{c.base, c.head}
+	for _, s := range sides {
+		s.repo = analyzers.NewRepo(s.Environment, s.Compiler)
+		s.repo.SomeNodes = true
+	}
+	var scope func(string) bool
+	if !c.WhatIf() && !slices.ContainsFunc(c.Changes, func(change gitfs.Change) bool { return change.Link }) {
+		var changed []string
+		for _, change := range slices.Concat(c.Changes, c.ModuleChanges) {
+			changed = append(changed, change.Path, cmp.Or(change.OldPath, change.Path))
+		}
+		scope = analyzers.Affected(c.base.repo, c.head.repo, changed)
+	}
+	var group errgroup.Group
+	for _, s := range sides {
+		s.repo.Scope = scope
+		group.Go(func() (err error) {
+			s.analysis, err = analyzers.Start(s.repo, all.Checks(), analyzers.OptionsOf(c.Settings))
+			return err
+		})
+	}
+	return group.Wait()
 }
 
 // findings returns what the change introduces. Every node that it breaks is named by an error.

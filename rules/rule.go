@@ -15,13 +15,13 @@ const (
 // Rule describes one kind of finding. Help, rule pages and SARIF all come from it.
 type Rule struct {
 	// ID is the family and the problem, such as "ordering/cycle".
-	ID string
+	ID string `json:"id"`
 	// Severity is the default, which the settings may change.
-	Severity Severity
+	Severity Severity `json:"severity"`
 	// Summary is one line that names the problem.
-	Summary string
+	Summary string `json:"summary"`
 	// Help is Markdown: the trap, an example of the fault, and the remedy.
-	Help string
+	Help string `json:"help"`
 }
 
 // Location is a range in a file of the repo. Lines and columns count from 1, and columns count bytes.

@@ -6,7 +6,11 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
+	"puppet-impact/analyzers/deploy"
+	"puppet-impact/analyzers/failure"
 	"puppet-impact/analyzers/ordering"
+	"puppet-impact/analyzers/reference"
+	"puppet-impact/analyzers/undef"
 	"puppet-impact/analyzers/wellformed"
 	"puppet-impact/rules"
 )
@@ -15,6 +19,10 @@ import (
 func Checks() []*analyzers.Check {
 	checks := slices.Concat(
 		ordering.Checks,
+		deploy.Checks,
+		failure.Checks,
+		reference.Checks,
+		undef.Checks,
 		wellformed.Checks,
 	)
 	slices.SortFunc(checks, func(a, b *analyzers.Check) int { return strings.Compare(a.ID, b.ID) })

@@ -90,12 +90,12 @@ func (r Repo) Open(tb testing.TB, config environment.Config) (*analyzers.Repo, [
 // Lint runs checks on the repo and all its nodes, even those checks that are off by default.
 func (r Repo) Lint(tb testing.TB, config environment.Config, checks ...*analyzers.Check) *analyzers.Result {
 	tb.Helper()
-	options := analyzers.Options{Severities: map[string]rules.Severity{}}
-	for _, check := range checks {
-		if check.Severity == rules.Off {
-			options.Severities[check.ID] = rules.Warning
+	options := analyzers.Options{Severity: func(id string, standard rules.Severity) rules.Severity {
+		if slices.ContainsFunc(checks, func(c *analyzers.Check) bool { return c.ID == id && c.Severity == rules.Off }) {
+			return rules.Warning
 		}
-	}
+		return standard
+	}}
 	repo, nodes := r.Open(tb, config)
 	run, err := analyzers.Start(repo, checks, options)
 	if err != nil {

@@ -68,6 +68,9 @@ func (r *checking) run(ctx context.Context) error {
 		return err
 	}
 	defer w.Close()
+	if err := checkRuleNames(w); err != nil {
+		return err
+	}
 	report, err := r.check(ctx, w)
 	if err != nil {
 		return err

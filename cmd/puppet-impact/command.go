@@ -47,6 +47,8 @@ type command struct {
 func (c *command) subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		c.checkCommand(),
+		c.lintCommand(),
+		c.rulesCommand(),
 		c.nodesCommand(),
 		c.compileCommand(),
 		c.lookupCommand(),

@@ -47,6 +47,8 @@ type Config struct {
 	Absent []string
 	// Incomplete says that there may be more of those, whose names are not known.
 	Incomplete bool
+	// Lone, if set, is a module that comes first although its folder may be on no module path.
+	Lone *Module
 }
 
 // Environment is one revision of an environment. It is safe for concurrent use.

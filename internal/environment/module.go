@@ -37,6 +37,9 @@ func (e *Environment) Module(reads *trace.Set, name string) *Module {
 		if !ValidModuleName(name) {
 			return nil
 		}
+		if e.Lone != nil && e.Lone.Name == name {
+			return e.Lone
+		}
 		for _, dir := range e.ModulePath(reads) {
 			if folder := path.Join(dir, name); e.Tree.IsDir(reads, folder) && e.readable(reads, folder) {
 				return &Module{Name: name, Path: folder}
@@ -51,6 +54,9 @@ func (e *Environment) Module(reads *trace.Set, name string) *Module {
 func (e *Environment) Modules(reads *trace.Set) []*Module {
 	return e.modules.Get(reads, struct{}{}, func(reads *trace.Set) (modules []*Module) {
 		seen := map[string]bool{}
+		if e.Lone != nil {
+			seen[e.Lone.Name], modules = true, append(modules, e.Lone)
+		}
 		for _, dir := range e.ModulePath(reads) {
 			entries, _ := e.Tree.List(reads, dir)
 			for _, entry := range entries {
@@ -89,6 +95,11 @@ func (e *Environment) Unreachable(reads *trace.Set) (dirs []string) {
 // ModuleOf returns the name of the module folder that holds a path, and the path within it. The file
 // need not exist, and the module may be hidden by an earlier one of the same name.
 func (e *Environment) ModuleOf(reads *trace.Set, name string) (module *Module, rest string) {
+	if e.Lone != nil {
+		if rest, inside := files.Below(name, e.Lone.Path); inside {
+			return e.Lone, rest
+		}
+	}
 	for _, dir := range e.ModulePath(reads) {
 		below, inside := files.Below(name, dir)
 		first, rest := splitFirst(below)

@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"puppet-impact/internal/datafile"
 	"puppet-impact/internal/value"
@@ -93,23 +91,4 @@ func (s overridden) Identity(name string) string {
 		identity = fmt.Appendf(identity, "%q%q", o.keys, o.text)
 	}
 	return digest(identity)
-}
-
-// legacyFact matches the flat facts that Facter keeps for old code.
-var legacyFact = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(architecture|augeasversion|bios_(release_date|vendor|version)|blockdevices|blockdevice_.+_(model|size|vendor)|` +
-		`board(assettag|manufacturer|productname|serialnumber)|chassis(assettag|type)|dhcp_servers|domain|fqdn|gid|hardware(isa|model)|` +
-		`hostname|id|interfaces|(ipaddress6?|macaddress|netmask6?|network6?|scope6)(_.+)?|mtu_.+|` +
-		`lsb(dist(codename|description|id|release)|(maj|minor)distrelease|release)|macosx_.+|manufacturer|(memory|swap)(free|size)(_mb)?|` +
-		`swapencrypted|operatingsystem(majrelease|release)?|osfamily|physicalprocessorcount|processor(\d+|count)|productname|` +
-		`ruby(platform|sitedir|version)|selinux(_(config_mode|config_policy|current_mode|enforced|policyversion))?|serialnumber|` +
-		`ssh(dsa|ecdsa|ed25519|rsa)key|sshfp_(dsa|ecdsa|ed25519|rsa)|system32|uptime(_(days|hours|seconds))?|uuid|` +
-		`windows_(display_version|edition_id|installation_type|product_name|release_id)|xendomains|zonename|zones)$`)
-})
-
-// WithoutLegacyFacts returns the node as a Puppet 8 agent reports it by default.
-func (n *Node) WithoutLegacyFacts() *Node {
-	changed := *n
-	changed.Facts = without(n.Facts, legacyFact().MatchString)
-	return &changed
 }

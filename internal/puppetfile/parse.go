@@ -28,6 +28,7 @@ type reader struct {
 	File
 	moduleDir string
 	declared  map[string]int
+	duplicate string
 }
 
 // Parse runs a Puppetfile. With an error, which is an *Error, it returns the modules declared before it.
@@ -42,7 +43,9 @@ func Parse(name, text string) (*File, error) {
 	if err == nil {
 		return &r.File, nil
 	}
-	return &r.File, describe(name, err)
+	fault := describe(name, err)
+	fault.Duplicate = r.duplicate
+	return &r.File, fault
 }
 
 func describe(name string, err error) *Error {
@@ -130,6 +133,7 @@ func (r *reader) declare(vm *ruby.VM, title string, o options) {
 	module := &Module{Name: parts[2], Pin: pinOf(vm, parts[1], parts[2], o), Dir: r.moduleDir}
 	_, module.Line = vm.Position()
 	if line, repeated := r.declared[module.Name]; repeated {
+		r.duplicate = module.Name
 		vm.Raise(ruby.ArgumentError, "the module %s is declared on line %d already; keep one", module.Name, line)
 	}
 	if given := o.last("install_path"); given.key != "" {

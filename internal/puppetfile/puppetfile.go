@@ -98,6 +98,8 @@ type Error struct {
 	// Unsupported says that the file may be sound, but uses Ruby that cannot be run here.
 	// Otherwise r10k would refuse it, and deploy nothing.
 	Unsupported bool
+	// Duplicate is the module whose second declaration is the fault, or "".
+	Duplicate string
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.Path, e.Line, e.Message) }

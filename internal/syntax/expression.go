@@ -103,7 +103,7 @@ func (p *parser) call(callee Expr, start int) Expr {
 	switch bare := callee.Range().Start == start; {
 	case bare && named:
 		n.Name = strings.TrimPrefix(name.Value, "::")
-	case bare && isTypeReference(callee):
+	case bare && IsType(callee):
 		n.Args = []Expr{callee}
 	default:
 		p.fail(paren.Start, "found '(' after something that is not a function's name")
@@ -114,7 +114,8 @@ func (p *parser) call(callee Expr, start int) Expr {
 	return n
 }
 
-func isTypeReference(e Expr) bool {
+// IsType reports whether e is a capitalised name, with or without parameters: a type or a reference.
+func IsType(e Expr) bool {
 	if access, ok := e.(*Access); ok {
 		e = access.X
 	}

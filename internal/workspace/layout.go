@@ -41,6 +41,9 @@ func (w *Workspace) findLayout(side *Side) error {
 		}
 	}
 	w.findGlobalHiera(side)
+	if len(w.options.Targets) > 0 {
+		w.placeTargets(side)
+	}
 	return nil
 }
 

@@ -61,7 +61,7 @@ func (w *Workspace) newDraft(side *Side) *draft {
 	if errors.Is(d.PuppetfileErr, fs.ErrNotExist) {
 		d.PuppetfileErr = nil
 	}
-	side.config.Incomplete = d.PuppetfileErr != nil
+	side.config.Incomplete = side.config.Incomplete || d.PuppetfileErr != nil
 	for _, module := range side.Puppetfile.Modules {
 		if module.Source != puppetfile.Local {
 			d.pins[module.Name] = module

@@ -22,6 +22,9 @@ import (
 type Options struct {
 	// Dir is a folder in the repo, or a plain folder. The default is the current one.
 	Dir string
+	// Targets are files and folders to work on, which need not be in an environment. If there are any, they
+	// rather than Dir say which repo is meant.
+	Targets []string
 
 	// Environment is the environment's name, and EnvironmentDir its folder.
 	Environment    string
@@ -57,6 +60,8 @@ type Options struct {
 type Workspace struct {
 	// Dir is the local folder to which the paths of the repo are relative.
 	Dir string
+	// Top is the folder of the repo that holds the environment or the modules around Options.Targets.
+	Top string
 	// Settings are those of the head, and serve both sides.
 	Settings *rules.Settings
 	Store    *files.Store
@@ -127,6 +132,12 @@ func locate(options Options, needsGit bool) (*Workspace, error) {
 	}
 	options.Dir = dir
 	w := &Workspace{Dir: dir, Store: new(files.Store), options: options, start: "."}
+	if len(options.Targets) > 0 {
+		if dir, err = w.targetDir(); err != nil {
+			return nil, err
+		}
+		w.surround(dir)
+	}
 	repo, err := gitfs.Open(dir, options.Getenv)
 	switch {
 	case errors.Is(err, gitfs.ErrNoRepo) && needsGit:

@@ -1,0 +1,126 @@
+package analyzers
+
+import "puppet-impact/internal/syntax"
+
+// Literal returns the text of a string without interpolation, or of a bare word.
+func Literal(e syntax.Expr) (string, bool) {
+	switch e := e.(type) {
+	case *syntax.String:
+		return e.Value, true
+	case *syntax.Name:
+		return e.Value, true
+	}
+	return "", false
+}
+
+// AttributeNamed returns the first attribute of a name, or nil.
+func AttributeNamed(attributes []*syntax.Attribute, name string) *syntax.Attribute {
+	for _, a := range attributes {
+		if a.Name == name {
+			return a
+		}
+	}
+	return nil
+}
+
+// Named returns the value that a parameter, an assignment, an attribute or an entry gives, and the
+// name that it goes by. The value is nil for any other node.
+func Named(n syntax.Node) (string, syntax.Expr) {
+	switch n := n.(type) {
+	case *syntax.Param:
+		return n.Name, n.Default
+	case *syntax.Assignment:
+		if v, ok := n.Target.(*syntax.Variable); ok {
+			return v.Name, n.Value
+		}
+	case *syntax.Attribute:
+		return n.Name, n.Value
+	case *syntax.Entry:
+		name, _ := Literal(n.Key)
+		return name, n.Value
+	}
+	return "", nil
+}
+
+// Elements returns the elements of an array, and of the arrays in it, or else e alone.
+func Elements(e syntax.Expr) (list []syntax.Expr) {
+	array, ok := e.(*syntax.Array)
+	if !ok {
+		return []syntax.Expr{e}
+	}
+	for _, element := range array.Elements {
+		list = append(list, Elements(element)...)
+	}
+	return list
+}
+
+// Declaration is one body of a resource expression whose type or class is written out.
+type Declaration struct {
+	// Name is the canonical name of the type, or of the class. It is written at NameNode.
+	Name     string
+	NameNode syntax.Expr
+	IsClass  bool
+	// Defaults are the attributes of the expression's default body.
+	Attributes, Defaults []*syntax.Attribute
+}
+
+// Declarations returns what a resource expression declares, as far as that is written out.
+func Declarations(r *syntax.Resource) (list []Declaration) {
+	typeName, ok := r.Type.(*syntax.Name)
+	if !ok {
+		return nil
+	}
+	var defaults []*syntax.Attribute
+	for _, body := range r.Bodies {
+		switch _, isDefault := body.Title.(*syntax.Default); {
+		case isDefault:
+			defaults = body.Attributes
+		case typeName.Value != "class":
+			list = append(list, Declaration{Name: Canonical(typeName.Value), NameNode: typeName, Attributes: body.Attributes})
+		default:
+			for _, title := range Elements(body.Title) {
+				if name, ok := Literal(title); ok {
+					list = append(list, Declaration{Name: Canonical(name), NameNode: title, IsClass: true, Attributes: body.Attributes})
+				}
+			}
+		}
+	}
+	for i := range list {
+		list[i].Defaults = defaults
+	}
+	return list
+}
+
+// Included returns the literal names of the classes that a call includes.
+func Included(call *syntax.Call) (names []syntax.Expr) {
+	if call.Name != "include" && call.Name != "contain" && call.Name != "require" {
+		return nil
+	}
+	for _, name := range Elements(&syntax.Array{Elements: call.Args}) {
+		if _, ok := Literal(name); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Created returns the literal name of the type whose resources a call declares, or nil.
+func Created(call *syntax.Call) syntax.Expr {
+	switch call.Name {
+	case "create_resources", "ensure_resource", "ensure_resources":
+		if len(call.Args) > 0 {
+			if name, ok := Literal(call.Args[0]); ok && name != "class" {
+				return call.Args[0]
+			}
+		}
+	}
+	return nil
+}
+
+// NamedBy returns what Included and Created do.
+func NamedBy(call *syntax.Call) []syntax.Expr {
+	if created := Created(call); created != nil {
+		return []syntax.Expr{created}
+	}
+	return Included(call)
+}

@@ -1,0 +1,29 @@
+// Package deploy holds the rules about what a repo deploys: its Puppetfile, and files that must not be in it.
+package deploy
+
+import (
+	"errors"
+	"io/fs"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/puppetfile"
+	"puppet-impact/rules"
+)
+
+// Checks are the rules of this package.
+var Checks = []*analyzers.Check{malformed, duplicate, unpinned, stateFile}
+
+// load returns the Puppetfile as far as it can be read, and the fault that stopped that. Either may be nil.
+func load(pass *analyzers.Pass) (*puppetfile.File, *puppetfile.Error) {
+	file, err := puppetfile.Parser.Load(pass.Env.Tree, nil, pass.Env.PuppetfilePath())
+	fault, isFault := errors.AsType[*puppetfile.Error](err)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && (!isFault || fault.Unsupported) {
+		pass.Note("not checked: " + err.Error())
+		return file, nil
+	}
+	return file, fault
+}
+
+func atLine(pass *analyzers.Pass, line int) rules.Location {
+	return rules.Location{File: pass.Env.PuppetfilePath(), Line: max(line, 1), Column: 1}
+}

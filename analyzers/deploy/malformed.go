@@ -1,0 +1,26 @@
+package deploy
+
+import (
+	"puppet-impact/analyzers"
+	"puppet-impact/rules"
+)
+
+var malformed = analyzers.New(analyzers.Doc{
+	ID:       "syntax/puppetfile",
+	Severity: rules.Error,
+	Summary:  "r10k cannot read the Puppetfile",
+	Why:      "r10k then deploys none of the environment's modules.",
+	Quiet:    "A Puppetfile that runs programs or reads the environment is listed as not checked.",
+	Bad: `
+-- Puppetfile --
+mod 'puppetlabs-stdlib' '9.6.0',`,
+	Good: `
+-- Puppetfile --
+mod 'puppetlabs-stdlib', '9.6.0'`,
+}, func(pass *analyzers.Pass) {
+	if _, fault := load(pass); fault != nil && fault.Duplicate == "" {
+		pass.Report(analyzers.Finding{
+			At: atLine(pass, fault.Line), Key: fault.Message, Message: fault.Message, Remedy: "mend it: r10k deploys no module until then",
+		})
+	}
+})

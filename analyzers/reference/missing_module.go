@@ -1,0 +1,51 @@
+package reference
+
+import (
+	"maps"
+	"slices"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/phrase"
+	"puppet-impact/rules"
+)
+
+var missingModule = analyzers.New(analyzers.Doc{
+	ID:       "reference/missing-module",
+	Severity: rules.Warning,
+	Summary:  "Code uses a module that is neither in the repo nor in the Puppetfile",
+	Why: `Unless the server has the module on its own module path, every node that reaches the code stops compiling.
+This is what removing a module from the Puppetfile too early looks like. The finding is at the first use, and is an
+error where a node is seen to fail.`,
+	Quiet: "A module that the Puppetfile lists but that is not installed here is named in a note, as is any if the repo does not say which modules it has.",
+	Bad: `
+-- manifests/site.pp --
+include ntp
+-- Puppetfile --
+forge 'forge.puppet.com'`,
+	Good: `
+-- modules/ntp/manifests/init.pp --
+class ntp {}`,
+}, func(pass *analyzers.Pass) {
+	s := unresolved.Of(pass)
+	var unchecked []string
+	for _, module := range slices.Sorted(maps.Keys(s.homeless)) {
+		if !s.listed || pass.Env.Lacks(nil, module) {
+			unchecked = append(unchecked, module)
+			continue
+		}
+		uses := s.homeless[module]
+		finding := analyzers.Finding{
+			At: uses[0].source.At(uses[0].node), Key: module, Explains: analyzers.Explanation{Module: module},
+			Message: uses[0].name + " needs the module " + module + ", which is neither in the repo nor in the Puppetfile",
+			Remedy:  "correct the name, add the module to the Puppetfile, or give its folder with --modulepath",
+		}
+		const maxRelated = 20
+		for _, use := range uses[1:min(len(uses), maxRelated)] {
+			finding.Related = append(finding.Related, rules.Step{Location: use.source.At(use.node), Message: "it is also used here"})
+		}
+		pass.Report(finding)
+	}
+	if len(unchecked) > 0 {
+		pass.Note("what the code uses from modules that are not installed here was not checked: " + phrase.List(unchecked, 8))
+	}
+}, unresolved)

@@ -1,0 +1,86 @@
+// Package reference holds the reference/ rules: names of things that do not exist.
+package reference
+
+import (
+	"strings"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/syntax"
+	"puppet-impact/rules"
+)
+
+// Checks are the rules of this package.
+var Checks = []*analyzers.Check{
+	unknownClass, unknownType, unknownFunction, unknownAttribute, unknownTemplate, unknownSource, missingModule,
+}
+
+// sort is the sort of thing that a name refers to.
+type sort uint8
+
+const (
+	class sort = iota
+	resourceType
+	dataType
+	function
+	template
+	source
+)
+
+// mention is one place where code names something.
+type mention struct {
+	sort   sort
+	name   string
+	source *analyzers.Source
+	node   syntax.Node
+	// module is the one that the name leads to, or "" if the name does not say.
+	module string
+}
+
+// survey is the names in scope that nothing defines.
+type survey struct {
+	// unknown are those whose module is at hand or unnamed, and homeless the others, by module.
+	unknown  map[sort][]mention
+	homeless map[string][]mention
+	// listed says that the repo or the user has said which modules there are, so that a missing one is a fault.
+	listed bool
+}
+
+var unresolved = analyzers.NewShared("unresolved", "finds the names that nothing defines", func(pass *analyzers.Pass) *survey {
+	s := &survey{unknown: map[sort][]mention{}, homeless: map[string][]mention{}}
+	s.listed = pass.Env.Tree.IsFile(nil, pass.Env.PuppetfilePath()) || pass.Env.Module(nil, "stdlib") != nil
+	missing := func(source *analyzers.Source) []mention { return missingIn(pass, source) }
+	for _, mentions := range analyzers.Parallel(analyzers.Parsed(pass.Manifests(), pass.Templates()), missing) {
+		for _, m := range mentions {
+			if m.module == "" || pass.Env.Module(nil, m.module) != nil {
+				s.unknown[m.sort] = append(s.unknown[m.sort], m)
+			} else {
+				s.homeless[m.module] = append(s.homeless[m.module], m)
+			}
+		}
+	}
+	return s
+})
+
+// report gives a finding for each unknown name of one sort. A name that does not say its module
+// could be in any, so it counts only if all are at hand, and is certain only where a node fails.
+func report(pass *analyzers.Pass, of sort, code compiler.Code, describe func(mention) (message, remedy string)) {
+	s := unresolved.Of(pass)
+	allAtHand := s.listed && !pass.Env.LacksAny(nil) && len(s.homeless) == 0
+	for _, m := range s.unknown[of] {
+		finding := analyzers.Finding{At: m.source.At(m.node), Key: m.name, Explains: analyzers.Explanation{Code: code}}
+		if m.module == "" {
+			if !allAtHand {
+				continue
+			}
+			finding.Severity = rules.Warning
+		}
+		finding.Message, finding.Remedy = describe(m)
+		pass.Report(finding)
+	}
+}
+
+func moduleOf(name string) string {
+	module, _, _ := strings.Cut(name, "::")
+	return module
+}

@@ -1,0 +1,53 @@
+package reference
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/phrase"
+)
+
+// filesIn returns the paths below one folder of a mention's module, relative to that folder.
+func filesIn(pass *analyzers.Pass, m mention, folder string) []string {
+	module := pass.Env.Module(nil, m.module)
+	if module == nil {
+		return nil
+	}
+	names, _ := pass.Env.Tree.Walk(nil, module.File(folder)) // without the folder there is nothing to suggest
+	for i, name := range names {
+		names[i] = strings.TrimPrefix(name, module.File(folder)+"/")
+	}
+	return names
+}
+
+// suggestName returns the likely spelling of a qualified name, or else where its file would be.
+func suggestName(pass *analyzers.Pass, m mention, folder string) string {
+	names := filesIn(pass, m, folder)
+	for i, name := range names {
+		names[i] = strings.ReplaceAll(strings.TrimSuffix(name, ".pp"), "/", "::")
+	}
+	_, rest, _ := strings.Cut(analyzers.Canonical(m.name), "::")
+	if near := phrase.Closest(rest, slices.Values(names)); near != "" {
+		return "did you mean " + m.module + "::" + near + "?"
+	}
+	if m.module == "" {
+		return "correct the name, or add the module that has it"
+	}
+	if rest == "" {
+		rest = "init"
+	}
+	return "correct the name, or define it in " + path.Join(m.module, folder, strings.ReplaceAll(rest, "::", "/")) + ".pp"
+}
+
+func suggestFile(pass *analyzers.Pass, m mention, folders ...string) string {
+	_, rest, _ := strings.Cut(strings.TrimPrefix(m.name, modulesMount), "/")
+	for _, folder := range folders {
+		names := filesIn(pass, m, folder)
+		if near := phrase.Closest(rest, slices.Values(names)); near != "" {
+			return "did you mean " + strings.TrimSuffix(m.name, rest) + near + "?"
+		}
+	}
+	return "correct the name, or add the file to the module " + m.module
+}

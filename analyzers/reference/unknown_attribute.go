@@ -1,0 +1,96 @@
+package reference
+
+import (
+	"fmt"
+	"slices"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/catalog/restype"
+	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/phrase"
+	"puppet-impact/internal/syntax"
+	"puppet-impact/rules"
+)
+
+var unknownAttribute = analyzers.New(analyzers.Doc{
+	ID:       "reference/unknown-attribute",
+	Severity: rules.Error,
+	Summary:  "A resource or a class is given an attribute that it does not have",
+	Why: `Every node that reaches the declaration stops compiling. For a type that a module defines in Ruby the finding
+is a warning until a node is seen to fail.`,
+	Quiet: "Attributes that come from a hash, which show when a node is compiled.",
+	Bad:   `file { '/etc/motd': onwer => 'root' }`,
+	Good:  `file { '/etc/motd': owner => 'root' }`,
+}, func(pass *analyzers.Pass) {
+	for _, s := range analyzers.Parsed(pass.Manifests()) {
+		s.Inspect(func(n syntax.Node) bool {
+			for _, d := range attributeLists(n) {
+				checkAttributes(pass, s, d)
+			}
+			return true
+		})
+	}
+})
+
+// attributeLists returns the attributes that a node gives to resources of a type that is written out.
+func attributeLists(n syntax.Node) []analyzers.Declaration {
+	var typeName syntax.Expr
+	var attributes []*syntax.Attribute
+	switch n := n.(type) {
+	case *syntax.Resource:
+		return analyzers.Declarations(n)
+	case *syntax.ResourceDefaults:
+		typeName, attributes = n.Type, n.Attributes
+	case *syntax.Collector:
+		typeName, attributes = n.Type, n.Attributes
+	case *syntax.ResourceOverride:
+		typeName, attributes = n.Target.(*syntax.Access).X, n.Attributes
+	}
+	if t, ok := typeName.(*syntax.TypeName); ok {
+		return []analyzers.Declaration{{Name: analyzers.Canonical(t.Value), Attributes: attributes}}
+	}
+	return nil
+}
+
+func checkAttributes(pass *analyzers.Pass, s *analyzers.Source, d analyzers.Declaration) {
+	if len(d.Attributes)+len(d.Defaults) == 0 {
+		return
+	}
+	target, severity := typeOf(pass, d)
+	if target == nil {
+		return
+	}
+	for _, a := range slices.Concat(d.Attributes, d.Defaults) {
+		// Puppet drops an attribute that is undef before it checks the name of a native type's.
+		if _, isUndef := a.Value.(*syntax.Undef); a.Name == "*" || target.Accepts(a.Name) || isUndef {
+			continue
+		}
+		name := syntax.Span{Start: a.Start, End: a.Start + len(a.Name)}
+		finding := analyzers.Finding{
+			At: s.At(name), Key: a.Name, Severity: severity, Explains: analyzers.Explanation{Code: compiler.UnknownParameter, Name: a.Name},
+			Message: fmt.Sprintf("%s has no attribute %s, so the compile fails here", d.Name, a.Name), Remedy: "remove it",
+		}
+		if near := phrase.Closest(a.Name, slices.Values(slices.Concat(target.Attributes, restype.Metaparameters))); near != "" {
+			finding.Remedy, finding.Fixes = "did you mean "+near+"?", s.Replace(name, near, "Use "+near, false)
+		}
+		pass.Report(finding)
+	}
+}
+
+// typeOf returns the attributes of what is declared, or nil, and how sure a fault in them is.
+func typeOf(pass *analyzers.Pass, d analyzers.Declaration) (*restype.Type, rules.Severity) {
+	if core := restype.Core(d.Name); core != nil && !d.IsClass {
+		return core, rules.Error
+	}
+	if definition := pass.ClassOrDefine(d.Name); definition != nil && definition.Node != nil && isDefine(definition) != d.IsClass {
+		t := &restype.Type{Name: d.Name}
+		for _, param := range definition.Params() {
+			t.Attributes = append(t.Attributes, param.Name)
+		}
+		return t, rules.Error
+	}
+	if d.IsClass {
+		return nil, ""
+	}
+	return pass.Compiler.NativeType(d.Name), rules.Warning
+}

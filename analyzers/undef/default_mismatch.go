@@ -1,0 +1,84 @@
+package undef
+
+import (
+	"fmt"
+	"slices"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/analyzers/undef/flow"
+	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/syntax"
+	"puppet-impact/rules"
+)
+
+var defaultMismatch = analyzers.New(analyzers.Doc{
+	ID:       "undef/default-mismatch",
+	Severity: rules.Warning,
+	Summary:  "A parameter's default is not of its type",
+	Why: `The compile fails wherever the default is used, with a message about the type rather than the missing value.
+If the parameter is optional, make its type Optional. If it is required, drop the default. The finding is an error where
+a node is seen to fail.`,
+	Quiet: "A parameter that data or every caller supplies, unless a node is seen to go without.",
+	Bad:   `class app (String $token = undef) {}`,
+	Good:  `class app (Optional[String] $token = undef) {}`,
+}, func(pass *analyzers.Pass) {
+	for _, s := range analyzers.Parsed(pass.Manifests(), pass.Templates()) {
+		checkDefaults(pass, s, s.Params, "", false)
+		for _, definition := range s.Definitions {
+			if signature := syntax.SignatureOf(definition); signature != nil {
+				_, isClass := definition.(*syntax.Class)
+				checkDefaults(pass, s, signature.Params, signature.Name, isClass)
+			}
+		}
+	}
+}, flows, supply)
+
+func checkDefaults(pass *analyzers.Pass, s *analyzers.Source, params []*syntax.Param, owner string, isClass bool) {
+	for _, param := range params {
+		kind, what := kindOfLiteral(param.Default)
+		if kind == 0 || param.Type == nil || param.Rest || admits(flow.ShapeOf(pass.Repo, param.Type), kind, param.Default) {
+			continue
+		}
+		finding := analyzers.Finding{
+			Message:  fmt.Sprintf("$%s defaults to %s, which its type refuses, so the compile fails unless it is given a value", param.Name, what),
+			Remedy:   "change the type or the default, or drop the default if the parameter is required",
+			Explains: analyzers.Explanation{Code: compiler.TypeMismatch, Name: param.Name},
+		}
+		if isClass {
+			finding.Explains.Name = owner + "::" + param.Name
+		}
+		if kind == flow.Undef {
+			finding.Remedy = "make the type Optional, or drop the default if the parameter is required"
+			finding.Fixes = append(s.Replace(param.Type, "Optional["+s.Source(param.Type)+"]", "Make it optional", false),
+				s.Replace(syntax.Span{Start: param.NameSpan.End, End: param.End}, "", "Make it required", false)...)
+		}
+		origin := &flow.Origin{Kind: flow.Parameter, Name: param.Name, Owner: owner, IsClass: isClass}
+		reportUndef(pass, flow.Use{At: s.At(param), Name: param.Name, Source: s, Owner: owner, Origin: origin, Always: true}, finding)
+	}
+}
+
+func kindOfLiteral(e syntax.Expr) (flow.Kinds, string) {
+	switch e.(type) {
+	case *syntax.Undef:
+		return flow.Undef, "undef"
+	case *syntax.Bool:
+		return flow.Boolean, "a boolean"
+	case *syntax.Int:
+		return flow.Integer, "an integer"
+	case *syntax.Float:
+		return flow.Float, "a float"
+	case *syntax.String, *syntax.Name, *syntax.Interpolation:
+		return flow.String, "a string"
+	case *syntax.Array:
+		return flow.Array, "an array"
+	case *syntax.Hash:
+		return flow.Hash, "a hash"
+	}
+	return 0, ""
+}
+
+func admits(shape flow.Shape, kind flow.Kinds, literal syntax.Expr) bool {
+	text, isConstant := analyzers.Literal(literal)
+	return shape.Kinds&kind != 0 || kind == flow.Boolean && len(shape.Switches) > 0 ||
+		kind == flow.String && len(shape.Words) > 0 && (!isConstant || slices.Contains(shape.Words, text))
+}

@@ -1,0 +1,244 @@
+package flow
+
+import (
+	"sync"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/syntax"
+)
+
+// analysis follows one body, and silently those of the classes whose variables it reads.
+type analysis struct {
+	logic
+	repo   *analyzers.Repo
+	result *Result
+
+	identities map[string]identity
+	lastID     identity
+	scratch    []byte
+	compared   map[identity]*choices
+	classes    map[string]*scope
+	reported   map[reportKey]bool
+	lookups    map[identity]value
+	// probed holds the names that defined() was asked about.
+	probed map[string]bool
+	// assigned holds the names that the reported body sets anywhere, once they are asked for.
+	assigned map[string]bool
+
+	// alive is the condition under which nothing so far has failed or returned.
+	alive formula
+	frame
+}
+
+// frame is the place that the analysis is at.
+type frame struct {
+	source *analyzers.Source
+	owner  string
+	body   *syntax.Block
+	scope  *scope
+	// path is the condition of the enclosing branches.
+	path formula
+	// silent is set in another class's body, whose own analysis reports on it.
+	silent bool
+	// inMessage is set in the arguments of a function that only logs.
+	inMessage bool
+}
+
+type reportKey struct {
+	kind   Kind
+	origin *Origin
+}
+
+func newAnalysis(repo *analyzers.Repo, result *Result) *analysis {
+	return &analysis{
+		logic: newLogic(), repo: repo, result: result, alive: always,
+		identities: map[string]identity{}, compared: map[identity]*choices{},
+		classes: map[string]*scope{}, reported: map[reportKey]bool{},
+		lookups: map[identity]value{}, probed: map[string]bool{},
+	}
+}
+
+// run follows a definition or, for nil, the top level.
+func (a *analysis) run(source *analyzers.Source, definition syntax.Definition) {
+	defer func() {
+		switch fault := recover().(type) {
+		case nil:
+		case tooComplex:
+			a.result.TooComplex = true
+		default:
+			panic(fault)
+		}
+	}()
+	if definition != nil {
+		a.enter(source, definition, false)
+		return
+	}
+	a.frame = frame{source: source, body: source.Body, scope: newScope(nil), path: always}
+	a.bindParams(source.Params, false)
+	a.block(source.Body)
+}
+
+// enter follows the body of a class, a define or a function, and returns its scope.
+func (a *analysis) enter(source *analyzers.Source, definition syntax.Definition, silent bool) *scope {
+	signature, outer := syntax.SignatureOf(definition), a.frame
+	defer func() { a.frame = outer }()
+	s := newScope(nil)
+	a.frame = frame{source: source, owner: signature.Name, body: signature.Body, scope: s, path: always, silent: silent}
+	class, isClass := definition.(*syntax.Class)
+	if isClass {
+		a.classes[analyzers.Canonical(class.Name)] = s
+		if class.Parent != "" {
+			s.inherit(a.class(class.Parent))
+		}
+	}
+	if _, isFunction := definition.(*syntax.Function); !isFunction {
+		a.bindBuiltins(source)
+	}
+	a.bindParams(signature.Params, isClass)
+	a.block(signature.Body)
+	s.complete = true
+	return s
+}
+
+// class returns the scope of a class. Other people's classes are not followed: only their names count.
+func (a *analysis) class(name string) *scope {
+	name = analyzers.Canonical(name)
+	if s, ok := a.classes[name]; ok {
+		return s
+	}
+	s := &scope{open: true}
+	a.classes[name] = s
+	definition := a.repo.ClassOrDefine(name)
+	if definition == nil {
+		return s
+	}
+	class, ok := definition.Node.(*syntax.Class)
+	if !ok {
+		return s
+	}
+	if a.repo.Reports(definition.Source.Path) {
+		return a.enter(definition.Source, class, true)
+	}
+	*s = *newScope(nil)
+	if class.Parent != "" {
+		s.inherit(a.class(class.Parent))
+	}
+	for _, name := range append(Assigns(class), "name", "title", "module_name") {
+		s.variables[name] = settled(opaque(a.fresh(), Any))
+	}
+	s.complete = true
+	return s
+}
+
+func (a *analysis) bindBuiltins(source *analyzers.Source) {
+	a.scope.variables["title"] = settled(opaque(a.fresh(), String))
+	a.scope.variables["name"] = settled(opaque(a.fresh(), Any&^Undef))
+	if source.Module != nil {
+		a.scope.variables["module_name"] = settled(a.constant(String, source.Module.Name))
+	}
+}
+
+// bindParams makes each value only when it is first read, so that atoms which are tested together
+// are made together. That keeps the formulas small.
+func (a *analysis) bindParams(params []*syntax.Param, isClass bool) {
+	source, owner := a.source, a.owner
+	for _, param := range params {
+		var byDefault value
+		if param.Default != nil {
+			byDefault = a.eval(param.Default)
+		}
+		a.scope.variables[param.Name] = &variable{set: always, value: sync.OnceValue(func() value {
+			origin := &Origin{Parameter, source.At(param.NameSpan), param.Name, owner, isClass, param.Default == nil}
+			return a.parameter(param, byDefault, origin)
+		})}
+	}
+}
+
+// parameter returns what a parameter may be: its default, or what a caller gives. A caller's undef
+// stands for the default.
+func (a *analysis) parameter(param *syntax.Param, byDefault value, origin *Origin) value {
+	shape := ShapeOf(a.repo, param.Type)
+	if _, isSwitch := param.Default.(*syntax.Bool); isSwitch && param.Type == nil {
+		shape = Shape{Kinds: Boolean}
+	}
+	if param.Rest {
+		return opaque(a.fresh(), Array)
+	}
+	if param.Default == nil && param.Type != nil && shape.Kinds&^shape.Narrow&Undef != 0 && shape.Kinds != Any {
+		byDefault = a.traced(Undef, origin)
+	}
+	kept, given := value{id: a.fresh()}, a.instances(shape)
+	covered := never
+	for _, alt := range byDefault.alternatives {
+		if alt.kinds == Undef && shape.Kinds&Undef == 0 || !alt.constant || alt.kinds&(Undef|String) == 0 || len(shape.Words) > 0 && alt.kinds == String {
+			continue
+		}
+		if alt.origin != nil {
+			alt.origin = origin
+		}
+		kept.alternatives, covered = append(kept.alternatives, alt), a.or(covered, alt.when)
+	}
+	if covered == never {
+		return given
+	}
+	a.merge(&kept, a.not(covered), given)
+	return a.oneOf(kept, given)
+}
+
+// reachable reports whether the current place can be reached while a condition holds.
+func (a *analysis) reachable(condition formula) bool {
+	if a.silent || a.and(a.path, condition) == never {
+		return false
+	}
+	path := a.path
+	groups, subjects := a.murkyIn(condition)
+	if len(groups) > 0 {
+		path = a.whatever(path, func(t atom) bool { return t.trust == murky && !groups[t.group] })
+	}
+	return never != a.whatever(a.and(a.and(path, condition), a.alive), func(t atom) bool {
+		return t.trust == guarding || subjects[t.subject] && !groups[t.group]
+	})
+}
+
+// assume notes that the code only goes on from here if a condition holds.
+func (a *analysis) assume(condition formula) {
+	a.alive = a.without(a.alive, a.without(a.path, condition))
+}
+
+// under follows some code in a branch.
+func (a *analysis) under(condition formula, follow func() value) value {
+	outer := a.path
+	a.path = a.and(outer, condition)
+	v := follow()
+	a.path = outer
+	return v
+}
+
+func (a *analysis) report(use Use) {
+	if a.silent || a.and(a.path, a.alive) == never {
+		return
+	}
+	if use.At.File == "" {
+		use.At = a.source.At(use.Node)
+	}
+	use.Source, use.Owner = a.source, a.owner
+	a.result.Uses = append(a.result.Uses, use)
+}
+
+// reportTraced reports a use for each traced alternative of one kind that can reach it.
+// Only the first place at which an origin is indexed or compared counts: the others have the same cause.
+func (a *analysis) reportTraced(v value, kind Kinds, use Use) {
+	for _, alt := range v.alternatives {
+		key := reportKey{use.Kind, alt.origin}
+		if alt.origin == nil || alt.kinds != kind || a.reported[key] || !a.reachable(alt.when) {
+			continue
+		}
+		a.reported[key] = use.Kind != Interpolated
+		use.Origin, use.Always = alt.origin, a.without(a.and(alt.when, a.alive), a.path) == never
+		a.report(use)
+	}
+}
+
+func (a *analysis) origin(kind OriginKind, n syntax.Node, name string) *Origin {
+	return &Origin{Kind: kind, At: a.source.At(n), Name: name, Owner: a.owner}
+}

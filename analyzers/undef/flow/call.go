@@ -1,0 +1,178 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/syntax"
+)
+
+var (
+	loggers = []string{"fail", "debug", "info", "notice", "warning", "err", "alert", "crit", "emerg", "deprecation"}
+	// needFirst are the functions that refuse undef as their first argument.
+	needFirst = []string{
+		"each", "map", "filter", "reduce", "reverse_each", "slice", "any", "all", "keys", "values", "join", "split",
+		"sort", "length", "size", "upcase", "downcase", "capitalize", "strip", "chomp", "regsubst", "versioncmp",
+	}
+)
+
+func (a *analysis) call(e *syntax.Call) value {
+	outer := a.inMessage
+	a.inMessage = outer || slices.Contains(loggers, e.Name)
+	args := a.evalAll(e.Args)
+	a.inMessage = outer
+	if v, ok := a.modelledCall(e, args); ok {
+		return v
+	}
+	if e.Lambda != nil {
+		a.lambda(e.Lambda)
+		args = append(args, opaque(a.fresh(), Other))
+	}
+	return a.derive(e.Name, Any, args...)
+}
+
+// modelledCall applies what is known of a function, and returns its value if that is known too.
+func (a *analysis) modelledCall(e *syntax.Call, args []value) (value, bool) {
+	switch {
+	case slices.Contains([]string{"fail", "return", "next", "break"}, e.Name):
+		a.assume(never)
+	case len(args) == 0:
+	case slices.Contains(needFirst, e.Name):
+		a.need(args[0], e.Args[0], e.Name)
+	case e.Lambda != nil && (e.Name == "then" || e.Name == "lest"):
+		return a.thenOrLest(e, args[0]), true
+	case e.Name == "defined":
+		return a.defined(args)
+	case e.Name == "lookup" || strings.HasPrefix(e.Name, "hiera"):
+		return a.lookup(e, args)
+	case e.Name == "template" || e.Name == "inline_template":
+		a.renderERB(e, args)
+	case e.Name == "epp":
+		a.renderEPP(e, args[0])
+	case e.Name == "fact":
+		if name, ok := args[0].only(); ok {
+			a.report(Use{Kind: Fact, Node: e, Name: name})
+		}
+	case e.Name == "assert_type" && len(args) == 2:
+		a.assume(a.or(a.matches(args[1], e.Args[0], true), known(e.Lambda != nil && !fails(e.Lambda.Body))))
+	case strings.Contains(e.Name, "validate") || strings.Contains(e.Name, "assert"):
+		a.assume(a.truth(a.derive("valid "+e.Name, Boolean, args...)))
+	}
+	return value{}, false
+}
+
+func fails(b *syntax.Block) bool {
+	return slices.ContainsFunc(b.Statements, func(e syntax.Expr) bool {
+		call, ok := e.(*syntax.Call)
+		return ok && call.Name == "fail"
+	})
+}
+
+func (a *analysis) lambda(l *syntax.Lambda) (result value) {
+	a.nested(func() {
+		for _, param := range l.Params {
+			shape, v := ShapeOf(a.repo, param.Type), opaque(a.fresh(), Any)
+			if shape.Kinds&Undef == 0 && !param.Rest {
+				v = a.instances(shape)
+			}
+			a.scope.variables[param.Name] = settled(v)
+		}
+		result = a.block(l.Body)
+	})
+	return result
+}
+
+func (a *analysis) thenOrLest(e *syntax.Call, receiver value) value {
+	runs := a.isUndef(receiver)
+	if e.Name == "then" {
+		runs = a.not(runs)
+	}
+	v := value{id: a.fresh()}
+	a.merge(&v, runs, a.under(runs, func() value { return a.lambda(e.Lambda) }))
+	a.merge(&v, a.not(runs), receiver)
+	if fails(e.Lambda.Body) {
+		a.assume(a.not(runs))
+	}
+	// What then() leaves undef is nearly always an optional piece of text.
+	for i := 0; e.Name == "then" && i < len(v.alternatives); i++ {
+		v.alternatives[i].origin = nil
+	}
+	return v
+}
+
+// defined models defined('$name'). A name that is not in scope is no longer reported once it has
+// been asked about.
+func (a *analysis) defined(args []value) (value, bool) {
+	text, _ := args[0].only()
+	name, isVariable := strings.CutPrefix(text, "$")
+	if !isVariable || name == "" || len(args) > 1 {
+		return value{}, false
+	}
+	a.probed[strings.TrimPrefix(name, "::")] = true
+	if found, _ := a.resolve(name); found != nil {
+		return a.boolean(a.and(found.set, a.or(known(found.origin != nil), a.coin()))), true
+	}
+	return value{}, false
+}
+
+// lookup models a lookup whose default is undef or empty.
+func (a *analysis) lookup(e *syntax.Call, args []value) (value, bool) {
+	key, ok := args[0].only()
+	shape, fallback := Shape{Kinds: Any}, syntax.Expr(nil)
+	switch options, hasOptions := e.Args[len(e.Args)-1].(*syntax.Hash); {
+	case e.Name != "lookup" && len(args) == 2, e.Name == "lookup" && len(args) == 4:
+		fallback = e.Args[len(args)-1]
+	case hasOptions && len(args) <= 2:
+		for _, entry := range options.Entries {
+			switch name, _ := analyzers.Literal(entry.Key); name {
+			case "default_value":
+				fallback = entry.Value
+			case "name":
+				key, ok = analyzers.Literal(entry.Value)
+			}
+		}
+	}
+	if e.Name == "lookup" && len(args) > 1 && syntax.IsType(e.Args[1]) {
+		shape = ShapeOf(a.repo, e.Args[1])
+	}
+	found := a.instances(shape)
+	text, isString := fallback.(*syntax.String)
+	switch _, isUndef := fallback.(*syntax.Undef); {
+	case e.Lambda != nil:
+		return value{}, false
+	case ok && isUndef:
+		return a.same(args, a.oneOf(a.traced(Undef, a.origin(Lookup, e, key)), found)), true
+	case ok && isString && text.Value == "":
+		return a.same(args, a.oneOf(a.traced(String, a.origin(Lookup, e, key)), found)), true
+	}
+	return a.same(args, found), shape.Kinds&Undef == 0
+}
+
+// same returns the value of an earlier lookup of the same key, or else v.
+func (a *analysis) same(args []value, v value) value {
+	if earlier, ok := a.lookups[args[0].id]; ok {
+		return earlier
+	}
+	a.lookups[args[0].id] = v
+	return v
+}
+
+func (a *analysis) renderEPP(e *syntax.Call, reference value) {
+	var rendering Rendering
+	if len(e.Args) > 1 {
+		hash, ok := e.Args[1].(*syntax.Hash)
+		rendering.Open = !ok
+		for i := 0; ok && i < len(hash.Entries); i++ {
+			name, literal := analyzers.Literal(hash.Entries[i].Key)
+			rendering.Arguments, rendering.Open = append(rendering.Arguments, name), rendering.Open || !literal
+		}
+	}
+	for _, name := range reference.texts() {
+		path, err := a.repo.Env.FindTemplate(nil, strings.TrimSuffix(name, ".epp")+".epp")
+		if err == nil && !a.silent {
+			rendering.Path = path
+			a.result.Renderings = append(a.result.Renderings, rendering)
+		}
+	}
+}

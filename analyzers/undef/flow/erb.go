@@ -1,0 +1,177 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"puppet-impact/internal/ruby/parser"
+	"puppet-impact/internal/syntax"
+)
+
+// Read is one place where an ERB template reads a Puppet variable or a fact.
+type Read struct {
+	Node *parser.Node
+	// Name is the variable, which scope[] may qualify. IsFact says that it is a key of @facts instead.
+	Name   string
+	IsFact bool
+	// Tested says that the template checks somewhere whether the variable is set.
+	Tested bool
+	// Conditional says that the read is in a branch or a block.
+	Conditional bool
+	// Printed says that the value is output as it is. Method is what is called on it, or "".
+	Printed bool
+	Method  string
+}
+
+// nilMethods are those that nil has too.
+var nilMethods = []string{
+	"nil?", "to_s", "to_a", "to_i", "to_f", "to_h", "inspect", "is_a?", "kind_of?", "instance_of?", "respond_to?", "class",
+	"==", "!=", "!", "=~", "!~", "===", "eql?", "equal?", "to_json", "to_yaml", "dup", "clone", "&", "|",
+}
+
+// reader collects the reads of one template.
+type reader struct {
+	reads            []*Read
+	assigned, tested map[string]bool
+}
+
+// context is what surrounds a node of a template.
+type context struct {
+	parent              *parser.Node
+	inTest, conditional bool
+}
+
+// Reads returns the places where a template reads Puppet's variables, without those that it sets itself.
+func Reads(template *parser.File) []*Read {
+	r := reader{assigned: map[string]bool{}, tested: map[string]bool{}}
+	r.visit(template.Body, context{parent: template.Body})
+	for _, read := range r.reads {
+		read.Tested = r.tested[read.Name]
+	}
+	return slices.DeleteFunc(r.reads, func(read *Read) bool { return r.assigned[read.Name] })
+}
+
+func (r *reader) visit(n *parser.Node, c context) {
+	if n == nil {
+		return
+	}
+	if name, isFact := variableOf(n); name != "" {
+		r.add(&Read{Node: n, Name: name, IsFact: isFact, Conditional: c.conditional}, c)
+		return
+	}
+	if n.Kind == parser.Call && n.Text == "has_variable?" && len(n.Args()) == 1 {
+		r.tested[n.Args()[0].Text] = true
+	}
+	for i, kid := range n.Kids {
+		inner := context{n, c.inTest, c.conditional}
+		switch n.Kind {
+		case parser.If, parser.While, parser.Case, parser.And, parser.Or:
+			inner.inTest, inner.conditional = c.inTest || i == 0, c.conditional || i > 0
+		case parser.Defined:
+			inner.inTest = true
+		case parser.Block, parser.For, parser.Def, parser.Begin:
+			inner.conditional = true
+		}
+		r.visit(kid, inner)
+	}
+}
+
+func (r *reader) add(read *Read, c context) {
+	switch parent := c.parent; {
+	case parent.Kind == parser.Targets, (parent.Kind == parser.Assign || parent.Kind == parser.OpAssign) && parent.Kids[0] == read.Node:
+		r.assigned[read.Name] = true
+	case parent.Kind != parser.Call:
+	case parent.Receiver() != read.Node:
+		read.Printed = parent.Text == "<<"
+		c.inTest = c.inTest || parent.Text == "Array"
+	case parent.Text == "to_s":
+		read.Printed = true
+	case parent.Flags&parser.SafeNav != 0 || slices.Contains(nilMethods, parent.Text):
+		c.inTest = true
+	default:
+		read.Method = parent.Text
+		c.inTest = false
+	}
+	r.tested[read.Name] = r.tested[read.Name] || c.inTest
+	r.reads = append(r.reads, read)
+}
+
+// variableOf recognises @name, scope['name'], scope.lookupvar('name') and @facts['name'].
+func variableOf(n *parser.Node) (name string, isFact bool) {
+	if n.Kind == parser.IVar {
+		return n.Text[1:], false
+	}
+	if n.Kind != parser.Call || n.Receiver() == nil || len(n.Args()) != 1 || n.Args()[0].Kind != parser.Str {
+		return "", false
+	}
+	receiver, key := n.Receiver(), n.Args()[0].Text
+	if receiver.Kind == parser.Call && receiver.Text == "scope" && (n.Text == "[]" || n.Text == "lookupvar") {
+		return key, false
+	}
+	if holder, _ := variableOf(receiver); n.Text == "[]" && strings.TrimPrefix(holder, "::") == "facts" {
+		return key, true
+	}
+	return "", false
+}
+
+func (a *analysis) renderERB(e *syntax.Call, args []value) {
+	if a.silent {
+		return
+	}
+	for i, arg := range args {
+		for _, text := range arg.texts() {
+			if e.Name == "inline_template" {
+				a.readInline(e, e.Args[i], text)
+			} else if path, err := a.repo.Env.FindTemplate(nil, text); err == nil && a.repo.Reports(path) {
+				a.readFile(e, path)
+			}
+		}
+	}
+}
+
+func (a *analysis) readInline(call *syntax.Call, argument syntax.Expr, text string) {
+	if template, err := parser.ParseERB(text); err == nil {
+		for _, read := range Reads(template) {
+			a.readFromERB(Use{At: a.source.At(argument), Node: call, Name: read.Name, ERB: read})
+		}
+	}
+}
+
+func (a *analysis) readFile(call *syntax.Call, path string) {
+	template := a.repo.RubySource(path)
+	if template.File == nil {
+		return
+	}
+	lines := strings.Split(a.repo.Text(path), "\n")
+	for _, read := range Reads(template.File) {
+		use := Use{At: template.At(read.Node), Node: call, Name: read.Name, ERB: read}
+		if line := use.At.Line - 1; line >= 0 && line < len(lines) {
+			use.Before, use.After = around(lines[line], min(max(0, use.At.Column-1), len(lines[line])))
+		}
+		a.readFromERB(use)
+	}
+}
+
+func (a *analysis) readFromERB(use Use) {
+	if use.ERB.IsFact {
+		use.Kind = Fact
+		a.report(use)
+		return
+	}
+	found, searched := a.resolve(use.Name)
+	if found == nil {
+		a.reportMissing(use, searched)
+		return
+	}
+	use.Kind = Visible
+	a.report(use)
+	switch read := use.ERB; {
+	case read.Tested || read.Conditional:
+	case read.Method != "":
+		use.Kind, use.Operation = Indexed, read.Method
+		a.reportTraced(found.value(), Undef, use)
+	case read.Printed:
+		use.Kind = Interpolated
+		a.reportTraced(found.value(), Undef, use)
+	}
+}

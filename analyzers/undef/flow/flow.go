@@ -1,0 +1,118 @@
+// Package flow finds where Puppet code may use a variable that is unset or undef.
+//
+// A variable is assigned at most once on any path, so one pass over a body is enough. The pass keeps
+// the condition under which the current statement runs, as a formula over the tests in the code, and
+// each value as a list of alternatives with the condition for each. A use is reported if its
+// condition can hold together with that of an undef alternative. Guards therefore need no special
+// forms: "if $a { $b = 1 } ... if $a { f($b) }" and "unless $a { fail() }" follow from the formulas.
+//
+// Tests that are not understood could be related in ways that the formulas miss. Where such a test
+// concerns the value in question, the use is reported only if it is reached whatever the outcome.
+package flow
+
+import (
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/syntax"
+	"puppet-impact/rules"
+)
+
+// Kind is what is suspicious about a use.
+type Kind uint8
+
+// The kinds of use.
+const (
+	// Free is a variable that no enclosing scope or parent class sets before this point.
+	// It may still be a fact or belong to the top scope.
+	Free Kind = iota
+	// NotInClass is $a::b, where the class a is at hand and never sets $b.
+	NotInClass
+	// Unset is a variable that is set on only some of the paths to here.
+	Unset
+	// Interpolated and Indexed are values that can be undef.
+	Interpolated
+	Indexed
+	// EmptyTested is a test for undef of a value that can be '' but never undef.
+	EmptyTested
+	// ComparedToEmpty and ComparedToQuoted compare a value that can be undef with '' and with 'undef'.
+	ComparedToEmpty
+	ComparedToQuoted
+	// Fact is $facts['name'] or fact('name').
+	Fact
+	// Visible is a variable that an ERB template reads and that is in scope at one of its calls.
+	Visible
+)
+
+// Use is one use of a value.
+type Use struct {
+	Kind Kind
+	At   rules.Location
+	// Name is the variable as written, without its sigil, or the fact.
+	Name string
+	// Source is the manifest or EPP template, and Node the use in it. For a use in an ERB template,
+	// ERB is set, and Node is the call that renders it.
+	Source *analyzers.Source
+	Node   syntax.Node
+	ERB    *Read
+	// Owner is the class, define or function whose body was being followed, or "".
+	Owner string
+	// Origin is where the undef or the '' comes from, or where an Unset variable is assigned.
+	Origin *Origin
+	// Always says that the use is reached whenever the value is undef.
+	Always bool
+	// Near is a variable in scope with a similar name. Elsewhere says that the body does assign this
+	// name, but later or in a lambda.
+	Near      string
+	Elsewhere bool
+	// Before and After are the literal text around an interpolated value. Operation is what needs an
+	// indexed value: "[]" or a function.
+	Before, After, Operation string
+}
+
+// OriginKind is the way in which a value comes about.
+type OriginKind uint8
+
+// The kinds of origin.
+const (
+	Assigned OriginKind = iota
+	Parameter
+	Lookup
+)
+
+// Origin is where a value comes from.
+type Origin struct {
+	Kind OriginKind
+	At   rules.Location
+	// Name is the parameter, or the key of a lookup. Owner is as in Use, and IsClass tells what it is.
+	Name, Owner string
+	IsClass     bool
+	// Required says that the parameter has no default, so it is undef only if it is given so.
+	Required bool
+}
+
+// Rendering is one call of epp().
+type Rendering struct {
+	Path string
+	// Arguments are the keys of the hash that is passed. Open says that there may be others.
+	Arguments []string
+	Open      bool
+}
+
+// Result is what was found in one file.
+type Result struct {
+	Uses       []Use
+	Renderings []Rendering
+	// TooComplex says that some body was not followed to its end.
+	TooComplex bool
+}
+
+// Analyze follows the top level of a manifest or an EPP template, and each definition in it.
+func Analyze(repo *analyzers.Repo, source *analyzers.Source) *Result {
+	result := new(Result)
+	newAnalysis(repo, result).run(source, nil)
+	for _, definition := range source.Definitions {
+		if syntax.SignatureOf(definition) != nil {
+			newAnalysis(repo, result).run(source, definition)
+		}
+	}
+	return result
+}

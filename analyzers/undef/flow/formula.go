@@ -1,0 +1,145 @@
+package flow
+
+// formula is a Boolean function of atoms, as a node of a reduced, ordered decision diagram.
+// Equal functions are equal numbers.
+type formula int32
+
+const (
+	never formula = iota
+	always
+)
+
+// maxSteps bounds the work on one body. The largest classes of popular modules take a tenth of it.
+const maxSteps = 400_000
+
+// tooComplex is the panic that ends the analysis of a body.
+type tooComplex struct{}
+
+// decision tests an atom. Later atoms are nearer the root, so a further test on a path costs one node.
+type decision struct {
+	atom    int32
+	no, yes formula
+}
+
+// logic owns the formulas of one analysis.
+type logic struct {
+	nodes   []decision
+	unique  map[decision]formula
+	choices map[[3]formula]formula
+	atoms   []atom
+	steps   int
+}
+
+// atom is one yes-or-no question about the inputs of a body.
+type atom struct {
+	// group is shared by the atoms that together say what one value is, and subject by all that
+	// derive from one value.
+	group, subject identity
+	trust          trust
+}
+
+// trust is how far an atom can be taken as independent of the others.
+type trust uint8
+
+const (
+	// independent atoms are the caller's free choice of parameters.
+	independent trust = iota
+	// murky atoms are about facts and the results of functions, which may imply each other.
+	murky
+	// guarding atoms are about something computed from undef: the test may be there to exclude it.
+	guarding
+)
+
+func newLogic() logic {
+	return logic{nodes: []decision{{atom: -1}, {atom: -1}}, unique: map[decision]formula{}, choices: map[[3]formula]formula{}}
+}
+
+func (l *logic) spend() {
+	if l.steps++; l.steps > maxSteps {
+		panic(tooComplex{})
+	}
+}
+
+func (l *logic) newAtom(a atom) formula {
+	l.atoms = append(l.atoms, a)
+	return l.node(decision{int32(len(l.atoms) - 1), never, always})
+}
+
+func (l *logic) node(d decision) formula {
+	if d.no == d.yes {
+		return d.no
+	}
+	f, ok := l.unique[d]
+	if !ok {
+		f = formula(len(l.nodes))
+		l.nodes, l.unique[d] = append(l.nodes, d), f
+	}
+	return f
+}
+
+// choose returns "if test then yes else no".
+func (l *logic) choose(test, yes, no formula) formula {
+	switch {
+	case test == always || yes == no:
+		return yes
+	case test == never:
+		return no
+	case yes == always && no == never:
+		return test
+	}
+	key := [3]formula{test, yes, no}
+	if f, ok := l.choices[key]; ok {
+		return f
+	}
+	l.spend()
+	top := max(l.nodes[test].atom, l.nodes[yes].atom, l.nodes[no].atom)
+	t, y, n := l.split(test, top), l.split(yes, top), l.split(no, top)
+	f := l.node(decision{top, l.choose(t.no, y.no, n.no), l.choose(t.yes, y.yes, n.yes)})
+	l.choices[key] = f
+	return f
+}
+
+func (l *logic) split(f formula, top int32) decision {
+	if l.nodes[f].atom == top {
+		return l.nodes[f]
+	}
+	return decision{top, f, f}
+}
+
+func (l *logic) and(f, g formula) formula     { return l.choose(f, g, never) }
+func (l *logic) or(f, g formula) formula      { return l.choose(f, always, g) }
+func (l *logic) not(f formula) formula        { return l.choose(f, never, always) }
+func (l *logic) without(f, g formula) formula { return l.choose(g, never, f) }
+
+// whatever returns the condition under which f holds for all values of the selected atoms.
+func (l *logic) whatever(f formula, selected func(atom) bool) formula {
+	done := map[formula]formula{never: never, always: always}
+	var visit func(formula) formula
+	visit = func(f formula) formula {
+		result, ok := done[f]
+		if !ok {
+			l.spend()
+			d := l.nodes[f]
+			if no, yes := visit(d.no), visit(d.yes); selected(l.atoms[d.atom]) {
+				result = l.and(no, yes)
+			} else {
+				result = l.node(decision{d.atom, no, yes})
+			}
+			done[f] = result
+		}
+		return result
+	}
+	return visit(f)
+}
+
+// murkyIn returns the groups and the subjects of the murky atoms that f depends on.
+func (l *logic) murkyIn(f formula) (groups, subjects map[identity]bool) {
+	groups, subjects = map[identity]bool{}, map[identity]bool{}
+	l.whatever(f, func(a atom) bool {
+		if a.trust == murky {
+			groups[a.group], subjects[a.subject] = true, true
+		}
+		return false
+	})
+	return groups, subjects
+}

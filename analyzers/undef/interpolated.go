@@ -1,0 +1,72 @@
+package undef
+
+import (
+	"slices"
+	"strings"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/analyzers/undef/flow"
+	"puppet-impact/rules"
+)
+
+var interpolated = analyzers.New(analyzers.Doc{
+	ID:       "undef/interpolated",
+	Severity: rules.Warning,
+	Summary:  "A value that can be undef is put into a string",
+	Why: `Undef interpolates as nothing, without a warning, so a path loses a component or a setting loses its value.
+Guard the use, give the value a default with pick(), or make the parameter required.`,
+	Quiet: `A value that data or every caller supplies, unless a node is seen to go without. Messages. Text that reads as
+an optional piece: joined to a word, alone on a line of a template, or named like options, a prefix or a suffix.`,
+	Bad: `
+class app (Optional[String] $instance = undef) {
+  file { "/srv/${instance}/data": ensure => directory }
+}`,
+	Good: `
+class app (Optional[String] $instance = undef) {
+  if $instance {
+    file { "/srv/${instance}/data": ensure => directory }
+  }
+}`,
+}, func(pass *analyzers.Pass) {
+	reported := map[rules.Location]bool{}
+	for _, use := range flows.Of(pass).of(flow.Interpolated) {
+		if reported[use.Origin.At] || !leavesHole(use, inTemplate(pass, use)) {
+			continue
+		}
+		reported[use.Origin.At] = true
+		how, related := source(use.Origin)
+		reportUndef(pass, use, analyzers.Finding{
+			Message: spelled(use) + " can be undef" + how + ", which leaves a hole in this text",
+			Remedy:  "guard the use, or give the value a default", Related: related,
+		})
+	}
+}, flows, supply)
+
+// pieceWords are the words of names whose values are optional pieces of a longer text.
+var pieceWords = strings.Fields(`
+	args arguments opts options option flags flag params parameters switches extra extras additional custom
+	prefix suffix append prepend comment description env environment`)
+
+// leavesHole reports whether the text around a value is wrong without it.
+func leavesHole(use flow.Use, inTemplate bool) bool {
+	name := use.Name[strings.LastIndex(use.Name, ":")+1:]
+	if slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool { return slices.Contains(pieceWords, word) }) {
+		return false
+	}
+	before, after := use.Before, use.After
+	if inTemplate || strings.Contains(before, "\n") {
+		before = before[strings.LastIndexByte(before, '\n')+1:]
+		if after, _, _ = strings.Cut(after, "\n"); strings.TrimSpace(before+after) == "" || strings.HasPrefix(strings.TrimSpace(before), "#") {
+			return false
+		}
+	}
+	if before == "" && after == "" || before != "" && isJoined(before[len(before)-1]) || after != "" && isJoined(after[0]) {
+		return false
+	}
+	// Code that assigns undef to a variable and then interpolates it mostly means an optional argument.
+	return use.Origin.Kind != flow.Assigned || strings.ContainsAny(before[max(0, len(before)-1):], "/=:@.")
+}
+
+func isJoined(c byte) bool {
+	return c == flow.Adjacent[0] || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+}

@@ -1,0 +1,132 @@
+package undef
+
+import (
+	"strings"
+	"sync"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/analyzers/undef/flow"
+	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/fleet"
+	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/value"
+	"puppet-impact/rules"
+)
+
+var legacyFact = analyzers.New(analyzers.Doc{
+	ID:       "undef/legacy-fact",
+	Severity: rules.Warning,
+	Summary:  "Code reads a legacy fact, which Puppet 8 agents do not send",
+	Why: `Unless include_legacy_facts is on, a Puppet 8 agent leaves out the flat facts such as osfamily and fqdn. Reading
+one as a variable then fails the compile; through $facts or in ERB it is silently undef. Use the structured fact.
+
+The finding is only a note under Puppet 7, or while every node still sends the fact. If on every node the structured
+fact has the same value, --fix makes the change.`,
+	Bad:  `notify { "I am ${facts['fqdn']}": }`,
+	Good: `notify { "I am ${facts['networking']['fqdn']}": }`,
+}, func(pass *analyzers.Pass) {
+	var uses []flow.Use
+	for _, use := range flows.Of(pass).of(flow.Free, flow.Fact) {
+		use.Name = strings.TrimPrefix(use.Name, "::")
+		if fleet.IsLegacyFact(use.Name) && (use.Kind == flow.Fact || isTopScope(pass, use)) {
+			uses = append(uses, use)
+		}
+	}
+	differs := watchModern(pass, uses)
+	pass.AfterNodes(func() {
+		for _, use := range uses {
+			_, differ := differs.Load(use.Name)
+			reportLegacy(pass, use, differ)
+		}
+	})
+}, flows, topScope)
+
+// isTopScope reports whether a variable with the name of a legacy fact can only be that fact.
+func isTopScope(pass *analyzers.Pass, use flow.Use) bool {
+	if use.Elsewhere || topScope.Of(pass).sets(use.Name) {
+		return false
+	}
+	if use.ERB == nil {
+		return !inTemplate(pass, use) || strings.Contains(use.Source.Source(use.Node), "::") || !mayBeArgument(pass, use)
+	}
+	for _, other := range flows.Of(pass).uses[flow.Visible] {
+		if other.At == use.At {
+			return false
+		}
+	}
+	return true
+}
+
+// watchModern returns the set that gathers the legacy facts which on some node are not their structured fact.
+func watchModern(pass *analyzers.Pass, uses []flow.Use) *sync.Map {
+	paths, differs := map[string][]string{}, new(sync.Map)
+	for _, use := range uses {
+		paths[use.Name] = strings.Split(fleet.ModernFact(use.Name), ".")
+	}
+	pass.EachNode(func(node *analyzers.Node) {
+		for name, path := range paths {
+			legacy, modern := dig(node.Facts, name), dig(node.Facts, path...)
+			if legacy == nil || modern == nil || value.DigestOf("", legacy) != value.DigestOf("", modern) {
+				differs.Store(name, true)
+			}
+		}
+	})
+	return differs
+}
+
+func dig(v value.Value, keys ...string) value.Value {
+	for _, key := range keys {
+		hash, ok := v.(*value.Hash)
+		if !ok {
+			return nil
+		}
+		v = hash.Field(key)
+	}
+	return v
+}
+
+func reportLegacy(pass *analyzers.Pass, use flow.Use, differs bool) {
+	t := topScope.Of(pass)
+	finding := analyzers.Finding{
+		At: use.At, Key: use.Name, Explains: analyzers.Explanation{Code: compiler.UnknownVariable},
+		Message: use.Name + " is a legacy fact, which Puppet 8 agents do not send", Remedy: "use the structured fact instead",
+	}
+	if pass.Env.PuppetVersion == 7 || t.nodes > 0 && t.having[use.Name] >= t.nodes {
+		finding.Severity = rules.Note
+	} else if use.Kind == flow.Free && use.ERB == nil {
+		finding.Message += ", so the compile fails"
+	} else {
+		finding.Message += ", so it is undef"
+	}
+	if modern := fleet.ModernFact(use.Name); modern != "" {
+		keys := "['" + strings.ReplaceAll(modern, ".", "']['") + "']"
+		if finding.Remedy = "use @facts" + keys; use.ERB == nil {
+			finding.Remedy = "use $facts" + keys
+			safe := !differs && t.nodes > 0 && !pass.SomeNodes
+			finding.Fixes = use.Source.Replace(use.Node, factsExpression(use, keys), "Use $facts"+keys, safe)
+		}
+	}
+	pass.Report(finding)
+}
+
+// factsExpression returns an access to $facts that fits where a use stands, in a string or out of one.
+func factsExpression(use flow.Use, keys string) string {
+	written, start := use.Source.Source(use.Node), use.Node.Range().Start
+	inBraces := strings.HasSuffix(strings.TrimRight(use.Source.Text[:start], " "), "${")
+	if _, isCall := use.Node.(*syntax.Call); !isCall && !strings.HasPrefix(written, "$") {
+		return "facts" + keys
+	}
+	bare := false
+	use.Source.Inspect(func(n syntax.Node) bool {
+		if text, ok := n.(*syntax.Interpolation); ok && !inBraces {
+			for _, part := range text.Parts {
+				bare = bare || part == use.Node
+			}
+		}
+		return !bare
+	})
+	if bare {
+		return "${facts" + keys + "}"
+	}
+	return "$facts" + keys
+}

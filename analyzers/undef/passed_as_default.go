@@ -1,0 +1,94 @@
+package undef
+
+import (
+	"fmt"
+	"slices"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/analyzers/undef/flow"
+	"puppet-impact/internal/syntax"
+	"puppet-impact/rules"
+)
+
+var passedAsDefault = analyzers.New(analyzers.Doc{
+	ID:       "undef/passed-as-default",
+	Severity: rules.Warning,
+	Summary:  "Passing undef gives the parameter its default, not undef",
+	Why: `To a class or a define, "name => undef" is the same as leaving the parameter out: it takes its value from Hiera
+or its default. Undef therefore cannot switch off something that is on by default. Pass what the code takes for "off",
+such as false, or remove the line if the default is meant.`,
+	Quiet: `A default that is undef or computed. Undef in one branch of a selector, which is the usual way to ask for the
+default, unless the parameter's type is Optional. An attribute that a resource default or a default body sets.`,
+	Bad: `
+class login (Optional[String] $banner = 'Authorised use only') {}
+class { 'login': banner => undef }`,
+	Good: `
+class login (Variant[String, Boolean[false]] $banner = 'Authorised use only') {}
+class { 'login': banner => false }`,
+}, func(pass *analyzers.Pass) {
+	for _, s := range analyzers.Parsed(pass.Manifests()) {
+		var defaulted []*syntax.Attribute
+		s.Inspect(func(n syntax.Node) bool {
+			switch n := n.(type) {
+			case *syntax.ResourceDefaults:
+				defaulted = append(defaulted, n.Attributes...)
+			case *syntax.Resource:
+				for _, d := range analyzers.Declarations(n) {
+					for _, attribute := range d.Attributes {
+						if analyzers.AttributeNamed(defaulted, attribute.Name) == nil && analyzers.AttributeNamed(d.Defaults, attribute.Name) == nil {
+							checkPassed(pass, s, d, attribute)
+						}
+					}
+				}
+			}
+			return true
+		})
+	}
+}, supply)
+
+func checkPassed(pass *analyzers.Pass, s *analyzers.Source, d analyzers.Declaration, attribute *syntax.Attribute) {
+	values := outcomes(attribute.Value)
+	i := slices.IndexFunc(values, isUndef)
+	if i < 0 {
+		return
+	}
+	target := pass.ClassOrDefine(d.Name)
+	if target == nil || target.Param(attribute.Name) == nil {
+		return
+	}
+	param := target.Param(attribute.Name)
+	shape := flow.ShapeOf(pass.Repo, param.Type)
+	if len(values) > 1 && (shape.Kinds&flow.Undef == 0 || shape.Kinds == flow.Any) {
+		return
+	}
+	finding := analyzers.Finding{
+		At: s.At(values[i]), Key: attribute.Name,
+		Remedy: "pass the value that switches it off, or remove this if the default is meant",
+	}
+	if kind, _ := kindOfLiteral(param.Default); kind > flow.Undef && !isEmpty(param.Default) {
+		finding.Message = fmt.Sprintf("undef does not unset $%s of %s: the parameter takes its default", param.Name, d.Name)
+		if pass.Reports(target.Source.Path) {
+			finding.Related = []rules.Step{{Location: target.Source.At(param), Message: "the default is here"}}
+		}
+	} else if files := supply.Of(pass).filesSetting(d.Name + "::" + param.Name); d.IsClass && len(files) > 0 {
+		finding.Message = fmt.Sprintf("undef does not unset $%s of %s: the parameter takes its value from Hiera, as in %s", param.Name, d.Name, files[0])
+	} else {
+		return
+	}
+	pass.Report(finding)
+}
+
+// isEmpty reports whether a literal is as good as no value.
+func isEmpty(e syntax.Expr) bool {
+	switch e := e.(type) {
+	case *syntax.Bool:
+		return !e.Value
+	case *syntax.String:
+		return e.Value == ""
+	case *syntax.Array:
+		return len(e.Elements) == 0
+	case *syntax.Hash:
+		return len(e.Entries) == 0
+	}
+	return false
+}

@@ -1,0 +1,183 @@
+package undef
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/analyzers/undef/flow"
+	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/syntax"
+	"puppet-impact/rules"
+)
+
+var quoted = analyzers.New(analyzers.Doc{
+	ID:       "undef/quoted",
+	Severity: rules.Warning,
+	Summary:  "Something that looks like undef is a string or a type",
+	Why: `'undef' in quotes, the bare word nil, and undef in YAML are all strings, and Undef with a capital is a type.
+Each is true in a condition and is passed on as a value. Write undef in a manifest, and ~ in YAML.`,
+	Quiet: "The text of a file or a message, and a marker that the repo's code compares with 'undef' on purpose.",
+	Bad: `
+$owner = $facts['os']['family'] ? { 'RedHat' => 'apache', default => 'undef' }
+file { '/srv/www': ensure => directory, owner => $owner }`,
+	Good: `
+$owner = $facts['os']['family'] ? { 'RedHat' => 'apache', default => undef }
+file { '/srv/www': ensure => directory, owner => $owner }`,
+}, func(pass *analyzers.Pass) {
+	markers := sync.OnceValue(func() map[string]bool { return markerNames(pass.Repo) })
+	for _, s := range analyzers.Parsed(pass.Manifests(), pass.Templates()) {
+		if strings.Contains(s.Text, "'undef'") || strings.Contains(s.Text, `"undef"`) || strings.Contains(s.Text, "Undef") || strings.Contains(s.Text, "nil") {
+			lookAlikesInCode(pass, s, markers)
+		}
+	}
+	for _, name := range dataFiles(pass.Repo) {
+		if pass.InScope(name) && strings.Contains(strings.ToLower(pass.Text(name)), "undef") {
+			lookAlikesInData(pass, name, loadData(pass.Repo, name), markers)
+		}
+	}
+	for _, use := range flows.Of(pass).of(flow.ComparedToQuoted) {
+		pass.Report(analyzers.Finding{
+			At: use.At, Key: use.Name, Message: spelled(use) + " can be undef, which is not equal to the string 'undef'",
+			Remedy: "compare it with undef, without quotes",
+		})
+	}
+}, flows)
+
+// textAttributes hold text, in which the word may well be meant.
+var textAttributes = []string{"content", "message", "line", "match", "command", "comment", "description"}
+
+func lookAlikesInCode(pass *analyzers.Pass, s *analyzers.Source, markers func() map[string]bool) {
+	s.Inspect(func(n syntax.Node) bool {
+		name, given := valueGiven(n)
+		for _, e := range outcomes(given) {
+			what := lookAlike(e)
+			if what != "" && !slices.Contains(textAttributes, name) && !strings.HasSuffix(name, "type") && !markers()[name] {
+				pass.Report(analyzers.Finding{
+					At: s.At(e), Key: name, Message: "this is " + what + ", not undef", Remedy: "write undef, in lower case and without quotes",
+					Fixes: s.Replace(e, "undef", "Use undef", false),
+				})
+			}
+		}
+		e, isExpr := n.(syntax.Expr)
+		return !isExpr || !syntax.IsType(e)
+	})
+}
+
+// valueGiven returns the expression that a node uses as a value, and the name that it goes by.
+func valueGiven(n syntax.Node) (string, syntax.Expr) {
+	switch n := n.(type) {
+	case *syntax.Call:
+		if n.Name == "lookup" && len(n.Args) == 4 || n.Name == "hiera" && len(n.Args) == 2 {
+			key, _ := analyzers.Literal(n.Args[0])
+			return key[strings.LastIndex(key, ":")+1:], n.Args[len(n.Args)-1]
+		}
+	case *syntax.Binary:
+		_, ofVariable := n.Left.(*syntax.Variable)
+		if ofVariable && syntax.IsType(n.Right) && (n.Op == syntax.OpEqual || n.Op == syntax.OpNotEqual) {
+			return "", n.Right
+		}
+	}
+	return analyzers.Named(n)
+}
+
+// outcomes returns the expressions that e may take its value from.
+func outcomes(e syntax.Expr) (list []syntax.Expr) {
+	last := func(b *syntax.Block) []syntax.Expr {
+		if b == nil || len(b.Statements) == 0 {
+			return nil
+		}
+		return outcomes(b.Statements[len(b.Statements)-1])
+	}
+	switch e := e.(type) {
+	case nil:
+	case *syntax.Selector:
+		for _, option := range e.Options {
+			list = append(list, outcomes(option.Value)...)
+		}
+	case *syntax.Case:
+		for _, option := range e.Options {
+			list = append(list, last(option.Body)...)
+		}
+	case *syntax.If:
+		list = append(last(e.Then), last(e.Else)...)
+	default:
+		list = append(list, e)
+	}
+	return list
+}
+
+func lookAlike(e syntax.Expr) string {
+	switch e := e.(type) {
+	case *syntax.String:
+		if e.Value == "undef" {
+			return "the string 'undef'"
+		}
+	case *syntax.Name:
+		if e.Value == "nil" {
+			return "the string 'nil'"
+		}
+	case *syntax.TypeName:
+		if e.Value == "Undef" {
+			return "the type Undef"
+		}
+	}
+	return ""
+}
+
+func lookAlikesInData(pass *analyzers.Pass, file string, document *datafile.Node, markers func() map[string]bool) {
+	var visit func(n *datafile.Node, key, name string)
+	visit = func(n *datafile.Node, key, name string) {
+		for _, pair := range n.Written {
+			if inner, _ := pair.Name(); pair.Value.Alias == nil {
+				visit(pair.Value, key, inner)
+			}
+		}
+		isPlain := n.Style == datafile.Plain && (strings.EqualFold(n.Text, "undef") || n.Text == ":undef")
+		isQuoted := n.Style == datafile.Quoted && n.Text == "undef" && admitsUndef(pass, key)
+		if !isPlain && !isQuoted || slices.Contains(textAttributes, name) || markers()[name] {
+			return
+		}
+		at := rules.Location{File: file, Line: n.Line, Column: n.Column, EndLine: n.Line, EndColumn: n.Column + len(n.Text)}
+		finding := analyzers.Finding{At: at, Key: key, Message: "in YAML this is the string 'undef', which is true in a condition", Remedy: "write ~ for no value"}
+		if isPlain && !n.Anchored {
+			finding.Fixes = []rules.Fix{{Title: "Use ~", Edits: []rules.Edit{{Location: at, Text: "~"}}}}
+		}
+		pass.Report(finding)
+	}
+	for i := 0; document != nil && i < len(document.Written); i++ {
+		key, _ := document.Written[i].Name()
+		visit(document.Written[i].Value, key, key[strings.LastIndex(key, ":")+1:])
+	}
+}
+
+// admitsUndef reports whether a key is a class parameter whose default is undef.
+func admitsUndef(pass *analyzers.Pass, key string) bool {
+	split := strings.LastIndex(key, "::")
+	if split < 0 {
+		return false
+	}
+	class := pass.ClassOrDefine(key[:split])
+	return class != nil && class.Param(key[split+2:]) != nil && isUndef(class.Param(key[split+2:]).Default)
+}
+
+var markerTest = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(\w+)['"\])]*\s*(?:[!=]=\s*|\?\s*\{[^{}]*?|\{\s*)['"]undef['"](?:\s*=>|\s*:|\s*[){]|\s+(?:and|or|-?%>|\|\||&&))`)
+})
+
+// markerNames returns the names that the repo's code compares with 'undef'.
+func markerNames(repo *analyzers.Repo) map[string]bool {
+	names := map[string]bool{}
+	for _, file := range repo.AllFiles() {
+		if folder := repo.ModuleFolder(file); folder == "manifests" || folder == "templates" || repo.IsMain(file) {
+			if text := repo.Text(file); strings.Contains(text, "undef'") || strings.Contains(text, `undef"`) {
+				for _, match := range markerTest().FindAllStringSubmatch(text, -1) {
+					names[match[1]] = true
+				}
+			}
+		}
+	}
+	return names
+}

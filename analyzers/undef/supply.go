@@ -1,0 +1,206 @@
+package undef
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/analyzers/undef/flow"
+	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/trace"
+	"puppet-impact/internal/value"
+)
+
+// supplies is what the whole repo gives to parameters. Each index is built only if a finding depends on it.
+type supplies struct {
+	// data lists where the repo's data files set each key, and callers how each class or define is used.
+	data    func() map[string][]datum
+	callers func() map[string]*usage
+}
+
+type datum struct {
+	file   string
+	isNull bool
+}
+
+// usage is how the manifests use a class or a define.
+type usage struct {
+	declarations [][]*syntax.Attribute
+	// indirect says that it is also included, or named in a string.
+	indirect bool
+	// conditional says that some use lies in a branch. users are the definitions that the uses lie in.
+	conditional bool
+	users       []string
+}
+
+var supply = analyzers.NewShared("supply", "indexes what data and callers give to parameters", func(pass *analyzers.Pass) *supplies {
+	return &supplies{
+		data:    sync.OnceValue(func() map[string][]datum { return indexData(pass.Repo) }),
+		callers: sync.OnceValue(func() map[string]*usage { return indexCallers(pass.Repo) }),
+	}
+})
+
+// dataFiles returns the files that may be Hiera's, judged by their place alone.
+func dataFiles(repo *analyzers.Repo) []string {
+	return slices.DeleteFunc(slices.Clone(repo.AllFiles()), func(name string) bool {
+		dir := path.Dir(name)
+		return !analyzers.IsData(name) || !strings.Contains(dir, "data") && !strings.Contains(dir, "hiera") ||
+			slices.Contains([]string{"files", "templates", "spec", "examples"}, repo.ModuleFolder(name))
+	})
+}
+
+// loadData returns nil for a file that does not load, which other rules report.
+func loadData(repo *analyzers.Repo, name string) *datafile.Node {
+	document, _ := datafile.Hiera(name).Load(repo.Env.Tree, nil, name)
+	return document
+}
+
+func indexData(repo *analyzers.Repo) map[string][]datum {
+	index, names := map[string][]datum{}, dataFiles(repo)
+	for i, document := range analyzers.Parallel(names, func(name string) *datafile.Node { return loadData(repo, name) }) {
+		for j := 0; document != nil && j < len(document.Pairs); j++ {
+			key, _ := document.Pairs[j].Name()
+			index[key] = append(index[key], datum{names[i], document.Pairs[j].Value.Value == value.Undef})
+		}
+	}
+	return index
+}
+
+func indexCallers(repo *analyzers.Repo) map[string]*usage {
+	index := map[string]*usage{}
+	var visit func(n syntax.Node, user string, conditional bool)
+	visit = func(n syntax.Node, user string, conditional bool) {
+		use := func(name string) *usage {
+			name = analyzers.Canonical(name)
+			if index[name] == nil {
+				index[name] = new(usage)
+			}
+			index[name].conditional, index[name].users = index[name].conditional || conditional, append(index[name].users, user)
+			return index[name]
+		}
+		switch n := n.(type) {
+		case *syntax.Class, *syntax.Define:
+			user = syntax.SignatureOf(n).Name
+		case *syntax.If, *syntax.Case, *syntax.Lambda:
+			conditional = true
+		case *syntax.Resource:
+			for _, d := range analyzers.Declarations(n) {
+				u := use(d.Name)
+				u.declarations = append(u.declarations, d.Attributes)
+			}
+		case *syntax.Call:
+			for _, name := range analyzers.NamedBy(n) {
+				text, _ := analyzers.Literal(name)
+				use(text).indirect = true
+			}
+		}
+		syntax.Children(n, func(child syntax.Node) { visit(child, user, conditional) })
+	}
+	for _, s := range analyzers.Parsed(repo.AllManifests()) {
+		visit(s.Body, "", false)
+	}
+	return index
+}
+
+// alwaysPassed reports whether a class or a define is declared, and is given a parameter wherever it is.
+func (s *supplies) alwaysPassed(owner, parameter string) bool {
+	u := s.callers()[owner]
+	return u != nil && !u.indirect && !slices.ContainsFunc(u.declarations, func(attributes []*syntax.Attribute) bool {
+		given := analyzers.AttributeNamed(attributes, parameter)
+		return analyzers.AttributeNamed(attributes, "*") == nil && (given == nil || isUndef(given.Value))
+	})
+}
+
+func isUndef(e syntax.Expr) bool {
+	_, ok := e.(*syntax.Undef)
+	return ok
+}
+
+// guardedByCaller reports whether a class or a define may be used only under some condition.
+func (s *supplies) guardedByCaller(name string, seen map[string]bool) bool {
+	u := s.callers()[name]
+	if u == nil || seen[name] {
+		return false
+	}
+	seen[name] = true
+	return u.conditional || slices.ContainsFunc(u.users, func(user string) bool { return s.guardedByCaller(user, seen) })
+}
+
+// crossesGuard reports whether a value comes from another class, and the test that makes its use
+// safe may lie where the user is included.
+func (s *supplies) crossesGuard(use flow.Use) bool {
+	return use.Origin.Owner != use.Owner && s.guardedByCaller(use.Owner, map[string]bool{})
+}
+
+// filesSetting returns the data files that give a key a value.
+func (s *supplies) filesSetting(key string) (files []string) {
+	for _, d := range s.data()[key] {
+		if !d.isNull {
+			files = append(files, d.file)
+		}
+	}
+	return files
+}
+
+// hieraKey returns the key that would replace an undef, or "".
+func hieraKey(origin *flow.Origin) string {
+	switch {
+	case origin.Kind == flow.Lookup:
+		return origin.Name
+	case origin.IsClass:
+		return origin.Owner + "::" + origin.Name
+	}
+	return ""
+}
+
+// reportUndef reports a use of a value that can be undef, unless the repo is seen to supply it.
+// If only some data does, it reports the nodes that get none.
+func reportUndef(pass *analyzers.Pass, use flow.Use, finding analyzers.Finding) {
+	s, origin := supply.Of(pass), use.Origin
+	key := hieraKey(origin)
+	finding.At, finding.Key = use.At, use.Name
+	if s.crossesGuard(use) || origin.Kind == flow.Parameter && isPassed(pass, use) {
+		return
+	}
+	if key == "" {
+		pass.Report(finding)
+		return
+	}
+	switch files := s.filesSetting(key); {
+	case len(files) == 0 && (!origin.Required || len(s.data()[key]) > 0):
+		pass.Report(finding)
+	case len(files) > 0 && use.Always && (origin.Kind == flow.Lookup || origin.Owner == use.Owner):
+		pass.EachNode(func(node *analyzers.Node) {
+			if !node.StandIn && missed(pass, node, key, files) {
+				onNode := finding
+				onNode.Node = node
+				pass.Report(onNode)
+			}
+		})
+	}
+}
+
+// isPassed reports whether every caller in the repo gives a parameter that has a default.
+func isPassed(pass *analyzers.Pass, use flow.Use) bool {
+	if use.Origin.Owner != "" {
+		return supply.Of(pass).alwaysPassed(use.Origin.Owner, use.Origin.Name)
+	}
+	calls := flows.Of(pass).renderings[use.Source.Path]
+	return len(calls) > 0 && !slices.ContainsFunc(calls, func(call flow.Rendering) bool {
+		return !call.Open && !slices.Contains(call.Arguments, use.Origin.Name)
+	})
+}
+
+// missed reports whether a node looked a key up and found it in none of the files.
+func missed(pass *analyzers.Pass, node *analyzers.Node, key string, files []string) bool {
+	read := func(input trace.Input) bool {
+		id, ok := pass.Env.Tree.Inputs().Find(input)
+		return ok && node.Reads.Has(id)
+	}
+	return read(trace.Input{Kind: trace.Key, Name: key}) && !slices.ContainsFunc(files, func(file string) bool {
+		return read(trace.Input{Kind: trace.DataKey, Path: file, Name: key})
+	})
+}

@@ -1,0 +1,108 @@
+package undef
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/analyzers/undef/flow"
+	"puppet-impact/internal/fleet"
+	"puppet-impact/internal/value"
+)
+
+// alwaysThere are the variables that Puppet sets, and the facts that Facter 4 reports without the legacy ones.
+var alwaysThere = strings.Fields(`
+	facts trusted server_facts environment name title module_name caller_module_name clientcert clientversion
+	clientnoop agent_specified_environment servername serverip serverip6 serverversion
+	aio_agent_version augeas az_metadata cloud disks dmi ec2_metadata ec2_userdata env_windows_installdir
+	facterversion filesystems fips_enabled gce hypervisors identity is_virtual kernel kernelmajversion
+	kernelrelease kernelversion ldom load_averages memory mountpoints networking os partitions path processors
+	puppetversion ruby solaris_zones ssh system_profiler system_uptime timezone virtual xen zfs_featurenumbers
+	zfs_version zpool_featureflags zpool_featurenumbers zpool_version`)
+
+// fromStdlib are the facts of stdlib, which nearly every site has, whether or not it is installed here.
+var fromStdlib = strings.Fields(`
+	is_pe package_provider pe_version puppet_environmentpath puppet_server puppet_vardir root_home service_provider`)
+
+// top is what is known of the top scope. It is complete only after the nodes.
+type top struct {
+	// unreadable says that a main manifest does not parse, so it may set anything.
+	unreadable bool
+	assigned   []string
+	// declared are the names that the modules' facts and the hierarchy speak of.
+	declared func() map[string]bool
+
+	mu sync.Mutex
+	// nodes counts the real nodes, and having those that have each fact or ENC parameter.
+	nodes  int
+	having map[string]int
+}
+
+var topScope = analyzers.NewShared("topscope", "lists the variables of the top scope", func(pass *analyzers.Pass) *top {
+	t := &top{having: map[string]int{}, declared: sync.OnceValue(func() map[string]bool { return declaredNames(pass.Repo) })}
+	for _, main := range pass.MainManifests() {
+		if t.unreadable = t.unreadable || main.File == nil; main.File != nil {
+			t.assigned = append(t.assigned, flow.Assigns(main.Body)...)
+		}
+	}
+	pass.EachNode(t.observe)
+	return t
+})
+
+func (t *top) observe(node *analyzers.Node) {
+	if node.StandIn {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.nodes++
+	for _, hash := range []*value.Hash{node.Facts, node.Parameters} {
+		for i := 0; hash != nil && i < len(hash.Entries); i++ {
+			if name, ok := hash.Entries[i].Key.(*value.String); ok {
+				t.having[name.Text]++
+			}
+		}
+	}
+}
+
+// sets reports whether code or Puppet itself sets a variable, which is no legacy fact then.
+func (t *top) sets(name string) bool {
+	return t.unreadable || slices.Contains(t.assigned, name) || slices.Contains(alwaysThere, name)
+}
+
+// mayHave reports whether the top scope may have a variable, or undef/legacy-fact speaks for it.
+func (t *top) mayHave(name string) bool {
+	name = strings.TrimPrefix(name, "::")
+	return t.sets(name) || t.having[name] > 0 || fleet.IsLegacyFact(name) || slices.Contains(fromStdlib, name) || t.declared()[name]
+}
+
+var (
+	factDeclaration = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?:Facter\.add|define_fact)[( ]\s*[:'"]+(\w+)|(?m)^\s*(?:echo\s+)?["']?(\w+)["']?\s*[=:]`)
+	})
+	hierarchyVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%\{\s*(?:::|facts\.)?(\w+)`) })
+)
+
+func declaredNames(repo *analyzers.Repo) map[string]bool {
+	names := map[string]bool{}
+	for _, match := range hierarchyVariable().FindAllStringSubmatch(repo.Text(repo.Env.HieraPath()), -1) {
+		names[match[1]] = true
+	}
+	for _, module := range repo.Env.Modules(nil) {
+		for _, folder := range []string{"lib/facter", "facts.d"} {
+			facts, _ := repo.Env.Tree.Walk(nil, module.File(folder)) // most modules have neither
+			for _, file := range facts {
+				names[strings.TrimSuffix(path.Base(file), path.Ext(file))] = true
+				for _, match := range factDeclaration().FindAllStringSubmatch(repo.Text(file), -1) {
+					if names[match[1]] = true; folder == "facts.d" {
+						names[match[2]] = true
+					}
+				}
+			}
+		}
+	}
+	return names
+}

@@ -1,0 +1,98 @@
+// Package undef holds the undef/ rules: variables that are not set, and values that are undef by surprise.
+package undef
+
+import (
+	"fmt"
+	"slices"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/analyzers/undef/flow"
+	"puppet-impact/internal/compiler"
+	"puppet-impact/rules"
+)
+
+// Checks are the rules of this package.
+var Checks = []*analyzers.Check{
+	unknownVariable, maybeUnset, templateVariable, legacyFact, interpolated, indexed,
+	emptyStringCondition, quoted, defaultMismatch, passedAsDefault, rubySymbol,
+}
+
+// followed is the flow analysis of all files in scope.
+type followed struct {
+	uses       map[flow.Kind][]flow.Use
+	renderings map[string][]flow.Rendering
+}
+
+var flows = analyzers.NewShared("flows", "follows values through manifests and templates", func(pass *analyzers.Pass) *followed {
+	sources := analyzers.Parsed(pass.Manifests(), pass.Templates())
+	all := &followed{map[flow.Kind][]flow.Use{}, map[string][]flow.Rendering{}}
+	for i, result := range analyzers.Parallel(sources, func(s *analyzers.Source) *flow.Result { return flow.Analyze(pass.Repo, s) }) {
+		for _, use := range result.Uses {
+			all.uses[use.Kind] = append(all.uses[use.Kind], use)
+		}
+		for _, rendering := range result.Renderings {
+			all.renderings[rendering.Path] = append(all.renderings[rendering.Path], rendering)
+		}
+		if result.TooComplex {
+			pass.Note(sources[i].Path + " has too many related conditions to follow to the end, so its undef values were checked only in part")
+		}
+	}
+	return all
+})
+
+func (f *followed) of(kinds ...flow.Kind) []flow.Use {
+	var uses []flow.Use
+	for _, kind := range kinds {
+		uses = append(uses, f.uses[kind]...)
+	}
+	return uses
+}
+
+// inTemplate reports whether a use is in a template of either kind.
+func inTemplate(pass *analyzers.Pass, use flow.Use) bool {
+	return use.ERB != nil || pass.IsTemplate(use.Source.Path)
+}
+
+// spelled returns the variable of a use as its language writes it.
+func spelled(use flow.Use) string {
+	switch {
+	case use.Name == "":
+		return "this value"
+	case use.ERB != nil && use.ERB.Node.Text == "@"+use.Name:
+		return "@" + use.Name
+	}
+	return "$" + use.Name
+}
+
+// source says where an undef comes from, as the end of "$x can be undef".
+func source(origin *flow.Origin) (string, []rules.Step) {
+	how, step := "", "undef is assigned here"
+	switch {
+	case origin.Kind == flow.Lookup:
+		how, step = fmt.Sprintf(" when Hiera has no %s", origin.Name), "the lookup defaults to undef"
+	case origin.Kind == flow.Parameter && origin.Required:
+		how, step = " by its type", "the parameter admits undef"
+	case origin.Kind == flow.Parameter:
+		how, step = " by default", "the parameter defaults to undef"
+	}
+	return how, []rules.Step{{Location: origin.At, Message: step}}
+}
+
+// eachFault calls report for the error and the notices of each node that have a given code.
+func eachFault(pass *analyzers.Pass, code compiler.Code, report func(*analyzers.Node, *compiler.Error)) {
+	pass.EachNode(func(node *analyzers.Node) {
+		for _, fault := range append(slices.Clip(node.Notices), node.Err) {
+			if fault != nil && fault.Code == code && fault.Pos != nil {
+				report(node, fault)
+			}
+		}
+	})
+}
+
+// consequence says what reading an unset variable does.
+func consequence(pass *analyzers.Pass) string {
+	if pass.Env.PuppetVersion == 7 {
+		return "it is undef, and fails the compile under Puppet 8"
+	}
+	return "the compile fails"
+}

@@ -1,0 +1,103 @@
+package undef
+
+import (
+	"slices"
+	"strings"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/analyzers/undef/flow"
+	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/phrase"
+	"puppet-impact/rules"
+)
+
+var unknownVariable = analyzers.New(analyzers.Doc{
+	ID:       "undef/unknown-variable",
+	Severity: rules.Warning,
+	Summary:  "A variable is read that nothing sets",
+	Why: `Puppet 8 fails the compile at a variable that is not set, and Puppet 7 goes on with undef. It is usually
+misspelt, set further down, or set in a lambda or another class, whose variables are not in scope. The finding is an
+error where a node is seen to fail, or where the class that a qualified name points to never sets it.`,
+	Quiet: `A name counts as set if it is a core fact, a fact of a module, a fact or ENC parameter of any node, a variable
+of the main manifests or of the hierarchy, or if defined() asks about it first. Without facts, $::name is taken for a fact.`,
+	Bad: `
+class app (String $log_dir = '/var/log/app') {
+  file { $logdir: ensure => directory }
+}`,
+	Good: `
+class app (String $log_dir = '/var/log/app') {
+  file { $log_dir: ensure => directory }
+}`,
+}, func(pass *analyzers.Pass) {
+	pass.AfterNodes(func() {
+		for _, use := range flows.Of(pass).of(flow.Free, flow.NotInClass) {
+			if !inTemplate(pass, use) && isUnknown(pass, use) {
+				pass.Report(unknown(pass, use, consequence(pass)))
+			}
+		}
+	})
+	eachFault(pass, compiler.UnknownVariable, func(node *analyzers.Node, fault *compiler.Error) {
+		name := strings.TrimPrefix(fault.Name, "$")
+		pass.Report(analyzers.Finding{
+			At: pass.At(fault.Pos), Key: name, Node: node, Fault: fault,
+			Message: "$" + name + " is not set, so " + consequence(pass), Remedy: "set it, or read it with getvar() if it may be missing",
+		})
+	})
+}, flows, topScope)
+
+func isUnknown(pass *analyzers.Pass, use flow.Use) bool {
+	if use.Kind == flow.NotInClass {
+		return true
+	}
+	t := topScope.Of(pass)
+	if t.mayHave(use.Name) {
+		return false
+	}
+	return !strings.HasPrefix(use.Name, "::") || t.nodes > 0 && !pass.SomeNodes || nearInTop(t, use) != ""
+}
+
+func nearInTop(t *top, use flow.Use) string {
+	return phrase.Closest(strings.TrimPrefix(use.Name, "::"), slices.Values(t.assigned))
+}
+
+// unknown words the finding for a variable that nothing sets.
+func unknown(pass *analyzers.Pass, use flow.Use, consequence string) analyzers.Finding {
+	name, near := spelled(use), use.Near
+	finding := analyzers.Finding{
+		At: use.At, Key: use.Name, Explains: analyzers.Explanation{Code: compiler.UnknownVariable},
+		Message: name + " is not set in this scope, so " + consequence,
+		Remedy:  "set it or pass it in; if it is a fact, read it from $facts",
+	}
+	prefix := name[:1]
+	if split := strings.LastIndex(use.Name, "::"); split >= 0 {
+		prefix += use.Name[:split+2]
+	}
+	switch {
+	case use.Kind == flow.NotInClass:
+		finding.Message, finding.Remedy = name+" is never set by that class, so "+consequence, "set it there, or read it from the class that does"
+		if use.ERB == nil && pass.Env.PuppetVersion != 7 {
+			finding.Severity = rules.Error
+		}
+	case use.Elsewhere:
+		finding.Remedy, near = "it is set only further down or inside a lambda: set it before this line, in this scope", ""
+	case near == "":
+		near = nearInTop(topScope.Of(pass), use)
+	}
+	if near != "" {
+		finding.Remedy = "did you mean " + prefix + near + "?"
+		finding.Fixes = rename(use, prefix+near)
+	}
+	return finding
+}
+
+// rename offers another name for a variable of Puppet code, with or without its "$".
+func rename(use flow.Use, name string) []rules.Fix {
+	if use.ERB != nil {
+		return nil
+	}
+	text := name
+	if !strings.HasPrefix(use.Source.Source(use.Node), "$") {
+		text = name[1:]
+	}
+	return use.Source.Replace(use.Node, text, "Use "+name, false)
+}

@@ -1,0 +1,138 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"puppet-impact/internal/environment"
+	"puppet-impact/internal/fleet"
+	"puppet-impact/internal/gitfs"
+)
+
+// noEnvironment is the folder of the empty environment around modules that come without one.
+const noEnvironment = ".no-environment"
+
+// targetDir returns the nearest local folder that holds all of Options.Targets.
+func (w *Workspace) targetDir() (string, error) {
+	common := ""
+	for _, given := range w.options.Targets {
+		local := w.Local(given)
+		info, err := os.Stat(local)
+		if err != nil {
+			return "", fmt.Errorf("there is nothing at %s; check the path", given)
+		}
+		if !info.IsDir() {
+			local = filepath.Dir(local)
+		}
+		if local, err = localDir(local); err != nil {
+			return "", err
+		}
+		for common = cmp.Or(common, local); !holds(common, local) && common != filepath.Dir(common); {
+			common = filepath.Dir(common)
+		}
+	}
+	return common, nil
+}
+
+func holds(outer, inner string) bool {
+	_, inside := relative(outer, inner)
+	return inside
+}
+
+// surround makes a plain folder the repo: the user's own if it holds the environment or module around
+// the target, so that paths are relative to where the user is, and otherwise that environment or module.
+func (w *Workspace) surround(target string) {
+	top, module := "", ""
+	for dir := target; top == "" && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if snapshot := w.folder(dir).files; isEnvironment(snapshot, ".") {
+			top = dir
+		} else if module == "" && isModule(snapshot, ".") {
+			module = dir
+		}
+	}
+	if top = cmp.Or(top, module, target); !holds(w.Dir, top) {
+		w.Dir = top
+	}
+	w.start, _ = relative(w.Dir, target)
+}
+
+func isModule(snapshot *gitfs.Snapshot, dir string) bool {
+	has := func(name string) bool { return snapshot.Has(path.Join(dir, name)) }
+	return !has("environment.conf") && (has("manifests/init.pp") || has("metadata.json") || !isEnvironment(snapshot, dir) &&
+		(has("manifests") && !has("Puppetfile") && !has("hiera.yaml") || has("lib/puppet") || has("lib/facter")))
+}
+
+// placeTargets makes the module or the folder of modules that the targets are in part of the environment,
+// which is an empty one if there is none.
+func (w *Workspace) placeTargets(side *Side) {
+	config := &side.config
+	above := upwards(w.start)
+	isModuleDir := func(dir string) bool { return dir != config.Root && isModule(side.files, dir) }
+	inEnvironment := isEnvironment(side.files, config.Root) || w.options.EnvironmentDir != "" || w.Settings.EnvironmentDir != "" ||
+		!isModule(side.files, config.Root) && (side.files.Has(path.Join(config.Root, "Puppetfile")) || side.files.Has(path.Join(config.Root, "manifests")))
+	if !inEnvironment {
+		isModuleDir = func(dir string) bool { return isModule(side.files, dir) }
+	}
+	switch i := slices.IndexFunc(above, isModuleDir); {
+	case i >= 0 && !(inEnvironment && i > slices.Index(above, config.Root) && slices.Contains(above, config.Root)):
+		config.Lone = &environment.Module{Name: w.moduleName(side, above[i]), Path: above[i]}
+		w.Top = above[i]
+	case inEnvironment:
+	default:
+		w.Top = w.start
+		for _, dir := range []string{w.start, path.Join(w.start, "modules"), path.Join(w.start, "site-modules"), path.Join(w.start, "site")} {
+			if slices.ContainsFunc(subfolders(side.files, []string{dir}, nil), isModuleDir) {
+				config.BaseModulePath = slices.Insert(config.BaseModulePath, 0, dir)
+			}
+		}
+	}
+	if inEnvironment {
+		if w.Top = config.Root; w.repo != nil || w.start == "." {
+			w.Top = "."
+		}
+		return
+	}
+	config.Root, config.Incomplete = path.Join(w.Top, noEnvironment), true
+}
+
+// moduleName prefers the folder's name, which is what counts on a server, unless that is a clone's such as puppet-nginx.
+func (w *Workspace) moduleName(side *Side, dir string) string {
+	name := filepath.Base(filepath.Join(w.Dir, dir))
+	var metadata environment.Metadata
+	text, _ := fs.ReadFile(side.files, path.Join(dir, "metadata.json")) // a module need not have it
+	if json.Unmarshal(text, &metadata) == nil && metadata.Name != "" && !isEnvironment(side.files, side.config.Root) {
+		name = metadata.Name
+	}
+	return name[strings.LastIndexAny(name, "-/")+1:]
+}
+
+// HasEnvironment reports whether the targets lie in an environment, rather than in modules alone.
+func (w *Workspace) HasEnvironment() bool { return path.Base(w.Head.config.Root) != noEnvironment }
+
+// ModuleNodes returns, for each of some made-up nodes, one that has just the main class of each module.
+func ModuleNodes(ctx context.Context, standIns fleet.Source, modules []string) (fleet.Source, error) {
+	var nodes []*fleet.Node
+	for _, name := range standIns.Names() {
+		node, err := standIns.Load(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		for _, module := range modules {
+			withClass := *node
+			withClass.Name, withClass.Classes = strings.ReplaceAll(module, "_", "-")+"."+name, []fleet.Class{{Name: module}}
+			nodes = append(nodes, &withClass)
+		}
+	}
+	return fleet.FromNodes(nodes, "")
+}
+
+// Committed reports whether git tracks a path of the repo. Without git every file counts.
+func (w *Workspace) Committed(name string) bool { return w.repo == nil || tracks(w.repo, name) }
