@@ -134,7 +134,9 @@ func (c *compilation) evaluateIn(r *resource, s *scope) {
 
 func (r *resource) titleAndName() (title, name value.Value) {
 	if r.Kind == catalog.Defined {
-		title = r.TitleValue()
+		if title = r.scalarTitle; title == nil {
+			title = r.TitleValue()
+		}
 	} else {
 		title = value.Str(r.definition.name)
 	}

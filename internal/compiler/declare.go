@@ -114,6 +114,8 @@ type declaration struct {
 	f    *frame
 	typ  *resourceType
 	form syntax.Form
+	// scalarTitle is the number or Boolean that create_resources has for a title, or nil.
+	scalarTitle value.Value
 }
 
 func (t *translator) declaration(e *syntax.Resource) expr {
@@ -246,6 +248,12 @@ func (d declaration) declare(pos *catalog.Pos, title *value.String, settings []s
 		return r
 	}
 	r := c.newResource(s, d.typ, title, pos, settings)
+	if r.scalarTitle = d.scalarTitle; r.scalarTitle != nil {
+		r.Tags = d.typ.tags // only a string becomes a tag
+		for _, param := range r.Params {
+			c.tagByParam(r, param)
+		}
+	}
 	r.virtual, r.Exported = d.form != syntax.Regular, d.form == syntax.Exported
 	c.add(r, r.Title)
 	return r
@@ -289,8 +297,9 @@ func createResources(k call) value.Value {
 			continue
 		}
 		title := entry.Key
+		d.scalarTitle = nil
 		if kind := title.Kind(); kind == value.KindInt || kind == value.KindFloat || kind == value.KindBool {
-			title = value.Interpolate(title)
+			title, d.scalarTitle = value.Interpolate(title), title
 		}
 		declared = d.declareAll(k.pos, title, over(defaults, c.settingsOf(k.f.scope, k.pos, k.hash(entry.Value), nil)), declared)
 	}

@@ -14,7 +14,9 @@ import (
 // resource is a resource while the catalog is being compiled. Until finish, Params may hold undef.
 type resource struct {
 	catalog.Resource
-	typ *resourceType
+	// scalarTitle is $title when that is not a string, or nil.
+	scalarTitle value.Value
+	typ         *resourceType
 	// definition is the code of a class, define or node block.
 	definition *definition
 	// scope is where it was declared, and parent the resource of that scope.

@@ -23,6 +23,8 @@ type customType struct {
 	loader *Loader
 	unit   *ruby.Unit
 	class  *ruby.Class
+	// simple is whether it is a type of the Resource API.
+	simple bool
 	// order is that in which the agent sets the attributes.
 	order []string
 	// optional are the attributes that a provider without some feature ignores.
@@ -62,7 +64,7 @@ func (l *Loader) Type(reads *trace.Set, name string) *restype.Type {
 		if len(t.Namevars) == 0 {
 			t.Namevars = []string{"name"}
 		}
-		if !slices.Contains(t.Attributes, "provider") && l.hasProvider(reads, name) {
+		if !t.simple && !slices.Contains(t.Attributes, "provider") && l.hasProvider(reads, name) {
 			t.Attributes = append(t.Attributes, "provider")
 		}
 		return t.Type
@@ -100,6 +102,7 @@ func (t *customType) describe(vm *ruby.VM) {
 	t.Attributes = slices.Clone(t.order)
 	t.Namevars = slices.Sorted(slices.Values(names(vm, vm.Call(t.class, "key_attributes"))))
 	t.SharesNames = !ruby.Truthy(vm.Call(t.class, "isomorphic?"))
+	t.simple = ruby.Truthy(vm.Call(t.class, "simple"))
 	t.Refreshes, t.SelfRefresh = defines(t.class, "refresh"), ruby.Truthy(vm.Call(t.class, "self_refresh"))
 	if defines(t.class.Meta(), "title_patterns") {
 		t.Patterns = t.parseTitle

@@ -5,6 +5,7 @@ module Puppet
     class << self
       attr_accessor :name, :required_features
 
+      def to_s = "Puppet::Parameter::#{name.to_s.capitalize}"
       def desc(_text) = nil
       def nodefault = defaultto(nil)
       def isrequired = nil
@@ -142,7 +143,8 @@ module Puppet
     end
 
     class << self
-      attr_accessor :name, :self_refresh, :doc, :depthfirst
+      # A simple type is one of the Resource API, which has no provider attribute.
+      attr_accessor :name, :self_refresh, :doc, :depthfirst, :simple
 
       def newtype(name, options = {}, &body)
         type = Class.new(Puppet::Type)
@@ -154,6 +156,7 @@ module Puppet
       end
 
       def type(name) = Puppet::Sandbox.type(name)
+      def to_s = "Puppet::Type::#{name.to_s.capitalize}"
       def attributes = @attributes ||= {}
       def automatic = @automatic ||= []
       def isomorphic? = @isomorphic != false
@@ -274,7 +277,7 @@ module Puppet
             defaultto(options[:default])
           end
         end
-        newproperty(:rsapi_custom_insync_trigger) if definition[:features]&.include?('custom_insync')
+        self.simple = true
         if definition[:title_patterns]
           patterns = definition[:title_patterns].map { |entry| [entry[:pattern], entry[:pattern].names.map { |name| [name] }] }
           define_singleton_method(:title_patterns) { patterns }

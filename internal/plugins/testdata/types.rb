@@ -11,7 +11,7 @@ Puppet.override(current_environment: environment, loaders: Puppet::Pops::Loaders
   names = Dir["#{ARGV[0]}/*/lib/puppet/type/*.rb"].map { |file| File.basename(file, '.rb') }.uniq.sort
   described = names.filter_map do |name|
     type = Puppet::Type.type(name)
-    type && { name: name, attributes: (type.validproperties | type.parameters).sort, namevars: type.key_attributes.sort,
+    type&.key_attributes&.any? && { name: name, attributes: (type.validproperties | type.parameters).sort, namevars: type.key_attributes.sort,
               sharesNames: !type.isomorphic?, refreshes: type.method_defined?(:refresh) }
   rescue StandardError, ScriptError
     nil # it needs a gem that is not installed
