@@ -139,7 +139,10 @@ func (c *compilation) finishParams(r *resource) {
 			r.Params[i].Name = strings.ToLower(r.Params[i].Name)
 		}
 	}
-	if name, ok := r.Get(namevar).(*value.String); ok && name.Text == r.Title && !r.given {
+	if r.scalarTitle != nil && r.Param(namevar) == nil {
+		// The name is the title as a string, so the two are not equal.
+		r.Params = slices.Insert(r.Params, 0, catalog.Param{Name: namevar, Value: r.TitleValue()})
+	} else if name, ok := r.Get(namevar).(*value.String); ok && name.Text == r.Title && !r.given {
 		r.Params = slices.DeleteFunc(r.Params, func(param catalog.Param) bool { return param.Name == namevar })
 	}
 }
