@@ -110,7 +110,7 @@ func (d *dataHost) Convert(_ hierasim.Scope, to, v value.Value, args []value.Val
 			return nil, err
 		}
 	}
-	return resolve.New(t, append([]value.Value{v}, args...))
+	return types.New(t, append([]value.Value{v}, args...))
 }
 
 func (d *dataHost) CallBackend(at hierasim.Scope, backend *hierasim.Backend, key []value.Value) (value.Value, error) {

@@ -3,13 +3,10 @@ package functions
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
-	"sync"
 	"unicode/utf8"
 
+	"puppet-impact/hierasim"
 	"puppet-impact/internal/types"
 	"puppet-impact/internal/value"
 )
@@ -260,10 +257,11 @@ func get(c call) (value.Value, error) {
 	case !is[*value.Hash](data) && !is[*value.Array](data):
 		return nil, fmt.Errorf("'dig' parameter 'data' expects a value of type Undef or Collection, got %s", types.Of(data, types.Generalized))
 	}
-	keys, err := splitPath(c.text(1))
+	_, keys, err := hierasim.SplitKey("data." + c.text(1).Text)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the dotted-navigation string has a %w", err)
 	}
+	keys = value.MarkResult(value.NewArray(keys...), c.args[1]).(*value.Array).Items
 	found, err := dig(data, keys)
 	if e, ok := errors.AsType[*digError](err); ok && c.block != nil {
 		details := value.NewHash(
@@ -277,29 +275,4 @@ func get(c call) (value.Value, error) {
 		return value.Derive("get", found, fallback), nil
 	}
 	return found, err
-}
-
-var quotedSegment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*("[^"]+"|'[^']+')\s*`) })
-
-// splitPath splits at the dots outside quotes. A bare number is an index.
-func splitPath(path *value.String) (keys []value.Value, err error) {
-	for rest, more := path.Text, true; more; {
-		segment, _, _ := strings.Cut(rest, ".")
-		quoted := strings.ContainsAny(segment, `"'`)
-		if quoted {
-			segment = quotedSegment().FindString(rest)
-		}
-		if rest, more = strings.CutPrefix(rest[len(segment):], "."); segment == "" || !more && rest != "" {
-			return nil, errors.New("Syntax error in dotted-navigation string")
-		}
-		segment = strings.TrimSpace(segment)
-		if quoted {
-			keys = append(keys, path.Derive(segment[1:len(segment)-1]))
-		} else if n, err := strconv.ParseInt(segment, 10, 64); err == nil {
-			keys = append(keys, value.Int(n))
-		} else {
-			keys = append(keys, path.Derive(segment))
-		}
-	}
-	return keys, nil
 }

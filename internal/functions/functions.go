@@ -125,11 +125,11 @@ type reference interface {
 func legacyArguments(args []value.Value) []value.Value {
 	out := slices.Clone(args)
 	for i, arg := range out {
-		switch arg.(type) {
+		switch arg := arg.(type) {
 		case *value.Regexp, *types.Binary, *types.SemVer, *types.SemVerRange, *types.Timespan, *types.Timestamp:
 			out[i] = value.Interpolate(arg)
 		case reference:
-			if typeName, title, ok := arg.(reference).Referent(); ok {
+			if typeName, title, ok := arg.Referent(); ok {
 				out[i] = value.MarkResult(value.Str(typeName+"["+title+"]"), arg)
 			}
 		default:

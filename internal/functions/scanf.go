@@ -55,11 +55,12 @@ func scanField(text, conversion string, width int) (field value.Value, rest stri
 		verb = 'f'
 	}
 	source, known := scanPatterns[verb]
-	if !known {
+	switch {
+	case !known:
 		source = conversion + "+"
-	} else if verb == 'c' {
+	case verb == 'c':
 		width = max(1, width)
-	} else {
+	default:
 		text = strings.TrimLeft(text, rubytext.Blanks)
 	}
 	window := text

@@ -90,7 +90,7 @@ func (c call) construct(target value.Value, args []value.Value) (value.Value, er
 	if c.block != nil && c.name == "new" && len(args) == 1 && !isUnknown(args[0]) && t.Accepts(args[0]) {
 		return args[0], nil
 	}
-	result, err := c.resolve.New(t, args)
+	result, err := types.New(t, args)
 	if err != nil {
 		return nil, err
 	}

@@ -197,7 +197,7 @@ func mergeOptions(options []value.Type) value.Type {
 			for _, enum := range enums {
 				values = append(values, enum.values...)
 			}
-			required = append(others, newEnum(values, anyCase))
+			required = slices.Concat(others, []value.Type{newEnum(values, anyCase)})
 		}
 	}
 	if patterns, others := partition(required, func(*patternType) bool { return true }); len(patterns) > 1 {
@@ -205,7 +205,7 @@ func mergeOptions(options []value.Type) value.Type {
 		for _, pattern := range patterns {
 			merged.patterns = append(merged.patterns, pattern.patterns...)
 		}
-		required = append(others, merged)
+		required = slices.Concat(others, []value.Type{merged})
 	}
 	if integers, others := partition(required, func(*integerType) bool { return true }); len(integers) > 1 {
 		required = append(mergeIntegers(integers), others...)

@@ -182,6 +182,8 @@ func (m formatMap) convert(v value.Value, at indentation) (string, error) {
 	return f.printf(f.verb, v)
 }
 
+func (f format) isOneOf(verbs string) bool { return strings.IndexByte(verbs, f.verb) >= 0 }
+
 func (f format) alt() bool { return strings.Contains(f.flags, "#") }
 
 func (f format) width() int {
@@ -214,13 +216,13 @@ func (f format) pick(usual, alternative string) string {
 const numberVerbs = "dxXobBeEfgGaA"
 
 func (f format) keyword(v value.Value) (string, error) {
-	switch verb := string(f.verb); {
-	case v == value.Default && strings.Contains("dspD", verb):
-		word := map[bool]string{false: "default", true: "Default"}[verb == "D"]
+	switch {
+	case v == value.Default && f.isOneOf("dspD"):
+		word := map[bool]string{false: "default", true: "Default"}[f.verb == 'D']
 		return f.pad(f.pick(word, `"`+word+`"`))
 	case v == value.Default:
 		return "", f.illegal(v, "dDsp")
-	case strings.Contains(numberVerbs, verb):
+	case f.isOneOf(numberVerbs):
 		return f.pad("NaN")
 	}
 	words, ok := map[byte][2]string{
@@ -241,7 +243,7 @@ func (f format) boolean(v value.Bool) (string, error) {
 		word = map[value.Bool]string{true: "yes", false: "no"}[v]
 	case 't', 'T':
 	default:
-		if strings.IndexByte(numberVerbs, f.verb) < 0 {
+		if !f.isOneOf(numberVerbs) {
 			return "", f.illegal(v, "tTyY"+numberVerbs+"sp")
 		}
 		return f.number(value.Int(toFloat(v)))
@@ -255,7 +257,7 @@ func (f format) boolean(v value.Bool) (string, error) {
 func (f format) number(v value.Value) (string, error) {
 	text := plainText(v)
 	switch n, whole := v.(value.Int); {
-	case strings.IndexByte(numberVerbs+"p", f.verb) >= 0:
+	case f.isOneOf(numberVerbs + "p"):
 		return f.printf(f.verb, v)
 	case f.verb == 'c' && whole:
 		text = string(rune(n))

@@ -41,7 +41,7 @@ func (m formatMap) item(v value.Value, f format, at indentation) (string, error)
 }
 
 func (m formatMap) array(array *value.Array, f format, at indentation) (string, error) {
-	if !strings.Contains("asp", string(f.verb)) {
+	if !f.isOneOf("asp") {
 		return "", f.illegal(array, "asp")
 	}
 	inside := indentation{level: at.level + 1, broken: f.alt()}
@@ -89,7 +89,7 @@ func (m formatMap) hash(hash *value.Hash, f format, at indentation) (string, err
 		pairs, _ := Items(hash)
 		return m.convert(value.NewArray(pairs...), at)
 	}
-	if !strings.Contains("hsp", string(f.verb)) {
+	if !f.isOneOf("hsp") {
 		return "", f.illegal(hash, "hasp")
 	}
 	inside := indentation{level: at.level + 1, first: true}

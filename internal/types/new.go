@@ -61,10 +61,7 @@ func init() {
 }
 
 // New is Puppet's new function, as in Integer('12'). It does not keep args.
-func New(t value.Type, args []value.Value) (value.Value, error) { return Resolver(nil).New(t, args) }
-
-// New is the package's New, with the names in Type('...') resolved.
-func (r Resolver) New(t value.Type, args []value.Value) (value.Value, error) {
+func New(t value.Type, args []value.Value) (value.Value, error) {
 	// These two only wrap their arguments, so they can hold unknowns.
 	wraps := Unalias(t) == value.Type(deferredType) || baseName(Unalias(t)) == "Sensitive"
 	if !wraps && value.TaintOfAll(args)&value.HoldsUnknown != 0 {
@@ -73,7 +70,7 @@ func (r Resolver) New(t value.Type, args []value.Value) (value.Value, error) {
 	if len(args) == 1 && !is[*initType](t) && !isUnknown(args[0]) && t.Accepts(args[0]) {
 		return args[0], nil
 	}
-	result, err := r.construct(t, args)
+	result, err := construct(t, args)
 	if err != nil {
 		return nil, err
 	}
@@ -103,11 +100,11 @@ func hasUnknownKey(v value.Value) bool {
 	return ok && slices.ContainsFunc(hash.Entries, func(entry value.Entry) bool { return value.HasUnknown(entry.Key) })
 }
 
-func (r Resolver) construct(t value.Type, args []value.Value) (value.Value, error) {
+func construct(t value.Type, args []value.Value) (value.Value, error) {
 	t = Unalias(t)
 	switch t := t.(type) {
 	case *wrapper:
-		return r.constructWrapped(t, args)
+		return constructWrapped(t, args)
 	case *objectType:
 		return t.construct(args)
 	case *initType:
@@ -133,10 +130,10 @@ func errNoConstructor(t value.Type) error {
 	return fmt.Errorf("Creation of new instance of type '%s' is not supported", t)
 }
 
-func (r Resolver) constructWrapped(t *wrapper, args []value.Value) (value.Value, error) {
+func constructWrapped(t *wrapper, args []value.Value) (value.Value, error) {
 	switch {
 	case t.wrap <= notUndef && t.inner != nil:
-		return r.construct(t.inner, args)
+		return construct(t.inner, args)
 	case t.wrap == optional || t.wrap >= iterable:
 		return nil, errNoConstructor(t)
 	case len(args) != 1:
@@ -150,7 +147,8 @@ func (r Resolver) constructWrapped(t *wrapper, args []value.Value) (value.Value,
 	if !ok || text.IsSecret() {
 		return nil, cannotConvert(args[0], "Type")
 	}
-	return Parse(text.Text, r)
+	// Puppet knows only the built-in names here.
+	return Parse(text.Text, nil)
 }
 
 func cannotConvert(v value.Value, to string) error {

@@ -83,11 +83,12 @@ func Member(v value.Value, name string) (value.Value, bool) {
 	var member value.Value
 	switch v := v.(type) {
 	case *value.Deferred:
-		if name == "name" {
+		switch {
+		case name == "name":
 			member = value.Str(v.Name)
-		} else if name == "arguments" && v.Arguments != nil {
+		case name == "arguments" && v.Arguments != nil:
 			member = v.Arguments
-		} else if name == "arguments" {
+		case name == "arguments":
 			member = value.Undef
 		}
 	case *URI:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/value"
 )
 
@@ -27,7 +28,7 @@ func (t *Resource) AsSecret() value.Value { return t }
 
 // NewResource returns the reference, or the resource type if title is empty.
 func NewResource(typeName, title string) *Resource {
-	return &Resource{TypeName: Capitalize(strings.TrimPrefix(typeName, "::")), Title: title}
+	return &Resource{TypeName: catalog.Capitalize(strings.TrimPrefix(typeName, "::")), Title: title}
 }
 
 // Accepts implements value.Type. A reference is a type, so it is an instance of Type[Resource] only.
@@ -61,25 +62,7 @@ func (t *Class) Referent() (typeName, title string, ok bool) {
 	if t.Name == "main" {
 		return "Class", t.Name, true
 	}
-	return "Class", Capitalize(t.Name), t.Name != ""
-}
-
-// Capitalize gives each segment of a name one capital letter: apache::MOD becomes Apache::Mod.
-func Capitalize(name string) string {
-	var changed []byte
-	for i := range len(name) {
-		c, first := name[i], i == 0 || name[i-1] == ':'
-		if first && 'a' <= c && c <= 'z' || !first && 'A' <= c && c <= 'Z' {
-			if changed == nil {
-				changed = []byte(name)
-			}
-			changed[i] ^= 'a' - 'A'
-		}
-	}
-	if changed == nil {
-		return name
-	}
-	return string(changed)
+	return "Class", catalog.Capitalize(t.Name), t.Name != ""
 }
 
 // validName reports whether every segment is a word that starts with a letter.

@@ -152,8 +152,8 @@ func FuzzParse(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if parsed, err := Parse(text, nil); err == nil && !parsed.Equal(parsed) {
-			t.Errorf("%s differs from itself", parsed)
+		if first, err := Parse(text, nil); err == nil && !first.Equal(parse(t, text)) {
+			t.Errorf("%s differs from itself", first)
 		}
 	})
 }
