@@ -137,6 +137,9 @@ func (c *checker) run(ctx context.Context, nodes []*outcome) error {
 	for _, o := range nodes {
 		c.settle(o)
 	}
+	if c.exposure.any() || c.everyNode {
+		c.notes = append(c.notes, assumptions(nodes)...)
+	}
 	return nil
 }
 

@@ -2,12 +2,14 @@ package impact
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/diff"
 	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/phrase"
 	"puppet-impact/internal/trace"
 	"puppet-impact/internal/value"
 	"puppet-impact/rules"
@@ -132,6 +134,25 @@ func unknownsOf(change *diff.Change) (causes []*value.Cause) {
 		}
 	}
 	return causes
+}
+
+// assumptions names the unknown values on which the comparison rests, those of the most nodes first.
+func assumptions(nodes []*outcome) (notes []string) {
+	const shown = 5
+	counts := map[string]int{}
+	for _, node := range nodes {
+		for _, what := range sortedSet(slices.Clone(node.Unknowns)) {
+			counts[what]++
+		}
+	}
+	if len(counts) == 0 {
+		return nil
+	}
+	items := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
+	for i, what := range items {
+		items[i] = what + " (" + phrase.Count(counts[what], "node") + ")"
+	}
+	return []string{"not known here, and taken to be the same on both sides unless their inputs differ: " + phrase.List(items, shown)}
 }
 
 // rankDoubts puts first what costs the most nodes.

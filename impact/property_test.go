@@ -18,6 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"puppet-impact/impact"
+	"puppet-impact/internal/fleet"
 	"puppet-impact/internal/gitfs"
 	"puppet-impact/internal/gittest"
 	"puppet-impact/internal/workspace"
@@ -175,7 +176,7 @@ var mutations = map[string]func(*rand.Rand, tree){
 	},
 }
 
-func check(t *testing.T, dir string, request impact.Request) *impact.Report {
+func check(t *testing.T, dir string, request impact.Request, wrappers ...func(fleet.Source) fleet.Source) *impact.Report {
 	t.Helper()
 	facts, err := filepath.Abs(demo + "/facts")
 	if err != nil {
@@ -188,6 +189,9 @@ func check(t *testing.T, dir string, request impact.Request) *impact.Report {
 	defer request.Close()
 	if request.Fleet, err = request.Workspace.Fleet(t.Context()); err != nil {
 		t.Fatal(err)
+	}
+	for _, wrap := range wrappers {
+		request.Fleet.Source = wrap(request.Fleet.Source)
 	}
 	report, err := impact.Check(t.Context(), &request)
 	if err != nil {
@@ -216,7 +220,7 @@ func TestTracesAndTheCacheLoseNothing(t *testing.T) {
 				head.write(t, repo, written)
 				written = head
 				traced := compareWays(t, repo.Dir, cache, strings.Join(story, ", "))
-				if len(traced.Files) > 0 && (len(traced.Nodes.Failed) < 3 && len(traced.Nodes.AlreadyBroken) < 3) {
+				if len(traced.Files) > 0 && len(traced.Nodes.Failed)+len(traced.Nodes.AlreadyBroken) < 3 {
 					repo.Commit()
 					base = head
 				}

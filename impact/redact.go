@@ -86,6 +86,9 @@ func (s *secrets) redact(r *Report) {
 			}
 		}
 	}
+	for i := range r.Notes {
+		mask(&r.Notes[i])
+	}
 	for i := range r.Doubts {
 		mask(&r.Doubts[i].What, &r.Doubts[i].Why, &r.Doubts[i].Remedy)
 	}

@@ -56,6 +56,8 @@ type summary struct {
 	// Gaps are the causes of the code that was skipped, of which nothing is known.
 	Gaps      []doubt
 	Classless bool
+	// Unknowns name the values that could not be worked out.
+	Unknowns []string
 	// LooksUp says that the node consulted Hiera, so its trace names all its data files.
 	LooksUp bool
 	// Deferred names the functions that the agent calls.
@@ -71,6 +73,9 @@ func summarize(b *build, inputs *trace.Table) summary {
 	s := summary{
 		Labels: labelsOf(b.node), StandIn: b.node.StandIn, Gaps: gapsOf(b.Result),
 		Collects: b.Collects, reads: b.Reads, err: b.Err,
+	}
+	for _, cause := range b.Unknowns {
+		s.Unknowns = append(s.Unknowns, cause.What)
 	}
 	all := inputs.Inputs()
 	s.LooksUp = slices.ContainsFunc(b.Reads.IDs(), func(id trace.ID) bool { return all[id].Kind == trace.DataFile })
