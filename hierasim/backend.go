@@ -253,7 +253,7 @@ func (s *Session) Unavailable(key *Key) value.Value {
 			contents = append(contents, a.content)
 		}
 	}
-	v, _ := dig(s.absent[0].unknown(key.root, value.NewArray(contents...)), key.segments) // digging into an unknown cannot fail
+	v, _ := Dig(s.absent[0].unknown(key.root, value.NewArray(contents...)), key.segments) // digging into an unknown cannot fail
 	return v
 }
 

@@ -83,13 +83,17 @@ func (m *deepMerger) merge(high, low value.Value, kin kinship) value.Value {
 	switch high := high.(type) {
 	case *value.Hash:
 		if lowHash, ok := low.(*value.Hash); ok {
-			return m.hashes(high, lowHash, kin)
+			return m.hashes(high.Entries, lowHash, kin)
 		}
 		if high.Len() == 0 {
 			return low
 		}
 		if isArray && m.extendsArrays {
 			return value.NewArray(slices.Concat(lowArray.Items, slices.Repeat([]value.Value{high}, high.Len()))...)
+		}
+		if !m.preserves {
+			// The gem replaces low at the first key, and then merges the other keys with themselves.
+			return m.hashes(high.Entries[1:], high, sameObject)
 		}
 	case *value.Array:
 		return m.arrayOver(high, low, kin)
@@ -101,12 +105,12 @@ func (m *deepMerger) merge(high, low value.Value, kin kinship) value.Value {
 	return m.replace(high, low)
 }
 
-func (m *deepMerger) hashes(high, low *value.Hash, kin kinship) value.Value {
-	result := value.NewHashBuilder(low.Len() + high.Len())
+func (m *deepMerger) hashes(high []value.Entry, low *value.Hash, kin kinship) value.Value {
+	result := value.NewHashBuilder(low.Len() + len(high))
 	for _, entry := range low.Entries {
 		result.Set(entry.Key, entry.Value)
 	}
-	for _, entry := range high.Entries {
+	for _, entry := range high {
 		if counterpart := result.Get(entry.Key); counterpart != nil && value.Truthy(counterpart) {
 			result.Set(entry.Key, m.merge(entry.Value, counterpart, kin.ofMembers()))
 		} else {

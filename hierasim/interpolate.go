@@ -10,6 +10,7 @@ import (
 
 	"puppet-impact/internal/datafile"
 	"puppet-impact/internal/trace"
+	"puppet-impact/internal/types"
 	"puppet-impact/internal/value"
 )
 
@@ -189,6 +190,21 @@ func writeSlice(out *value.Builder, s *value.String, start, end int) {
 	}
 }
 
+// writeRuby adds v as Ruby's to_s spells it, which is how Hiera interpolates. nil is nothing.
+func writeRuby(out *value.Builder, v value.Value) {
+	switch {
+	case v == nil:
+	case v.Kind() != value.KindArray && v.Kind() != value.KindHash && v.Kind() != value.KindRegexp:
+		out.Write(v)
+	case value.HasUnknown(v):
+		out.WriteUnknown(value.Derive("to_s", v))
+	case value.HasSecret(v):
+		out.WriteString(value.SecretStr(types.RubyText(v)))
+	default:
+		out.WriteText(types.RubyText(v))
+	}
+}
+
 var errFunctionInConfig = errors.New("a hiera.yaml cannot use interpolation functions")
 
 // token returns nil for nothing. As in Puppet, what a token yields is interpolated in its turn.
@@ -234,7 +250,7 @@ func (in *interpolator) variable(e *expression, shown string) (value.Value, erro
 		return nil, fmt.Errorf("%%{%s}: %w", shown, e.err)
 	}
 	if in.item != nil && e.root == in.itemName {
-		return dig(in.item, e.segments)
+		return Dig(in.item, e.segments)
 	}
 	root := field(in.Overrides, e.root)
 	if root == nil {
@@ -243,7 +259,7 @@ func (in *interpolator) variable(e *expression, shown string) (value.Value, erro
 	if root == nil {
 		root = field(in.Defaults, e.root)
 	}
-	v, err := dig(root, e.segments)
+	v, err := Dig(root, e.segments)
 	isFixed := e.reserved || v != nil && v != value.Undef && strings.HasPrefix(e.root, "::")
 	if in.volatile != nil && !isFixed && !slices.ContainsFunc(*in.volatile, func(b binding) bool { return b.variable == e }) {
 		*in.volatile = append(*in.volatile, binding{e, v})

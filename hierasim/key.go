@@ -110,8 +110,8 @@ func nextSegment(text string) (segment value.Value, rest string) {
 	return value.Str(word), text[end:]
 }
 
-// dig follows segments into v. It returns nil when one is missing, or v is.
-func dig(v value.Value, segments []value.Value) (value.Value, error) {
+// Dig follows segments into v. It returns nil when one is missing, or v is.
+func Dig(v value.Value, segments []value.Value) (value.Value, error) {
 	for _, segment := range segments {
 		index, isIndex := segment.(value.Int)
 		switch container := v.(type) {

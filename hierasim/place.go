@@ -1,6 +1,7 @@
 package hierasim
 
 import (
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -34,6 +35,8 @@ type Placement struct {
 	Reach    Reach
 	// Rank orders the locations of one layer, from 0 for the highest priority.
 	Rank int
+	// Loose says that the location names the file only if a variable holds a slash.
+	Loose bool
 }
 
 // Place returns the widest location of the global or the environment layer that can name a file,
@@ -96,6 +99,7 @@ func place(patterns []pattern, name string) (best Placement, ok bool) {
 			}
 			if rest, below := files.Below(name, p.dir); below && p.Reach > best.Reach && doublestar.MatchUnvalidated(glob, rest) {
 				best = p.Placement
+				best.Loose = isWide
 			}
 		}
 		if best.Reach != 0 {
@@ -121,7 +125,7 @@ func (d *Data) patterns(l *layer) []pattern {
 				isGlob := level.Locator == Globs
 				dir, rest := d.resolveStatic(join(root, level.withExtension(withHoles(location.Text))), isGlob)
 				patterns = append(patterns, pattern{
-					Placement: Placement{l.layer, l.config, level, location, level.reach(location), len(patterns)},
+					Placement: Placement{l.layer, l.config, level, location, level.reach(location), len(patterns), false},
 					datadir:   realRoot, dir: dir, narrow: widen(rest, isGlob, anyName), wide: widen(rest, isGlob, anyPath),
 				})
 			}
@@ -184,4 +188,24 @@ func namesNode(variable string) bool {
 func namesEnvironment(variable string) bool {
 	name := strings.TrimPrefix(variable, "::")
 	return name == "environment" || name == "server_facts.environment"
+}
+
+// MayHaveUnseen reports whether a top-level key could come from elsewhere than the data files that can
+// be read here: from a stub, a function, or a datadir that is outside the repo or private.
+func (d *Data) MayHaveUnseen(key string) bool {
+	if d.options.Stubs[key] != nil {
+		return true
+	}
+	layers := []*layer{d.layerNamed(GlobalLayer, ""), d.layerNamed(EnvironmentLayer, "")}
+	if module := d.root(key).module; module != nil {
+		layers = append(layers, d.layerOf(nil, module))
+	}
+	return slices.ContainsFunc(layers, func(l *layer) bool {
+		return l.err != nil ||
+			l.config != nil && slices.ContainsFunc(l.config.Levels, func(level *Level) bool { return level.Parser() == nil }) ||
+			slices.ContainsFunc(d.patterns(l), func(p pattern) bool {
+				_, err := d.tree.Stat(nil, p.dir)
+				return errors.Is(err, files.ErrOutside) || p.Level.isPrivate() && !d.tree.IsDir(nil, p.datadir)
+			})
+	})
 }

@@ -85,7 +85,7 @@ func (q *query) search(merge Merge) (value.Value, error) {
 	root := q.key.root
 	if root.stub != nil {
 		q.explanation.add(Step{Location: "the stub in the settings", Outcome: Found, Value: root.stub})
-		return dig(root.stub, q.key.segments)
+		return Dig(root.stub, q.key.segments)
 	}
 	owners := []*owner{q.data.global, q.data.environment, root.module}
 	if q.globalOnly {
@@ -93,13 +93,13 @@ func (q *query) search(merge Merge) (value.Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		return dig(answer.value, q.key.segments)
+		return Dig(answer.value, q.key.segments)
 	}
 	answer, err := q.fold(len(owners), merge, func(i int) (found, error) { return q.inLayer(owners[i], false, merge) })
 	if err != nil {
 		return nil, err
 	}
-	if v, err := dig(answer.value, q.key.segments); v != nil || err != nil {
+	if v, err := Dig(answer.value, q.key.segments); v != nil || err != nil {
 		return v, err
 	}
 	return q.searchDefaults()
@@ -126,7 +126,7 @@ func (q *query) searchDefaults() (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return dig(answer.value, q.key.segments)
+	return Dig(answer.value, q.key.segments)
 }
 
 func (q *query) inLayer(o *owner, defaults bool, merge Merge) (found, error) {
@@ -241,11 +241,9 @@ func (q *query) inSource(st *state, level *filledLevel, src *source) (found, err
 	return found{value: v, shared: !e.isDynamic && !level.perNode}, nil
 }
 
-var errSymbol = errors.New("the value holds a Ruby symbol, which is unquoted text that starts with a colon; put it in quotes")
-
 func (q *query) entryValue(st *state, level *filledLevel, src *source, e *entry) (value.Value, error) {
-	if e.holdsSymbol {
-		return nil, errSymbol
+	if e.err != nil {
+		return nil, e.err
 	}
 	if err := q.charge(e.Value.Size); err != nil || !e.isDynamic {
 		return e.value, err

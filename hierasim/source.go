@@ -110,9 +110,11 @@ type file struct {
 
 type entry struct {
 	datafile.Pair
-	value                  value.Value
-	id                     lazyID
-	isDynamic, holdsSymbol bool
+	value     value.Value
+	id        lazyID
+	isDynamic bool
+	// err says why no lookup can return the value.
+	err error
 }
 
 type reference struct {
@@ -179,8 +181,8 @@ func (d *Data) index(f *file, key *Key, pair datafile.Pair, decrypts bool) {
 	e := &entry{Pair: pair, value: pair.Value.Value, isDynamic: isDynamic(pair.Value.Value, decrypts)}
 	if holdsSymbol(e.value) {
 		e.value = withKeywords(e.value)
-		e.holdsSymbol = holdsSymbol(e.value)
 	}
+	e.err = refusalOf(e.value)
 	f.entries[key] = e
 	key.held.Store(true)
 	if !e.isDynamic {
@@ -230,6 +232,40 @@ func holdsSymbol(v value.Value) bool {
 		_, ok := leaf.(datafile.Symbol)
 		return ok
 	})
+}
+
+var (
+	errSymbol = errors.New("the value holds a Ruby symbol, which is unquoted text that starts with a colon; put it in quotes")
+	errOddKey = errors.New("the value has a key that is neither a string nor a number, such as on or no; put it in quotes")
+)
+
+func refusalOf(v value.Value) error {
+	switch v := v.(type) {
+	case datafile.Symbol:
+		return errSymbol
+	case *value.Array:
+		for _, item := range v.Items {
+			if err := refusalOf(item); err != nil {
+				return err
+			}
+		}
+	case *value.Hash:
+		for _, entry := range v.Entries {
+			if !IsValidKey(entry.Key) {
+				return errOddKey
+			}
+			if err := refusalOf(entry.Value); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// IsValidKey reports whether a hash that Hiera returns may have such a key.
+func IsValidKey(key value.Value) bool {
+	kind := key.Kind()
+	return kind == value.KindString || kind == value.KindInt || kind == value.KindFloat || kind == value.KindUnknown
 }
 
 // withKeywords replaces the two symbols that are also values of the Puppet language.

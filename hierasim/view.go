@@ -48,7 +48,7 @@ type filledLevel struct {
 
 func (v *view) holdsIn(scope Scope) bool {
 	for _, b := range v.volatile {
-		now, err := dig(variable(scope, b.variable.root, v.legacyScope), b.variable.segments)
+		now, err := Dig(variable(scope, b.variable.root, v.legacyScope), b.variable.segments)
 		if err != nil || now != b.value && (now == nil || b.value == nil || !value.Identical(now, b.value)) {
 			return false
 		}
@@ -72,7 +72,7 @@ func (q *query) viewOf(l *layer) *view {
 	values := make([]value.Value, 0, 16)
 	for _, e := range l.variables {
 		root := variable(q.scope, e.root, l.config.Version == 3)
-		v, err := dig(root, e.segments)
+		v, err := Dig(root, e.segments)
 		// A value with %{} in it brings in variables that the configuration does not show.
 		if err != nil || v != nil && (isDynamic(v, false) || value.TaintOf(v) != 0) {
 			return fill(q.reads)
@@ -236,7 +236,7 @@ func (f *filler) source(l *filledLevel, name string) *source {
 
 // isPrivate tells a datadir that the repo lacks on purpose from one that was misspelt or deleted,
 // which has to fail the nodes.
-func (l *filledLevel) isPrivate() bool {
+func (l *Level) isPrivate() bool {
 	return slices.ContainsFunc([]string{"private", "secret", "secure", "vault"}, func(word string) bool {
 		return strings.Contains(l.Datadir.Text, word)
 	}) && !strings.Contains(l.Datadir.Text, "%{")

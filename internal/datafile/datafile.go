@@ -32,7 +32,7 @@ type Options struct {
 	// KeepSymbols makes a YAML value such as :name a Symbol. Otherwise it is the string "name".
 	KeepSymbols bool
 	// AsHiera treats a byte order mark as Hiera does, where it can spoil the file, instead of skipping it.
-	// It also allows comments in JSON.
+	// It also allows comments in JSON, and text after the end of a YAML document.
 	AsHiera bool
 }
 
@@ -74,6 +74,8 @@ type Node struct {
 	Pairs []Pair
 	// Written are a mapping's pairs as they stand in the file.
 	Written []Pair
+	// IgnoredFrom is, in a root read AsHiera, the line from which Puppet silently drops the text, or 0.
+	IgnoredFrom int
 
 	depth int
 }

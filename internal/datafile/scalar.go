@@ -54,6 +54,12 @@ func resolve(text string) (value.Value, error) {
 	return nil, nil
 }
 
+// IsDate reports whether Ruby takes a plain scalar for a date or a time.
+func IsDate(text string) bool {
+	_, err := resolve(text)
+	return errors.Is(err, errDate)
+}
+
 func resolveWord(text string) value.Value {
 	switch strings.ToLower(text) {
 	case "~", "null":

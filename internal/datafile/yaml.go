@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,7 +49,10 @@ func parseYAML(name, text string, options Options) (*Node, error) {
 	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
 		return nil, &Error{File: name, Line: 1, Column: 1, Cause: "UTF-16 text; save the file as UTF-8"}
 	}
-	document, err := compose(name, text)
+	document, ignored, err := compose(name, text, options.AsHiera)
+	if err == nil {
+		err = refuseTabs(name, text)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -62,63 +64,11 @@ func parseYAML(name, text string, options Options) (*Node, error) {
 		r.secrets = map[*yaml.Node]bool{}
 		r.findSecrets(document.Content[0], false)
 	}
-	return r.read(document.Content[0], place{})
-}
-
-// Each comment that touches the token before it costs another parse.
-const maxTouchingComments = 200
-
-func compose(name, text string) (*yaml.Node, error) {
-	for attempt := 0; ; attempt++ {
-		var document yaml.Node
-		loader, err := yaml.NewLoader(strings.NewReader(text))
-		if err == nil {
-			err = loader.Load(&document)
-		}
-		if err == nil || errors.Is(err, io.EOF) {
-			return &document, nil
-		}
-		failure, offset := syntaxError(name, text, err)
-		// Psych takes 'text'#note for a value and a comment, where the standard wants a space.
-		if attempt == maxTouchingComments || offset == 0 || offset >= len(text) || text[offset] != '#' || text[offset-1] == ' ' {
-			return nil, failure
-		}
-		text = text[:offset] + " " + text[offset:]
+	root, err := r.read(document.Content[0], place{})
+	if err == nil {
+		root.IgnoredFrom = ignored
 	}
-}
-
-func syntaxError(name, text string, err error) (failure *Error, offset int) {
-	failure = &Error{File: name, Line: 1, Column: 1, Cause: "not valid YAML", Syntax: true}
-	load, ok := errors.AsType[*yaml.LoadError](err)
-	if !ok {
-		return failure, 0
-	}
-	at := cursor{text: text}
-	if load.Mark.Line > 0 {
-		at.seek(load.Mark.Line, load.Mark.Column)
-	}
-	failure.Line, failure.Column = at.advance(max(at.offset, readerOffset(load)))
-	switch message := load.Message; {
-	case strings.HasPrefix(message, "unknown anchor"):
-		failure.Cause += ": an alias without an anchor; a value that starts with * needs quotes"
-	case strings.Contains(message, "YAML tag"), strings.Contains(message, "`"):
-		failure.Cause += ": a malformed tag; a value that starts with ! needs quotes"
-	case strings.Contains(message, "exceeded max depth"):
-		failure.Cause, failure.Limit = tooDeep, true
-	case strings.HasPrefix(text[at.offset:], "%{"):
-		failure.Cause += ": a value that starts with % needs quotes"
-	default:
-		failure.Cause += ": " + strings.TrimSpace(load.ContextMsg+" "+message)
-	}
-	return failure, at.offset
-}
-
-// readerOffset is where a bad byte lies. Such errors carry no line.
-func readerOffset(load *yaml.LoadError) int {
-	if load.Stage == yaml.ReaderStage {
-		return load.Mark.Index
-	}
-	return 0
+	return root, err
 }
 
 var tooDeep = "nested deeper than the limit of " + strconv.Itoa(MaxDepth)
@@ -217,7 +167,7 @@ func (r *yamlReader) scalar(node *Node, n *yaml.Node, at place) (err error) {
 		node.Style = Block
 	case n.Style != 0:
 		node.Style = Quoted
-	case at.inFlow && (strings.HasPrefix(n.Value, ":") || strings.HasSuffix(n.Value, ":")):
+	case at.inFlow && (strings.HasPrefix(n.Value, ":") || strings.HasSuffix(n.Value, ":") || r.endsAtBareColon(n.Value)):
 		return r.malformed(node, "inside [] or {}, a value that starts or ends with a colon needs quotes")
 	default:
 		node.Value, err = resolve(n.Value)
@@ -235,6 +185,12 @@ func (r *yamlReader) scalar(node *Node, n *yaml.Node, at place) (err error) {
 		node.Value = value.MarkNamed(node.Value)
 	}
 	return nil
+}
+
+// endsAtBareColon reports whether the plain scalar at the cursor is followed by a colon and no value.
+func (r *yamlReader) endsAtBareColon(text string) bool {
+	rest, ok := strings.CutPrefix(r.cursor.text[r.cursor.offset:], text)
+	return ok && text != "" && len(rest) > 1 && rest[0] == ':' && strings.IndexByte(",]}", rest[1]) >= 0
 }
 
 var errRubyTag = errors.New("a tag that asks for a Ruby object, which Puppet refuses to load")
