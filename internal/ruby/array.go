@@ -63,6 +63,9 @@ func defineArray() {
 	})
 	definer[Value]{ArrayClass, true}.def("index", 0, 1, findIndex)
 	d.def("rindex", 0, 1, func(c arrayCall) Value {
+		if len(c.args) == 0 && c.block == nil {
+			return NewEnumerator(c.self, "rindex")
+		}
 		passes := selection(c)
 		for i, item := range slices.Backward(c.toSlice(c.self)) {
 			if passes(item) {
@@ -170,7 +173,8 @@ func initializeArray(c arrayCall) Value {
 func valuesAt(c arrayCall) Value {
 	out := NewArray()
 	for _, arg := range c.args {
-		start, count := 0, 1
+		var start int
+		count := 1
 		if r, ok := arg.(*Range); !ok {
 			start = c.AsInt(arg)
 		} else if start, count = c.rangeBounds(r, len(c.self.Items)); start < 0 {

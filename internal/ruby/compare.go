@@ -41,6 +41,9 @@ func (vm *VM) Equal(a, b Value) bool {
 		return ok && a.Exclusive == b.Exclusive && vm.Equal(a.Begin, b.Begin) && vm.Equal(a.End, b.End)
 	case *Regexp:
 		return vm.eql(a, b)
+	case *MatchData:
+		b, ok := b.(*MatchData)
+		return ok && slices.Equal(a.at, b.at) && vm.Equal(a.subject, b.subject)
 	}
 	return a == b
 }
@@ -197,7 +200,7 @@ func defineComparable() {
 	for _, class := range []*Class{NumericClass, StringClass, SymbolClass, ArrayClass} {
 		definer[Value]{class, true}.def("<=>", 1, 1, spaceship)
 	}
-	for _, class := range []*Class{NumericClass, StringClass, SymbolClass, ArrayClass, HashClass, RangeClass, RegexpClass} {
+	for _, class := range []*Class{NumericClass, StringClass, SymbolClass, ArrayClass, HashClass, RangeClass, RegexpClass, MatchDataClass} {
 		d := definer[Value]{class, true}
 		d.def("==", 1, 1, equals)
 		d.def("eql?", 1, 1, func(c anyCall) Value {

@@ -26,8 +26,12 @@ type compiler struct {
 	name    string
 	file    *parser.File
 	program *Program
+	// work counts the nodes compiled. The scope in `A::B ||= 1` is compiled more than once, so nesting multiplies it.
+	work int
 	*scope
 }
+
+const maxWork = 2_000_000
 
 // scope is the function being compiled.
 type scope struct {
@@ -128,6 +132,9 @@ func (c *compiler) region(n *node) code {
 func (c *compiler) stmt(n *node) code {
 	if n == nil {
 		return constant(Nil)
+	}
+	if c.work++; c.work > maxWork {
+		return unsupported(n, "code this large")
 	}
 	c.depth++
 	defer func() { c.depth-- }()

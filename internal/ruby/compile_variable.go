@@ -95,6 +95,7 @@ func (c *compiler) probe(n *node) func(*frame) Value {
 			return f.lexicalConst(name)
 		}
 	}
+	c.work++
 	scope := c.probe(n.Kids[0])
 	return func(f *frame) Value {
 		if class, ok := scope(f).(*Class); ok {

@@ -320,7 +320,7 @@ func sum(c anyCall) Value {
 	for item := range c.items() {
 		item = c.mapped(item)
 		next := c.Call(total, "+", item)
-		if t, ok := next.(Float); ok && isNumber(total) && !math.IsNaN(float64(t-t)) {
+		if t, ok := next.(Float); ok && isNumber(total) && isFinite(float64(t)) {
 			a, b := c.AsFloat(total), c.AsFloat(item)
 			if math.Abs(a) < math.Abs(b) {
 				a, b = b, a

@@ -250,11 +250,12 @@ func (vm *VM) format(format *String, values []Value) Value {
 		}
 		vm.Append(out, piece)
 	})
-	if errors.Is(err, errNoKey) {
+	switch {
+	case errors.Is(err, errNoKey):
 		vm.Raise(KeyError, "%v", err)
-	} else if err != nil && format.secrets() != nil {
+	case err != nil && format.secrets() != nil:
 		vm.Raise(ArgumentError, "malformed format string")
-	} else if err != nil {
+	case err != nil:
 		vm.Raise(ArgumentError, "%v", err)
 	}
 	return out

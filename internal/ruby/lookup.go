@@ -315,6 +315,9 @@ func (vm *VM) newModule() *Class {
 // SingletonClass returns the class that holds the methods of v alone.
 func (vm *VM) SingletonClass(v Value) *Class {
 	mustKnow(v)
+	if v == Nil || is[Bool](v) {
+		return v.dispatchClass()
+	}
 	object, ok := v.(mutable)
 	if !ok {
 		vm.Raise(TypeError, "can't define singleton")

@@ -21,6 +21,8 @@ func (vm *VM) checkDigits(digits int) {
 func isInteger(v Value) bool { return is[Int](v) || is[*BigInt](v) }
 func isNumber(v Value) bool  { return isInteger(v) || is[Float](v) }
 
+func isFinite(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }
+
 // asBig returns a number that the caller must not change.
 func (vm *VM) asBig(v Value) *big.Int {
 	if n, ok := v.(*BigInt); ok {
@@ -31,7 +33,7 @@ func (vm *VM) asBig(v Value) *big.Int {
 }
 
 func (vm *VM) floatToInteger(f float64) Value {
-	if math.IsNaN(f) || math.IsInf(f, 0) {
+	if !isFinite(f) {
 		vm.Raise(FloatDomainError, "%s", value.FormatFloat(f))
 	}
 	n, _ := big.NewFloat(f).Int(nil)
@@ -106,7 +108,7 @@ func (vm *VM) checkOperand(self, other Value) {
 
 func (op *operator) apply(vm *VM, a, b Value) Value {
 	vm.checkOperand(a, b)
-	if op == &modulo && vm.AsFloat(b) == 0 {
+	if (op == &modulo || op == &remainder) && vm.AsFloat(b) == 0 {
 		vm.Raise(ZeroDivisionError, "divided by 0")
 	}
 	if is[Float](a) || is[Float](b) {
@@ -142,8 +144,8 @@ func power(c anyCall) Value {
 	x, y := c.AsFloat(base), c.AsFloat(exponent)
 	switch {
 	case is[Float](base) || is[Float](exponent):
-		if x < 0 && y != math.Trunc(y) {
-			c.CannotRun("complex numbers are not supported")
+		if y != math.Trunc(y) && (y != 0.5 || x < 0) {
+			c.CannotRun("a fractional power other than a square root is not supported") // Go's last digit differs from Ruby's
 		}
 		return Float(pow(x, y))
 	case y < 0:
@@ -155,7 +157,7 @@ func power(c anyCall) Value {
 
 // pow rounds a whole power once, as the C library does; math.Pow rounds at each multiplication.
 func pow(x, y float64) float64 {
-	if y != math.Trunc(y) || math.Abs(y) > 1024 || x == 0 || math.IsNaN(x) || math.IsInf(x, 0) {
+	if y != math.Trunc(y) || math.Abs(y) > 1024 || x == 0 || !isFinite(x) {
 		return math.Pow(x, y)
 	}
 	result := big.NewFloat(1).SetPrec(256)
@@ -194,7 +196,7 @@ func defineNumeric() {
 	}
 	for name, holds := range map[string]func(float64) bool{
 		"zero?": func(f float64) bool { return f == 0 }, "positive?": func(f float64) bool { return f > 0 },
-		"negative?": func(f float64) bool { return f < 0 }, "finite?": func(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) },
+		"negative?": func(f float64) bool { return f < 0 }, "finite?": isFinite,
 	} {
 		d.def(name, 0, 0, func(c anyCall) Value { return Bool(holds(c.AsFloat(c.self))) })
 	}
@@ -284,10 +286,11 @@ func rounder(mode rounding) func(anyCall) Value {
 		case Symbol("down"):
 			mode = halfDown
 		}
+		c.checkArity(len(c.args), 0, 1)
 		digits, number := c.intOr(0, 0), new(big.Rat)
 		f, isFloat := c.self.(Float)
 		switch {
-		case !isFloat && digits >= 0, isFloat && digits > 0 && (digits > 340 || math.IsNaN(float64(f-f))):
+		case !isFloat && digits >= 0, isFloat && digits > 0 && (digits > 340 || !isFinite(float64(f))):
 			return c.self
 		case isFloat && (digits <= 0 && float64(f) == math.Trunc(float64(f)) || math.IsNaN(float64(f))):
 			number.SetInt(c.asBig(c.floatToInteger(float64(f))))

@@ -47,7 +47,11 @@ func sorted(list []ranked, compare func(a, b ranked) int) []Value {
 func extreme(c anyCall, list []ranked, compare func(a, b ranked) int, direction int) Value {
 	directed := func(a, b ranked) int { return direction * compare(a, b) }
 	if c.arg(0) != Nil {
-		return NewArray(sorted(list, directed)[:min(len(list), c.count(0, "negative size"))]...)
+		items := sorted(list, compare)
+		if direction < 0 {
+			slices.Reverse(items)
+		}
+		return NewArray(items[:min(len(list), c.count(0, "negative size"))]...)
 	}
 	if len(list) == 0 {
 		return Nil

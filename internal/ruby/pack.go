@@ -56,7 +56,10 @@ func (d directive) of(available int) int {
 func definePack() {
 	definer[*Array]{class: ArrayClass}.def("pack", 1, 1, packItems)
 	d := definer[*String]{class: StringClass}
-	d.def("unpack", 1, 1, func(c stringCall) Value { return NewArray(unpack(c)...) })
+	d.def("unpack", 1, 1, func(c stringCall) Value {
+		items := c.mapAll(unpack(c), c.mapped)
+		return when(c.block == nil, items)
+	})
 	d.def("unpack1", 1, 1, func(c stringCall) Value { return append(unpack(c), Nil)[0] })
 }
 

@@ -50,7 +50,7 @@ func defineStringEdits() {
 		"upcase": rubytext.Upcase, "downcase": rubytext.Downcase, "capitalize": rubytext.Capitalize, "swapcase": swapcase,
 	} {
 		defineEdit(name, 0, 1, func(c stringCall) string {
-			if !rubytext.IsASCII(c.self.text) && (c.self.binary || len(c.args) > 0 || !utf8.ValidString(c.self.text)) {
+			if len(c.args) > 0 && c.args[0] != Symbol("ascii") || !rubytext.IsASCII(c.self.text) && (c.self.binary || len(c.args) > 0 || !utf8.ValidString(c.self.text)) {
 				c.CannotRun("this use of String#%s is not supported", name)
 			}
 			return change(c.self.text)
@@ -127,7 +127,7 @@ func (vm *VM) charSet(spec *String, negatable bool) charSet {
 		set.negated, chars = true, chars[1:]
 	}
 	for ; len(chars) > 0; chars = chars[1:] {
-		if chars[0] == `\` && len(chars) > 1 && strings.Contains(`\-^`, chars[1]) {
+		if chars[0] == `\` && len(chars) > 1 && strings.ContainsAny(chars[1], `\-^`) {
 			chars = chars[1:]
 		}
 		first := vm.codePoint(spec, chars[0])

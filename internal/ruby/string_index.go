@@ -92,11 +92,12 @@ func defineStringIndexing() {
 	d.edit("[]=", 2, 3, func(c stringCall) Value {
 		last := len(c.args) - 1
 		from, to, ok := c.locate(c.self, c.args[:last])
-		if last == 1 && c.args[0] == Int(c.self.length()) {
+		switch {
+		case last == 1 && c.args[0] == Int(c.self.length()):
 			from, to = len(c.self.text), len(c.self.text)
-		} else if !ok && is[*Range](c.args[0]) {
+		case !ok && is[*Range](c.args[0]):
 			c.raiseAbout(RangeError, "", c.args[0], " out of range")
-		} else if !ok {
+		case !ok:
 			c.Raise(IndexError, "string not matched")
 		}
 		c.spendBytes(len(c.self.text))
@@ -119,7 +120,7 @@ func defineStringIndexing() {
 		return when(ok, c.self.slice(from, to))
 	})
 	d.def("getbyte", 1, 1, func(c stringCall) Value {
-		if at, _, ok := c.interval(c.args, len(c.self.text)); ok {
+		if at, _, ok := c.interval([]Value{Int(c.int(0))}, len(c.self.text)); ok {
 			return Int(c.self.text[at])
 		}
 		return Nil

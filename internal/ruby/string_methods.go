@@ -1,6 +1,7 @@
 package ruby
 
 import (
+	"cmp"
 	"math/big"
 	"regexp"
 	"strconv"
@@ -80,7 +81,7 @@ func defineString() {
 	}).Private()
 	open.def("to_s to_str", 0, 0, func(c stringCall) Value { return c.self })
 	open.def("+", 1, 1, func(c stringCall) Value { return c.concat(c.self, c.appendable(c.args[0])) })
-	open.edit("<< concat", 0, Variadic, func(c stringCall) Value {
+	open.edit("<< concat", 1, Variadic, func(c stringCall) Value {
 		for _, arg := range c.args {
 			if code, ok := arg.(Int); ok {
 				arg = c.character(int(code), c.self.binary)
@@ -157,7 +158,7 @@ func defineString() {
 	})
 	d.def("casecmp", 1, 1, func(c stringCall) Value {
 		if other, ok := c.args[0].(*String); ok {
-			return Int(value.CompareFold(c.self.text, other.text))
+			return Int(cmp.Compare(value.CompareFold(c.self.text, other.text), 0))
 		}
 		return Nil
 	})
@@ -271,7 +272,9 @@ func defineSymbol() {
 		return NewString(":" + string(c.self))
 	})
 	for name := range strings.FieldsSeq("size length empty? [] slice start_with? end_with? =~ match match? encoding") {
-		d.def(name, 0, Variadic, func(c call[Symbol]) Value { return c.Call(NewString(string(c.self)), name, c.args...) })
+		d.def(name, 0, Variadic, func(c call[Symbol]) Value {
+			return c.CallWithBlock(NewString(string(c.self)), name, c.args, c.block)
+		})
 	}
 	for name := range strings.FieldsSeq("upcase downcase capitalize swapcase succ next") {
 		d.def(name, 0, 0, func(c call[Symbol]) Value { return Symbol(c.AsText(c.Call(NewString(string(c.self)), name))) })

@@ -99,6 +99,9 @@ func defineStringSearch() {
 			return out
 		})
 		d.edit(name+"!", 1, 2, func(c stringCall) Value {
+			if all && len(c.args) == 1 && c.block == nil {
+				return NewEnumerator(c.self, "gsub!", c.args...)
+			}
 			out, found := substitute(c, all)
 			c.self.setText(out.Text())
 			return when(found, c.self)

@@ -158,6 +158,8 @@ func TestCannotRun(t *testing.T) {
 		`([0] * 99).product(*[[0] * 99] * 9)`: steps, `10 ** 10 ** 9`: "digits", `1 << 10**9`: "digits", `n = 3; loop { n *= n }`: "digits",
 		`def m = m; m`: depth, `a = []; a << a; a.hash`: depth, `f = proc { f.() }; f.()`: depth, `def method_missing(*) = nope; nope`: depth,
 		`def m = proc { return }; m.call`: "already returned",
+
+		strings.Repeat("(", 50) + "Object" + strings.Repeat("::A ||= Object)", 50): "this large",
 	} {
 		var abort *Abort
 		if _, err := run(t, source, nil); !errors.As(err, &abort) || !strings.Contains(abort.Reason, reason) {
@@ -245,7 +247,7 @@ func TestNodesShareCodeButNotState(t *testing.T) {
 
 func TestOverlappingUnitsAreRefused(t *testing.T) {
 	first, second, apart := load(t, `module X; A = 1; end`), load(t, `module X; B = 1; end`), load(t, `module Y; end`)
-	if vm := New(nil); !vm.Import(first) || !vm.Import(first) || vm.Import(second) || !vm.Import(apart) {
+	if vm := New(nil); !vm.Import(first) || vm.Import(second) || !vm.Import(first) || !vm.Import(apart) {
 		t.Error("only the unit that opens the same module must be refused")
 	}
 }

@@ -153,7 +153,7 @@ func (p *parser) advance() token {
 	}
 	t := token{pos: p.pos, spaced: p.pos > start}
 	labels := p.state == maybeArg || p.state == maybeValue || previous.kind == tNewline ||
-		previous.kind == tOperator && len(previous.text) == 1 && strings.Contains("([{,|", previous.text)
+		previous.kind == tOperator && len(previous.text) == 1 && strings.ContainsAny(previous.text, "([{,|")
 	switch c := p.peek(0); {
 	case p.pos >= len(p.src):
 	case isNameStart(c):
