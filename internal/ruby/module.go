@@ -76,18 +76,6 @@ func defineConstantAccess(d definer[*Class]) {
 		return name
 	}
 	d.def("const_get", 1, 2, func(c classCall) Value { return c.constUnder(c.self, constName(c)) })
-	d.def("constants", 0, 1, func(c classCall) Value {
-		if c.self.owner != c.VM || c.arg(0) != False && (c.self.includes != nil || !c.self.module && c.self.super != ObjectClass) {
-			c.CannotRun("%s.constants is not supported", c.self.name)
-		}
-		names := NewArray()
-		for name := range c.self.values.all() {
-			if name[0] != '@' {
-				names.Items = append(names.Items, Symbol(name))
-			}
-		}
-		return names
-	})
 	d.def("const_set", 2, 2, func(c classCall) Value {
 		c.SetConst(c.self, constName(c), c.args[1])
 		return c.args[1]
