@@ -67,7 +67,7 @@ func (k call) isDefined(v value.Value) value.Value {
 	case *value.String:
 		if name, isVariable := strings.CutPrefix(v.Text, "$"); isVariable && name != "" {
 			bare := strings.TrimPrefix(name, "::")
-			isSet := k.f.variable(name) != nil
+			isSet := k.f.sees(name)
 			if !isSet {
 				c.probeVariable(k.pos, name)
 			}
@@ -96,6 +96,16 @@ func (k call) isDefined(v value.Value) value.Value {
 		}
 	}
 	panic(c.errorf(k.pos, Evaluation, "", "defined() needs a name or a reference, not %s", value.Inspect(v)))
+}
+
+// sees is defined('$name'). For $class::name that asks what the class sees, which takes in the top scope.
+func (f *frame) sees(name string) bool {
+	if split := strings.LastIndex(name, "::"); split > 0 {
+		if s := f.c.classScopes[normalName(name[:split])]; s != nil {
+			return s.variable(name[split+2:]) != nil
+		}
+	}
+	return f.variable(name) != nil
 }
 
 // hasType reports whether a resource type exists or, with orClass, a class. One that may be in a module

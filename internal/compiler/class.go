@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/types"
 	"puppet-impact/internal/value"
 )
 
@@ -156,11 +157,11 @@ func (c *compilation) bindGiven(r *resource, f *frame, code *body) {
 	for i := range r.Params {
 		given := &r.Params[i]
 		if position, ok := code.positions[given.Name]; ok {
-			given.Value = code.parameters[position].bind(f, given.Value)
+			given.Value = code.parameters[position].bind(f, types.Bind(given.Value))
 		} else if !r.accepts(given.Name) {
 			panic(r.unknownParameter(given))
 		} else if given.Name != "name" {
-			f.define(given.Pos, given.Name, given.Value)
+			f.define(given.Pos, given.Name, types.Bind(given.Value))
 		}
 	}
 }

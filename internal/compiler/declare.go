@@ -281,6 +281,9 @@ func createResources(k call) value.Value {
 	if skipped := k.undecidedBy(k.args...); skipped != nil {
 		return skipped
 	}
+	for i, arg := range k.args {
+		k.args[i] = types.Legacy(arg)
+	}
 	c, spelled := k.f.c, k.text(k.args[0]).Text
 	name := strings.TrimPrefix(strings.TrimPrefix(spelled, "@"), "@")
 	d := declaration{f: k.f, form: syntax.Form(len(spelled) - len(name))}
@@ -288,7 +291,6 @@ func createResources(k call) value.Value {
 	if len(k.args) == 3 {
 		defaults = c.settingsOf(k.f.scope, k.pos, k.hash(k.args[2]), nil)
 	}
-	var declared []*resource
 	for _, entry := range k.hash(k.args[1]).Entries {
 		if !strings.EqualFold(name, "class") {
 			d.typ = c.resourceType(k.pos, c.resourceTypes.of(name), name)
@@ -301,7 +303,7 @@ func createResources(k call) value.Value {
 		if kind := title.Kind(); kind == value.KindInt || kind == value.KindFloat || kind == value.KindBool {
 			title, d.scalarTitle = value.Interpolate(title), title
 		}
-		declared = d.declareAll(k.pos, title, over(defaults, c.settingsOf(k.f.scope, k.pos, k.hash(entry.Value), nil)), declared)
+		d.declareAll(k.pos, title, over(defaults, c.settingsOf(k.f.scope, k.pos, k.hash(entry.Value), nil)), nil)
 	}
-	return references(declared)
+	return value.Undef
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"strings"
+	"unicode"
 
 	"puppet-impact/internal/manifest"
 	"puppet-impact/internal/syntax"
@@ -91,7 +92,7 @@ func renderEPP(k call) value.Value {
 func (k call) runEPP(t *template, f *frame) value.Value {
 	c := k.f.c
 	c.enter(step{function: k.name, pos: k.pos})
-	if len(k.args) == 2 && !isUndef(k.args[1]) {
+	if len(k.args) == 2 {
 		k.bindArguments(t, f, k.hash(k.args[1]))
 	}
 	var out output
@@ -120,9 +121,8 @@ func (k call) bindArguments(t *template, f *frame, arguments *value.Hash) {
 			t.parameters[position].bind(f, argument.Value)
 			continue
 		}
-		if strings.Contains(name, "::") {
-			k.f.define(k.pos, strings.TrimPrefix(name, "::"), argument.Value)
-			continue
+		if name == "" || strings.ContainsFunc(name, notWordCharacter) {
+			f.c.refuse(k.pos, "%s is not a valid name for a variable of a template", value.Inspect(argument.Key))
 		}
 		if t.hasParameters {
 			f.c.failf(k.pos, UnknownParameter, name, "the template has no parameter named '%s'", name)
@@ -134,4 +134,8 @@ func (k call) bindArguments(t *template, f *frame, arguments *value.Hash) {
 	if !t.hasParameters {
 		f.arguments = arguments
 	}
+}
+
+func notWordCharacter(c rune) bool {
+	return c > unicode.MaxASCII || c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c)
 }

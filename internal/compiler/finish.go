@@ -140,9 +140,9 @@ func (c *compilation) finishParams(r *resource) {
 		}
 	}
 	if r.scalarTitle != nil && r.Param(namevar) == nil {
-		// The name is the title as a string, so the two are not equal.
-		r.Params = slices.Insert(r.Params, 0, catalog.Param{Name: namevar, Value: r.TitleValue()})
-	} else if name, ok := r.Get(namevar).(*value.String); ok && name.Text == r.Title && !r.given {
+		// The name is the title as text, and the two are not equal.
+		r.Params = append(r.Params, catalog.Param{Name: namevar, Value: r.TitleValue()})
+	} else if name, ok := r.Get(namevar).(*value.String); ok && name.Text == r.Title {
 		r.Params = slices.DeleteFunc(r.Params, func(param catalog.Param) bool { return param.Name == namevar })
 	}
 }

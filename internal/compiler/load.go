@@ -11,6 +11,7 @@ import (
 
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/restype"
 	"puppet-impact/internal/files"
 	"puppet-impact/internal/manifest"
 	"puppet-impact/internal/syntax"
@@ -62,7 +63,7 @@ func (r *revision) newDefinition(kind catalog.Kind, name, module string) *defini
 }
 
 // definitionOf returns the class or define that a statement defines, or nil for any other statement.
-func (r *revision) definitionOf(file *syntax.File, module string, statement syntax.Definition) *definition {
+func (r *revision) definitionOf(file *syntax.File, module string, statement syntax.Definition) (*definition, error) {
 	var d *definition
 	t := r.translator(file, module)
 	switch statement := statement.(type) {
@@ -75,15 +76,23 @@ func (r *revision) definitionOf(file *syntax.File, module string, statement synt
 	case *syntax.Define:
 		d = r.newDefinition(catalog.Defined, normalName(statement.Name), module)
 	default:
-		return nil
+		return nil, nil
 	}
 	signature := syntax.SignatureOf(statement)
 	d.pos = t.pos(statement)
+	for _, param := range signature.Params {
+		if param.Default == nil && restype.IsMetaparameter(param.Name) {
+			return nil, &Error{
+				Code: Syntax, Name: param.Name, Pos: t.pos(param),
+				Message: fmt.Sprintf("$%s is a metaparameter, so as a parameter of %s it needs a default", param.Name, d.name),
+			}
+		}
+	}
 	d.body = sync.OnceValue(func() *body {
 		t.discard(signature.Body)
 		return t.body(containerVariables, signature.Params, nil, signature.Body)
 	})
-	return d
+	return d, nil
 }
 
 // findDefinition looks in the main manifests, then in the file of that name, then in those of its namespaces.
@@ -137,8 +146,10 @@ func (r *revision) loadManifest(reads *trace.Set, at moduleFile, within string) 
 			return found[[]*definition]{err: err}
 		}
 		for _, statement := range file.Definitions {
-			d := r.definitionOf(file, at.module, statement)
-			if d == nil {
+			d, err := r.definitionOf(file, at.module, statement)
+			if err != nil {
+				return found[[]*definition]{err: err}
+			} else if d == nil {
 				continue
 			}
 			if i := slices.IndexFunc(result.it, func(other *definition) bool { return other.name == d.name }); i >= 0 {

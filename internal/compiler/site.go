@@ -65,7 +65,9 @@ func (r *revision) loadSite(reads *trace.Set) found[*site] {
 
 func (r *revision) addToSite(s *site, file *syntax.File, statement syntax.Definition) error {
 	t := r.translator(file, "")
-	if d := r.definitionOf(file, "", statement); d != nil {
+	if d, err := r.definitionOf(file, "", statement); err != nil {
+		return err
+	} else if d != nil {
 		return addDefinition(d, s.definitions, s.nodes)
 	}
 	if block, ok := statement.(*syntax.NodeDefinition); ok {
@@ -107,7 +109,7 @@ func (r *revision) addNodeBlock(s *site, t *translator, block *syntax.NodeDefini
 			if pattern, err = regex.Compile(match.Pattern, 0); err != nil {
 				return &Error{Code: Syntax, Pos: t.pos(match), Message: fmt.Sprintf("invalid regular expression: %s", err)}
 			}
-			name = patternName(match.Pattern)
+			name = r.patternName(match.Pattern)
 		}
 		d := r.newDefinition(catalog.Node, name, "")
 		d.pos, d.body = t.pos(match), code
@@ -128,8 +130,11 @@ var (
 )
 
 // patternName is the title that Puppet gives a node block with a regular expression.
-func patternName(pattern string) string {
-	name := specialGroup.ReplaceAllStringFunc(strings.ToLower(pattern), spelledOut.Replace)
+func (r *revision) patternName(pattern string) string {
+	name := strings.ToLower(pattern)
+	if !r.lenient {
+		name = specialGroup.ReplaceAllStringFunc(name, spelledOut.Replace)
+	}
 	return "__node_regexp__" + strings.TrimLeft(notInNodeName.ReplaceAllString(name, ""), ".")
 }
 
@@ -158,6 +163,12 @@ func (c *compilation) evaluateNodeBlock() {
 	}
 	if d == nil {
 		c.refuse(nil, "no node block matches %s, and there is no default one", c.node.Name)
+	}
+	// Puppet 8 looks the block up again by its title in lower case, which only a pattern can then match.
+	if title := strings.ToLower(d.name); title != d.name {
+		if again, _ := c.matchNode(s, title); again == nil {
+			c.refuse(d.pos, "Puppet 8.10 cannot evaluate a node block whose pattern has a (?...) group")
+		}
 	}
 	r := c.addContainer(c.top, nodeType, d, d.pos, nil)
 	c.nodeScope = c.newScope(r, c.top)

@@ -46,7 +46,8 @@ func (c *compilation) openTopScope(main *definition) {
 	c.recordClass("settings", nil)
 	stage := c.addGiven(c.resourceTypes.of("stage").get(c).it, "main", "main", nil)
 	c.link(stage, c.addGiven(classType, "settings", "Settings", classType.tags.With("settings")))
-	root := c.addGiven(classType, "main", "main", main.tags)
+	// No reference reaches the main class, not even Class[main].
+	root := c.addGiven(classType, "", "main", main.tags)
 	c.link(stage, root)
 	root.definition = main
 	c.top = c.newScope(root, nil)

@@ -58,7 +58,9 @@ func (c *testCase) compile(t *testing.T) []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	env := environment.New(files.NewTree(new(files.Store), checkout, files.Access{}), environment.Config{})
+	env := environment.New(files.NewTree(new(files.Store), checkout, files.Access{Mounts: []files.Mount{
+		{From: environment.ServerCodeDir + "/environments/production", To: "."},
+	}}), environment.Config{})
 	result := compiler.New(env, compiler.Options{}).Compile(t.Context(), fleet.NewNode(nodeName, facts.(*value.Hash)))
 	if result.Err != nil {
 		return failed(result.Err.Error())

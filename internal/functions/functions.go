@@ -116,26 +116,11 @@ func (f *Function) CallIn(resolve types.Resolver, args []value.Value, block Bloc
 	return result, nil
 }
 
-// reference is a class or a resource.
-type reference interface {
-	value.Value
-	Referent() (typeName, title string, ok bool)
-}
-
 func legacyArguments(args []value.Value) []value.Value {
-	out := slices.Clone(args)
-	for i, arg := range out {
-		switch arg := arg.(type) {
-		case *value.Regexp, *types.Binary, *types.SemVer, *types.SemVerRange, *types.Timespan, *types.Timestamp:
-			out[i] = value.Interpolate(arg)
-		case reference:
-			if typeName, title, ok := arg.Referent(); ok {
-				out[i] = value.MarkResult(value.Str(typeName+"["+title+"]"), arg)
-			}
-		default:
-			if arg == value.Undef {
-				out[i] = value.Empty
-			}
+	out := make([]value.Value, len(args))
+	for i, arg := range args {
+		if out[i] = types.Legacy(arg); types.IsBound(out[i]) {
+			out[i] = value.Interpolate(out[i])
 		}
 	}
 	return out

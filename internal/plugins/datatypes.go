@@ -40,6 +40,9 @@ func richName(v value.Rich) string {
 }
 
 func wrap(vm *ruby.VM, v value.Value) ruby.Value {
+	if types.IsBound(v) {
+		return ruby.NewObject(resourceClass, boxed{v})
+	}
 	class := boxClass
 	switch v := v.(type) {
 	case *value.Sensitive:
@@ -48,8 +51,6 @@ func wrap(vm *ruby.VM, v value.Value) ruby.Value {
 		return ruby.Symbol(v)
 	case *lookupContext:
 		return ruby.NewObject(contextClass, v)
-	case legacyReference:
-		return ruby.NewObject(resourceClass, boxed{v.Reference})
 	case *value.Deferred:
 		class = deferredClass
 	case *types.Resource:

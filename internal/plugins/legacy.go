@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/files"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
 	"puppet-impact/internal/ruby/parser"
+	"puppet-impact/internal/types"
 	"puppet-impact/internal/value"
 )
 
@@ -125,55 +125,7 @@ func (s *Session) callLegacy(in *instance, scope Scope, args *ruby.Array) ruby.V
 func (s *Session) legacyArguments(args []value.Value) *ruby.Array {
 	items := make([]ruby.Value, len(args))
 	for i, arg := range args {
-		if arg == value.Undef {
-			arg = value.Empty
-		}
-		converted, _ := legacyValue(arg)
-		items[i] = s.vm.FromValue(converted)
+		items[i] = s.vm.FromValue(types.Legacy(arg))
 	}
 	return ruby.NewArray(items...)
-}
-
-// legacyReference is a reference that Ruby sees as a Puppet::Resource instead of a type.
-type legacyReference struct{ catalog.Reference }
-
-// legacyValue replaces, at any depth, the values that the legacy API has no class for.
-func legacyValue(v value.Value) (converted value.Value, changed bool) {
-	switch v := v.(type) {
-	case *value.Array:
-		var items []value.Value
-		for i, item := range v.Items {
-			if item, changed := legacyValue(item); changed {
-				if items == nil {
-					items = slices.Clone(v.Items)
-				}
-				items[i] = item
-			}
-		}
-		if items != nil {
-			return value.NewArray(items...), true
-		}
-	case *value.Hash:
-		var entries []value.Entry
-		for i, entry := range v.Entries {
-			if item, changed := legacyValue(entry.Value); changed {
-				if entries == nil {
-					entries = slices.Clone(v.Entries)
-				}
-				entries[i].Value = item
-			}
-		}
-		if entries != nil {
-			return value.NewHash(entries...), true
-		}
-	case *value.Regexp:
-		return value.Interpolate(v), true
-	case catalog.Reference:
-		return legacyReference{v}, true
-	case value.Rich:
-		if _, plain := richClasses[richName(v)]; plain {
-			return value.MarkResult(value.Str(v.String()), v), true
-		}
-	}
-	return v, false
 }

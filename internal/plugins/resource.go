@@ -7,6 +7,7 @@ import (
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
+	"puppet-impact/internal/types"
 	"puppet-impact/internal/value"
 )
 
@@ -97,7 +98,7 @@ func parameterValue(vm *ruby.VM, v value.Value) ruby.Value {
 	if v == nil {
 		return ruby.Nil
 	}
-	converted, _ := legacyValue(v)
+	converted := types.Bind(v)
 	return vm.FromValue(converted)
 }
 

@@ -18,6 +18,7 @@ type Resource struct {
 	Title    string
 	// Secrets are the spans of Title that people must not see.
 	Secrets []value.Span
+	bound   bool
 }
 
 // IsSecret reports whether the title holds a secret.
@@ -46,7 +47,8 @@ func (t *Resource) Referent() (typeName, title string, ok bool) {
 type Class struct {
 	kind
 	// Name is in lower case, without a leading "::".
-	Name string
+	Name  string
+	bound bool
 }
 
 // NewClass returns a reference to the named class.

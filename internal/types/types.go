@@ -172,8 +172,6 @@ func (t *callableType) String() string   { return spell(t, brief) }
 func (t *runtimeType) String() string    { return spell(t, brief) }
 func (t *objectType) String() string     { return spell(t, expanded) }
 func (t *Alias) String() string          { return spell(t, expanded) }
-func (t *Resource) String() string       { return spell(t, brief) }
-func (t *Class) String() string          { return spell(t, brief) }
 
 func (t plain) Equal(other value.Type) bool           { return equal(t, other) }
 func (t *integerType) Equal(other value.Type) bool    { return equal(t, other) }

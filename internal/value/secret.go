@@ -58,60 +58,25 @@ func markWhole(s *String) *String {
 
 // mapStrings returns v itself when mark changes nothing in it.
 func mapStrings(v Value, mark func(*String) *String) Value {
-	switch v := v.(type) {
-	case *String:
-		return mark(v)
-	case *Array:
-		if items, changed := mapItems(v.Items, mark); changed {
-			return NewArray(items...)
-		}
-	case *Hash:
-		var entries []Entry
-		for i, entry := range v.Entries {
-			if marked := mapStrings(entry.Value, mark); changed(entry.Value, marked) {
-				if entries == nil {
-					entries = slices.Clone(v.Entries)
-				}
-				entries[i].Value = marked
+	var with func(Value) Value
+	with = func(leaf Value) Value {
+		switch leaf := leaf.(type) {
+		case *String:
+			if marked := mark(leaf); marked != leaf {
+				return marked
+			}
+		case *Unknown:
+			if parts := replaceItems(leaf.Parts, with); parts != nil {
+				return &Unknown{Origin: leaf.Origin, Cause: leaf.Cause, Parts: parts}
+			}
+		case secretHolder:
+			if !leaf.IsSecret() {
+				return leaf.AsSecret()
 			}
 		}
-		if entries != nil {
-			return NewHash(entries...)
-		}
-	case *Unknown:
-		if parts, changed := mapItems(v.Parts, mark); changed {
-			return &Unknown{Origin: v.Origin, Cause: v.Cause, Parts: parts}
-		}
-	case secretHolder:
-		if !v.IsSecret() {
-			return v.AsSecret()
-		}
+		return nil
 	}
-	return v
-}
-
-func mapItems(items []Value, mark func(*String) *String) ([]Value, bool) {
-	var out []Value
-	for i, item := range items {
-		if marked := mapStrings(item, mark); changed(item, marked) {
-			if out == nil {
-				out = slices.Clone(items)
-			}
-			out[i] = marked
-		}
-	}
-	return out, out != nil
-}
-
-// changed avoids == on types and rich values, whose Go types need not be comparable.
-func changed(before, after Value) bool {
-	switch before.Kind() {
-	case KindString, KindArray, KindHash, KindUnknown:
-		return before != after
-	case KindRich, KindRegexp:
-		return HasSecret(before) != HasSecret(after)
-	}
-	return false
+	return Replace(v, with)
 }
 
 func isSwitch(text string) bool {
