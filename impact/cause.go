@@ -128,7 +128,7 @@ func (c *clues) fit(t touch) (score, line int) {
 			points += scoreSameFile
 		}
 		if points > score || points == score && distance < nearest {
-			score, line, nearest = points, h.after.start, distance
+			score, line, nearest = points, h.line, distance
 		}
 	}
 	switch {

@@ -1,6 +1,7 @@
 package impact
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -10,6 +11,8 @@ import (
 // hunk is a run of changed lines. It holds source text, so none of it may be shown.
 type hunk struct {
 	before, after lineRange
+	// line is the first at the head that is more than a comment, if there is one.
+	line int
 	// words are those on one side only.
 	words wordSet
 	// comment says that only comments and blank lines are in it.
@@ -23,24 +26,41 @@ type lineRange struct{ start, end int }
 func (r lineRange) distance(line int) int { return max(r.start-line, line-max(r.end-1, r.start), 0) }
 
 func hunksOf(before, after string) (hunks []hunk) {
-	oldLine, newLine, at := 1, 1, 0
-	for _, replaced := range joinAdjacent(udiff.Lines(before, after)) {
+	oldLine, newLine, at, lastLine := 1, 1, 0, countLines(after)
+	for _, replaced := range joinAdjacent(slideDown(before, udiff.Lines(before, after))) {
 		same := strings.Count(before[at:replaced.Start], "\n")
 		removed := before[replaced.Start:replaced.End]
 		h := hunk{
 			before:  lineRange{oldLine + same, oldLine + same + countLines(removed)},
 			after:   lineRange{newLine + same, newLine + same + countLines(replaced.New)},
 			words:   differingWords(removed, replaced.New),
-			comment: onlyComments(removed) && onlyComments(replaced.New),
+			comment: firstCode(removed) < 0 && firstCode(replaced.New) < 0,
 		}
+		// A gap at the end of a file has no line after it.
+		h.line = max(min(h.after.start+max(firstCode(replaced.New), 0), lastLine), 1)
 		hunks = append(hunks, h)
 		oldLine, newLine, at = h.before.end, h.after.end, replaced.End
 	}
-	// A gap at the end of a file has no line after it.
-	if last := len(hunks) - 1; last >= 0 {
-		hunks[last].after.start = max(min(hunks[last].after.start, countLines(after)), 1)
-	}
 	return hunks
+}
+
+// slideDown moves each insertion as far down as it can go with the same result. That is where git
+// puts it, and a review shows an annotation only on a line of git's diff.
+func slideDown(before string, edits []udiff.Edit) []udiff.Edit {
+	limit := len(before)
+	for i := len(edits) - 1; i >= 0; i-- {
+		e := &edits[i]
+		moved := 0
+		for e.Start == e.End && e.New != "" && e.Start+moved < limit && before[e.Start+moved] == e.New[moved%len(e.New)] {
+			moved++
+		}
+		if moved = strings.LastIndexByte(before[e.Start:e.Start+moved], '\n') + 1; moved > 0 {
+			turn := moved % len(e.New)
+			*e = udiff.Edit{Start: e.Start + moved, End: e.End + moved, New: e.New[turn:] + e.New[:turn]}
+		}
+		limit = e.Start
+	}
+	return edits
 }
 
 func joinAdjacent(edits []udiff.Edit) (joined []udiff.Edit) {
@@ -61,13 +81,12 @@ func countLines(text string) (n int) {
 	return n
 }
 
-func onlyComments(text string) bool {
-	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-			return false
-		}
-	}
-	return true
+// firstCode returns the index of the first line that is neither blank nor a comment, or -1.
+func firstCode(text string) int {
+	return slices.IndexFunc(strings.Split(text, "\n"), func(line string) bool {
+		line = strings.TrimSpace(line)
+		return line != "" && line[0] != '#'
+	})
 }
 
 type wordSet map[string]bool
@@ -109,11 +128,11 @@ func (e *edit) firstLine() int {
 	hunks := e.hunks()
 	for _, h := range hunks {
 		if !h.comment {
-			return h.after.start
+			return h.line
 		}
 	}
 	if len(hunks) > 0 {
-		return hunks[0].after.start
+		return hunks[0].line
 	}
 	return 1
 }
@@ -126,7 +145,7 @@ func (e *edit) lineAfter(line int) int {
 			break
 		}
 		if line < h.before.end {
-			return h.after.start
+			return h.line
 		}
 		shift = h.after.end - h.before.end
 	}
