@@ -34,8 +34,7 @@ package { 'nginx': }`,
 		if homeless {
 			consequence = "its directory may not exist yet"
 		}
-		r := g.Resource(tie.Then)
-		if !homeless && (r.Type == "File" && r.Get("content") == nil && r.Get("source") == nil || g.Precedes(tie.Then, tie.First)) {
+		if !homeless && !mayClash(g, tie) {
 			return
 		}
 		if finding, ok := unordered(pass, node, tie, consequence); ok {
@@ -43,6 +42,21 @@ package { 'nginx': }`,
 		}
 	})
 })
+
+// mayClash reports whether the package could bring the same file, and nobody has thought of that.
+func mayClash(g *graph.Graph, tie ties.Tie) bool {
+	r := g.Resource(tie.Then)
+	if r.Type == "File" && r.Get("content") == nil && r.Get("source") == nil || g.Precedes(tie.Then, tie.First) {
+		return false
+	}
+	dir := g.Lookup("File", path.Dir(ties.Path(r)))
+	if dir == graph.None {
+		return true
+	}
+	// The file that a concat target generates requires its directory, though the target does not.
+	// What others drop into a managed directory is theirs alone.
+	return !g.Precedes(tie.First, dir) && g.Resource(dir).Parent == r.Parent && ties.IsConfigName(ties.Path(r))
+}
 
 // lacksDirectory reports whether only the package can have made the directory that a file lies in.
 func lacksDirectory(g *graph.Graph, file graph.Vertex) bool {

@@ -29,6 +29,7 @@ user { 'app': ensure => present }
 }, func(pass *analyzers.Pass) {
 	eachGraph(pass, func(node *analyzers.Node, g *graph.Graph) {
 		for _, chain := range g.Cycles() {
+			chain = g.Brief(chain)
 			start, pos := culprit(pass, g, chain)
 			chain = slices.Concat(chain[start:], chain[:start])
 			pass.Report(analyzers.Finding{
@@ -75,5 +76,5 @@ func flow(pass *analyzers.Pass, g *graph.Graph, chain graph.Chain) (steps []rule
 		}
 		steps = append(steps, step)
 	}
-	return slices.Compact(steps)
+	return steps
 }

@@ -8,6 +8,7 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/catalog/graph"
 	"puppet-impact/internal/catalog/ties"
+	"puppet-impact/internal/value"
 	"puppet-impact/rules"
 )
 
@@ -21,8 +22,8 @@ by surprise. Only notify, subscribe and ~> send a refresh; require, before and -
 A file belongs to a service if it lies under the service's name in /etc, is its unit or is named in its unit, is
 known to go with it, or is ordered before it by the class that declares both. Where restarts are left to people on
 purpose, suppress the rule.`,
-	Quiet: `A file that refreshes an exec or another service is taken to be reloaded by that. Scripts, keys, data,
-files with replace => false and files that are ordered after the service are left alone.`,
+	Quiet: `A file that refreshes an exec, other than a check or daemon-reload, is taken to be reloaded by that.
+Scripts, keys, data, timers, files with replace => false and files that are ordered after the service are left alone.`,
 	Bad: `
 file { '/etc/chrony/chrony.conf': content => "pool pool.example.com\n" }
 -> service { 'chrony': ensure => running }`,
@@ -32,7 +33,7 @@ file { '/etc/chrony/chrony.conf': content => "pool pool.example.com\n" }
 }, func(pass *analyzers.Pass) {
 	eachTie(pass, ties.ConfigService, func(node *analyzers.Node, g *graph.Graph, tie ties.Tie) {
 		file, service := declaration(pass, g.Resource(tie.First)), g.Resource(tie.Then)
-		if file == nil || takesEffect(g, tie.First) || g.Precedes(tie.Then, tie.First) {
+		if file == nil || takesEffect(g, tie) || g.Precedes(tie.Then, tie.First) {
 			return
 		}
 		message := fmt.Sprintf("%s does not refresh %s, which keeps its old settings when the file changes", file.ShownRef(), service.ShownRef())
@@ -40,21 +41,35 @@ file { '/etc/chrony/chrony.conf': content => "pool pool.example.com\n" }
 			message += "; nothing orders the two either, and " + standing(g, tie.First, tie.Then)
 		}
 		pass.Report(analyzers.Finding{
-			At: pass.At(file.Pos), Key: tie.Software, Node: node,
+			At: pass.At(file.Pos), Key: keyOf(file), Node: node,
 			Message: message, Remedy: "add notify => " + reference(service), Related: declared(pass, service),
 		})
 	})
 })
 
-// takesEffect reports whether a file refreshes anything that may reload it. To have systemd read its
-// units again restarts nothing.
-func takesEffect(g *graph.Graph, file graph.Vertex) bool {
-	return slices.ContainsFunc(g.Refreshed(file), func(v graph.Vertex) bool {
+var (
+	reloadWords = []string{"reload", "restart", "hup", "kill", "reconfigure", "graceful", "reread", "signal"}
+	checkWords  = []string{" -t", "check", "test", "valid", "parse", "verify"}
+)
+
+// takesEffect reports whether a file refreshes anything that may reload it.
+func takesEffect(g *graph.Graph, tie ties.Tie) bool {
+	return slices.ContainsFunc(g.Refreshed(tie.First), func(v graph.Vertex) bool {
 		r := g.Resource(v)
-		command := r.Text("command")
-		if command == "" {
-			command = r.Title
+		if r.Type != "Exec" {
+			return r.Type == "Service" && ties.Akin(r, g.Resource(tie.Then))
 		}
-		return r.Type == "Service" || r.Type == "Exec" && !strings.HasSuffix(command, "daemon-reload")
+		command := r.Title
+		for _, attribute := range []string{"command", "refresh"} {
+			if given := r.Get(attribute); given != nil {
+				command = value.Display(given)
+			}
+		}
+		// To have systemd read its units again restarts nothing.
+		command, hasDaemonReload := strings.ToLower(command), strings.Contains(command, "daemon-reload")
+		says := func(word string) bool {
+			return strings.Contains(strings.ReplaceAll(command, "daemon-reload", ""), word)
+		}
+		return slices.ContainsFunc(reloadWords, says) || !hasDaemonReload && !slices.ContainsFunc(checkWords, says)
 	})
 }

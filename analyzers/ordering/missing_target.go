@@ -2,6 +2,7 @@ package ordering
 
 import (
 	"puppet-impact/analyzers"
+	"puppet-impact/internal/catalog/graph"
 	"puppet-impact/internal/compiler"
 	"puppet-impact/rules"
 )
@@ -11,8 +12,11 @@ var missingTarget = analyzers.New(analyzers.Doc{
 	Severity: rules.Error,
 	Summary:  "A relationship names a resource that the node does not have",
 	Why: `The node fails to compile. Either the title is misspelt, or the resource is declared only under some
-condition, is virtual and never realized, or is in a class that the node does not include. For a resource that
-only some nodes have, use a collector: it may match nothing.`,
+condition, or in a class that the node does not include. For a resource that only some nodes have, use a
+collector: it may match nothing.
+
+Two cases compile, and then the agent refuses the catalog: a virtual resource that is never realized, and a
+package that is named by its name attribute rather than its title.`,
 	Quiet: "A compile stops at its first fault, so a node shows one missing target at a time.",
 	Bad: `
 package { 'redis-server': }
@@ -28,6 +32,13 @@ exec { '/usr/local/bin/load-fixtures': require => Package['redis-server'] }`,
 				Message: "a relationship names " + fault.Name + ", which is not in the catalog, so the node does not compile",
 				Remedy:  "correct the title, declare the resource on this node too, or relate to a collector",
 			})
+		}
+	})
+	eachGraph(pass, func(node *analyzers.Node, _ *graph.Graph) {
+		for _, refusal := range refusalsOf(node) {
+			if refusal.Target != "" {
+				reportRefusal(pass, node, refusal)
+			}
 		}
 	})
 })

@@ -2,6 +2,7 @@ package ordering
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"puppet-impact/analyzers"
@@ -81,9 +82,9 @@ func (e *idleExecs) note(node *analyzers.Node, r *catalog.Resource, idle bool) {
 }
 
 func (e *idleExecs) report(pass *analyzers.Pass) {
-	notified := sync.OnceValue(func() map[string]bool { return notifiedIn(pass.AllManifests()) })
+	mentions := sync.OnceValue(func() mentions { return mentionsIn(pass.AllManifests()) })
 	for pos, exec := range e.byPlace {
-		if exec.refreshed || slices.ContainsFunc(exec.names, func(name string) bool { return notified()[name] }) {
+		if exec.refreshed || slices.ContainsFunc(exec.names, func(name string) bool { return mentions().mayNotify(name, pos.File) }) {
 			continue
 		}
 		pass.Report(analyzers.Finding{
@@ -94,13 +95,25 @@ func (e *idleExecs) report(pass *analyzers.Pass) {
 	}
 }
 
-// notifiedIn returns the references that manifests may notify, whether or not a node gets there: all
-// that they spell out, except in the places that only order.
-func notifiedIn(sources []*analyzers.Source) map[string]bool {
-	notified := map[string]bool{}
-	note := func(typeName string, title syntax.Expr) {
+// mentions holds, for each reference that manifests spell out, the files that declare it and those that
+// may notify it, whether or not a node gets there.
+type mentions struct{ declared, notified map[string][]string }
+
+// mayNotify heeds only the manifests near a declaration if others declare the same title too.
+func (m mentions) mayNotify(ref, declaredIn string) bool {
+	stem := func(file string) string { return strings.TrimSuffix(file, ".pp") + "/" }
+	return slices.ContainsFunc(m.notified[ref], func(file string) bool {
+		return len(m.declared[ref]) <= 1 || strings.HasPrefix(declaredIn, stem(file)) || strings.HasPrefix(stem(file), stem(declaredIn))
+	})
+}
+
+// mentionsIn takes a reference to be notified unless it stands in a place that only orders.
+func mentionsIn(sources []*analyzers.Source) mentions {
+	m, file := mentions{map[string][]string{}, map[string][]string{}}, ""
+	note := func(files map[string][]string, typeName string, title syntax.Expr) {
 		if typeName, title, ok := catalog.SplitRef(typeName + "[" + literal(title) + "]"); ok {
-			notified[typeName+"["+title+"]"] = true
+			ref := typeName + "[" + title + "]"
+			files[ref] = slices.Compact(append(files[ref], file))
 		}
 	}
 	var visit func(n syntax.Node, mayNotify bool)
@@ -110,24 +123,29 @@ func notifiedIn(sources []*analyzers.Source) map[string]bool {
 			visit(n.Left, n.Op == syntax.OpSubscribe)
 			visit(n.Right, n.Op == syntax.OpNotify)
 			if declaration, ok := n.Right.(*syntax.Resource); ok && n.Op == syntax.OpNotify && len(declaration.Bodies) > 0 {
-				note(literal(declaration.Type), declaration.Bodies[0].Title)
+				note(m.notified, literal(declaration.Type), declaration.Bodies[0].Title)
 			}
 			return
+		case *syntax.Resource:
+			for _, body := range n.Bodies {
+				note(m.declared, literal(n.Type), body.Title)
+			}
 		case *syntax.Attribute:
 			mayNotify = n.Name != "require" && n.Name != "before" && n.Name != "subscribe"
 		case *syntax.Access:
 			if typeName, ok := n.X.(*syntax.TypeName); ok && mayNotify {
 				for _, key := range n.Keys {
-					note(typeName.Value, key)
+					note(m.notified, typeName.Value, key)
 				}
 			}
 		}
 		syntax.Children(n, func(child syntax.Node) { visit(child, mayNotify) })
 	}
 	for _, source := range analyzers.Parsed(sources) {
+		file = source.Path
 		visit(source.Body, true)
 	}
-	return notified
+	return m
 }
 
 func literal(e syntax.Expr) string {

@@ -53,11 +53,11 @@ func eachTie(pass *analyzers.Pass, kind ties.Kind, observe func(*analyzers.Node,
 	})
 }
 
-// isSettled reports whether all the edges near a resource are known. Code that was skipped in the same
+// isSettled reports whether the order near a resource is known. A cycle leaves no order, and code that was skipped in the same
 // file, or a relationship with something that it would have declared, may hold the missing one.
 func isSettled(node *analyzers.Node, v graph.Vertex) bool {
 	g := node.Graph()
-	if g.Turn(v) == graph.Never {
+	if g.HasCycle() {
 		return false
 	}
 	if len(node.Skipped) == 0 && len(g.Dangling) == 0 {
@@ -138,11 +138,22 @@ func unordered(pass *analyzers.Pass, node *analyzers.Node, tie ties.Tie, consequ
 		return analyzers.Finding{}, false
 	}
 	return analyzers.Finding{
-		At: pass.At(then.Pos), Key: tie.Software, Node: node,
+		At: pass.At(then.Pos), Key: keyOf(then), Node: node,
 		Message: fmt.Sprintf("nothing orders %s after %s, so %s; %s", then.ShownRef(), first.ShownRef(), consequence, standing(g, tie.First, tie.Then)),
 		Remedy:  "add require => " + reference(first),
 		Related: declared(pass, first),
 	}, true
+}
+
+// keyOf names a declaration alike for all its titles, and for all the instances of a define.
+func keyOf(r *catalog.Resource) string {
+	switch {
+	case r.Parent == nil:
+		return r.Type
+	case r.Parent.Kind == catalog.Class:
+		return r.Type + " in " + r.Parent.Title
+	}
+	return r.Type + " in " + r.Parent.Type
 }
 
 // reference spells a reference as a manifest does.

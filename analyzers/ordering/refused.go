@@ -23,20 +23,33 @@ name of a provider, or whether a path is absolute on Windows or elsewhere.`,
 	Bad:  `file { '/etc/motd': mode => 0644 }`,
 	Good: `file { '/etc/motd': mode => '0644' }`,
 }, func(pass *analyzers.Pass) {
-	eachGraph(pass, func(node *analyzers.Node, g *graph.Graph) {
-		for _, refusal := range g.Refusals() {
-			r := refusal.Resource
-			pass.Report(analyzers.Finding{
-				At: pass.At(refusalPos(pass, g.Catalog, refusal)), Key: r.Type + " " + refusal.Attribute, Node: node,
-				Message: "the agent refuses the whole catalog over " + r.ShownRef() + ": " + refusal.Message,
-				Remedy:  cmp.Or(refusal.Remedy, "correct the value"),
-			})
+	eachGraph(pass, func(node *analyzers.Node, _ *graph.Graph) {
+		for _, refusal := range refusalsOf(node) {
+			if refusal.Target == "" {
+				reportRefusal(pass, node, refusal)
+			}
 		}
 	})
 })
 
+var refusalsOf = analyzers.PerNode(func(node *analyzers.Node) []restype.Refusal { return node.Graph().Refusals() })
+
+func reportRefusal(pass *analyzers.Pass, node *analyzers.Node, refusal restype.Refusal) {
+	r := refusal.Resource
+	pass.Report(analyzers.Finding{
+		At: pass.At(refusalPos(pass, node.Catalog, refusal)), Key: r.Type + " " + refusal.Attribute, Node: node,
+		Message: "the agent refuses the whole catalog over " + r.ShownRef() + ": " + refusal.Message,
+		Remedy:  cmp.Or(refusal.Remedy, "correct the value"),
+	})
+}
+
 // refusalPos follows a value out of other people's code, to the parameter that passed it in.
 func refusalPos(pass *analyzers.Pass, c *catalog.Catalog, refusal restype.Refusal) *catalog.Pos {
+	for _, arrow := range c.Arrows {
+		if arrow.Source == refusal.Resource && arrow.Target.ShownRef() == refusal.Target && isOwn(pass, arrow.Pos) {
+			return arrow.Pos
+		}
+	}
 	if pos := refusal.Pos(); isOwn(pass, pos) {
 		return pos
 	}

@@ -184,7 +184,7 @@ func explainOrder(g *graph.Graph, order graph.Order) string {
 		refreshes = "refreshes"
 	}
 	fmt.Fprintf(&out, "%s is applied before %s, and %s it:\n", first, then, refreshes)
-	for _, edge := range order.Chain {
+	for _, edge := range g.Brief(order.Chain) {
 		out.WriteString("  " + g.Explain(edge))
 		if pos := g.Pos(edge); pos != nil {
 			fmt.Fprintf(&out, "  (%s:%d)", pos.File, pos.Line)

@@ -22,6 +22,9 @@ type Catalog struct {
 
 	// Exports are the resources that this node exports, whether or not it collects them itself.
 	Exports []*Resource
+	// Unrealized are the virtual and exported resources that are certain to be left out. The compiler
+	// lets a relationship name one, and the agent does not.
+	Unrealized []*Resource
 	// Arrows are the chaining arrows. Each is also in the before or notify parameter of its source.
 	Arrows []Arrow
 	// Inclusions are all requests for a class, also for one that was there already, in order.

@@ -33,6 +33,8 @@ func (c *compilation) finish() *catalog.Catalog {
 		}
 		if !r.virtual {
 			result.Resources = append(result.Resources, &r.Resource)
+		} else if c.partial == nil && (!r.Exported || !slices.Contains(c.collects, r.Type)) {
+			result.Unrealized = append(result.Unrealized, &r.Resource)
 		}
 		if r.Exported {
 			result.Exports = append(result.Exports, &r.Resource)

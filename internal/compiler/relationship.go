@@ -178,8 +178,8 @@ func (c *compilation) draw(a *arrow, source, target end, drawn []catalog.Arrow) 
 	return append(drawn, catalog.Arrow{Source: &source.r.Resource, Target: &target.r.Resource, Refresh: a.refresh, Pos: a.pos})
 }
 
-// finishRelationship flattens a relationship parameter, and checks that all it names is declared. What
-// skipped code may have declared is left out, so that a partial catalog still has a graph.
+// finishRelationship flattens a relationship parameter, and checks that all it names is declared,
+// unless skipped code may have declared it.
 func (c *compilation) finishRelationship(r *resource, param *catalog.Param) {
 	unwanted := func(ref value.Value) bool {
 		if ref.Kind() == value.KindUndef {
@@ -192,7 +192,7 @@ func (c *compilation) finishRelationship(r *resource, param *catalog.Param) {
 			name := shownReference(ref)
 			panic(faultOf(r, param.Pos, MissingTarget, name, "%s of %s refers to %s, which is not declared", param.Name, r.ShownRef(), name))
 		}
-		return true
+		return false
 	}
 	list, ok := param.Value.(*value.Array)
 	if !ok {

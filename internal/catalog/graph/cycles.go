@@ -8,13 +8,18 @@ import (
 // A knot can hold thousands of relationships, and each try is a search of the whole knot.
 const mostCycleTries = 200
 
-// Cycles returns one short chain for each knot of resources that wait for each other. A chain starts at
-// the written relationship that is first by name, so it is the same on every node that has it.
-func (g *Graph) Cycles() []Chain {
+// HasCycle reports whether some resources wait for each other.
+func (g *Graph) HasCycle() bool {
 	if g.turns == nil {
 		g.schedule()
 	}
-	if g.acyclic {
+	return !g.acyclic
+}
+
+// Cycles returns one short chain for each knot of resources that wait for each other. A chain starts at
+// the written relationship that is first by name, so it is the same on every node that has it.
+func (g *Graph) Cycles() []Chain {
+	if !g.HasCycle() {
 		return nil
 	}
 	knotOf := g.knots()

@@ -10,13 +10,26 @@ import (
 // Chain is a run of edges, each starting where the last one ends.
 type Chain []Edge
 
+// Brief leaves out the edges that merely cross a container from its start to its end. Which of its
+// contents they pass through is chance.
+func (g *Graph) Brief(chain Chain) (brief []Edge) {
+	for _, edge := range chain {
+		brief = append(brief, edge)
+		for i := len(brief) - 1; i >= 0 && brief[i].Why == Containment && edge.To != g.Start(edge.To); i-- {
+			if brief[i].From == g.Start(edge.To) {
+				brief = brief[:i]
+				break
+			}
+		}
+	}
+	return brief
+}
+
 // Spell returns the resources along a chain, joined by arrows.
 func (g *Graph) Spell(chain Chain) string {
 	refs := []string{g.Resource(chain[0].From).ShownRef()}
-	for _, edge := range chain {
-		if edge.Why != Containment || g.Start(edge.From) != g.Start(edge.To) {
-			refs = append(refs, g.Resource(edge.To).ShownRef())
-		}
+	for _, edge := range g.Brief(chain) {
+		refs = append(refs, g.Resource(edge.To).ShownRef())
 	}
 	return strings.Join(refs, " -> ")
 }

@@ -50,12 +50,22 @@ func TestSeparateKnotsAreSeparateCycles(t *testing.T) {
 	}
 }
 
+func TestCycleCrossesAClassInOneStep(t *testing.T) {
+	g := catalogtest.Graph(t, `define d { notify { $title: } } class a { d { 'x': } } class b {}
+		include a, b
+		Class[a] -> Class[b] -> Class[a]`)
+	if got, want := g.Spell(g.Cycles()[0]), "Class[A] -> Class[B] -> Class[A]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestRefusalMessages(t *testing.T) {
 	for manifest, want := range map[string]string{
 		`file { '/a': mode => 0644 }`:                        "mode is the integer 420, but it must be a quoted string, such as '0644'",
 		`file { '/a': ensure => 'fiel', content => '' }`:     "ensure is 'fiel', which makes it a link to that path, and a link cannot have content",
 		`file { '/a': content => Sensitive(1234) }`:          "content is (sensitive), but it must be a string",
 		`exec { 'x': command => Sensitive('canary --run') }`: "command runs '(sensitive)', which is not an absolute path, and the exec has no path",
+		`user { 'u': password => 'can:ary' }`:                "password is (sensitive), but it must hold no colon",
 		`file { '/a': mode => Deferred('f') }`:               "",
 		`file { '/a': mode => generate('/bin/mode') }`:       "",
 	} {

@@ -138,27 +138,31 @@ func (g *Graph) VertexOf(r *catalog.Resource) Vertex {
 func (g *Graph) Type(v Vertex) *restype.Type { return g.tableOf[g.Start(v)].description }
 
 // resolve returns the resource that an item of a relationship names. The compiler has made sure that
-// there is one, or could not know, so only the case in which the agent alone misses it is a refusal.
+// there is one, or could not know, so only the cases in which the agent alone misses it are refusals.
 func (g *Graph) resolve(r *catalog.Resource, attribute string, item value.Value) Vertex {
 	typeName, title, ok := catalog.Referent(item)
 	if !ok {
 		return None
 	}
-	v := g.Lookup(typeName, title)
-	if v != None || typeName != "Package" {
+	if v := g.Lookup(typeName, title); v != None {
 		return v
 	}
-	for _, named := range g.OfType(typeName) {
-		if named.Text("name") == title {
-			g.broken = append(g.broken, restype.Refusal{
-				Resource:  r,
-				Attribute: attribute,
-				Message:   fmt.Sprintf("%s refers to %s by its name, but the agent finds a package only by its title", attribute, named.ShownRef()),
-				Remedy:    "refer to " + named.ShownRef(),
-			})
-			break
-		}
+	isNamed := func(other *catalog.Resource) bool {
+		return other.Type == typeName && (other.Title == title || other.Text("name") == title || other.Text("path") == title)
 	}
+	refusal := restype.Refusal{Resource: r, Attribute: attribute}
+	if i := slices.IndexFunc(g.Catalog.Unrealized, isNamed); i >= 0 {
+		refusal.Target = g.Catalog.Unrealized[i].ShownRef()
+		refusal.Message = fmt.Sprintf("%s names %s, which is virtual or exported and is never realized", attribute, refusal.Target)
+		refusal.Remedy = "realize it, or relate to a collector"
+	} else if i := slices.IndexFunc(g.OfType("Package"), isNamed); i >= 0 {
+		refusal.Target = g.OfType("Package")[i].ShownRef()
+		refusal.Message = fmt.Sprintf("%s refers to %s by its name, but the agent finds a package only by its title", attribute, refusal.Target)
+		refusal.Remedy = "refer to " + refusal.Target
+	} else {
+		return None
+	}
+	g.broken = append(g.broken, refusal)
 	return None
 }
 

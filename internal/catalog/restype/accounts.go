@@ -9,7 +9,7 @@ import (
 	"puppet-impact/internal/value"
 )
 
-// userType leaves passwords unchecked, since an agent without the shadow library ignores them.
+// userType takes the agent to have the shadow library, as packaged ones do. Without it passwords are ignored.
 func userType() *Type {
 	all := attributes{
 		"ensure": property(oneOf("present absent role")),
@@ -18,15 +18,17 @@ func userType() *Type {
 			name := catalog.Word(v)
 			return v.Kind() == value.KindArray || name != "" && !isDigits(name) && !strings.Contains(name, ",")
 		})),
-		"uid": property(spelled("be a number without a leading zero", isNoBrokenNumber)),
+		"password": property(spelled("hold no colon", lacks(":"))),
+		"uid":      property(spelled("be a number without a leading zero", isNoBrokenNumber)),
 		"purge_ssh_keys": parameter(holds("be a Boolean, or absolute paths of key files", func(v value.Value) bool {
 			word := catalog.Word(v)
 			return word == "true" || word == "false" || !slices.ContainsFunc(catalog.Items(v), isNoKeyFile)
 		})),
 	}.and("allowdupe forcelocal managehome system", boolean()).
+		and("password_max_age password_min_age password_warn_days", property(spelled("be a number of days", isInteger))).
 		and("attribute_membership auth_membership key_membership membership profile_membership role_membership", membership()).
-		free(`attributes auths comment gid home ia_load_module iterations keys loginclass name password password_max_age
-			password_min_age password_warn_days profiles project provider roles salt shell`)
+		free(`attributes auths comment gid home ia_load_module iterations keys loginclass name profiles project provider
+			roles salt shell`)
 	return describe(Type{Name: "user", Automatic: userRelations}, all, nil)
 }
 

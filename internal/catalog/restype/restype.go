@@ -99,6 +99,8 @@ type Refusal struct {
 	Attribute string
 	// Message completes "the agent refuses File[x]: ". Like Remedy, which is optional, it holds no secret.
 	Message, Remedy string
+	// Target is the reference that the agent cannot find, if that is the fault.
+	Target string
 }
 
 // Pos returns the place of the attribute at fault, or else of the resource. It can be nil.

@@ -39,7 +39,7 @@ func (c config) hasContent() bool {
 // isOwn reports whether the file could be the configuration of whatever is declared beside it.
 func (c config) isOwn() bool {
 	_, _, isForeign := below(c.path, foreignDirectories)
-	return !isForeign && !c.isUnit && c.hasContent() && isConfigName(c.path) && strings.Count(c.path, "/") > 2
+	return !isForeign && !c.isUnit && c.hasContent() && IsConfigName(c.path) && path.Ext(c.path) != "" && strings.Count(c.path, "/") > 2
 }
 
 func (f *finder) tieToPackage(c config) {
@@ -51,6 +51,10 @@ func (f *finder) tieToPackage(c config) {
 	if family, part := familyOf(c.Resource); packages == nil && part == "File" && c.isOwn() {
 		packages = only(f.packagesIn[family])
 	}
+	// Other packages bring this directory along, so only a class that sees to logrotate itself can be at fault.
+	if strings.HasPrefix(c.path, "/etc/logrotate.d/") {
+		packages = slices.DeleteFunc(slices.Clone(packages), func(m member) bool { return classOf(f.g.Resource(m.vertex)) != classOf(c.Resource) })
+	}
 	f.tieAfter(PackageConfig, packages, c.vertex)
 }
 
@@ -60,7 +64,7 @@ func (f *finder) tieToService(c config) {
 		return
 	}
 	if services := f.readersOf(c); len(services) > 0 {
-		f.ties = append(f.ties, Tie{Kind: ConfigService, First: c.vertex, Then: services[0].vertex, Software: services[0].software})
+		f.ties = append(f.ties, Tie{Kind: ConfigService, First: c.vertex, Then: services[0].vertex})
 	}
 }
 
@@ -68,11 +72,14 @@ func (f *finder) tieToService(c config) {
 var rereadFiles = []string{"certs.d", "dashboards", "file_sd", "file_sd_config.d", "targets", "targets.d", "services", "zones"}
 
 func (f *finder) readersOf(c config) []member {
+	if c.isUnit && path.Ext(c.name) == ".timer" {
+		return nil
+	}
 	if c.isUnit {
 		return slices.DeleteFunc(slices.Clone(f.servicesOf[softwareOf(c.name)]), func(m member) bool { return m.name != c.name })
 	}
 	isTree := c.Get("source") != nil && c.Get("recurse") != nil && strings.Contains(path.Base(c.path), "conf")
-	if !c.isSettings && !isTree && !isConfigName(c.path) {
+	if !c.isSettings && !isTree && !IsConfigName(c.path) {
 		return nil
 	}
 	if services := closest(f.servicesOf[c.software], c.name); services != nil {

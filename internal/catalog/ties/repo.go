@@ -39,6 +39,11 @@ func (f *finder) tieRepos(configs []config) {
 			f.tieRepo(c.Resource, strings.TrimSuffix(path.Base(c.path), path.Ext(c.path)), c.Text("content"), candidates)
 		}
 	}
+	for _, r := range f.g.OfType("Exec") {
+		if ppa, ok := strings.CutPrefix(r.Title, "add-apt-repository-"); ok {
+			f.tieRepo(r, ppa, "", candidates)
+		}
+	}
 	for _, r := range slices.Concat(f.g.OfType("Yumrepo"), f.g.OfType("Zypprepo")) {
 		enabled := catalog.Word(r.Get("enabled"))
 		if r.Text("ensure") != "absent" && enabled != "0" && enabled != "false" && enabled != "no" {
@@ -66,7 +71,7 @@ func (f *finder) tieRepo(repo *catalog.Resource, name, definition string, candid
 		if len(updates) > 0 {
 			first = updates[max(0, slices.IndexFunc(updates, func(update graph.Vertex) bool { return f.g.Precedes(update, m.vertex) }))]
 		}
-		f.ties = append(f.ties, Tie{Kind: RepoPackage, First: first, Then: m.vertex, Software: m.software, Repo: v})
+		f.ties = append(f.ties, Tie{Kind: RepoPackage, First: first, Then: m.vertex, Repo: v})
 	}
 }
 
@@ -74,7 +79,7 @@ func (f *finder) isOnlyRepo(class *catalog.Resource) bool {
 	count := 0
 	for _, edge := range f.g.Out(f.g.VertexOf(class)) {
 		switch f.g.Resource(edge.To).Type {
-		case "Apt::Source", "Yumrepo", "Zypprepo":
+		case "Apt::Source", "Apt::Ppa", "Yumrepo", "Zypprepo":
 			count++
 		}
 	}

@@ -50,6 +50,9 @@ var knownSoftware = sync.OnceValue(func() map[string]string {
 func softwareOf(name string) string {
 	name, _, _ = strings.Cut(strings.ToLower(strings.TrimSuffix(name, ".service")), "@")
 	name = strings.ReplaceAll(name, "_", "-")
+	if strings.HasPrefix(name, "php") && strings.HasSuffix(name, "-fpm") {
+		return "php-fpm"
+	}
 	for _, shorten := range []func(string) string{dropEdition, dropVersion, dropEdition, dropDaemon} {
 		if software := knownSoftware()[name]; software != "" {
 			return software
@@ -107,6 +110,9 @@ func ownerOf(name string) owner {
 			return owner{software: software, isSettings: true}
 		}
 	}
+	if strings.HasPrefix(name, "/etc/php/") && strings.Contains(name, "/fpm/") {
+		return owner{software: "php-fpm"}
+	}
 	if first, _, ok := below(name, unitDirectories); ok {
 		return owner{name: strings.TrimSuffix(strings.TrimSuffix(first, ".d"), ".service"), isUnit: true, isSettings: true}
 	}
@@ -114,11 +120,11 @@ func ownerOf(name string) owner {
 		return owner{software: softwareOf(first), name: first, isSettings: true}
 	}
 	first, rest, ok := below(name, configDirectories)
-	if extension := path.Ext(first); extension == ".d" || isConfigName(first) {
+	if extension := path.Ext(first); extension == ".d" || IsConfigName(first) {
 		first = strings.TrimSuffix(strings.TrimSuffix(first, extension), ".conf")
 	}
 	// Below /opt and /srv lie programs and data too.
-	isData := !strings.Contains(name, "/etc/") && (!isConfigName(rest) || strings.Count(rest, "/") > 1)
+	isData := !strings.Contains(name, "/etc/") && (!IsConfigName(rest) || strings.Count(rest, "/") > 1)
 	if !ok || isData || strings.Contains(sharedNames, " "+first+" ") {
 		return owner{}
 	}
@@ -136,15 +142,16 @@ func below(name string, directories []string) (first, rest string, ok bool) {
 	return "", "", false
 }
 
-// isConfigName reports whether a file is named like the settings that a daemon reads once, as it starts.
-func isConfigName(name string) bool {
+// IsConfigName reports whether a file is named like the settings that a daemon reads once, as it starts.
+func IsConfigName(name string) bool {
 	switch path.Ext(name) {
 	case ".conf", ".cfg", ".cf", ".cnf", ".config", ".ini", ".toml", ".yaml", ".yml", ".json", ".xml", ".properties",
 		".env", ".hcl", ".options", ".vcl", ".local":
 		return true
 	}
 	base, dir := path.Base(name), path.Base(path.Dir(name))
-	return base == "config" || base == "env" || strings.HasPrefix(dir, "sites-")
+	isDropIn := strings.HasSuffix(dir, ".d") && path.Ext(base) == "" || strings.HasPrefix(dir, "sites-")
+	return isDropIn || base == "config" || base == "env" || base == "Caddyfile" || base == dir+"rc"
 }
 
 // Other programs read what lies in these directories, whoever puts it there.

@@ -30,8 +30,6 @@ const (
 type Tie struct {
 	Kind        Kind
 	First, Then graph.Vertex
-	// Software names what they have in common, alike on all operating systems.
-	Software string
 	// Repo is the repository of a RepoPackage.
 	Repo graph.Vertex
 }
@@ -74,10 +72,7 @@ func Find(g *graph.Graph) []Tie {
 func (f *finder) members(typeName string, wanted func(*catalog.Resource) bool) (all []member, bySoftware, byFamily map[string][]member) {
 	bySoftware, byFamily = map[string][]member{}, map[string][]member{}
 	for _, r := range f.g.OfType(typeName) {
-		name := r.Title
-		if r.Get("name") != nil {
-			name = r.Text("name")
-		}
+		name := nameOf(r)
 		if name == "" || !wanted(r) {
 			continue
 		}
@@ -158,7 +153,7 @@ func (f *finder) tieAfter(kind Kind, packages []member, then graph.Vertex) {
 	if len(packages) > 1 {
 		chosen = max(0, slices.IndexFunc(packages, func(m member) bool { return f.g.Precedes(m.vertex, then) }))
 	}
-	f.ties = append(f.ties, Tie{Kind: kind, First: packages[chosen].vertex, Then: then, Software: packages[chosen].software})
+	f.ties = append(f.ties, Tie{Kind: kind, First: packages[chosen].vertex, Then: then})
 }
 
 func (f *finder) tieService(service member) {
@@ -192,6 +187,22 @@ func (f *finder) siblings(r *catalog.Resource) (found []member) {
 
 // resemble holds for "gitlab" and "gitlab-runner", but not for "git" and "gitlab".
 func resemble(a, b string) bool { return strings.HasPrefix(a, b+"-") || strings.HasPrefix(b, a+"-") }
+
+// Akin reports whether two services are of the same software, such as nova-api and nova-compute.
+func Akin(a, b *catalog.Resource) bool {
+	first := func(r *catalog.Resource) string {
+		word, _, _ := strings.Cut(softwareOf(nameOf(r)), "-")
+		return softwareOf(word)
+	}
+	return first(a) == first(b)
+}
+
+func nameOf(r *catalog.Resource) string {
+	if r.Get("name") != nil {
+		return r.Text("name")
+	}
+	return r.Title
+}
 
 // Path returns the file that a resource writes or edits, or "".
 func Path(r *catalog.Resource) string {
