@@ -320,7 +320,7 @@ func join(dir, name string) string {
 }
 
 var deployedEnvironment = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(/[^%]*/)(?:%\{(?:::)?(?:server_facts\.)?environment\}|production)(/.*)?$`)
+	return regexp.MustCompile(`^((?:/[^%]*)?/environments/)(?:%\{(?:::)?(?:server_facts\.)?environment\}|production)(/.*)?$`)
 })
 
 // datadirOf returns a level's datadir and the directory that it is relative to. One that names the

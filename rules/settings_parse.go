@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -33,7 +34,7 @@ func ParseSettings(file, text string) (*Settings, error) {
 	}
 	r := settingsReader{Settings: &Settings{File: file}}
 	// A newer format is told apart first, since its keys may be unknown here.
-	if version := document.Field("version"); version != nil && version.Value != value.Int(SettingsVersion) {
+	if version := document.Field("version"); version != nil && version.Text != strconv.Itoa(SettingsVersion) {
 		r.fail(version, "this program reads version %d of the settings; write that, or upgrade puppet-impact", SettingsVersion)
 	}
 	r.fields(document, fields{

@@ -8,13 +8,18 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 )
 
 func main() {
 	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// A second signal ends the process, should the first find it blocked.
-	context.AfterFunc(ctx, stop)
+	context.AfterFunc(ctx, func() {
+		stop()
+		// Work that watches the context has ended by then. A read of standard input would not.
+		time.Sleep(time.Second)
+		os.Exit(int(exitUnable))
+	})
 	c := &command{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv}
 	os.Exit(int(c.run(ctx, os.Args[1:])))
 }

@@ -70,10 +70,14 @@ func (e *Environment) Modules(reads *trace.Set) []*Module {
 }
 
 // Lacks reports whether the server may have a module that this machine does not: one of Config.Absent,
-// or any at all if a folder of the module path cannot be read here. What is missing from such a module
-// is unknown, while anything else that is missing is an error on the server too.
+// or one whose place on the module path cannot be read here. What is missing from such a module is
+// unknown, while anything else that is missing is an error on the server too.
 func (e *Environment) Lacks(reads *trace.Set, module string) bool {
-	return e.Module(reads, module) == nil && (e.Incomplete || slices.Contains(e.Absent, module) || len(e.Unreachable(reads)) > 0)
+	if e.Module(reads, module) != nil || !ValidModuleName(module) {
+		return false
+	}
+	return e.Incomplete || slices.Contains(e.Absent, module) ||
+		slices.ContainsFunc(e.ModulePath(reads), func(dir string) bool { return !e.readable(reads, path.Join(dir, module)) })
 }
 
 // LacksAny reports whether Lacks holds for some module, which may then be the home of a function or

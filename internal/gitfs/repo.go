@@ -63,10 +63,15 @@ func Open(dir string, getenv Getenv) (*Repo, error) {
 		return nil, err
 	}
 	repo, err := open(workTree, gitDir, getenv)
-	if err == nil && indexFile != "" {
+	if err == nil && indexFile != "" && !isOfAnother(under(workTree, indexFile), gitDir) {
 		repo.indexFile = under(workTree, indexFile)
 	}
 	return repo, err
+}
+
+func isOfAnother(indexFile, gitDir string) bool {
+	dir, err := realPath(filepath.Dir(indexFile))
+	return err == nil && dir != gitDir && isGitDir(dir)
 }
 
 func namedWorkTree(discovered, dir string, getenv Getenv) string {

@@ -61,7 +61,7 @@ func TestHookIndex(t *testing.T) {
 	other := newRepo(t, "b", "1")
 	other.Commit()
 	repo = open(t, other.Dir, "GIT_DIR="+filepath.Join(r.Dir, ".git"), "GIT_INDEX_FILE="+index+".lock")
-	if !must(repo.Index()).Has("b") {
+	if !must(repo.Index()).Has("b") || !must(open(t, other.Dir, "GIT_INDEX_FILE="+index+".lock").Index()).Has("b") {
 		t.Error("a hook's variables were applied to another repository")
 	}
 }

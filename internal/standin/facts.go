@@ -37,16 +37,28 @@ var factSets = sync.OnceValue(func() map[string]*value.Hash {
 // How many nodes are tried on each system.
 const probes = 4
 
-// usualSystem returns the system on which most of a few nodes compile. Between equals, the package
-// manager that the repo has a module for decides.
-func (p *planner) usualSystem(env *environment.Environment, names []string, compiles func(*fleet.Node) bool) string {
+// likelySystems orders the systems by how much the repo has for each: data files first, and then a module
+// for the package manager.
+func (p *planner) likelySystems(env *environment.Environment) []string {
 	has := func(module string) bool { return env.Module(nil, module) != nil || slices.Contains(env.Absent, module) }
 	systems := []string{"debian", "debian13", "ubuntu", "redhat"}
 	if !has("apt") && (has("yum") || has("epel")) {
 		slices.Reverse(systems)
 	}
+	files := map[string]int{}
+	for _, group := range p.data.ofGroups {
+		for _, system := range systems {
+			files[system] += min(agreement(group, system), 1)
+		}
+	}
+	slices.SortStableFunc(systems, func(a, b string) int { return files[b] - files[a] })
+	return systems
+}
+
+// usualSystem returns the likeliest of the systems on which most of a few nodes compile.
+func (p *planner) usualSystem(env *environment.Environment, names []string, compiles func(*fleet.Node) bool) string {
 	best, fewest := "", probes+1
-	for _, system := range systems {
+	for _, system := range p.likelySystems(env) {
 		failures := 0
 		for group := range slices.Chunk(names, len(names)/probes+1) {
 			if !compiles(p.build(group[0], system)) {
@@ -65,22 +77,24 @@ func (p *planner) usualSystem(env *environment.Environment, names []string, comp
 
 // systemFor returns the fact set that agrees with most of the variables, or else the usual one.
 func systemFor(given variables, usual string) string {
-	agreement := func(system string) (n int) {
-		for name, wanted := range given {
-			var fact value.Value = factSets()[system]
-			for key := range strings.SplitSeq(name, ".") {
-				if hash, ok := fact.(*value.Hash); ok {
-					fact = hash.Field(key)
-				}
-			}
-			if text, ok := fact.(*value.String); ok && (text.Text == wanted || text.Text == "RedHat" && isRebuild(wanted)) {
-				n++
+	systems := append([]string{usual}, slices.Sorted(maps.Keys(factSets()))...)
+	return slices.MaxFunc(systems, func(a, b string) int { return agreement(given, a) - agreement(given, b) })
+}
+
+// agreement counts the variables that have the value of a system's fact.
+func agreement(given variables, system string) (n int) {
+	for name, wanted := range given {
+		var fact value.Value = factSets()[system]
+		for key := range strings.SplitSeq(name, ".") {
+			if hash, ok := fact.(*value.Hash); ok {
+				fact = hash.Field(key)
 			}
 		}
-		return n
+		if text, ok := fact.(*value.String); ok && (text.Text == wanted || text.Text == "RedHat" && isRebuild(wanted)) {
+			n++
+		}
 	}
-	systems := append([]string{usual}, slices.Sorted(maps.Keys(factSets()))...)
-	return slices.MaxFunc(systems, func(a, b string) int { return agreement(a) - agreement(b) })
+	return n
 }
 
 func isRebuild(name string) bool {

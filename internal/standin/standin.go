@@ -7,6 +7,8 @@ package standin
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"maps"
 	"regexp"
@@ -67,7 +69,8 @@ func New(revisions []Revision, compiles func(*fleet.Node) bool) (fleet.Source, e
 	for i, name := range names {
 		nodes[i] = p.build(name, usual)
 	}
-	return fleet.FromNodes(nodes, "")
+	plan := sha256.Sum256(fmt.Append(nil, p.sketches, p.site.assigned, usual))
+	return fleet.FromNodes(nodes, hex.EncodeToString(plan[:]))
 }
 
 func (p *planner) add(name string, s sketch) {

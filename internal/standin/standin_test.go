@@ -80,11 +80,13 @@ include "role::${role}"
 -- data/roles/web.yaml --
 -- data/sites/ams.yaml --
 -- data/os/Rocky.yaml --
+-- data/os/Debian.yaml --
 -- data/common.yaml --
 `, "data/nodes/%{trusted.certname}.yaml", "data/roles/%{::role}.yaml", "data/sites/%{facts.site}.yaml", "data/os/%{facts.os.name}.yaml", "data/common.yaml")
 	want := []string{
 		"debian.stand-in.test Debian pp_role=web",
 		"debian13.stand-in.test Debian pp_role=web",
+		"name-debian.stand-in.test Debian pp_role=web",
 		"name-rocky.stand-in.test Rocky pp_role=web",
 		"redhat.stand-in.test RedHat pp_role=web",
 		"role-db.stand-in.test Debian pp_role=db +role::db",

@@ -61,7 +61,7 @@ func (w *Workspace) hieraCandidates(side *Side) (found []string) {
 // of the environment's data folders is taken for that folder. Longer ones tend to be private data.
 func (w *Workspace) mapDatadir(side *Side, name string) bool {
 	tree := w.environmentOf(side).Tree
-	datadirs := datadirsOf(tree, name, side.config.Name)
+	datadirs := datadirsOf(tree, name, hierasim.GlobalLayer, side.config.Name)
 	if slices.ContainsFunc(datadirs, func(dir string) bool { return tree.IsDir(nil, dir) }) {
 		return true
 	}
@@ -78,12 +78,12 @@ func (w *Workspace) mapDatadir(side *Side, name string) bool {
 }
 
 // datadirsOf returns nothing for a configuration that does not load, which compiling reports.
-func datadirsOf(tree *files.Tree, name, environment string) (dirs []string) {
+func datadirsOf(tree *files.Tree, name string, layer hierasim.Layer, environment string) (dirs []string) {
 	blob, err := tree.Read(nil, trace.Document, name)
 	if err != nil {
 		return nil
 	}
-	config, err := hierasim.ParseConfig(name, blob.Text, hierasim.GlobalLayer)
+	config, err := hierasim.ParseConfig(name, blob.Text, layer)
 	if err != nil {
 		return nil
 	}

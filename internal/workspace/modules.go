@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"puppet-impact/hierasim"
 	"puppet-impact/internal/environment"
 	"puppet-impact/internal/files"
 	"puppet-impact/internal/gitfs"
@@ -21,10 +22,12 @@ type draft struct {
 	// env is the environment as git has it.
 	env  *environment.Environment
 	pins map[string]*puppetfile.Module
+	// searched are the folders whose ignored files count: the module path and the datadirs.
+	searched []string
 }
 
 // installModules adds to the sides what git does not hold and a server has: the modules that the
-// Puppetfile pins, and whatever else is ignored on the module path.
+// Puppetfile pins, and whatever else is ignored on the module path or among the data.
 func (w *Workspace) installModules(sides []*Side) error {
 	drafts := make([]*draft, len(sides))
 	for i, side := range sides {
@@ -34,15 +37,15 @@ func (w *Workspace) installModules(sides []*Side) error {
 	if err != nil {
 		return err
 	}
-	pinned := map[string]bool{}
+	var pinned []string
 	for _, d := range drafts {
 		for _, module := range d.pins {
-			pinned[d.pathOf(module)] = true
+			pinned = append(pinned, d.pathOf(module))
 		}
 	}
 	for _, d := range drafts {
 		for _, name := range slices.Sorted(maps.Keys(untracked)) {
-			if item := untracked[name]; item.Ignored && !pinned[name] {
+			if item := untracked[name]; item.Ignored && !overlaps(name, pinned) {
 				w.addIgnored(d, item)
 			}
 		}
@@ -54,6 +57,7 @@ func (w *Workspace) installModules(sides []*Side) error {
 
 func (w *Workspace) newDraft(side *Side) *draft {
 	d := &draft{Side: side, env: w.environmentOf(side), pins: map[string]*puppetfile.Module{}}
+	d.searched = slices.Concat(d.env.ModulePath(nil), datadirsOf(d.env.Tree, d.env.HieraPath(), hierasim.EnvironmentLayer, d.env.Name))
 	side.Puppetfile, d.PuppetfileErr = puppetfile.Parser.Load(d.env.Tree, nil, d.env.PuppetfilePath())
 	if side.Puppetfile == nil {
 		side.Puppetfile = new(puppetfile.File)
@@ -79,11 +83,11 @@ func (d *draft) pathOf(module *puppetfile.Module) string {
 	return path.Join(dir, module.Name)
 }
 
-// untracked returns what is on disk but not in git, in the folders that modules are read from or installed to.
+// untracked returns what is on disk but not in git, in the folders that are searched or installed to.
 func (w *Workspace) untracked(drafts []*draft) (map[string]gitfs.Untracked, error) {
 	var dirs []string
 	for _, d := range drafts {
-		dirs = append(dirs, d.env.ModulePath(nil)...)
+		dirs = append(dirs, d.searched...)
 		for _, module := range d.pins {
 			dirs = append(dirs, path.Dir(d.pathOf(module)))
 		}
@@ -110,7 +114,7 @@ func (w *Workspace) untracked(drafts []*draft) (map[string]gitfs.Untracked, erro
 func (w *Workspace) addIgnored(d *draft, item gitfs.Untracked) {
 	if !d.complete() {
 		parent := path.Dir(item.Path)
-		if d.files.Has(item.Path) || !d.files.Has(parent) && !slices.Contains(d.env.ModulePath(nil), parent) {
+		if d.files.Has(item.Path) || !d.files.Has(parent) && !slices.Contains(d.searched, parent) {
 			return
 		}
 		d.files = d.files.With(item.Path, filepath.Join(w.Dir, item.Path), item.Kind)
@@ -152,4 +156,13 @@ func (d *draft) localFolder(name string) string {
 func isLocalDir(local string) bool {
 	info, err := os.Stat(local)
 	return err == nil && info.IsDir()
+}
+
+// overlaps reports whether a path is, holds or lies in one of the folders.
+func overlaps(name string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool {
+		_, inside := files.Below(name, dir)
+		_, around := files.Below(dir, name)
+		return inside || around
+	})
 }

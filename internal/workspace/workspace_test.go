@@ -134,13 +134,14 @@ func TestPathMap(t *testing.T) {
 }
 
 func TestIgnoredFilesServeBothSides(t *testing.T) {
-	r := newRepo(t, ".gitignore", "/modules/vendor\n*.key\n", "modules/own/files/a", "a")
+	r := newRepo(t, ".gitignore", "/modules/vendor\n*.key\n/private\n", "modules/own/files/a", "a",
+		"hiera.yaml", "version: 5\nhierarchy: [{name: a, datadir: private, path: a.yaml}]")
 	r.Commit()
-	r.Write("modules/vendor/manifests/init.pp", "vendor", "modules/own/files/x.key", "key", "elsewhere.key", "")
+	r.Write("modules/vendor/manifests/init.pp", "vendor", "modules/own/files/x.key", "key", "elsewhere.key", "", "private/a.yaml", "data")
 	w := compare(t, in(r.Dir), workspace.Comparison{})
 	wantChanges(t, append(w.Changes, w.ModuleChanges...))
 	for _, side := range []*workspace.Side{w.Base, w.Head} {
-		if got := text(side, "modules/vendor/manifests/init.pp") + text(side, "modules/own/files/x.key"); got != "vendorkey" {
+		if got := text(side, "modules/vendor/manifests/init.pp") + text(side, "modules/own/files/x.key") + text(side, "private/a.yaml"); got != "vendorkeydata" {
 			t.Errorf("%s reads %q", side.Name, got)
 		}
 		if env := side.Environment; !env.ThirdParty("modules/vendor/manifests/init.pp") || env.ThirdParty("modules/own/files/a") {
