@@ -51,7 +51,8 @@ func (g *gathered) explains(f *gathered) bool {
 	fault, e := f.Fault, g.Explains
 	here := g.file == f.file && g.line == f.line
 	if fault.Pos != nil {
-		here = here || g.file == fault.Pos.File && g.line == fault.Pos.Line
+		isAtFault := func(at rules.Location) bool { return at.File == fault.Pos.File && at.Line == fault.Pos.Line }
+		here = here || isAtFault(g.At) || e.Code == fault.Code && slices.ContainsFunc(g.Related, func(s rules.Step) bool { return isAtFault(s.Location) })
 	}
 	switch family := rules.Family(g.rule); {
 	case (e.AnyCode || e.Code == fault.Code) && (e.Name == "" && here || e.Name != "" && e.Name == fault.Name):

@@ -30,7 +30,9 @@ class app (Optional[String] $instance = undef) {
 }, func(pass *analyzers.Pass) {
 	reported := map[rules.Location]bool{}
 	for _, use := range flows.Of(pass).of(flow.Interpolated) {
-		if reported[use.Origin.At] || !leavesHole(use, inTemplate(pass, use)) {
+		// A template that requires an Optional parameter has thought about its being undef.
+		intended := use.Origin.Required && use.Origin.Owner == ""
+		if intended || reported[use.Origin.At] || !leavesHole(use, inTemplate(pass, use)) {
 			continue
 		}
 		reported[use.Origin.At] = true

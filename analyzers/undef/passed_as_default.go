@@ -17,7 +17,7 @@ var passedAsDefault = analyzers.New(analyzers.Doc{
 	Why: `To a class or a define, "name => undef" is the same as leaving the parameter out: it takes its value from Hiera
 or its default. Undef therefore cannot switch off something that is on by default. Pass what the code takes for "off",
 such as false, or remove the line if the default is meant.`,
-	Quiet: `A default that is undef or computed. Undef in one branch of a selector, which is the usual way to ask for the
+	Quiet: `A default that is undef, false, empty or computed. Undef in one branch of a selector, which is the usual way to ask for the
 default, unless the parameter's type is Optional. An attribute that a resource default or a default body sets.`,
 	Bad: `
 class login (Optional[String] $banner = 'Authorised use only') {}
@@ -65,7 +65,7 @@ func checkPassed(pass *analyzers.Pass, s *analyzers.Source, d analyzers.Declarat
 		At: s.At(values[i]), Key: attribute.Name,
 		Remedy: "pass the value that switches it off, or remove this if the default is meant",
 	}
-	if kind, _ := kindOfLiteral(param.Default); kind > flow.Undef && !isEmpty(param.Default) {
+	if defaults := defaultsOf(pass, target, param); len(defaults) > 0 && !slices.ContainsFunc(defaults, mayBeNothing) {
 		finding.Message = fmt.Sprintf("undef does not unset $%s of %s: the parameter takes its default", param.Name, d.Name)
 		if pass.Reports(target.Source.Path) {
 			finding.Related = []rules.Step{{Location: target.Source.At(param), Message: "the default is here"}}
@@ -78,8 +78,27 @@ func checkPassed(pass *analyzers.Pass, s *analyzers.Source, d analyzers.Declarat
 	pass.Report(finding)
 }
 
-// isEmpty reports whether a literal is as good as no value.
-func isEmpty(e syntax.Expr) bool {
+// defaultsOf returns what a default may be, looking through a variable of the parent class.
+func defaultsOf(pass *analyzers.Pass, owner *analyzers.Definition, param *syntax.Param) (values []syntax.Expr) {
+	variable, isVariable := param.Default.(*syntax.Variable)
+	class, isClass := owner.Node.(*syntax.Class)
+	if !isVariable || !isClass || class.Parent == "" {
+		return outcomes(param.Default)
+	}
+	if parent := pass.ClassOrDefine(class.Parent); parent != nil && parent.Node != nil {
+		syntax.Inspect(parent.Node, func(n syntax.Node) bool {
+			assignment, ok := n.(*syntax.Assignment)
+			if name, assigned := analyzers.Named(n); ok && class.Parent+"::"+name == analyzers.Canonical(variable.Name) {
+				values = append(values, outcomes(assigned)...)
+			}
+			return assignment == nil
+		})
+	}
+	return values
+}
+
+// mayBeNothing reports whether an expression is computed, or is a literal as good as no value.
+func mayBeNothing(e syntax.Expr) bool {
 	switch e := e.(type) {
 	case *syntax.Bool:
 		return !e.Value
@@ -90,5 +109,6 @@ func isEmpty(e syntax.Expr) bool {
 	case *syntax.Hash:
 		return len(e.Entries) == 0
 	}
-	return false
+	kind, _ := kindOfLiteral(e)
+	return kind <= flow.Undef
 }

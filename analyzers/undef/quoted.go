@@ -50,11 +50,16 @@ file { '/srv/www': ensure => directory, owner => $owner }`,
 var textAttributes = []string{"content", "message", "line", "match", "command", "comment", "description"}
 
 func lookAlikesInCode(pass *analyzers.Pass, s *analyzers.Source, markers func() map[string]bool) {
+	seen := map[syntax.Expr]bool{}
 	s.Inspect(func(n syntax.Node) bool {
 		name, given := valueGiven(n)
 		for _, e := range outcomes(given) {
 			what := lookAlike(e)
-			if what != "" && !slices.Contains(textAttributes, name) && !strings.HasSuffix(name, "type") && !markers()[name] {
+			if what == "" || seen[e] {
+				continue
+			}
+			seen[e] = true
+			if !slices.Contains(textAttributes, name) && !strings.HasSuffix(name, "type") && !markers()[name] {
 				pass.Report(analyzers.Finding{
 					At: s.At(e), Key: name, Message: "this is " + what + ", not undef", Remedy: "write undef, in lower case and without quotes",
 					Fixes: s.Replace(e, "undef", "Use undef", false),

@@ -29,8 +29,10 @@ type datum struct {
 // usage is how the manifests use a class or a define.
 type usage struct {
 	declarations [][]*syntax.Attribute
-	// indirect says that it is also included, or named in a string.
-	indirect bool
+	// defaults are those that some scope sets for it.
+	defaults []*syntax.Attribute
+	// included says that it is also included, without parameters.
+	included bool
 	// conditional says that some use lies in a branch. users are the definitions that the uses lie in.
 	conditional bool
 	users       []string
@@ -89,13 +91,17 @@ func indexCallers(repo *analyzers.Repo) map[string]*usage {
 		case *syntax.Resource:
 			for _, d := range analyzers.Declarations(n) {
 				u := use(d.Name)
-				u.declarations = append(u.declarations, d.Attributes)
+				u.declarations = append(u.declarations, slices.Concat(d.Attributes, d.Defaults))
 			}
 		case *syntax.Call:
 			for _, name := range analyzers.NamedBy(n) {
 				text, _ := analyzers.Literal(name)
-				use(text).indirect = true
+				u := use(text)
+				u.included = u.included || analyzers.Created(n) == nil
 			}
+		case *syntax.ResourceDefaults:
+			u := use(n.Type.(*syntax.TypeName).Value)
+			u.defaults = append(u.defaults, n.Attributes...)
 		}
 		syntax.Children(n, func(child syntax.Node) { visit(child, user, conditional) })
 	}
@@ -105,10 +111,13 @@ func indexCallers(repo *analyzers.Repo) map[string]*usage {
 	return index
 }
 
-// alwaysPassed reports whether a class or a define is declared, and is given a parameter wherever it is.
+// alwaysPassed reports whether a class or a define is declared, and may be given a parameter wherever it is.
 func (s *supplies) alwaysPassed(owner, parameter string) bool {
 	u := s.callers()[owner]
-	return u != nil && !u.indirect && !slices.ContainsFunc(u.declarations, func(attributes []*syntax.Attribute) bool {
+	if u == nil || u.included {
+		return false
+	}
+	return analyzers.AttributeNamed(u.defaults, parameter) != nil || !slices.ContainsFunc(u.declarations, func(attributes []*syntax.Attribute) bool {
 		given := analyzers.AttributeNamed(attributes, parameter)
 		return analyzers.AttributeNamed(attributes, "*") == nil && (given == nil || isUndef(given.Value))
 	})

@@ -28,6 +28,11 @@ max = <%= @maxclients %>`,
 -- modules/app/templates/app.conf.erb --
 max = <%= @max_clients %>`,
 }, func(pass *analyzers.Pass) {
+	for _, use := range flows.Of(pass).of(flow.NoSigil) {
+		pass.Report(analyzers.Finding{
+			At: use.At, Key: use.Name, Message: use.Name + " has no @, so Ruby takes it for a method and the compile fails", Remedy: "write @" + use.Name,
+		})
+	}
 	pass.AfterNodes(func() {
 		visible := map[[2]string]bool{}
 		for _, use := range flows.Of(pass).of(flow.Visible) {
@@ -50,7 +55,8 @@ max = <%= @max_clients %>`,
 // reportERB marks what it reports as visible, so that only the first read of a variable is.
 func reportERB(pass *analyzers.Pass, use flow.Use, visible map[[2]string]bool) {
 	isSlip := use.Near != "" && !visible[[2]string{use.At.File, use.Near}] && letters(use.Name) == letters(use.Near)
-	if use.ERB.Tested && !isSlip && !use.Elsewhere || !isUnknown(pass, use) {
+	inComment := strings.HasPrefix(strings.TrimSpace(use.Before), "#") && use.Near == ""
+	if inComment || use.ERB.Tested && !isSlip && !use.Elsewhere || !isUnknown(pass, use) {
 		return
 	}
 	visible[[2]string{use.At.File, use.Name}] = true

@@ -8,6 +8,7 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
 	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/phrase"
 	"puppet-impact/rules"
 )
 
@@ -26,6 +27,7 @@ type followed struct {
 var flows = analyzers.NewShared("flows", "follows values through manifests and templates", func(pass *analyzers.Pass) *followed {
 	sources := analyzers.Parsed(pass.Manifests(), pass.Templates())
 	all := &followed{map[flow.Kind][]flow.Use{}, map[string][]flow.Rendering{}}
+	var partial []string
 	for i, result := range analyzers.Parallel(sources, func(s *analyzers.Source) *flow.Result { return flow.Analyze(pass.Repo, s) }) {
 		for _, use := range result.Uses {
 			all.uses[use.Kind] = append(all.uses[use.Kind], use)
@@ -34,8 +36,11 @@ var flows = analyzers.NewShared("flows", "follows values through manifests and t
 			all.renderings[rendering.Path] = append(all.renderings[rendering.Path], rendering)
 		}
 		if result.TooComplex {
-			pass.Note(sources[i].Path + " has too many related conditions to follow to the end, so its undef values were checked only in part")
+			partial = append(partial, sources[i].Path)
 		}
+	}
+	if len(partial) > 0 {
+		pass.Note("undef values were followed only in part where too many conditions depend on each other: " + phrase.List(partial, 3))
 	}
 	return all
 })
@@ -79,10 +84,11 @@ func source(origin *flow.Origin) (string, []rules.Step) {
 }
 
 // eachFault calls report for the error and the notices of each node that have a given code.
+// Made-up nodes are left out, since they lack facts that real ones have.
 func eachFault(pass *analyzers.Pass, code compiler.Code, report func(*analyzers.Node, *compiler.Error)) {
 	pass.EachNode(func(node *analyzers.Node) {
 		for _, fault := range append(slices.Clip(node.Notices), node.Err) {
-			if fault != nil && fault.Code == code && fault.Pos != nil {
+			if fault != nil && fault.Code == code && fault.Pos != nil && !node.StandIn {
 				report(node, fault)
 			}
 		}

@@ -30,9 +30,13 @@ class app (String $log_dir = '/var/log/app') {
 }`,
 }, func(pass *analyzers.Pass) {
 	pass.AfterNodes(func() {
-		for _, use := range flows.Of(pass).of(flow.Free, flow.NotInClass) {
-			if !inTemplate(pass, use) && isUnknown(pass, use) {
-				pass.Report(unknown(pass, use, consequence(pass)))
+		for _, uses := range byVariable(flows.Of(pass).of(flow.Free, flow.NotInClass)) {
+			if !inTemplate(pass, uses[0]) && isUnknown(pass, uses[0]) {
+				finding := unknown(pass, uses[0], consequence(pass))
+				for _, use := range uses[1:] {
+					finding.Related = append(finding.Related, rules.Step{Location: use.At, Message: "it is also read here"})
+				}
+				pass.Report(finding)
 			}
 		}
 	})
@@ -44,6 +48,16 @@ class app (String $log_dir = '/var/log/app') {
 		})
 	})
 }, flows, topScope)
+
+// byVariable groups the uses of one name in one definition, which have one cause.
+func byVariable(uses []flow.Use) map[[3]string][]flow.Use {
+	groups := map[[3]string][]flow.Use{}
+	for _, use := range uses {
+		key := [3]string{use.At.File, use.Owner, use.Name}
+		groups[key] = append(groups[key], use)
+	}
+	return groups
+}
 
 func isUnknown(pass *analyzers.Pass, use flow.Use) bool {
 	if use.Kind == flow.NotInClass {

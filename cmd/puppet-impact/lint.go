@@ -86,11 +86,9 @@ func (l *linting) lint(ctx context.Context, w *workspace.Workspace, nodes *fleet
 	if len(repo.AllManifests()) == 0 && !slices.ContainsFunc(repo.AllFiles(), isPuppetInput) {
 		return nil, fmt.Errorf("found no Puppet code in %s; name a control repo, a module or a manifest", strings.Join(l.options.Targets, ", "))
 	}
-	source := nodes.Source
-	if nodes.StandIn && !w.HasEnvironment() {
-		if source, err = workspace.ModuleNodes(ctx, nodes, mainClasses(repo)); err != nil {
-			return nil, err
-		}
+	source, err := w.NodesFor(ctx, nodes, mainClasses(repo))
+	if err != nil {
+		return nil, err
 	}
 	if err := l.observe(ctx, run, w.Head, source); err != nil {
 		return nil, err

@@ -15,9 +15,21 @@ func Closest(name string, candidates iter.Seq[string]) string {
 			continue
 		}
 		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
+		if distance == 2 && swapped(name, candidate) {
+			distance = 1
+		}
 		if distance < bestDistance || distance == bestDistance && best != "" && candidate < best {
 			best, bestDistance = candidate, distance
 		}
 	}
 	return best
+}
+
+// swapped reports whether two names differ only in the order of two neighbouring bytes.
+func swapped(a, b string) bool {
+	i := 0
+	for i < min(len(a), len(b)) && a[i] == b[i] {
+		i++
+	}
+	return len(a) == len(b) && i+1 < len(a) && a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:]
 }

@@ -114,11 +114,20 @@ func (w *Workspace) moduleName(side *Side, dir string) string {
 	return name[strings.LastIndexAny(name, "-/")+1:]
 }
 
-// HasEnvironment reports whether the targets lie in an environment, rather than in modules alone.
-func (w *Workspace) HasEnvironment() bool { return path.Base(w.Head.config.Root) != noEnvironment }
+// maxLoneModules bounds how many modules without an environment are compiled. A larger folder is a
+// library, which a user wants to have read quickly.
+const maxLoneModules = 20
 
-// ModuleNodes returns, for each of some made-up nodes, one that has just the main class of each module.
-func ModuleNodes(ctx context.Context, standIns fleet.Source, modules []string) (fleet.Source, error) {
+// NodesFor returns the nodes to try the targets on. Where there is no environment to say what a made-up
+// node runs, each such node is repeated for each of some modules, and has just its main class.
+func (w *Workspace) NodesFor(ctx context.Context, standIns *fleet.Fleet, modules []string) (fleet.Source, error) {
+	if !standIns.StandIn || path.Base(w.Head.config.Root) != noEnvironment || len(modules) == 0 {
+		return standIns, nil
+	}
+	if len(modules) > maxLoneModules {
+		w.note("ordering was not checked, since that compiles each module; name at most %d modules, or a control repo", maxLoneModules)
+		return standIns, nil
+	}
 	var nodes []*fleet.Node
 	for _, name := range standIns.Names() {
 		node, err := standIns.Load(ctx, name)

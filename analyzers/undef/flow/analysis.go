@@ -20,7 +20,7 @@ type analysis struct {
 	classes    map[string]*scope
 	reported   map[reportKey]bool
 	lookups    map[identity]value
-	// probed holds the names that defined() was asked about.
+	// probed holds the names that defined() or $facts was asked about.
 	probed map[string]bool
 	// assigned holds the names that the reported body sets anywhere, once they are asked for.
 	assigned map[string]bool
@@ -42,11 +42,17 @@ type frame struct {
 	silent bool
 	// inMessage is set in the arguments of a function that only logs.
 	inMessage bool
+	// holes gathers those of the value that is being assigned, if one is. absent is the condition under
+	// which the resource that is being declared is absent.
+	holes  *[]hole
+	absent formula
 }
 
 type reportKey struct {
 	kind   Kind
 	origin *Origin
+	// when tells apart the ways in which another class leaves its variables unset.
+	when formula
 }
 
 func newAnalysis(repo *analyzers.Repo, result *Result) *analysis {
@@ -144,10 +150,11 @@ func (a *analysis) bindParams(params []*syntax.Param, isClass bool) {
 	source, owner := a.source, a.owner
 	for _, param := range params {
 		var byDefault value
+		var holes []hole
 		if param.Default != nil {
-			byDefault = a.eval(param.Default)
+			byDefault, holes = a.evalHeld(param.Default)
 		}
-		a.scope.variables[param.Name] = &variable{set: always, value: sync.OnceValue(func() value {
+		a.scope.variables[param.Name] = &variable{set: always, holes: holes, value: sync.OnceValue(func() value {
 			origin := &Origin{Parameter, source.At(param.NameSpan), param.Name, owner, isClass, param.Default == nil}
 			return a.parameter(param, byDefault, origin)
 		})}
@@ -200,6 +207,11 @@ func (a *analysis) reachable(condition formula) bool {
 	})
 }
 
+// alwaysReached reports whether the current place is reached whenever a condition holds.
+func (a *analysis) alwaysReached(condition formula) bool {
+	return a.without(a.and(condition, a.alive), a.path) == never
+}
+
 // assume notes that the code only goes on from here if a condition holds.
 func (a *analysis) assume(condition formula) {
 	a.alive = a.without(a.alive, a.without(a.path, condition))
@@ -226,15 +238,15 @@ func (a *analysis) report(use Use) {
 }
 
 // reportTraced reports a use for each traced alternative of one kind that can reach it.
-// Only the first place at which an origin is indexed or compared counts: the others have the same cause.
+// Only the first place for an origin counts: the others have the same cause.
 func (a *analysis) reportTraced(v value, kind Kinds, use Use) {
 	for _, alt := range v.alternatives {
-		key := reportKey{use.Kind, alt.origin}
+		key := reportKey{kind: use.Kind, origin: alt.origin}
 		if alt.origin == nil || alt.kinds != kind || a.reported[key] || !a.reachable(alt.when) {
 			continue
 		}
-		a.reported[key] = use.Kind != Interpolated
-		use.Origin, use.Always = alt.origin, a.without(a.and(alt.when, a.alive), a.path) == never
+		a.reported[key] = true
+		use.Origin, use.Always = alt.origin, a.alwaysReached(alt.when)
 		a.report(use)
 	}
 }

@@ -7,13 +7,17 @@ import (
 
 func (a *analysis) conditional(e *syntax.If) value {
 	taken := a.truth(a.eval(e.Condition))
-	a.checkTests(e.Condition, e)
+	a.checkTests(tests(e.Condition), e)
 	if e.Unless {
 		taken = a.not(taken)
 	}
 	v := value{id: a.fresh()}
 	a.merge(&v, taken, a.under(taken, func() value { return a.block(e.Then) }))
-	a.merge(&v, a.not(taken), a.under(a.not(taken), func() value { return a.block(e.Else) }))
+	if e.Else == nil {
+		a.merge(&v, a.not(taken), a.traced(Undef, a.origin(Assigned, e.Condition, "")))
+	} else {
+		a.merge(&v, a.not(taken), a.under(a.not(taken), func() value { return a.block(e.Else) }))
+	}
 	return v
 }
 
@@ -34,7 +38,7 @@ func (a *analysis) caseExpression(e *syntax.Case) value {
 	a.assume(a.not(a.and(unmatched, a.where(subject, func(alt alternative) formula {
 		return known(alt.narrow || !alt.constant && coversBooleans(e))
 	}))))
-	a.merge(&v, unmatched, a.constant(Undef, ""))
+	a.merge(&v, unmatched, a.traced(Undef, a.origin(Assigned, e.Subject, "")))
 	return v
 }
 
@@ -54,6 +58,11 @@ func (a *analysis) selector(e *syntax.Selector) value {
 	branches := make([]branch, len(e.Options))
 	for i, option := range e.Options {
 		branches[i] = branch{[]syntax.Expr{option.Key}, func() value { return a.eval(option.Value) }}
+	}
+	if subject, ok := e.Subject.(*syntax.Variable); ok && len(e.Options) == 2 {
+		if _, hasDefault := e.Options[1].Key.(*syntax.Default); hasDefault {
+			a.checkTests([]test{{subject, e.Options[0].Key}}, e)
+		}
 	}
 	v, unmatched := a.branches(a.eval(e.Subject), branches)
 	a.assume(a.not(unmatched))
@@ -136,8 +145,8 @@ func tests(condition syntax.Expr) []test {
 }
 
 // checkTests reports the tests that take undef and a string for each other.
-func (a *analysis) checkTests(condition syntax.Expr, whole *syntax.If) {
-	for _, t := range tests(condition) {
+func (a *analysis) checkTests(tests []test, whole syntax.Expr) {
+	for _, t := range tests {
 		found, _ := a.resolve(t.variable.Name)
 		if found == nil || a.silent {
 			continue
@@ -184,9 +193,9 @@ func (v value) canBe(t test) bool {
 	return false
 }
 
-// testedTwice reports whether the conditions of an if, and those in its branches, look at a variable
+// testedTwice reports whether a condition, and those in its branches, look at a variable
 // more than once, and so probably in both ways.
-func testedTwice(whole *syntax.If, name string) bool {
+func testedTwice(whole syntax.Expr, name string) bool {
 	count := 0
 	syntax.Inspect(whole, func(n syntax.Node) bool {
 		var subject syntax.Expr

@@ -35,7 +35,7 @@ func (a *analysis) call(e *syntax.Call) value {
 // modelledCall applies what is known of a function, and returns its value if that is known too.
 func (a *analysis) modelledCall(e *syntax.Call, args []value) (value, bool) {
 	switch {
-	case slices.Contains([]string{"fail", "return", "next", "break"}, e.Name):
+	case slices.Contains([]string{"fail", "return", "next", "break"}, e.Name) || a.alwaysFails(e.Name):
 		a.assume(never)
 	case len(args) == 0:
 	case slices.Contains(needFirst, e.Name):
@@ -57,9 +57,31 @@ func (a *analysis) modelledCall(e *syntax.Call, args []value) (value, bool) {
 	case e.Name == "assert_type" && len(args) == 2:
 		a.assume(a.or(a.matches(args[1], e.Args[0], true), known(e.Lambda != nil && !fails(e.Lambda.Body))))
 	case strings.Contains(e.Name, "validate") || strings.Contains(e.Name, "assert"):
-		a.assume(a.truth(a.derive("valid "+e.Name, Boolean, args...)))
+		for _, arg := range args {
+			a.assume(a.not(a.where(arg, func(alt alternative) formula { return known(alt.isTracedUndef()) })))
+		}
+	case e.Name == "pick" && !isSwitch(e.Args[len(args)-1]):
+		return opaque(a.intern(e.Name, identities(args)...), Any&^Undef), true
 	}
 	return value{}, false
+}
+
+// isSwitch reports whether a default is one that a later test could tell from a given value.
+func isSwitch(e syntax.Expr) bool {
+	switch e.(type) {
+	case *syntax.Bool, *syntax.Array, *syntax.Hash:
+		return true
+	}
+	return false
+}
+
+// alwaysFails reports whether a function that is written in Puppet is only there to call fail().
+func (a *analysis) alwaysFails(name string) bool {
+	if !strings.Contains(name, "::") {
+		return false
+	}
+	d := a.repo.Function(name)
+	return d != nil && d.Node != nil && len(d.Node.(*syntax.Function).Body.Statements) == 1 && fails(d.Node.(*syntax.Function).Body)
 }
 
 func fails(b *syntax.Block) bool {

@@ -21,6 +21,10 @@ type Read struct {
 	// Printed says that the value is output as it is. Method is what is called on it, or "".
 	Printed bool
 	Method  string
+	// OnlyTruth says that this read is a condition by itself, and that the template tests the variable in no other way.
+	OnlyTruth bool
+	// LacksSigil says that it is written without "@", which Ruby takes for a method.
+	LacksSigil bool
 }
 
 // nilMethods are those that nil has too.
@@ -29,10 +33,14 @@ var nilMethods = []string{
 	"==", "!=", "!", "=~", "!~", "===", "eql?", "equal?", "to_json", "to_yaml", "dup", "clone", "&", "|",
 }
 
+// templateMethods are those of a template that a variable could be named like.
+var templateMethods = []string{"scope", "file", "classes", "tags", "all_tags", "class", "hash", "method", "binding", "rand", "format", "test"}
+
 // reader collects the reads of one template.
 type reader struct {
-	reads            []*Read
-	assigned, tested map[string]bool
+	reads []*Read
+	// compared holds the variables that a method is called on.
+	assigned, tested, compared map[string]bool
 }
 
 // context is what surrounds a node of a template.
@@ -43,10 +51,10 @@ type context struct {
 
 // Reads returns the places where a template reads Puppet's variables, without those that it sets itself.
 func Reads(template *parser.File) []*Read {
-	r := reader{assigned: map[string]bool{}, tested: map[string]bool{}}
+	r := reader{assigned: map[string]bool{}, tested: map[string]bool{}, compared: map[string]bool{}}
 	r.visit(template.Body, context{parent: template.Body})
 	for _, read := range r.reads {
-		read.Tested = r.tested[read.Name]
+		read.Tested, read.OnlyTruth = r.tested[read.Name], read.OnlyTruth && !r.compared[read.Name]
 	}
 	return slices.DeleteFunc(r.reads, func(read *Read) bool { return r.assigned[read.Name] })
 }
@@ -59,8 +67,17 @@ func (r *reader) visit(n *parser.Node, c context) {
 		r.add(&Read{Node: n, Name: name, IsFact: isFact, Conditional: c.conditional}, c)
 		return
 	}
-	if n.Kind == parser.Call && n.Text == "has_variable?" && len(n.Args()) == 1 {
+	switch {
+	case n.Kind == parser.Seq && len(n.Kids) == 1:
+		r.visit(n.Kids[0], c)
+		return
+	case n.Kind == parser.Def:
+		r.assigned[n.Text] = true
+	case n.Kind != parser.Call:
+	case n.Text == "has_variable?" && len(n.Args()) == 1:
 		r.tested[n.Args()[0].Text] = true
+	case n.Flags&parser.Bare != 0 && n.Receiver() == nil && !c.inTest && !slices.Contains(templateMethods, n.Text):
+		r.reads = append(r.reads, &Read{Node: n, Name: n.Text, LacksSigil: true})
 	}
 	for i, kid := range n.Kids {
 		inner := context{n, c.inTest, c.conditional}
@@ -81,7 +98,8 @@ func (r *reader) add(read *Read, c context) {
 	case parent.Kind == parser.Targets, (parent.Kind == parser.Assign || parent.Kind == parser.OpAssign) && parent.Kids[0] == read.Node:
 		r.assigned[read.Name] = true
 	case parent.Kind != parser.Call:
-	case parent.Receiver() != read.Node:
+		read.OnlyTruth = parent.Kind == parser.If && parent.Kids[0] == read.Node
+	case parent.Receiver() == nil || unwrapped(parent.Receiver()) != read.Node:
 		read.Printed = parent.Text == "<<"
 		c.inTest = c.inTest || parent.Text == "Array"
 	case parent.Text == "to_s":
@@ -92,8 +110,17 @@ func (r *reader) add(read *Read, c context) {
 		read.Method = parent.Text
 		c.inTest = false
 	}
+	r.compared[read.Name] = r.compared[read.Name] || c.parent.Kind == parser.Call && (!read.Printed || c.inTest)
 	r.tested[read.Name] = r.tested[read.Name] || c.inTest
 	r.reads = append(r.reads, read)
+}
+
+// unwrapped looks through parentheses.
+func unwrapped(n *parser.Node) *parser.Node {
+	for n.Kind == parser.Seq && len(n.Kids) == 1 {
+		n = n.Kids[0]
+	}
+	return n
 }
 
 // variableOf recognises @name, scope['name'], scope.lookupvar('name') and @facts['name'].
@@ -159,6 +186,12 @@ func (a *analysis) readFromERB(use Use) {
 		return
 	}
 	found, searched := a.resolve(use.Name)
+	if use.ERB.LacksSigil {
+		if use.Kind = NoSigil; found != nil {
+			a.report(use)
+		}
+		return
+	}
 	if found == nil {
 		a.reportMissing(use, searched)
 		return
@@ -166,12 +199,18 @@ func (a *analysis) readFromERB(use Use) {
 	use.Kind = Visible
 	a.report(use)
 	switch read := use.ERB; {
+	case read.OnlyTruth && !found.value().canBe(test{}):
+		use.Kind = EmptyTested
+		a.reportTraced(found.value(), String, use)
 	case read.Tested || read.Conditional:
 	case read.Method != "":
 		use.Kind, use.Operation = Indexed, read.Method
 		a.reportTraced(found.value(), Undef, use)
 	case read.Printed:
 		use.Kind = Interpolated
-		a.reportTraced(found.value(), Undef, use)
+		a.interpolate(found.value(), use)
+		for _, h := range found.holes {
+			a.pass(h)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"puppet-impact/internal/fleet"
 	"puppet-impact/internal/syntax"
 )
 
@@ -37,8 +38,8 @@ func (a *analysis) eval(e syntax.Expr) value {
 	case *syntax.Access:
 		return a.access(e)
 	case *syntax.Assignment:
-		v := a.eval(e.Value)
-		a.assign(e.Target, v)
+		v, holes := a.evalHeld(e.Value)
+		a.assign(e.Target, v, holes)
 		return v
 	case *syntax.Unary:
 		if e.Op == syntax.OpNot {
@@ -94,9 +95,12 @@ func (a *analysis) literal(e syntax.Expr) value {
 // children follows the expressions below a node whose own meaning does not matter.
 func (a *analysis) children(n syntax.Node) {
 	syntax.Children(n, func(child syntax.Node) {
-		if e, ok := child.(syntax.Expr); ok {
-			a.eval(e)
-		} else {
+		switch child := child.(type) {
+		case syntax.Expr:
+			a.eval(child)
+		case *syntax.ResourceBody:
+			a.resourceBody(child)
+		default:
 			a.children(child)
 		}
 	})
@@ -115,11 +119,7 @@ func (a *analysis) interpolation(e *syntax.Interpolation) value {
 	ids, constant := make([]identity, len(e.Parts)), true
 	for i, part := range e.Parts {
 		v := a.eval(part)
-		if !a.inMessage {
-			a.reportTraced(v, Undef, Use{
-				Kind: Interpolated, Node: part, Name: nameOf(part), Before: textAt(e.Parts, i-1), After: textAt(e.Parts, i+1),
-			})
-		}
+		a.interpolate(v, Use{Kind: Interpolated, Node: part, Name: nameOf(part), Before: textAt(e.Parts, i-1), After: textAt(e.Parts, i+1)})
 		piece, ok := v.only()
 		text.WriteString(piece)
 		ids[i], constant = v.id, constant && ok && text.Len() < maxText
@@ -152,7 +152,7 @@ func textAt(parts []syntax.Expr, i int) string {
 func (a *analysis) render(e *syntax.Render) {
 	use := Use{Kind: Interpolated, Node: e.X, Name: nameOf(e.X)}
 	use.Before, use.After = around(a.source.Text, e.Start)
-	a.reportTraced(a.eval(e.X), Undef, use)
+	a.interpolate(a.eval(e.X), use)
 }
 
 // around returns the text of a template's line on either side of the tag that holds an offset.
@@ -186,13 +186,11 @@ func (a *analysis) access(e *syntax.Access) value {
 	if name := nameOf(e.X); name == "facts" || name == "::facts" {
 		if fact, ok := e.Keys[0].(*syntax.String); ok && len(keys) == 1 {
 			a.report(Use{Kind: Fact, Node: e, Name: fact.Value})
+			a.probed[fact.Value] = a.probed[fact.Value] || !fleet.IsLegacyFact(fact.Value)
 		}
 	}
 	a.need(x, e.X, "[]")
-	ids := []identity{x.id}
-	for _, key := range keys {
-		ids = append(ids, key.id)
-	}
+	ids := append(identities(keys), x.id)
 	if syntax.IsType(e) {
 		return opaque(a.intern("[]", ids...), Other|Array)
 	}

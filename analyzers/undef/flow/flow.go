@@ -38,6 +38,8 @@ const (
 	ComparedToQuoted
 	// Fact is $facts['name'] or fact('name').
 	Fact
+	// NoSigil is a variable in scope that an ERB template names without its "@".
+	NoSigil
 	// Visible is a variable that an ERB template reads and that is in scope at one of its calls.
 	Visible
 )

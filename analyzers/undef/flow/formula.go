@@ -9,7 +9,7 @@ const (
 	always
 )
 
-// maxSteps bounds the work on one body. The largest classes of popular modules take a tenth of it.
+// maxSteps bounds the work on one body.
 const maxSteps = 400_000
 
 // tooComplex is the panic that ends the analysis of a body.

@@ -23,6 +23,7 @@ type variable struct {
 	value func() value
 	// origin is its first assignment.
 	origin *Origin
+	holes  []hole
 }
 
 func newScope(parent *scope) *scope { return &scope{variables: map[string]*variable{}, parent: parent} }
@@ -83,20 +84,21 @@ func targets(e syntax.Expr) (list []*syntax.Variable) {
 	return list
 }
 
-func (a *analysis) assign(target syntax.Expr, v value) {
+func (a *analysis) assign(target syntax.Expr, v value, holes []hole) {
 	single, ok := target.(*syntax.Variable)
 	if !ok {
 		for _, part := range targets(target) {
-			a.assign(part, opaque(a.fresh(), Any))
+			a.assign(part, opaque(a.fresh(), Any), holes)
 		}
 		return
 	}
 	old := a.scope.variables[single.Name]
 	sum := value{id: v.id}
-	updated := &variable{set: a.path, value: func() value { return sum }, origin: a.origin(Assigned, single, single.Name)}
+	updated := &variable{set: a.path, holes: holes, value: func() value { return sum }, origin: a.origin(Assigned, single, single.Name)}
 	if old != nil {
 		sum = value{a.fresh(), slices.Clone(old.value().alternatives)}
 		updated.set, updated.origin = a.or(old.set, a.path), old.origin
+		updated.holes = slices.Concat(old.holes, holes)[:min(len(old.holes)+len(holes), maxHoles)]
 	}
 	a.merge(&sum, a.path, v)
 	a.scope.variables[single.Name] = updated
@@ -122,7 +124,7 @@ func (a *analysis) find(s *scope, name string) *variable {
 	}
 	sum := value{a.fresh(), slices.Clone(inner.value().alternatives)}
 	a.merge(&sum, a.not(inner.set), outer.value())
-	return &variable{a.or(inner.set, outer.set), func() value { return sum }, inner.origin}
+	return &variable{a.or(inner.set, outer.set), func() value { return sum }, inner.origin, inner.holes}
 }
 
 // resolve finds a variable by any kind of name. It also returns the scope that it searched, which is
@@ -148,9 +150,16 @@ func (a *analysis) read(n *syntax.Variable) value {
 		}
 		return opaque(a.intern("$"+strings.TrimPrefix(n.Name, "::")), Any)
 	}
+	for _, h := range found.holes {
+		a.pass(h)
+	}
 	v := found.value()
 	if unset := a.not(found.set); a.and(a.path, unset) != never {
-		if key := (reportKey{Unset, found.origin}); !a.reported[key] && a.reachable(unset) {
+		key := reportKey{kind: Unset, origin: found.origin}
+		if found.origin.Owner != a.owner {
+			key = reportKey{kind: Unset, when: unset}
+		}
+		if !a.reported[key] && a.reachable(unset) {
 			a.reported[key] = true
 			a.report(Use{Kind: Unset, Node: n, Name: n.Name, Origin: found.origin})
 		}

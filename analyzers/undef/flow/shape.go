@@ -108,7 +108,7 @@ func (s *shaper) parameterised(name string, shape Shape, parameters []syntax.Exp
 			return Shape{Switches: []string{boolText(b.Value)}}
 		}
 	default:
-		shape.Narrow = shape.Kinds & (Integer | Float)
+		shape.Narrow |= shape.Kinds & (Integer | Float)
 	}
 	return shape
 }

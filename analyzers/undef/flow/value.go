@@ -124,12 +124,18 @@ func known(holds bool) formula {
 
 func (alt alternative) isTracedUndef() bool { return alt.origin != nil && alt.kinds == Undef }
 
+func identities(values []value) []identity {
+	ids := make([]identity, len(values))
+	for i, v := range values {
+		ids[i] = v.id
+	}
+	return ids
+}
+
 // derive returns the result of an operation that is not modelled.
 func (a *analysis) derive(operation string, kinds Kinds, operands ...value) value {
-	ids := make([]identity, len(operands))
 	fromUndef, subject := never, identity(0)
-	for i, operand := range operands {
-		ids[i] = operand.id
+	for _, operand := range operands {
 		for _, alt := range operand.alternatives {
 			if alt.isTracedUndef() || alt.trust == guarding {
 				fromUndef = a.or(fromUndef, alt.when)
@@ -138,7 +144,7 @@ func (a *analysis) derive(operation string, kinds Kinds, operands ...value) valu
 			}
 		}
 	}
-	v := opaque(a.intern(operation, ids...), kinds)
+	v := opaque(a.intern(operation, identities(operands)...), kinds)
 	if subject != 0 {
 		v.alternatives[0].subject = subject
 	}

@@ -1,0 +1,9 @@
+package deploy
+
+import (
+	"testing"
+
+	"puppet-impact/analyzers/linttest"
+)
+
+func TestCases(t *testing.T) { linttest.Run(t, Checks...) }

@@ -1,0 +1,9 @@
+package undef
+
+import (
+	"testing"
+
+	"puppet-impact/analyzers/linttest"
+)
+
+func TestCases(t *testing.T) { linttest.Run(t, Checks...) }
