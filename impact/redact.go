@@ -1,6 +1,7 @@
 package impact
 
 import (
+	"cmp"
 	"maps"
 	"net/netip"
 	"slices"
@@ -68,40 +69,59 @@ func (s *secrets) redact(r *Report) {
 		return
 	}
 	var pairs []string
-	longestFirst := func(a, b string) int { return len(b) - len(a) }
+	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
 	for _, text := range slices.SortedFunc(maps.Keys(s.texts), longestFirst) {
 		pairs = append(pairs, text, value.Mask)
 	}
-	replacer := strings.NewReplacer(pairs...)
-	mask := func(texts ...*string) {
-		for _, text := range texts {
-			*text = replacer.Replace(*text)
-		}
+	m := masker{strings.NewReplacer(pairs...)}
+	for i := range r.Changes {
+		m.change(&r.Changes[i])
 	}
-	for _, change := range r.Changes {
-		for _, variant := range change.Variants {
-			for i := range variant.Parameters {
-				p := &variant.Parameters[i]
-				mask(&p.Old, &p.New, &p.Diff)
-			}
+	for _, reaches := range [][]Reach{r.Plan.Restarts, r.Plan.Execs} {
+		for i := range reaches {
+			m.mask(&reaches[i].Resource)
 		}
 	}
 	for i := range r.Notes {
-		mask(&r.Notes[i])
+		m.mask(&r.Notes[i])
 	}
 	for i := range r.Doubts {
-		mask(&r.Doubts[i].What, &r.Doubts[i].Why, &r.Doubts[i].Remedy)
+		m.mask(&r.Doubts[i].What, &r.Doubts[i].Why, &r.Doubts[i].Remedy)
 	}
 	for i := range r.Findings {
-		f := &r.Findings[i]
-		mask(&f.Message, &f.Remedy, &f.Excerpt)
-		for _, steps := range [][]rules.Step{f.Related, f.Flow} {
-			for i := range steps {
-				mask(&steps[i].Message)
-			}
-		}
-		f.Fixes = slices.DeleteFunc(f.Fixes, func(fix rules.Fix) bool {
-			return slices.ContainsFunc(fix.Edits, func(e rules.Edit) bool { return replacer.Replace(e.Text) != e.Text })
-		})
+		m.finding(&r.Findings[i])
 	}
+}
+
+type masker struct{ *strings.Replacer }
+
+func (m masker) mask(texts ...*string) {
+	for _, text := range texts {
+		*text = m.Replace(*text)
+	}
+}
+
+func (m masker) change(c *Change) {
+	m.mask(&c.Resource)
+	for _, variant := range c.Variants {
+		for i := range variant.Parameters {
+			p := &variant.Parameters[i]
+			m.mask(&p.Old, &p.New, &p.Diff)
+		}
+		for i := range variant.Ordering {
+			m.mask(&variant.Ordering[i])
+		}
+	}
+}
+
+func (m masker) finding(f *rules.Finding) {
+	m.mask(&f.Message, &f.Remedy, &f.Excerpt)
+	for _, steps := range [][]rules.Step{f.Related, f.Flow} {
+		for i := range steps {
+			m.mask(&steps[i].Message)
+		}
+	}
+	f.Fixes = slices.DeleteFunc(f.Fixes, func(fix rules.Fix) bool {
+		return slices.ContainsFunc(fix.Edits, func(e rules.Edit) bool { return m.Replace(e.Text) != e.Text })
+	})
 }

@@ -73,11 +73,16 @@ func newJudge(nodes []*outcome, whole bool) *judge {
 
 // evidence returns the level that the catalogs call for, and words it.
 func (j *judge) evidence(t tally) (rules.Level, string) {
-	if t.failed > 0 {
-		return rules.LevelDanger, fmt.Sprintf("breaks %d of %s", t.failed, phrase.Count(j.total, "node"))
+	fleet := phrase.Count(j.total, "node")
+	if j.standIn {
+		fleet = phrase.Count(j.total, "stand-in node")
 	}
-	text := fmt.Sprintf("changes %d of %s", t.changed, phrase.Count(j.total, "node"))
+	text := fmt.Sprintf("changes %d of %s", t.changed, fleet)
 	switch whole := j.whole && !j.standIn; {
+	case t.failed > 0:
+		return rules.LevelDanger, fmt.Sprintf("breaks %d of %s", t.failed, fleet)
+	case t.changed == 0 && j.uncertain > 0:
+		return rules.LevelSafe, "changes nothing in what could be compiled"
 	case t.changed == 0:
 		return rules.LevelSafe, "changes none of the catalogs"
 	case whole && t.changed*2 > j.total:
@@ -147,9 +152,13 @@ func (j *judge) hold(e *edit) string {
 	case !j.whole:
 		return "other nodes may exist (--whole-fleet says that none do)"
 	case j.uncertain > 0:
-		return phrase.Count(j.uncertain, "node") + phrase.Pick(j.uncertain, " is", " are") + " uncertain"
+		return j.uncertainty()
 	}
 	return ""
+}
+
+func (j *judge) uncertainty() string {
+	return phrase.Count(j.uncertain, "node") + phrase.Pick(j.uncertain, " is", " are") + " uncertain"
 }
 
 func functionName(file string) string {
@@ -175,7 +184,7 @@ func (j *judge) verdict(r *Impact, edits []*edit) {
 		if len(edits) == 0 {
 			floor = rules.LevelWarning
 		}
-		reasons = append(reasons, reason{floor, fmt.Sprintf("%s uncertain", phrase.Count(j.uncertain, "node")+phrase.Pick(j.uncertain, " is", " are"))})
+		reasons = append(reasons, reason{floor, j.uncertainty()})
 	}
 	if len(reasons) == 0 {
 		reasons = []reason{{text: "only documentation, comments or layout differ"}}
