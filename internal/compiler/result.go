@@ -108,5 +108,8 @@ func (e *Error) Error() string {
 	return out.String()
 }
 
+// IsLookup reports whether a lookup failed, which Ruby can rescue apart from other faults.
+func (e *Error) IsLookup() bool { return e.Code == Lookup }
+
 // Unwrap returns the Cause.
 func (e *Error) Unwrap() error { return e.Cause }

@@ -2,7 +2,9 @@ package differential
 
 import (
 	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,11 +20,16 @@ import (
 func TestAgreesWithPuppet(t *testing.T) {
 	suites := loadSuites(t)
 	if *record != "" {
-		consultPuppet(t, suites)
+		consultPuppet(t, slices.DeleteFunc(slices.Clone(suites), (*suite).usesRealModules))
+		if i := slices.IndexFunc(suites, (*suite).usesRealModules); i >= 0 {
+			consultPuppet(t, suites[i:i+1], "--modulepath", suites[i].modulePath()[0])
+		}
 	}
 	for _, s := range suites {
 		t.Run(filepath.Base(s.path), func(t *testing.T) {
-			t.Parallel()
+			if t.Parallel(); s.usesRealModules() && os.Getenv("PUPPET_REFERENCE") == "" {
+				t.Skip("needs $PUPPET_REFERENCE")
+			}
 			agreed := 0
 			for _, c := range s.cases {
 				result := c.compile(t)
@@ -58,9 +65,10 @@ func (c *testCase) compile(t *testing.T) []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	env := environment.New(files.NewTree(new(files.Store), checkout, files.Access{Mounts: []files.Mount{
+	modules := c.suite.modulePath()
+	env := environment.New(files.NewTree(new(files.Store), checkout, files.Access{Folders: modules, Mounts: []files.Mount{
 		{From: environment.ServerCodeDir + "/environments/production", To: "."},
-	}}), environment.Config{})
+	}}), environment.Config{BaseModulePath: modules})
 	result := compiler.New(env, compiler.Options{}).Compile(t.Context(), fleet.NewNode(nodeName, facts.(*value.Hash)))
 	if result.Err != nil {
 		return failed(result.Err.Error())

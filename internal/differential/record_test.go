@@ -12,7 +12,7 @@ import (
 var record = flag.String("record", "", "run real Puppet: new records the cases without a result, all records every case, check compares")
 
 // consultPuppet does what -record asks for, with all the cases in one Ruby process.
-func consultPuppet(t *testing.T, suites []*suite) {
+func consultPuppet(t *testing.T, suites []*suite, flags ...string) {
 	reference := os.Getenv("PUPPET_REFERENCE")
 	if reference == "" || *record != "new" && *record != "all" && *record != "check" {
 		t.Fatal("-record takes new, all or check, and needs PUPPET_REFERENCE: see scripts/install-reference")
@@ -30,7 +30,11 @@ func consultPuppet(t *testing.T, suites []*suite) {
 			cases = append(cases, c)
 		}
 	}
+	if cases == nil {
+		return
+	}
 	puppet := exec.CommandContext(t.Context(), filepath.Join(reference, "bin", "ruby8"), "../../scripts/puppet-catalogs", "--cases", in, "--out", out)
+	puppet.Args = append(puppet.Args, flags...)
 	if output, err := puppet.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}

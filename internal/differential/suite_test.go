@@ -57,6 +57,16 @@ func loadSuites(t *testing.T) (suites []*suite) {
 	return suites
 }
 
+// usesRealModules reports whether the cases call the modules of $PUPPET_REFERENCE, which are not in the project.
+func (s *suite) usesRealModules() bool { return filepath.Base(s.path) == "real-modules.txtar" }
+
+func (s *suite) modulePath() []string {
+	if !s.usesRealModules() {
+		return nil
+	}
+	return []string{filepath.Join(os.Getenv("PUPPET_REFERENCE"), "modules8")}
+}
+
 func (s *suite) parse() {
 	var before []string
 	var last *testCase

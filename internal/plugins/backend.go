@@ -16,21 +16,16 @@ var (
 	errNotFound  = errors.New("not_found was called outside a Hiera backend")
 )
 
-// lookupContext is the last argument of a Hiera backend. It is a value so that it can pass a dispatch.
+// lookupContext is the last argument of a Hiera backend.
 type lookupContext struct {
 	*hierasim.Backend
 	cache *ruby.Hash
 }
 
-func (*lookupContext) Kind() value.Kind               { return value.KindRich }
-func (*lookupContext) String() string                 { return contextTypeName }
-func (*lookupContext) Data() value.Value              { return value.Str(contextTypeName) }
-func (c *lookupContext) Equal(other value.Value) bool { return other == c }
-
 // CallBackend calls a function as [hierasim.Host] describes.
 func (s *Session) CallBackend(scope Scope, function *Function, backend *hierasim.Backend, key []value.Value) (value.Value, error) {
 	if s.contexts[backend] == nil {
-		remember(&s.contexts, backend, &lookupContext{backend, ruby.NewHash()})
+		remember(&s.contexts, backend, &opaque{ruby.NewObject(contextClass, &lookupContext{backend, ruby.NewHash()})})
 	}
 	args := []value.Value{backend.Options, s.contexts[backend]}
 	switch backend.Kind {

@@ -15,6 +15,14 @@ import (
 // boxed is the Data of an object that stands for a Puppet value. That of a Sensitive is its Ruby content instead.
 type boxed struct{ value.Value }
 
+// opaque is a Ruby object that passes through Puppet's dispatch as an argument, such as a scope.
+type opaque struct{ object *ruby.Object }
+
+func (*opaque) Kind() value.Kind               { return value.KindRich }
+func (o *opaque) String() string               { return ruby.ClassOf(o.object).Name() }
+func (o *opaque) Data() value.Value            { return value.Str(o.String()) }
+func (o *opaque) Equal(other value.Value) bool { return other == o }
+
 var (
 	boxClass       = ruby.NewClass("Puppet::Pops::Types::PuppetObject", ruby.ObjectClass)
 	typeClass      = ruby.NewClass("Puppet::Pops::Types::PAnyType", boxClass)
@@ -49,8 +57,8 @@ func wrap(vm *ruby.VM, v value.Value) ruby.Value {
 		return vm.MarkSecret(ruby.NewObject(sensitiveClass, vm.FromValue(v.Value)))
 	case datafile.Symbol:
 		return ruby.Symbol(v)
-	case *lookupContext:
-		return ruby.NewObject(contextClass, v)
+	case *opaque:
+		return v.object
 	case *value.Deferred:
 		class = deferredClass
 	case *types.Resource:
@@ -83,8 +91,8 @@ func unwrap(vm *ruby.VM, v ruby.Value) value.Value {
 		switch data := v.Data.(type) {
 		case boxed:
 			return data.Value
-		case *lookupContext:
-			return data
+		case *lookupContext, scopeData:
+			return &opaque{v}
 		case *Resource:
 			if data.Type == "Class" {
 				return types.NewClass(data.Title)
@@ -229,16 +237,13 @@ func defineTypeTools(namespace *ruby.Class) {
 		s := sessionOf(c.VM)
 		return c.FromValue(s.parseType(c.Text(0)+" ", s.resolver(nil)))
 	})
+	native.Embed(namespace, "Iterator", iteratorSource)
 	native.Static(native.Module(namespace, "Iterable"), "asserted_iterable", 2, 3, func(c native.Call) ruby.Value {
 		items, err := types.Items(c.ToValue(c.Args[1]))
 		if err != nil {
 			c.Raise(ruby.ArgumentError, "%v", err)
 		}
-		iterable := c.FromValue(value.NewArray(items...))
-		c.DefineMethod(c.SingletonClass(iterable), "hash_style?", ruby.NewProc(func(vm *ruby.VM, _ []ruby.Value) ruby.Value {
-			return ruby.Bool(vm.IsA(c.Args[1], ruby.HashClass))
-		}))
-		return iterable
+		return c.VM.Call(c.Const("Puppet::Pops::Types::Iterator"), "new", c.FromValue(value.NewArray(items...)), ruby.Bool(c.IsA(c.Args[1], ruby.HashClass)))
 	})
 }
 

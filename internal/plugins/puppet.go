@@ -18,8 +18,12 @@ var (
 	environmentModule = ruby.NewModule("Puppet::Node::Environment")
 )
 
-//go:embed lib/cache.rb
-var cacheSource string
+var (
+	//go:embed lib/cache.rb
+	cacheSource string
+	//go:embed lib/iterator.rb
+	iteratorSource string
+)
 
 // definePuppet defines the module Puppet and all in it.
 func definePuppet() {
@@ -102,6 +106,7 @@ func defineSettings(puppet *ruby.Class) {
 		}
 		return c.Outside("Puppet.settings", "a setting of the server")
 	})
+	native.Static(puppet, "features", 0, 0, func(c native.Call) ruby.Value { return c.Outside("Puppet.features", "to know what is installed") })
 	native.Refused(puppet, "Network HTTP SSL", "the network")
 }
 

@@ -81,6 +81,8 @@ func (f *reachFinder) file(sources *files.Parser[*source], blob *files.Blob) {
 		switch {
 		case n.Kind == parser.IVar && sources == erbSources:
 			f.variables = append(f.variables, n.Text[1:])
+		case n.Kind == parser.Unsupported:
+			f.allVariables = true // its text was not parsed
 		case n.Kind == parser.Const:
 			f.open = f.open || n.Text == "Hiera" || n.Text == "Lookup"
 		case n.Kind == parser.Call && n.Text == "environment":

@@ -53,6 +53,12 @@ type Scope interface {
 	Skip(cause *value.Cause)
 }
 
+// lookupFailure is an error from a Scope that says whether Ruby knows it as a LookupError.
+type lookupFailure interface {
+	error
+	IsLookup() bool
+}
+
 // Resource is what Ruby sees of a resource while the catalog is being compiled.
 type Resource struct {
 	// Type is capitalised as in a reference.

@@ -33,7 +33,7 @@ type Session struct {
 	// loans are the variables that the calls in progress hold. Those of the innermost start at firstLoan.
 	loans     []loan
 	firstLoan int
-	contexts  map[*hierasim.Backend]*lookupContext
+	contexts  map[*hierasim.Backend]*opaque
 	fileData  map[string]ruby.Value
 	// cache is what cache_param gives.
 	cache ruby.Value
@@ -147,7 +147,7 @@ func (s *Session) check(err error) {
 	class := parseError
 	if errors.Is(err, functions.ErrBreak) {
 		class = ruby.StopIteration
-	} else if strings.Contains(err.Error(), "did not find a value for") {
+	} else if failure, ok := errors.AsType[lookupFailure](err); ok && failure.IsLookup() {
 		class = lookupError
 	}
 	s.raiseAs(class, err)

@@ -69,6 +69,9 @@ func (l *Loader) library(reads *trace.Set, name, from string) *files.Blob {
 	})
 }
 
+// puppetX is the file in which Puppet opens the namespace for the libraries of modules.
+var puppetX = &files.Blob{Path: "puppet_x.rb", Text: "module PuppetX; end"}
+
 // isProvided reports whether a name given to require is part of Ruby, of Puppet or of what Puppet loads.
 func isProvided(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
@@ -93,6 +96,8 @@ func (s *Session) require(name, from string) bool {
 	switch blob := s.loader.library(s.reads, name, from); {
 	case blob != nil:
 		return s.runOnce(blob)
+	case from == "" && name == "puppet_x":
+		return s.runOnce(puppetX)
 	case from == "" && isProvided(name):
 	case from != "" && !s.loader.env.LacksAny(s.reads):
 		s.vm.Raise(ruby.LoadError, "cannot load such file -- %s", name)

@@ -58,6 +58,16 @@ func defineEncoding() {
 		if len(c.args) > 0 {
 			s.binary = c.isBinaryEncoding(c.args[0])
 		}
+		if style := options.Get(c.VM, Symbol("xml")); style != nil && options.Len() == 1 && !s.binary {
+			text := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(s.Text())
+			if style == Symbol("attr") {
+				text = `"` + strings.NewReplacer(`"`, "&quot;", "'", "&apos;").Replace(text) + `"`
+			}
+			if c.TaintOf(s) != 0 {
+				return NewString(text).markWhole()
+			}
+			return NewString(text)
+		}
 		plain := rubytext.IsASCII(s.Text()) || !s.binary && !c.self.binary && len(c.args) < 2 && utf8.ValidString(s.text)
 		for key := range options.All(c.VM) {
 			plain = plain && (key == Symbol("invalid") || key == Symbol("undef") || key == Symbol("replace"))

@@ -32,7 +32,7 @@ func defineOutside() {
 	native.Refused(resolv, "DNS Hosts", "DNS")
 	embedLibrary(resolv, "IPv4 IPv6 AddressRegex", "resolv")
 
-	for _, name := range []string{"`", "system", "exec", "spawn", "fork"} {
+	for _, name := range []string{"system", "exec", "spawn", "fork"} {
 		native.ModuleFunction(ruby.KernelModule, name, 0, ruby.Variadic, func(c native.Call) ruby.Value {
 			// The program may be a script in the repo, so the result is not fixed by the arguments.
 			return c.Refuse("Kernel#"+name, programs)
@@ -50,6 +50,7 @@ func defineOutside() {
 func defineEnvironment() {
 	env := native.Module(ruby.ObjectClass, "ENV")
 	native.Unknowns(env, "fetch key? has_key? include? to_h to_hash", process)
+	native.Static(env, "[]= store delete", 1, 2, func(c native.Call) ruby.Value { return c.Refuse("ENV", process) })
 	native.Static(env, "[]", 1, 1, func(c native.Call) ruby.Value {
 		// stdlib reads this on every deprecation, and it decides nothing but a line in the log.
 		if c.Text(0) == "STDLIB_LOG_DEPRECATIONS" {
