@@ -90,15 +90,17 @@ func reportEscape(pass *analyzers.Pass, node *analyzers.Node, inclusion catalog.
 		return
 	}
 	holders := append(g.Containers(by), by)
+	isLater, isEarlier := reached(g, escaping, graph.Later), reached(g, escaping, graph.Earlier)
+	// An included class that its includer waits for need not wait with it.
+	isPrerequisite := slices.ContainsFunc(g.Contents(by), isLater)
 	for _, edge := range edges {
 		other, isBefore := g.Start(edge.From), slices.Contains(holders, g.Start(edge.From))
 		if isBefore {
 			other = edge.To
 		}
 		others := resourcesOf(g, other)
-		// An included class that its includer waits for is a prerequisite, and need not wait with it.
-		if len(others) == 0 || other == class || anyPrecedes(g, escaping, others) || anyPrecedes(g, others, escaping) ||
-			!isBefore && anyPrecedes(g, escaping, g.Contents(by)) {
+		isOrdered := slices.ContainsFunc(others, isLater) || slices.ContainsFunc(others, isEarlier)
+		if len(others) == 0 || isOrdered || isPrerequisite && !isBefore {
 			continue
 		}
 		first, then := others, escaping
@@ -122,11 +124,14 @@ func reportEscape(pass *analyzers.Pass, node *analyzers.Node, inclusion catalog.
 // includes do. Anchors do nothing, and so do not count.
 func resourcesOf(g *graph.Graph, v graph.Vertex) (found []graph.Vertex) {
 	isAnchor := func(v graph.Vertex) bool { return g.Resource(v).Type == "Anchor" }
-	for classes := []graph.Vertex{v}; len(found) == 0; {
-		var included []graph.Vertex
+	for classes := []graph.Vertex{v}; classes != nil; {
 		for _, class := range classes {
 			found = append(found, slices.DeleteFunc(g.Contents(class), isAnchor)...)
 		}
+		if len(found) > 0 {
+			break
+		}
+		var included []graph.Vertex
 		for _, inclusion := range g.Catalog.Inclusions {
 			// A class comes after its first includer in the catalog, so this ends.
 			by, class := g.VertexOf(inclusion.By), g.VertexOf(inclusion.Class)
@@ -134,26 +139,20 @@ func resourcesOf(g *graph.Graph, v graph.Vertex) (found []graph.Vertex) {
 				included = append(included, class)
 			}
 		}
-		if classes = included; classes == nil {
-			break
-		}
+		classes = included
 	}
 	return found
 }
 
-func anyPrecedes(g *graph.Graph, earlier, later []graph.Vertex) (found bool) {
-	wanted := make(map[graph.Vertex]bool, len(later))
-	for _, v := range later {
-		wanted[v] = true
+// reached returns a test for some vertices, and for all that edges lead to from them.
+func reached(g *graph.Graph, from []graph.Vertex, direction graph.Direction) func(graph.Vertex) bool {
+	found := make([]bool, g.Size())
+	for _, v := range from {
+		found[v] = true
 	}
-	if slices.ContainsFunc(earlier, func(v graph.Vertex) bool { return wanted[v] }) {
-		return true
-	}
-	g.WalkFrom(earlier, graph.Later, func(_ graph.Edge, far graph.Vertex) graph.Next {
-		if found = wanted[far]; found {
-			return graph.Finish
-		}
+	g.WalkFrom(from, direction, func(_ graph.Edge, far graph.Vertex) graph.Next {
+		found[far] = true
 		return graph.Follow
 	})
-	return found
+	return func(v graph.Vertex) bool { return found[v] }
 }
