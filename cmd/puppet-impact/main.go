@@ -15,13 +15,14 @@ func main() {
 	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() {
-		stop()
 		// Work that watches the context has ended by then. A read of standard input would not.
 		time.Sleep(time.Second)
 		os.Exit(int(exitUnable))
 	})
 	c := &command{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv}
-	os.Exit(int(c.run(ctx, os.Args[1:])))
+	code := c.run(ctx, os.Args[1:])
+	stop()
+	os.Exit(int(code))
 }
 
 // tuneCollector trades memory for time, as suits a batch process whose live heap is small and whose

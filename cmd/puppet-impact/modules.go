@@ -103,9 +103,9 @@ func (c *command) fetchModules(ctx context.Context, comparison workspace.Compari
 		case download.Err != nil:
 			failed++
 			c.tell("%s, %s: %v", download.Name, download.Pin, download.Err)
-		case download.Outcome.Version != "":
+		case download.Resolved != "":
 			fetched++
-			c.tell("fetched %s %s", download.Name, download.Outcome.Version)
+			c.tell("fetched %s %s", download.Name, download.Resolved)
 		}
 	}
 	if err := w.Head.PuppetfileErr; err != nil {

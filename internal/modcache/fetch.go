@@ -22,9 +22,9 @@ type Fetcher struct {
 
 // Outcome is what became of one Want.
 type Outcome struct {
-	// Version is the release or commit that was fetched, or "" if the cache had it already.
-	Version string
-	Err     error
+	// Resolved is the release or commit that was fetched, or "" if the cache had it already.
+	Resolved string
+	Err      error
 }
 
 // Fetch brings in what the cache lacks, and resolves floating pins anew. The outcomes match wants.
@@ -40,7 +40,7 @@ func (f *Fetcher) Fetch(ctx context.Context, wants []Want) []Outcome {
 			outcomes[i].Err = errors.New("there is no folder for a cache; set HOME or XDG_CACHE_HOME")
 		case !want.Floats() && f.Cache.Find(want) != "":
 		case want.Source == puppetfile.Forge:
-			start(func() { outcomes[i].Version, outcomes[i].Err = f.Forge.fetch(ctx, f.Cache, want) })
+			start(func() { outcomes[i].Resolved, outcomes[i].Err = f.Forge.fetch(ctx, f.Cache, want) })
 		case want.Source == puppetfile.Git:
 			byRemote[want.Origin] = append(byRemote[want.Origin], i)
 		default:
@@ -53,7 +53,7 @@ func (f *Fetcher) Fetch(ctx context.Context, wants []Want) []Outcome {
 			defer clone.remove()
 			for _, i := range indexes {
 				if outcomes[i].Err = err; err == nil {
-					outcomes[i].Version, outcomes[i].Err = clone.export(f.Cache, wants[i])
+					outcomes[i].Resolved, outcomes[i].Err = clone.export(f.Cache, wants[i])
 				}
 			}
 		})

@@ -56,7 +56,7 @@ func forge(t *testing.T, releases map[string][]byte) (*modcache.Fetcher, *atomic
 			if strings.HasSuffix(version, "-altered") {
 				fmt.Fprint(w, "x")
 			}
-			w.Write(data)
+			fmt.Fprintf(w, "%s", data)
 		})
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

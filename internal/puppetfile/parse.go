@@ -71,7 +71,7 @@ var dsl = sync.OnceValue(func() *ruby.Class {
 		return ruby.Nil
 	})
 	class.Define("mod", 1, 2, func(vm *ruby.VM, _ ruby.Value, args []ruby.Value, _ *ruby.Proc) ruby.Value {
-		vm.Data.(*reader).declare(vm, vm.AsText(args[0]), optionsOf(vm, args[1:]))
+		vm.Data.(*reader).declare(vm, vm.AsText(args[0]), optionsOf(vm, append(slices.Clip(args), ruby.Nil)[1]))
 		return ruby.Nil
 	})
 	return class
@@ -82,7 +82,8 @@ type option struct{ key, text string }
 
 type options []option
 
-func optionsOf(vm *ruby.VM, args []ruby.Value) (all options) {
+// optionsOf reads the second argument of mod. Anything but a hash is a version on the Forge.
+func optionsOf(vm *ruby.VM, arg ruby.Value) (all options) {
 	add := func(key string, v ruby.Value) {
 		if symbol, ok := v.(ruby.Symbol); ok && key != "type" {
 			all = append(all, option{key, ":" + string(symbol)})
@@ -90,20 +91,17 @@ func optionsOf(vm *ruby.VM, args []ruby.Value) (all options) {
 			all = append(all, option{key, vm.AsText(vm.ToS(v))})
 		}
 	}
-	for _, arg := range args {
-		hash, isHash := arg.(*ruby.Hash)
-		if !isHash {
-			add("version", arg)
-			break
-		}
-		for key, v := range hash.All(vm) {
-			if symbol, ok := key.(ruby.Symbol); ok {
-				add(string(symbol), v)
-			}
-		}
-		return all
+	hash, isHash := arg.(*ruby.Hash)
+	if !isHash {
+		add("version", arg)
+		return append(all, option{"type", string(Forge)})
 	}
-	return append(all, option{"type", string(Forge)})
+	for key, v := range hash.All(vm) {
+		if symbol, ok := key.(ruby.Symbol); ok {
+			add(string(symbol), v)
+		}
+	}
+	return all
 }
 
 // last returns the option that is written last of those with the given keys.

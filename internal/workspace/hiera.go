@@ -30,9 +30,9 @@ func (w *Workspace) findGlobalHiera(side *Side) {
 	}
 	for _, name := range w.hieraCandidates(side) {
 		if w.mapDatadir(side, name) {
-			side.config.GlobalHiera = name
+			side.config.GlobalHiera, side.guessedHiera = name, true
 			if side == w.Head {
-				w.note("%s is taken for the server's global hiera.yaml; confirm or correct that with global_hiera in the settings", name)
+				w.note("%s is taken for the server's global hiera.yaml; no level is lowered until global_hiera in the settings confirms or corrects that", name)
 			}
 			return
 		}

@@ -154,7 +154,7 @@ func (in *installer) installChanged(name string, head, base *draft) {
 			// Where the sides' copies lie at one path, their files can be compared.
 			copies[i].inPlace = copies[i].inPlace && (copies[i].local == "" || !fs.ValidPath(d.pathOf(module)))
 			if copies[i].Fit != Fits {
-				missing = append(missing, module.Pin.String())
+				missing = append(missing, module.String())
 			}
 		}
 	}

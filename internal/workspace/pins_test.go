@@ -40,7 +40,7 @@ func fetch(t *testing.T, w *workspace.Workspace) {
 			t.Error(err)
 		}
 		if strings.HasPrefix(request.URL.Path, "/v3/files/") {
-			reply.Write(out.Bytes())
+			fmt.Fprint(reply, &out)
 		} else {
 			fmt.Fprintf(reply, `{"file_uri": "/v3/files/%s", "file_sha256": "%x"}`, slug, sha256.Sum256(out.Bytes()))
 		}

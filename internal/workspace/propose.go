@@ -90,10 +90,8 @@ func (w *Workspace) factsFolder() string {
 func (w *Workspace) Missing() (missing []string) {
 	env, data := w.Head.Environment, w.Head.Compiler.Data()
 	add := func(format string, args ...any) { missing = append(missing, fmt.Sprintf(format, args...)) }
-	if manifests, err := env.Manifests(nil); err != nil {
+	if _, err := env.Manifests(nil); err != nil {
 		add("%v", err)
-	} else if len(manifests) == 0 && w.options.ENC == "" && w.Settings.ENCAnswers == "" {
-		add("there is no main manifest in %s; name the environment's folder with --environment-dir, or the ENC with --enc", env.ManifestPath(nil))
 	}
 	for _, dir := range env.Unreachable(nil) {
 		add("the module folder %s is not here; map it with --path-map %[1]s=DIR", dir)

@@ -47,6 +47,7 @@ type Side struct {
 	puppetVersion    int
 	overrides        []fleet.Override
 	dropsLegacyFacts bool
+	guessedHiera     bool
 	submodules       []string
 }
 

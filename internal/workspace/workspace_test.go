@@ -167,3 +167,21 @@ func TestWhatIf(t *testing.T) {
 		t.Errorf("the facts are %s", got)
 	}
 }
+
+func TestGuessedHierarchyLowersNothing(t *testing.T) {
+	r := newRepo(t, "manifests/site.pp", "", "hieradata/common.yaml", "", "facts/a.json", `{"kernel": "Linux"}`,
+		"server/hiera.yaml", "version: 5\ndefaults: {datadir: 'environments/%{environment}/hieradata', data_hash: yaml_data}\nhierarchy: [{name: a, path: common.yaml}]")
+	r.Commit()
+	for _, confirmed := range []string{"", "server/hiera.yaml"} {
+		options := in(r.Dir)
+		options.Facts, options.WholeFleet, options.GlobalHiera = "facts", true, confirmed
+		w := compare(t, options, workspace.Comparison{})
+		nodes, err := w.Fleet(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, placed := w.Head.Compiler.Data().Place("hieradata/common.yaml"); !placed || nodes.Whole != (confirmed != "") {
+			t.Errorf("with --global-hiera %q, the data is placed: %v, and the fleet is whole: %v", confirmed, placed, nodes.Whole)
+		}
+	}
+}
