@@ -49,13 +49,19 @@ func mayClash(g *graph.Graph, tie ties.Tie) bool {
 	if r.Type == "File" && r.Get("content") == nil && r.Get("source") == nil || g.Precedes(tie.Then, tie.First) {
 		return false
 	}
-	dir := g.Lookup("File", path.Dir(ties.Path(r)))
+	name := ties.Path(r)
+	dir := g.Lookup("File", path.Dir(name))
 	if dir == graph.None {
 		return true
 	}
 	// The file that a concat target generates requires its directory, though the target does not.
-	// What others drop into a managed directory is theirs alone.
-	return !g.Precedes(tie.First, dir) && g.Resource(dir).Parent == r.Parent && ties.IsConfigName(ties.Path(r))
+	if g.Precedes(tie.First, dir) {
+		return false
+	}
+	// What other classes drop into a managed directory is theirs alone, and so is what lies in a home-made one.
+	dirName := path.Base(path.Dir(name))
+	isStock := strings.Count(name, "/") == 3 && path.Ext(name) != "" || strings.HasPrefix(dirName, "conf") || strings.HasPrefix(dirName, "sites")
+	return isStock && g.Resource(dir).Parent == r.Parent && ties.IsConfigName(name)
 }
 
 // lacksDirectory reports whether only the package can have made the directory that a file lies in.

@@ -104,7 +104,12 @@ func earlyRead(pass *analyzers.Pass, fault *compiler.Error) (message, remedy str
 	if split < 0 || !alwaysSets(pass, name[:split], name[split+2:]) {
 		return "", ""
 	}
-	return fmt.Sprintf("$%s is read before the class %s has set it", name, name[:split]), "include " + name[:split] + " before this line"
+	class := name[:split]
+	remedy = "include " + class + " before this line"
+	if slices.ContainsFunc(fault.Chain, func(step compiler.Step) bool { return strings.EqualFold(step.What, "Class["+class+"]") }) {
+		remedy = "have " + class + " set it before it gets here"
+	}
+	return fmt.Sprintf("$%s is read before the class %s has set it", name, class), remedy
 }
 
 func alwaysSets(pass *analyzers.Pass, className, variable string) bool {

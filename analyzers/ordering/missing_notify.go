@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
+	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/graph"
 	"puppet-impact/internal/catalog/ties"
 	"puppet-impact/internal/value"
@@ -23,7 +24,8 @@ A file belongs to a service if it lies under the service's name in /etc, is its 
 known to go with it, or is ordered before it by the class that declares both. Where restarts are left to people on
 purpose, suppress the rule.`,
 	Quiet: `A file that refreshes an exec, other than a check or daemon-reload, is taken to be reloaded by that.
-Scripts, keys, data, timers, files with replace => false and files that are ordered after the service are left alone.`,
+Scripts, keys, data, timers, files with replace => false and files that are ordered after the service are left alone.
+So are those of a class or define whose parameter for restarts, such as restart_on_change, is false.`,
 	Bad: `
 file { '/etc/chrony/chrony.conf': content => "pool pool.example.com\n" }
 -> service { 'chrony': ensure => running }`,
@@ -33,7 +35,7 @@ file { '/etc/chrony/chrony.conf': content => "pool pool.example.com\n" }
 }, func(pass *analyzers.Pass) {
 	eachTie(pass, ties.ConfigService, func(node *analyzers.Node, g *graph.Graph, tie ties.Tie) {
 		file, service := declaration(pass, g.Resource(tie.First)), g.Resource(tie.Then)
-		if file == nil || takesEffect(g, tie) || g.Precedes(tie.Then, tie.First) {
+		if file == nil || optsOut(file) || takesEffect(g, tie) || g.Precedes(tie.Then, tie.First) {
 			return
 		}
 		message := fmt.Sprintf("%s does not refresh %s, which keeps its old settings when the file changes", file.ShownRef(), service.ShownRef())
@@ -46,6 +48,19 @@ file { '/etc/chrony/chrony.conf': content => "pool pool.example.com\n" }
 		})
 	})
 })
+
+// optsOut reports whether a class or define around a file has a switch for restarts, and it is off.
+func optsOut(file *catalog.Resource) bool {
+	isOff := func(param catalog.Param) bool {
+		return param.Value == value.False && (strings.Contains(param.Name, "restart") || strings.Contains(param.Name, "notify"))
+	}
+	for r := file; r != nil; r = r.Parent {
+		if slices.ContainsFunc(r.Params, isOff) {
+			return true
+		}
+	}
+	return false
+}
 
 var (
 	reloadWords = []string{"reload", "restart", "hup", "kill", "reconfigure", "graceful", "reread", "signal"}
