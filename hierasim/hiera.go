@@ -153,6 +153,11 @@ func (d *Data) loadGlobal(reads *trace.Set, l *layer) {
 	l.config, l.err = configParsers[GlobalLayer].Load(d.tree, reads, name)
 }
 
+// ErrVersion3 is the cause of refusing a file of version 3 in an environment or a module. The server may
+// well use that file as its global one.
+var ErrVersion3 = errors.New("a hiera.yaml of version 3, which only the global layer may have; " +
+	`add "version: 5" or, if it is the server's global file, name it with --global-hiera or global_hiera in the settings`)
+
 func (d *Data) loadBelowGlobal(reads *trace.Set, l *layer, dir string) {
 	name := path.Join(dir, ConfigName)
 	l.root = dir
@@ -167,8 +172,7 @@ func (d *Data) loadBelowGlobal(reads *trace.Set, l *layer, dir string) {
 	case config.Version > 3:
 		l.config = config
 	case d.strict():
-		l.err = &datafile.Error{File: name, Line: 1, Column: 1, Cause: "a version 3 hiera.yaml, which only the global layer may have; " +
-			"add \"version: 5\" or, if it is the server's global file, name it with --global-hiera or global_hiera in the settings"}
+		l.err = &datafile.Error{File: name, Line: 1, Column: 1, Cause: ErrVersion3.Error(), Err: ErrVersion3}
 	}
 }
 

@@ -23,7 +23,7 @@ var brokenRule = rules.Rule{
 
 // Rules returns every rule that a report can name, sorted by ID.
 func Rules() []rules.Rule {
-	list := append(all.Rules(), brokenRule, changeRule, levelRule)
+	list := append(all.Rules(), brokenRule, shadowedRule, changeRule, levelRule)
 	slices.SortFunc(list, func(a, b rules.Rule) int { return strings.Compare(a.ID, b.ID) })
 	return list
 }
@@ -71,7 +71,7 @@ func (c *checker) findings(nodes []*outcome) (findings []rules.Finding, notes []
 			}
 		}
 	}
-	findings = append(findings, c.breakages(unexplained)...)
+	findings = slices.Concat(findings, c.breakages(unexplained), c.shadowedEdits(nodes))
 	slices.SortStableFunc(findings, func(a, b rules.Finding) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
 	})

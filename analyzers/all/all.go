@@ -8,6 +8,7 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/deploy"
 	"puppet-impact/analyzers/failure"
+	"puppet-impact/analyzers/hiera"
 	"puppet-impact/analyzers/ordering"
 	"puppet-impact/analyzers/reference"
 	"puppet-impact/analyzers/undef"
@@ -18,6 +19,7 @@ import (
 // Checks returns every check, sorted by ID.
 func Checks() []*analyzers.Check {
 	checks := slices.Concat(
+		hiera.Checks,
 		ordering.Checks,
 		deploy.Checks,
 		failure.Checks,

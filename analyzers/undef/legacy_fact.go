@@ -39,11 +39,11 @@ fact has the same value, --fix makes the change.`,
 			reportLegacy(pass, use, differ)
 		}
 	})
-}, flows, topScope)
+}, flows, TopScope)
 
 // isTopScope reports whether a variable with the name of a legacy fact can only be that fact.
 func isTopScope(pass *analyzers.Pass, use flow.Use) bool {
-	if use.Elsewhere || topScope.Of(pass).sets(use.Name) {
+	if use.Elsewhere || TopScope.Of(pass).Sets(use.Name) {
 		return false
 	}
 	if use.ERB == nil {
@@ -86,7 +86,7 @@ func dig(v value.Value, keys ...string) value.Value {
 }
 
 func reportLegacy(pass *analyzers.Pass, use flow.Use, differs bool) {
-	t := topScope.Of(pass)
+	t := TopScope.Of(pass)
 	finding := analyzers.Finding{
 		At: use.At, Key: use.Name, Explains: analyzers.Explanation{Code: compiler.UnknownVariable},
 		Message: use.Name + " is a legacy fact, which Puppet 8 agents do not send", Remedy: "use the structured fact instead",

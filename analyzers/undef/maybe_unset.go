@@ -33,7 +33,7 @@ package { $editor: ensure => installed }`,
 	pass.AfterNodes(func() {
 		for _, use := range flows.Of(pass).of(flow.Unset) {
 			// A branch may only be overriding a fact or a variable of the top scope.
-			shadows := use.Owner != "" && topScope.Of(pass).mayHave(use.Name)
+			shadows := use.Owner != "" && TopScope.Of(pass).MayHave(use.Name)
 			if shadows || supply.Of(pass).crossesGuard(use) {
 				continue
 			}
@@ -45,4 +45,4 @@ package { $editor: ensure => installed }`,
 			})
 		}
 	})
-}, flows, topScope, supply)
+}, flows, TopScope, supply)

@@ -50,7 +50,7 @@ max = <%= @max_clients %>`,
 			}
 		}
 	})
-}, flows, topScope)
+}, flows, TopScope)
 
 // reportERB marks what it reports as visible, so that only the first read of a variable is.
 func reportERB(pass *analyzers.Pass, use flow.Use, visible map[[2]string]bool) {

@@ -27,8 +27,8 @@ var alwaysThere = strings.Fields(`
 var fromStdlib = strings.Fields(`
 	is_pe package_provider pe_version puppet_environmentpath puppet_server puppet_vardir root_home service_provider`)
 
-// top is what is known of the top scope. It is complete only after the nodes.
-type top struct {
+// Top is what is known of the top scope. It is complete only after the nodes.
+type Top struct {
 	// unreadable says that a main manifest does not parse, so it may set anything.
 	unreadable bool
 	assigned   []string
@@ -41,8 +41,9 @@ type top struct {
 	having map[string]int
 }
 
-var topScope = analyzers.NewShared("topscope", "lists the variables of the top scope", func(pass *analyzers.Pass) *top {
-	t := &top{having: map[string]int{}, declared: sync.OnceValue(func() map[string]bool { return declaredNames(pass.Repo) })}
+// TopScope gathers what is known of the top scope.
+var TopScope = analyzers.NewShared("topscope", "lists the variables of the top scope", func(pass *analyzers.Pass) *Top {
+	t := &Top{having: map[string]int{}, declared: sync.OnceValue(func() map[string]bool { return declaredNames(pass.Repo) })}
 	for _, main := range pass.MainManifests() {
 		if t.unreadable = t.unreadable || main.File == nil; main.File != nil {
 			t.assigned = append(t.assigned, flow.Assigns(main.Body)...)
@@ -52,7 +53,7 @@ var topScope = analyzers.NewShared("topscope", "lists the variables of the top s
 	return t
 })
 
-func (t *top) observe(node *analyzers.Node) {
+func (t *Top) observe(node *analyzers.Node) {
 	if node.StandIn {
 		return
 	}
@@ -68,15 +69,18 @@ func (t *top) observe(node *analyzers.Node) {
 	}
 }
 
-// sets reports whether code or Puppet itself sets a variable, which is no legacy fact then.
-func (t *top) sets(name string) bool {
+// Sets reports whether code or Puppet itself sets a variable, which is no legacy fact then.
+func (t *Top) Sets(name string) bool {
 	return t.unreadable || slices.Contains(t.assigned, name) || slices.Contains(alwaysThere, name)
 }
 
-// mayHave reports whether the top scope may have a variable, or undef/legacy-fact speaks for it.
-func (t *top) mayHave(name string) bool {
+// Having counts the real nodes that have a fact or an ENC parameter.
+func (t *Top) Having(name string) int { return t.having[name] }
+
+// MayHave reports whether the top scope may have a variable, or undef/legacy-fact speaks for it.
+func (t *Top) MayHave(name string) bool {
 	name = strings.TrimPrefix(name, "::")
-	return t.sets(name) || t.having[name] > 0 || fleet.IsLegacyFact(name) || slices.Contains(fromStdlib, name) || t.declared()[name]
+	return t.Sets(name) || t.having[name] > 0 || fleet.IsLegacyFact(name) || slices.Contains(fromStdlib, name) || t.declared()[name]
 }
 
 var (

@@ -47,7 +47,7 @@ class app (String $log_dir = '/var/log/app') {
 			Message: "$" + name + " is not set, so " + consequence(pass), Remedy: "set it, or read it with getvar() if it may be missing",
 		})
 	})
-}, flows, topScope)
+}, flows, TopScope)
 
 // byVariable groups the uses of one name in one definition, which have one cause.
 func byVariable(uses []flow.Use) map[[3]string][]flow.Use {
@@ -63,14 +63,14 @@ func isUnknown(pass *analyzers.Pass, use flow.Use) bool {
 	if use.Kind == flow.NotInClass {
 		return true
 	}
-	t := topScope.Of(pass)
-	if t.mayHave(use.Name) {
+	t := TopScope.Of(pass)
+	if t.MayHave(use.Name) {
 		return false
 	}
 	return !strings.HasPrefix(use.Name, "::") || t.nodes > 0 && !pass.SomeNodes || nearInTop(t, use) != ""
 }
 
-func nearInTop(t *top, use flow.Use) string {
+func nearInTop(t *Top, use flow.Use) string {
 	return phrase.Closest(strings.TrimPrefix(use.Name, "::"), slices.Values(t.assigned))
 }
 
@@ -95,7 +95,7 @@ func unknown(pass *analyzers.Pass, use flow.Use, consequence string) analyzers.F
 	case use.Elsewhere:
 		finding.Remedy, near = "it is set only further down or inside a lambda: set it before this line, in this scope", ""
 	case near == "":
-		near = nearInTop(topScope.Of(pass), use)
+		near = nearInTop(TopScope.Of(pass), use)
 	}
 	if near != "" {
 		finding.Remedy = "did you mean " + prefix + near + "?"

@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"strings"
@@ -31,7 +32,7 @@ func compose(name, text string, dropsRest bool) (document *yaml.Node, ignored in
 	}
 	for attempt := 0; ; attempt++ {
 		if document, err = load(text); err == nil {
-			return document, ignored, nil
+			return document, cmp.Or(ignored, secondDocument(text, document)), nil
 		}
 		failure, offset := syntaxError(name, text, err)
 		switch {
@@ -47,6 +48,25 @@ func compose(name, text string, dropsRest bool) (document *yaml.Node, ignored in
 			return nil, 0, failure
 		}
 	}
+}
+
+// secondDocument returns the line of a --- that has more data after it, or 0.
+func secondDocument(text string, first *yaml.Node) int {
+	if len(first.Content) == 0 || !strings.Contains(text, "\n---") {
+		return 0
+	}
+	number, marker := 0, 0
+	for line := range strings.Lines(text) {
+		number++
+		switch words := strings.Fields(line); {
+		case len(words) == 0 || words[0][0] == '#' || number <= first.Content[0].Line:
+		case words[0] == "---" && line[0] == '-':
+			marker = cmp.Or(marker, number)
+		case marker > 0 && words[0] != "...":
+			return marker
+		}
+	}
+	return 0
 }
 
 // refuseTabs finds a tab at the start of a blank line or a comment. Psych takes one only inside

@@ -130,9 +130,14 @@ type Error struct {
 	Syntax bool
 	// Limit says that the file passed one of this program's bounds, which Puppet does not have.
 	Limit bool
+	// Err, if set, is a cause that callers test for.
+	Err error
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("%s:%d:%d: %s", e.File, e.Line, e.Column, e.Cause) }
+
+// Unwrap returns Err.
+func (e *Error) Unwrap() error { return e.Err }
 
 // Parser makes a parser of blobs, for a package variable. parse is ParseYAML, ParseJSON or Parse.
 func Parser(kind trace.Kind, parse func(name, text string, options Options) (*Node, error), options Options) *files.Parser[*Node] {

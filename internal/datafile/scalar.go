@@ -12,7 +12,8 @@ import (
 )
 
 var (
-	errDate   = errors.New("an unquoted date or time, which Puppet refuses to load; put it in quotes")
+	// ErrDate is the cause of refusing a file with a date in it.
+	ErrDate   = errors.New("an unquoted date or time, which Puppet refuses to load; put it in quotes")
 	errNumber = errors.New("an unquoted value that Ruby takes for a number but cannot read; put it in quotes")
 )
 
@@ -57,7 +58,7 @@ func resolve(text string) (value.Value, error) {
 // IsDate reports whether Ruby takes a plain scalar for a date or a time.
 func IsDate(text string) bool {
 	_, err := resolve(text)
-	return errors.Is(err, errDate)
+	return errors.Is(err, ErrDate)
 }
 
 func resolveWord(text string) value.Value {
@@ -95,7 +96,7 @@ func resolveNumber(text string) (value.Value, error) {
 	case forms.integer.MatchString(text):
 		return parseInteger(withoutSeparators(text))
 	case forms.date.MatchString(text):
-		return nil, errDate
+		return nil, ErrDate
 	case forms.clock.MatchString(text):
 		return parseClock(text), nil
 	case forms.float.MatchString(text) && strings.TrimLeft(text, "+-") != ".":

@@ -172,8 +172,10 @@ func (r *yamlReader) scalar(node *Node, n *yaml.Node, at place) (err error) {
 	default:
 		node.Value, err = resolve(n.Value)
 	}
-	if err != nil && (!r.RubyObjects || !errors.Is(err, errDate)) {
-		return r.refuse(node, err.Error())
+	if err != nil && (!r.RubyObjects || !errors.Is(err, ErrDate)) {
+		refusal := r.refuse(node, err.Error())
+		refusal.Err = err
+		return refusal
 	}
 	if symbol, ok := node.Value.(Symbol); ok && !r.KeepSymbols && !at.isKey {
 		node.Value = value.Str(string(symbol))

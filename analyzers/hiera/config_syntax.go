@@ -1,0 +1,72 @@
+package hiera
+
+import (
+	"errors"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/hierasim"
+	"puppet-impact/internal/datafile"
+	"puppet-impact/rules"
+)
+
+var configSyntax = analyzers.New(analyzers.Doc{
+	ID:       "syntax/hiera-config",
+	Severity: rules.Error,
+	Summary:  "Puppet refuses a hiera.yaml",
+	Why:      "Every lookup that reaches the layer fails, and with it the compile. Correct what the message names.",
+	Bad: `
+-- hiera.yaml --
+version: 5
+hierarchy:
+  - name: Common
+    paths: common.yaml`,
+	Good: `
+-- hiera.yaml --
+version: 5
+hierarchy:
+  - name: Common
+    path: common.yaml`,
+}, func(pass *analyzers.Pass) {
+	for _, l := range shared.Of(pass).layers {
+		if refusal, ok := errors.AsType[*datafile.Error](l.err); ok {
+			finding := refusalFinding(refusal, "so every lookup in this layer fails")
+			if errors.Is(l.err, hierasim.ErrVersion3) {
+				finding.Severity = rules.Warning
+			}
+			pass.Report(finding)
+		}
+		for _, t := range templatesOf(l) {
+			for token := range hierasim.Tokens(t.Text) {
+				if token.Function != "" {
+					pass.Report(analyzers.Finding{
+						At: t.at, Key: token.Function, Remedy: "use a variable or a fact",
+						Message: "a hiera.yaml cannot call " + token.Function + "(), so every lookup in this layer fails",
+					})
+				}
+			}
+		}
+	}
+}, shared)
+
+// template is a datadir or a location of a level.
+type template struct {
+	hierasim.Template
+	at    rules.Location
+	level *hierasim.Level
+}
+
+func templatesOf(l *layer) (list []template) {
+	if l.config == nil {
+		return nil
+	}
+	for _, levels := range [][]*hierasim.Level{l.config.Levels, l.config.Defaults} {
+		for _, level := range levels {
+			for _, t := range append([]hierasim.Template{level.Datadir}, level.Locations...) {
+				if t.Line > 0 {
+					list = append(list, template{t, rules.Location{File: l.config.Path, Line: t.Line, Column: t.Column}, level})
+				}
+			}
+		}
+	}
+	return list
+}

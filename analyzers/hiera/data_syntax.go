@@ -1,0 +1,47 @@
+package hiera
+
+import (
+	"errors"
+	"strings"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/datafile"
+	"puppet-impact/rules"
+)
+
+var dataSyntax = analyzers.New(analyzers.Doc{
+	ID:       "syntax/data",
+	Severity: rules.Error,
+	Summary:  "A data file is not valid YAML or JSON",
+	Why:      "Every node whose hierarchy has the file fails to compile, whichever key it wants.",
+	Quiet:    "YAML that Hiera does not read. Where it is unclear whether Puppet's own backend reads the file, this is a warning.",
+	Bad: `
+-- data/common.yaml --
+motd::host: %{facts.networking.fqdn}`,
+	Good: `
+-- data/common.yaml --
+motd::host: "%{facts.networking.fqdn}"`,
+}, func(pass *analyzers.Pass) {
+	for _, f := range shared.Of(pass).inScope {
+		refusal, ok := errors.AsType[*datafile.Error](f.err)
+		switch {
+		case f.err == nil:
+		case !ok || refusal.Limit:
+			pass.Note("not checked: " + f.err.Error())
+		case refusal.Syntax:
+			finding := refusalFinding(refusal, failsNodes)
+			finding.Severity = f.severity()
+			pass.Report(finding)
+		}
+	}
+}, shared)
+
+const failsNodes = "so every node that reads this file fails to compile"
+
+func refusalFinding(refusal *datafile.Error, consequence string) analyzers.Finding {
+	cause, remedy, _ := strings.Cut(refusal.Cause, "; ")
+	return analyzers.Finding{
+		At:  rules.Location{File: refusal.File, Line: refusal.Line, Column: refusal.Column},
+		Key: cause, Message: cause + ", " + consequence, Remedy: remedy,
+	}
+}

@@ -1,0 +1,59 @@
+package hiera
+
+import (
+	"slices"
+	"strings"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/trace"
+	"puppet-impact/rules"
+)
+
+var dottedKey = analyzers.New(analyzers.Doc{
+	ID:       "hiera/dotted-key",
+	Severity: rules.Warning,
+	Summary:  "A top-level key has a dot in it, where a lookup splits the name",
+	Why: `lookup('vm.swappiness') asks for the key vm and then digs into it, so it never finds a key that is written
+vm.swappiness. Nest the data, or quote the name inside the string: lookup('"vm.swappiness"').`,
+	Quiet: "Keys inside a value, a key that is looked up in quotes, and one whose first part nothing asks for.",
+	Bad: `
+$swappiness = lookup('vm.swappiness', Integer, 'first', 60)
+-- data/common.yaml --
+vm.swappiness: 10`,
+	Good: `
+-- data/common.yaml --
+vm:
+  swappiness: 10`,
+}, func(pass *analyzers.Pass) {
+	c := shared.Of(pass)
+	findings := map[trace.Input][]analyzers.Finding{}
+	for _, e := range c.entries() {
+		if finding, ok := c.dotted(e); ok {
+			input := trace.Input{Kind: trace.Key, Name: e.key}
+			findings[input] = append(findings[input], finding)
+		}
+	}
+	reportUnless(pass, findings)
+}, shared)
+
+func (c *corpus) dotted(e entry) (finding analyzers.Finding, ok bool) {
+	root, _, isDotted := strings.Cut(e.key, ".")
+	if !isDotted || c.usage().keys[e.key] {
+		return finding, false
+	}
+	finding = analyzers.Finding{
+		At: e.at(), Key: e.key, Explains: analyzers.Explanation{Code: compiler.Lookup, Name: e.key},
+		Message: "a lookup of " + e.key + " asks for the key " + root + " and digs into it, so it never finds this key",
+		Remedy:  "nest the value under " + root + `, or look it up as '"` + e.key + `"'`,
+	}
+	calls := slices.Concat(c.lookups(e.key), c.lookups(root))
+	for _, call := range calls {
+		if call.source != nil && c.Reports(call.source.Path) {
+			finding.Related = []rules.Step{{Location: call.source.At(call.call), Message: "looked up here"}}
+			break
+		}
+	}
+	u := c.usage()
+	return finding, len(calls) > 0 || c.parameter(root) != nil || u.dugInto[root] || u.computesKey && u.words[e.key]
+}

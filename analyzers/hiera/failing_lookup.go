@@ -1,0 +1,102 @@
+package hiera
+
+import (
+	"strings"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/hierasim"
+	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/regex"
+	"puppet-impact/internal/value"
+	"puppet-impact/rules"
+)
+
+var failingLookup = analyzers.New(analyzers.Doc{
+	ID:       "hiera/failing-lookup",
+	Severity: rules.Warning,
+	Summary:  "An interpolation or an entry of lookup_options makes a lookup fail",
+	Why: `Puppet refuses an unknown interpolation function, an alias() that is not the whole string, a key that interpolates
+itself, and a merge that it does not know. The finding is an error where a node is seen to fail.`,
+	Bad: `
+-- data/common.yaml --
+port: 8080
+url: "http://localhost:%{alias('port')}/"`,
+	Good: `
+-- data/common.yaml --
+port: 8080
+url: "http://localhost:%{lookup('port')}/"`,
+}, func(pass *analyzers.Pass) {
+	c := shared.Of(pass)
+	for _, f := range c.inScope {
+		for _, e := range f.entries() {
+			if e.key == hierasim.OptionsKey {
+				reportOptions(pass, e)
+			} else if f.Level == nil || f.Level.Parser() != nil {
+				reportTokens(pass, e)
+			}
+		}
+	}
+}, shared)
+
+func failsLookup(e entry) analyzers.Explanation {
+	return analyzers.Explanation{Code: compiler.Lookup, Name: e.key}
+}
+
+func reportTokens(pass *analyzers.Pass, e entry) {
+	e.scalars(func(n *datafile.Node, _ string) {
+		for token := range hierasim.Tokens(n.Text) {
+			cause, remedy := "", ""
+			if err := token.Fault(n.Text); err != nil {
+				cause, remedy, _ = strings.Cut(err.Error(), "; ")
+			} else if token.IsLookup() && token.Argument == e.key {
+				cause, remedy = "the key interpolates itself", "give the other value a key of its own, or merge the two"
+			} else {
+				continue
+			}
+			pass.Report(analyzers.Finding{
+				At: e.file.at(n), Key: e.key, Explains: failsLookup(e), Message: "the lookup of " + e.key + " fails: " + cause, Remedy: remedy,
+			})
+		}
+	})
+}
+
+func reportOptions(pass *analyzers.Pass, e entry) {
+	for _, pair := range e.Value.Pairs {
+		key := pair.Key.Text
+		fault := optionFault(e.file.module, key, pair.Value)
+		if fault == "" {
+			continue
+		}
+		cause, remedy, _ := strings.Cut(fault, "; ")
+		pass.Report(analyzers.Finding{
+			At: e.file.at(pair.Key), Key: key, Explains: analyzers.Explanation{Code: compiler.Lookup, Name: key},
+			Message: "the lookup_options of " + key + " do not work: " + cause, Remedy: remedy,
+		})
+	}
+}
+
+func optionFault(module, key string, options *datafile.Node) string {
+	if strings.HasPrefix(key, "^") {
+		if _, err := regex.Compile(key, 0); err != nil {
+			return "the pattern does not compile, so every lookup fails; correct it"
+		}
+	}
+	if module != "" && moduleOf(strings.TrimPrefix(key, "^")) != module {
+		return "a module may name only its own keys, so every lookup of those fails; move the entry to the environment's data"
+	}
+	if options.Value != value.Undef && options.Style != datafile.Mapping {
+		return "the entry is not a hash; write it as {merge: STRATEGY}"
+	}
+	for _, pair := range options.Pairs {
+		switch name := pair.Key.Text; {
+		case name == "merge" && !strings.Contains(value.Display(pair.Value.Value), "%{"):
+			if _, err := hierasim.ParseMerge(pair.Value.Value); err != nil {
+				return err.Error()
+			}
+		case name != "merge" && name != "convert_to":
+			return "Puppet ignores " + name + " here; an entry takes merge and convert_to, and a merge's options go inside merge"
+		}
+	}
+	return ""
+}

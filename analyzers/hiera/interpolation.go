@@ -1,0 +1,227 @@
+package hiera
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/analyzers/undef"
+	"puppet-impact/hierasim"
+	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/fleet"
+	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/value"
+	"puppet-impact/rules"
+)
+
+var interpolation = analyzers.New(analyzers.Doc{
+	ID:       "undef/hiera-interpolation",
+	Severity: rules.Warning,
+	Summary:  "An interpolation in Hiera names something that is not there",
+	Why: `A missing fact or key becomes the empty string, and an undefined variable fails the compile under Puppet 8. In a
+hiera.yaml the level silently stops matching. Text that only looks like an interpolation, such as a Grok pattern or an
+Apache log format, needs its percent sign written as %{literal('%')}.`,
+	Quiet: "Without facts, any name that could be a custom fact. Keys, where a source that is absent here may have them.",
+	Bad: `
+-- data/common.yaml --
+log_host: "logs.%{facts.networking.domian}"`,
+	Good: `
+-- data/common.yaml --
+log_host: "logs.%{facts.networking.domain}"`,
+}, func(pass *analyzers.Pass) {
+	c := shared.Of(pass)
+	var mentions []*mention
+	for _, e := range c.entries() {
+		e.scalars(func(n *datafile.Node, _ string) {
+			for token := range hierasim.Tokens(n.Text) {
+				if token.IsVariable() {
+					mentions = append(mentions, newMention(token.Argument, e.file.at(n), &e, n))
+				} else if token.IsLookup() {
+					c.checkKey(pass, e, n, token.Argument)
+				}
+			}
+		})
+	}
+	mentions = append(mentions, slices.DeleteFunc(c.mentionsInConfigs(), (*mention).isLegacy)...)
+	watch(pass, mentions, func(m *mention) {
+		if why := c.whyUndefined(pass, m); why != "" {
+			pass.Report(c.undefinedFinding(pass, m, why))
+		}
+	})
+}, shared, undef.TopScope)
+
+func (c *corpus) checkKey(pass *analyzers.Pass, e entry, n *datafile.Node, name string) {
+	root, _, err := hierasim.SplitKey(name)
+	if err != nil || !c.knowsSite() || e.file.module != "" || len(c.holders(root))+len(c.site()[name]) > 0 || c.data.MayHaveUnseen(root) ||
+		moduleOf(root) != "" && c.Env.Lacks(nil, moduleOf(root)) || slices.ContainsFunc(c.all(), func(f *dataFile) bool { return f.root == nil }) {
+		return
+	}
+	finding := analyzers.Finding{
+		At: e.file.at(n), Key: e.key + " " + root, Remedy: "add the key, or correct its name",
+		Message: e.key + " interpolates the key " + root + ", which no data file has, so it gets the empty string",
+	}
+	if c.parameter(root) != nil {
+		finding.Remedy = "set the key in the data: the default of a class parameter is not in Hiera"
+	}
+	pass.Report(finding)
+}
+
+// mention is one interpolation of a variable, with what the nodes say of it.
+type mention struct {
+	text string
+	at   rules.Location
+	// entry and scalar are nil in a hiera.yaml.
+	entry  *entry
+	scalar *datafile.Node
+	// root is the variable without a leading "::", or the fact if it is read through facts.
+	root      string
+	segments  []value.Value
+	viaFacts  bool
+	malformed bool
+
+	// seen counts the real nodes and having those with a value. readers are those that read the entry without one.
+	seen, having atomic.Int32
+	mu           sync.Mutex
+	readers      []string
+}
+
+var variableName = lazyPattern(`^(::)?([a-z]\w*::)*([a-z_]\w*|\d+)$`)
+
+func newMention(text string, at rules.Location, e *entry, scalar *datafile.Node) *mention {
+	root, segments, err := hierasim.SplitKey(text)
+	m := &mention{text: text, at: at, entry: e, scalar: scalar, root: strings.TrimPrefix(root, "::"), segments: segments}
+	m.malformed = err != nil || !variableName().MatchString(root)
+	if m.root == "facts" && len(segments) > 0 {
+		m.root, m.segments, m.viaFacts = value.Display(segments[0]), segments[1:], true
+	}
+	return m
+}
+
+func (c *corpus) mentionsInConfigs() (mentions []*mention) {
+	for _, l := range c.layers {
+		for _, t := range templatesOf(l) {
+			for token := range hierasim.Tokens(t.Text) {
+				m := newMention(token.Argument, t.at, nil, nil)
+				if token.IsVariable() && c.InScope(t.at.File) && m.root != t.level.Item && !strings.HasPrefix(m.root, "calling_") {
+					mentions = append(mentions, m)
+				}
+			}
+		}
+	}
+	return mentions
+}
+
+func (m *mention) isLegacy() bool { return !m.malformed && fleet.IsLegacyFact(m.root) }
+
+// watch lets the mentions see each node, and then judges them.
+func watch(pass *analyzers.Pass, mentions []*mention, judge func(*mention)) {
+	c := shared.Of(pass)
+	pass.EachNode(func(node *analyzers.Node) {
+		for i := 0; i < len(mentions) && !node.StandIn; i++ {
+			m := mentions[i]
+			if m.seen.Add(1); m.isSetOn(node) {
+				m.having.Add(1)
+			} else if m.entry != nil && c.didRead(node, m.entry.input()) {
+				m.mu.Lock()
+				m.readers = append(m.readers, node.Name)
+				m.mu.Unlock()
+			}
+		}
+	})
+	pass.AfterNodes(func() {
+		for _, m := range mentions {
+			judge(m)
+		}
+	})
+}
+
+func (m *mention) isSetOn(node *analyzers.Node) bool {
+	root, segments := node.Facts.Field(m.root), m.segments
+	switch {
+	case m.isExtension():
+		root, segments = node.Extensions, segments[1:]
+	case !m.viaFacts && node.Parameters != nil && node.Parameters.Field(m.root) != nil:
+		root = node.Parameters.Field(m.root)
+	}
+	v, _ := hierasim.Dig(root, segments) // digging into a scalar finds nothing
+	return v != nil
+}
+
+func (m *mention) isExtension() bool {
+	return m.root == "trusted" && !m.viaFacts && len(m.segments) > 1 && value.Display(m.segments[0]) == "extensions"
+}
+
+var trustedKeys = []string{"authenticated", "certname", "domain", "hostname", "extensions", "external"}
+
+// whyUndefined ends the sentence "it names X, which ...", or returns "".
+func (c *corpus) whyUndefined(pass *analyzers.Pass, m *mention) string {
+	top := undef.TopScope.Of(pass)
+	switch {
+	case m.having.Load() > 0 && m.readers == nil:
+		return ""
+	case m.malformed:
+		return "is not the name of a variable"
+	case m.root == "trusted" && !m.viaFacts && !m.isExtension():
+		if len(m.segments) == 0 || slices.Contains(trustedKeys, value.Display(m.segments[0])) {
+			return ""
+		}
+		return "$trusted does not have"
+	case !m.viaFacts && strings.Contains(m.root, "::"):
+		return c.whyNotInClass(m.root)
+	case strings.HasPrefix(m.root, "client") || !m.viaFacts && !m.isExtension() && c.codeMaySet(top, m):
+		return ""
+	case m.isLegacy() && pass.Env.PuppetVersion != 7:
+		return "is a legacy fact that Puppet 8 agents do not send"
+	case m.readers != nil:
+		return "some nodes that read it do not have"
+	case m.seen.Load() > 0 && !pass.SomeNodes && (!top.MayHave(m.root) || m.entry != nil && len(m.segments) > 0 && !m.isExtension()):
+		return "no node has"
+	}
+	return ""
+}
+
+func (c *corpus) codeMaySet(top *undef.Top, m *mention) bool {
+	isFact := top.Having(m.root) > 0 && len(m.segments) > 0
+	return !isFact && (top.Sets(m.root) || c.usage().incomplete || !strings.HasPrefix(m.text, "::") && c.usage().variables[m.root])
+}
+
+func (c *corpus) whyNotInClass(variable string) string {
+	owner, name := c.owner(variable)
+	if owner == nil || !isClass(owner) || owner.Node.(*syntax.Class).Parent != "" {
+		return ""
+	}
+	u := newUsage()
+	syntax.Inspect(owner.Node, func(n syntax.Node) bool {
+		u.addBinding(n)
+		return true
+	})
+	if u.variables[name] {
+		return ""
+	}
+	return "that class does not set"
+}
+
+func (c *corpus) undefinedFinding(pass *analyzers.Pass, m *mention, why string) analyzers.Finding {
+	finding := analyzers.Finding{At: m.at, Key: m.text, Nodes: m.readers, Remedy: "correct the name"}
+	if m.entry == nil {
+		finding.Message = "the level names %{" + m.text + "}, which " + why + ", so it matches no file that it should"
+		return finding
+	}
+	shown, effect := "%{"+m.text+"}", "becomes the empty string"
+	if !c.mayShow(*m.entry, m.scalar) {
+		shown = "a variable"
+	}
+	if !m.viaFacts && len(m.segments) == 0 && pass.Env.PuppetVersion != 7 {
+		effect, finding.Explains = "fails the lookup", failsLookup(*m.entry)
+	}
+	finding.Key, finding.Message = m.entry.key+" "+shown, m.entry.key+" interpolates "+shown+", which "+why+", so it "+effect
+	switch modern := fleet.ModernFact(m.root); {
+	case m.malformed:
+		finding.Remedy = "write a fact as %{facts.os.family}, and a percent sign that is meant as text as %{literal('%')}"
+	case m.isLegacy() && modern != "":
+		finding.Remedy = "use %{facts." + modern + "}"
+	}
+	return finding
+}

@@ -1,0 +1,99 @@
+package hiera
+
+import (
+	"fmt"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/hierasim"
+	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/value"
+	"puppet-impact/rules"
+)
+
+var mergeOverridden = analyzers.New(analyzers.Doc{
+	ID:       "hiera/merge-overridden",
+	Severity: rules.Warning,
+	Summary:  "A lookup names a merge, so the one in lookup_options is ignored",
+	Why: `A merge in the call replaces the one in lookup_options, with all its options: a knockout prefix set there does
+nothing. Pass undef as the merge, or make the two agree.`,
+	Quiet: "Patterns in lookup_options, which are defaults for many keys, and keys that are also class parameters.",
+	Bad: `
+$users = lookup('users', Hash, 'deep')
+-- data/common.yaml --
+lookup_options:
+  users:
+    merge: {strategy: deep, knockout_prefix: '--'}
+users: {}`,
+	Good: `$users = lookup('users', Hash)`,
+}, func(pass *analyzers.Pass) {
+	c := shared.Of(pass)
+	for _, f := range c.inScope {
+		options := f.root.Field(hierasim.OptionsKey)
+		for i := 0; options != nil && i < len(options.Pairs); i++ {
+			o := option{f, options.Pairs[i]}
+			if finding, ok := c.overridden(o); ok {
+				pass.Report(finding)
+			}
+		}
+	}
+}, shared)
+
+func (c *corpus) overridden(o option) (finding analyzers.Finding, ok bool) {
+	key, spec := o.Key.Text, o.Value.Field("merge")
+	if spec == nil || c.parameter(key) != nil {
+		return finding, false
+	}
+	wanted, err := hierasim.ParseMerge(spec.Value)
+	if err != nil {
+		return finding, false
+	}
+	for _, call := range c.lookups(key) {
+		if given, known := call.givenMerge(); known && given != wanted {
+			finding = analyzers.Finding{
+				At: o.file.at(o.Key), Key: key, Remedy: "call lookup() with undef as its merge, or make the two agree",
+				Message: fmt.Sprintf("a call of %s() merges %s by %s, so it ignores this merge (%s)", call.call.Name, key, given, wanted),
+			}
+			if c.Reports(call.source.Path) {
+				finding.Related = []rules.Step{{Location: call.source.At(call.call), Message: "the call"}}
+			}
+			return finding, true
+		}
+	}
+	return finding, false
+}
+
+func (l lookupCall) givenMerge() (hierasim.Merge, bool) {
+	if l.call == nil {
+		return hierasim.Merge{}, false
+	}
+	implied := map[string]hierasim.Merge{
+		"hiera": hierasim.First, "hiera_array": hierasim.Unique, "hiera_include": hierasim.Unique, "hiera_hash": hierasim.Hash,
+	}
+	if merge, ok := implied[l.call.Name]; ok {
+		return merge, true
+	}
+	merge, err := hierasim.ParseMerge(constant(l.merge))
+	return merge, err == nil && merge != hierasim.Merge{}
+}
+
+// constant returns the value of a literal text, Boolean or hash of those, and nil for all else.
+func constant(e syntax.Expr) value.Value {
+	if text, ok := analyzers.Literal(e); ok {
+		return value.Str(text)
+	}
+	switch e := e.(type) {
+	case *syntax.Bool:
+		return value.Bool(e.Value)
+	case *syntax.Hash:
+		var hash value.HashBuilder
+		for _, entry := range e.Entries {
+			key, v := constant(entry.Key), constant(entry.Value)
+			if key == nil || v == nil {
+				return nil
+			}
+			hash.Set(key, v)
+		}
+		return hash.Hash()
+	}
+	return nil
+}

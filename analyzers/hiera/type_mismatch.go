@@ -1,0 +1,146 @@
+package hiera
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/hierasim"
+	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/types"
+	"puppet-impact/internal/value"
+	"puppet-impact/rules"
+)
+
+var typeMismatch = analyzers.New(analyzers.Doc{
+	ID:       "hiera/type-mismatch",
+	Severity: rules.Warning,
+	Summary:  "A value in the data is not of its parameter's type",
+	Why: `Every node that gets the value and has the class fails to compile. The finding is an error where a node is seen to
+fail. Note that '8080' is a string, and so is "%{lookup('port')}": only alias() keeps a type.`,
+	Quiet: "A value that convert_to or a merge may yet make right, unless a node is seen to fail on it.",
+	Bad: `
+-- modules/app/manifests/init.pp --
+class app (Integer $port = 80) {}
+-- data/common.yaml --
+app::port: '8080'`,
+	Good: `
+-- data/common.yaml --
+app::port: 8080`,
+}, func(pass *analyzers.Pass) {
+	c := shared.Of(pass)
+	byKey := map[string][]entry{}
+	for _, e := range c.entries() {
+		finding, ok := c.mismatch(e)
+		switch {
+		case !ok:
+			byKey[e.key] = append(byKey[e.key], e)
+		case len(c.misreadings(e)) == 0:
+			pass.Report(finding)
+		}
+	}
+	pass.EachNode(func(node *analyzers.Node) {
+		if node.Err != nil && node.Err.Code == compiler.TypeMismatch {
+			c.reportSeenMismatch(pass, node, byKey[node.Err.Name])
+		}
+	})
+}, shared)
+
+func mismatches(e entry) analyzers.Explanation {
+	return analyzers.Explanation{Code: compiler.TypeMismatch, Name: e.key}
+}
+
+// reportSeenMismatch blames the first of the entries that a failed node read.
+func (c *corpus) reportSeenMismatch(pass *analyzers.Pass, node *analyzers.Node, entries []entry) {
+	read := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !c.didRead(node, e.input()) })
+	if len(read) == 0 {
+		return
+	}
+	e := slices.MinFunc(read, func(a, b entry) int { return a.file.Rank - b.file.Rank })
+	if p := c.parameter(e.key); p != nil && (e.Value.Value != value.Undef || p.Default == nil) {
+		pass.Report(analyzers.Finding{
+			At: e.at(), Key: e.key, Node: node, Explains: mismatches(e), Related: c.related(p),
+			Message: node.Err.Message, Remedy: "correct the value, or widen the type",
+		})
+	}
+}
+
+var anything = value.NewUnknown(&value.Cause{What: "any value"}, "anything")
+
+// rebuild returns the value of a node with its scalars replaced.
+func rebuild(n *datafile.Node, scalar func(*datafile.Node) value.Value) value.Value {
+	switch n.Style {
+	case datafile.Sequence:
+		items := make([]value.Value, len(n.Items))
+		for i, item := range n.Items {
+			items[i] = rebuild(item, scalar)
+		}
+		return value.NewArray(items...)
+	case datafile.Mapping:
+		entries := slices.Clone(n.Value.(*value.Hash).Entries)
+		for i, pair := range n.Pairs {
+			if entries[i].Value = rebuild(pair.Value, scalar); strings.Contains(pair.Key.Text, "%{") {
+				entries[i].Key = value.Derive("key", anything, pair.Key.Value)
+			}
+		}
+		return value.NewHash(entries...)
+	}
+	return scalar(n)
+}
+
+func isComputed(n *datafile.Node) bool {
+	return strings.Contains(n.Text, "%{") || hierasim.IsEncrypted(n.Text)
+}
+
+func isAlias(n *datafile.Node) bool {
+	for token := range hierasim.Tokens(n.Text) {
+		return token.Function == "alias"
+	}
+	return false
+}
+
+// asWritten returns what is certain of a value. Its strings are marked, so that no message shows them.
+func asWritten(e entry) value.Value {
+	return rebuild(e.Value, func(n *datafile.Node) value.Value {
+		if _, isSymbol := n.Value.(datafile.Symbol); isSymbol || isComputed(n) {
+			return anything
+		}
+		return value.MarkSecret(n.Value)
+	})
+}
+
+func (c *corpus) mismatch(e entry) (finding analyzers.Finding, ok bool) {
+	p := c.parameter(e.key)
+	if p == nil || e.Value.Value == value.Undef && p.Default != nil || e.file.Level != nil && e.file.Level.Parser() == nil {
+		return finding, false
+	}
+	t, v := c.typeOf(p.Type), asWritten(e)
+	finding = analyzers.Finding{At: e.at(), Key: e.key, Explains: mismatches(e), Remedy: "correct the value, or widen the type"}
+	switch {
+	case t == nil:
+		return finding, false
+	case v == value.Value(anything) && isComputed(e.Value) && !isAlias(e.Value) && takesOnly(t, "Variant[Undef, Boolean, Numeric, Collection]"):
+		v, finding.Remedy = value.SecretStr("text"), "interpolation gives a string: use alias() for the whole value, or convert_to in lookup_options"
+	case t.Accepts(v):
+		return finding, false
+	case takesOnly(t, "Optional[Sensitive]"):
+		finding.Remedy = "add convert_to: Sensitive for the key to lookup_options"
+	}
+	if c.hasOption(e.key, "convert_to") || c.hasOption(e.key, "merge") {
+		return finding, false
+	}
+	why := strings.ReplaceAll(types.Mismatch(t, v), "'"+value.Mask+"'", "another string")
+	if e.Value.Secret {
+		why = "expects " + t.String()
+	}
+	finding.Message, finding.Related = fmt.Sprintf("%s %s, so a node that gets this value fails to compile", e.key, why), c.related(p)
+	return finding, true
+}
+
+// takesOnly reports whether all that t accepts is of the built-in type with the given spelling.
+func takesOnly(t value.Type, spelling string) bool {
+	wide, err := types.Parse(spelling, nil)
+	return err == nil && types.Assignable(wide, t)
+}

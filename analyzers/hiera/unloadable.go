@@ -1,0 +1,74 @@
+package hiera
+
+import (
+	"errors"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/datafile"
+	"puppet-impact/rules"
+)
+
+var unloadable = analyzers.New(analyzers.Doc{
+	ID:       "hiera/unloadable",
+	Severity: rules.Error,
+	Summary:  "A data file is valid YAML, but Puppet refuses it or drops part of it",
+	Why: `A data file must be one hash of plain data. Without the space after a colon the whole file is one string, which
+Puppet 8 refuses and Puppet 7 ignores. A Ruby tag is refused too. A byte order mark, or a first line that is indented,
+makes Puppet stop after the first key without a word, and it never reads a second document.`,
+	Bad: `
+-- data/common.yaml --
+app::port:8080`,
+	Good: `
+-- data/common.yaml --
+app::port: 8080`,
+}, func(pass *analyzers.Pass) {
+	for _, f := range shared.Of(pass).inScope {
+		if f.Level != nil && f.Level.Parser() == nil {
+			continue
+		}
+		if finding := loadFault(pass, f); finding.Message != "" {
+			pass.Report(finding)
+		}
+	}
+}, shared)
+
+func loadFault(pass *analyzers.Pass, f *dataFile) (finding analyzers.Finding) {
+	start := rules.Location{File: f.path, Line: 1, Column: 1}
+	refusal, isRefused := errors.AsType[*datafile.Error](f.err)
+	switch {
+	case isRefused && !refusal.Syntax && !refusal.Limit && !errors.Is(refusal, datafile.ErrDate):
+		finding = refusalFinding(refusal, failsNodes)
+		finding.Severity = f.severity()
+	case f.err != nil:
+	case datafile.SpoiltByBOM(pass.Text(f.path)):
+		finding = analyzers.Finding{
+			At: start, Key: "bom", Severity: f.severity(), Remedy: "save it as UTF-8 without one",
+			Message: "the file starts with a byte order mark, so Puppet does not read all its keys",
+		}
+	case f.root.Style != datafile.Mapping && (!f.root.IsBlank() || f.Level != nil && f.Level.Parser() == datafile.HieraJSON):
+		finding = notHash(pass, f)
+	case f.root.IgnoredFrom > 0:
+		start.Line = f.root.IgnoredFrom
+		finding = analyzers.Finding{
+			At: start, Key: "rest", Severity: rules.Warning, Remedy: "keep to one document, and indent all top-level keys alike",
+			Message: "the first YAML document ends here, so Puppet ignores the rest of the file",
+		}
+	}
+	return finding
+}
+
+func notHash(pass *analyzers.Pass, f *dataFile) analyzers.Finding {
+	finding := analyzers.Finding{
+		At: f.at(f.root), Key: "not a hash", Severity: f.severity(),
+		Message: "the file is one value, not a hash of keys, ", Remedy: "write each key as \"key: value\", with a space after the colon",
+	}
+	if f.root.Style == datafile.Sequence {
+		finding.Message, finding.Remedy = "the file is a list, not a hash of keys, ", "put the list under a key"
+	}
+	if pass.Env.PuppetVersion == 7 && datafile.Hiera(f.path) == datafile.HieraYAML {
+		finding.Message += "so Puppet ignores it"
+	} else {
+		finding.Message += failsNodes
+	}
+	return finding
+}

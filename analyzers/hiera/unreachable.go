@@ -1,0 +1,112 @@
+package hiera
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/hierasim"
+	"puppet-impact/internal/files"
+	"puppet-impact/internal/trace"
+	"puppet-impact/rules"
+)
+
+var unreachable = analyzers.New(analyzers.Doc{
+	ID:       "hiera/unreachable-file",
+	Severity: rules.Warning,
+	Summary:  "No level of the hierarchy can name a file in the datadir",
+	Why: `Whatever the facts are, Hiera never opens the file, so its keys do nothing. The usual causes are .yml for .yaml,
+a misspelt folder, and a level that was removed.`,
+	Quiet: "A file that a symlink or the code names, a file with no keys, and layers with a backend function that may read it.",
+	Bad: `
+-- data/os/Debian.yml --
+ntp::servers: [ntp.example.com]`,
+	Good: `
+-- data/os/Debian.yml --
+# Moved to Debian.yaml.
+-- data/os/Debian.yaml --
+ntp::servers: [ntp.example.com]`,
+}, func(pass *analyzers.Pass) {
+	c := shared.Of(pass)
+	findings := map[trace.Input][]analyzers.Finding{}
+	for _, l := range c.layers {
+		if l.config == nil || slices.ContainsFunc(l.config.Levels, mayReadAnyFile) {
+			continue
+		}
+		dirs := slices.DeleteFunc(c.data.Datadirs(l.name, l.module), func(dir string) bool {
+			_, holdsConfig := files.Below(l.config.Path, dir)
+			return holdsConfig
+		})
+		if strays := c.strays(dirs); len(strays) > 0 {
+			used := c.otherwiseUsed(dirs, strays)
+			for _, name := range slices.DeleteFunc(strays, func(name string) bool { return used[name] }) {
+				findings[trace.Input{Kind: trace.Bytes, Path: name}] = []analyzers.Finding{{
+					At: rules.Location{File: name, Line: 1, Column: 1}, Key: path.Base(name), Remedy: c.renameAdvice(name),
+					Message: "no level of " + l.config.Path + " can name this file, so its keys do nothing",
+				}}
+			}
+		}
+	}
+	reportUnless(pass, findings)
+}, shared)
+
+func mayReadAnyFile(level *hierasim.Level) bool {
+	return level.Parser() == nil && level.Locator != hierasim.URIs && level.Function != "hocon_data"
+}
+
+func (c *corpus) strays(dirs []string) (names []string) {
+	for _, name := range c.Files("") {
+		inDatadir := func(dir string) bool { _, ok := files.Below(name, dir); return ok }
+		if !analyzers.IsData(name) || !slices.ContainsFunc(dirs, inDatadir) || path.Base(name)[0] == '.' || path.Base(name) == hierasim.ConfigName || c.file(name) != nil {
+			continue
+		}
+		if root := c.load(&dataFile{path: name}).root; root == nil || len(root.Pairs) > 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// otherwiseUsed finds the strays that a symlink in the datadirs leads to, or whose name or folder the code spells.
+func (c *corpus) otherwiseUsed(dirs, strays []string) map[string]bool {
+	var targets, mentions []string
+	for len(dirs) > 0 {
+		dir := dirs[0]
+		entries, _ := c.Env.Tree.List(nil, dir) // a datadir need not exist
+		dirs = dirs[1:]
+		for _, e := range entries {
+			if name := path.Join(dir, e.Name); e.IsLink {
+				target, _ := c.Env.Tree.Resolve(nil, name) // a link out of the repo leads to no stray
+				targets = append(targets, target)
+			} else if e.IsDir {
+				dirs = append(dirs, name)
+			}
+		}
+	}
+	for _, name := range c.AllFiles() {
+		if isCode(name) {
+			for line := range strings.Lines(c.Text(name)) {
+				if strings.Contains(line, "/") && !strings.HasPrefix(strings.TrimSpace(line), "#") {
+					mentions = append(mentions, line)
+				}
+			}
+		}
+	}
+	text, used := strings.Join(mentions, ""), map[string]bool{}
+	for _, name := range strays {
+		folder := path.Base(path.Dir(name))
+		used[name] = strings.Contains(text, folder+"/"+path.Base(name)) || strings.Contains(text, path.Base(path.Dir(path.Dir(name)))+"/"+folder+"/") ||
+			slices.ContainsFunc(targets, func(target string) bool { _, ok := files.Below(name, target); return ok })
+	}
+	return used
+}
+
+func (c *corpus) renameAdvice(name string) string {
+	for _, extension := range []string{".yaml", ".eyaml", ".json", ".yml"} {
+		if other := strings.TrimSuffix(name, path.Ext(name)) + extension; c.file(other) != nil {
+			return "rename it to " + path.Base(other)
+		}
+	}
+	return "move it to where a level looks, add a level for it, or delete it"
+}

@@ -1,0 +1,49 @@
+package hiera
+
+import (
+	"strings"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/trace"
+	"puppet-impact/rules"
+)
+
+var unusedClass = analyzers.New(analyzers.Doc{
+	ID:       "unused/class",
+	Severity: rules.Note,
+	Summary:  "Nothing declares a class",
+	Why:      "No manifest, data file or node names the class, so it reaches no catalog. Remove it, unless an ENC assigns it.",
+	Quiet: `Roles, which are often assigned from outside; classes that an interpolated name could match; modules with a
+metadata.json other than profiles, which are written for more than this site; and repos without a main manifest.`,
+	Bad: `
+node default {}
+-- modules/profile/manifests/backup.pp --
+class profile::backup {}`,
+	Good: `node default { include profile::backup }`,
+}, func(pass *analyzers.Pass) {
+	c := shared.Of(pass)
+	if len(pass.MainManifests()) == 0 {
+		return
+	}
+	findings := map[trace.Input][]analyzers.Finding{}
+	for _, source := range analyzers.Parsed(pass.Manifests()) {
+		if source.Module == nil || !c.isSiteModule(source) {
+			continue
+		}
+		for _, definition := range source.Definitions {
+			if class, ok := definition.(*syntax.Class); ok && !c.usage().incomplete && !c.usage().words[class.Name] && !c.usage().matches(class.Name) {
+				findings[trace.Input{Kind: trace.Class, Name: class.Name}] = []analyzers.Finding{{
+					At: source.At(class.NameSpan), Key: class.Name, Remedy: "remove it, unless an ENC assigns it",
+					Message: "nothing declares class " + class.Name + ", so it reaches no node",
+				}}
+			}
+		}
+	}
+	reportUnless(pass, findings)
+}, shared)
+
+func (c *corpus) isSiteModule(source *analyzers.Source) bool {
+	name := source.Module.Name
+	return strings.Contains(name, "profile") || !strings.Contains(name, "role") && !c.Env.Tree.IsFile(nil, source.Module.File("metadata.json"))
+}
