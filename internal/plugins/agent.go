@@ -12,10 +12,17 @@ import (
 // agentCatalog is what the blocks of a resource type see of the other resources.
 type agentCatalog struct {
 	catalog restype.Catalog
-	// listed are the resources that catalog.resources gives.
-	listed []*catalog.Resource
-	// searched is set once Ruby has asked for any other.
-	searched bool
+	// mentioned are the types whose resources catalog.resources gives.
+	mentioned []string
+	// listed is set once Ruby has asked for those, and searched once it has asked for any one resource.
+	listed, searched bool
+}
+
+func (a *agentCatalog) list() (resources []*catalog.Resource) {
+	for _, name := range a.mentioned {
+		resources = append(resources, a.catalog.OfType(name)...)
+	}
+	return resources
 }
 
 // typeName is the Data of what Puppet::Type.type returns, which serves only to recognise resources.
@@ -30,7 +37,7 @@ func defineTypeAPI(puppet *ruby.Class) {
 	native.Method(reporting, "fail", 1, 2, failWith(puppetError)).Transparent()
 	native.Static(sandbox, "declare", 1, 1, func(c native.Call) ruby.Value {
 		if class, ok := c.Args[0].(*ruby.Class); ok {
-			remember(&sessionOf(c.VM).declaredTypes, c.AsName(c.VM.Call(class, "name")), class)
+			remember(&sessionOf(c.VM).declaredTypes, c.AsName(c.Call(class, "name")), class)
 		}
 		return ruby.Nil
 	})
@@ -54,7 +61,7 @@ func defineTypeHandle(handle *ruby.Class) {
 	native.Method(handle, "name", 0, 0, func(c native.Call) ruby.Value { return ruby.Symbol(strings.ToLower(name(c, c.Self))) })
 	native.Method(handle, "to_s", 0, 0, func(c native.Call) ruby.Value { return ruby.NewString("Puppet::Type::" + name(c, c.Self)) })
 	native.Method(handle, "==", 1, 1, func(c native.Call) ruby.Value { return ruby.Bool(name(c, c.Self) == name(c, c.Args[0])) })
-	native.Method(handle, "===", 1, 1, func(c native.Call) ruby.Value { return c.VM.Call(c.Args[0], "is_a?", c.Self) })
+	native.Method(handle, "===", 1, 1, func(c native.Call) ruby.Value { return c.Call(c.Args[0], "is_a?", c.Self) })
 }
 
 func defineAgentCatalog(sandbox, resource *ruby.Class) {
@@ -67,7 +74,8 @@ func defineAgentCatalog(sandbox, resource *ruby.Class) {
 	}
 	native.Static(sandbox, "resources", 0, 0, func(c native.Call) ruby.Value {
 		all := ruby.NewArray()
-		for _, r := range agent(c).listed {
+		agent(c).listed = true
+		for _, r := range agent(c).list() {
 			all.Items = append(all.Items, ruby.NewObject(resource, r))
 		}
 		return all
@@ -86,6 +94,9 @@ func defineAgentResource(class, handle *ruby.Class) {
 	self := func(c native.Call) *catalog.Resource { return native.Data[*catalog.Resource](c.VM, c.Self) }
 	get := func(c native.Call, name string) ruby.Value {
 		r := self(c)
+		if v := r.Get(name); v != nil {
+			return onAgent(c.VM, v)
+		}
 		t := restype.Core(r.Type)
 		if t == nil {
 			t = sessionOf(c.VM).loader.Type(nil, strings.ToLower(r.Type))

@@ -62,7 +62,7 @@ func defineLookup(lookup *ruby.Class) {
 		}).Transparent()
 	}
 	define("cached_file_data", 1, cachedFileData)
-	define("environment_name", 0, func(c native.Call) ruby.Value { return c.VM.Call(environmentModule, "name") })
+	define("environment_name", 0, func(c native.Call) ruby.Value { return c.Call(environmentModule, "name") })
 	define("module_name", 0, func(c native.Call) ruby.Value { return textOrNil(self(c).Module) })
 	define("interpolate", 1, func(c native.Call) ruby.Value {
 		return sessionOf(c.VM).result(self(c).Interpolate(c.ToValue(c.Args[0])))
@@ -83,13 +83,13 @@ func defineLookup(lookup *ruby.Class) {
 
 // throwIfCaught throws a symbol if some Ruby is waiting for it.
 func throwIfCaught(c native.Call, tag ruby.Symbol) {
-	_ = c.Protect(func() { c.VM.Call(c.Self, "throw", tag) }) // the error is that nothing catches it
+	_ = c.Protect(func() { c.Call(c.Self, "throw", tag) }) // the error is that nothing catches it
 }
 
 func cachedFileData(c native.Call) ruby.Value {
 	s, name := sessionOf(c.VM), c.Text(0)
 	if s.fileData[name] == nil {
-		data := c.VM.Call(c.Const("File"), "read", c.Args[0])
+		data := c.Call(c.Const("File"), "read", c.Args[0])
 		if c.Block != nil {
 			data = c.Yield(c.Block, data)
 		}

@@ -154,12 +154,12 @@ func defineSensitive() {
 	for name, text := range map[string]string{"to_s": "Sensitive [value redacted]", "inspect": "#<Sensitive [value redacted]>"} {
 		native.Method(sensitiveClass, name, 0, 0, func(native.Call) ruby.Value { return ruby.NewString(text) }).Transparent()
 	}
-	native.Method(sensitiveClass, "hash", 0, 0, func(c native.Call) ruby.Value { return c.VM.Call(content(c, c.Self), "hash") }).Transparent()
+	native.Method(sensitiveClass, "hash", 0, 0, func(c native.Call) ruby.Value { return c.Call(content(c, c.Self), "hash") }).Transparent()
 	native.Method(sensitiveClass, "== eql?", 1, 1, func(c native.Call) ruby.Value {
 		if !c.IsA(c.Args[0], sensitiveClass) {
 			return ruby.False
 		}
-		return c.VM.Call(content(c, c.Self), "eql?", content(c, c.Args[0]))
+		return c.Call(content(c, c.Self), "eql?", content(c, c.Args[0]))
 	}).Transparent()
 }
 
@@ -180,7 +180,7 @@ func defineBoxes() {
 		cause := &value.Cause{What: native.CausePrefix + "inspect", Why: "it shows an address in the server's memory"}
 		return c.FromValue(value.NewUnknown(cause, "ruby inspect", self(c)))
 	}).Transparent()
-	native.Method(boxClass, "hash", 0, 0, func(c native.Call) ruby.Value { return c.VM.Call(text(c), "hash") })
+	native.Method(boxClass, "hash", 0, 0, func(c native.Call) ruby.Value { return c.Call(text(c), "hash") })
 	native.Method(boxClass, "== eql?", 1, 1, func(c native.Call) ruby.Value {
 		return ruby.Bool(c.IsA(c.Args[0], boxClass) && value.Eql(self(c), unbox[value.Value](c, c.Args[0])))
 	})
@@ -216,7 +216,7 @@ func defineTypeTools(namespace *ruby.Class) {
 		return ruby.Bool(types.Assignable(typeOf(c, c.Self), typeOf(c, c.Args[0])))
 	})
 	for _, name := range []string{"instance?", "assignable?"} {
-		native.Static(calculator, name, 2, 2, func(c native.Call) ruby.Value { return c.VM.Call(c.Args[0], name, c.Args[1]) })
+		native.Static(calculator, name, 2, 2, func(c native.Call) ruby.Value { return c.Call(c.Args[0], name, c.Args[1]) })
 	}
 	for name, level := range map[string]types.Inference{"infer_set": types.Detailed, "infer": types.Reduced} {
 		native.Static(calculator, name, 1, 1, func(c native.Call) ruby.Value {
@@ -243,7 +243,7 @@ func defineTypeTools(namespace *ruby.Class) {
 		if err != nil {
 			c.Raise(ruby.ArgumentError, "%v", err)
 		}
-		return c.VM.Call(c.Const("Puppet::Pops::Types::Iterator"), "new", c.FromValue(value.NewArray(items...)), ruby.Bool(c.IsA(c.Args[1], ruby.HashClass)))
+		return c.Call(c.Const("Puppet::Pops::Types::Iterator"), "new", c.FromValue(value.NewArray(items...)), ruby.Bool(c.IsA(c.Args[1], ruby.HashClass)))
 	})
 }
 

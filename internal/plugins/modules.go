@@ -41,7 +41,7 @@ func defineEnvironment(puppet, parser *ruby.Class) {
 	for names, method := range map[string]string{
 		"exist?": "exist?", "file?": "file?", "directory?": "directory?", "read read_preserve_line_endings": "read", "binread": "binread",
 	} {
-		native.Static(system, names, 1, 2, func(c native.Call) ruby.Value { return c.VM.Call(c.Const("File"), method, c.Args[0]) })
+		native.Static(system, names, 1, 2, func(c native.Call) ruby.Value { return c.Call(c.Const("File"), method, c.Args[0]) })
 	}
 }
 

@@ -68,8 +68,8 @@ func isPuppet7(vm *ruby.VM) bool { return strings.HasPrefix(sessionOf(vm).loader
 // definePSON defines Puppet 7's own JSON, which for valid text is JSON with other characters than ASCII escaped.
 func definePSON() {
 	pson := ruby.NewModule("PSON")
-	native.Static(pson, "load parse", 1, 1, func(c native.Call) ruby.Value { return c.VM.Call(c.Const("JSON"), "parse", c.Args...) })
-	native.Static(pson, "generate dump", 1, 1, func(c native.Call) ruby.Value { return c.VM.Call(c.Args[0], "to_pson") }).Transparent()
+	native.Static(pson, "load parse", 1, 1, func(c native.Call) ruby.Value { return c.Call(c.Const("JSON"), "parse", c.Args...) })
+	native.Static(pson, "generate dump", 1, 1, func(c native.Call) ruby.Value { return c.Call(c.Args[0], "to_pson") }).Transparent()
 	ruby.ObjectClass.LazyConst("PSON", func(vm *ruby.VM) ruby.Value {
 		if isPuppet7(vm) {
 			return pson
@@ -80,8 +80,8 @@ func definePSON() {
 		if !isPuppet7(c.VM) {
 			c.NoMethod(c.Self, "to_pson")
 		}
-		text := c.VM.Call(c.Self, "to_json")
-		if !ruby.Truthy(c.VM.Call(text, "ascii_only?")) {
+		text := c.Call(c.Self, "to_json")
+		if !ruby.Truthy(c.Call(text, "ascii_only?")) {
 			c.CannotRun("PSON beyond ASCII is not supported")
 		}
 		return text
@@ -128,7 +128,7 @@ func defineLogging(class *ruby.Class) {
 func failWith(class *ruby.Class) native.Func {
 	return func(c native.Call) ruby.Value {
 		if _, named := c.Args[0].(*ruby.Class); named {
-			return c.VM.Call(c.Self, "raise", c.Args...)
+			return c.Call(c.Self, "raise", c.Args...)
 		}
 		c.RaiseException(ruby.NewException(class, c.ToS(c.Args[0])))
 		return nil
@@ -141,7 +141,7 @@ func defineUtil(util *ruby.Class) {
 		return sessionOf(c.VM).result(functions.Find("versioncmp").Call(args, nil))
 	})
 	draw := func(c native.Call) ruby.Value {
-		return c.VM.Call(c.VM.Call(c.Const("Random"), "new", c.Args[0]), "rand", c.Args[1])
+		return c.Call(c.Call(c.Const("Random"), "new", c.Args[0]), "rand", c.Args[1])
 	}
 	native.ModuleFunction(util, "deterministic_rand_int", 2, 2, draw)
 	native.ModuleFunction(util, "deterministic_rand", 2, 2, func(c native.Call) ruby.Value { return c.ToS(draw(c)) })
@@ -166,7 +166,7 @@ func defineUtil(util *ruby.Class) {
 	json := native.Module(util, "Json")
 	json.LazyConst("ParseError", func(vm *ruby.VM) ruby.Value { return vm.Const("JSON::ParserError") })
 	for name, method := range map[string]string{"load": "parse", "dump": "generate"} {
-		native.Static(json, name, 1, 1, func(c native.Call) ruby.Value { return c.VM.Call(c.Const("JSON"), method, c.Args...) }).Transparent()
+		native.Static(json, name, 1, 1, func(c native.Call) ruby.Value { return c.Call(c.Const("JSON"), method, c.Args...) }).Transparent()
 	}
 	native.Static(native.Module(util, "Yaml"), "safe_load", 1, 3, func(c native.Call) ruby.Value {
 		options := ruby.NewHash()
@@ -174,7 +174,7 @@ func defineUtil(util *ruby.Class) {
 		if len(c.Args) > 1 {
 			options.Set(c.VM, ruby.Symbol("permitted_classes"), c.Args[1])
 		}
-		if data := c.VM.Call(c.Const("YAML"), "safe_load", c.Args[0], options); data != ruby.Nil {
+		if data := c.Call(c.Const("YAML"), "safe_load", c.Args[0], options); data != ruby.Nil {
 			return data
 		}
 		return ruby.False

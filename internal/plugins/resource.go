@@ -49,7 +49,7 @@ func defineResource(puppet, evaluator *ruby.Class) {
 	define("ref to_s", 0, func(_ native.Call, r *Resource) ruby.Value { return ruby.NewString(r.ref()) })
 	define("inspect", 0, func(c native.Call, r *Resource) ruby.Value {
 		text := ruby.NewString(r.ref())
-		c.Append(text, c.Inspect(c.VM.Call(c.Self, "to_hash")))
+		c.Append(text, c.Inspect(c.Call(c.Self, "to_hash")))
 		return text
 	})
 	define("tags", 0, func(_ native.Call, r *Resource) ruby.Value { return ruby.NewStrings(r.Tags) })
@@ -61,7 +61,7 @@ func defineResource(puppet, evaluator *ruby.Class) {
 	define("== eql?", 1, func(c native.Call, r *Resource) ruby.Value {
 		return ruby.Bool(c.IsA(c.Args[0], resourceClass) && resourceOf(c.VM, c.Args[0]).ref() == r.ref())
 	})
-	define("hash", 0, func(c native.Call, r *Resource) ruby.Value { return c.VM.Call(ruby.NewString(r.ref()), "hash") })
+	define("hash", 0, func(c native.Call, r *Resource) ruby.Value { return c.Call(ruby.NewString(r.ref()), "hash") })
 	define("[]", 1, func(c native.Call, r *Resource) ruby.Value {
 		name := c.AsName(c.Args[0])
 		if name == "title" {

@@ -52,7 +52,7 @@ func defineScope(parser *ruby.Class) {
 		args := c.Args[1:]
 		switch c.Args[1].(type) {
 		case *ruby.Array, *ruby.Hash, *ruby.Range, ruby.NilType: // Puppet splats the second argument
-			args = c.AsArray(c.VM.Call(c.Args[1], "to_a")).Items
+			args = c.AsArray(c.Call(c.Args[1], "to_a")).Items
 		}
 		return sessionOf(c.VM).callFunction(scopeOf(c), c.Args[0], args, c.Block)
 	}).Transparent()

@@ -27,6 +27,8 @@ type customType struct {
 	simple bool
 	// order is that in which the agent sets the attributes.
 	order []string
+	// defaulted are those that have a default.
+	defaulted []string
 	// optional are the attributes that a provider without some feature ignores.
 	optional  []string
 	automatic []restype.Relation
@@ -34,6 +36,7 @@ type customType struct {
 	mentioned []string
 
 	verdicts memo[verdict]
+	listings listings
 	titles   memo[parsedTitle]
 }
 
@@ -56,7 +59,12 @@ func (l *Loader) Type(reads *trace.Set, name string) *restype.Type {
 			t.Open, t.SharesNames = true, true
 		} else {
 			t.unit, t.mentioned = s.vm.Share(), mentionedTypes(blob)
-			t.Validate, t.Automatic = t.validate, t.relations
+			if !t.simple {
+				t.Validate = t.validate
+			}
+			if len(t.automatic) > 0 {
+				t.Automatic = t.relations
+			}
 		}
 		if t.unit == nil {
 			t.Patterns = nil
@@ -108,8 +116,12 @@ func (t *customType) describe(vm *ruby.VM) {
 		t.Patterns = t.parseTitle
 	}
 	for _, name := range t.order {
-		if ruby.Truthy(vm.Call(vm.Call(t.class, "attrclass", ruby.Symbol(name)), "required_features")) {
+		attribute, _ := vm.Call(t.class, "attrclass", ruby.Symbol(name)).(*ruby.Class)
+		if ruby.Truthy(vm.Call(attribute, "required_features")) {
 			t.optional = append(t.optional, name)
+		}
+		if defines(attribute, "default") {
+			t.defaulted = append(t.defaulted, name)
 		}
 	}
 	for _, entry := range vm.AsArray(vm.Call(t.class, "automatic")).Items {

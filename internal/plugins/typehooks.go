@@ -77,6 +77,8 @@ func (t *customType) parseTitle(title *value.String) ([]catalog.Param, bool) {
 type verdict struct {
 	refusal   *restype.Refusal
 	relations []restype.Relation
+	// listsCatalog is whether it also rests on catalog.resources.
+	listsCatalog bool
 }
 
 func (t *customType) validate(r *catalog.Resource, c restype.Catalog) *restype.Refusal {
@@ -88,35 +90,67 @@ func (t *customType) validate(r *catalog.Resource, c restype.Catalog) *restype.R
 }
 
 func (t *customType) relations(found []restype.Relation, r *catalog.Resource, c restype.Catalog) []restype.Relation {
-	if len(t.automatic) == 0 {
-		return found
-	}
 	return append(found, t.judge(r, c).relations...)
 }
 
-func appendResource(inputs []value.Value, r *catalog.Resource) []value.Value {
-	inputs = append(inputs, value.Str(r.Type), r.TitleValue(), value.Int(len(r.Params)))
-	for _, param := range r.Params {
-		inputs = append(inputs, value.Str(param.Name), param.Value)
-	}
-	return inputs
-}
-
-func (t *customType) judge(r *catalog.Resource, c restype.Catalog) verdict {
-	agent := &agentCatalog{catalog: c}
-	inputs := appendResource(make([]value.Value, 0, 32), r)
-	for _, typeName := range t.mentioned {
-		for _, other := range c.OfType(typeName) {
-			agent.listed, inputs = append(agent.listed, other), appendResource(inputs, other)
+// identify returns a value that stands for a resource as it is written.
+func identify(r *catalog.Resource) value.Value {
+	label := append(append(append(make([]byte, 0, 256), r.Type...), 0), r.Title...)
+	values := make([]value.Value, len(r.Params), max(len(r.Params), 16))
+	for i, param := range r.Params {
+		label, values[i] = append(append(label, 0), param.Name...), param.Value
+		if value.HasSecret(param.Value) {
+			label = append(label, '!') // a message about it must be masked
 		}
 	}
-	return t.verdicts.get(inputs, func() (verdict, bool) {
+	return &value.Unknown{Origin: value.DigestOf(string(label), values...)}
+}
+
+// judge looks first for a verdict that rests on the resource alone, as most do.
+func (t *customType) judge(r *catalog.Resource, c restype.Catalog) verdict {
+	agent, own := &agentCatalog{catalog: c, mentioned: t.mentioned}, identify(r)
+	evaluate := sync.OnceValue(func() verdict {
 		s := t.newSession()
 		s.agent = agent
 		e := evaluation{customType: t, vm: s.vm}
 		e.run(r)
-		return e.verdict, !agent.searched
+		e.listsCatalog = agent.listed
+		return e.verdict
 	})
+	cacheable := func() (verdict, bool) { return evaluate(), !agent.searched }
+	if found := t.verdicts.get([]value.Value{own}, cacheable); !found.listsCatalog {
+		return found
+	}
+	return t.verdicts.get([]value.Value{own, t.listings.identify(agent.list())}, cacheable)
+}
+
+// listings identifies the resources that a type sees in a catalog, once for all its resources there.
+type listings struct {
+	mu     sync.Mutex
+	recent [32]listing // enough for a catalog on each core
+	next   int
+}
+
+type listing struct {
+	resources []*catalog.Resource
+	identity  value.Value
+}
+
+func (l *listings) identify(resources []*catalog.Resource) value.Value {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, known := range l.recent {
+		if known.identity != nil && slices.Equal(known.resources, resources) {
+			return known.identity
+		}
+	}
+	each := make([]value.Value, len(resources))
+	for i, r := range resources {
+		each[i] = identify(r)
+	}
+	l.next = (l.next + 1) % len(l.recent)
+	l.recent[l.next] = listing{resources, &value.Unknown{Origin: value.DigestOf("", each...)}}
+	return l.recent[l.next].identity
 }
 
 // evaluation makes one resource as the agent does. A step that cannot be run leaves an unknown for the
@@ -140,7 +174,7 @@ func (e *evaluation) run(r *catalog.Resource) {
 			e.set(name, func() { e.vm.Call(e.self, "[]=", ruby.Symbol(name), onAgent(e.vm, v)) })
 		}
 	}
-	for _, name := range e.order {
+	for _, name := range e.defaulted {
 		if written[name] == nil {
 			e.set(name, func() { e.vm.Call(e.self, "set_default", ruby.Symbol(name)) })
 		}

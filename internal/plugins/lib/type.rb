@@ -35,7 +35,6 @@ module Puppet
     end
 
     def name = self.class.name
-    def default = nil
     def value = @value.nil? ? nil : unmunge(@value)
     def unmunge(value) = value
     def munge(value) = unsafe_munge(value)
@@ -160,7 +159,7 @@ module Puppet
       def attributes = @attributes ||= {}
       def automatic = @automatic ||= []
       def isomorphic? = @isomorphic != false
-      def key_attributes = attributes.select { |name, kind| !(kind <= Property) && (kind.isnamevar? || name == :name) }.keys
+      def key_attributes = @key_attributes ||= attributes.select { |name, kind| !(kind <= Property) && (kind.isnamevar? || name == :name) }.keys
       def validproperties = attributes.select { |_, kind| kind <= Property }.keys
       def parameters = attributes.keys - validproperties
       def allattrs = key_attributes | validproperties | parameters
@@ -193,6 +192,7 @@ module Puppet
         kind.isnamevar if options[:namevar]
         define_method("#{name}?") { [true, :true].include?(self[name]) } if options[:boolean]
         attributes[kind.name] = kind
+        @key_attributes = nil
         # A body that cannot be run still declares the attribute, of which nothing more is known.
         return kind if body.nil? || Puppet::Sandbox.attempt { kind.class_eval(&body) }
 
@@ -274,7 +274,7 @@ module Puppet
           parameter = %i[namevar parameter].include?((options[:behaviour] || options[:behavior])&.to_sym)
           namevar = (options[:behaviour] || options[:behavior]).to_s == 'namevar'
           send(parameter ? :newparam : :newproperty, name, { namevar: namevar, array_matching: options[:type].include?('Array') ? :all : :first }) do
-            defaultto(options[:default])
+            defaultto(options[:default]) if options.key?(:default)
           end
         end
         self.simple = true

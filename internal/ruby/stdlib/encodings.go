@@ -21,7 +21,7 @@ func defineEncodings() {
 		return ruby.NewString(url.QueryEscape(c.Text(0)))
 	})
 	native.Static(cgi, "unescape", 1, 1, func(c native.Call) ruby.Value {
-		return c.VM.Call(c.Const("URI::DEFAULT_PARSER"), "unescape", ruby.NewString(strings.ReplaceAll(c.Text(0), "+", " ")))
+		return c.Call(c.Const("URI::DEFAULT_PARSER"), "unescape", ruby.NewString(strings.ReplaceAll(c.Text(0), "+", " ")))
 	})
 	util := native.Module(native.Class(ruby.ObjectClass, "ERB", ruby.ObjectClass), "Util")
 	native.ModuleFunction(util, "html_escape h", 1, 1, escapeHTML)
@@ -34,10 +34,10 @@ func defineBase64() {
 	module := native.Module(ruby.ObjectClass, "Base64")
 	for name, format := range map[string]string{"": "m", "strict_": "m0"} {
 		native.ModuleFunction(module, name+"encode64", 1, 1, func(c native.Call) ruby.Value {
-			return c.VM.Call(ruby.NewArray(c.Args[0]), "pack", ruby.NewString(format))
+			return c.Call(ruby.NewArray(c.Args[0]), "pack", ruby.NewString(format))
 		})
 		native.ModuleFunction(module, name+"decode64", 1, 1, func(c native.Call) ruby.Value {
-			return c.VM.Call(c.Args[0], "unpack1", ruby.NewString(format))
+			return c.Call(c.Args[0], "unpack1", ruby.NewString(format))
 		})
 	}
 	native.ModuleFunction(module, "urlsafe_encode64", 1, 2, func(c native.Call) ruby.Value {
@@ -52,6 +52,6 @@ func defineBase64() {
 		if !strings.HasSuffix(text, "=") {
 			text += strings.Repeat("=", -len(text)&3)
 		}
-		return c.VM.Call(module, "strict_decode64", ruby.NewString(text))
+		return c.Call(module, "strict_decode64", ruby.NewString(text))
 	})
 }

@@ -96,13 +96,13 @@ func defineReading(io, file *ruby.Class) {
 	lines := func(c native.Call, text ruby.Value) ruby.Value {
 		options := ruby.NewHash()
 		options.Set(c.VM, ruby.Symbol("chomp"), ruby.Bool(c.Flag("chomp", false)))
-		return c.VM.Call(text, "lines", options.AsKeywords())
+		return c.Call(text, "lines", options.AsKeywords())
 	}
 	each := func(c native.Call, text ruby.Value) ruby.Value {
 		return c.CallWithBlock(lines(c, text), "each", nil, c.Block)
 	}
 	native.Static(io, "read", 1, 2, read)
-	native.Static(io, "binread", 1, 1, func(c native.Call) ruby.Value { return c.VM.Call(read(c), "b") })
+	native.Static(io, "binread", 1, 1, func(c native.Call) ruby.Value { return c.Call(read(c), "b") })
 	native.Static(io, "readlines", 1, 2, func(c native.Call) ruby.Value { return lines(c, read(c)) })
 	native.Static(io, "foreach", 1, 2, func(c native.Call) ruby.Value { return each(c, read(c)) })
 	native.Static(file, "open new", 1, 3, func(c native.Call) ruby.Value {

@@ -48,7 +48,7 @@ func definePathMethods(file *ruby.Class) {
 
 func joinPath(c native.Call) ruby.Value {
 	joined := ""
-	for i, item := range c.AsArray(c.VM.Call(ruby.NewArray(c.Args...), "flatten")).Items {
+	for i, item := range c.AsArray(c.Call(ruby.NewArray(c.Args...), "flatten")).Items {
 		part := c.AsPath(item)
 		if strings.HasPrefix(part, "/") {
 			joined = strings.TrimRight(joined, "/")

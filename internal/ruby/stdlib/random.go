@@ -76,7 +76,7 @@ func defineRandom() {
 	})
 	native.Method(ruby.ArrayClass, "shuffle", 0, 1, func(c native.Call) ruby.Value { return shuffle(c, source(c)) })
 	native.Method(ruby.ArrayClass, "shuffle!", 0, 1, func(c native.Call) ruby.Value {
-		return c.VM.Call(c.Self, "replace", shuffle(c, source(c)))
+		return c.Call(c.Self, "replace", shuffle(c, source(c)))
 	})
 	native.Method(ruby.ArrayClass, "sample", 0, 2, func(c native.Call) ruby.Value { return sample(c, source(c)) })
 }

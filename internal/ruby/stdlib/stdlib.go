@@ -41,7 +41,7 @@ func define() {
 	delegate(ruby.ArrayClass, "shelljoin", "Shellwords", "join")
 	for name, method := range map[string]string{"URI": "parse", "Pathname": "new", "JSON": "parse"} {
 		native.Method(ruby.KernelModule, name, 1, 1, func(c native.Call) ruby.Value {
-			return c.VM.Call(c.Const(name), method, c.Args...)
+			return c.Call(c.Const(name), method, c.Args...)
 		}).Private().Transparent()
 	}
 }
@@ -54,7 +54,7 @@ func embedLibrary(under *ruby.Class, names, file string) {
 // delegate defines a method that hands its receiver to a method of a library.
 func delegate(class *ruby.Class, name, library, method string) {
 	native.Method(class, name, 0, 0, func(c native.Call) ruby.Value {
-		return c.VM.Call(c.Const(library), method, c.Self)
+		return c.Call(c.Const(library), method, c.Self)
 	}).Transparent()
 }
 

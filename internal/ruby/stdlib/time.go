@@ -31,7 +31,7 @@ func defineTime() {
 	native.Static(class, "utc gm", 1, 6, func(c native.Call) ruby.Value {
 		fields := []int{0, 1, 1, 0, 0, 0}
 		for i, arg := range c.Args {
-			fields[i] = c.AsInt(c.VM.Call(arg, "to_i"))
+			fields[i] = c.AsInt(c.Call(arg, "to_i"))
 		}
 		return ruby.NewObject(class, instant{Time: time.Date(fields[0], time.Month(fields[1]), fields[2], fields[3], fields[4], fields[5], 0, time.UTC)})
 	})
@@ -51,7 +51,7 @@ func defineTime() {
 	for names, format := range map[string]string{
 		"year": "%Y", "month mon": "%m", "day mday": "%d", "hour": "%H", "min": "%M", "sec": "%S", "wday": "%w", "yday": "%j",
 	} {
-		native.Method(class, names, 0, 0, func(c native.Call) ruby.Value { return c.VM.Call(self(c).format(c, format), "to_i") })
+		native.Method(class, names, 0, 0, func(c native.Call) ruby.Value { return c.Call(self(c).format(c, format), "to_i") })
 	}
 }
 

@@ -22,8 +22,8 @@ func defineYAML() {
 	} {
 		native.Static(psych, name, 1, 2, allowed.load)
 		native.Static(psych, name+"_file", 1, 2, func(c native.Call) ruby.Value {
-			text := c.VM.Call(c.Const("File"), "read", c.Args[0])
-			return c.VM.Call(psych, name, slices.Concat([]ruby.Value{text}, c.Args[1:])...)
+			text := c.Call(c.Const("File"), "read", c.Args[0])
+			return c.Call(psych, name, slices.Concat([]ruby.Value{text}, c.Args[1:])...)
 		})
 	}
 	native.Static(psych, "dump", 1, 2, func(c native.Call) ruby.Value {
