@@ -104,8 +104,8 @@ func (c *compilation) global(name string) value.Value {
 	return c.facts.Field(name)
 }
 
-// packagedPaths are the settings that a server from Puppet's own packages has unless it is told otherwise.
-var packagedPaths = map[string]string{
+// packagedSettings are the settings that a server from Puppet's own packages has unless it is told otherwise.
+var packagedSettings = map[string]string{
 	"codedir":         environment.ServerCodeDir,
 	"environmentpath": environment.ServerCodeDir + "/environments",
 	"confdir":         environment.ServerConfDir,
@@ -116,6 +116,8 @@ var packagedPaths = map[string]string{
 	"localcacert":     environment.ServerConfDir + "/ssl/certs/ca.pem",
 	"privatekeydir":   environment.ServerConfDir + "/ssl/private_keys",
 	"vardir":          "/opt/puppetlabs/server/data/puppetserver",
+	"user":            "puppet",
+	"group":           "puppet",
 }
 
 // setting returns $settings::name. What only the server's configuration can tell is unknown.
@@ -142,8 +144,8 @@ func (c *compilation) setting(name string) value.Value {
 	case "masterport", "serverport":
 		return value.Int(8140)
 	}
-	if path, ok := packagedPaths[name]; ok {
-		return value.Str(path)
+	if text, ok := packagedSettings[name]; ok {
+		return value.Str(text)
 	}
 	return c.outside(&value.Cause{
 		What: "$settings::" + name, Why: "it is a setting of the server", Remedy: stubRemedy("settings::" + name),
