@@ -22,6 +22,7 @@ const (
 	scoreSameFile    = 2  // elsewhere in a file that declares the resource or a container of it
 	scoreClassKey    = 2  // some other key of a class around the resource
 	scoreTemplate    = 2  // a template, when content changed
+	scoreTitle       = 1  // the edited lines share a word with the resource's title
 	scoreLoaded      = 1  // the node read the file, and did not only look for it
 	maxWordsThatHelp = 3
 )
@@ -33,7 +34,7 @@ type clues struct {
 	served []string
 	// keys are those of the changed class parameters, and classes the prefixes of all the others.
 	keys, classes []string
-	words         wordSet
+	words, title  wordSet
 	hasDiff       bool
 }
 
@@ -45,7 +46,7 @@ type place struct {
 }
 
 func cluesOf(change *diff.Change) *clues {
-	c := &clues{words: wordSet{}}
+	c := &clues{words: wordSet{}, title: wordsOf(cmp.Or(change.New, change.Old).Title)}
 	note := func(pos *catalog.Pos, atBase bool) {
 		if pos != nil {
 			c.places = append(c.places, place{pos.File, pos.Line, atBase})
@@ -159,7 +160,7 @@ func (c *clues) fitKey(t touch) (score, line int) {
 }
 
 func (c *clues) wordScore(h hunk) int {
-	return scoreWord * min(c.words.shared(h.words), maxWordsThatHelp)
+	return scoreWord*min(c.words.shared(h.words), maxWordsThatHelp) + scoreTitle*min(c.title.shared(h.mentions), 1)
 }
 
 // distance returns how far a hunk is from the nearest place in its file.

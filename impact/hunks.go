@@ -13,8 +13,8 @@ type hunk struct {
 	before, after lineRange
 	// line is the first at the head that is more than a comment, if there is one.
 	line int
-	// words are those on one side only.
-	words wordSet
+	// words are those on one side only, and mentions all of them.
+	words, mentions wordSet
 	// comment says that only comments and blank lines are in it.
 	comment bool
 }
@@ -31,10 +31,11 @@ func hunksOf(before, after string) (hunks []hunk) {
 		same := strings.Count(before[at:replaced.Start], "\n")
 		removed := before[replaced.Start:replaced.End]
 		h := hunk{
-			before:  lineRange{oldLine + same, oldLine + same + countLines(removed)},
-			after:   lineRange{newLine + same, newLine + same + countLines(replaced.New)},
-			words:   differingWords(removed, replaced.New),
-			comment: firstCode(removed) < 0 && firstCode(replaced.New) < 0,
+			before:   lineRange{oldLine + same, oldLine + same + countLines(removed)},
+			after:    lineRange{newLine + same, newLine + same + countLines(replaced.New)},
+			words:    differingWords(removed, replaced.New),
+			mentions: wordsOf(removed + "\n" + replaced.New),
+			comment:  firstCode(removed) < 0 && firstCode(replaced.New) < 0,
 		}
 		// A gap at the end of a file has no line after it.
 		h.line = max(min(h.after.start+max(firstCode(replaced.New), 0), lastLine), 1)
