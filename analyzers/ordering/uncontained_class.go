@@ -92,7 +92,8 @@ func reportEscape(pass *analyzers.Pass, node *analyzers.Node, inclusion catalog.
 	holders := append(g.Containers(by), by)
 	isLater, isEarlier := reached(g, escaping, graph.Later), reached(g, escaping, graph.Earlier)
 	// An included class that its includer waits for need not wait with it.
-	isPrerequisite := slices.ContainsFunc(g.Contents(by), isLater)
+	isPrerequisite := slices.ContainsFunc(g.Contents(by), isLater) ||
+		slices.ContainsFunc(g.Out(g.End(class)), func(e graph.Edge) bool { return e.To == by })
 	for _, edge := range edges {
 		other, isBefore := g.Start(edge.From), slices.Contains(holders, g.Start(edge.From))
 		if isBefore {

@@ -118,9 +118,7 @@ func (c converter) dataType(t value.Type) value.Value {
 	case ok:
 		return value.Str(typeName + "[" + title + "]")
 	}
-	if described, ok := t.(interface{ Data() value.Value }); ok {
-		return described.Data()
-	}
+	// Puppet spells a data type out as an object. Its name serves as well to compare it.
 	return tagged("Type", value.Str(t.String()))
 }
 

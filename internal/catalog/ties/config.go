@@ -44,7 +44,8 @@ func (c config) isOwn() bool {
 
 func (f *finder) tieToPackage(c config) {
 	// Neither a unit nor a directory directly below /etc needs the package to be there.
-	if c.isUnit || !c.hasContent() && strings.Count(c.path, "/") <= 2 {
+	// No package brings the settings of one instance.
+	if c.isUnit || strings.Contains(c.name, "@") || !c.hasContent() && strings.Count(c.path, "/") <= 2 {
 		return
 	}
 	packages := f.packagesOf[c.software]
@@ -60,12 +61,17 @@ func (f *finder) tieToPackage(c config) {
 
 func (f *finder) tieToService(c config) {
 	replace := catalog.Word(c.Get("replace"))
-	if !c.hasContent() || replace == "false" || replace == "no" || slices.Contains(rereadFiles, path.Base(path.Dir(c.path))) {
+	if !c.hasContent() || isComment(c.Text("content")) || replace == "false" || replace == "no" || slices.Contains(rereadFiles, path.Base(path.Dir(c.path))) {
 		return
 	}
 	if services := f.readersOf(c); len(services) > 0 {
 		f.ties = append(f.ties, Tie{Kind: ConfigService, First: c.vertex, Then: services[0].vertex})
 	}
+}
+
+// isComment knows the one-line note that stands in for a file whose settings are made elsewhere.
+func isComment(content string) bool {
+	return strings.HasPrefix(content, "# ") && !strings.Contains(strings.TrimSpace(content), "\n")
 }
 
 // Daemons watch the directories of these names, or read them anew for each use.
