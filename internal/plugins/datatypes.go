@@ -30,8 +30,7 @@ var (
 	classType      = ruby.NewClass("Puppet::Pops::Types::PClassType", typeClass)
 	deferredClass  = ruby.NewClass("Puppet::Pops::Types::Deferred", boxClass)
 	sensitiveClass = ruby.NewClass("Puppet::Pops::Types::PSensitiveType::Sensitive", ruby.ObjectClass)
-	// richClasses are those whose values reach a legacy function as strings.
-	richClasses = map[string]*ruby.Class{
+	richClasses    = map[string]*ruby.Class{
 		"Binary":      ruby.NewClass("Puppet::Pops::Types::PBinaryType::Binary", boxClass),
 		"Timestamp":   ruby.NewClass("Puppet::Pops::Time::Timestamp", boxClass),
 		"Timespan":    ruby.NewClass("Puppet::Pops::Time::Timespan", boxClass),

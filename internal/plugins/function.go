@@ -14,6 +14,8 @@ type definition struct {
 	// A legacy function has an arity, and returns undef unless it is an rvalue.
 	legacy, rvalue bool
 	arity          int
+	// companions are the other legacy functions in its file, which Ruby can call once that is loaded.
+	companions []*definition
 
 	dispatches []*dispatch
 	localTypes []string
@@ -75,6 +77,9 @@ func (s *Session) instance(function *Function) *instance {
 		}
 		in.self = ruby.NewObject(in.class, in.definition)
 		remember(&s.functions, function, in)
+		for _, companion := range in.companions {
+			remember(&s.companions, companion.name, &instance{definition: companion})
+		}
 	}
 	return in
 }
@@ -124,8 +129,12 @@ func (s *Session) toValues(values []ruby.Value) []value.Value {
 
 // callFunction calls any function from Ruby.
 func (s *Session) callFunction(scope Scope, name ruby.Value, args []ruby.Value, block *ruby.Proc) ruby.Value {
+	text := plainName(s.vm, name)
+	if companion := s.companions[text]; companion != nil && !scope.HasFunction(text) {
+		return s.callLegacy(companion, scope, s.legacyArguments(s.toValues(args)))
+	}
 	s.writeBack()
-	return s.result(scope.Call(plainName(s.vm, name), s.toValues(args), s.toBlock(block)))
+	return s.result(scope.Call(text, s.toValues(args), s.toBlock(block)))
 }
 
 // rubyBlock is a Ruby block as a lambda.

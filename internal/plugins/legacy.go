@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"puppet-impact/internal/files"
+	"puppet-impact/internal/functions"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
 	"puppet-impact/internal/ruby/parser"
@@ -65,7 +66,11 @@ func newFunction(c native.Call) ruby.Value {
 		c.Raise(ruby.ArgumentError, "newfunction needs a block")
 	}
 	c.DefineMethod(d.class, legacyBody, c.Block)
-	sessionOf(c.VM).defined = d
+	s := sessionOf(c.VM)
+	if earlier := s.defined; earlier != nil && earlier.legacy {
+		d.companions = append(earlier.companions, earlier)
+	}
+	s.defined = d
 	return ruby.NewHash()
 }
 
@@ -80,17 +85,25 @@ func refuseMethods(vm *ruby.VM, blob *files.Blob) {
 	})
 }
 
-func (s *Session) legacyFunction(name string) *Function {
-	for _, function := range s.loader.candidates(s.reads, name) {
-		if function.Legacy {
-			return function
-		}
+// legacyFunction returns the legacy function of a name or nil, and whether it is the only function of that name.
+func (s *Session) legacyFunction(name string) (function *Function, only bool) {
+	found, asked := s.found[name]
+	if !asked {
+		found = s.loader.candidates(s.reads, name)
+		remember(&s.found, name, found)
 	}
-	return nil
+	if i := slices.IndexFunc(found, func(f *Function) bool { return f.Legacy }); i >= 0 {
+		return found[i], len(found) == 1
+	}
+	return nil, false
 }
 
 func (s *Session) isLegacy(name string) bool {
-	return slices.Contains(legacyCore, name) || s.legacyFunction(name) != nil
+	if slices.Contains(legacyCore, name) || s.companions[name] != nil {
+		return true
+	}
+	function, _ := s.legacyFunction(name)
+	return function != nil
 }
 
 // callAsLegacy is function_NAME(args).
@@ -101,9 +114,11 @@ func (s *Session) callAsLegacy(scope Scope, name string, arguments ruby.Value) r
 	}
 	// Going through the compiler lets a stub apply, but that would turn nil into '', and may find a
 	// modern function of the same name.
-	if function := s.legacyFunction(name); function != nil && !slices.Contains(legacyCore, name) &&
-		(slices.Contains(args.Items, ruby.Value(ruby.Nil)) || function != s.loader.Function(s.reads, name, scope.Module())) {
-		return s.callLegacy(s.instance(function), scope, args)
+	if !slices.Contains(legacyCore, name) {
+		function, only := s.legacyFunction(name)
+		if function != nil && (!only || functions.Find(name) != nil || slices.Contains(args.Items, ruby.Value(ruby.Nil))) {
+			return s.callLegacy(s.instance(function), scope, args)
+		}
 	}
 	return s.callFunction(scope, ruby.Symbol(name), args.Items, nil)
 }

@@ -27,7 +27,7 @@ func resourceOf(vm *ruby.VM, v ruby.Value) *Resource {
 			if reference, ok := box.Value.(catalog.Reference); ok {
 				r := &Resource{Params: value.NewHash()}
 				if r.Type, r.Title, ok = reference.Referent(); !ok {
-					r.Type = reference.String()
+					r.Type = strings.TrimSuffix(reference.String(), "[]")
 				}
 				return r
 			}

@@ -25,6 +25,8 @@ type Session struct {
 	forAgent bool
 
 	functions       map[*Function]*instance
+	companions      map[string]*instance
+	found           map[string][]*Function
 	hostErrors      map[*ruby.Object]error
 	brokenLibraries map[*files.Blob]error
 	required        []*files.Blob

@@ -41,9 +41,13 @@ func Legacy(argument value.Value) value.Value {
 		return value.Empty
 	}
 	return value.Replace(argument, func(v value.Value) value.Value {
-		switch v.(type) {
+		switch v := v.(type) {
 		case *value.Regexp, *Binary, *SemVer, *SemVerRange, *Timespan, *Timestamp:
 			return value.Interpolate(v)
+		case *Resource:
+			if v.TypeName != "" && v.Title == "" {
+				return &Resource{TypeName: v.TypeName, bound: true}
+			}
 		}
 		return bound(v)
 	})
