@@ -1,6 +1,8 @@
 // Package rules says what a rule and a finding are, and holds the path rules, the settings and suppressions.
 package rules
 
+import "slices"
+
 // Severity is how much a finding matters. Only an error fails a run.
 type Severity string
 
@@ -52,8 +54,31 @@ type Finding struct {
 	// Flow is a chain to follow in order: a cycle, or the includes that led to an error.
 	Flow  []Step `json:"flow,omitzero"`
 	Fixes []Fix  `json:"fixes,omitzero"`
+	// Ordering is the part of the agent's graph around the finding, on one of its nodes.
+	Ordering []Link `json:"ordering,omitzero"`
 	// Fingerprint identifies the finding across revisions. It holds no position.
 	Fingerprint string `json:"fingerprint"`
+}
+
+// ErrorsFirst returns the findings sorted by severity, so that warnings cannot crowd errors out of a capped list.
+func ErrorsFirst(findings []Finding) []Finding {
+	order := []Severity{Error, Warning, Note}
+	sorted := slices.Clone(findings)
+	slices.SortStableFunc(sorted, func(a, b Finding) int {
+		return slices.Index(order, a.Severity) - slices.Index(order, b.Severity)
+	})
+	return sorted
+}
+
+// Link is one arrow in a drawing of the agent's graph: From is applied before To.
+type Link struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+	// Label says why, such as "notifies" or "automatic".
+	Label string `json:"label"`
+	// Fault marks a link that the finding is about, and Missing one that should be there and is not.
+	Fault   bool `json:"fault,omitzero"`
+	Missing bool `json:"missing,omitzero"`
 }
 
 // Step is a place with a word on its part in a finding. File is empty where there is no such place.

@@ -4,19 +4,21 @@
 //   - It refuses a result without a location, a line or column below 1, and a run without results.
 //   - It shows only a result's first location, and in a pull request only on lines of the diff.
 //   - It computes primaryLocationLineHash itself and warns of any other, so ours has its own key.
-//   - It reads [text](n) in a message as a link, so brackets are escaped.
+//   - It shows a related location only if the message links to it, as [text](id).
 package sarif
 
 import (
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"io"
-	"net/url"
 	"slices"
 	"strings"
 
 	gosarif "github.com/owenrumney/go-sarif/v2/sarif"
 
 	"puppet-impact/impact"
+	"puppet-impact/internal/annotate"
 	"puppet-impact/internal/phrase"
 	"puppet-impact/rules"
 )
@@ -26,10 +28,13 @@ const (
 	maxResults     = 5000
 	maxLocations   = 100
 	maxDescription = 1024
-	maxNodeGroups  = 10
+	// maxResultBytes keeps the file under 10 MB gzipped, however little its text compresses.
+	maxResultBytes = 8 << 20
+	maxFixBytes    = 64 << 10
 )
 
-// Write writes the findings and the impact as one run.
+// Write writes the findings and the impact as one run. If they pass GitHub's limits, the least
+// severe are left out and a notification counts them.
 func Write(w io.Writer, report *impact.Report, version string) error {
 	log, err := gosarif.New(gosarif.Version210)
 	if err != nil {
@@ -37,55 +42,71 @@ func Write(w io.Writer, report *impact.Report, version string) error {
 	}
 	run := gosarif.NewRun(gosarif.Tool{Driver: gosarif.NewVersionedDriver("puppet-impact", version)})
 	run.WithColumnKind("unicodeCodePoints")
-	findings, known := report.Annotations()
-	findings = slices.Clone(findings)
-	slices.SortStableFunc(findings, func(a, b rules.Finding) int { return rank(a.Severity) - rank(b.Severity) })
-	places := newPlaces(report)
-	for _, finding := range findings[:min(len(findings), maxResults)] {
+	if report.Impact != nil {
+		run.Properties = gosarif.Properties{"level": report.Level, "pathLevel": report.PathLevel}
+	}
+	set := annotate.New(report)
+	size := 0
+	for _, finding := range set.Findings[:min(len(set.Findings), maxResults)] {
+		result := places{set.Places}.result(finding)
+		encoded, err := json.Marshal(result)
+		if err != nil {
+			return err
+		}
+		if size += len(encoded); size > maxResultBytes {
+			break
+		}
 		// A result that is added before its rule gets an index that GitHub refuses.
 		if _, err := run.GetRuleById(finding.Rule); err != nil {
-			describe(run.AddRule(finding.Rule), finding, known)
+			describe(run.AddRule(finding.Rule), finding, set.Rules)
 		}
-		run.AddResult(places.result(finding))
+		run.AddResult(result)
 	}
+	notify(run.AddInvocation(true), report.Notes, len(set.Findings)-len(run.Results))
 	log.AddRun(run)
 	return log.PrettyWrite(w)
 }
 
-func rank(severity rules.Severity) int {
-	return slices.Index([]rules.Severity{rules.Error, rules.Warning, rules.Note}, severity)
+func notify(invocation *gosarif.Invocation, notes []string, leftOut int) {
+	add := func(level, text string) {
+		invocation.AddTToolExecutionNotification(gosarif.NewNotification().WithLevel(level).WithTextMessage(plain(annotate.Line(text))))
+	}
+	if leftOut > 0 {
+		add("warning", phrase.Count(leftOut, "result")+" left out to keep within GitHub's limits; --format json has them all")
+	}
+	for _, note := range notes[:min(len(notes), maxLocations)] {
+		add("note", note)
+	}
 }
 
 func describe(descriptor *gosarif.ReportingDescriptor, finding rules.Finding, known []rules.Rule) {
-	rule := rules.Rule{Severity: finding.Severity, Summary: finding.Rule, Help: finding.Rule}
+	rule := rules.Rule{ID: finding.Rule, Severity: finding.Severity, Summary: finding.Rule, Help: finding.Rule}
 	if i := slices.IndexFunc(known, func(r rules.Rule) bool { return r.ID == finding.Rule }); i >= 0 {
 		rule = known[i]
 	}
 	paragraph, _, _ := strings.Cut(rule.Help, "\n\n")
-	letters := []rune(cmp.Or(paragraph, rule.Summary))
+	family, _, _ := strings.Cut(rule.ID, "/")
 	if rule.Severity == rules.Off {
 		rule.Severity = "none"
 	}
 	descriptor.WithDescription(rule.Summary).
-		WithFullDescription(gosarif.NewMultiformatMessageString(string(letters[:min(len(letters), maxDescription)]))).
+		WithFullDescription(gosarif.NewMultiformatMessageString(phrase.Clip(cmp.Or(paragraph, rule.Summary), maxDescription))).
 		WithHelp(gosarif.NewMultiformatMessageString(rule.Help).WithMarkdown(rule.Help)).
+		WithProperties(gosarif.Properties{"tags": []string{"puppet", family}}).
 		WithDefaultConfiguration(gosarif.NewReportingConfiguration().WithLevel(string(rule.Severity)))
 }
 
-func (p *places) result(finding rules.Finding) *gosarif.Result {
-	text := finding.Message
-	if len(finding.Nodes) > 0 {
-		text += " (" + phrase.Nodes(finding.Nodes, maxNodeGroups) + ")"
-	}
-	if finding.Remedy != "" {
-		text += "\n" + finding.Remedy
-	}
-	result := gosarif.NewRuleResult(finding.Rule).WithLevel(string(finding.Severity)).WithMessage(message(text)).
+func (p places) result(finding rules.Finding) *gosarif.Result {
+	result := gosarif.NewRuleResult(finding.Rule).WithLevel(string(finding.Severity)).
 		WithPartialFingerPrints(map[string]any{"puppetImpact/v1": finding.Fingerprint})
 	result.AddLocation(p.location(finding.Location))
+	lines := []string{plain(annotate.Text(finding))}
 	for i, step := range finding.Related[:min(len(finding.Related), maxLocations)] {
-		result.AddRelatedLocation(p.step(step, finding.Location).WithId(i + 1))
+		related := p.step(step, finding.Location).WithId(i + 1)
+		result.AddRelatedLocation(related)
+		lines = append(lines, fmt.Sprintf("See: [%s](%d)", *related.Message.Text, i+1))
 	}
+	result.WithMessage(gosarif.NewTextMessage(strings.Join(lines, "\n")))
 	if len(finding.Flow) > 0 {
 		thread := gosarif.NewThreadFlow()
 		for _, step := range finding.Flow[:min(len(finding.Flow), maxLocations)] {
@@ -94,15 +115,26 @@ func (p *places) result(finding rules.Finding) *gosarif.Result {
 		result.AddCodeFlow(gosarif.NewCodeFlow().WithThreadFlows([]*gosarif.ThreadFlow{thread}))
 	}
 	for _, fix := range finding.Fixes {
-		if len(fix.Edits) > 0 {
+		if p.applies(fix) {
 			result.AddFix(p.fix(fix))
 		}
 	}
 	return result
 }
 
-func (p *places) fix(fix rules.Fix) *gosarif.Fix {
-	result := gosarif.NewFix().WithDescription(message(fix.Title))
+// applies reports whether a fix is small and edits only files that the consumer has.
+func (p places) applies(fix rules.Fix) bool {
+	size := 0
+	for _, edit := range fix.Edits {
+		if size += len(edit.Text); size > maxFixBytes || !p.Shows(edit.File) {
+			return false
+		}
+	}
+	return len(fix.Edits) > 0
+}
+
+func (p places) fix(fix rules.Fix) *gosarif.Fix {
+	result := gosarif.NewFix().WithDescription(gosarif.NewTextMessage(plain(annotate.Line(fix.Title))))
 	changes := map[string]*gosarif.ArtifactChange{}
 	for _, edit := range fix.Edits {
 		if changes[edit.File] == nil {
@@ -118,10 +150,5 @@ func (p *places) fix(fix rules.Fix) *gosarif.Fix {
 	return result
 }
 
-var linkMarks = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
-
-func message(text string) *gosarif.Message { return gosarif.NewTextMessage(linkMarks.Replace(text)) }
-
-func artifact(file string) *gosarif.ArtifactLocation {
-	return gosarif.NewSimpleArtifactLocation((&url.URL{Path: file}).String())
-}
+// plain escapes the brackets of a link and the braces of a placeholder.
+var plain = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}").Replace

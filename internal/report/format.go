@@ -8,19 +8,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"puppet-impact/impact"
-	"puppet-impact/sarif"
 )
 
 // Options say how a report is written.
 type Options struct {
 	// Color allows terminal colours.
 	Color bool
-	// Full lifts the caps on the lists of the text report.
+	// Full lifts the caps on the lists of the text report, and on GitHub's annotations.
 	Full bool
+	// Brief reduces the text report to its verdict and its findings, unless Full is set.
+	Brief bool
 	// Version is that of the tool.
 	Version string
 }
@@ -29,11 +27,13 @@ type Options struct {
 type Format func(w io.Writer, r *impact.Report, options Options) error
 
 var formats = map[string]Format{
-	"text": writeText,
-	"json": writeJSON,
-	"sarif": func(w io.Writer, r *impact.Report, options Options) error {
-		return sarif.Write(w, r, options.Version)
-	},
+	"text":     writeText,
+	"json":     writeJSON,
+	"sarif":    writeSARIF,
+	"markdown": writeComment,
+	"html":     writeHTML,
+	"github":   writeGitHub,
+	"gitlab":   writeGitLab,
 }
 
 // Names returns the names of the formats, sorted.
@@ -46,14 +46,4 @@ func Lookup(name string) (Format, error) {
 		return nil, fmt.Errorf("unknown format %q: use one of %s", name, strings.Join(Names(), ", "))
 	}
 	return format, nil
-}
-
-func writeJSON(w io.Writer, r *impact.Report, _ Options) error {
-	// File names and content need not be UTF-8.
-	err := json.MarshalWrite(w, r, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.WithIndent("  "))
-	if err != nil {
-		return err
-	}
-	_, err = io.WriteString(w, "\n")
-	return err
 }

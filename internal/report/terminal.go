@@ -4,10 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/fatih/color"
 
@@ -23,7 +20,7 @@ const (
 	maxVariants   = 3
 	maxDiffLines  = 24
 	maxFindings   = 100
-	maxLineLength = 400
+	maxLineLength = 600
 )
 
 // terminal writes lines in which nothing from the repo can move the cursor or begin a line of its own.
@@ -54,12 +51,7 @@ func (t *terminal) line(format string, args ...any) {
 			args[i] = t.escape(text)
 		}
 	}
-	text := fmt.Sprintf(format, args...)
-	// A log line that starts with :: is a command to CI.
-	if strings.HasPrefix(strings.TrimSpace(text), "::") {
-		text = strings.Replace(text, ":", `\x3a`, 1)
-	}
-	fmt.Fprintln(t.out, text)
+	fmt.Fprintln(t.out, phrase.LogLine(fmt.Sprintf(format, args...)))
 }
 
 func (t *terminal) heading(title string) { t.line("\n%s", t.paint(title, color.Bold)) }
@@ -73,23 +65,10 @@ func (t *terminal) paint(text string, attributes ...color.Attribute) styled {
 	return styled(style.Sprint(t.escape(text)))
 }
 
-// ciCommands are obeyed by CI runners wherever they stand in a line of the log.
-var ciCommands = strings.NewReplacer("##[", `#\x23[`, "##vso[", `#\x23vso[`)
-
 func (t *terminal) escape(text string) string {
-	var out strings.Builder
-	for i, r := range text {
-		switch {
-		case i > t.limit(maxLineLength):
-			t.capped = true
-			return ciCommands.Replace(out.String()) + "..."
-		case r == '\t' || r != utf8.RuneError && unicode.IsGraphic(r):
-			out.WriteRune(r)
-		default:
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
-	}
-	return ciCommands.Replace(out.String())
+	shown := phrase.Clip(text, t.limit(maxLineLength))
+	t.capped = t.capped || shown != text
+	return phrase.Visible(shown)
 }
 
 func (t *terminal) limit(usual int) int {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,10 +19,14 @@ import (
 // writeText goes from the verdict down to the detail, so a reader can stop at any point.
 func writeText(w io.Writer, r *impact.Report, options Options) error {
 	t := &terminal{out: bufio.NewWriter(w), Options: options}
-	if r.Impact == nil {
+	switch {
+	case r.Impact == nil:
 		t.findings(r.Findings)
 		t.line("%s", t.paint(findingTotals(r.Findings), color.Bold))
-	} else {
+	case options.Brief && !options.Full:
+		t.brief(r)
+		return t.out.Flush()
+	default:
 		t.verdict(r.Impact)
 		t.files(r.Files)
 		t.outcomes(&r.Nodes)
@@ -49,14 +54,30 @@ func (t *terminal) verdict(r *impact.Impact) {
 		t.line("%s  %s", label, reason)
 		label = styled(strings.Repeat(" ", len(r.Level.String())))
 	}
-	context := fmt.Sprintf("%s against %s; %s", revisionName(r.Head), revisionName(r.Base), phrase.Count(r.Nodes.Total, "node"))
+	t.line("%s  %s", label, t.paint(comparison(r), color.Faint))
+}
+
+// comparison says what was compared, and on which nodes.
+func comparison(r *impact.Impact) string {
+	text := fmt.Sprintf("%s against %s; %s", revisionName(r.Head), revisionName(r.Base), phrase.Count(r.Nodes.Total, "node"))
 	if r.Fleet.Source != "" {
-		context += " from " + r.Fleet.Source
+		text += " from " + r.Fleet.Source
 	}
 	if !r.Fleet.Taken.IsZero() {
-		context += ", taken " + r.Fleet.Taken.UTC().Format(time.DateTime) + " UTC"
+		text += ", taken " + r.Fleet.Taken.UTC().Format(time.DateTime) + " UTC"
 	}
-	t.line("%s  %s", label, t.paint(context, color.Faint))
+	return text
+}
+
+// headline is the whole report in one line.
+func headline(r *impact.Report) string {
+	switch {
+	case r.Impact == nil:
+		return findingTotals(r.Findings)
+	case len(r.Reasons) == 0:
+		return r.Level.String()
+	}
+	return r.Level.String() + ": " + r.Reasons[0]
 }
 
 func revisionName(r impact.Revision) string {
@@ -73,39 +94,50 @@ func (t *terminal) files(files []impact.File) {
 	}
 	t.heading("Files")
 	each(t, files, maxItems, "  ", "file", func(file impact.File) {
-		name := file.Path
-		if file.OldPath != "" {
-			name = file.OldPath + " -> " + name
-		} else if file.Status != "modified" {
-			name += " (" + file.Status + ")"
-		}
-		t.line("  %s  %s  %s", t.paint(fmt.Sprintf("%-7s", file.Level), levelColors[file.Level]), name,
+		t.line("  %s  %s  %s", t.paint(fmt.Sprintf("%-7s", file.Level), levelColors[file.Level]), fileName(file),
 			t.paint(file.Explanation(), color.Faint))
 	})
 }
 
-func (t *terminal) outcomes(nodes *impact.Nodes) {
-	started := false
-	for _, row := range []struct {
-		label string
-		color color.Attribute
-		names []string
-	}{
+func fileName(file impact.File) string {
+	switch {
+	case file.OldPath != "":
+		return file.OldPath + " -> " + file.Path
+	case file.Status != "modified":
+		return file.Path + " (" + file.Status + ")"
+	}
+	return file.Path
+}
+
+// outcomeRow is the nodes that a change means the same for.
+type outcomeRow struct {
+	label string
+	color color.Attribute
+	names []string
+}
+
+func outcomeRows(nodes *impact.Nodes) []outcomeRow {
+	return slices.DeleteFunc([]outcomeRow{
 		{"broken", color.FgRed, nodes.Failed},
 		{"changed", color.FgYellow, nodes.Changed},
 		{"repaired", color.FgGreen, nodes.Repaired},
 		{"broken already", color.FgMagenta, nodes.AlreadyBroken},
 		{"uncertain", color.FgMagenta, nodes.Uncertain},
-	} {
-		if len(row.names) == 0 {
-			continue
-		}
-		if !started {
-			t.heading("Nodes")
-			started = true
-		}
-		t.line("  %s  %s", t.paint(fmt.Sprintf("%d %s", len(row.names), row.label), row.color), t.nodes(row.names))
+	}, func(row outcomeRow) bool { return len(row.names) == 0 })
+}
+
+func (t *terminal) outcomes(nodes *impact.Nodes) {
+	rows := outcomeRows(nodes)
+	if len(rows) > 0 {
+		t.heading("Nodes")
 	}
+	for _, row := range rows {
+		t.outcome(row)
+	}
+}
+
+func (t *terminal) outcome(row outcomeRow) {
+	t.line("  %s  %s", t.paint(fmt.Sprintf("%d %s", len(row.names), row.label), row.color), t.nodes(row.names))
 }
 
 func (t *terminal) doubts(doubts []impact.Doubt) {

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -14,24 +13,18 @@ import (
 
 func (t *terminal) findings(findings []rules.Finding) {
 	if len(findings) > t.limit(maxFindings) {
-		findings = errorsFirst(findings)
+		findings = rules.ErrorsFirst(findings)
 	}
 	each(t, findings, maxFindings, "", "finding", t.finding)
 }
 
-// errorsFirst keeps warnings from crowding errors out of a capped list.
-func errorsFirst(findings []rules.Finding) []rules.Finding {
-	order := []rules.Severity{rules.Error, rules.Warning, rules.Note}
-	sorted := slices.Clone(findings)
-	slices.SortStableFunc(sorted, func(a, b rules.Finding) int {
-		return slices.Index(order, a.Severity) - slices.Index(order, b.Severity)
-	})
-	return sorted
+func (t *terminal) findingLine(f rules.Finding) {
+	t.line("%s%s %s %s", t.paint(place(f.Location), color.Bold), t.paint(string(f.Severity)+":", severityColors[f.Severity]),
+		f.Message, t.paint("["+f.Rule+"]", color.Faint))
 }
 
 func (t *terminal) finding(f rules.Finding) {
-	t.line("%s%s %s %s", t.paint(place(f.Location), color.Bold), t.paint(string(f.Severity)+":", severityColors[f.Severity]),
-		f.Message, t.paint("["+f.Rule+"]", color.Faint))
+	t.findingLine(f)
 	if f.Excerpt != "" {
 		t.line("%s %s", t.paint(fmt.Sprintf("%6d |", f.Line), color.Faint), f.Excerpt)
 		if f.Column >= 1 && f.Column <= min(len(f.Excerpt), maxLineLength) {

@@ -1,0 +1,118 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"puppet-impact/impact"
+	"puppet-impact/internal/phrase"
+)
+
+func (m *markdown) changes(r *impact.Impact) {
+	if len(r.Changes) == 0 && r.Hidden == 0 {
+		return
+	}
+	m.paragraph("#### Plan: %s", r.Plan.Summary())
+	m.reaches("Restarts", r.Plan.Restarts)
+	m.reaches("Runs", r.Plan.Execs)
+	if r.Hidden > 0 {
+		m.paragraph("%s hidden as noise.", phrase.Count(r.Hidden, "change"))
+	}
+	list(m, r.ChangesByCause(), m.items, "cause", func(changes []impact.Change) {
+		m.fold(causeSummary(changes), func() { list(m, changes, m.items, "resource", m.change) })
+	})
+}
+
+func (m *markdown) reaches(verb string, reaches []impact.Reach) {
+	list(m, reaches, min(m.items, maxDetails), "resource", func(reach impact.Reach) {
+		m.line("- %s %s on %s", verb, code(reach.Resource), phrase.Count(len(reach.Nodes), "node"))
+	})
+}
+
+func causeSummary(changes []impact.Change) string {
+	nodes, destroyed := map[string]bool{}, 0
+	for _, change := range changes {
+		for _, node := range change.Nodes {
+			nodes[node] = true
+		}
+		if change.Destroys {
+			destroyed++
+		}
+	}
+	summary := phrase.Count(len(changes), "resource")
+	if len(changes) == 1 {
+		summary = htmlCode(changes[0].Resource)
+	}
+	summary += " on " + phrase.Count(len(nodes), "node")
+	if destroyed > 0 {
+		summary += fmt.Sprintf(", <b>%d destroyed</b>", destroyed)
+	}
+	if cause := changes[0].Cause; cause != nil {
+		summary += ", from " + htmlCode(strings.TrimSpace(fileAndLine(cause.Location)+" "+cause.Key))
+	}
+	return summary
+}
+
+func (m *markdown) change(change impact.Change) {
+	m.paragraph("**%s** %s on %s", verbOf(change), code(change.Resource), nodeList(change.Nodes))
+	if change.Action == impact.Removed {
+		return
+	}
+	list(m, change.Variants, m.variants, "variant", func(variant impact.Variant) {
+		if len(change.Variants) > 1 {
+			m.paragraph("On %s:", nodeList(variant.Nodes))
+		}
+		m.diff(variant.Parameters, variant.Ordering)
+	})
+}
+
+// diff writes parameters as the lines of one diff, which code hosts colour.
+func (m *markdown) diff(parameters []impact.Parameter, ordering []string) {
+	var lines []string
+	add := func(sign, text string) {
+		if text != "" {
+			lines = append(lines, sign+text)
+		}
+	}
+	for _, p := range parameters {
+		if p.Diff != "" || p.Note != "" {
+			add("# ", strings.TrimSpace(p.Name+": "+p.Note))
+			for line := range strings.Lines(p.Diff) {
+				add("", strings.TrimSuffix(line, "\n"))
+			}
+			continue
+		}
+		add("- "+p.Name+" => ", p.Old)
+		add("+ "+p.Name+" => ", p.New)
+	}
+	for _, text := range ordering {
+		add("! ", text)
+	}
+	if left := len(lines) - m.lines; left > 0 {
+		lines, m.capped = append(lines[:m.lines], "# ... and "+phrase.Count(left, "more line")), true
+	}
+	if len(lines) > 0 {
+		m.paragraph("%s", block("diff", lines))
+	}
+}
+
+func (m *markdown) infrastructure(changes []impact.InfrastructureChange) {
+	if len(changes) == 0 {
+		return
+	}
+	m.paragraph("#### OpenTofu")
+	list(m, changes, m.items, "resource", func(change impact.InfrastructureChange) {
+		m.fold(levelIcons[change.Level]+" "+htmlCode(change.Action+" "+change.Address), func() { m.diff(change.Parameters, nil) })
+	})
+}
+
+var actionVerbs = map[impact.Action]string{
+	impact.Added: "Add", impact.Removed: "Stop managing", impact.Modified: "Change", impact.Reordered: "Reorder",
+}
+
+func verbOf(change impact.Change) string {
+	if change.Destroys {
+		return "Destroy"
+	}
+	return actionVerbs[change.Action]
+}

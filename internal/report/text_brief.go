@@ -1,0 +1,33 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/fatih/color"
+
+	"puppet-impact/impact"
+	"puppet-impact/rules"
+)
+
+const maxBriefItems = 3
+
+// brief is what a git hook prints: a few lines, and in full only the errors that stop the commit.
+func (t *terminal) brief(r *impact.Report) {
+	t.verdict(r.Impact)
+	for _, row := range outcomeRows(&r.Nodes) {
+		t.outcome(row)
+	}
+	if len(r.Changes) > 0 {
+		t.line("  %s", r.Plan.Summary())
+	}
+	findings := rules.ErrorsFirst(r.Findings)
+	errors := slices.IndexFunc(findings, func(f rules.Finding) bool { return f.Severity != rules.Error })
+	if errors < 0 {
+		errors = len(findings)
+	}
+	t.findings(findings[:errors])
+	each(t, findings[errors:], maxBriefItems, "", "finding", t.findingLine)
+	if len(r.Changes)+len(r.Doubts)+len(findings[errors:]) > 0 || t.capped {
+		t.line("%s", t.paint("`puppet-impact check --staged` shows the detail.", color.Faint))
+	}
+}
