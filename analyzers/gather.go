@@ -77,7 +77,7 @@ func (r *Run) collect() *Result {
 		result.Findings = append(result.Findings, rules.Finding{
 			Rule: c.rule, Severity: g.severity, Location: g.At, Message: g.Message, Remedy: g.Remedy,
 			Excerpt: file.excerpt(c.line, g.ShowValue), Nodes: slices.Compact(g.nodes),
-			Related: g.Related, Flow: g.Flow, Fixes: g.Fixes,
+			Related: g.Related, Flow: g.Flow, Fixes: g.Fixes, Ordering: g.Ordering,
 			Fingerprint: rules.Fingerprint(c.rule, c.file, c.key, strconv.Itoa(occurrences[id])),
 		})
 		id.text = strings.Join(strings.Fields(file.line(c.line)), "")

@@ -49,6 +49,7 @@ type Finding struct {
 	ShowValue     bool
 	Related, Flow []rules.Step
 	Fixes         []rules.Fix
+	Ordering      []rules.Link
 }
 
 // Report adds a finding of the pass's rule.

@@ -26,6 +26,8 @@ type Request struct {
 	Infrastructure []InfrastructureChange
 	// EveryNode compiles all nodes at the head, whatever their traces say.
 	EveryNode bool
+	// GroupBy are dotted names of facts to add to the labels of each node.
+	GroupBy []string
 	// CacheDir is where traces are kept between runs, or "".
 	CacheDir string
 	// Jobs is how many nodes are compiled at once. 0 means one for each core.
@@ -64,6 +66,9 @@ func Check(ctx context.Context, request *Request) (*Report, error) {
 		if err := c.run(ctx, nodes); err != nil {
 			return nil, err
 		}
+	}
+	if err := c.addLabels(ctx, nodes); err != nil {
+		return nil, err
 	}
 	report := c.report(nodes)
 	if err := c.Err(); err != nil {

@@ -1,6 +1,7 @@
 package impact
 
 import (
+	"context"
 	"strings"
 
 	"puppet-impact/internal/fleet"
@@ -31,11 +32,39 @@ func labelsOf(node *fleet.Node) map[string]string {
 	return labels
 }
 
+// addLabels reads the nodes again, so that the facts that one run asks for are never cached.
+func (c *checker) addLabels(ctx context.Context, nodes []*outcome) error {
+	if len(c.GroupBy) == 0 {
+		return nil
+	}
+	return c.each(ctx, nodes, func(ctx context.Context, o *outcome) error {
+		node, err := c.Fleet.Load(ctx, o.name)
+		if err != nil {
+			return err
+		}
+		o.Labels = labelsOf(node)
+		for _, name := range c.GroupBy {
+			if text := firstText(node, name); text != "" {
+				o.Labels[name] = text
+			}
+		}
+		return nil
+	})
+}
+
+// firstText skips structured values, in which a secret could hide under any name.
 func firstText(node *fleet.Node, names ...string) string {
 	for _, name := range names {
 		for _, hash := range []*value.Hash{node.Extensions, node.Parameters, node.Facts} {
-			if text, ok := dig(hash, name).(*value.String); ok && text.Text != "" {
-				return text.Masked()
+			switch found := dig(hash, name).(type) {
+			case nil, *value.Hash, *value.Array:
+			default:
+				if value.SecretName(name) {
+					found = value.MarkSecret(found)
+				}
+				if text := value.Display(found); text != "" {
+					return text
+				}
 			}
 		}
 	}

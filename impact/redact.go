@@ -121,6 +121,9 @@ func (m masker) finding(f *rules.Finding) {
 			m.mask(&steps[i].Message)
 		}
 	}
+	for i := range f.Ordering {
+		m.mask(&f.Ordering[i].From, &f.Ordering[i].To)
+	}
 	f.Fixes = slices.DeleteFunc(f.Fixes, func(fix rules.Fix) bool {
 		return slices.ContainsFunc(fix.Edits, func(e rules.Edit) bool { return m.Replace(e.Text) != e.Text })
 	})

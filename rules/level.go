@@ -19,6 +19,9 @@ const (
 
 var levelNames = []string{"SAFE", "LIMITED", "WARNING", "DANGER"}
 
+// LevelNames returns the names of the levels, in order.
+func LevelNames() []string { return slices.Clone(levelNames) }
+
 func (l Level) String() string { return levelNames[l] }
 
 // MarshalText implements encoding.TextMarshaler.

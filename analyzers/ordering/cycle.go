@@ -36,7 +36,7 @@ user { 'app': ensure => present }
 				At: pass.At(pos), Key: g.Explain(chain[0]), Node: node,
 				Message: "dependency cycle, so the agent applies nothing: " + g.Spell(chain),
 				Remedy:  "remove or reverse one of these relationships",
-				Flow:    flow(pass, g, chain),
+				Flow:    flow(pass, g, chain), Ordering: drawCycle(g, chain),
 			})
 		}
 	})

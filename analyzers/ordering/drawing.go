@@ -3,6 +3,7 @@ package ordering
 import (
 	"slices"
 
+	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/graph"
 	"puppet-impact/rules"
 )
@@ -52,4 +53,14 @@ func drawGap(g *graph.Graph, first, then graph.Vertex, label string) []rules.Lin
 		}
 	}
 	return links
+}
+
+// drawEscape draws a relationship of a class, and the same one that a class it only includes goes without.
+func drawEscape(g *graph.Graph, edge graph.Edge, inclusion catalog.Inclusion, isBefore bool) []rules.Link {
+	written := link(g, edge)
+	missing := rules.Link{From: written.From, To: inclusion.Class.ShownRef(), Label: "no ordering", Fault: true, Missing: true}
+	if isBefore {
+		missing.From, missing.To = missing.To, written.To
+	}
+	return []rules.Link{written, missing}
 }

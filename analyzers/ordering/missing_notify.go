@@ -45,6 +45,7 @@ file { '/etc/chrony/chrony.conf': content => "pool pool.example.com\n" }
 		pass.Report(analyzers.Finding{
 			At: pass.At(file.Pos), Key: keyOf(file), Node: node,
 			Message: message, Remedy: "add notify => " + reference(service), Related: declared(pass, service),
+			Ordering: drawGap(g, tie.First, tie.Then, "no refresh"),
 		})
 	})
 })

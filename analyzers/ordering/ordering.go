@@ -141,7 +141,7 @@ func unordered(pass *analyzers.Pass, node *analyzers.Node, tie ties.Tie, consequ
 		At: pass.At(then.Pos), Key: keyOf(then), Node: node,
 		Message: fmt.Sprintf("nothing orders %s after %s, so %s; %s", then.ShownRef(), first.ShownRef(), consequence, standing(g, tie.First, tie.Then)),
 		Remedy:  "add require => " + reference(first),
-		Related: declared(pass, first),
+		Related: declared(pass, first), Ordering: drawGap(g, tie.First, tie.Then, "no ordering"),
 	}, true
 }
 

@@ -115,7 +115,7 @@ func reportEscape(pass *analyzers.Pass, node *analyzers.Node, inclusion catalog.
 			Message: fmt.Sprintf("%s, but that misses %s, which %s does not contain; %s", g.Explain(edge), inclusion.Class.ShownRef(),
 				inclusion.By.ShownRef(), standing(g, slices.MaxFunc(first, byTurn), slices.MinFunc(then, byTurn))),
 			Remedy:  "write contain " + name,
-			Related: related(pass, g.Pos(edge), g.Explain(edge)),
+			Related: related(pass, g.Pos(edge), g.Explain(edge)), Ordering: drawEscape(g, edge, inclusion, isBefore),
 		})
 		return
 	}

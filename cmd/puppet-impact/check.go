@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"puppet-impact/impact"
 	"puppet-impact/internal/tofu"
@@ -18,6 +19,7 @@ type checking struct {
 	*command
 	comparison workspace.Comparison
 	failOn     string
+	groupBy    []string
 	tofuPlan   string
 	everyNode  bool
 	fetch      bool
@@ -35,6 +37,7 @@ The verdict is SAFE, LIMITED, WARNING or DANGER. The exit status is 1 if the cha
 introduces an error or reaches --fail-on; the verdict alone fails nothing.`,
 		Example: `  puppet-impact check --facts facts
   puppet-impact check --facts facts --staged
+  puppet-impact check --facts facts --report html=report.html --report sarif=report.sarif
   puppet-impact check --facts facts --base production --head HEAD --whole-fleet --fail-on DANGER
   puppet-impact check --facts facts --base HEAD --base-puppet-version 7 --puppet-version 8`,
 		Args: cobra.NoArgs,
@@ -42,8 +45,8 @@ introduces an error or reaches --fail-on; the verdict alone fails nothing.`,
 	}
 	flags := cmd.Flags()
 	addComparisonFlags(flags, &run.comparison)
-	flags.BoolVar(&c.options.WholeFleet, "whole-fleet", false, "the nodes are all that use the environment, so evidence may lower the level")
-	flags.StringVar(&run.failOn, "fail-on", "", "exit with 1 if the verdict is `LEVEL` or worse")
+	run.addVerdictFlags(flags)
+	flags.StringArrayVar(&run.groupBy, "group-by", nil, "let the map in the HTML report group nodes by `FACT` too, such as os.family")
 	flags.IntVar(&run.comparison.BasePuppetVersion, "base-puppet-version", 0, "compile the base as Puppet `7|8` does, to see what an upgrade changes")
 	flags.StringArrayVar(&run.comparison.HeadFacts, "head-fact", nil, "set a fact at the head only, as `NAME=VALUE`, to see what it changes")
 	flags.StringVar(&run.tofuPlan, "tofu-plan", "", "add the OpenTofu plan in `FILE`, from tofu show -json, to the report and the verdict")
@@ -51,6 +54,13 @@ introduces an error or reaches --fail-on; the verdict alone fails nothing.`,
 	flags.BoolVar(&run.fetch, "fetch", false, "first download the modules that the Puppetfile pins, as modules fetch does")
 	c.addForgeFlag(flags)
 	return cmd
+}
+
+// addVerdictFlags adds the flags that check and hook share.
+func (r *checking) addVerdictFlags(flags *pflag.FlagSet) {
+	flags.BoolVar(&r.options.WholeFleet, "whole-fleet", false, "the nodes are all that use the environment, so evidence may lower the level")
+	flags.StringVar(&r.failOn, "fail-on", "", "exit with 1 if the verdict is `LEVEL` or worse")
+	r.addReportFlag(flags)
 }
 
 func (r *checking) run(ctx context.Context) error {
@@ -89,7 +99,7 @@ func (r *checking) check(ctx context.Context, w *workspace.Workspace) (_ *impact
 	bar := r.newProgress()
 	defer bar.clear()
 	request := &impact.Request{
-		Workspace: w, EveryNode: r.everyNode, Jobs: r.jobs,
+		Workspace: w, EveryNode: r.everyNode, GroupBy: r.groupBy, Jobs: r.jobs,
 		Progress: func(done, total int) { bar.update("compiling", done, total) },
 	}
 	if !r.noCache {

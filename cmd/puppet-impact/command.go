@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,8 +27,16 @@ const (
 // errFailed ends a run with exitFailed, once the report has said why.
 var errFailed = errors.New("the check failed")
 
-// version is set by the linker in a release.
-var version = "devel"
+// release is set by the linker in a release.
+var release string
+
+// version is that of the release, or else the one that Go derives from git.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && release == "" {
+		return cmp.Or(strings.Trim(info.Main.Version, "v()"), "devel")
+	}
+	return release
+}
 
 // command is one run of the program.
 type command struct {
@@ -40,13 +50,16 @@ type command struct {
 	noCache bool
 	format  string
 	output  string
+	reports []string
 	full    bool
+	brief   bool
 	forge   string
 }
 
 func (c *command) subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		c.checkCommand(),
+		c.hookCommand(),
 		c.lintCommand(),
 		c.rulesCommand(),
 		c.nodesCommand(),
@@ -82,7 +95,11 @@ func (c *command) rootCommand() *cobra.Command {
 		Long: `Says which nodes a change to a Puppet control repo will change, how, and whether any of it is wrong.
 
 Exit status: 0 if it passed, 1 if something is wrong with the change, 2 if it could not run.`,
-		Version:           version,
+		Example: `  puppet-impact init
+  puppet-impact check --facts facts
+  puppet-impact check --facts facts --report html=report.html
+  puppet-impact lint`,
+		Version:           version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return c.checkFlags(cmd) },
@@ -95,6 +112,7 @@ Exit status: 0 if it passed, 1 if something is wrong with the change, 2 if it co
 	})
 	c.addSharedFlags(root.PersistentFlags())
 	root.AddCommand(c.subcommands()...)
+	addCompletion(root)
 	return root
 }
 

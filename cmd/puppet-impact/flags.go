@@ -60,12 +60,7 @@ func (c *command) checkFlags(cmd *cobra.Command) error {
 	if dir, err := os.UserCacheDir(); err == nil {
 		c.options.CacheDir = filepath.Join(dir, "puppet-impact")
 	}
-	if dir := filepath.Dir(c.local(c.output)); c.output != "" {
-		if _, err := os.Stat(dir); err != nil {
-			return fmt.Errorf("--output: there is no folder %s; make it first", dir)
-		}
-	}
-	_, err := report.Lookup(c.format)
+	_, err := c.destinations()
 	return err
 }
 

@@ -26,7 +26,8 @@ func (c *command) initCommand() *cobra.Command {
 		Short: "Write a first settings file, and say what is still missing",
 		Long: `Looks at the repo, writes .puppet-impact.yaml unless there is one, and tries the nodes. It then lists
 what this machine lacks for an exact answer, and how to supply each thing. Run it again at any time.`,
-		Args: cobra.NoArgs,
+		Example: "  puppet-impact init\n  puppet-impact init --facts facts",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var outcome string
 			err := c.inWorkspace(workspace.Revision{}, func(w *workspace.Workspace) error {

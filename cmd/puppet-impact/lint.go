@@ -54,6 +54,7 @@ It needs neither facts nor installed modules. With them it finds more, and says 
 		},
 	}
 	addRevisionFlags(cmd.Flags(), &run.revision)
+	c.addReportFlag(cmd.Flags())
 	cmd.Flags().BoolVar(&run.fix, "fix", false, "make the edits that can change no catalog")
 	return cmd
 }

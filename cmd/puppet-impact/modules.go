@@ -21,9 +21,10 @@ import (
 func (c *command) modulesCommand() *cobra.Command {
 	var revision workspace.Revision
 	cmd := &cobra.Command{
-		Use:   "modules",
-		Short: "List the modules in the Puppetfile, and the copy of each that is used",
-		Args:  cobra.NoArgs,
+		Use:     "modules",
+		Short:   "List the modules in the Puppetfile, and the copy of each that is used",
+		Example: "  puppet-impact modules\n  puppet-impact modules --head production",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return c.inWorkspace(revision, func(w *workspace.Workspace) error {
 				c.tellNotes(w)

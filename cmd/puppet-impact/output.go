@@ -13,9 +13,6 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 	"golang.org/x/term"
-
-	"puppet-impact/impact"
-	"puppet-impact/internal/report"
 )
 
 const (
@@ -44,10 +41,14 @@ func printable(text string) string {
 // write sends a command's result to standard output, or to the file of --output with the given mode.
 // That file is replaced in one step, and only if render succeeds.
 func (c *command) write(ctx context.Context, mode fs.FileMode, render func(io.Writer) error) error {
+	return c.writeTo(ctx, c.output, mode, render)
+}
+
+func (c *command) writeTo(ctx context.Context, file string, mode fs.FileMode, render func(io.Writer) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if c.toStdout() {
+	if isStdout(file) {
 		buffered := bufio.NewWriter(c.stdout)
 		err := render(buffered)
 		if unwritten := buffered.Flush(); unwritten != nil {
@@ -59,10 +60,8 @@ func (c *command) write(ctx context.Context, mode fs.FileMode, render func(io.Wr
 	if err := render(&result); err != nil {
 		return err
 	}
-	return writeFile(c.local(c.output), result.Bytes(), mode)
+	return writeFile(c.local(file), result.Bytes(), mode)
 }
-
-func (c *command) toStdout() bool { return c.output == "" || c.output == "-" }
 
 func writeFile(name string, data []byte, mode fs.FileMode) error {
 	write := maybe.WriteFile
@@ -81,27 +80,6 @@ func writeFile(name string, data []byte, mode fs.FileMode) error {
 		return fmt.Errorf("cannot write %s: %w", name, err)
 	}
 	return nil
-}
-
-// writeReport writes a report as the flags say. It returns errFailed if the report fails.
-func (c *command) writeReport(ctx context.Context, r *impact.Report) error {
-	format, err := report.Lookup(c.format)
-	if err != nil {
-		return err
-	}
-	options := report.Options{Color: c.color(), Full: c.full, Version: version}
-	if err := c.write(ctx, publicFile, func(w io.Writer) error { return format(w, r, options) }); err != nil {
-		return err
-	}
-	if r.Fails() {
-		return errFailed
-	}
-	return nil
-}
-
-// color reports whether the result may hold terminal colours.
-func (c *command) color() bool {
-	return c.toStdout() && c.getenv("NO_COLOR") == "" && c.isTerminal(c.stdout)
 }
 
 func (c *command) isTerminal(stream io.Writer) bool {
