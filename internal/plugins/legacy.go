@@ -68,7 +68,7 @@ func newFunction(c native.Call) ruby.Value {
 	c.DefineMethod(d.class, legacyBody, c.Block)
 	s := sessionOf(c.VM)
 	if earlier := s.defined; earlier != nil && earlier.legacy {
-		d.companions = append(earlier.companions, earlier)
+		d.companions = append([]*definition{earlier}, earlier.companions...)
 	}
 	s.defined = d
 	return ruby.NewHash()
