@@ -1,12 +1,15 @@
 package differential
 
 import (
+	"context"
+	"encoding/json"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"puppet-impact/internal/catalog/catjson"
 	"puppet-impact/internal/compiler"
@@ -56,6 +59,15 @@ func (c *testCase) report(t *testing.T, who string, result []string) {
 
 func (c *testCase) compile(t *testing.T) []string {
 	t.Helper()
+	result := c.run(t.Context(), t)
+	if result.Err != nil {
+		return failed(result.Err.Error())
+	}
+	return c.result(t, catjson.Marshal(result.Catalog, true))
+}
+
+func (c *testCase) run(ctx context.Context, t *testing.T) *compiler.Result {
+	t.Helper()
 	checkout := c.checkout(t)
 	text, err := fs.ReadFile(checkout, factsFile)
 	if err != nil {
@@ -69,9 +81,28 @@ func (c *testCase) compile(t *testing.T) []string {
 	env := environment.New(files.NewTree(new(files.Store), checkout, files.Access{Folders: modules, Mounts: []files.Mount{
 		{From: environment.ServerCodeDir + "/environments/production", To: "."},
 	}}), environment.Config{BaseModulePath: modules})
-	result := compiler.New(env, compiler.Options{}).Compile(t.Context(), fleet.NewNode(nodeName, facts.(*value.Hash)))
-	if result.Err != nil {
-		return failed(result.Err.Error())
+	return compiler.New(env, compiler.Options{}).Compile(ctx, fleet.NewNode(nodeName, facts.(*value.Hash)))
+}
+
+// FuzzCompile compiles any manifest in the environment of one of the files of cases.
+func FuzzCompile(f *testing.F) {
+	// The other test runs every case, so a sample of them is enough to start from.
+	const stride = 7
+	suites := slices.DeleteFunc(loadSuites(f), (*suite).usesRealModules)
+	for i, s := range suites {
+		for some := range slices.Chunk(s.cases, stride) {
+			f.Add(uint8(i), strings.Join(some[0].code, "\n"))
+		}
 	}
-	return c.result(t, catjson.Marshal(result.Catalog, true))
+	f.Fuzz(func(t *testing.T, which uint8, code string) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		result := (&testCase{suite: suites[int(which)%len(suites)], code: []string{code}}).run(ctx, t)
+		if (result.Err == nil) == (result.Catalog == nil) {
+			t.Fatalf("got the catalog %v and the error %v", result.Catalog, result.Err)
+		}
+		if result.Err == nil && !json.Valid(catjson.Marshal(result.Catalog, false)) {
+			t.Error("the catalog is not valid JSON")
+		}
+	})
 }

@@ -39,7 +39,7 @@ type testCase struct {
 	gap                    string
 }
 
-func loadSuites(t *testing.T) (suites []*suite) {
+func loadSuites(t testing.TB) (suites []*suite) {
 	t.Helper()
 	paths, _ := filepath.Glob("../../testdata/differential/" + *topic + ".txtar")
 	if len(paths) == 0 {
