@@ -152,17 +152,23 @@ func (in *interpolator) text(s *value.String) (value.Value, error) {
 	var out value.Builder
 	at := 0
 	for token := range Tokens(s.Text) {
-		v, err := in.token(s, token)
+		secret := s.IsSecret() && s.Slice(token.Start, token.End).IsSecret()
+		v, err := in.token(s.Text, token, secret)
 		switch {
 		case err != nil:
 			return nil, err
-		case token.Function == "alias" && s.IsSecret():
+		case token.Function == "alias" && secret:
 			return value.MarkNamed(v), nil
 		case token.Function == "alias":
 			return v, nil
 		}
 		writeSlice(&out, s, at, token.Start)
 		before := out.Len()
+		if secret {
+			var plain value.Builder
+			writeRuby(&plain, v)
+			v = value.MarkNamed(plain.Value())
+		}
 		writeRuby(&out, v)
 		if err := in.charge(max(out.Len()-before, 0) / datafile.BytesPerSize * textWeight); err != nil {
 			return nil, err
@@ -173,9 +179,6 @@ func (in *interpolator) text(s *value.String) (value.Value, error) {
 		return s, nil
 	}
 	writeSlice(&out, s, at, len(s.Text))
-	if s.IsSecret() {
-		return value.MarkNamed(out.Value()), nil
-	}
 	return out.Value(), nil
 }
 
@@ -208,14 +211,14 @@ func writeRuby(out *value.Builder, v value.Value) {
 var errFunctionInConfig = errors.New("a hiera.yaml cannot use interpolation functions")
 
 // token returns nil for nothing. As in Puppet, what a token yields is interpolated in its turn.
-func (in *interpolator) token(s *value.String, token Token) (v value.Value, err error) {
+func (in *interpolator) token(text string, token Token, secret bool) (v value.Value, err error) {
 	if token.Argument == "" {
 		return nil, nil
 	}
 	if token.Function != "" && !in.functions {
 		return nil, errFunctionInConfig
 	}
-	if err := errors.Join(token.Fault(s.Text), in.charge(tokenWork)); err != nil {
+	if err := errors.Join(token.Fault(text), in.charge(tokenWork)); err != nil {
 		return nil, err
 	}
 	guard := token.Argument
@@ -224,14 +227,14 @@ func (in *interpolator) token(s *value.String, token Token) (v value.Value, err 
 		e := in.data.expression(token.Argument)
 		guard = e.guard
 		// A password may hold %{ by chance, and then the variable's name is part of it.
-		if s.IsSecret() {
+		if secret {
 			token.Argument = value.Mask
 		}
 		v, err = in.variable(e, token.Argument)
 	case token.IsLookup():
 		v, err = in.nested(in.data.Key(token.Argument))
 	default:
-		v = s.Derive(token.Argument)
+		v = value.Str(token.Argument)
 	}
 	if err != nil || v == nil || token.Function == "alias" || !isDynamic(v, false) {
 		return v, err

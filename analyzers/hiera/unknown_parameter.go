@@ -56,6 +56,8 @@ func (c *corpus) unknownParameter(e entry) (finding analyzers.Finding, ok bool) 
 	owner, name := c.owner(e.key)
 	likely := c.likelyParameter(e.key, owner)
 	switch {
+	case likely == "" && c.mayBeComputed(e.key):
+		return finding, false
 	case owner == nil && likely != "":
 		finding.Message = e.key + " names no class parameter"
 	case owner == nil || owner.Node == nil:

@@ -18,7 +18,7 @@ var unreachable = analyzers.New(analyzers.Doc{
 	Summary:  "No level of the hierarchy can name a file in the datadir",
 	Why: `Whatever the facts are, Hiera never opens the file, so its keys do nothing. The usual causes are .yml for .yaml,
 a misspelt folder, and a level that was removed.`,
-	Quiet: "A file that a symlink or the code names, a file with no keys, and layers with a backend function that may read it.",
+	Quiet: "A file that a symlink, the code or another hiera.yaml names, a file with no keys, and layers with a backend function that may read it.",
 	Bad: `
 -- data/os/Debian.yml --
 ntp::servers: [ntp.example.com]`,
@@ -68,38 +68,64 @@ func (c *corpus) strays(dirs []string) (names []string) {
 	return names
 }
 
-// otherwiseUsed finds the strays that a symlink in the datadirs leads to, or whose name or folder the code spells.
+// otherwiseUsed finds the strays that a symlink in the datadirs leads to, that the code names, or that
+// another hiera.yaml does, such as one for tests.
 func (c *corpus) otherwiseUsed(dirs, strays []string) map[string]bool {
-	var targets, mentions []string
-	for len(dirs) > 0 {
-		dir := dirs[0]
+	targets, code, configs, used := c.linkTargets(dirs), c.pathsInCode(), c.otherConfigs(), map[string]bool{}
+	for _, name := range strays {
+		folder := path.Base(path.Dir(name))
+		used[name] = strings.Contains(code, folder+"/"+path.Base(name)) || strings.Contains(code, path.Base(path.Dir(path.Dir(name)))+"/"+folder+"/") ||
+			slices.ContainsFunc(targets, func(target string) bool { _, ok := files.Below(name, target); return ok }) ||
+			slices.ContainsFunc(dirs, func(dir string) bool {
+				rest, ok := files.Below(name, dir)
+				first, _, _ := strings.Cut(rest, "/")
+				return ok && strings.Contains(configs, first)
+			})
+	}
+	return used
+}
+
+func (c *corpus) linkTargets(dirs []string) (targets []string) {
+	for _, dir := range dirs {
 		entries, _ := c.Env.Tree.List(nil, dir) // a datadir need not exist
-		dirs = dirs[1:]
 		for _, e := range entries {
 			if name := path.Join(dir, e.Name); e.IsLink {
 				target, _ := c.Env.Tree.Resolve(nil, name) // a link out of the repo leads to no stray
 				targets = append(targets, target)
 			} else if e.IsDir {
-				dirs = append(dirs, name)
+				targets = append(targets, c.linkTargets([]string{name})...)
 			}
 		}
 	}
+	return targets
+}
+
+// pathsInCode returns the lines of code that have a slash.
+func (c *corpus) pathsInCode() string {
+	var text strings.Builder
 	for _, name := range c.AllFiles() {
-		if isCode(name) {
-			for line := range strings.Lines(c.Text(name)) {
-				if strings.Contains(line, "/") && !strings.HasPrefix(strings.TrimSpace(line), "#") {
-					mentions = append(mentions, line)
-				}
+		if !isCode(name) {
+			continue
+		}
+		for line := range strings.Lines(c.Text(name)) {
+			if strings.Contains(line, "/") && !strings.HasPrefix(strings.TrimSpace(line), "#") {
+				text.WriteString(line)
 			}
 		}
 	}
-	text, used := strings.Join(mentions, ""), map[string]bool{}
-	for _, name := range strays {
-		folder := path.Base(path.Dir(name))
-		used[name] = strings.Contains(text, folder+"/"+path.Base(name)) || strings.Contains(text, path.Base(path.Dir(path.Dir(name)))+"/"+folder+"/") ||
-			slices.ContainsFunc(targets, func(target string) bool { _, ok := files.Below(name, target); return ok })
+	return text.String()
+}
+
+// otherConfigs returns the text of the files that look like a hiera.yaml but belong to no layer.
+func (c *corpus) otherConfigs() string {
+	text := c.Text(c.Env.Path("spec/fixtures/" + hierasim.ConfigName))
+	for _, name := range c.AllFiles() {
+		isLayer := func(l *layer) bool { return l.config != nil && l.config.Path == name }
+		if analyzers.IsData(name) && strings.HasPrefix(path.Base(name), "hiera") && !slices.ContainsFunc(c.layers, isLayer) {
+			text += c.Text(name)
+		}
 	}
-	return used
+	return text
 }
 
 func (c *corpus) renameAdvice(name string) string {

@@ -32,7 +32,7 @@ class profile::backup {}`,
 			continue
 		}
 		for _, definition := range source.Definitions {
-			if class, ok := definition.(*syntax.Class); ok && !c.usage().incomplete && !c.usage().words[class.Name] && !c.usage().matches(class.Name) {
+			if class, ok := definition.(*syntax.Class); ok && !holdsNamespace(class) && !c.usage().mayDeclare(class.Name) {
 				findings[trace.Input{Kind: trace.Class, Name: class.Name}] = []analyzers.Finding{{
 					At: source.At(class.NameSpan), Key: class.Name, Remedy: "remove it, unless an ENC assigns it",
 					Message: "nothing declares class " + class.Name + ", so it reaches no node",
@@ -42,6 +42,11 @@ class profile::backup {}`,
 	}
 	reportUnless(pass, findings)
 }, shared)
+
+// holdsNamespace tells the empty init.pp of a module that has only other classes and defines.
+func holdsNamespace(class *syntax.Class) bool {
+	return !strings.Contains(class.Name, "::") && len(class.Body.Statements) == 0
+}
 
 func (c *corpus) isSiteModule(source *analyzers.Source) bool {
 	name := source.Module.Name

@@ -31,7 +31,7 @@ backup_host: backup.example.com`,
 }, shared)
 
 func (c *corpus) isUnused(e entry) bool {
-	if owner, _ := c.owner(e.key); owner != nil || e.hasAnchor() || c.isAskedFor(e.key) {
+	if owner, _ := c.owner(e.key); owner != nil || e.hasAnchor() || c.isAskedFor(e.key) || c.mayBeComputed(e.key) {
 		return false
 	}
 	if module := moduleOf(e.key); module != "" && c.Env.Lacks(nil, module) {

@@ -247,6 +247,10 @@ func (r receiver) uses(visit func(parent syntax.Node)) {
 
 // isNestedText reports whether a yes or no inside a collection is a setting that is written out, not a switch for Puppet.
 func (c *corpus) isNestedText(e entry, n *datafile.Node, name string, receivers []receiver) bool {
+	// Many third-party modules write a Boolean out as yes or no.
+	if usages := c.usages(e.key); c.Env.Lacks(nil, moduleOf(e.key)) || len(usages) > 1 && usages[1].spellsBooleans {
+		return false
+	}
 	if amongStrings(e.Value, n) || name != e.key && name != strings.ToLower(name) {
 		return true
 	}

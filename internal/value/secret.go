@@ -113,6 +113,11 @@ func SecretName(name string) bool {
 		_, before := lastWord(rest)
 		return word != "pass" || !slices.Contains([]string{"proxy", "fastcgi", "uwsgi", "scgi", "grpc"}, before)
 	}
+	if word == "tokens" {
+		// server_tokens is how much a web server says of its version.
+		_, before := lastWord(rest)
+		return before != "server"
+	}
 	if firsts, ok := secretPairs[word]; ok {
 		_, before := lastWord(rest)
 		return slices.Contains(firsts, before)
