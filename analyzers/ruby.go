@@ -2,11 +2,9 @@ package analyzers
 
 import (
 	"path"
-	"strings"
 
-	"puppet-impact/internal/files"
+	"puppet-impact/internal/manifest"
 	"puppet-impact/internal/ruby/parser"
-	"puppet-impact/internal/trace"
 	"puppet-impact/rules"
 )
 
@@ -18,16 +16,13 @@ type RubySource struct {
 	Err error
 }
 
-var rubyParser = &files.Parser[*parser.File]{Kind: trace.Ruby, Parse: func(blob *files.Blob) (*parser.File, error) {
-	if path.Ext(blob.Path) == ".rb" && !strings.Contains(blob.Path, "/templates/") {
-		return parser.Parse(blob.Text)
-	}
-	return parser.ParseERB(blob.Text)
-}}
-
 // RubySource returns a Ruby file or an ERB template, the repo's own or not.
 func (r *Repo) RubySource(name string) *RubySource {
-	file, err := rubyParser.Load(r.Env.Tree, nil, name)
+	trees := manifest.ERB
+	if path.Ext(name) == ".rb" && !r.IsTemplate(name) {
+		trees = manifest.Ruby
+	}
+	file, err := trees.Load(r.Env.Tree, nil, name)
 	return &RubySource{name, file, err}
 }
 

@@ -5,7 +5,6 @@ import (
 
 	"puppet-impact/internal/files"
 	"puppet-impact/internal/manifest"
-	"puppet-impact/internal/ruby/parser"
 	"puppet-impact/internal/trace"
 )
 
@@ -15,8 +14,8 @@ type digest = [sha256.Size]byte
 var digests = map[trace.Kind]*files.Parser[digest]{
 	trace.Manifest: digestOf(manifest.PP.Of),
 	trace.EPP:      digestOf(manifest.EPP.Of),
-	trace.Ruby:     digestOf(func(blob *files.Blob) (*parser.File, error) { return parser.Parse(blob.Text) }),
-	trace.ERB:      digestOf(func(blob *files.Blob) (*parser.File, error) { return parser.ParseERB(blob.Text) }),
+	trace.Ruby:     digestOf(manifest.Ruby.Of),
+	trace.ERB:      digestOf(manifest.ERB.Of),
 }
 
 func digestOf[Tree interface{ Digest() digest }](parse func(*files.Blob) (Tree, error)) *files.Parser[digest] {

@@ -1,6 +1,7 @@
 package all
 
 import (
+	"path"
 	"slices"
 	"testing"
 
@@ -21,4 +22,22 @@ func TestExamples(t *testing.T) {
 			}
 		})
 	}
+}
+
+// FuzzLint looks for code that makes a rule panic, which the driver returns as an error.
+func FuzzLint(f *testing.F) {
+	for _, check := range Checks() {
+		for _, file := range analyzers.Example(check.Bad) {
+			if path.Ext(file.Name) == ".pp" {
+				f.Add(string(file.Data), "<% if @a %><%= @b[0] %><% end %>")
+			}
+		}
+	}
+	f.Fuzz(func(t *testing.T, manifest, template string) {
+		linttest.Repo{
+			"manifests/site.pp":           manifest + "\nnotice(template('app/a.erb'))",
+			"modules/app/templates/a.erb": template,
+			"modules/app/templates/a.epp": template,
+		}.Lint(t, environment.Config{}, Checks()...)
+	})
 }

@@ -16,8 +16,8 @@ var unknownAttribute = analyzers.New(analyzers.Doc{
 	ID:       "reference/unknown-attribute",
 	Severity: rules.Error,
 	Summary:  "A resource or a class is given an attribute that it does not have",
-	Why: `Every node that reaches the declaration stops compiling. For a type that a module defines in Ruby the finding
-is a warning until a node is seen to fail.`,
+	Why: `Every node that reaches the declaration stops compiling. For a default, a collector or a type that a module defines
+in Ruby, the finding is a warning until a node is seen to fail.`,
 	Quiet: "Attributes that come from a hash, which show when a node is compiled.",
 	Bad:   `file { '/etc/motd': onwer => 'root' }`,
 	Good:  `file { '/etc/motd': owner => 'root' }`,
@@ -60,9 +60,11 @@ func checkAttributes(pass *analyzers.Pass, s *analyzers.Source, d analyzers.Decl
 	if target == nil {
 		return
 	}
+	if d.NameNode == nil {
+		severity = rules.Warning // a default or a collector fails only once it meets a resource
+	}
 	for _, a := range slices.Concat(d.Attributes, d.Defaults) {
-		// Puppet drops an attribute that is undef before it checks the name of a native type's.
-		if _, isUndef := a.Value.(*syntax.Undef); a.Name == "*" || target.Accepts(a.Name) || isUndef {
+		if a.Name == "*" || target.Accepts(a.Name) {
 			continue
 		}
 		name := syntax.Span{Start: a.Start, End: a.Start + len(a.Name)}

@@ -31,7 +31,7 @@ class app (Optional[String[1]] $proxy = undef) {
 			At: use.At, Key: use.Name,
 			Message: spelled(use) + " can be '', which is true and is not undef, so this test does not tell it from a real value",
 			Remedy:  "test it with empty(), or use undef for no value",
-			Related: []rules.Step{{Location: use.Origin.At, Message: "the empty string comes from here"}},
+			Related: []rules.Step{{Location: use.Origin.At(), Message: "the empty string comes from here"}},
 		})
 	}
 	for _, use := range flows.Of(pass).of(flow.ComparedToEmpty) {

@@ -32,10 +32,10 @@ class app (Optional[String] $instance = undef) {
 	for _, use := range flows.Of(pass).of(flow.Interpolated) {
 		// A template that requires an Optional parameter has thought about its being undef.
 		intended := use.Origin.Required && use.Origin.Owner == ""
-		if intended || reported[use.Origin.At] || !leavesHole(use, inTemplate(pass, use)) {
+		if intended || reported[use.Origin.At()] || !leavesHole(use, inTemplate(pass, use)) {
 			continue
 		}
-		reported[use.Origin.At] = true
+		reported[use.Origin.At()] = true
 		how, related := source(use.Origin)
 		reportUndef(pass, use, analyzers.Finding{
 			Message: spelled(use) + " can be undef" + how + ", which leaves a hole in this text",

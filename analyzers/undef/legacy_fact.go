@@ -26,9 +26,9 @@ fact has the same value, --fix makes the change.`,
 	Good: `notify { "I am ${facts['networking']['fqdn']}": }`,
 }, func(pass *analyzers.Pass) {
 	var uses []flow.Use
-	for _, use := range flows.Of(pass).of(flow.Free, flow.Fact) {
+	for _, use := range flows.Of(pass).of(flow.Free, flow.LegacyFact) {
 		use.Name = strings.TrimPrefix(use.Name, "::")
-		if fleet.IsLegacyFact(use.Name) && (use.Kind == flow.Fact || isTopScope(pass, use)) {
+		if fleet.IsLegacyFact(use.Name) && (use.Kind == flow.LegacyFact || isTopScope(pass, use)) {
 			uses = append(uses, use)
 		}
 	}
@@ -66,7 +66,8 @@ func watchModern(pass *analyzers.Pass, uses []flow.Use) *sync.Map {
 	pass.EachNode(func(node *analyzers.Node) {
 		for name, path := range paths {
 			legacy, modern := dig(node.Facts, name), dig(node.Facts, path...)
-			if legacy == nil || modern == nil || value.DigestOf("", legacy) != value.DigestOf("", modern) {
+			overridden := node.Parameters != nil && node.Parameters.Field(name) != nil
+			if overridden || legacy == nil || modern == nil || value.DigestOf("", legacy) != value.DigestOf("", modern) {
 				differs.Store(name, true)
 			}
 		}

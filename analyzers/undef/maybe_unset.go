@@ -41,7 +41,7 @@ package { $editor: ensure => installed }`,
 				At: use.At, Key: use.Name, Explains: analyzers.Explanation{Code: compiler.UnknownVariable},
 				Message: spelled(use) + " is not set on every path to here, and on the others " + consequence(pass),
 				Remedy:  "set it in every branch, or end the others with fail()",
-				Related: []rules.Step{{Location: use.Origin.At, Message: "it is set here"}},
+				Related: []rules.Step{{Location: use.Origin.At(), Message: "it is set here"}},
 			})
 		}
 	})

@@ -177,12 +177,23 @@ func markerNames(repo *analyzers.Repo) map[string]bool {
 	names := map[string]bool{}
 	for _, file := range repo.AllFiles() {
 		if folder := repo.ModuleFolder(file); folder == "manifests" || folder == "templates" || repo.IsMain(file) {
-			if text := repo.Text(file); strings.Contains(text, "undef'") || strings.Contains(text, `undef"`) {
-				for _, match := range markerTest().FindAllStringSubmatch(text, -1) {
-					names[match[1]] = true
-				}
-			}
+			addMarkers(names, repo.Text(file))
 		}
 	}
 	return names
+}
+
+func addMarkers(names map[string]bool, text string) {
+	const before, after = 300, 20
+	for at := 0; ; at++ {
+		found := strings.Index(text[at:], "undef")
+		if found < 0 {
+			return
+		}
+		if at += found; at > 0 && (text[at-1] == '\'' || text[at-1] == '"') {
+			for _, match := range markerTest().FindAllStringSubmatch(text[max(0, at-before):min(len(text), at+after)], -1) {
+				names[match[1]] = true
+			}
+		}
+	}
 }

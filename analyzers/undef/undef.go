@@ -28,7 +28,7 @@ var flows = analyzers.NewShared("flows", "follows values through manifests and t
 	sources := analyzers.Parsed(pass.Manifests(), pass.Templates())
 	all := &followed{map[flow.Kind][]flow.Use{}, map[string][]flow.Rendering{}}
 	var partial []string
-	for i, result := range analyzers.Parallel(sources, func(s *analyzers.Source) *flow.Result { return flow.Analyze(pass.Repo, s) }) {
+	for i, result := range analyzers.Parallel(sources, (&flow.Follower{Repo: pass.Repo}).Analyze) {
 		for _, use := range result.Uses {
 			all.uses[use.Kind] = append(all.uses[use.Kind], use)
 		}
@@ -80,7 +80,7 @@ func source(origin *flow.Origin) (string, []rules.Step) {
 	case origin.Kind == flow.Parameter:
 		how, step = " by default", "the parameter defaults to undef"
 	}
-	return how, []rules.Step{{Location: origin.At, Message: step}}
+	return how, []rules.Step{{Location: origin.At(), Message: step}}
 }
 
 // eachFault calls report for the error and the notices of each node that have a given code.

@@ -7,6 +7,7 @@
 package files
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -123,8 +124,9 @@ func (t *Tree) readText(p *place) (string, error) {
 	if info.Size() > MaxSize {
 		return "", ErrTooLarge
 	}
-	data, err := io.ReadAll(io.LimitReader(file, MaxSize))
-	return string(data), err
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = data.ReadFrom(io.LimitReader(file, MaxSize))
+	return data.String(), err
 }
 
 // List returns the entries of a directory, sorted by name.

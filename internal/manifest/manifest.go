@@ -1,20 +1,28 @@
-// Package manifest holds the parsers of Puppet files, so that the compiler and the linter share each tree.
+// Package manifest holds the parsers of manifests and the other code that Puppet loads, so that the
+// compiler, the linter and the comparison of revisions share each tree.
 package manifest
 
 import (
 	"puppet-impact/internal/files"
+	"puppet-impact/internal/ruby/parser"
 	"puppet-impact/internal/syntax"
 	"puppet-impact/internal/trace"
 )
 
-// PP parses manifests, and EPP templates.
+// The parser of each language.
 var (
-	PP  = parser(trace.Manifest, syntax.Parse)
-	EPP = parser(trace.EPP, syntax.ParseEPP)
+	PP   = puppetParser(trace.Manifest, syntax.Parse)
+	EPP  = puppetParser(trace.EPP, syntax.ParseEPP)
+	Ruby = rubyParser(trace.Ruby, parser.Parse)
+	ERB  = rubyParser(trace.ERB, parser.ParseERB)
 )
 
-func parser(kind trace.Kind, parse func(path, text string) (*syntax.File, error)) *files.Parser[*syntax.File] {
+func puppetParser(kind trace.Kind, parse func(path, text string) (*syntax.File, error)) *files.Parser[*syntax.File] {
 	return &files.Parser[*syntax.File]{Kind: kind, Parse: func(blob *files.Blob) (*syntax.File, error) {
 		return parse(blob.Path, blob.Text)
 	}}
+}
+
+func rubyParser(kind trace.Kind, parse func(text string) (*parser.File, error)) *files.Parser[*parser.File] {
+	return &files.Parser[*parser.File]{Kind: kind, Parse: func(blob *files.Blob) (*parser.File, error) { return parse(blob.Text) }}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"puppet-impact/internal/files"
+	"puppet-impact/internal/manifest"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
 	"puppet-impact/internal/ruby/parser"
@@ -21,13 +22,13 @@ type source struct {
 }
 
 var (
-	rubySources = sourceParser(trace.Ruby, parser.Parse)
-	erbSources  = sourceParser(trace.ERB, parser.ParseERB)
+	rubySources = sourceParser(manifest.Ruby)
+	erbSources  = sourceParser(manifest.ERB)
 )
 
-func sourceParser(kind trace.Kind, parse func(string) (*parser.File, error)) *files.Parser[*source] {
-	return &files.Parser[*source]{Kind: kind, Parse: func(blob *files.Blob) (*source, error) {
-		tree, err := parse(blob.Text)
+func sourceParser(trees *files.Parser[*parser.File]) *files.Parser[*source] {
+	return &files.Parser[*source]{Kind: trees.Kind, Parse: func(blob *files.Blob) (*source, error) {
+		tree, err := trees.Of(blob)
 		if err != nil {
 			return nil, err
 		}

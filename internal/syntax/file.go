@@ -21,8 +21,6 @@ type File struct {
 	Body *Block
 	// Definitions lists every definition, nested ones included, in source order.
 	Definitions []Definition
-	// Comments holds the span of each comment, with its delimiters, in source order.
-	Comments []Span
 	// Params are a template's parameters. HasParams tells "<%| |%>" from no parameter tag.
 	Params    []*Param
 	HasParams bool

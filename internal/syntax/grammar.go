@@ -125,10 +125,11 @@ func production[R, G any](all *participle.Parser[G]) *participle.Parser[R] {
 // callback lets a method of the parser supply the grammar's fields of type T. It declines by returning nil.
 func callback[T Node](p *parser, parse func() T) participle.Option {
 	return participle.ParseTypeWith(func(cursor *lexer.PeekingLexer) (T, error) {
-		outer := p.cursor
-		p.cursor = cursor
+		p.index = cursor.Peek().Pos.Offset
 		node := parse()
-		p.cursor = outer
+		for !cursor.Peek().EOF() && cursor.Peek().Pos.Offset < p.index {
+			cursor.Next()
+		}
 		if Node(node) == nil {
 			return node, participle.NextMatch
 		}
@@ -138,9 +139,11 @@ func callback[T Node](p *parser, parse func() T) participle.Option {
 
 // apply parses one rule of the grammar at the cursor.
 func apply[R any](p *parser, rule *participle.Parser[R]) *R {
-	result, err := rule.ParseFromLexer(p.cursor, participle.AllowTrailing(true))
+	cursor := p.headCursor()
+	result, err := rule.ParseFromLexer(cursor, participle.AllowTrailing(true))
 	var fault participle.Error
 	if !errors.As(err, &fault) {
+		p.index = max(p.index, cursor.Peek().Pos.Offset)
 		return result
 	}
 	expected := "a name without quotes"
@@ -155,7 +158,7 @@ func apply[R any](p *parser, rule *participle.Parser[R]) *R {
 	return nil
 }
 
-// vocabulary tells participle our token kinds. The tokens themselves come from newCursor.
+// vocabulary tells participle our token kinds. The tokens themselves come from headCursor.
 type vocabulary struct{}
 
 func (vocabulary) Symbols() map[string]lexer.TokenType {
@@ -171,19 +174,33 @@ func (vocabulary) Lex(string, io.Reader) (lexer.Lexer, error) { return nil, erro
 // tokenStream presents scanned tokens to participle: their kinds and indexes, but no text,
 // which its messages would quote.
 type tokenStream struct {
-	tokens []token
-	next   int
+	tokens    []token
+	next, end int
 }
 
 func (s *tokenStream) Next() (lexer.Token, error) {
 	t := lexer.Token{Type: lexer.TokenType(s.tokens[s.next].kind), Pos: lexer.Position{Offset: s.next}}
-	if s.next++; s.next == len(s.tokens) {
+	if s.next == s.end {
 		t.Type = lexer.EOF
 	}
+	s.next++
 	return t, nil
 }
 
-func newCursor(tokens []token) *lexer.PeekingLexer {
-	cursor, _ := lexer.Upgrade(&tokenStream{tokens: tokens}) // a tokenStream never fails
+// headCursor gives participle the tokens of a declaration up to the first of its body, which a
+// callback parses. Its tokens are large, and most of a file is bodies.
+func (p *parser) headCursor() *lexer.PeekingLexer {
+	end, depth, inPipes := p.index, 0, false
+	for done := false; !done && end < len(p.tokens)-1; end++ {
+		k := p.tokens[end].kind
+		done = depth == 0 && !inPipes && (k == tBrace || end > p.index && p.tokens[end-1].kind == tAssign)
+		depth, inPipes = depth+k.nesting(), inPipes != (k == tPipe && depth == 0)
+	}
+	// Only declarations within the defaults of parameters make tokens count twice.
+	const maxRepeats = 8
+	if p.shown += end - p.index; p.shown > maxRepeats*len(p.tokens) {
+		p.fail(p.peek().Start, "lambdas are nested too deeply in the defaults of parameters")
+	}
+	cursor, _ := lexer.Upgrade(&tokenStream{p.tokens, p.index, end}) // a tokenStream never fails
 	return cursor
 }

@@ -11,11 +11,10 @@ import (
 // regular expression or division, access or array, and the extent of strings and template tags.
 // After a fault it emits tError and stops, so that the parser reports an earlier fault first.
 type scanner struct {
-	src      string
-	at       int
-	tokens   []token
-	comments []Span
-	failed   bool
+	src    string
+	at     int
+	tokens []token
+	failed bool
 
 	depth       int  // of interpolations
 	lineStarted bool // something other than blanks precedes on this line
@@ -141,7 +140,6 @@ func (s *scanner) lineComment() {
 }
 
 func (s *scanner) comment(end int) {
-	s.comments = append(s.comments, Span{s.at, end})
 	s.at, s.lineStarted = end, true
 }
 

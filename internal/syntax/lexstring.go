@@ -205,7 +205,7 @@ func (s *scanner) heredoc() {
 		return
 	}
 	s.emit(tHeredoc, start, match[2])
-	inner := scanner{src: body.text, tokens: s.tokens, comments: s.comments, depth: s.depth, lineStarted: true}
+	inner := scanner{src: body.text, tokens: s.tokens, depth: s.depth, lineStarted: true}
 	if interpolates {
 		inner.interpolated(0, quoting{escapes: escapes})
 	} else {
@@ -215,10 +215,7 @@ func (s *scanner) heredoc() {
 	for i := len(s.tokens); i < len(inner.tokens); i++ {
 		body.relocate(&inner.tokens[i].Span)
 	}
-	for i := len(s.comments); i < len(inner.comments); i++ {
-		body.relocate(&inner.comments[i])
-	}
-	s.tokens, s.comments, s.failed = inner.tokens, inner.comments, inner.failed
+	s.tokens, s.failed = inner.tokens, inner.failed
 }
 
 func heredocEscapes(flags string) (string, bool) {

@@ -4,8 +4,6 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
-
-	"github.com/alecthomas/participle/v2/lexer"
 )
 
 // maxDepth bounds the depth of a tree, and so the stack of whoever walks it. A chain such as
@@ -77,7 +75,9 @@ type parser struct {
 	grammar grammar
 	file    *File
 	tokens  []token
-	cursor  *lexer.PeekingLexer // its raw position is an index into tokens
+	index   int // of the next token
+	// shown counts the tokens that participle has been given.
+	shown int
 	// heredocEnd is the end of the last heredoc's tag, and afterHeredoc the token that follows its text.
 	heredocEnd, afterHeredoc int
 	depth                    int
@@ -97,12 +97,11 @@ func (p *parser) run(f *File, template bool) (err *Error) {
 	} else {
 		s.scanManifest()
 	}
-	f.Comments = s.comments
 	tokens := append(s.tokens, token{Span: Span{len(f.Text), len(f.Text)}})
-	*p = parser{grammar: p.grammar, file: f, tokens: tokens, cursor: newCursor(tokens)}
+	*p = parser{grammar: p.grammar, file: f, tokens: tokens}
 	defer func() {
 		clear(p.tokens)
-		p.file, p.cursor = nil, nil
+		p.file = nil
 		switch fault := recover().(type) {
 		case nil:
 		case *Error:
@@ -118,18 +117,16 @@ func (p *parser) run(f *File, template bool) (err *Error) {
 	return nil
 }
 
-func (p *parser) index() int { return int(p.cursor.RawCursor()) }
-
-func (p *parser) peek() *token { return &p.tokens[p.index()] }
+func (p *parser) peek() *token { return &p.tokens[p.index] }
 
 // second returns the kind of the token after the next.
-func (p *parser) second() kind { return p.tokens[min(p.index()+1, len(p.tokens)-1)].kind }
+func (p *parser) second() kind { return p.tokens[min(p.index+1, len(p.tokens)-1)].kind }
 
 func (p *parser) at(k kind) bool { return p.peek().kind == k }
 
 func (p *parser) next() *token {
 	t := p.peek()
-	p.cursor.Next()
+	p.index = min(p.index+1, len(p.tokens)-1)
 	return t
 }
 
@@ -150,8 +147,8 @@ func (p *parser) expect(k kind, expected string) *token {
 
 // since returns the span from start to the end of the last token consumed.
 func (p *parser) since(start int) Span {
-	end := p.tokens[p.index()-1].End
-	if p.index() == p.afterHeredoc {
+	end := p.tokens[p.index-1].End
+	if p.index == p.afterHeredoc {
 		end = p.heredocEnd
 	}
 	return Span{start, max(start, end)}

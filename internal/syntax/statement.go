@@ -152,7 +152,7 @@ func (p *parser) resourceBodies(resourceType Expr, start int) Expr {
 
 // untitled parses attributes in braces with no title, whose meaning depends on what precedes them.
 func (p *parser) untitled(left Expr, start int) Expr {
-	brace := p.tokens[p.index()-1].Start
+	brace := p.tokens[p.index-1].Start
 	attributes := p.attributes()
 	p.closeAttributes()
 	span := p.since(start)
@@ -221,7 +221,7 @@ func (p *parser) attributes() []*Attribute {
 }
 
 func (p *parser) closeAttributes() {
-	if last := p.tokens[p.index()-1].kind; last == tComma || last == tColon || last == tBrace {
+	if last := p.tokens[p.index-1].kind; last == tComma || last == tColon || last == tBrace {
 		p.expect(tBraceEnd, "an attribute's name or '}'")
 	} else {
 		p.expect(tBraceEnd, "',' or '}' after the attribute's value")
@@ -280,18 +280,12 @@ func (p *parser) render() Expr {
 // bracesHoldHash reports whether the braces at the cursor are empty or directly hold a "=>".
 func (p *parser) bracesHoldHash() bool {
 	depth := 0
-	for i, t := range p.tokens[p.index():] {
-		switch t.kind {
-		case tBrace, tSelectorBrace, tParen, tLineParen, tBracket, tSpacedBracket:
-			depth++
-		case tBraceEnd, tParenEnd, tBracketEnd:
-			if depth--; depth == 0 {
-				return i == 1
-			}
-		case tArrow:
-			if depth == 1 {
-				return true
-			}
+	for i, t := range p.tokens[p.index:] {
+		if depth += t.kind.nesting(); depth == 0 {
+			return i == 1
+		}
+		if depth == 1 && t.kind == tArrow {
+			return true
 		}
 	}
 	return false

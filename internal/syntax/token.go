@@ -122,6 +122,17 @@ func byFirstByte(first, last kind) (table [128][]kind) {
 
 func (k kind) isKeyword() bool { return tAnd <= k && k <= tUnless }
 
+// nesting returns 1 for an opening bracket of any shape, -1 for a closing one, and otherwise 0.
+func (k kind) nesting() int {
+	switch k {
+	case tBrace, tSelectorBrace, tParen, tLineParen, tBracket, tSpacedBracket:
+		return 1
+	case tBraceEnd, tParenEnd, tBracketEnd:
+		return -1
+	}
+	return 0
+}
+
 // token is one lexeme. Its text is decoded: a variable has no "$", a string no quotes or escapes.
 type token struct {
 	Span

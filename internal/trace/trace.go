@@ -5,6 +5,7 @@
 package trace
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/bits-and-blooms/bitset"
@@ -93,7 +94,14 @@ func (t *Table) Inputs() []Input {
 }
 
 // Set is what one compile read. It belongs to one goroutine. A nil *Set records nothing.
-type Set struct{ bits bitset.BitSet }
+type Set struct {
+	// The first few inputs are listed, since a bit set is as long as its highest number is large,
+	// and most sets are those of one memoised read.
+	few  []ID
+	bits bitset.BitSet
+}
+
+const maxFew = 16
 
 // Add records inputs.
 func (s *Set) Add(ids ...ID) {
@@ -101,21 +109,32 @@ func (s *Set) Add(ids ...ID) {
 		return
 	}
 	for _, id := range ids {
-		s.bits.Set(uint(id))
+		if len(s.few) == maxFew {
+			s.bits.Set(uint(id))
+		} else if !slices.Contains(s.few, id) {
+			s.few = append(s.few, id)
+		}
 	}
 }
 
 // Has reports whether an input was read.
-func (s *Set) Has(id ID) bool { return s != nil && s.bits.Test(uint(id)) }
+func (s *Set) Has(id ID) bool {
+	return s != nil && (s.bits.Test(uint(id)) || slices.Contains(s.few, id))
+}
 
 // IDs returns the inputs that were read, in order of their numbers.
 func (s *Set) IDs() []ID {
 	if s == nil {
 		return nil
 	}
-	ids := make([]ID, 0, s.bits.Count())
+	ids := make([]ID, 0, int(s.bits.Count())+len(s.few))
 	for id := range s.bits.EachSet() {
 		ids = append(ids, ID(id))
+	}
+	for _, id := range s.few {
+		if at, found := slices.BinarySearch(ids, id); !found {
+			ids = slices.Insert(ids, at, id)
+		}
 	}
 	return ids
 }

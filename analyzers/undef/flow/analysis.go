@@ -10,10 +10,14 @@ import (
 // analysis follows one body, and silently those of the classes whose variables it reads.
 type analysis struct {
 	logic
-	repo   *analyzers.Repo
-	result *Result
+	repo     *analyzers.Repo
+	follower *Follower
+	result   *Result
+	// isTrial says that the analysis only measures what a class costs.
+	isTrial bool
 
 	identities map[string]identity
+	constants  map[literal]value
 	lastID     identity
 	scratch    []byte
 	compared   map[identity]*choices
@@ -55,30 +59,27 @@ type reportKey struct {
 	when formula
 }
 
-func newAnalysis(repo *analyzers.Repo, result *Result) *analysis {
+func newAnalysis(f *Follower, result *Result, budget int) *analysis {
 	return &analysis{
-		logic: newLogic(), repo: repo, result: result, alive: always,
-		identities: map[string]identity{}, compared: map[identity]*choices{},
+		logic: newLogic(budget), follower: f, repo: f.Repo, result: result, alive: always,
+		identities: map[string]identity{}, constants: map[literal]value{}, compared: map[identity]*choices{},
 		classes: map[string]*scope{}, reported: map[reportKey]bool{},
 		lookups: map[identity]value{}, probed: map[string]bool{},
 	}
 }
 
-// run follows a definition or, for nil, the top level.
-func (a *analysis) run(source *analyzers.Source, definition syntax.Definition) {
+// attempt reports whether follow ends within the budget.
+func (a *analysis) attempt(follow func(*analysis)) (finished bool) {
 	defer func() {
-		switch fault := recover().(type) {
-		case nil:
-		case tooComplex:
-			a.result.TooComplex = true
-		default:
+		if fault := recover(); fault != nil && fault != (tooComplex{}) {
 			panic(fault)
 		}
 	}()
-	if definition != nil {
-		a.enter(source, definition, false)
-		return
-	}
+	follow(a)
+	return true
+}
+
+func (a *analysis) topLevel(source *analyzers.Source) {
 	a.frame = frame{source: source, body: source.Body, scope: newScope(nil), path: always}
 	a.bindParams(source.Params, false)
 	a.block(source.Body)
@@ -106,7 +107,8 @@ func (a *analysis) enter(source *analyzers.Source, definition syntax.Definition,
 	return s
 }
 
-// class returns the scope of a class. Other people's classes are not followed: only their names count.
+// class returns the scope of a class. Other people's classes and costly ones are not followed: only
+// their names count.
 func (a *analysis) class(name string) *scope {
 	name = analyzers.Canonical(name)
 	if s, ok := a.classes[name]; ok {
@@ -122,7 +124,7 @@ func (a *analysis) class(name string) *scope {
 	if !ok {
 		return s
 	}
-	if a.repo.Reports(definition.Source.Path) {
+	if a.repo.Reports(definition.Source.Path) && (a.isTrial || a.follower.isSimple(definition.Source, class)) {
 		return a.enter(definition.Source, class, true)
 	}
 	*s = *newScope(nil)
@@ -155,7 +157,7 @@ func (a *analysis) bindParams(params []*syntax.Param, isClass bool) {
 			byDefault, holes = a.evalHeld(param.Default)
 		}
 		a.scope.variables[param.Name] = &variable{set: always, holes: holes, value: sync.OnceValue(func() value {
-			origin := &Origin{Parameter, source.At(param.NameSpan), param.Name, owner, isClass, param.Default == nil}
+			origin := &Origin{Parameter, source, param.NameSpan, param.Name, owner, isClass, param.Default == nil}
 			return a.parameter(param, byDefault, origin)
 		})}
 	}
@@ -252,5 +254,5 @@ func (a *analysis) reportTraced(v value, kind Kinds, use Use) {
 }
 
 func (a *analysis) origin(kind OriginKind, n syntax.Node, name string) *Origin {
-	return &Origin{Kind: kind, At: a.source.At(n), Name: name, Owner: a.owner}
+	return &Origin{Kind: kind, source: a.source, span: n.Range(), Name: name, Owner: a.owner}
 }

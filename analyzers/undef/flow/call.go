@@ -52,7 +52,7 @@ func (a *analysis) modelledCall(e *syntax.Call, args []value) (value, bool) {
 		a.renderEPP(e, args[0])
 	case e.Name == "fact":
 		if name, ok := args[0].only(); ok {
-			a.report(Use{Kind: Fact, Node: e, Name: name})
+			a.readFact(Use{Node: e, Name: name})
 		}
 	case e.Name == "assert_type" && len(args) == 2:
 		a.assume(a.or(a.matches(args[1], e.Args[0], true), known(e.Lambda != nil && !fails(e.Lambda.Body))))

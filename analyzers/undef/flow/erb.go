@@ -181,8 +181,7 @@ func (a *analysis) readFile(call *syntax.Call, path string) {
 
 func (a *analysis) readFromERB(use Use) {
 	if use.ERB.IsFact {
-		use.Kind = Fact
-		a.report(use)
+		a.readFact(use)
 		return
 	}
 	found, searched := a.resolve(use.Name)

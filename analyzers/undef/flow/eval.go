@@ -33,6 +33,12 @@ func (a *analysis) eval(e syntax.Expr) value {
 		return a.read(e)
 	case *syntax.Interpolation:
 		return a.interpolation(e)
+	case *syntax.Resource, *syntax.Relationship:
+		// They give another class no variable, and seldom fail it.
+		if !a.silent {
+			a.children(e)
+		}
+		return opaque(a.fresh(), Other|Array)
 	case *syntax.Array:
 		return a.derive("array", Array, a.evalAll(e.Elements)...)
 	case *syntax.Access:
@@ -96,6 +102,7 @@ func (a *analysis) literal(e syntax.Expr) value {
 func (a *analysis) children(n syntax.Node) {
 	syntax.Children(n, func(child syntax.Node) {
 		switch child := child.(type) {
+		case *syntax.String, *syntax.Name, *syntax.Bool, *syntax.Int, *syntax.Undef, *syntax.TypeName:
 		case syntax.Expr:
 			a.eval(child)
 		case *syntax.ResourceBody:
@@ -185,8 +192,7 @@ func (a *analysis) access(e *syntax.Access) value {
 	x, keys := a.eval(e.X), a.evalAll(e.Keys)
 	if name := nameOf(e.X); name == "facts" || name == "::facts" {
 		if fact, ok := e.Keys[0].(*syntax.String); ok && len(keys) == 1 {
-			a.report(Use{Kind: Fact, Node: e, Name: fact.Value})
-			a.probed[fact.Value] = a.probed[fact.Value] || !fleet.IsLegacyFact(fact.Value)
+			a.readFact(Use{Node: e, Name: fact.Value})
 		}
 	}
 	a.need(x, e.X, "[]")
@@ -195,6 +201,15 @@ func (a *analysis) access(e *syntax.Access) value {
 		return opaque(a.intern("[]", ids...), Other|Array)
 	}
 	return opaque(a.intern("[]", ids...), Any)
+}
+
+// readFact reports a legacy fact. Any other may have been tested, so that it can then be read as a variable.
+func (a *analysis) readFact(use Use) {
+	if use.Kind = LegacyFact; fleet.IsLegacyFact(use.Name) {
+		a.report(use)
+	} else {
+		a.probed[use.Name] = true
+	}
 }
 
 // need reports a value that may be undef where that fails the compile.

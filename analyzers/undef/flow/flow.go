@@ -13,6 +13,7 @@ package flow
 import (
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/trace"
 	"puppet-impact/rules"
 )
 
@@ -36,8 +37,8 @@ const (
 	// ComparedToEmpty and ComparedToQuoted compare a value that can be undef with '' and with 'undef'.
 	ComparedToEmpty
 	ComparedToQuoted
-	// Fact is $facts['name'] or fact('name').
-	Fact
+	// LegacyFact is $facts['name'] or fact('name'), for a fact that Puppet 8 agents do not send.
+	LegacyFact
 	// NoSigil is a variable in scope that an ERB template names without its "@".
 	NoSigil
 	// Visible is a variable that an ERB template reads and that is in scope at one of its calls.
@@ -82,14 +83,18 @@ const (
 
 // Origin is where a value comes from.
 type Origin struct {
-	Kind OriginKind
-	At   rules.Location
+	Kind   OriginKind
+	source *analyzers.Source
+	span   syntax.Span
 	// Name is the parameter, or the key of a lookup. Owner is as in Use, and IsClass tells what it is.
 	Name, Owner string
 	IsClass     bool
 	// Required says that the parameter has no default, so it is undef only if it is given so.
 	Required bool
 }
+
+// At returns the place of the origin.
+func (o *Origin) At() rules.Location { return o.source.At(o.span) }
 
 // Rendering is one call of epp().
 type Rendering struct {
@@ -107,14 +112,34 @@ type Result struct {
 	TooComplex bool
 }
 
+// Follower analyses the files of one repo. It is safe for concurrent use.
+type Follower struct {
+	Repo   *analyzers.Repo
+	simple trace.Memo[*syntax.Class, bool]
+}
+
 // Analyze follows the top level of a manifest or an EPP template, and each definition in it.
-func Analyze(repo *analyzers.Repo, source *analyzers.Source) *Result {
+func (f *Follower) Analyze(source *analyzers.Source) *Result {
 	result := new(Result)
-	newAnalysis(repo, result).run(source, nil)
+	run := func(follow func(*analysis)) {
+		if a := newAnalysis(f, result, maxSteps); !a.attempt(follow) {
+			result.TooComplex = true
+		}
+	}
+	run(func(a *analysis) { a.topLevel(source) })
 	for _, definition := range source.Definitions {
 		if syntax.SignatureOf(definition) != nil {
-			newAnalysis(repo, result).run(source, definition)
+			run(func(a *analysis) { a.enter(source, definition, false) })
 		}
 	}
 	return result
+}
+
+// isSimple reports whether a class is cheap enough to follow again for each body that reads from it.
+func (f *Follower) isSimple(source *analyzers.Source, class *syntax.Class) bool {
+	return f.simple.Get(nil, class, func(*trace.Set) bool {
+		trial := newAnalysis(f, nil, maxBorrowedSteps)
+		trial.isTrial = true
+		return trial.attempt(func(a *analysis) { a.enter(source, class, true) })
+	})
 }

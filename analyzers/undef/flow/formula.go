@@ -10,7 +10,11 @@ const (
 )
 
 // maxSteps bounds the work on one body.
-const maxSteps = 400_000
+// maxBorrowedSteps bounds that on a class which is followed for the sake of another body.
+const (
+	maxSteps         = 400_000
+	maxBorrowedSteps = 4_000
+)
 
 // tooComplex is the panic that ends the analysis of a body.
 type tooComplex struct{}
@@ -27,7 +31,7 @@ type logic struct {
 	unique  map[decision]formula
 	choices map[[3]formula]formula
 	atoms   []atom
-	steps   int
+	budget  int
 }
 
 // atom is one yes-or-no question about the inputs of a body.
@@ -50,12 +54,12 @@ const (
 	guarding
 )
 
-func newLogic() logic {
-	return logic{nodes: []decision{{atom: -1}, {atom: -1}}, unique: map[decision]formula{}, choices: map[[3]formula]formula{}}
+func newLogic(budget int) logic {
+	return logic{budget: budget, nodes: []decision{{atom: -1}, {atom: -1}}, unique: map[decision]formula{}, choices: map[[3]formula]formula{}}
 }
 
 func (l *logic) spend() {
-	if l.steps++; l.steps > maxSteps {
+	if l.budget--; l.budget < 0 {
 		panic(tooComplex{})
 	}
 }

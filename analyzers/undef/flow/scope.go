@@ -100,7 +100,11 @@ func (a *analysis) assign(target syntax.Expr, v value, holes []hole) {
 		updated.set, updated.origin = a.or(old.set, a.path), old.origin
 		updated.holes = slices.Concat(old.holes, holes)[:min(len(old.holes)+len(holes), maxHoles)]
 	}
-	a.merge(&sum, a.path, v)
+	if old == nil && a.path == always {
+		sum = v
+	} else {
+		a.merge(&sum, a.path, v)
+	}
 	a.scope.variables[single.Name] = updated
 }
 

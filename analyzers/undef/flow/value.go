@@ -29,13 +29,19 @@ type alternative struct {
 	origin *Origin
 }
 
+// literal is a constant.
+type literal struct {
+	kind Kinds
+	text string
+}
+
 // maxAlternatives keeps long chains of selectors from multiplying.
 const maxAlternatives = 48
 
 // choices holds, for one opaque value, the condition under which it is each constant that it was
 // compared with. They exclude each other: each new one takes its share of the rest.
 type choices struct {
-	is   map[string]formula
+	is   map[literal]formula
 	rest formula
 }
 
@@ -65,14 +71,19 @@ func (a *analysis) coin() formula {
 }
 
 func (a *analysis) constant(kind Kinds, text string) value {
-	id := a.intern(text, -identity(kind))
-	return value{id, []alternative{{when: always, kinds: kind, constant: true, text: text, id: id}}}
+	v, ok := a.constants[literal{kind, text}]
+	if !ok {
+		id := a.fresh()
+		v = value{id, []alternative{{when: always, kinds: kind, constant: true, text: text, id: id}}}
+		a.constants[literal{kind, text}] = v
+	}
+	return v
 }
 
 func (a *analysis) traced(kind Kinds, origin *Origin) value {
-	v := a.constant(kind, "")
-	v.alternatives[0].origin = origin
-	return v
+	alt := a.constant(kind, "").alternatives[0]
+	alt.origin = origin
+	return value{alt.id, []alternative{alt}}
 }
 
 func opaque(id identity, kinds Kinds) value {
@@ -167,10 +178,10 @@ func (a *analysis) is(alt alternative, kind Kinds, text string) formula {
 	}
 	c := a.compared[alt.id]
 	if c == nil {
-		c = &choices{map[string]formula{}, always}
+		c = &choices{map[literal]formula{}, always}
 		a.compared[alt.id] = c
 	}
-	key := string(rune(kind)) + strings.ToLower(text)
+	key := literal{kind, strings.ToLower(text)}
 	if _, ok := c.is[key]; !ok {
 		picked := a.newAtom(atom{alt.id, alt.subject, alt.trust})
 		c.is[key], c.rest = a.and(c.rest, picked), a.without(c.rest, picked)

@@ -1,0 +1,154 @@
+package analyzers_test
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/analyzers/all"
+	"puppet-impact/analyzers/linttest"
+	"puppet-impact/internal/environment"
+	"puppet-impact/rules"
+)
+
+func lint(t *testing.T, repo linttest.Repo) *analyzers.Result {
+	t.Helper()
+	checks := slices.DeleteFunc(all.Checks(), func(c *analyzers.Check) bool { return c.Severity == rules.Note || c.Severity == rules.Off })
+	return repo.Lint(t, environment.Config{}, checks...)
+}
+
+func ruleNames(findings []rules.Finding) (names []string) {
+	for _, f := range findings {
+		names = append(names, f.Rule)
+	}
+	return names
+}
+
+func TestIntroduced(t *testing.T) {
+	const web, fault = "modules/app/manifests/web.pp", "  notice($typo)\n"
+	base := lint(t, linttest.Repo{web: "class app::web {\n" + fault + "}"})
+	for name, c := range map[string]struct {
+		head linttest.Repo
+		want int
+	}{
+		"lines added above": {linttest.Repo{web: "\n\nclass app::web {\n  $a = 1\n" + fault + "}"}, 0},
+		"class renamed":     {linttest.Repo{"modules/site/manifests/www.pp": "class site::www {\n" + fault + "}"}, 0},
+		"variable renamed":  {linttest.Repo{web: "class app::web {\n  notice($tpyo)\n}"}, 0},
+		"line edited":       {linttest.Repo{web: "class app::web {\n  warning('a', $typo)\n}"}, 0},
+		"fault added":       {linttest.Repo{web: "class app::web {\n" + fault + "  notice($other)\n}"}, 1},
+		"fault exchanged":   {linttest.Repo{web: "class app::web {\n  file { $other: }\n}"}, 1},
+		"fault copied": {linttest.Repo{
+			web: "class app::web {\n" + fault + "}", "modules/app/manifests/db.pp": "class app::db {\n" + fault + "}",
+		}, 1},
+	} {
+		if got := analyzers.Introduced(base, lint(t, c.head)); len(got) != c.want {
+			t.Errorf("%s introduces %v, want %d findings", name, ruleNames(got), c.want)
+		}
+	}
+}
+
+func TestFailureJoinsItsCause(t *testing.T) {
+	findings := lint(t, linttest.Repo{
+		"manifests/site.pp":             "include app",
+		"modules/app/manifests/init.pp": "class app (String $user = undef) {}",
+		"facts/a.json":                  "{}",
+		"facts/b.json":                  "{}",
+	}).Findings
+	if len(findings) != 1 || findings[0].Rule != "undef/default-mismatch" || findings[0].Severity != rules.Error ||
+		!slices.Equal(findings[0].Nodes, []string{"a", "b"}) {
+		t.Errorf("got %+v, want one error for both nodes", findings)
+	}
+}
+
+func TestFaultInThirdPartyCodeIsShownWhereItIsCaused(t *testing.T) {
+	repo := linttest.Repo{
+		"manifests/site.pp":             "\nclass { 'ntp': servers => [] }",
+		"modules/ntp/manifests/init.pp": "class ntp ($servers) { if empty($servers) { fail('no servers') } notice($typo) }",
+	}
+	findings := repo.Lint(t, environment.Config{Installed: []string{"modules"}}, all.Checks()...).Findings
+	if len(findings) != 1 || findings[0].File != "manifests/site.pp" || findings[0].Line != 2 {
+		t.Errorf("got %+v, want one finding at the declaration", findings)
+	}
+}
+
+func TestExcerptsHideSecrets(t *testing.T) {
+	for name, text := range map[string]string{
+		"attribute.pp":  "user { 'a': password => 'hunter2' }",
+		"parameter.pp":  "class a ($api_token = hunter2) {}",
+		"sensitive.pp":  `$a = Sensitive("x${b}hunter2")`,
+		"variable.pp":   "$a = 'hunter2'\n$b = Sensitive.new($a)",
+		"lookup.pp":     "$a = lookup('db::password', String, 'first', 'hunter2')",
+		"no_diff.pp":    "file { '/a': show_diff => false, content => @(E) }\nhunter2\nE\n",
+		"broken.pp":     "user { 'a': password =>\n  'hunter2' 1 }",
+		"address.pp":    "$a = 'https://deploy:hunter2@git.example.com/a.git'",
+		"Puppetfile":    "mod 'a', git: 'https://hunter2@git.example.com/a.git'",
+		"a.erb":         "password = hunter2<%= @a %>",
+		"a.epp":         "bindpw hunter2 <%= $a %>",
+		"a.yaml":        "a: hunter2\nb:\n  - hunter2\nc: |\n  hunter2\n  x hunter2: y\nd: {e: hunter2}",
+		"a.json":        `{"a": "hunter2",` + "\n" + `"b": "hunter2"}`,
+		"hiera.yaml":    "options:\n  token: hunter2",
+		"a.tfstate":     `"a": "hunter2"`,
+		"lib/secret.rb": "secret = 'hunter2'",
+	} {
+		repo, _ := linttest.Repo{name: text}.Open(t, environment.Config{})
+		for line := 1; line <= strings.Count(text, "\n")+1; line++ {
+			if excerpt := repo.Excerpt(name, line); strings.Contains(excerpt, "hunter2") {
+				t.Errorf("%s shows %s", name, excerpt)
+			}
+		}
+	}
+	const plain = "file { '/a': owner => 'root' }"
+	repo, _ := linttest.Repo{"a.pp": plain + "\r\n"}.Open(t, environment.Config{})
+	if got := repo.Excerpt("a.pp", 1); got != plain {
+		t.Errorf("got %q, want %q", got, plain)
+	}
+}
+
+func TestAffected(t *testing.T) {
+	files := linttest.Repo{
+		"modules/app/manifests/web.pp":    "class app::web { app::site { 'a': } notice(template('app/motd.erb')) }",
+		"modules/app/manifests/site.pp":   "define app::site {}",
+		"modules/app/manifests/reader.pp": "class app::reader { notice($app::web::port) }",
+		"modules/app/manifests/db.pp":     "class app::db ($port = 1) {}",
+		"modules/app/templates/motd.erb":  "",
+		"data/common.yaml":                "app::web::port: 1",
+		"data/nodes/a.yaml":               "a: 1",
+	}
+	for changed, want := range map[string]string{
+		"modules/app/manifests/web.pp":   "common.yaml reader.pp site.pp web.pp",
+		"modules/app/templates/motd.erb": "web.pp motd.erb",
+		"data/nodes/a.yaml":              "a.yaml db.pp",
+	} {
+		after := maps.Clone(files)
+		if after[changed] += "\n"; analyzers.IsData(changed) {
+			after[changed] += "app::db::port: 2"
+		}
+		base, _ := files.Open(t, environment.Config{})
+		head, _ := after.Open(t, environment.Config{})
+		head.Scope = analyzers.Affected(base, head, []string{changed})
+		var got []string
+		for _, name := range head.Files("") {
+			got = append(got, name[strings.LastIndex(name, "/")+1:])
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("a change to %s affects %v, want %s", changed, got, want)
+		}
+	}
+}
+
+func TestOverlappingFixesWait(t *testing.T) {
+	edit := func(from, to int, text string) rules.Edit {
+		return rules.Edit{Location: rules.Location{File: "a", Line: 2, Column: from, EndLine: 2, EndColumn: to}, Text: text}
+	}
+	texts, applied := analyzers.Apply([]rules.Fix{
+		{Edits: []rules.Edit{edit(3, 5, "X")}},
+		{Edits: []rules.Edit{edit(1, 2, "Y"), edit(4, 6, "Y")}},
+		{Edits: []rules.Edit{edit(5, 6, "Z")}},
+		{Edits: []rules.Edit{edit(6, 99, "")}},
+	}, func(string) string { return "é\r\nabcdef\r\n" })
+	if want := "é\r\nabXZf\r\n"; texts["a"] != want || applied != 2 {
+		t.Errorf("got %q after %d fixes, want %q after 2", texts["a"], applied, want)
+	}
+}
