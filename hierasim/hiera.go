@@ -155,7 +155,7 @@ func (d *Data) loadGlobal(reads *trace.Set, l *layer) {
 
 // ErrVersion3 is the cause of refusing a file of version 3 in an environment or a module. The server may
 // well use that file as its global one.
-var ErrVersion3 = errors.New("a hiera.yaml of version 3, which only the global layer may have; " +
+var ErrVersion3 = errors.New("a hiera.yaml that is empty or has no version is of version 3, which only the global layer may have; " +
 	`add "version: 5" or, if it is the server's global file, name it with --global-hiera or global_hiera in the settings`)
 
 func (d *Data) loadBelowGlobal(reads *trace.Set, l *layer, dir string) {

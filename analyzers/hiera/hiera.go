@@ -269,6 +269,27 @@ func (e entry) input() trace.Input {
 	return trace.Input{Kind: trace.DataKey, Path: e.file.path, Name: e.key}
 }
 
+// readAmong returns those of the inputs that a node read. Their number may grow with the fleet, while
+// a trace stays at a few thousand.
+func readAmong[T any](c *corpus, node *analyzers.Node, inputs map[trace.Input]T) (read []trace.Input) {
+	const typicalTrace = 1000
+	if len(inputs) < typicalTrace {
+		for input := range inputs {
+			if c.didRead(node, input) {
+				read = append(read, input)
+			}
+		}
+		return read
+	}
+	all := c.Env.Tree.Inputs().Inputs()
+	for _, id := range node.Reads.IDs() {
+		if _, ok := inputs[all[id]]; ok {
+			read = append(read, all[id])
+		}
+	}
+	return read
+}
+
 // reportUnless holds findings back until all nodes have gone by, and drops each whose input a node read.
 func reportUnless(pass *analyzers.Pass, findings map[trace.Input][]analyzers.Finding) {
 	if len(findings) == 0 {
@@ -277,10 +298,8 @@ func reportUnless(pass *analyzers.Pass, findings map[trace.Input][]analyzers.Fin
 	c := shared.Of(pass)
 	var read sync.Map
 	pass.EachNode(func(node *analyzers.Node) {
-		for input := range findings {
-			if c.didRead(node, input) {
-				read.Store(input, true)
-			}
+		for _, input := range readAmong(c, node, findings) {
+			read.Store(input, true)
 		}
 	})
 	pass.AfterNodes(func() {

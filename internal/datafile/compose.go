@@ -103,6 +103,10 @@ func syntaxError(name, text string, err error) (failure *Error, offset int) {
 		failure.Cause += ": a malformed tag; a value that starts with ! needs quotes"
 	case strings.Contains(message, "exceeded max depth"):
 		failure.Cause, failure.Limit = tooDeep, true
+	case strings.Contains(text, ":\u00a0"):
+		failure.Cause += ": " + message + "; look for a no-break space after a colon, which the file has"
+	case strings.HasPrefix(text[at.offset:], "```"):
+		failure.Cause += ": a Markdown fence; remove the line"
 	case strings.HasPrefix(text[at.offset:], "\t"):
 		failure.Cause += ": a tab in the indentation; use spaces"
 	case strings.HasPrefix(text[at.offset:], "%{"):

@@ -1,0 +1,122 @@
+package hiera
+
+import (
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/hierasim"
+	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/fleet"
+	"puppet-impact/internal/trace"
+	"puppet-impact/internal/value"
+	"puppet-impact/rules"
+)
+
+// mention is one interpolation of a variable, with what the nodes say of it.
+type mention struct {
+	text string
+	at   rules.Location
+	// entry and scalar are nil in a hiera.yaml.
+	entry  *entry
+	scalar *datafile.Node
+	// root is the variable without a leading "::", or the fact if it is read through facts.
+	root      string
+	segments  []value.Value
+	viaFacts  bool
+	malformed bool
+
+	*tally
+	// readers are the nodes that read the entry and have no value.
+	mu      sync.Mutex
+	readers []string
+}
+
+var variableName = lazyPattern(`^(::)?([a-z]\w*::)*([a-z_]\w*|\d+)$`)
+
+func newMention(text string, at rules.Location, e *entry, scalar *datafile.Node) *mention {
+	root, segments, err := hierasim.SplitKey(text)
+	m := &mention{text: text, at: at, entry: e, scalar: scalar, root: strings.TrimPrefix(root, "::"), segments: segments}
+	m.malformed = err != nil || !variableName().MatchString(root)
+	if m.root == "facts" && len(segments) > 0 {
+		m.root, m.segments, m.viaFacts = value.Display(segments[0]), segments[1:], true
+	}
+	return m
+}
+
+func (c *corpus) mentionsInConfigs() (mentions []*mention) {
+	for _, l := range c.layers {
+		for _, t := range templatesOf(l) {
+			for token := range hierasim.Tokens(t.Text) {
+				m := newMention(token.Argument, t.at, nil, nil)
+				if token.IsVariable() && c.InScope(t.at.File) && m.root != t.level.Item && !strings.HasPrefix(m.root, "calling_") {
+					mentions = append(mentions, m)
+				}
+			}
+		}
+	}
+	return mentions
+}
+
+func (m *mention) isLegacy() bool { return !m.malformed && fleet.IsLegacyFact(m.root) }
+
+// tally counts the real nodes, and those that have a value for one variable.
+type tally struct{ seen, having atomic.Int32 }
+
+// watch lets the mentions see each node, and then judges them.
+func watch(pass *analyzers.Pass, mentions []*mention, judge func(*mention)) {
+	distinct, byEntry := map[string]*mention{}, map[trace.Input][]*mention{}
+	for _, m := range mentions {
+		if distinct[m.text] == nil {
+			distinct[m.text], m.tally = m, new(tally)
+		}
+		if m.tally = distinct[m.text].tally; m.entry != nil {
+			byEntry[m.entry.input()] = append(byEntry[m.entry.input()], m)
+		}
+	}
+	pass.EachNode(func(node *analyzers.Node) {
+		if node.StandIn {
+			return
+		}
+		for _, m := range distinct {
+			if m.seen.Add(1); m.isSetOn(node) {
+				m.having.Add(1)
+			}
+		}
+		for _, input := range readAmong(shared.Of(pass), node, byEntry) {
+			for _, m := range byEntry[input] {
+				m.noteReader(node)
+			}
+		}
+	})
+	pass.AfterNodes(func() {
+		for _, m := range mentions {
+			judge(m)
+		}
+	})
+}
+
+func (m *mention) noteReader(node *analyzers.Node) {
+	if !m.isSetOn(node) {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.readers = append(m.readers, node.Name)
+	}
+}
+
+func (m *mention) isSetOn(node *analyzers.Node) bool {
+	root, segments := node.Facts.Field(m.root), m.segments
+	switch {
+	case m.isExtension():
+		root, segments = node.Extensions, segments[1:]
+	case !m.viaFacts && node.Parameters != nil && node.Parameters.Field(m.root) != nil:
+		root = node.Parameters.Field(m.root)
+	}
+	v, _ := hierasim.Dig(root, segments) // digging into a scalar finds nothing
+	return v != nil
+}
+
+func (m *mention) isExtension() bool {
+	return m.root == "trusted" && !m.viaFacts && len(m.segments) > 1 && value.Display(m.segments[0]) == "extensions"
+}
