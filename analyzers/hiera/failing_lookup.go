@@ -46,7 +46,7 @@ func failsLookup(e entry) analyzers.Explanation {
 func reportTokens(pass *analyzers.Pass, e entry) {
 	e.scalars(func(n *datafile.Node, _ string) {
 		for token := range hierasim.Tokens(n.Text) {
-			cause, remedy := "", ""
+			var cause, remedy string
 			if err := token.Fault(n.Text); err != nil {
 				cause, remedy, _ = strings.Cut(err.Error(), "; ")
 			} else if token.IsLookup() && token.Argument == e.key {
