@@ -290,3 +290,38 @@ func TestCancel(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// A recorded run of Ruby serves other nodes, so each of these must come out as it does alone.
+func TestRecordedRubyIsExactPerNode(t *testing.T) {
+	const source = `if $clientcert =~ /[13]/ { notify { known: message => $clientcert } }
+$password = $clientcert ? { /[01]/ => 'same', default => 'other' }
+$word = $clientcert ? { /[02]/ => $password, default => 'same' }
+notify { n: message => [m::declare(a), m::count(), m::count(), inline_template('<%= @word %>!')] }
+-- modules/m/lib/puppet/functions/m/declare.rb --
+Puppet::Functions.create_function(:'m::declare') do
+  def declare(title)
+    call_function('create_resources', 'notify', title => {})
+    known = closure_scope.findresource('Notify', 'known')
+    known ? known['message'] : 'none'
+  end
+end
+-- modules/m/lib/puppet/functions/m/count.rb --
+Puppet::Functions.create_function(:'m::count') do
+  def count
+    @calls = (@calls || 0) + 1
+  end
+end
+`
+	shared := open(t, source, compiler.Options{})
+	for _, name := range []string{"n0", "n1", "n2", "n3", "n0", "n1"} {
+		alone := open(t, source, compiler.Options{}).Compile(t.Context(), node(name))
+		together := shared.Compile(t.Context(), node(name))
+		want, got := value.Display(param(t, alone, "Notify[n]", "message")), value.Display(param(t, together, "Notify[n]", "message"))
+		if got != want || !strings.Contains(got, ", 1, 2, ") {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+		if got, want := len(together.Catalog.Resources), len(alone.Catalog.Resources); got != want {
+			t.Errorf("%s: %d resources, want %d", name, got, want)
+		}
+	}
+}

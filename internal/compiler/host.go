@@ -154,7 +154,7 @@ func (r *resource) forRuby() *plugins.Resource {
 		params[i] = entry(param.Name, param.Value)
 	}
 	return &plugins.Resource{
-		Type: r.Type, Title: r.Title, Params: value.NewHash(params...), Tags: r.Tags.All(),
-		Virtual: r.virtual, Exported: r.Exported, Pos: r.Pos,
+		Type: r.Type, Title: r.Title, Params: value.NewHash(params...), Tags: r.Tags,
+		Virtual: r.virtual, Exported: r.Exported,
 	}
 }

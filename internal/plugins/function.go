@@ -69,9 +69,13 @@ func (s *Session) define(function *Function) *definition {
 }
 
 func (s *Session) instance(function *Function) *instance {
+	// A recording needs the reads of the load, even if the session has the function already.
+	loaded := s.loader.load(s.reads, function)
+	if s.recorder != nil && !s.loader.recordingsOf(rubySources, function.File).stateless || loaded.libraries != nil {
+		s.spoil()
+	}
 	in := s.functions[function]
 	if in == nil {
-		loaded := s.loader.load(s.reads, function)
 		if in = (&instance{definition: loaded.definition}); loaded.unit == nil || !s.vm.Import(loaded.unit) {
 			in.definition = s.define(function)
 		}
@@ -87,6 +91,16 @@ func (s *Session) instance(function *Function) *instance {
 // Call calls a function. args may hold unknowns, block may be nil, and the result has its secrets marked.
 // The error is an *Error, or one that scope or block returned.
 func (s *Session) Call(scope Scope, function *Function, args []value.Value, block Block) (value.Value, error) {
+	if block != nil {
+		result := s.call(scope, function, args, block)
+		return result.value, result.err
+	}
+	return s.replayOrRun(s.loader.recordingsOf(rubySources, function.File), scope, args, func(scope Scope) outcome {
+		return s.call(scope, function, args, nil)
+	})
+}
+
+func (s *Session) call(scope Scope, function *Function, args []value.Value, block Block) outcome {
 	result, abort, err := s.run(scope, func() value.Value {
 		in := s.instance(function)
 		if in.legacy {
@@ -95,20 +109,20 @@ func (s *Session) Call(scope Scope, function *Function, args []value.Value, bloc
 		return s.callModern(in, scope, args, block)
 	})
 	if err != nil {
-		return nil, err
+		return outcome{err: err}
 	}
 	if abort == nil && result.Kind() != value.KindUnknown {
-		return value.MarkResult(result, args...), nil
+		return outcome{value: value.MarkResult(result, args...), finished: true}
 	}
 	code := unfinished{
 		what: "function " + function.Name, remedy: "stub the function " + function.Name + " in the settings",
 		args: args, hasBlock: block != nil,
 	}
 	if abort == nil {
-		return value.MarkResult(attributed(result, code), args...), nil
+		return outcome{value: value.MarkResult(attributed(result, code), args...)}
 	}
 	code.reach = s.loader.reachOf(s.reads, rubySources, function.File, s.loader.load(s.reads, function).libraries...)
-	return unknownFor(scope, abort, code), nil
+	return outcome{value: unknownFor(scope, abort, code)}
 }
 
 func (s *Session) fromValues(values []value.Value) []ruby.Value {

@@ -87,11 +87,7 @@ func refuseMethods(vm *ruby.VM, blob *files.Blob) {
 
 // legacyFunction returns the legacy function of a name or nil, and whether it is the only function of that name.
 func (s *Session) legacyFunction(name string) (function *Function, only bool) {
-	found, asked := s.found[name]
-	if !asked {
-		found = s.loader.candidates(s.reads, name)
-		remember(&s.found, name, found)
-	}
+	found := s.loader.candidates(s.reads, name)
 	if i := slices.IndexFunc(found, func(f *Function) bool { return f.Legacy }); i >= 0 {
 		return found[i], len(found) == 1
 	}

@@ -27,13 +27,14 @@ type Options struct {
 // Loader finds and loads the plugins of an environment, each once. It is safe for concurrent use.
 type Loader struct {
 	Options
-	env       *environment.Environment
-	functions trace.Memo[string, []*Function]
-	loaded    trace.Memo[*Function, loadedFunction]
-	reaches   trace.Memo[*files.Blob, *reach]
-	libraries trace.Memo[string, *files.Blob]
-	types     trace.Memo[string, *restype.Type]
-	inline    trace.Memo[string, *files.Blob]
+	env        *environment.Environment
+	functions  trace.Memo[string, []*Function]
+	loaded     trace.Memo[*Function, loadedFunction]
+	reaches    trace.Memo[*files.Blob, *reach]
+	libraries  trace.Memo[string, *files.Blob]
+	types      trace.Memo[string, *restype.Type]
+	recordings trace.Memo[*files.Blob, *recordings]
+	inline     trace.Memo[string, *files.Blob]
 }
 
 // NewLoader returns a loader that has read nothing yet.

@@ -52,11 +52,11 @@ func defineResource(puppet, evaluator *ruby.Class) {
 		c.Append(text, c.Inspect(c.Call(c.Self, "to_hash")))
 		return text
 	})
-	define("tags", 0, func(_ native.Call, r *Resource) ruby.Value { return ruby.NewStrings(r.Tags) })
+	define("tags", 0, func(c native.Call, r *Resource) ruby.Value { return ruby.NewStrings(sessionOf(c.VM).tagsOf(r)) })
 	define("virtual? virtual", 0, func(_ native.Call, r *Resource) ruby.Value { return ruby.Bool(r.Virtual) })
 	define("exported? exported", 0, func(_ native.Call, r *Resource) ruby.Value { return ruby.Bool(r.Exported) })
 	define("tagged?", 1, func(c native.Call, r *Resource) ruby.Value {
-		return ruby.Bool(slices.Contains(r.Tags, strings.ToLower(c.AsName(c.Args[0]))))
+		return ruby.Bool(slices.Contains(sessionOf(c.VM).tagsOf(r), strings.ToLower(c.AsName(c.Args[0]))))
 	})
 	define("== eql?", 1, func(c native.Call, r *Resource) ruby.Value {
 		return ruby.Bool(c.IsA(c.Args[0], resourceClass) && resourceOf(c.VM, c.Args[0]).ref() == r.ref())

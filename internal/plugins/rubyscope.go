@@ -61,7 +61,7 @@ func defineScope(parser *ruby.Class) {
 	native.Method(scopeClass, "compiler", 0, 0, viewAs(compilerClass))
 	native.Method(scopeClass, "source", 0, 0, viewAs(sourceClass))
 	native.Method(scopeClass, "resource", 0, 0, func(c native.Call) ruby.Value { return newResource(scopeOf(c).Container()) })
-	native.Method(scopeClass, "tags", 0, 0, func(c native.Call) ruby.Value { return ruby.NewStrings(scopeOf(c).Container().Tags) })
+	native.Method(scopeClass, "tags", 0, 0, func(c native.Call) ruby.Value { return ruby.NewStrings(scopeOf(c).Container().Tags.All()) })
 	for _, class := range []*ruby.Class{scopeClass, compilerClass} {
 		native.Method(class, "catalog", 0, 0, viewAs(catalogClass))
 		native.Method(class, "findresource", 1, 2, findResource)

@@ -64,7 +64,12 @@ type Resource struct {
 	// Type is capitalised as in a reference.
 	Type, Title       string
 	Params            *value.Hash
-	Tags              []string
 	Virtual, Exported bool
-	Pos               *catalog.Pos
+	// Tags are no part of a recording, so Ruby gets them by tagsOf.
+	Tags *catalog.Tags
+}
+
+func (s *Session) tagsOf(r *Resource) []string {
+	s.spoil()
+	return r.Tags.All()
 }

@@ -23,10 +23,11 @@ type Session struct {
 	scope Scope
 	// forAgent is set for the code of a resource type, whose files are those of the node.
 	forAgent bool
+	// recorder is that of the innermost run, if it is being recorded.
+	recorder *recorder
 
 	functions       map[*Function]*instance
 	companions      map[string]*instance
-	found           map[string][]*Function
 	hostErrors      map[*ruby.Object]error
 	brokenLibraries map[*files.Blob]error
 	required        []*files.Blob

@@ -110,6 +110,7 @@ func (s *Session) require(name, from string) bool {
 
 // runOnce loads a library. One that did not get to its end fails in the same way each time it is required.
 func (s *Session) runOnce(blob *files.Blob) bool {
+	s.spoil()
 	if !s.vm.Provide(blob.Path) {
 		if err := s.brokenLibraries[blob]; err != nil {
 			s.vm.Resume(err)

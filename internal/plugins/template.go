@@ -86,19 +86,25 @@ func (s *Session) RenderInline(scope Scope, text *value.String) (value.Value, er
 }
 
 func (s *Session) render(t template, blob *files.Blob) (value.Value, error) {
+	return s.replayOrRun(s.loader.recordingsOf(erbSources, blob), t.scope, nil, func(scope Scope) outcome {
+		return s.runTemplate(template{scope, t.file}, blob)
+	})
+}
+
+func (s *Session) runTemplate(t template, blob *files.Blob) outcome {
 	result, abort, err := s.run(t.scope, func() value.Value {
 		return s.vm.ToValue(s.vm.ToS(s.vm.RunAs(program(s.vm, erbSources, blob), ruby.NewObject(templateClass, t))))
 	})
 	if err != nil || abort == nil && result.Kind() != value.KindUnknown {
-		return result, err
+		return outcome{result, err, err == nil}
 	}
 	code := unfinished{what: "template " + blob.Path, remedy: "move what cannot be run into a function, and stub that in the settings"}
 	if t.file == "" {
 		code.what = "an inline template"
 	}
 	if abort == nil {
-		return attributed(result, code), nil
+		return outcome{value: attributed(result, code)}
 	}
 	code.reach = s.loader.reachOf(s.reads, erbSources, blob)
-	return unknownFor(t.scope, abort, code), nil
+	return outcome{value: unknownFor(t.scope, abort, code)}
 }

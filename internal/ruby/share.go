@@ -173,3 +173,6 @@ func (vm *VM) ownFrame(shared *frame) *frame {
 	f.parent, f.block = vm.ownFrame(shared.parent), vm.ownProc(shared.block)
 	return &f
 }
+
+// IsPatched reports whether code in this VM has changed the methods of a class that other code may use.
+func (vm *VM) IsPatched() bool { return vm.remixed || len(vm.redefined) > 0 }

@@ -12,7 +12,7 @@ type Memo[K comparable, V any] struct {
 type memoEntry[V any] struct {
 	once   sync.Once
 	result V
-	reads  []ID
+	reads  Reads
 }
 
 // Get returns the result for key. compute must not ask the same memo for the same key.
@@ -21,9 +21,9 @@ func (m *Memo[K, V]) Get(reads *Set, key K, compute func(reads *Set) V) V {
 	entry.once.Do(func() {
 		var own Set
 		entry.result = compute(&own)
-		entry.reads = own.IDs()
+		entry.reads = own.Reads()
 	})
-	reads.Add(entry.reads...)
+	reads.Replay(&entry.reads)
 	return entry.result
 }
 

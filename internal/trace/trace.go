@@ -97,11 +97,32 @@ func (t *Table) Inputs() []Input {
 type Set struct {
 	// The first few inputs are listed, since a bit set is as long as its highest number is large,
 	// and most sets are those of one memoised read.
-	few  []ID
-	bits bitset.BitSet
+	few      []ID
+	bits     bitset.BitSet
+	replayed map[*Reads]bool
 }
 
 const maxFew = 16
+
+// Reads is what it took to make a result that is kept.
+type Reads struct{ IDs []ID }
+
+// Reads returns the set in the form that Replay takes.
+func (s *Set) Reads() Reads { return Reads{s.IDs()} }
+
+// Replay records the reads of a kept result. A search of all modules reads hundreds, so those are added only once.
+func (s *Set) Replay(reads *Reads) {
+	if s != nil && len(reads.IDs) > 24 {
+		if s.replayed[reads] {
+			return
+		}
+		if s.replayed == nil {
+			s.replayed = map[*Reads]bool{}
+		}
+		s.replayed[reads] = true
+	}
+	s.Add(reads.IDs...)
+}
 
 // Add records inputs.
 func (s *Set) Add(ids ...ID) {

@@ -20,6 +20,30 @@ func DigestOf(label string, values ...Value) Digest {
 	return Digest(xxh3.Hash128(data))
 }
 
+// Fingerprint extends a digest by values. Unlike DigestOf it also covers which of their spans are secret.
+func Fingerprint(before Digest, values ...Value) Digest {
+	data := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(make([]byte, 0, 512), before.Hi), before.Lo)
+	for _, v := range values {
+		if data = appendValue(data, v); HasSecret(v) {
+			data = append(data, secretsOf(v)...)
+		}
+	}
+	return Digest(xxh3.Hash128(data))
+}
+
+func secretsOf(v Value) []byte {
+	marks := []byte{math.MaxUint8 - 1}
+	Leaves(v, func(leaf Value) {
+		if s, ok := leaf.(*String); ok {
+			for _, span := range s.Secrets() {
+				marks = binary.AppendUvarint(binary.AppendUvarint(append(marks, 1), uint64(span.Start)), uint64(span.End))
+			}
+		}
+		marks = append(marks, byte(2+TaintOf(leaf)))
+	})
+	return marks
+}
+
 func appendText(data []byte, text string) []byte {
 	return append(binary.AppendUvarint(data, uint64(len(text))), text...)
 }
