@@ -156,7 +156,7 @@ func (t *traceCache) keep(nodes []*outcome) error {
 	}
 	var youngest time.Time
 	kept.Inputs = public.inputs
-	if kept.Stamp, youngest = t.stamp(kept.Inputs); t.started.Sub(youngest) < clockGranularity || t.Err() != nil {
+	if kept.Stamp, youngest = t.stamp(kept.Inputs); t.started.Sub(youngest) < clockGranularity || t.Err() != nil || t.AskedPuppetDB() {
 		return nil
 	}
 	return t.shelf.Put(t.key, kept)

@@ -7,11 +7,13 @@ import (
 	"sync/atomic"
 	"time"
 
+	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/diff"
 	"puppet-impact/internal/environment"
 	"puppet-impact/internal/fleet"
 	"puppet-impact/internal/trace"
 	"puppet-impact/internal/workspace"
+	"puppet-impact/rules"
 )
 
 // ErrNoNodes is the error for a fleet without nodes, on which every change would look harmless.
@@ -28,6 +30,10 @@ type Request struct {
 	EveryNode bool
 	// GroupBy are dotted names of facts to add to the labels of each node.
 	GroupBy []string
+	// Ignore hides known noise, beside what the settings hide.
+	Ignore []diff.Ignore
+	// Puppet, if set, has the last word on some nodes.
+	Puppet *SecondOpinion
 	// CacheDir is where traces are kept between runs, or "".
 	CacheDir string
 	// Jobs is how many nodes are compiled at once. 0 means one for each core.
@@ -44,12 +50,9 @@ type checker struct {
 	changes    *changeSet
 	everyNode  bool
 	exposure   exposure
-	newFacts   []newFact
 
-	differ      diff.Differ
-	differences differences
-	secrets     secrets
-	notes       []string
+	comparer
+	notes []string
 }
 
 // Check works out what a change does to a fleet. An error means that nothing is known.
@@ -82,6 +85,7 @@ func newOutcomes(f *fleet.Fleet) []*outcome {
 	for i, name := range f.Names() {
 		nodes[i] = &outcome{name: name}
 	}
+	noteStored(nodes, f.Exports)
 	return nodes
 }
 
@@ -94,9 +98,8 @@ func newChecker(request *Request) (*checker, error) {
 	c.everyNode = c.EveryNode || c.WhatIf() || !sameLayout(before, after)
 	c.exposure, c.newFacts = exposureOf(c.changes.edits), newFacts(c.changes.edits)
 	c.differ.Edited = c.changes.covers
-	for _, noise := range c.Settings.IgnoreChanges {
-		c.differ.Ignore = append(c.differ.Ignore, diff.Ignore(noise))
-	}
+	c.differ.Ignore = slices.Concat(Noise(c.Settings), c.Ignore)
+	c.locate = func(pos *catalog.Pos) rules.Location { return c.head.repo.At(pos) }
 	return c, c.startAnalysis()
 }
 
@@ -145,12 +148,12 @@ func (c *checker) run(ctx context.Context, nodes []*outcome) error {
 	if c.exposure.any() || c.everyNode {
 		c.notes = append(c.notes, assumptions(nodes)...)
 	}
-	return nil
+	return c.consult(ctx, nodes)
 }
 
 func (c *checker) report(nodes []*outcome) *Report {
 	result := &Impact{
-		Base: c.base.revision(), Head: c.head.revision(), Fleet: Fleet{Source: c.Fleet.Origin, Whole: c.Fleet.Whole},
+		Base: c.base.revision(), Head: c.head.revision(), Fleet: FleetOf(c.Fleet),
 		Plan: planOf(nodes), Changes: group(nodes), Doubts: rankDoubts(nodes), Infrastructure: c.Infrastructure,
 	}
 	for _, o := range nodes {

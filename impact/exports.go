@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/fleet"
 	"puppet-impact/internal/value"
 )
 
@@ -17,28 +18,10 @@ var unsettledExports = doubt{
 	"break the loop between the exporting and the collecting code",
 }
 
-// exportTable holds the fleet's exported resources by type, in order of their nodes.
-type exportTable map[string][]export
-
-type export struct {
-	node     string
-	resource *catalog.Resource
-}
-
-// from implements compiler.Exports.
-func (t exportTable) from(_ context.Context, node, typeName string) (found []*catalog.Resource, _ error) {
-	for _, e := range t[typeName] {
-		if e.node != node {
-			found = append(found, e.resource)
-		}
-	}
-	return found, nil
-}
-
 // noteExports reports whether the node exports something else than was known. A node that does not
-// compile at the head leaves its old exports in PuppetDB.
+// compile leaves its old exports in PuppetDB.
 func (o *outcome) noteExports(before, after *build) (differ bool) {
-	var exports [2][]*catalog.Resource
+	exports := [2][]*catalog.Resource{o.stored}
 	if before.Catalog != nil {
 		exports[0] = before.Catalog.Exports
 	}
@@ -59,6 +42,7 @@ func sameExport(a, b *catalog.Resource) bool {
 // collect is the second pass, over the nodes that collect what others export. Their traces can reach
 // further than in the first pass, into the defined types that they collect.
 func (c *checker) collect(ctx context.Context, nodes []*outcome) error {
+	nodes = withOutsiders(nodes, c.Fleet.Exports)
 	for round := 1; ; round++ {
 		collectors := collectorsOf(nodes)
 		if len(collectors) == 0 {
@@ -135,6 +119,7 @@ func (c *checker) collectOnce(ctx context.Context, collectors, nodes []*outcome)
 		}
 		after := c.buildHead(ctx, o, before, tables[1], supplyChanged)
 		o.addTouches(exporters)
+		o.supplyChanged = supplyChanged
 		if after != nil {
 			c.compare(o, before, after)
 		}
@@ -146,13 +131,13 @@ func (c *checker) collectOnce(ctx context.Context, collectors, nodes []*outcome)
 
 // tabulate returns the exports at both sides and, for each type whose exports differ, the touches of
 // the nodes that export something else.
-func tabulate(nodes []*outcome) (tables [2]exportTable, causes map[string][]touch) {
-	tables, causes = [2]exportTable{{}, {}}, map[string][]touch{}
+func tabulate(nodes []*outcome) (tables [2]fleet.Exports, causes map[string][]touch) {
+	tables, causes = [2]fleet.Exports{{}, {}}, map[string][]touch{}
 	for _, o := range nodes {
 		byType := map[string][2][]*catalog.Resource{}
 		for side, resources := range o.exports {
 			for _, r := range resources {
-				tables[side][r.Type] = append(tables[side][r.Type], export{o.name, r})
+				tables[side][r.Type] = append(tables[side][r.Type], fleet.Export{Node: o.name, Resource: r})
 				both := byType[r.Type]
 				both[side] = append(both[side], r)
 				byType[r.Type] = both

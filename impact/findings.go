@@ -109,8 +109,8 @@ func (c *checker) breakage(o *outcome) rules.Finding {
 	return finding
 }
 
-func (c *checker) describeBreakage(b *build) rules.Step {
-	at := c.head.repo.At
+func (c *comparer) describeBreakage(b *build) rules.Step {
+	at := c.locate
 	if b.Err != nil {
 		return rules.Step{Location: at(b.Err.Pos), Message: "the catalog no longer compiles: " + b.Err.Message}
 	}

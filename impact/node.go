@@ -7,6 +7,7 @@ import (
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/diff"
 	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/fleet"
 	"puppet-impact/rules"
 )
 
@@ -25,6 +26,9 @@ type outcome struct {
 	waiting bool
 	// unsettled says that what it collected changed what it exports.
 	unsettled bool
+	// stored are its exports in PuppetDB, and supplyChanged says that others export something else to it.
+	stored        []*catalog.Resource
+	supplyChanged bool
 	comparison
 }
 
@@ -73,7 +77,7 @@ func (c *checker) visit(ctx context.Context, o *outcome) error {
 }
 
 // buildHead compiles the node at the head if it must or the change reaches it, and else returns nil.
-func (c *checker) buildHead(ctx context.Context, o *outcome, before *build, exports exportTable, must bool) *build {
+func (c *checker) buildHead(ctx context.Context, o *outcome, before *build, exports fleet.Exports, must bool) *build {
 	node, touches := withNewFacts(c.head.Node(before.node), c.newFacts)
 	touches = append(touches, c.changes.touches(before.Reads)...)
 	o.comparison = comparison{}
@@ -112,7 +116,7 @@ func (c *checker) compare(o *outcome, before, after *build) {
 	}
 }
 
-func (c *checker) noteBreakage(o *outcome, before, after *build) {
+func (c *comparer) noteBreakage(o *outcome, before, after *build) {
 	for _, err := range []*compiler.Error{after.Err, before.Err} {
 		if err != nil && err.Code == compiler.Limit {
 			o.doubts = append(o.doubts, pastLimit(err))
@@ -132,7 +136,7 @@ func (c *checker) noteBreakage(o *outcome, before, after *build) {
 	}
 }
 
-func (c *checker) noteDifferences(o *outcome, before, after *build) {
+func (c *comparer) noteDifferences(o *outcome, before, after *build) {
 	result := c.differ.Compare(&before.agent, &after.agent)
 	o.restarts, o.fires, o.hidden = result.Restarts, result.Fires, result.Ignored
 	lostSight, gainedSight := skipsMore(after.Result, before.Result), skipsMore(before.Result, after.Result)

@@ -99,6 +99,8 @@ type Member struct {
 	StandIn bool `json:"stand_in,omitzero"`
 	// Labels are what a map of the fleet can group by: "role", "os", "datacenter" and the like.
 	Labels map[string]string `json:"labels,omitempty"`
+	// Resources counts those of the old and the new catalog, where all catalogs are compared.
+	Resources [2]int `json:"resources,omitzero"`
 }
 
 // Outcome is what a change means for one node. A node has the first of these that applies.

@@ -35,8 +35,8 @@ type build struct {
 }
 
 // build compiles a node, and adds the files that its agent would fetch to the trace.
-func (s *side) build(ctx context.Context, node *fleet.Node, exports exportTable) *build {
-	b := &build{Result: s.Compiler.WithExports(exports.from).Compile(ctx, node), node: node}
+func (s *side) build(ctx context.Context, node *fleet.Node, exports fleet.Exports) *build {
+	b := &build{Result: s.Compiler.WithExports(exports.From).Compile(ctx, node), node: node}
 	if b.Catalog != nil {
 		s.files.Record(b.Reads, b.Catalog)
 		b.agent = diff.Side{Catalog: b.Catalog, Types: s.Compiler.NativeType, Files: s.files}

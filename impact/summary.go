@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"puppet-impact/internal/fleet"
 )
 
 // Summary words the counts that are not zero.
@@ -20,14 +22,7 @@ func (p *Plan) Summary() string {
 	return cmp.Or(strings.Join(parts, ", "), "nothing to do")
 }
 
-// TrialCommand is what to run on the canaries. Like r10k, it names the environment after the branch
-// with _ for each character that Puppet does not allow, which also makes it safe to paste into a shell.
+// TrialCommand is what to run on the canaries.
 func (i *Impact) TrialCommand() string {
-	environment := strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
-			return r
-		}
-		return '_'
-	}, i.Head.Branch)
-	return "puppet agent --test --noop --environment " + cmp.Or(environment, "BRANCH")
+	return "puppet agent --test --noop --environment " + cmp.Or(fleet.EnvironmentName(i.Head.Branch), "BRANCH")
 }

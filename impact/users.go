@@ -49,7 +49,7 @@ type Users struct {
 func UsersOf(ctx context.Context, revision *workspace.Side, nodes *fleet.Fleet, jobs int, question Question) (*Users, error) {
 	s, outcomes := newSide(revision), newOutcomes(nodes)
 	inputs := s.Environment.Tree.Inputs()
-	var exports exportTable
+	var exports fleet.Exports
 	compile := func(ctx context.Context, o *outcome) error {
 		node, err := nodes.Load(ctx, o.name)
 		if err == nil {
@@ -62,9 +62,9 @@ func UsersOf(ctx context.Context, revision *workspace.Side, nodes *fleet.Fleet, 
 	if err := each(ctx, jobs, outcomes, compile); err != nil {
 		return nil, err
 	}
-	tables, _ := tabulate(outcomes)
+	tables, _ := tabulate(withOutsiders(outcomes, nodes.Exports))
 	exports = tables[0]
-	if err := each(ctx, jobs, collectorsOf(outcomes), compile); err != nil {
+	if err := each(ctx, jobs, collectorsOf(withOutsiders(outcomes, nodes.Exports)), compile); err != nil {
 		return nil, err
 	}
 	var uses []trace.ID

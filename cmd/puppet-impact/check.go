@@ -11,18 +11,18 @@ import (
 	"puppet-impact/impact"
 	"puppet-impact/internal/tofu"
 	"puppet-impact/internal/workspace"
-	"puppet-impact/rules"
 )
 
 // checking is one run of the check command.
 type checking struct {
 	*command
 	comparison workspace.Comparison
-	failOn     string
-	groupBy    []string
-	tofuPlan   string
-	everyNode  bool
-	fetch      bool
+	judging
+	opinion   opinion
+	tofuPlan  string
+	everyNode bool
+	fetch     bool
+	groupBy   []string
 }
 
 func (c *command) checkCommand() *cobra.Command {
@@ -47,6 +47,7 @@ introduces an error or reaches --fail-on; the verdict alone fails nothing.`,
 	addComparisonFlags(flags, &run.comparison)
 	run.addVerdictFlags(flags)
 	flags.StringArrayVar(&run.groupBy, "group-by", nil, "let the map in the HTML report group nodes by `FACT` too, such as os.family")
+	run.opinion.addFlags(flags)
 	flags.IntVar(&run.comparison.BasePuppetVersion, "base-puppet-version", 0, "compile the base as Puppet `7|8` does, to see what an upgrade changes")
 	flags.StringArrayVar(&run.comparison.HeadFacts, "head-fact", nil, "set a fact at the head only, as `NAME=VALUE`, to see what it changes")
 	flags.StringVar(&run.tofuPlan, "tofu-plan", "", "add the OpenTofu plan in `FILE`, from tofu show -json, to the report and the verdict")
@@ -59,14 +60,13 @@ introduces an error or reaches --fail-on; the verdict alone fails nothing.`,
 // addVerdictFlags adds the flags that check and hook share.
 func (r *checking) addVerdictFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&r.options.WholeFleet, "whole-fleet", false, "the nodes are all that use the environment, so evidence may lower the level")
-	flags.StringVar(&r.failOn, "fail-on", "", "exit with 1 if the verdict is `LEVEL` or worse")
+	r.addFlags(flags)
 	r.addReportFlag(flags)
 }
 
 func (r *checking) run(ctx context.Context) error {
-	var failOn rules.Level
-	if err := failOn.UnmarshalText([]byte(r.failOn)); err != nil && r.failOn != "" {
-		return fmt.Errorf("--fail-on: %w", err)
+	if _, err := r.threshold(); err != nil {
+		return err
 	}
 	if r.fetch {
 		if err := r.fetchModules(ctx, r.comparison); err != nil {
@@ -88,11 +88,7 @@ func (r *checking) run(ctx context.Context) error {
 	if err := r.writeReport(ctx, report); err != nil {
 		return err
 	}
-	if r.failOn != "" && report.Level >= failOn {
-		r.tell("the verdict is %s, and --fail-on is %s", report.Level, failOn)
-		return errFailed
-	}
-	return nil
+	return r.failIfReached(&r.judging, report)
 }
 
 func (r *checking) check(ctx context.Context, w *workspace.Workspace) (_ *impact.Report, err error) {
@@ -107,6 +103,15 @@ func (r *checking) check(ctx context.Context, w *workspace.Workspace) (_ *impact
 	}
 	if request.Infrastructure, err = r.readPlan(); err != nil {
 		return nil, fmt.Errorf("--tofu-plan %s: %w", r.tofuPlan, err)
+	}
+	if request.Ignore, err = r.noise.ignores(); err != nil {
+		return nil, err
+	}
+	if request.Puppet, err = r.secondOpinion(r.opinion, w); err != nil {
+		return nil, err
+	} else if request.Puppet != nil {
+		defer request.Puppet.Base.Close()
+		defer request.Puppet.Head.Close()
 	}
 	if request.Fleet, err = w.Fleet(ctx); err != nil {
 		return nil, err

@@ -46,6 +46,7 @@ type command struct {
 
 	// The shared flags.
 	options workspace.Options
+	servers servers
 	jobs    int
 	noCache bool
 	format  string
@@ -65,6 +66,10 @@ func (c *command) subcommands() []*cobra.Command {
 		c.nodesCommand(),
 		c.compileCommand(),
 		c.lookupCommand(),
+		c.diffCommand(),
+		c.snapshotCommand(),
+		c.driftCommand(),
+		c.verifyCommand(),
 		c.initCommand(),
 		c.modulesCommand(),
 		c.graphCommand(),

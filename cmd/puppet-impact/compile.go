@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 
 	"puppet-impact/internal/catalog/catjson"
 	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/engine"
 	"puppet-impact/internal/fleet"
 	"puppet-impact/internal/phrase"
 	"puppet-impact/internal/value"
@@ -29,11 +31,14 @@ type compilation struct {
 	revision    workspace.Revision
 	outDir      string
 	showSecrets bool
+	puppet      realPuppet
 	// quiet counts a node's fault among the gaps instead of telling it.
 	quiet bool
 
 	side  *workspace.Side
 	nodes *fleet.Fleet
+	// engine is nil unless Puppet compiles.
+	engine engine.Engine
 	// failed counts the nodes that do not compile, and gaps lists the nodes that each unknown reaches.
 	failed int
 	gaps   map[string][]string
@@ -56,7 +61,8 @@ func (c *command) compileCommand() *cobra.Command {
 
 Secrets are replaced by a mark that an agent refuses to apply, unless --show-secrets is given.`,
 		Example: `  puppet-impact compile --facts facts web01.example.com
-  puppet-impact compile --facts facts --head production --out catalogs`,
+  puppet-impact compile --facts facts --head production --out catalogs
+  puppet-impact compile --puppetdb auto --puppet-server puppet.example.com/production --out old --show-secrets`,
 		RunE: func(cmd *cobra.Command, names []string) error {
 			if run.outDir != "" && c.output != "" {
 				return errors.New("--out writes a file for each node and --output one for all, so leave one out")
@@ -67,11 +73,17 @@ Secrets are replaced by a mark that an agent refuses to apply, unless --show-sec
 	addRevisionFlags(cmd.Flags(), &run.revision)
 	cmd.Flags().StringVar(&run.outDir, "out", "", "write NODE.json, or NODE.error, into `DIR`")
 	cmd.Flags().BoolVar(&run.showSecrets, "show-secrets", false, "write secrets as they are")
+	run.puppet.addFlags(cmd.Flags())
 	return cmd
 }
 
 func (r *compilation) run(ctx context.Context, w *workspace.Workspace, names []string) (err error) {
 	r.side = w.Head
+	if r.engine, err = r.engineFor(r.puppet, w.Head, w.Head.Environment.Name); err != nil {
+		return err
+	} else if r.engine != nil {
+		defer r.engine.Close()
+	}
 	if r.nodes, err = w.Fleet(ctx); err != nil {
 		return err
 	}
@@ -126,8 +138,15 @@ func (r *compilation) compile(ctx context.Context, name string, into *compiled) 
 	if err != nil {
 		return err
 	}
-	result := r.side.Compiler.Compile(ctx, r.side.Node(node))
-	if err := ctx.Err(); err != nil {
+	native := r.side.Compiler
+	if r.nodes.Exports != nil {
+		native = native.WithExports(r.nodes.Exports.From)
+	}
+	result := native.Compile(ctx, r.side.Node(node))
+	if r.engine != nil {
+		result, err = engine.Beside(ctx, r.engine, node, result)
+	}
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return err
 	}
 	*into = compiled{node: name, fault: result.Err, gaps: gapsOf(result)}

@@ -29,6 +29,7 @@ func (c *command) addSharedFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&o.PathMap, "path-map", nil, "find an absolute path of the server here, as `SERVER=LOCAL`")
 	flags.StringArrayVar(&o.FileMounts, "file-mount", nil, "find a mount of fileserver.conf here, as `NAME=DIR`")
 	flags.StringVar(&o.EyamlKey, "eyaml-key", "", "decrypt eyaml values with the private key in `FILE`")
+	c.addServerFlags(flags)
 	flags.IntVar(&c.jobs, "jobs", 0, "work on `N` nodes at once (default: one for each core)")
 	flags.BoolVar(&c.noCache, "no-cache", false, "neither use nor keep traces of earlier runs")
 	flags.StringVar(&c.format, "format", "text", "write the report as `FORMAT`: "+strings.Join(report.Names(), ", "))
@@ -45,7 +46,7 @@ func addRevisionFlags(flags *pflag.FlagSet, revision *workspace.Revision) {
 // checkFlags refuses bad flags before any work is done, and fills in the defaults.
 func (c *command) checkFlags(cmd *cobra.Command) error {
 	// An unset variable in a CI script must not turn into a default that hides the change.
-	for _, name := range []string{"directory", "facts", "base", "head"} {
+	for _, name := range []string{"directory", "facts", "base", "head", "puppetdb", "puppet-server", "puppet-ruby"} {
 		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
 			return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
 		}
@@ -59,6 +60,9 @@ func (c *command) checkFlags(cmd *cobra.Command) error {
 	c.options.Getenv, c.options.Stdin = c.getenv, c.stdin
 	if dir, err := os.UserCacheDir(); err == nil {
 		c.options.CacheDir = filepath.Join(dir, "puppet-impact")
+	}
+	if err := c.checkServerFlags(); err != nil {
+		return err
 	}
 	_, err := c.destinations()
 	return err

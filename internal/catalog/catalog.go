@@ -17,6 +17,8 @@ type Catalog struct {
 	Edges   []Edge
 	Classes []string
 	Tags    *Tags
+	// Stored says that the catalog has been through PuppetDB, which does not keep all of it.
+	Stored bool
 
 	// The rest is known only to our own compiler.
 

@@ -2,7 +2,6 @@ package compiler
 
 import (
 	"slices"
-	"strings"
 
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/environment"
@@ -37,7 +36,7 @@ func (c *compilation) openTopScope(main *definition) {
 		}
 	}
 	c.globals["environment"], c.globals["server_facts"] = name, value.NewHash(server...)
-	c.globals["facts"], c.globals["trusted"] = c.facts, c.trusted()
+	c.globals["facts"], c.globals["trusted"] = c.facts, c.node.Trusted()
 	c.globals["title"], c.globals["name"], c.globals["module_name"] = mainName, mainName, value.Empty
 
 	for _, class := range c.node.Classes {
@@ -81,19 +80,6 @@ func (c *compilation) agentFacts() *value.Hash {
 		}
 	}
 	return value.NewHash(entries...)
-}
-
-func (c *compilation) trusted() *value.Hash {
-	var domain value.Value = value.Undef
-	host, rest, dotted := strings.Cut(c.node.Name, ".")
-	if dotted {
-		domain = value.Str(rest)
-	}
-	return value.NewHash(
-		entry("authenticated", value.Str("remote")), entry("certname", value.Str(c.node.Name)),
-		entry("extensions", c.node.Extensions), entry("hostname", value.Str(host)), entry("domain", domain),
-		entry("external", value.EmptyHash),
-	)
 }
 
 // global returns a variable of the top scope, or nil.

@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/hex"
 	"fmt"
@@ -10,9 +9,6 @@ import (
 	"strings"
 
 	"github.com/zeebo/xxh3"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"puppet-impact/internal/datafile"
 	"puppet-impact/internal/value"
@@ -24,17 +20,17 @@ var factOptions = datafile.Options{MarkSecrets: true, RubyObjects: true}
 
 // decode reads YAML or JSON, also in the UTF-16 that PowerShell's > writes.
 func decode(file string, data []byte) (value.Value, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
+	content, err := datafile.Text(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	extension := strings.ToLower(path.Ext(file))
-	start := bytes.TrimSpace(data)
-	looksLikeJSON := bytes.HasPrefix(start, []byte("{")) || bytes.HasPrefix(start, []byte("["))
+	start := strings.TrimSpace(content)
+	looksLikeJSON := strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[")
 	if extension == ".json" || !isFactsFile(file) && looksLikeJSON {
-		return datafile.DecodeJSON(file, string(data), factOptions)
+		return datafile.DecodeJSON(file, content, factOptions)
 	}
-	document, err := datafile.ParseYAML(file, string(data), factOptions)
+	document, err := datafile.ParseYAML(file, content, factOptions)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"puppet-impact/internal/phrase"
 	"puppet-impact/internal/value"
@@ -63,6 +64,10 @@ type Fleet struct {
 	StandIn bool
 	// Origin tells people where the nodes are from, such as "facts in ./facts".
 	Origin string
+	// Taken is when the facts were saved, if they are from a snapshot.
+	Taken time.Time
+	// Exports are those that PuppetDB holds, also of other nodes than these. It is nil without PuppetDB.
+	Exports Exports
 }
 
 // Select returns the given names, sorted and distinct, or all names if none is given.

@@ -184,7 +184,9 @@ func setting(file, key string) (string, error) {
 }
 
 // isAbsent also holds for the files that are there for another user, such as root.
-func isAbsent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) }
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)
+}
 
 func ifThere(name string) string {
 	if _, err := os.Stat(name); err != nil {

@@ -73,7 +73,9 @@ func among(nodes []string) value.Value {
 
 var active = is("node_state", value.Str("active"))
 
-func encode(v value.Value) jsontext.Value { return datafile.JSONWriter{ShowSecrets: true}.Append(nil, v) }
+func encode(v value.Value) jsontext.Value {
+	return datafile.JSONWriter{ShowSecrets: true}.Append(nil, v)
+}
 
 type request struct {
 	Query        jsontext.Value `json:"query"`

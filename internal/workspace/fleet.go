@@ -41,8 +41,11 @@ func (w *Workspace) Fleet(ctx context.Context) (*fleet.Fleet, error) {
 }
 
 func (w *Workspace) facts(ctx context.Context) (*fleet.Fleet, error) {
-	var err error
-	nodes := &fleet.Fleet{Whole: w.options.WholeFleet}
+	nodes, err := w.liveFleet(ctx)
+	if nodes != nil || err != nil {
+		return nodes, err
+	}
+	nodes = &fleet.Fleet{Whole: w.options.WholeFleet}
 	switch given := w.options.Facts; {
 	case given == "-":
 		nodes.Origin = "facts from standard input"

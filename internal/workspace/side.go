@@ -148,6 +148,7 @@ func (w *Workspace) environmentOf(side *Side) *environment.Environment {
 
 func (w *Workspace) compilerOptions() (options compiler.Options, err error) {
 	options.Functions, options.Hiera.Stubs = w.Settings.FunctionStubs, w.Settings.KeyStubs
+	options.Query = w.answers.Query
 	if w.options.EyamlKey == "" {
 		return options, nil
 	}

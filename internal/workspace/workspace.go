@@ -14,6 +14,8 @@ import (
 	"puppet-impact/internal/files"
 	"puppet-impact/internal/fleet"
 	"puppet-impact/internal/gitfs"
+	"puppet-impact/internal/puppetdb"
+	"puppet-impact/internal/snapshot"
 	"puppet-impact/rules"
 )
 
@@ -40,6 +42,9 @@ type Options struct {
 
 	// Facts is a folder, a file, or "-" for Stdin.
 	Facts string
+	// PuppetDB, if set, supplies the nodes instead of Facts, and Narrowing picks among them.
+	PuppetDB  *puppetdb.Client
+	Narrowing puppetdb.Narrowing
 	// FactOverrides hold NAME=VALUE pairs.
 	FactOverrides []string
 	// ENC is a command, or a folder of its answers.
@@ -78,6 +83,8 @@ type Workspace struct {
 	Notes []string
 
 	options Options
+	answers *puppetdb.Answers
+	taken   *snapshot.Snapshot
 	// repo is nil for a plain folder.
 	repo *gitfs.Repo
 	// start is Options.Dir as a path of the repo.
@@ -131,7 +138,7 @@ func locate(options Options, needsGit bool) (*Workspace, error) {
 		return nil, fmt.Errorf("%w; give -C the folder of the control repo", err)
 	}
 	options.Dir = dir
-	w := &Workspace{Dir: dir, Store: new(files.Store), options: options, start: "."}
+	w := &Workspace{Dir: dir, Store: new(files.Store), options: options, start: ".", answers: &puppetdb.Answers{Client: options.PuppetDB}}
 	if len(options.Targets) > 0 {
 		if dir, err = w.targetDir(); err != nil {
 			return nil, err
@@ -208,11 +215,11 @@ func (w *Workspace) note(format string, args ...any) {
 	}
 }
 
-// Err returns an error if git could not supply a file that was asked for. Revisions are read lazily, so
+// Err returns an error if git or PuppetDB could not supply what was asked for. Both are read lazily, so
 // a command calls it when its work is done, and reports nothing else if it fails.
 func (w *Workspace) Err() error {
-	if w.repo == nil {
-		return nil
+	if err := w.answers.Err(); err != nil || w.repo == nil {
+		return err
 	}
 	return w.repo.Err()
 }

@@ -16,10 +16,18 @@ var ErrMasked = errors.New("its secrets are masked, so it cannot be compared; wr
 
 // Unmarshal reads a catalog in JSON. name is for messages.
 func Unmarshal(name string, data []byte) (*catalog.Catalog, error) {
-	document, err := datafile.DecodeJSON(name, string(data), datafile.Options{MarkSecrets: true})
+	return unmarshal(name, string(data))
+}
+
+func unmarshal(name, text string) (*catalog.Catalog, error) {
+	document, err := datafile.DecodeJSON(name, text, datafile.Options{MarkSecrets: true})
 	if err != nil {
 		return nil, err
 	}
+	return fromFile(name, document)
+}
+
+func fromFile(name string, document value.Value) (*catalog.Catalog, error) {
 	c, err := FromData(document)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -43,6 +51,7 @@ func FromData(document value.Value) (*catalog.Catalog, error) {
 		Environment: catalog.Word(get(top, "environment")),
 		Classes:     words(get(top, "classes")),
 		Tags:        tags(get(top, "tags")),
+		Stored:      get(top, "certname") != nil,
 	}
 	var in reader
 	for i, item := range resources.Items {
@@ -58,7 +67,7 @@ func FromData(document value.Value) (*catalog.Catalog, error) {
 	if err := in.edges(c, catalog.Items(envelope(get(top, "edges"), "data"))); err != nil {
 		return nil, err
 	}
-	spreadSecrets(c)
+	Hide(c, c.Secrets())
 	return c, nil
 }
 
@@ -209,14 +218,14 @@ func endOf(edge value.Value, end string) [2]string {
 	return [2]string{typeName, title}
 }
 
-func spreadSecrets(c *catalog.Catalog) {
-	secrets := c.Secrets()
+// Hide marks texts as secret wherever they occur in a catalog that was read, and is not yet shared.
+func Hide(c *catalog.Catalog, secrets []string) {
 	if len(secrets) == 0 {
 		return
 	}
 	for _, r := range c.Resources {
 		if r.Kind == catalog.Native || r.Kind == catalog.Defined {
-			r.TitleSecrets = value.MarkOccurrences(value.Str(r.Title), secrets).(*value.String).Secrets()
+			r.TitleSecrets = value.MarkOccurrences(r.TitleValue(), secrets).(*value.String).Secrets()
 		}
 		for i := range r.Params {
 			r.Params[i].Value = value.MarkOccurrences(r.Params[i].Value, secrets)

@@ -1,0 +1,56 @@
+package catjson
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/datafile"
+)
+
+// Extensions are those of the files that ReadFile takes.
+var Extensions = []string{".json", ".pson", ".yaml", ".yml"}
+
+// sensitiveTag matches how Ruby's YAML writes a Sensitive inside another value.
+var sensitiveTag = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)!ruby/object:\S*::Sensitive\r?\n( +)value:`)
+})
+
+// ReadFile reads a catalog that a user saved, in the format that its name suggests. The log lines that
+// `puppet catalog compile` prints ahead of it are skipped.
+func ReadFile(name string, data []byte) (*catalog.Catalog, error) {
+	extension := strings.ToLower(path.Ext(name))
+	if !slices.Contains(Extensions, extension) {
+		return nil, fmt.Errorf("%s: a catalog's name ends in one of %s; save it with --render-as json", name, strings.Join(Extensions, ", "))
+	}
+	text, err := datafile.Text(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	text = withoutLog(text)
+	if extension == ".json" || extension == ".pson" {
+		return unmarshal(name, text)
+	}
+	// The parser keeps no tags, so a Sensitive is first spelt as JSON has it.
+	text = sensitiveTag().ReplaceAllString(text, "\n${1}"+typeKey+": Sensitive\n${1}"+valueKey+":")
+	document, err := datafile.ParseYAML(name, text, datafile.Options{MarkSecrets: true, RubyObjects: true})
+	if err != nil {
+		return nil, err
+	}
+	return fromFile(name, document.Value)
+}
+
+func withoutLog(text string) string {
+	for {
+		line, rest, _ := strings.Cut(text, "\n")
+		level, _, _ := strings.Cut(line, ": ")
+		if !strings.HasPrefix(line, "\x1b[") && !slices.Contains([]string{"Debug", "Info", "Notice", "Warning"}, level) {
+			return text
+		}
+		text = rest
+	}
+}

@@ -1,0 +1,33 @@
+package fleet
+
+import (
+	"strings"
+
+	"puppet-impact/internal/value"
+)
+
+// Trusted returns $trusted as a server makes it from the node's certificate.
+func (n *Node) Trusted() *value.Hash {
+	var domain value.Value = value.Undef
+	host, rest, dotted := strings.Cut(n.Name, ".")
+	if dotted {
+		domain = value.Str(rest)
+	}
+	entry := func(key string, v value.Value) value.Entry { return value.Entry{Key: value.Str(key), Value: v} }
+	return value.NewHash(
+		entry("authenticated", value.Str("remote")), entry("certname", value.Str(n.Name)),
+		entry("extensions", n.Extensions), entry("hostname", value.Str(host)), entry("domain", domain),
+		entry("external", value.EmptyHash),
+	)
+}
+
+// EnvironmentName returns the environment that r10k makes of a branch: it has _ for each character
+// that Puppet does not allow, which also makes it safe to paste into a shell.
+func EnvironmentName(branch string) string {
+	return strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+			return r
+		}
+		return '_'
+	}, branch)
+}
