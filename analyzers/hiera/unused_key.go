@@ -1,6 +1,8 @@
 package hiera
 
 import (
+	"slices"
+
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/trace"
 	"puppet-impact/rules"
@@ -11,13 +13,17 @@ var unusedKey = analyzers.New(analyzers.Doc{
 	Severity: rules.Note,
 	Summary:  "Nothing looks up a key",
 	Why:      "The key is no class parameter, and no code or data names it, so editing it changes nothing. Remove it, unless another tool reads it.",
-	Quiet:    "A key that an interpolated name could match, one that holds a YAML anchor, and one whose module is not installed.",
+	Quiet:    "A key that an interpolated name could match, one that holds a YAML anchor, one whose module is not installed, and repos of data alone.",
 	Bad: `
+node default {}
 -- data/common.yaml --
 backup_host: backup.example.com`,
 	Good: `notice(lookup('backup_host'))`,
 }, func(pass *analyzers.Pass) {
 	c := shared.Of(pass)
+	if !slices.ContainsFunc(pass.AllFiles(), isCode) {
+		return
+	}
 	findings := map[trace.Input][]analyzers.Finding{}
 	for _, e := range c.entries() {
 		if c.isUnused(e) {

@@ -77,7 +77,9 @@ func (w *Workspace) placeTargets(side *Side) {
 	above := upwards(w.start)
 	isModuleDir := func(dir string) bool { return dir != config.Root && isModule(side.files, dir) }
 	inEnvironment := isEnvironment(side.files, config.Root) || w.options.EnvironmentDir != "" || w.Settings.EnvironmentDir != "" ||
-		!isModule(side.files, config.Root) && (side.files.Has(path.Join(config.Root, "Puppetfile")) || side.files.Has(path.Join(config.Root, "manifests")))
+		!isModule(side.files, config.Root) && slices.ContainsFunc([]string{"Puppetfile", "manifests", "hiera.yaml"}, func(name string) bool {
+			return side.files.Has(path.Join(config.Root, name))
+		})
 	if !inEnvironment {
 		isModuleDir = func(dir string) bool { return isModule(side.files, dir) }
 	}
