@@ -2,6 +2,7 @@ package sarif
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,6 +18,7 @@ func written(t *testing.T, report *impact.Report) (*gosarif.Run, string) {
 	if err := Write(&out, report, "1.0"); err != nil {
 		t.Fatal(err)
 	}
+	validate(t, out.Bytes())
 	log, err := gosarif.FromBytes(out.Bytes())
 	if err != nil {
 		t.Fatal(err)
@@ -32,7 +34,7 @@ func TestCleanRunHasEmptyResults(t *testing.T) {
 
 func TestEveryResultHasAPlaceInTheRepo(t *testing.T) {
 	run, _ := written(t, &impact.Report{
-		Impact: &impact.Impact{Files: []impact.File{{Path: "a b#.pp", Line: 2}}},
+		Impact: &impact.Impact{Files: []impact.File{{Path: "a b#.pp", Line: 2, Level: rules.LevelWarning}}},
 		Source: func(string) string { return "\né = $x\n" },
 		Findings: []rules.Finding{
 			{Rule: "a/column", Severity: rules.Error, Location: rules.Location{File: "a b#.pp", Line: 2, Column: 6}},
@@ -52,13 +54,61 @@ func TestEveryResultHasAPlaceInTheRepo(t *testing.T) {
 	}
 }
 
-func TestErrorsSurviveTheLimit(t *testing.T) {
-	report := new(impact.Report)
-	for range maxResults {
-		report.Findings = append(report.Findings, rules.Finding{Rule: "a/note", Severity: rules.Note})
+func TestFindingHasItsRuleFlowLinksAndFix(t *testing.T) {
+	at := rules.Location{File: "a.pp", Line: 1, Column: 1, EndLine: 1, EndColumn: 4}
+	step := rules.Step{Location: at, Message: "File[a] is here"}
+	run, _ := written(t, &impact.Report{
+		Rules: []rules.Rule{{ID: "ordering/cycle", Severity: rules.Error, Summary: "A cycle", Help: strings.Repeat("é", 2000) + "\n\nMore."}},
+		Notes: []string{"no facts"},
+		Findings: []rules.Finding{{
+			Rule: "ordering/cycle", Severity: rules.Error, Location: at, Message: "[x](1) in %{y}", Remedy: "mend it", Nodes: []string{"n1", "n2"},
+			Related: []rules.Step{step, step}, Flow: []rules.Step{step, {Message: "automatic"}},
+			Fixes:   []rules.Fix{{Title: "no edits"}, {Title: "quote", Edits: []rules.Edit{{Location: at, Text: "'no'"}}}},
+		}},
+	})
+	result, rule := run.Results[0], run.Tool.Driver.Rules[0]
+	want := `\[x\](1) in %{{y}}
+On 2 nodes: n\[1-2\]
+Help: mend it
+See: [File\[a\] is here](1)
+See: [File\[a\] is here](2)`
+	if got := *result.Message.Text; got != want {
+		t.Errorf("the message is:\n%s\nwant:\n%s", got, want)
 	}
-	report.Findings = append(report.Findings, rules.Finding{Rule: "a/error", Severity: rules.Error})
-	if run, _ := written(t, report); len(run.Results) != maxResults || *run.Results[0].RuleID != "a/error" {
-		t.Errorf("%d results, of which the first is %s", len(run.Results), *run.Results[0].RuleID)
+	if steps := result.CodeFlows[0].ThreadFlows[0].Locations; len(steps) != 2 || *steps[1].Location.PhysicalLocation.ArtifactLocation.URI != "a.pp" {
+		t.Errorf("the flow has %d steps, or one without a file", len(steps))
+	}
+	if len(result.Fixes) != 1 || *result.Fixes[0].ArtifactChanges[0].Replacements[0].InsertedContent.Text != "'no'" {
+		t.Errorf("there are %d fixes, or the wrong one", len(result.Fixes))
+	}
+	if len(*rule.FullDescription.Text) > maxDescription || !strings.HasSuffix(*rule.Help.Markdown, "More.") {
+		t.Error("the rule's description is too long, or its help is cut")
+	}
+}
+
+func TestErrorsSurviveTheLimits(t *testing.T) {
+	long := make([]rules.Step, 2*maxLocations)
+	for i := range long {
+		long[i].Message = strings.Repeat("x", 2000)
+	}
+	for name, many := range map[string][]rules.Finding{
+		"count": slices.Repeat([]rules.Finding{{Rule: "a/note", Severity: rules.Note}}, maxResults),
+		"size":  slices.Repeat([]rules.Finding{{Rule: "a/note", Severity: rules.Note, Related: long, Flow: long}}, 40),
+	} {
+		var out bytes.Buffer
+		if err := Write(&out, &impact.Report{Findings: append(many, rules.Finding{Rule: "a/error", Severity: rules.Error})}, "1.0"); err != nil {
+			t.Fatal(err)
+		}
+		log, err := gosarif.FromBytes(out.Bytes())
+		if err != nil {
+			t.Fatal(err)
+		}
+		run := log.Runs[0]
+		if len(run.Results) > len(many) || *run.Results[0].RuleID != "a/error" || len(run.Results[1].RelatedLocations) > maxLocations {
+			t.Errorf("%s: %d results, of which the first is %s", name, len(run.Results), *run.Results[0].RuleID)
+		}
+		if got := *run.Invocations[0].ToolExecutionNotifications[0].Message.Text; !strings.Contains(got, "left out") {
+			t.Errorf("%s: the notification is %q", name, got)
+		}
 	}
 }

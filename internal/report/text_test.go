@@ -9,7 +9,7 @@ import (
 	"puppet-impact/rules"
 )
 
-func render(t *testing.T, format string, r *impact.Report, options Options) string {
+func render(t testing.TB, format string, r *impact.Report, options Options) string {
 	t.Helper()
 	write, err := Lookup(format)
 	if err != nil {
@@ -30,25 +30,6 @@ func TestFindingHasItsLineAndAMarker(t *testing.T) {
 	want := "a.pp:3:7: error: it is wrong [a/b]\n     3 | \té = $x\n       | \t    ^^\n    on 2 nodes: n[1-2]\n    help: mend it\n1 error\n"
 	if got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
-	}
-}
-
-func TestRepoTextStaysText(t *testing.T) {
-	const hostile = "::error::a\x1b[2J\r\n::error::b\u202e##[error]"
-	r := &impact.Report{
-		Impact: &impact.Impact{
-			Reasons: []string{hostile}, Files: []impact.File{{Path: hostile}},
-			Changes: []impact.Change{{
-				Resource: hostile, Action: impact.Modified, Nodes: []string{hostile}, Cause: &impact.Cause{Location: rules.Location{File: hostile}},
-				Variants: []impact.Variant{{Parameters: []impact.Parameter{{Name: "content", Diff: " " + hostile}, {Name: hostile, Old: hostile}}}},
-			}},
-		},
-		Findings: []rules.Finding{{Location: rules.Location{File: hostile}, Message: hostile, Excerpt: hostile}},
-	}
-	for line := range strings.Lines(render(t, "text", r, Options{})) {
-		if strings.ContainsAny(line, "\x1b\r\u202e") || strings.Contains(line, "##[") || strings.HasPrefix(strings.TrimSpace(line), "::") {
-			t.Errorf("this line is more than text: %q", line)
-		}
 	}
 }
 

@@ -46,7 +46,7 @@ const drawSteps = (tag, steps) => steps?.length && paged(h(tag), steps, 20, 'ste
 // Rule texts are Markdown of the tool's own: paragraphs and fenced examples.
 function drawRule(id) {
   const rule = report.rules[id];
-  return rule && h('details', h('summary', h('code', id), ' ', rule.summary),
+  return rule && h('details', h('summary', h('code', id), ': ', rule.summary),
     rule.help.split(/^```.*\n?/m).map((part, i) => i % 2 ? h('pre', part) : part.split('\n\n').map((text) =>
       text.trim() && h('p', text.replace(/^#+ /, '').split('`').map((words, j) => j % 2 ? h('code', words) : words)))));
 }

@@ -60,11 +60,16 @@ function drawTotals(plan) {
     plan.hidden && h('span.total', h('b', `${plan.hidden}`), 'hidden as noise'));
 }
 
+function drawPath(path) {
+  const start = path.lastIndexOf('/') + 1;
+  return [h('span.muted', path.slice(0, start)), h('span', path.slice(start))];
+}
+
 function drawFiles() {
   const levels = ['DANGER', 'WARNING', 'LIMITED', 'SAFE'];
   const files = report.files.toSorted((a, b) => levels.indexOf(a.level) - levels.indexOf(b.level));
   const drawFile = (file) => h('button.file', {value: file.path, click: () => setFilter({file: filter.file === file.path ? '' : file.path})},
-    h('span.mono', file.old_path && `${file.old_path} → `, file.path), h('span.badge.' + file.level, file.level),
+    h('span.mono', file.old_path && `${file.old_path} → `, drawPath(file.path)), h('span.badge.' + file.level, file.level),
     h('span.muted', [file.status !== 'modified' && file.status, file.reason, file.evidence].filter(Boolean).join('; ')));
   fill(byId('files'), files.length && [
     h('div.panel-head', h('h2', 'Changed files', h('span.muted', ` ${files.length}`))), paged(h('div'), files, 12, 'file', drawFile),
