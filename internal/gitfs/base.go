@@ -1,6 +1,7 @@
 package gitfs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,6 +16,11 @@ var targetVariables = []string{
 	"SYSTEM_PULLREQUEST_TARGETBRANCH",
 	"BUILDKITE_PULL_REQUEST_BASE_BRANCH",
 	"CI_COMMIT_TARGET_BRANCH",
+}
+
+// SourceBranch returns the current branch or, where CI has detached HEAD, the one that it is checking.
+func (r *Repo) SourceBranch() string {
+	return cmp.Or(r.Branch(), r.getenv("GITHUB_HEAD_REF"), r.getenv("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"), r.getenv("CI_COMMIT_BRANCH"))
 }
 
 // DefaultBase returns the revision that a change is compared with when the user names none: the CI's

@@ -146,7 +146,7 @@ func (w *Workspace) revision(r Revision) (*Side, error) {
 		return &Side{Name: "the index", Branch: w.repo.Branch(), files: index}, err
 	case r.Head == "":
 		tree, err := w.repo.WorkingTree()
-		return &Side{Name: "the working tree", Branch: w.repo.Branch(), files: tree}, err
+		return &Side{Name: "the working tree", Branch: w.repo.SourceBranch(), files: tree}, err
 	}
 	hash, err := w.repo.Resolve(r.Head)
 	if err != nil {
