@@ -140,6 +140,7 @@ func shows(output, excerpt string) bool {
 
 var (
 	commandLine = regexp.MustCompile("(?m)(?:^ *(?:[$-] )?|`)(?:go run ./cmd/)?puppet-impact ([a-z][^`|#>\n]*)")
+	codeOfPage  = regexp.MustCompile("(?s)```.*?```|`[^`]+`")
 	longFlag    = regexp.MustCompile(`\s--([\w-]+)`)
 )
 
@@ -147,6 +148,9 @@ var (
 func TestCommandsInDocsExist(t *testing.T) {
 	root := new(command).rootCommand()
 	texts := pages(t)
+	for name, page := range texts {
+		texts[name] = strings.Join(codeOfPage.FindAllString(page, -1), "\n")
+	}
 	var visit func(*cobra.Command)
 	visit = func(cmd *cobra.Command) {
 		if texts[cmd.CommandPath()+" --help"] = cmd.Example; cmd.Example == "" {
