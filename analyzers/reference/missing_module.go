@@ -29,6 +29,9 @@ class ntp {}`,
 	s := unresolved.Of(pass)
 	var unchecked []string
 	for _, module := range slices.Sorted(maps.Keys(s.homeless)) {
+		if slices.Contains(pass.Env.Absent, module) {
+			continue // whoever set up the environment says so
+		}
 		if !s.listed || pass.Env.Lacks(nil, module) {
 			unchecked = append(unchecked, module)
 			continue

@@ -23,20 +23,25 @@ a node is seen to fail.`,
 	Good:  `class app (Optional[String] $token = undef) {}`,
 }, func(pass *analyzers.Pass) {
 	for _, s := range analyzers.Parsed(pass.Manifests(), pass.Templates()) {
-		checkDefaults(pass, s, s.Params, "", false)
+		checkDefaults(pass, &analyzers.Definition{Source: s}, s.Params, "")
 		for _, definition := range s.Definitions {
 			if signature := syntax.SignatureOf(definition); signature != nil {
-				_, isClass := definition.(*syntax.Class)
-				checkDefaults(pass, s, signature.Params, signature.Name, isClass)
+				checkDefaults(pass, &analyzers.Definition{Source: s, Node: definition}, signature.Params, signature.Name)
 			}
 		}
 	}
 }, flows, supply)
 
-func checkDefaults(pass *analyzers.Pass, s *analyzers.Source, params []*syntax.Param, owner string, isClass bool) {
+func checkDefaults(pass *analyzers.Pass, d *analyzers.Definition, params []*syntax.Param, owner string) {
+	s := d.Source
+	_, isClass := d.Node.(*syntax.Class)
 	for _, param := range params {
-		kind, what := kindOfLiteral(param.Default)
-		if kind == 0 || param.Type == nil || param.Rest || admits(flow.ShapeOf(pass.Repo, param.Type), kind, param.Default) {
+		defaults := defaultsOf(pass, d, param)
+		if len(defaults) != 1 || param.Type == nil || param.Rest {
+			continue
+		}
+		kind, what := kindOfLiteral(defaults[0])
+		if kind == 0 || admits(flow.ShapeOf(pass.Repo, param.Type), kind, defaults[0]) {
 			continue
 		}
 		finding := analyzers.Finding{

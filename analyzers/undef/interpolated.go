@@ -15,7 +15,8 @@ var interpolated = analyzers.New(analyzers.Doc{
 	Summary:  "A value that can be undef is put into a string",
 	Why: `Undef interpolates as nothing, without a warning, so a path loses a component or a setting loses its value.
 Guard the use, give the value a default with pick(), or make the parameter required.`,
-	Quiet: `A value that data or every caller supplies, unless a node is seen to go without. Messages. Text that reads as
+	Quiet: `A value that data or every caller supplies, unless a node is seen to go without. A fact, unless
+it is a custom one that a node is seen to lack. Messages. Text that reads as
 an optional piece: joined to a word, alone on a line of a template, or named like options, a prefix or a suffix.`,
 	Bad: `
 class app (Optional[String] $instance = undef) {

@@ -1,7 +1,6 @@
 package undef
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -27,15 +26,15 @@ file { '/srv/www': ensure => directory, owner => $owner }`,
 $owner = $facts['os']['family'] ? { 'RedHat' => 'apache', default => undef }
 file { '/srv/www': ensure => directory, owner => $owner }`,
 }, func(pass *analyzers.Pass) {
-	markers := sync.OnceValue(func() map[string]bool { return markerNames(pass.Repo) })
+	known := sync.OnceValue(func() markers { return findMarkers(pass.Repo) })
 	for _, s := range analyzers.Parsed(pass.Manifests(), pass.Templates()) {
 		if strings.Contains(s.Text, "'undef'") || strings.Contains(s.Text, `"undef"`) || strings.Contains(s.Text, "Undef") || strings.Contains(s.Text, "nil") {
-			lookAlikesInCode(pass, s, markers)
+			lookAlikesInCode(pass, s, known)
 		}
 	}
 	for _, name := range dataFiles(pass.Repo) {
 		if pass.InScope(name) && strings.Contains(strings.ToLower(pass.Text(name)), "undef") {
-			lookAlikesInData(pass, name, loadData(pass.Repo, name), markers)
+			lookAlikesInData(pass, name, loadData(pass.Repo, name), known)
 		}
 	}
 	for _, use := range flows.Of(pass).of(flow.ComparedToQuoted) {
@@ -49,7 +48,7 @@ file { '/srv/www': ensure => directory, owner => $owner }`,
 // textAttributes hold text, in which the word may well be meant.
 var textAttributes = []string{"content", "message", "line", "match", "command", "comment", "description"}
 
-func lookAlikesInCode(pass *analyzers.Pass, s *analyzers.Source, markers func() map[string]bool) {
+func lookAlikesInCode(pass *analyzers.Pass, s *analyzers.Source, known func() markers) {
 	seen := map[syntax.Expr]bool{}
 	s.Inspect(func(n syntax.Node) bool {
 		name, given := valueGiven(n)
@@ -59,7 +58,7 @@ func lookAlikesInCode(pass *analyzers.Pass, s *analyzers.Source, markers func() 
 				continue
 			}
 			seen[e] = true
-			if !slices.Contains(textAttributes, name) && !strings.HasSuffix(name, "type") && !markers()[name] {
+			if !slices.Contains(textAttributes, name) && !strings.HasSuffix(name, "type") && !known().has(name, homeOf(s, n)) {
 				pass.Report(analyzers.Finding{
 					At: s.At(e), Key: name, Message: "this is " + what + ", not undef", Remedy: "write undef, in lower case and without quotes",
 					Fixes: s.Replace(e, "undef", "Use undef", false),
@@ -132,7 +131,7 @@ func lookAlike(e syntax.Expr) string {
 	return ""
 }
 
-func lookAlikesInData(pass *analyzers.Pass, file string, document *datafile.Node, markers func() map[string]bool) {
+func lookAlikesInData(pass *analyzers.Pass, file string, document *datafile.Node, known func() markers) {
 	var visit func(n *datafile.Node, key, name string)
 	visit = func(n *datafile.Node, key, name string) {
 		for _, pair := range n.Written {
@@ -142,7 +141,7 @@ func lookAlikesInData(pass *analyzers.Pass, file string, document *datafile.Node
 		}
 		isPlain := n.Style == datafile.Plain && (strings.EqualFold(n.Text, "undef") || n.Text == ":undef")
 		isQuoted := n.Style == datafile.Quoted && n.Text == "undef" && admitsUndef(pass, key)
-		if !isPlain && !isQuoted || slices.Contains(textAttributes, name) || markers()[name] {
+		if !isPlain && !isQuoted || slices.Contains(textAttributes, name) || known().has(name, classFile(pass, key)) {
 			return
 		}
 		at := rules.Location{File: file, Line: n.Line, Column: n.Column, EndLine: n.Line, EndColumn: n.Column + len(n.Text)}
@@ -158,42 +157,37 @@ func lookAlikesInData(pass *analyzers.Pass, file string, document *datafile.Node
 	}
 }
 
-// admitsUndef reports whether a key is a class parameter whose default is undef.
-func admitsUndef(pass *analyzers.Pass, key string) bool {
+// classOf returns the class that a key is a parameter of, and that parameter. Either may be nil.
+func classOf(pass *analyzers.Pass, key string) (*analyzers.Definition, *syntax.Param) {
 	split := strings.LastIndex(key, "::")
 	if split < 0 {
-		return false
+		return nil, nil
 	}
 	class := pass.ClassOrDefine(key[:split])
-	return class != nil && class.Param(key[split+2:]) != nil && isUndef(class.Param(key[split+2:]).Default)
+	if class == nil {
+		return nil, nil
+	}
+	return class, class.Param(key[split+2:])
 }
 
-var markerTest = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(\w+)['"\])]*\s*(?:[!=]=\s*|\?\s*\{[^{}]*?|\{\s*)['"]undef['"](?:\s*=>|\s*:|\s*[){]|\s+(?:and|or|-?%>|\|\||&&))`)
-})
-
-// markerNames returns the names that the repo's code compares with 'undef'.
-func markerNames(repo *analyzers.Repo) map[string]bool {
-	names := map[string]bool{}
-	for _, file := range repo.AllFiles() {
-		if folder := repo.ModuleFolder(file); folder == "manifests" || folder == "templates" || repo.IsMain(file) {
-			addMarkers(names, repo.Text(file))
-		}
-	}
-	return names
+// admitsUndef reports whether a key is a class parameter whose default is undef.
+func admitsUndef(pass *analyzers.Pass, key string) bool {
+	_, param := classOf(pass, key)
+	return param != nil && isUndef(param.Default)
 }
 
-func addMarkers(names map[string]bool, text string) {
-	const before, after = 300, 20
-	for at := 0; ; at++ {
-		found := strings.Index(text[at:], "undef")
-		if found < 0 {
-			return
-		}
-		if at += found; at > 0 && (text[at-1] == '\'' || text[at-1] == '"') {
-			for _, match := range markerTest().FindAllStringSubmatch(text[max(0, at-before):min(len(text), at+after)], -1) {
-				names[match[1]] = true
-			}
-		}
+func classFile(pass *analyzers.Pass, key string) string {
+	if class, param := classOf(pass, key); param != nil {
+		return class.Source.Path
 	}
+	return ""
+}
+
+// homeOf returns the file in which the value that n gives is a variable, or "" if it may go anywhere.
+func homeOf(s *analyzers.Source, n syntax.Node) string {
+	switch n.(type) {
+	case *syntax.Param, *syntax.Assignment:
+		return s.Path
+	}
+	return ""
 }

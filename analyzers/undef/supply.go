@@ -128,8 +128,14 @@ func isUndef(e syntax.Expr) bool {
 	return ok
 }
 
+// systems end the names of classes that are included for one operating system, often by a computed name.
+var systems = strings.Fields("aix apt archlinux centos darwin debian freebsd gentoo linux openbsd redhat solaris suse ubuntu windows yum")
+
 // guardedByCaller reports whether a class or a define may be used only under some condition.
 func (s *supplies) guardedByCaller(name string, seen map[string]bool) bool {
+	if slices.Contains(systems, name[strings.LastIndex(name, ":")+1:]) {
+		return true
+	}
 	u := s.callers()[name]
 	if u == nil || seen[name] {
 		return false
@@ -171,6 +177,12 @@ func reportUndef(pass *analyzers.Pass, use flow.Use, finding analyzers.Finding) 
 	s, origin := supply.Of(pass), use.Origin
 	key := hieraKey(origin)
 	finding.At, finding.Key = use.At, use.Name
+	if origin.Kind == flow.Fact {
+		reportOnNodes(pass, finding, func(node *analyzers.Node) bool {
+			return use.Always && node.Facts.Field(origin.Name) == nil && hasRead(pass, node, trace.Input{Kind: trace.Class, Name: use.Owner})
+		})
+		return
+	}
 	if s.crossesGuard(use) || origin.Kind == flow.Parameter && isPassed(pass, use) {
 		return
 	}
@@ -182,14 +194,23 @@ func reportUndef(pass *analyzers.Pass, use flow.Use, finding analyzers.Finding) 
 	case len(files) == 0 && (!origin.Required || len(s.data()[key]) > 0):
 		pass.Report(finding)
 	case len(files) > 0 && use.Always && (origin.Kind == flow.Lookup || origin.Owner == use.Owner):
-		pass.EachNode(func(node *analyzers.Node) {
-			if !node.StandIn && missed(pass, node, key, files) {
-				onNode := finding
-				onNode.Node = node
-				pass.Report(onNode)
-			}
-		})
+		reportOnNodes(pass, finding, func(node *analyzers.Node) bool { return missed(pass, node, key, files) })
 	}
+}
+
+func reportOnNodes(pass *analyzers.Pass, finding analyzers.Finding, holds func(*analyzers.Node) bool) {
+	pass.EachNode(func(node *analyzers.Node) {
+		if !node.StandIn && holds(node) {
+			onNode := finding
+			onNode.Node = node
+			pass.Report(onNode)
+		}
+	})
+}
+
+func hasRead(pass *analyzers.Pass, node *analyzers.Node, input trace.Input) bool {
+	id, ok := pass.Env.Tree.Inputs().Find(input)
+	return ok && node.Reads.Has(id)
 }
 
 // isPassed reports whether every caller in the repo gives a parameter that has a default.
@@ -205,11 +226,7 @@ func isPassed(pass *analyzers.Pass, use flow.Use) bool {
 
 // missed reports whether a node looked a key up and found it in none of the files.
 func missed(pass *analyzers.Pass, node *analyzers.Node, key string, files []string) bool {
-	read := func(input trace.Input) bool {
-		id, ok := pass.Env.Tree.Inputs().Find(input)
-		return ok && node.Reads.Has(id)
-	}
-	return read(trace.Input{Kind: trace.Key, Name: key}) && !slices.ContainsFunc(files, func(file string) bool {
-		return read(trace.Input{Kind: trace.DataKey, Path: file, Name: key})
+	return hasRead(pass, node, trace.Input{Kind: trace.Key, Name: key}) && !slices.ContainsFunc(files, func(file string) bool {
+		return hasRead(pass, node, trace.Input{Kind: trace.DataKey, Path: file, Name: key})
 	})
 }

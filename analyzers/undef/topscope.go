@@ -13,15 +13,9 @@ import (
 	"puppet-impact/internal/value"
 )
 
-// alwaysThere are the variables that Puppet sets, and the facts that Facter 4 reports without the legacy ones.
-var alwaysThere = strings.Fields(`
-	facts trusted server_facts environment name title module_name caller_module_name clientcert clientversion
-	clientnoop agent_specified_environment servername serverip serverip6 serverversion
-	aio_agent_version augeas az_metadata cloud disks dmi ec2_metadata ec2_userdata env_windows_installdir
-	facterversion filesystems fips_enabled gce hypervisors identity is_virtual kernel kernelmajversion
-	kernelrelease kernelversion ldom load_averages memory mountpoints networking os partitions path processors
-	puppetversion ruby solaris_zones ssh system_profiler system_uptime timezone virtual xen zfs_featurenumbers
-	zfs_version zpool_featureflags zpool_featurenumbers zpool_version`)
+// fromPuppet are the variables that Puppet itself sets.
+var fromPuppet = strings.Fields(`
+	facts trusted server_facts environment name title module_name caller_module_name servername serverip serverip6 serverversion`)
 
 // fromStdlib are the facts of stdlib, which nearly every site has, whether or not it is installed here.
 var fromStdlib = strings.Fields(`
@@ -71,7 +65,7 @@ func (t *Top) observe(node *analyzers.Node) {
 
 // Sets reports whether code or Puppet itself sets a variable, which is no legacy fact then.
 func (t *Top) Sets(name string) bool {
-	return t.unreadable || slices.Contains(t.assigned, name) || slices.Contains(alwaysThere, name)
+	return t.unreadable || slices.Contains(t.assigned, name) || slices.Contains(fromPuppet, name) || fleet.IsCoreFact(name)
 }
 
 // Having counts the real nodes that have a fact or an ENC parameter.

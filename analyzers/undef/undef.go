@@ -73,6 +73,10 @@ func spelled(use flow.Use) string {
 func source(origin *flow.Origin) (string, []rules.Step) {
 	how, step := "", "undef is assigned here"
 	switch {
+	case origin.Kind == flow.Fact:
+		how, step = fmt.Sprintf(" on a node without the fact %s", origin.Name), "the fact is read here"
+	case origin.Kind == flow.MissingKey:
+		how, step = " since the hash has no such key", "the hash is indexed here"
 	case origin.Kind == flow.Lookup:
 		how, step = fmt.Sprintf(" when Hiera has no %s", origin.Name), "the lookup defaults to undef"
 	case origin.Kind == flow.Parameter && origin.Required:

@@ -2,8 +2,22 @@ package fleet
 
 import (
 	"regexp"
+	"slices"
+	"strings"
 	"sync"
 )
+
+// coreFacts are those that Facter 4 and the agent report, without the legacy ones.
+var coreFacts = strings.Fields(`
+	agent_specified_environment clientcert clientnoop clientversion
+	aio_agent_version augeas az_metadata cloud disks dmi ec2_metadata ec2_userdata env_windows_installdir
+	facterversion filesystems fips_enabled gce hypervisors identity is_virtual kernel kernelmajversion
+	kernelrelease kernelversion ldom load_averages memory mountpoints networking os partitions path processors
+	puppetversion ruby solaris_zones ssh system_profiler system_uptime timezone virtual xen zfs_featurenumbers
+	zfs_version zpool_featureflags zpool_featurenumbers zpool_version`)
+
+// IsCoreFact reports whether a Puppet 8 agent reports a fact, where it applies, without any module.
+func IsCoreFact(name string) bool { return slices.Contains(coreFacts, name) }
 
 // modernFacts gives, for the flat facts that Facter keeps for old code, the dotted path of the
 // structured fact that replaces each. It is "" where none does.

@@ -32,7 +32,7 @@ func (w *Workspace) Fleet(ctx context.Context) (*fleet.Fleet, error) {
 	if enc != nil {
 		nodes.Source = fleet.Classified(nodes.Source, enc)
 	}
-	if manifests, unreadable := w.Head.Environment.Manifests(nil); len(manifests) == 0 && unreadable == nil && enc == nil {
+	if manifests, unreadable := w.Head.Environment.Manifests(nil); len(manifests) == 0 && unreadable == nil && enc == nil && w.hasEnvironment() {
 		w.note("there is no main manifest in %s; name the environment's folder with --environment-dir, or the ENC with --enc", w.Head.Environment.ManifestPath(nil))
 	}
 	// Catalogs from a guessed hierarchy prove nothing.

@@ -73,48 +73,52 @@ func isModule(snapshot *gitfs.Snapshot, dir string) bool {
 // placeTargets makes the module or the folder of modules that the targets are in part of the environment,
 // which is an empty one if there is none.
 func (w *Workspace) placeTargets(side *Side) {
-	config := &side.config
-	above := upwards(w.start)
-	isModuleDir := func(dir string) bool { return dir != config.Root && isModule(side.files, dir) }
-	inEnvironment := isEnvironment(side.files, config.Root) || w.options.EnvironmentDir != "" || w.Settings.EnvironmentDir != "" ||
-		!isModule(side.files, config.Root) && slices.ContainsFunc([]string{"Puppetfile", "manifests", "hiera.yaml"}, func(name string) bool {
-			return side.files.Has(path.Join(config.Root, name))
-		})
-	if !inEnvironment {
-		isModuleDir = func(dir string) bool { return isModule(side.files, dir) }
+	config, above := &side.config, upwards(w.start)
+	isModuleDir := func(dir string) bool { return isModule(side.files, dir) }
+	found := w.foundEnvironment(side)
+	if root := slices.Index(above, config.Root); found && root >= 0 {
+		above = above[:root]
 	}
-	switch i := slices.IndexFunc(above, isModuleDir); {
-	case i >= 0 && !(inEnvironment && i > slices.Index(above, config.Root) && slices.Contains(above, config.Root)):
-		config.Lone = &environment.Module{Name: w.moduleName(side, above[i]), Path: above[i]}
-		w.Top = above[i]
-	case inEnvironment:
-	default:
-		w.Top = w.start
-		for _, dir := range []string{w.start, path.Join(w.start, "modules"), path.Join(w.start, "site-modules"), path.Join(w.start, "site")} {
-			if slices.ContainsFunc(subfolders(side.files, []string{dir}, nil), isModuleDir) {
-				config.BaseModulePath = slices.Insert(config.BaseModulePath, 0, dir)
-			}
-		}
+	w.Top = w.start
+	if i := slices.IndexFunc(above, isModuleDir); i >= 0 {
+		config.Lone, w.Top = &environment.Module{Name: w.moduleName(side, above[i]), Path: above[i]}, above[i]
 	}
-	if inEnvironment {
+	if found {
 		if w.Top = config.Root; w.repo != nil || w.start == "." {
 			w.Top = "."
 		}
 		return
 	}
 	config.Root, config.Incomplete = path.Join(w.Top, noEnvironment), true
+	for _, name := range []string{".", "modules", "site-modules", "site"} {
+		dir := path.Join(w.start, name)
+		if config.Lone == nil && slices.ContainsFunc(subfolders(side.files, []string{dir}, nil), isModuleDir) {
+			config.BaseModulePath = slices.Insert(config.BaseModulePath, 0, dir)
+		}
+	}
 }
 
-// moduleName prefers the folder's name, which is what counts on a server, unless that is a clone's such as puppet-nginx.
+// foundEnvironment tells a root that was given or recognised from one that was only fallen back on.
+func (w *Workspace) foundEnvironment(side *Side) bool {
+	root := side.config.Root
+	has := func(name string) bool { return side.files.Has(path.Join(root, name)) }
+	return w.options.EnvironmentDir != "" || w.Settings.EnvironmentDir != "" || isEnvironment(side.files, root) ||
+		!isModule(side.files, root) && (has("Puppetfile") || has("manifests") || has("hiera.yaml"))
+}
+
+// moduleName prefers the name in the metadata, since a clone's folder is often called something like
+// puppet-nginx. In an environment it is the folder's name that counts.
 func (w *Workspace) moduleName(side *Side, dir string) string {
 	name := filepath.Base(filepath.Join(w.Dir, dir))
 	var metadata environment.Metadata
 	text, _ := fs.ReadFile(side.files, path.Join(dir, "metadata.json")) // a module need not have it
-	if json.Unmarshal(text, &metadata) == nil && metadata.Name != "" && !isEnvironment(side.files, side.config.Root) {
+	if json.Unmarshal(text, &metadata) == nil && metadata.Name != "" && !w.foundEnvironment(side) {
 		name = metadata.Name
 	}
 	return name[strings.LastIndexAny(name, "-/")+1:]
 }
+
+func (w *Workspace) hasEnvironment() bool { return path.Base(w.Head.config.Root) != noEnvironment }
 
 // maxLoneModules bounds how many modules without an environment are compiled. A larger folder is a
 // library, which a user wants to have read quickly.
@@ -123,7 +127,7 @@ const maxLoneModules = 20
 // NodesFor returns the nodes to try the targets on. Where there is no environment to say what a made-up
 // node runs, each such node is repeated for each of some modules, and has just its main class.
 func (w *Workspace) NodesFor(ctx context.Context, standIns *fleet.Fleet, modules []string) (fleet.Source, error) {
-	if !standIns.StandIn || path.Base(w.Head.config.Root) != noEnvironment || len(modules) == 0 {
+	if !standIns.StandIn || w.hasEnvironment() || len(modules) == 0 {
 		return standIns, nil
 	}
 	if len(modules) > maxLoneModules {

@@ -179,6 +179,9 @@ func (a *analysis) parameter(param *syntax.Param, byDefault value, origin *Origi
 	kept, given := value{id: a.fresh()}, a.instances(shape)
 	covered := never
 	for _, alt := range byDefault.alternatives {
+		if alt.origin != nil && alt.origin.Kind == Fact {
+			continue
+		}
 		if alt.kinds == Undef && shape.Kinds&Undef == 0 || !alt.constant || alt.kinds&(Undef|String) == 0 || len(shape.Words) > 0 && alt.kinds == String {
 			continue
 		}
@@ -200,8 +203,8 @@ func (a *analysis) reachable(condition formula) bool {
 		return false
 	}
 	path := a.path
-	groups, subjects := a.murkyIn(condition)
-	if len(groups) > 0 {
+	groups, subjects, isMurky := a.support(condition)
+	if isMurky {
 		path = a.whatever(path, func(t atom) bool { return t.trust == murky && !groups[t.group] })
 	}
 	return never != a.whatever(a.and(a.and(path, condition), a.alive), func(t atom) bool {
@@ -244,7 +247,8 @@ func (a *analysis) report(use Use) {
 func (a *analysis) reportTraced(v value, kind Kinds, use Use) {
 	for _, alt := range v.alternatives {
 		key := reportKey{kind: use.Kind, origin: alt.origin}
-		if alt.origin == nil || alt.kinds != kind || a.reported[key] || !a.reachable(alt.when) {
+		// A node that lacks a fact and indexes it fails to compile, which is reported then.
+		if alt.origin == nil || alt.origin.Kind == Fact || alt.kinds != kind || a.reported[key] || !a.reachable(alt.when) {
 			continue
 		}
 		a.reported[key] = true

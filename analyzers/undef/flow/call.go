@@ -50,9 +50,10 @@ func (a *analysis) modelledCall(e *syntax.Call, args []value) (value, bool) {
 		a.renderERB(e, args)
 	case e.Name == "epp":
 		a.renderEPP(e, args[0])
-	case e.Name == "fact":
-		if name, ok := args[0].only(); ok {
-			a.readFact(Use{Node: e, Name: name})
+	case e.Name == "fact" && len(args) == 1, e.Name == "dig" && len(args) > 1 && isFacts(e.Args[0]):
+		if path, ok := args[min(1, len(args)-1)].only(); ok {
+			name, _, _ := strings.Cut(path, ".")
+			return a.fact(e, name, a.intern(e.Name, identities(args)...)), true
 		}
 	case e.Name == "assert_type" && len(args) == 2:
 		a.assume(a.or(a.matches(args[1], e.Args[0], true), known(e.Lambda != nil && !fails(e.Lambda.Body))))

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"puppet-impact/internal/fleet"
+	"puppet-impact/analyzers"
 	"puppet-impact/internal/syntax"
 )
 
@@ -36,7 +36,10 @@ func (a *analysis) eval(e syntax.Expr) value {
 	case *syntax.Resource, *syntax.Relationship:
 		// They give another class no variable, and seldom fail it.
 		if !a.silent {
+			outer := a.inMessage
+			a.inMessage = outer || isNotify(e)
 			a.children(e)
+			a.inMessage = outer
 		}
 		return opaque(a.fresh(), Other|Array)
 	case *syntax.Array:
@@ -68,12 +71,20 @@ func (a *analysis) eval(e syntax.Expr) value {
 		a.nested(func() { a.block(e.Body) })
 	case syntax.Definition:
 	case *syntax.Hash:
-		a.children(e)
-		return opaque(a.fresh(), Hash)
+		return a.hash(e)
 	default:
 		return a.literal(e)
 	}
 	return a.constant(Undef, "")
+}
+
+func isNotify(e syntax.Expr) bool {
+	resource, ok := e.(*syntax.Resource)
+	if !ok {
+		return false
+	}
+	name, _ := analyzers.Literal(resource.Type)
+	return name == "notify"
 }
 
 func (a *analysis) literal(e syntax.Expr) value {
@@ -186,30 +197,6 @@ func nameOf(e syntax.Expr) string {
 		return v.Name
 	}
 	return ""
-}
-
-func (a *analysis) access(e *syntax.Access) value {
-	x, keys := a.eval(e.X), a.evalAll(e.Keys)
-	if name := nameOf(e.X); name == "facts" || name == "::facts" {
-		if fact, ok := e.Keys[0].(*syntax.String); ok && len(keys) == 1 {
-			a.readFact(Use{Node: e, Name: fact.Value})
-		}
-	}
-	a.need(x, e.X, "[]")
-	ids := append(identities(keys), x.id)
-	if syntax.IsType(e) {
-		return opaque(a.intern("[]", ids...), Other|Array)
-	}
-	return opaque(a.intern("[]", ids...), Any)
-}
-
-// readFact reports a legacy fact. Any other may have been tested, so that it can then be read as a variable.
-func (a *analysis) readFact(use Use) {
-	if use.Kind = LegacyFact; fleet.IsLegacyFact(use.Name) {
-		a.report(use)
-	} else {
-		a.probed[use.Name] = true
-	}
 }
 
 // need reports a value that may be undef where that fails the compile.

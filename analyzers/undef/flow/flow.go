@@ -79,6 +79,9 @@ const (
 	Assigned OriginKind = iota
 	Parameter
 	Lookup
+	// MissingKey is an index into a hash that is written out, and Fact one into $facts.
+	MissingKey
+	Fact
 )
 
 // Origin is where a value comes from.
@@ -86,7 +89,7 @@ type Origin struct {
 	Kind   OriginKind
 	source *analyzers.Source
 	span   syntax.Span
-	// Name is the parameter, or the key of a lookup. Owner is as in Use, and IsClass tells what it is.
+	// Name is the parameter, the key of a lookup, or the fact. Owner is as in Use, and IsClass tells what it is.
 	Name, Owner string
 	IsClass     bool
 	// Required says that the parameter has no default, so it is undef only if it is given so.

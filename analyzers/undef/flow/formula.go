@@ -136,14 +136,12 @@ func (l *logic) whatever(f formula, selected func(atom) bool) formula {
 	return visit(f)
 }
 
-// murkyIn returns the groups and the subjects of the murky atoms that f depends on.
-func (l *logic) murkyIn(f formula) (groups, subjects map[identity]bool) {
+// support returns the groups and the subjects of the atoms that f depends on, and whether any is murky.
+func (l *logic) support(f formula) (groups, subjects map[identity]bool, isMurky bool) {
 	groups, subjects = map[identity]bool{}, map[identity]bool{}
 	l.whatever(f, func(a atom) bool {
-		if a.trust == murky {
-			groups[a.group], subjects[a.subject] = true, true
-		}
+		groups[a.group], subjects[a.subject], isMurky = true, true, isMurky || a.trust == murky
 		return false
 	})
-	return groups, subjects
+	return groups, subjects, isMurky
 }

@@ -25,6 +25,8 @@ type alternative struct {
 	trust       trust
 	// narrow says that a type restricts it in a way that is not modelled, such as a pattern.
 	narrow bool
+	// keys are all those of a hash that is written out, or nil.
+	keys []string
 	// origin is set for an undef or an empty string that is worth reporting.
 	origin *Origin
 }

@@ -1,0 +1,87 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/internal/fleet"
+	"puppet-impact/internal/syntax"
+)
+
+// maxKeys bounds the hashes whose keys are kept.
+const maxKeys = 32
+
+func (a *analysis) hash(e *syntax.Hash) value {
+	a.children(e)
+	v := opaque(a.fresh(), Hash)
+	var keys []string
+	for _, entry := range e.Entries {
+		key, ok := analyzers.Literal(entry.Key)
+		if !ok || len(keys) == maxKeys {
+			return v
+		}
+		keys = append(keys, key)
+	}
+	v.alternatives[0].keys = keys
+	return v
+}
+
+func (a *analysis) access(e *syntax.Access) value {
+	x, keys := a.eval(e.X), a.evalAll(e.Keys)
+	a.need(x, e.X, "[]")
+	id := a.intern("[]", append(identities(keys), x.id)...)
+	if syntax.IsType(e) {
+		return opaque(id, Other|Array)
+	}
+	if name, ok := keys[0].only(); ok && len(keys) == 1 && isFacts(e.X) {
+		return a.fact(e, name, id)
+	}
+	if missing := a.lacks(x, keys[0]); missing != never && len(keys) == 1 {
+		v := value{id: id}
+		a.merge(&v, missing, a.traced(Undef, a.origin(MissingKey, e, "")))
+		a.merge(&v, a.not(missing), opaque(id, Any))
+		return v
+	}
+	return opaque(id, Any)
+}
+
+func isFacts(e syntax.Expr) bool { return strings.TrimPrefix(nameOf(e), "::") == "facts" }
+
+// lacks returns the condition under which a hash that is written out does not have a key that is.
+func (a *analysis) lacks(hash, key value) formula {
+	return a.where(hash, func(h alternative) formula {
+		if h.keys == nil {
+			return never
+		}
+		return a.where(key, func(k alternative) formula {
+			return known(k.constant && k.kinds == String && !slices.Contains(h.keys, k.text))
+		})
+	})
+}
+
+// fact returns the value id, which is the fact name or a part of it.
+func (a *analysis) fact(e syntax.Expr, name string, id identity) value {
+	a.readFact(Use{Node: e, Name: name})
+	if fleet.IsLegacyFact(name) || fleet.IsCoreFact(name) {
+		return opaque(id, Any)
+	}
+	key := a.intern("fact " + name)
+	absence, ok := a.lookups[key]
+	if !ok {
+		absence = a.oneOf(a.traced(Undef, a.origin(Fact, e, name)), opaque(key, Any))
+		a.lookups[key] = absence
+	}
+	v := value{id, absence.alternatives[:1:1]}
+	a.merge(&v, absence.alternatives[1].when, opaque(id, Any))
+	return v
+}
+
+// readFact reports a legacy fact. Any other may have been tested, so that it can then be read as a variable.
+func (a *analysis) readFact(use Use) {
+	if use.Kind = LegacyFact; fleet.IsLegacyFact(use.Name) {
+		a.report(use)
+	} else {
+		a.probed[use.Name] = true
+	}
+}
