@@ -31,39 +31,77 @@ func (t *Tags) Union(other *Tags) *Tags {
 // Has reports whether the set holds a tag, which must be in lower case.
 func (t *Tags) Has(name string) bool {
 	var seen [32]*Tags
-	_, done := t.walk(seen[:0], func(names []string) bool { return slices.Contains(names, name) })
-	return done
+	_, found := t.search(seen[:0], name)
+	return found
+}
+
+// search passes each union once, as seen holds them: two sets may share much of their past.
+func (t *Tags) search(seen []*Tags, name string) (_ []*Tags, found bool) {
+	for ; t != nil && !found; t = t.base {
+		if found = slices.Contains(t.names, name); !found && t.other != nil {
+			if slices.Contains(seen, t) {
+				break
+			}
+			seen, found = t.other.search(append(seen, t), name)
+		}
+	}
+	return seen, found
 }
 
 // All returns the tags in the order in which they were added, each once.
-func (t *Tags) All() []string {
-	var all []string
-	have := map[string]bool{}
-	t.walk(nil, func(names []string) bool {
-		for _, name := range names {
-			if !have[name] {
-				have[name] = true
-				all = append(all, name)
-			}
+func (t *Tags) All() []string { return TagLister{}.Append(nil, t) }
+
+// TagLister lists many sets, and works out the tags that they take from their containers only once.
+type TagLister map[*Tags][]string
+
+// Append appends what All returns to out, which must be empty.
+func (l TagLister) Append(out []string, t *Tags) []string {
+	var few [8]*Tags
+	layers := few[:0]
+	for ; t != nil; t = t.base {
+		layers = append(layers, t)
+	}
+	list := tagList{names: out}
+	for _, layer := range slices.Backward(layers) {
+		for i := range layer.names {
+			list.add(layer.names[i : i+1])
 		}
-		return false
-	})
-	return all
+		if layer.other != nil {
+			if l[layer.other] == nil {
+				l[layer.other] = l.Append(nil, layer.other)
+			}
+			list.add(l[layer.other])
+		}
+	}
+	return list.names
 }
 
-// walk visits the names until visit returns true. seen holds the unions passed, as two may share a past.
-func (t *Tags) walk(seen []*Tags, visit func([]string) bool) (_ []*Tags, done bool) {
-	if t == nil {
-		return seen, false
-	}
-	if t.other != nil {
-		if slices.Contains(seen, t) {
-			return seen, false
+// tagList is short for a resource, where a scan is quickest, and long for a catalog, which needs the index.
+type tagList struct {
+	names []string
+	index map[string]bool
+}
+
+// add appends those of some distinct names that are new.
+func (l *tagList) add(names []string) {
+	earlier := l.names
+	if len(earlier) <= 32 {
+		for _, name := range names {
+			if !slices.Contains(earlier, name) {
+				l.names = append(l.names, name)
+			}
 		}
-		seen = append(seen, t)
+		return
 	}
-	if seen, done = t.base.walk(seen, visit); done || visit(t.names) {
-		return seen, true
+	if l.index == nil {
+		l.index = map[string]bool{}
+		for _, name := range earlier {
+			l.index[name] = true
+		}
 	}
-	return t.other.walk(seen, visit)
+	for _, name := range names {
+		if !l.index[name] {
+			l.names, l.index[name] = append(l.names, name), true
+		}
+	}
 }

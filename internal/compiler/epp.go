@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"strings"
+	"sync/atomic"
 	"unicode"
 
 	"puppet-impact/internal/manifest"
@@ -16,6 +17,8 @@ import (
 type template struct {
 	*body
 	hasParameters bool
+	// lastSize is that of its latest output, which is the best guess for the next.
+	lastSize atomic.Int32
 }
 
 // output is what a template has rendered so far. One Sensitive value in it makes all of it Sensitive.
@@ -48,7 +51,7 @@ func (r *revision) translateEPP(file *syntax.File, err error) found[*template] {
 	if file, err = r.accept(file, err); err != nil {
 		return found[*template]{err: err}
 	}
-	return found[*template]{it: &template{r.translator(file, "").body(nil, file.Params, nil, file.Body), file.HasParams}}
+	return found[*template]{it: &template{body: r.translator(file, "").body(nil, file.Params, nil, file.Body), hasParameters: file.HasParams}}
 }
 
 // findEPP takes the argument of epp(), to which Puppet adds the extension unless it names a file as it is.
@@ -96,6 +99,7 @@ func (k call) runEPP(t *template, f *frame) value.Value {
 		k.bindArguments(t, f, k.hash(k.args[1]))
 	}
 	var out output
+	out.Grow(int(t.lastSize.Load()))
 	f.output = &out
 	if fault, code, problem := t.completeByName(f, func(*parameter, value.Value) {}); fault != nil {
 		err := c.errorf(k.pos, code, fault.name, "the template %s", problem)
@@ -103,6 +107,7 @@ func (k call) runEPP(t *template, f *frame) value.Value {
 		panic(err)
 	}
 	t.run(f)
+	t.lastSize.Store(int32(min(out.Len()+out.Len()/8, 64<<10)))
 	c.leave()
 	if out.sensitive {
 		// Only the spans that were Sensitive are secret once it is unwrapped.

@@ -1,6 +1,7 @@
 package plugins
 
 import (
+	"slices"
 	"strings"
 
 	"puppet-impact/internal/catalog"
@@ -14,8 +15,15 @@ type agentCatalog struct {
 	catalog restype.Catalog
 	// mentioned are the types whose resources catalog.resources gives.
 	mentioned []string
-	// listed is set once Ruby has asked for those, and searched once it has asked for any one resource.
+	catalogUse
+}
+
+// catalogUse is what Ruby has seen of the catalog.
+type catalogUse struct {
+	// listed is set once it has asked for catalog.resources, and searched once it has asked for any one resource.
 	listed, searched bool
+	// opened are the types of the resources of which it has read more than the type.
+	opened []string
 }
 
 func (a *agentCatalog) list() (resources []*catalog.Resource) {
@@ -92,8 +100,15 @@ func defineAgentCatalog(sandbox, resource *ruby.Class) {
 // defineAgentResource shows another resource as it is written, without its type's defaults and munging.
 func defineAgentResource(class, handle *ruby.Class) {
 	self := func(c native.Call) *catalog.Resource { return native.Data[*catalog.Resource](c.VM, c.Self) }
+	open := func(c native.Call) *catalog.Resource {
+		r, agent := self(c), sessionOf(c.VM).agent
+		if !slices.Contains(agent.opened, r.Type) {
+			agent.opened = append(agent.opened, r.Type)
+		}
+		return r
+	}
 	get := func(c native.Call, name string) ruby.Value {
-		r := self(c)
+		r := open(c)
 		if v := r.Get(name); v != nil {
 			return onAgent(c.VM, v)
 		}
@@ -114,7 +129,7 @@ func defineAgentResource(class, handle *ruby.Class) {
 	}
 	native.Method(class, "[] should value", 1, 1, func(c native.Call) ruby.Value { return get(c, c.AsName(c.Args[0])) })
 	native.Method(class, "name", 0, 0, func(c native.Call) ruby.Value { return get(c, "name") })
-	native.Method(class, "title", 0, 0, func(c native.Call) ruby.Value { return c.FromValue(self(c).TitleValue()) })
+	native.Method(class, "title", 0, 0, func(c native.Call) ruby.Value { return c.FromValue(open(c).TitleValue()) })
 	native.Method(class, "type", 0, 0, func(c native.Call) ruby.Value { return ruby.Symbol(strings.ToLower(self(c).Type)) })
 	native.Method(class, "class", 0, 0, func(c native.Call) ruby.Value { return ruby.NewObject(handle, typeName(self(c).Type)) })
 	native.Method(class, "is_a? kind_of? instance_of?", 1, 1, func(c native.Call) ruby.Value {

@@ -3,6 +3,7 @@ package plugins
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"sync"
 
 	"puppet-impact/internal/catalog"
@@ -19,13 +20,8 @@ type memo[V any] struct {
 	results map[value.Digest]V
 }
 
-// get returns the result for inputs. compute also says whether its result depends on nothing else.
-func (m *memo[V]) get(inputs []value.Value, compute func() (V, bool)) V {
-	label := "plain"
-	if value.TaintOfAll(inputs)&value.HoldsSecret != 0 {
-		label = "secret"
-	}
-	key := value.DigestOf(label, inputs...)
+// get returns the result under a key. compute also says whether its result depends on nothing else.
+func (m *memo[V]) get(key value.Digest, compute func() (V, bool)) V {
 	m.mu.RLock()
 	result, ok := m.results[key]
 	m.mu.RUnlock()
@@ -56,7 +52,7 @@ type parsedTitle struct {
 }
 
 func (t *customType) parseTitle(title *value.String) ([]catalog.Param, bool) {
-	parsed := t.titles.get([]value.Value{title}, func() (parsedTitle, bool) {
+	parsed := t.titles.get(value.Fingerprint(value.Digest{}, title), func() (parsedTitle, bool) {
 		vm, found := t.newSession().vm, value.Value(value.NewHash())
 		_ = vm.Protect(func() { found = vm.ToValue(vm.Call(t.class, "parse_title", vm.FromValue(title))) }) // the title then gives nothing
 		fields, ok := found.(*value.Hash)
@@ -77,8 +73,7 @@ func (t *customType) parseTitle(title *value.String) ([]catalog.Param, bool) {
 type verdict struct {
 	refusal   *restype.Refusal
 	relations []restype.Relation
-	// listsCatalog is whether it also rests on catalog.resources.
-	listsCatalog bool
+	catalogUse
 }
 
 func (t *customType) validate(r *catalog.Resource, c restype.Catalog) *restype.Refusal {
@@ -93,64 +88,79 @@ func (t *customType) relations(found []restype.Relation, r *catalog.Resource, c 
 	return append(found, t.judge(r, c).relations...)
 }
 
-// identify returns a value that stands for a resource as it is written.
-func identify(r *catalog.Resource) value.Value {
-	label := append(append(append(make([]byte, 0, 256), r.Type...), 0), r.Title...)
-	values := make([]value.Value, len(r.Params), max(len(r.Params), 16))
-	for i, param := range r.Params {
-		label, values[i] = append(append(label, 0), param.Name...), param.Value
-		if value.HasSecret(param.Value) {
-			label = append(label, '!') // a message about it must be masked
-		}
+// identify extends a digest by a resource as it is written.
+func identify(before value.Digest, r *catalog.Resource) value.Digest {
+	digest := value.NewFingerprinter(before).Text(r.Type).Text(r.Title).Text(strconv.Itoa(len(r.TitleSecrets)))
+	for _, param := range r.Params {
+		digest.Text(param.Name).Value(param.Value)
 	}
-	return &value.Unknown{Origin: value.DigestOf(string(label), values...)}
+	return digest.Sum()
 }
 
-// judge looks first for a verdict that rests on the resource alone, as most do.
+// judge looks first for a verdict that rests on the resource alone, as most do. One that rests on a list
+// of the catalog depends on how many resources that has, and on all of the types that it looked into.
 func (t *customType) judge(r *catalog.Resource, c restype.Catalog) verdict {
-	agent, own := &agentCatalog{catalog: c, mentioned: t.mentioned}, identify(r)
-	evaluate := sync.OnceValue(func() verdict {
-		s := t.newSession()
-		s.agent = agent
-		e := evaluation{customType: t, vm: s.vm}
-		e.run(r)
-		e.listsCatalog = agent.listed
-		return e.verdict
-	})
-	cacheable := func() (verdict, bool) { return evaluate(), !agent.searched }
-	if found := t.verdicts.get([]value.Value{own}, cacheable); !found.listsCatalog {
-		return found
+	var fresh *verdict
+	evaluate := func() (verdict, bool) {
+		if fresh == nil {
+			fresh = t.evaluate(r, c)
+		}
+		return *fresh, !fresh.searched
 	}
-	return t.verdicts.get([]value.Value{own, t.listings.identify(agent.list())}, cacheable)
+	key := identify(value.Digest{}, r)
+	first := t.verdicts.get(key, evaluate)
+	if !first.listed || first.searched {
+		return first
+	}
+	for _, name := range t.mentioned {
+		resources := c.OfType(name)
+		var content value.Digest
+		if slices.Contains(first.opened, name) {
+			content = t.listings.identify(resources)
+		}
+		key = value.Fingerprint(key, value.Int(len(resources)), value.Int(content.Hi), value.Int(content.Lo))
+	}
+	return t.verdicts.get(key, func() (verdict, bool) {
+		found, cacheable := evaluate()
+		return found, cacheable && !slices.ContainsFunc(found.opened, func(name string) bool { return !slices.Contains(first.opened, name) })
+	})
 }
 
-// listings identifies the resources that a type sees in a catalog, once for all its resources there.
+func (t *customType) evaluate(r *catalog.Resource, c restype.Catalog) *verdict {
+	s := t.newSession()
+	s.agent = &agentCatalog{catalog: c, mentioned: t.mentioned}
+	e := evaluation{customType: t, vm: s.vm}
+	e.run(r)
+	e.catalogUse = s.agent.catalogUse
+	return &e.verdict
+}
+
+// listings identifies the resources of one type in a catalog, once for all the resources that list them.
 type listings struct {
 	mu     sync.Mutex
-	recent [32]listing // enough for a catalog on each core
+	recent [16]listing // enough for a catalog on each core
 	next   int
 }
 
 type listing struct {
 	resources []*catalog.Resource
-	identity  value.Value
+	identity  value.Digest
 }
 
-func (l *listings) identify(resources []*catalog.Resource) value.Value {
+func (l *listings) identify(resources []*catalog.Resource) (identity value.Digest) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, known := range l.recent {
-		if known.identity != nil && slices.Equal(known.resources, resources) {
+		if len(resources) > 0 && len(known.resources) == len(resources) && &known.resources[0] == &resources[0] {
 			return known.identity
 		}
 	}
-	each := make([]value.Value, len(resources))
-	for i, r := range resources {
-		each[i] = identify(r)
+	for _, r := range resources {
+		identity = identify(identity, r)
 	}
 	l.next = (l.next + 1) % len(l.recent)
-	l.recent[l.next] = listing{resources, &value.Unknown{Origin: value.DigestOf("", each...)}}
-	return l.recent[l.next].identity
+	l.recent[l.next] = listing{resources, identity}
+	return identity
 }
 
 // evaluation makes one resource as the agent does. A step that cannot be run leaves an unknown for the

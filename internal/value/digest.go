@@ -3,6 +3,7 @@ package value
 import (
 	"encoding/binary"
 	"math"
+	"sync"
 
 	"github.com/zeebo/xxh3"
 )
@@ -22,13 +23,43 @@ func DigestOf(label string, values ...Value) Digest {
 
 // Fingerprint extends a digest by values. Unlike DigestOf it also covers which of their spans are secret.
 func Fingerprint(before Digest, values ...Value) Digest {
-	data := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(make([]byte, 0, 512), before.Hi), before.Lo)
+	f := NewFingerprinter(before)
 	for _, v := range values {
-		if data = appendValue(data, v); HasSecret(v) {
-			data = append(data, secretsOf(v)...)
-		}
+		f.Value(v)
 	}
-	return Digest(xxh3.Hash128(data))
+	return f.Sum()
+}
+
+// Fingerprinter makes a Fingerprint piece by piece. It must not be used after Sum.
+type Fingerprinter struct{ data []byte }
+
+var fingerprinters = sync.Pool{New: func() any { return new(Fingerprinter) }}
+
+// NewFingerprinter starts after a digest.
+func NewFingerprinter(before Digest) *Fingerprinter {
+	f := fingerprinters.Get().(*Fingerprinter)
+	f.data = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(f.data[:0], before.Hi), before.Lo)
+	return f
+}
+
+// Text adds a name.
+func (f *Fingerprinter) Text(text string) *Fingerprinter {
+	f.data = appendText(f.data, text)
+	return f
+}
+
+// Value adds a value, which may be nil.
+func (f *Fingerprinter) Value(v Value) *Fingerprinter {
+	if f.data = appendValue(f.data, v); HasSecret(v) {
+		f.data = append(f.data, secretsOf(v)...)
+	}
+	return f
+}
+
+// Sum returns the digest.
+func (f *Fingerprinter) Sum() Digest {
+	defer fingerprinters.Put(f)
+	return Digest(xxh3.Hash128(f.data))
 }
 
 func secretsOf(v Value) []byte {

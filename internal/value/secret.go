@@ -1,6 +1,7 @@
 package value
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -105,9 +106,20 @@ var (
 	}
 )
 
+// secretTails holds the last two letters of all those words, which rules out most names at once.
+var secretTails = func() (tails [26][26]bool) {
+	for _, word := range slices.Concat(secretEndings, secretWords, slices.Collect(maps.Keys(secretPairs))) {
+		tails[word[len(word)-2]-'a'][word[len(word)-1]-'a'] = true
+	}
+	return tails
+}()
+
 // SecretName reports whether the last word of a key, parameter or variable name says that its value is a secret.
 func SecretName(name string) bool {
 	rest, word := lastWord(name)
+	if len(word) < 2 || !secretTails[word[len(word)-2]-'a'][word[len(word)-1]-'a'] {
+		return false
+	}
 	if slices.Contains(secretWords, word) {
 		// proxy_pass and its relatives hold addresses.
 		_, before := lastWord(rest)

@@ -15,7 +15,7 @@ import (
 // Marshal returns a catalog in Puppet's JSON, on one line. Unknown values, and secrets
 // unless they are shown, become marks that Puppet refuses to load. The same catalog gives the same bytes.
 func Marshal(c *catalog.Catalog, showSecrets bool) []byte {
-	w := writer{out: make([]byte, 0, 640*len(c.Resources)), converter: converter{showSecrets: showSecrets}}
+	w := writer{out: make([]byte, 0, 640*len(c.Resources)), converter: converter{showSecrets: showSecrets}, lister: catalog.TagLister{}}
 	if !showSecrets {
 		w.findSecrets(c)
 	}
@@ -42,6 +42,9 @@ type writer struct {
 	// and classes that passed it on. inTitles holds the secrets that references and tags repeat.
 	hidden   map[string]bool
 	inTitles []string
+
+	lister  catalog.TagLister
+	scratch []string
 }
 
 func (w *writer) findSecrets(c *catalog.Catalog) {
@@ -121,7 +124,8 @@ func (w *writer) guard(r *catalog.Resource, param catalog.Param) value.Value {
 }
 
 func (w *writer) tags(tags *catalog.Tags) []string {
-	return slices.DeleteFunc(tags.All(), func(tag string) bool {
+	w.scratch = w.lister.Append(w.scratch[:0], tags)
+	return slices.DeleteFunc(w.scratch, func(tag string) bool {
 		return slices.ContainsFunc(w.inTitles, func(secret string) bool { return strings.Contains(tag, strings.ToLower(secret)) })
 	})
 }
