@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"puppet-impact/internal/files"
+	"puppet-impact/internal/limit"
 	"puppet-impact/internal/trace"
 )
 
@@ -19,7 +20,7 @@ const (
 	globSyntax      = `*?[{\`
 )
 
-var errGlobLimit = fmt.Errorf("%w: a glob has more than %d alternatives or visits more than %d names", ErrLimit, maxAlternatives, maxGlobVisits)
+var errGlobLimit = fmt.Errorf("%w: a glob has more than %d alternatives or visits more than %d names", limit.ErrPassed, maxAlternatives, maxGlobVisits)
 
 type globbed struct {
 	paths []string

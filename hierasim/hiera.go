@@ -213,15 +213,6 @@ func (d *Data) layerNamed(name Layer, module string) *layer {
 	return d.layerOf(nil, d.module(module))
 }
 
-// ErrLimit is wrapped by the errors for passing one of this program's bounds, which Puppet does not have.
-var ErrLimit = errors.New("past a limit")
-
-// IsLimit reports whether a lookup failed only for passing one of this program's bounds.
-func IsLimit(err error) bool {
-	refusal, ok := errors.AsType[*datafile.Error](err)
-	return ok && refusal.Limit || errors.Is(err, ErrLimit) || errors.Is(err, files.ErrTooLarge)
-}
-
 // lazyID numbers an input when it is first read, so that what no node reads takes no room in traces.
 type lazyID struct{ next atomic.Uint32 }
 

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"puppet-impact/internal/files"
+	"puppet-impact/internal/limit"
 	"puppet-impact/internal/trace"
 	"puppet-impact/internal/value"
 )
@@ -253,7 +254,7 @@ func TestLimits(t *testing.T) {
 	archive := "-- hiera.yaml --\nversion: 5\nhierarchy: [{name: a, glob: '%{g}'}]\n-- data/a --\ntext0: " + strings.Repeat("x", 1<<16) + "\n" + data.String()
 	for key, glob := range map[string]string{"text40": "a", "list40": "a", "list300": "a", "text0": strings.Repeat("{a,b}", 40)} {
 		d := newData(t, archive, Layout{}, Options{})
-		if _, err := d.Session(nil, nil).Lookup(variables{"g": value.Str(glob)}, d.Key(key), Merge{}); !IsLimit(err) {
+		if _, err := d.Session(nil, nil).Lookup(variables{"g": value.Str(glob)}, d.Key(key), Merge{}); !limit.Passed(err) {
 			t.Errorf("%s: got %v", key, err)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"puppet-impact/internal/limit"
 	"puppet-impact/internal/regex"
 	"puppet-impact/internal/trace"
 	"puppet-impact/internal/value"
@@ -120,7 +121,7 @@ func (t *optionTable) of(root *Key) (*keyOptions, error) {
 func (t *optionTable) match(name string) *keyOptions {
 	for _, pattern := range t.patterns {
 		if matches, err := pattern.Match(name); err != nil {
-			return &keyOptions{err: fmt.Errorf("%w: a pattern in lookup_options: %w", ErrLimit, err)}
+			return &keyOptions{err: fmt.Errorf("%w: a pattern in lookup_options: %w", limit.ErrPassed, err)}
 		} else if matches {
 			return pattern.options
 		}

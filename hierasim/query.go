@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"puppet-impact/internal/limit"
 	"puppet-impact/internal/trace"
 	"puppet-impact/internal/value"
 )
@@ -260,7 +261,7 @@ func (q *query) entryValue(st *state, level *filledLevel, src *source, e *entry)
 func (q *query) inCandidates(st *state, level *filledLevel, src *source) error {
 	for _, candidate := range src.candidates {
 		answer, err := q.inSource(st, level, candidate)
-		if IsLimit(err) {
+		if limit.Passed(err) {
 			return err
 		}
 		if answer.value != nil || err != nil && q.key.root.name != OptionsKey {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/limit"
 	"puppet-impact/internal/trace"
 	"puppet-impact/internal/value"
 )
@@ -183,7 +184,7 @@ func (s *Session) enter(name string) error {
 		return fmt.Errorf("recursive lookup: %s needs %s", strings.Join(s.active[i:], " needs "), name)
 	}
 	if len(s.active) >= maxNesting {
-		return fmt.Errorf("%w: interpolations nest more than %d deep", ErrLimit, maxNesting)
+		return fmt.Errorf("%w: interpolations nest more than %d deep", limit.ErrPassed, maxNesting)
 	}
 	s.active = append(s.active, name)
 	return nil
@@ -201,7 +202,7 @@ const (
 
 func (s *Session) charge(work int) error {
 	if s.work += work; s.work > maxWork {
-		return fmt.Errorf("%w: interpolation expands to more than %d values", ErrLimit, maxWork)
+		return fmt.Errorf("%w: interpolation expands to more than %d values", limit.ErrPassed, maxWork)
 	}
 	return nil
 }

@@ -135,7 +135,8 @@ func (k call) invoke(target *lazy[found[function]]) value.Value {
 	c := k.f.c
 	resolved := target.get(c)
 	if resolved.it != nil {
-		return resolved.it(k)
+		c.limitArguments(k.pos, k.args)
+		return c.made(k.pos, resolved.it(k))
 	}
 	c.check(k.pos, resolved.err)
 	// What looks like a method may be an attribute of whatever an unknown is.

@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"context"
+	"time"
 
 	"github.com/bits-and-blooms/bitset"
 
@@ -13,15 +14,6 @@ import (
 	"puppet-impact/internal/value"
 )
 
-// Limits on one compile, far above what real catalogs need.
-const (
-	maxSteps     = 20_000_000
-	maxDepth     = 1000
-	maxResources = 1_000_000
-	// maxRounds is Puppet's own limit on rounds of collecting and evaluating defines.
-	maxRounds = 1000
-)
-
 // compilation is the state of one node's compile.
 type compilation struct {
 	*Compiler
@@ -29,7 +21,7 @@ type compilation struct {
 	node     *fleet.Node
 	reads    *trace.Set
 	replayed bitset.BitSet
-	steps    int
+	spent    spending
 	trail    []step
 
 	facts       *value.Hash
@@ -80,6 +72,7 @@ func (c *Compiler) newCompilation(ctx context.Context, node *fleet.Node) *compil
 		Compiler:    c,
 		ctx:         ctx,
 		node:        node,
+		spent:       spending{began: time.Now()},
 		reads:       new(trace.Set),
 		classScopes: make(map[string]*scope, size/6),
 		resources:   make([]*resource, 0, size),
@@ -87,29 +80,6 @@ func (c *Compiler) newCompilation(ctx context.Context, node *fleet.Node) *compil
 		edges:       make([]edge, 0, size+size/8),
 	}
 }
-
-// tick counts one step of work. Whatever can repeat calls it.
-func (c *compilation) tick(pos *catalog.Pos) {
-	if c.steps++; c.steps%1024 != 0 {
-		return
-	}
-	if err := c.ctx.Err(); err != nil {
-		panic(&Error{Code: Canceled, Message: err.Error(), Cause: err})
-	}
-	if c.steps > maxSteps {
-		c.failf(pos, Limit, "", "the compile takes more than the limit of %d steps", maxSteps)
-	}
-}
-
-func (c *compilation) enter(s step) {
-	if len(c.trail) >= maxDepth {
-		c.failf(s.pos, Limit, "", "calls and includes nest deeper than the limit of %d", maxDepth)
-	}
-	c.tick(s.pos)
-	c.trail = append(c.trail, s)
-}
-
-func (c *compilation) leave() { c.trail = c.trail[:len(c.trail)-1] }
 
 // settle alternates between collectors and defines until neither finds more to do.
 func (c *compilation) settle() {

@@ -49,6 +49,7 @@ type revision struct {
 	// lenient is Puppet 7, which only warns about unknown variables and the like.
 	lenient bool
 	version string
+	budget  budget
 	ruby    *plugins.Loader
 	data    *hierasim.Data
 
@@ -73,7 +74,7 @@ type revision struct {
 
 // New returns a compiler that has read nothing yet.
 func New(env *environment.Environment, options Options) *Compiler {
-	r := &revision{env: env, options: options, version: "8.10.0", aliases: map[string]*alias{}}
+	r := &revision{env: env, options: options, version: "8.10.0", budget: defaultBudget, aliases: map[string]*alias{}}
 	if env.PuppetVersion == 7 {
 		r.lenient, r.version = true, "7.23.0"
 	}

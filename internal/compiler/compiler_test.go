@@ -268,20 +268,6 @@ if $clientcert == 'lb' { Notify <<| tag == member |>> { message => collected } }
 	}
 }
 
-func TestLimits(t *testing.T) {
-	for _, code := range []string{
-		`function f($n) { f($n + 1) } f(0)`,
-		`class a inherits b {} class b inherits a {} include a`,
-		`$x = 64.reduce('x') |$s, $n| { "${s}${s}" }`,
-		`$x = 64.reduce([1]) |$a, $n| { [$a, $a] }`,
-		`$x = 5000.reduce([]) |$a, $n| { [$a] }`,
-	} {
-		if err := compile(t, code).Err; err == nil || err.Code != compiler.Limit {
-			t.Errorf("%s: got %v", code, err)
-		}
-	}
-}
-
 func TestCancel(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

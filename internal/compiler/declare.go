@@ -251,7 +251,7 @@ func (d declaration) declare(pos *catalog.Pos, title *value.String, settings []s
 	if r.scalarTitle = d.scalarTitle; r.scalarTitle != nil {
 		r.Tags = d.typ.tags // only a string becomes a tag
 		for _, param := range r.Params {
-			c.tagByParam(r, param)
+			c.admit(r, param)
 		}
 	}
 	r.virtual, r.Exported = d.form != syntax.Regular, d.form == syntax.Exported

@@ -38,6 +38,7 @@ func (t *translator) render(e *syntax.Render) expr {
 	rendered, pos := t.expr(e.X), t.pos(e)
 	return func(f *frame) value.Value {
 		v := rendered(f)
+		f.c.limitValue(pos, v)
 		if sensitive, ok := v.(*value.Sensitive); ok {
 			v, f.output.sensitive = value.MarkSecret(value.Interpolate(sensitive.Value)), true
 		}

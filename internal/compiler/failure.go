@@ -7,6 +7,7 @@ import (
 
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/functions"
+	"puppet-impact/internal/limit"
 	"puppet-impact/internal/plugins"
 	"puppet-impact/internal/syntax"
 	"puppet-impact/internal/value"
@@ -77,7 +78,9 @@ func (c *compilation) adopt(pos *catalog.Pos, err error) error {
 		return &jump{function: "break", pos: pos}
 	}
 	adopted := c.errorf(pos, Evaluation, "", "%s", err)
-	adopted.Cause = err
+	if adopted.Cause = err; limit.Passed(err) {
+		adopted.Code = Limit
+	}
 	if parse, ok := errors.AsType[*syntax.Error](err); ok && parse.Path != "" {
 		adopted.Code, adopted.Message, adopted.Related = Syntax, parse.Message, pos
 		adopted.Pos = &catalog.Pos{File: parse.Path, Line: parse.Line, Column: parse.Column}

@@ -7,6 +7,7 @@ import (
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/fleet"
+	"puppet-impact/internal/limit"
 	"puppet-impact/internal/trace"
 	"puppet-impact/internal/types"
 	"puppet-impact/internal/value"
@@ -71,7 +72,7 @@ func (c *compilation) checkLookup(pos *catalog.Pos, err error) {
 		panic(c.adopt(pos, err))
 	}
 	own := c.errorf(pos, Lookup, failure.Key, "the lookup of %s fails: %s", failure.Key, failure.Err)
-	if own.Cause = err; hierasim.IsLimit(err) {
+	if own.Cause = err; limit.Passed(err) {
 		own.Code = Limit
 	}
 	if failure.File != "" {

@@ -86,7 +86,7 @@ func (t *translator) binary(e *syntax.Binary) expr {
 	case syntax.OpIn:
 		return func(f *frame) value.Value { return f.in(pos, left(f), right(f)) }
 	}
-	return func(f *frame) value.Value { return f.c.arithmetic(pos, op, left(f), right(f)) }
+	return func(f *frame) value.Value { return f.c.made(pos, f.c.arithmetic(pos, op, left(f), right(f))) }
 }
 
 // equal is ==. It is unknown only when an unknown could decide it.
@@ -196,8 +196,13 @@ var notText = builtinType("Variant[Undef, Boolean, Numeric, Collection, Sensitiv
 func instanceOf(t value.Type, v value.Value) value.Value {
 	unknown, ok := v.(*value.Unknown)
 	switch {
+	case !ok && !t.Accepts(v):
+		return value.False
+	case !ok && types.Unmatchable(v):
+		cause := &value.Cause{Source: value.UnrunRuby, What: "a Pattern type", Why: "a match could not be run to its end", Remedy: "simplify the regular expression"}
+		return value.NewUnknown(cause, "=~", v, t)
 	case !ok:
-		return value.Bool(t.Accepts(v))
+		return value.True
 	case types.Assignable(t, types.Any), unknown.Parts != nil && types.Assignable(t, stringType):
 		return value.True
 	case unknown.Parts != nil && types.Assignable(notText, t):

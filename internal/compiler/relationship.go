@@ -147,6 +147,7 @@ func (c *compilation) drawArrows() (drawn []catalog.Arrow) {
 
 func (c *compilation) draw(a *arrow, source, target end, drawn []catalog.Arrow) []catalog.Arrow {
 	c.tick(a.pos)
+	c.write(a.pos, arrowSize)
 	for _, e := range []end{source, target} {
 		if e.r == nil && c.partial != nil {
 			return drawn

@@ -82,10 +82,12 @@ func (c *compilation) set(r *resource, param catalog.Param) {
 	} else {
 		r.Params = append(r.Params, param)
 	}
-	c.tagByParam(r, param)
+	c.admit(r, param)
 }
 
-func (c *compilation) tagByParam(r *resource, param catalog.Param) {
+// admit accounts for a parameter that a resource is given, and takes the tags from it.
+func (c *compilation) admit(r *resource, param catalog.Param) {
+	c.write(param.Pos, sizeOf(param.Value))
 	if param.Name == "tag" {
 		c.tag(param.Pos, r, param.Value)
 	}
@@ -135,7 +137,7 @@ func (c *compilation) newResource(s *scope, t *resourceType, title *value.String
 	r.Params = make([]catalog.Param, len(settings), len(settings)+len(defaults))
 	for i := range settings {
 		r.Params[i] = settings[i].Param
-		c.tagByParam(r, r.Params[i])
+		c.admit(r, r.Params[i])
 	}
 	for _, fallback := range defaults {
 		if r.Param(fallback.Name) == nil {
@@ -148,6 +150,7 @@ func (c *compilation) newResource(s *scope, t *resourceType, title *value.String
 // add puts a declared resource in the catalog.
 func (c *compilation) add(r *resource, key string) {
 	c.tick(r.at)
+	c.write(r.at, len(r.Title))
 	if len(c.resources) >= maxResources {
 		c.failf(r.at, Limit, "", "the catalog has more than the limit of %d resources", maxResources)
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/limit"
 	"puppet-impact/internal/trace"
 	"puppet-impact/internal/value"
 )
@@ -110,6 +111,9 @@ func (e *Error) Error() string {
 
 // IsLookup reports whether a lookup failed, which Ruby can rescue apart from other faults.
 func (e *Error) IsLookup() bool { return e.Code == Lookup }
+
+// Is makes an error of the sort Limit one for limit.Passed.
+func (e *Error) Is(target error) bool { return e.Code == Limit && target == limit.ErrPassed }
 
 // Unwrap returns the Cause.
 func (e *Error) Unwrap() error { return e.Cause }

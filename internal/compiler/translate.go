@@ -2,7 +2,6 @@ package compiler
 
 import (
 	"fmt"
-	"strings"
 
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/regex"
@@ -41,8 +40,8 @@ func (t *translator) pos(n syntax.Node) *catalog.Pos {
 		return nil
 	}
 	offset := n.Range().Start
-	column := offset - strings.LastIndexByte(t.file.Text[:offset], '\n')
-	return &catalog.Pos{File: t.file.Path, Line: t.file.Line(offset), Column: column}
+	line := t.file.Line(offset)
+	return &catalog.Pos{File: t.file.Path, Line: line, Column: offset - t.file.LineStart(line) + 1}
 }
 
 func constant(v value.Value) expr { return func(*frame) value.Value { return v } }
@@ -302,7 +301,11 @@ func markByName(name string, v value.Value) value.Value {
 func (t *translator) interpolation(e *syntax.Interpolation) expr {
 	parts, pos := t.exprs(e.Parts), t.pos(e)
 	if len(parts) == 1 {
-		return func(f *frame) value.Value { return value.Interpolate(parts[0](f)) }
+		return func(f *frame) value.Value {
+			v := parts[0](f)
+			f.c.limitValue(pos, v)
+			return f.c.made(pos, value.Interpolate(v))
+		}
 	}
 	return func(f *frame) value.Value {
 		var few [8]value.Value
@@ -313,10 +316,11 @@ func (t *translator) interpolation(e *syntax.Interpolation) expr {
 			if text, ok := v.(*value.String); ok {
 				size += len(text.Text)
 			} else {
-				size += 8
+				size += sizeOf(v)
 			}
 		}
 		f.c.limitSize(pos, size)
+		f.c.build(pos, size)
 		var b value.Builder
 		b.Grow(size)
 		for _, v := range values {

@@ -210,21 +210,3 @@ func (c *compilation) partOf(pos *catalog.Pos, whole value.Value, names []string
 	}
 	return part
 }
-
-// limitValue keeps a value from doubling without end, which it can do only by way of variables.
-func (c *compilation) limitValue(pos *catalog.Pos, v value.Value) {
-	if kind := v.Kind(); kind != value.KindArray && kind != value.KindHash && kind != value.KindSensitive {
-		return
-	}
-	size, depth := value.Measure(v)
-	c.limitSize(pos, size)
-	if depth > value.MaxDepth {
-		c.failf(pos, Limit, "", "a value nests deeper than the limit of %d", value.MaxDepth)
-	}
-}
-
-func (c *compilation) limitSize(pos *catalog.Pos, size int) {
-	if size > value.MaxSize {
-		c.failf(pos, Limit, "", "a value is larger than the limit of %d MiB", value.MaxSize>>20)
-	}
-}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"puppet-impact/internal/files"
+	"puppet-impact/internal/limit"
 	"puppet-impact/internal/trace"
 	"puppet-impact/internal/value"
 )
@@ -135,6 +136,9 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("%s:%d:%d: %s", e.File, e.Line, e.Column, e.Cause) }
+
+// Is makes an error with Limit one for limit.Passed.
+func (e *Error) Is(target error) bool { return e.Limit && target == limit.ErrPassed }
 
 // Unwrap returns Err.
 func (e *Error) Unwrap() error { return e.Err }

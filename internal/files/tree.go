@@ -9,12 +9,12 @@ package files
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"path"
 	"strings"
 
+	"puppet-impact/internal/limit"
 	"puppet-impact/internal/trace"
 )
 
@@ -26,7 +26,7 @@ const MaxSize = 64 << 20
 var ErrOutside = errors.New("outside the repo, the module path and the mapped paths")
 
 // ErrTooLarge is the error for a file of more than MaxSize bytes.
-var ErrTooLarge = fmt.Errorf("larger than the limit of %d MiB", MaxSize>>20)
+var ErrTooLarge = limit.Errorf("larger than the limit of %d MiB", MaxSize>>20)
 
 // Tree reads one revision. It is safe for concurrent use.
 type Tree struct {

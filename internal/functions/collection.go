@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"puppet-impact/hierasim"
+	"puppet-impact/internal/limit"
 	"puppet-impact/internal/types"
 	"puppet-impact/internal/value"
 )
@@ -100,7 +101,7 @@ func join(c call) (value.Value, error) {
 	return b.Value(), err
 }
 
-var errTooLong = fmt.Errorf("refusing to build a string of more than %d bytes", value.MaxSize)
+var errTooLong = limit.Errorf("refusing to build a string of more than %d bytes", value.MaxSize)
 
 // writeJoined is Ruby's join, which joins nested arrays too.
 func writeJoined(b *value.Builder, items []value.Value, separator *value.String) error {

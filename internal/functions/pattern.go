@@ -137,8 +137,11 @@ func split(c call) (value.Value, error) {
 				parts = append(parts, capture)
 			}
 		}
-		return true
+		return len(parts) <= types.MaxItems
 	})
+	if len(parts) > types.MaxItems {
+		return nil, types.ErrTooMany
+	}
 	parts = append(parts, s.Slice(start, len(s.Text)))
 	for len(parts) > 0 && parts[len(parts)-1].(*value.String).Text == "" {
 		parts = parts[:len(parts)-1]

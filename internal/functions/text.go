@@ -196,7 +196,6 @@ func sprintf(c call) (value.Value, error) {
 		switch s, isText := arg.Value.(*value.String); {
 		case from != nil && !known:
 			b.WriteUnknown(value.Derive(c.name, c.args...))
-		case b.Len() > value.MaxSize:
 		case isText:
 			b.WriteString(s.Derive(text))
 		case c.text(0).IsSecret() || known && !is[*value.Sensitive](arg.Value) && value.HasSecret(arg.Value):
@@ -205,8 +204,5 @@ func sprintf(c call) (value.Value, error) {
 			b.WriteText(text)
 		}
 	})
-	if b.Len() > value.MaxSize {
-		return nil, errTooLong
-	}
 	return b.Value(), err
 }

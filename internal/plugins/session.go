@@ -8,6 +8,7 @@ import (
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/files"
 	"puppet-impact/internal/functions"
+	"puppet-impact/internal/limit"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
 	"puppet-impact/internal/trace"
@@ -146,6 +147,10 @@ func (s *Session) check(err error) {
 	if abort := s.blockAbort; abort != nil {
 		s.blockAbort = nil
 		s.vm.Resume(abort)
+	}
+	if limit.Passed(err) {
+		// Puppet would not have raised it, so no rescue may see it.
+		s.vm.CannotRun("%s", err)
 	}
 	class := parseError
 	if errors.Is(err, functions.ErrBreak) {

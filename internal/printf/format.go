@@ -9,6 +9,8 @@ import (
 	"math/big"
 	"strings"
 	"unicode/utf8"
+
+	"puppet-impact/internal/limit"
 )
 
 // Arg is an argument of Format. Its errors are passed on unchanged.
@@ -28,8 +30,11 @@ type Arg interface {
 // Named finds the argument of %<name>s or %{name}.
 type Named func(name string) (Arg, error)
 
-// maxWidth keeps a short format from asking for gigabytes.
-const maxWidth = 1 << 20
+// These keep a short format from asking for gigabytes.
+const (
+	maxWidth  = 1 << 20
+	maxLength = 64 << 20
+)
 
 // Format is Ruby's format. named is nil unless the only argument is a hash.
 func Format(format string, args []Arg, named Named) (string, error) {
@@ -41,8 +46,12 @@ func Format(format string, args []Arg, named Named) (string, error) {
 // Pieces is Format for a caller that tracks where text comes from: it calls emit with each piece of
 // the result in order. from is nil for the format's own text and for the padding around a string.
 func Pieces(format string, args []Arg, named Named, emit func(text string, from Arg)) error {
-	f := formatter{rest: format, args: args, named: named, emit: emit}
-	for {
+	length := 0
+	f := formatter{rest: format, args: args, named: named, emit: func(text string, from Arg) {
+		length += len(text)
+		emit(text, from)
+	}}
+	for length <= maxLength {
 		text, rest, found := strings.Cut(f.rest, "%")
 		if text != "" {
 			emit(text, nil)
@@ -55,6 +64,7 @@ func Pieces(format string, args []Arg, named Named, emit func(text string, from 
 			return err
 		}
 	}
+	return limit.Errorf("a format gives more than the limit of %d MiB", maxLength>>20)
 }
 
 type formatter struct {
@@ -175,7 +185,7 @@ func (f *formatter) size() (int, error) {
 		size = big.NewInt(int64(n))
 	}
 	if size.CmpAbs(big.NewInt(maxWidth)) > 0 {
-		return 0, errors.New("width or precision too big")
+		return 0, limit.Errorf("a width or precision is more than the limit of %d", maxWidth)
 	}
 	return int(size.Int64()), nil
 }

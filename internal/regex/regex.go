@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
@@ -38,10 +39,13 @@ func (e *SyntaxError) Error() string { return e.Reason }
 
 const (
 	matchTimeout = 2 * time.Second
+	// A pattern that has run out of time this often gets only hastyTimeout, or a fleet would take hours.
+	maxTimeouts  = 3
+	hastyTimeout = 10 * time.Millisecond
 	maxCached    = 4096
 )
 
-// Regexp is a compiled pattern. It is immutable and safe for concurrent use.
+// Regexp is a compiled pattern. It is safe for concurrent use.
 type Regexp struct {
 	Source string
 	Flags  Flags
@@ -49,8 +53,9 @@ type Regexp struct {
 	pattern *pattern
 	// linear and resumed are nil for a pattern that is too large for regexp. resumed is given one
 	// character before the place to search from, so that anchors see it.
-	linear, resumed func() *regexp.Regexp
-	backtracker     func() (*regexp2.Regexp, error)
+	linear, resumed    func() *regexp.Regexp
+	backtracker, hasty func() (*regexp2.Regexp, error)
+	timeouts           atomic.Int32
 }
 
 type cacheKey struct {
@@ -80,7 +85,8 @@ func Compile(source string, flags Flags) (*Regexp, error) {
 		Source: source, Flags: flags, pattern: p,
 		linear:      sync.OnceValue(func() *regexp.Regexp { return compileLinear(p, "", "") }),
 		resumed:     sync.OnceValue(func() *regexp.Regexp { return compileLinear(p, `\A(?s:..*?)(`, ")") }),
-		backtracker: sync.OnceValues(func() (*regexp2.Regexp, error) { return compileBacktracker(p) }),
+		backtracker: sync.OnceValues(func() (*regexp2.Regexp, error) { return compileBacktracker(p, matchTimeout) }),
+		hasty:       sync.OnceValues(func() (*regexp2.Regexp, error) { return compileBacktracker(p, hastyTimeout) }),
 	}
 	cache.Lock()
 	defer cache.Unlock()
@@ -100,7 +106,7 @@ func compileLinear(p *pattern, before, after string) *regexp.Regexp {
 	return engine
 }
 
-func compileBacktracker(p *pattern) (*regexp2.Regexp, error) {
+func compileBacktracker(p *pattern, timeout time.Duration) (*regexp2.Regexp, error) {
 	source, ok := emit(p, false)
 	if !ok {
 		return nil, ErrUnsupported
@@ -109,7 +115,7 @@ func compileBacktracker(p *pattern) (*regexp2.Regexp, error) {
 	if err != nil {
 		return nil, ErrUnsupported
 	}
-	engine.MatchTimeout = matchTimeout
+	engine.MatchTimeout = timeout
 	return engine, nil
 }
 
@@ -175,7 +181,11 @@ func (r *Regexp) findLinear(text string, from int) (found []int, ok bool) {
 }
 
 func (r *Regexp) findBacktracking(text string, from int) ([]int, error) {
-	engine, err := r.backtracker()
+	build := r.backtracker
+	if r.timeouts.Load() >= maxTimeouts {
+		build = r.hasty
+	}
+	engine, err := build()
 	if err != nil {
 		return nil, err
 	}
@@ -184,6 +194,7 @@ func (r *Regexp) findBacktracking(text string, from int) ([]int, error) {
 	}
 	match, err := engine.FindStringMatchStartingAt(text, from)
 	if err != nil {
+		r.timeouts.Add(1)
 		return nil, ErrTimeout // regexp2's own message quotes the text
 	}
 	if match == nil {

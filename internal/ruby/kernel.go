@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 
+	"puppet-impact/internal/limit"
 	"puppet-impact/internal/printf"
 	"puppet-impact/internal/value"
 )
@@ -251,6 +252,8 @@ func (vm *VM) format(format *String, values []Value) Value {
 		vm.Append(out, piece)
 	})
 	switch {
+	case limit.Passed(err):
+		vm.CannotRun("%v", err)
 	case errors.Is(err, errNoKey):
 		vm.Raise(KeyError, "%v", err)
 	case err != nil && format.secrets() != nil:

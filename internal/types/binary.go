@@ -36,6 +36,9 @@ func NewBinary(s *value.String) *Binary { return &Binary{Bytes: s.Text, secret: 
 
 func (b *Binary) String() string { return base64.StdEncoding.EncodeToString([]byte(b.Bytes)) }
 
+// Size implements value.Sized.
+func (b *Binary) Size() int { return len(b.Bytes) }
+
 // Equal implements value.Rich.
 func (b *Binary) Equal(other value.Value) bool {
 	o, ok := other.(*Binary)

@@ -4,11 +4,15 @@ import (
 	"fmt"
 	"strings"
 
+	"puppet-impact/internal/limit"
 	"puppet-impact/internal/value"
 )
 
-// maxItems bounds what a number or an integer range may be unrolled to.
-const maxItems = 1 << 21
+// MaxItems bounds what a number, an integer range or a string may be unrolled to.
+const MaxItems = 1 << 21
+
+// ErrTooMany is the error for passing MaxItems.
+var ErrTooMany = limit.Errorf("refusing to make a list of more than %d items", MaxItems)
 
 // Iterator is what reverse_each, step and tree_each return. It cannot be stored in a variable or a catalog.
 type Iterator struct {
@@ -26,6 +30,9 @@ func (it *Iterator) String() string {
 
 // Equal implements value.Rich.
 func (it *Iterator) Equal(other value.Value) bool { return value.Value(it) == other }
+
+// Size implements value.Sized.
+func (it *Iterator) Size() int { return len(it.Items) * value.Overhead }
 
 // Data implements value.Rich.
 func (it *Iterator) Data() value.Value { return value.NewArray(it.Items...) }
@@ -122,6 +129,9 @@ func Items(v value.Value) ([]value.Value, error) {
 			items[i] = value.NewArray(entry.Key, entry.Value)
 		}
 	case *value.String:
+		if len(v.Text) > MaxItems {
+			return nil, ErrTooMany
+		}
 		at := 0
 		for character := range strings.SplitSeq(v.Text, "") {
 			items, at = append(items, v.Slice(at, at+len(character))), at+len(character)
@@ -132,8 +142,8 @@ func Items(v value.Value) ([]value.Value, error) {
 
 func unroll(b bounds) ([]value.Value, error) {
 	count := uint64(b.max - b.min + 1)
-	if count > maxItems {
-		return nil, fmt.Errorf("refusing to iterate over more than %d numbers", maxItems)
+	if count > MaxItems {
+		return nil, ErrTooMany
 	}
 	items := make([]value.Value, count)
 	for i := range items {

@@ -97,7 +97,7 @@ func graft(tree value.Value, path []value.Value, leaf value.Value) (_ value.Valu
 		branch, err := graft(tree.Get(path[0]), path[1:], leaf)
 		return tree.Merge(value.NewHash(value.Entry{Key: path[0], Value: branch})), err
 	case *value.Array:
-		if i, ok := path[0].(value.Int); ok && i >= 0 && i < maxItems {
+		if i, ok := path[0].(value.Int); ok && i >= 0 && i < MaxItems {
 			items := slices.Clone(tree.Items)
 			for len(items) <= int(i) {
 				items = append(items, value.Undef)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"puppet-impact/internal/limit"
 	"puppet-impact/internal/regex"
 	"puppet-impact/internal/value"
 )
@@ -34,7 +35,7 @@ func Parameterize(t value.Type, args []value.Value) (value.Value, error) {
 	}
 	// A loop can double a type on each turn, and every later use would have to walk all of it.
 	if len(spell(result, exact)) > maxSpelling {
-		return nil, fmt.Errorf("refusing to build a type that takes more than %d bytes to write", maxSpelling)
+		return nil, limit.Errorf("refusing to build a type that takes more than %d bytes to write", maxSpelling)
 	}
 	return result, nil
 }

@@ -3,6 +3,7 @@ package types
 import (
 	"math"
 	"slices"
+	"sync"
 	"unicode/utf8"
 
 	"puppet-impact/internal/regex"
@@ -165,9 +166,28 @@ func (t *patternType) Accepts(v value.Value) bool {
 func (t *patternType) has(text string) bool {
 	return len(t.patterns) == 0 || slices.ContainsFunc(t.patterns, func(pattern *regex.Regexp) bool {
 		matched, err := pattern.Match(text)
+		if err != nil {
+			unmatchable.Store(text, true)
+		}
 		// A match that cannot be run is an unknown, and unknowns pass.
 		return matched || err != nil
 	})
+}
+
+// unmatchable holds the texts on which a Pattern could not be run. Accepts has no other way to say so.
+var unmatchable sync.Map
+
+// Unmatchable reports whether a type may have accepted v only because a Pattern could not be run on it.
+func Unmatchable(v value.Value) (found bool) {
+	for range unmatchable.Range {
+		value.Leaves(v, func(leaf value.Value) {
+			if text, ok := leaf.(*value.String); ok && !found {
+				_, found = unmatchable.Load(text.Text)
+			}
+		})
+		break
+	}
+	return found
 }
 
 type regexpType struct {

@@ -9,6 +9,15 @@ const (
 	MaxDepth = 1000
 )
 
+// Overhead is the size of a value apart from what it holds.
+const Overhead = 16
+
+// Sized is a rich value that can be large.
+type Sized interface {
+	Value
+	Size() int
+}
+
 // Measure returns roughly how many bytes v takes when it is written out, and how deep it nests.
 // A collection works that out once.
 func Measure(v Value) (size, depth int) {
@@ -31,10 +40,9 @@ func (s *summary) add(part summary) {
 }
 
 func summarise(v Value) summary {
-	const overhead = 16
 	switch v := v.(type) {
 	case *String:
-		s := summary{size: uint32(min(overhead+len(v.Text), 2*MaxSize))}
+		s := summary{size: uint32(min(Overhead+len(v.Text), 2*MaxSize))}
 		if v.IsSecret() {
 			s.taint = HoldsSecret
 		}
@@ -48,15 +56,25 @@ func summarise(v Value) summary {
 		return summary{s.size, min(s.depth+1, 2*MaxDepth), s.taint | HoldsSecret}
 	case *Deferred:
 		return summarise(v.arguments())
+	case *Unknown:
+		// A part is a value of its own, which takes far more room than a short text.
+		s := summary{size: Overhead, taint: HoldsUnknown}
+		for _, part := range v.Parts {
+			s.add(summarise(part))
+			s.add(summary{size: 8 * Overhead})
+		}
+		return s
+	case Sized:
+		return summary{size: uint32(min(Overhead+v.Size(), 2*MaxSize)), taint: TaintOf(v)}
 	}
-	return summary{size: overhead, taint: TaintOf(v)}
+	return summary{size: Overhead, taint: TaintOf(v)}
 }
 
 func (c *summaryCache) of(items []Value, entries []Entry) (s summary) {
 	if bits := c.bits.Load(); bits != 0 {
 		return summary{uint32(bits), uint16(bits >> 32), Taint(bits >> 48)}
 	}
-	s.size = 16
+	s.size = Overhead
 	for _, item := range items {
 		s.add(summarise(item))
 	}
