@@ -93,7 +93,7 @@ func (r *compilation) run(ctx context.Context, w *workspace.Workspace, names []s
 	r.tellNotes(w)
 	if r.outDir == "" {
 		err = r.write(ctx, privateFile, func(out io.Writer) error { return r.compileAll(ctx, names, out) })
-	} else if err = os.MkdirAll(r.local(r.outDir), 0o700); err == nil {
+	} else if err = makeFolder(r.local(r.outDir)); err == nil {
 		err = r.compileAll(ctx, names, io.Discard)
 	}
 	if err != nil {

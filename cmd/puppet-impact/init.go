@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -35,6 +36,9 @@ what this machine lacks for an exact answer, and how to supply each thing. Run i
 					return nil
 				}
 				name, text := w.ProposeSettings()
+				if _, err := os.Lstat(name); err == nil {
+					return fmt.Errorf("%s is a symlink that leads to no file of the repo; remove it", name)
+				}
 				outcome = "Wrote " + name
 				return writeFile(name, []byte(text), publicFile)
 			})

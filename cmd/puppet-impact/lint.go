@@ -19,6 +19,7 @@ import (
 	"puppet-impact/impact"
 	"puppet-impact/internal/files"
 	"puppet-impact/internal/fleet"
+	"puppet-impact/internal/gitfs"
 	"puppet-impact/internal/phrase"
 	"puppet-impact/internal/workspace"
 )
@@ -174,7 +175,7 @@ func (l *linting) applyFixes(ctx context.Context, w *workspace.Workspace, nodes 
 		return report, nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
-		if err := replaceFile(filepath.Join(w.Dir, name), report.Source(name), texts[name]); err != nil {
+		if err := replaceFile(w.Dir, name, report.Source(name), texts[name]); err != nil {
 			return nil, err
 		}
 	}
@@ -188,7 +189,11 @@ func (l *linting) applyFixes(ctx context.Context, w *workspace.Workspace, nodes 
 }
 
 // replaceFile leaves alone a file that was edited during the run.
-func replaceFile(local, before, after string) error {
+func replaceFile(top, name, before, after string) error {
+	local := filepath.Join(top, name)
+	if !gitfs.Confined(top, local) {
+		return fmt.Errorf("%s leads out of the repo, so --fix does not edit it", name)
+	}
 	info, err := os.Stat(local)
 	if err != nil {
 		return err

@@ -15,8 +15,8 @@ func main() {
 	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() {
-		// Work that watches the context has ended by then. A read of standard input would not.
-		time.Sleep(time.Second)
+		// Work that watches the context has ended by then. Parsing, or a read of standard input, may not have.
+		time.Sleep(300 * time.Millisecond)
 		os.Exit(int(exitUnable))
 	})
 	c := &command{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv}

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"unicode"
 
+	"puppet-impact/internal/gitfs"
+
 	"github.com/google/renameio/v2/maybe"
 	"golang.org/x/term"
 )
@@ -63,7 +65,17 @@ func (c *command) writeTo(ctx context.Context, file string, mode fs.FileMode, re
 	return writeFile(c.local(file), result.Bytes(), mode)
 }
 
+func makeFolder(name string) error {
+	if err := gitfs.CheckLinks(name); err != nil {
+		return err
+	}
+	return os.MkdirAll(name, 0o700)
+}
+
 func writeFile(name string, data []byte, mode fs.FileMode) error {
+	if err := gitfs.CheckLinks(name); err != nil {
+		return err
+	}
 	write := maybe.WriteFile
 	switch info, err := os.Lstat(name); {
 	case err != nil:

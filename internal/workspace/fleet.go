@@ -7,9 +7,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"puppet-impact/internal/files"
 	"puppet-impact/internal/fleet"
+	"puppet-impact/internal/gitfs"
 	"puppet-impact/internal/standin"
 	"puppet-impact/internal/trace"
 )
@@ -83,7 +85,23 @@ func factsFromStream(stream io.Reader) (fleet.Source, error) {
 	return fleet.FromFile("standard input", data)
 }
 
+// checkLinks is gitfs.CheckLinks for a file, or for a folder and all that is directly in it.
+func checkLinks(local string) error {
+	entries, _ := os.ReadDir(local)
+	for _, entry := range entries {
+		if entry.Type()&fs.ModeSymlink != 0 {
+			if err := gitfs.CheckLinks(filepath.Join(local, entry.Name())); err != nil {
+				return err
+			}
+		}
+	}
+	return gitfs.CheckLinks(local)
+}
+
 func localFacts(local, label string) (fleet.Source, error) {
+	if err := checkLinks(local); err != nil {
+		return nil, fmt.Errorf("--facts: %w", err)
+	}
 	if isLocalDir(local) {
 		return fleet.FromFolder(os.DirFS(local), label)
 	}
@@ -124,6 +142,9 @@ func (w *Workspace) factsInRepo(name string) (fleet.Source, error) {
 func (w *Workspace) enc() (fleet.ENC, error) {
 	switch given, answers := w.options.ENC, w.Settings.ENCAnswers; {
 	case given != "" && isLocalDir(w.Local(given)):
+		if err := checkLinks(w.Local(given)); err != nil {
+			return nil, fmt.Errorf("--enc: %w", err)
+		}
 		return fleet.FolderENC(os.DirFS(w.Local(given)), given)
 	case given != "":
 		return fleet.CommandENC(given, w.options.Dir), nil

@@ -233,6 +233,9 @@ func (w *Workspace) allow(side *Side, flag, given string) (string, error) {
 	if files.InRepo(name) && w.Head.files.Has(name) && !isSymlink(local) {
 		return name, nil
 	}
+	if err := gitfs.CheckLinks(local); err != nil {
+		return "", fmt.Errorf("%s: %w", flag, err)
+	}
 	if _, err := os.Stat(local); err != nil {
 		return "", fmt.Errorf("%s: there is nothing at %s; check the path", flag, local)
 	}
