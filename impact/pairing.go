@@ -103,7 +103,7 @@ func Compare(ctx context.Context, p *Pairing) (*Report, error) {
 }
 
 func noCatalogIn(side Revision) doubt {
-	return doubt{"no catalog", side.Name + " has none for the node", "supply it, or leave the node out of both sides"}
+	return doubt{"no catalog", "there is none for the node in " + side.Name, "supply it, or leave the node out of both sides"}
 }
 
 func sizeOf(result *compiler.Result) int {

@@ -53,6 +53,7 @@ has no working catalog on the new side, or --fail-on is reached; differences alo
 		RunE: func(cmd *cobra.Command, args []string) error { return run.run(cmd.Context(), args[0], args[1]) },
 	}
 	run.addFlags(cmd.Flags())
+	c.addReportFlag(cmd.Flags())
 	run.addCatalogDiffFlags(cmd.Flags())
 	cmd.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(strings.ReplaceAll(name, "_", "-"))

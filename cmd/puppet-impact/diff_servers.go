@@ -62,7 +62,7 @@ func (r *differing) nodesOf(ctx context.Context, environment string) (nodes *fle
 		return nodes, nil, err
 	}
 	db, err := r.database(r.old)
-	if listed := r.options.Narrowing.Nodes; errors.Is(err, errNoPuppetDB) && len(listed) > 0 {
+	if listed := r.options.Narrowing.Nodes; errors.Is(err, errNoPuppetDB) && len(listed) > 0 && r.options.FactOverrides == nil {
 		return bareNodes(listed)
 	} else if err != nil {
 		return nil, nil, err
@@ -74,8 +74,10 @@ func (r *differing) nodesOf(ctx context.Context, environment string) (nodes *fle
 	if err != nil {
 		return nil, nil, err
 	}
-	nodes, err = taken.Fleet(taken.Source)
-	return nodes, notes, err
+	if nodes, err = taken.Fleet(taken.Source); err != nil {
+		return nil, nil, err
+	}
+	return nodes, notes, r.options.OverrideFacts(nodes)
 }
 
 // bareNodes leaves it to the servers to find the facts.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -11,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"puppet-impact/internal/gittest"
+	"puppet-impact/internal/puppettest"
 )
 
 func TestMain(m *testing.M) {
@@ -26,7 +28,9 @@ func TestMain(m *testing.M) {
 //	branch NAME         start a branch at HEAD and switch to it
 //	checkout NAME       switch to a branch
 //	mode PERM FILE      expect a file to have the octal permissions
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { testscript.Run(t, scriptParams(t, "script")) }
+
+func scriptParams(t *testing.T, dir string) testscript.Params {
 	onRepo := func(words int, do func(*gittest.Repo, []string)) func(*testscript.TestScript, bool, []string) {
 		return func(ts *testscript.TestScript, negated bool, args []string) {
 			if negated || len(args) != words {
@@ -35,11 +39,12 @@ func TestScripts(t *testing.T) {
 			do(gittest.At(ts, ts.MkAbs(".")), args)
 		}
 	}
-	testscript.Run(t, testscript.Params{
-		Dir: filepath.Join("testdata", "script"),
+	params := testscript.Params{
+		Dir: filepath.Join("testdata", dir),
 		Setup: func(env *testscript.Env) error {
 			home := t.TempDir()
-			env.Vars = append(env.Vars, "HOME="+home, "XDG_CACHE_HOME="+home, "LocalAppData="+home, "GIT_CONFIG_NOSYSTEM=1")
+			env.Vars = append(env.Vars, "HOME="+home, "USERPROFILE="+home, "XDG_CACHE_HOME="+home, "LocalAppData="+home, "GIT_CONFIG_NOSYSTEM=1")
+			env.Values["server"] = new(*puppettest.Server)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
@@ -50,7 +55,9 @@ func TestScripts(t *testing.T) {
 			"branch":   onRepo(1, func(r *gittest.Repo, args []string) { r.Branch(args[0]) }),
 			"checkout": onRepo(1, func(r *gittest.Repo, args []string) { r.Checkout(args[0]) }),
 		},
-	})
+	}
+	maps.Copy(params.Cmds, serverCommands())
+	return params
 }
 
 func expectExit(ts *testscript.TestScript, _ bool, args []string) {

@@ -41,6 +41,7 @@ The exit status is 1 if a catalog differs, or only one of the two compiles it.`,
 	addRevisionFlags(cmd.Flags(), &run.revision)
 	run.puppet.addFlags(cmd.Flags())
 	run.addFlags(cmd.Flags())
+	c.addReportFlag(cmd.Flags())
 	return cmd
 }
 
@@ -86,6 +87,7 @@ What PuppetDB itself does to a catalog is no difference.`,
 	}
 	addRevisionFlags(cmd.Flags(), &run.revision)
 	run.addFlags(cmd.Flags())
+	c.addReportFlag(cmd.Flags())
 	return cmd
 }
 

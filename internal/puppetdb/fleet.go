@@ -89,7 +89,7 @@ func (c *Client) choose(ctx context.Context, environment string, narrowing Narro
 		})
 	}
 	if len(nodes) == 0 {
-		return chosen, fmt.Errorf("%s has no active node in the environment %s; name the right one with --environment (it has: %s)",
+		return chosen, fmt.Errorf("%s has no active node in the environment %s; name one that it has: %s",
 			c, environment, cmp.Or(phrase.List(slices.Sorted(maps.Keys(environments)), 10), "none"))
 	}
 	if err := c.narrow(ctx, nodes, narrowing); err != nil {

@@ -28,7 +28,7 @@ type Options struct {
 }
 
 type document struct {
-	Nodes           map[string]*node     `json:",inline"`
+	Nodes           map[string]*node     `json:",embed"`
 	TotalPercentage float64              `json:"total_percentage"`
 	WithChanges     int                  `json:"with_changes"`
 	MostChanged     []map[string]float64 `json:"most_changed"`

@@ -23,12 +23,8 @@ func (w *Workspace) Fleet(ctx context.Context) (*fleet.Fleet, error) {
 	if err != nil {
 		return nil, err
 	}
-	overrides, err := parseOverrides("--fact", w.options.FactOverrides)
-	if err != nil {
+	if err := w.options.OverrideFacts(nodes); err != nil {
 		return nil, err
-	}
-	if len(overrides) > 0 {
-		nodes.Source = fleet.Overridden(nodes.Source, overrides)
 	}
 	enc, err := w.enc()
 	if enc != nil {
@@ -40,6 +36,15 @@ func (w *Workspace) Fleet(ctx context.Context) (*fleet.Fleet, error) {
 	// Catalogs from a guessed hierarchy prove nothing.
 	nodes.Whole = nodes.Whole && !w.Head.guessedHiera
 	return nodes, err
+}
+
+// OverrideFacts applies FactOverrides to a fleet.
+func (o Options) OverrideFacts(nodes *fleet.Fleet) error {
+	overrides, err := parseOverrides("--fact", o.FactOverrides)
+	if len(overrides) > 0 {
+		nodes.Source = fleet.Overridden(nodes.Source, overrides)
+	}
+	return err
 }
 
 func (w *Workspace) facts(ctx context.Context) (*fleet.Fleet, error) {

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/catjson"
 	"puppet-impact/internal/value"
 )
 
@@ -19,7 +20,9 @@ func (p *Pair) parameters(r, other *catalog.Resource, stored bool) {
 		own := r.Param(theirs.Name)
 		switch unknown := value.FirstUnknown(theirs.Value); {
 		case unknown != nil:
-			p.Unknowns = append(p.Unknowns, unknown.Cause)
+			if !slices.Contains(p.Unknowns, unknown.Cause) {
+				p.Unknowns = append(p.Unknowns, unknown.Cause)
+			}
 		case own == nil && stored && theirs.Value.Kind() == value.KindSensitive:
 			p.Unkept++
 		case own == nil || value.Eql(own.Value, theirs.Value):
@@ -115,7 +118,7 @@ func (p *Pair) standsFor(text string, exact value.Value) bool {
 		}
 		unkept = strings.HasPrefix(text, "Deferred({'name' => "+value.Quote(exact.Name)) && value.HasSecret(exact)
 	case *value.Regexp, value.Rich, value.Type:
-		return text == value.Display(exact)
+		return text == flattened(exact)
 	default:
 		return exact == value.Default && text == "default"
 	}
@@ -123,6 +126,24 @@ func (p *Pair) standsFor(text string, exact value.Value) bool {
 		p.Unkept++
 	}
 	return unkept
+}
+
+// flattened spells a rich value as the catalog API does. It goes by the value's data, which is all
+// that is known of one that was read from a catalog.
+func flattened(v value.Value) string {
+	data, ok := catjson.Data(v).(*value.Hash)
+	if !ok {
+		return value.Display(v)
+	}
+	switch text := catalog.Word(data.Field("__pvalue")); catalog.Word(data.Field("__ptype")) {
+	case "Regexp":
+		return value.Display(&value.Regexp{Source: text})
+	case "Default":
+		return "default"
+	case "Binary", "SemVer", "URI":
+		return text
+	}
+	return value.Display(v)
 }
 
 func sameButForNumbers(a, b string) bool {

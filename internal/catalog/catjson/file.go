@@ -3,10 +3,8 @@ package catjson
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/datafile"
@@ -14,11 +12,6 @@ import (
 
 // Extensions are those of the files that ReadFile takes.
 var Extensions = []string{".json", ".pson", ".yaml", ".yml"}
-
-// sensitiveTag matches how Ruby's YAML writes a Sensitive inside another value.
-var sensitiveTag = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)!ruby/object:\S*::Sensitive\r?\n( +)value:`)
-})
 
 // ReadFile reads a catalog that a user saved, in the format that its name suggests. The log lines that
 // `puppet catalog compile` prints ahead of it are skipped.
@@ -35,8 +28,6 @@ func ReadFile(name string, data []byte) (*catalog.Catalog, error) {
 	if extension == ".json" || extension == ".pson" {
 		return unmarshal(name, text)
 	}
-	// The parser keeps no tags, so a Sensitive is first spelt as JSON has it.
-	text = sensitiveTag().ReplaceAllString(text, "\n${1}"+typeKey+": Sensitive\n${1}"+valueKey+":")
 	document, err := datafile.ParseYAML(name, text, datafile.Options{MarkSecrets: true, RubyObjects: true})
 	if err != nil {
 		return nil, err

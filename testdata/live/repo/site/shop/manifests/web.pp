@@ -28,12 +28,11 @@ class shop::web (Integer $port, String $db_password) {
 
   exec { 'migrate':
     command     => '/usr/bin/shop-migrate',
-    environment => ['A=1', Sensitive("LOGIN=${db_password}")],
     refreshonly => true,
     subscribe   => [File['settings'], File['/etc/shop.secret']],
   }
 
   notify { 'values':
-    message => [/^shop\d+$/, default, 1.0, { 'zz' => 1, 'b' => 2, 3 => 'three' }],
+    message => [/^shop\d+$/, default, 1.0, Sensitive($db_password), { 'zz' => 1, 'b' => 2, 3 => 'three' }],
   }
 }
