@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/gitfs"
 )
 
 const (
@@ -25,7 +26,8 @@ const (
 	manifestFile = "snapshot.json"
 	exportsFile  = "exports.json"
 	queriesFile  = "queries.json"
-	factsDir     = "facts"
+	// FactsDir is the folder within a snapshot that has a file for each node.
+	FactsDir = "facts"
 
 	remedy = "take it again with `puppet-impact snapshot`"
 )
@@ -84,7 +86,7 @@ func isSnapshot(system fs.FS) bool {
 		return true
 	}
 	_, noQueries := fs.Stat(system, queriesFile)
-	_, noFacts := fs.Stat(system, factsDir)
+	_, noFacts := fs.Stat(system, FactsDir)
 	return noQueries == nil && noFacts == nil
 }
 
@@ -116,6 +118,9 @@ func readJSON[T any](system fs.FS, name string, into *T) error {
 
 // CheckTarget returns an error unless Write may use a folder: it is absent, empty or a snapshot.
 func CheckTarget(dir string) error {
+	if err := gitfs.CheckLinks(filepath.Join(dir, FactsDir)); err != nil {
+		return err
+	}
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -133,7 +138,7 @@ func (s *Snapshot) Write(dir string) error {
 	if err := CheckTarget(dir); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Join(dir, factsDir), 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Join(dir, FactsDir), 0o700); err != nil {
 		return err
 	}
 	queries := []storedQuery{}
@@ -164,7 +169,7 @@ func (s *Snapshot) writeFacts(dir string) error {
 		}
 		current[factsFile(node)] = true
 	}
-	all, err := fs.Glob(os.DirFS(dir), path.Join(factsDir, "*.json"))
+	all, err := fs.Glob(os.DirFS(dir), path.Join(FactsDir, "*.json"))
 	for _, name := range all {
 		if !current[name] {
 			err = errors.Join(err, os.Remove(filepath.Join(dir, name)))

@@ -117,4 +117,4 @@ func (s source) Identity(name string) string {
 }
 
 // factsFile is safe for any certname.
-func factsFile(node string) string { return path.Join(factsDir, url.QueryEscape(node)+".json") }
+func factsFile(node string) string { return path.Join(FactsDir, url.QueryEscape(node)+".json") }

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"time"
 
 	"puppet-impact/internal/fleet"
@@ -31,9 +33,12 @@ func (w *Workspace) liveFleet(ctx context.Context) (*fleet.Fleet, error) {
 	var err error
 	label := cmp.Or(w.options.Facts, w.Settings.Facts)
 	switch {
-	case label == "":
+	case label == "" || label == "-":
 		return nil, nil
 	case w.options.Facts != "":
+		if err := cmp.Or(checkLinks(w.Local(label)), checkLinks(filepath.Join(w.Local(label), snapshot.FactsDir))); err != nil {
+			return nil, fmt.Errorf("--facts: %w", err)
+		}
 		folder = os.DirFS(w.Local(label))
 	default:
 		if folder, err = fs.Sub(w.inRepo(label), label); err != nil {

@@ -118,7 +118,7 @@ func (p *Pair) standsFor(text string, exact value.Value) bool {
 		}
 		unkept = strings.HasPrefix(text, "Deferred({'name' => "+value.Quote(exact.Name)) && value.HasSecret(exact)
 	case *value.Regexp, value.Rich, value.Type:
-		return text == flattened(exact)
+		return text == value.Display(exact) || text == flattened(exact)
 	default:
 		return exact == value.Default && text == "default"
 	}
@@ -137,7 +137,7 @@ func flattened(v value.Value) string {
 	}
 	switch text := catalog.Word(data.Field("__pvalue")); catalog.Word(data.Field("__ptype")) {
 	case "Regexp":
-		return value.Display(&value.Regexp{Source: text})
+		return "/" + text + "/"
 	case "Default":
 		return "default"
 	case "Binary", "SemVer", "URI":
