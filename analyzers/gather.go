@@ -45,6 +45,9 @@ func (r *Run) add(rule string, f Finding) {
 	if f.Node != nil {
 		nodes, onRealNode, rank = append(slices.Clip(nodes), f.Node.Name), !f.Node.StandIn, "\xff"+f.Node.Name+"\x00"+rank
 	}
+	if f.Severity == rules.Error {
+		rank = "\x00" + rank
+	}
 	f.Node, f.Nodes = nil, nil
 	r.mu.Lock()
 	defer r.mu.Unlock()

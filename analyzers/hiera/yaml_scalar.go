@@ -38,7 +38,42 @@ sshd::permit_root: 'no'`,
 			pass.Report(finding)
 		}
 	}
+	c.reportRefusedModes(pass)
 }, shared)
+
+// reportRefusedModes makes an error of an octal number that a node reads and has as the mode of a file.
+func (c *corpus) reportRefusedModes(pass *analyzers.Pass) {
+	type suspect struct {
+		entry
+		node *datafile.Node
+	}
+	suspects := map[value.Int][]suspect{}
+	for _, e := range c.entries() {
+		e.scalars(func(n *datafile.Node, name string) {
+			if number, ok := n.Value.(value.Int); ok && trapOf(n) == octal && c.isUnmeant(e, n, name, octal) {
+				suspects[number] = append(suspects[number], suspect{e, n})
+			}
+		})
+	}
+	if len(suspects) == 0 {
+		return
+	}
+	pass.EachNode(func(node *analyzers.Node) {
+		if node.Catalog == nil || node.StandIn {
+			return
+		}
+		for _, file := range node.Graph().OfType("File") {
+			mode, isNumber := file.Get("mode").(value.Int)
+			for _, s := range suspects[mode] {
+				if isNumber && c.didRead(node, s.input()) {
+					finding := c.misreading(s.entry, s.node, octal)
+					finding.Node, finding.Severity = node, rules.Error
+					pass.Report(finding)
+				}
+			}
+		}
+	})
+}
 
 // trap is a way in which a plain scalar is not what it looks like.
 type trap uint8

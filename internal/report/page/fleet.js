@@ -2,7 +2,7 @@
 // a few dozen elements.
 
 const mapWidth = 348;
-const pitch = report.nodes.length <= 150 ? 21 : report.nodes.length <= 1200 ? 12 : 6;
+const [, pitch] = [[150, 21], [1200, 12], [4000, 6], [Infinity, 4]].find(([most]) => report.nodes.length <= most);
 const outcomeRanks = new Map([...outcomes.keys()].map((outcome, rank) => [outcome, rank]));
 
 let tiles = [];
