@@ -46,7 +46,7 @@ func expectAll(t *testing.T, output string, wanted ...string) {
 }
 
 func TestActionChecksAPullRequest(t *testing.T) {
-	s := newSandbox(t)
+	s := newScratch(t)
 	var action struct {
 		Runs struct{ Steps []struct{ ID, Run string } }
 	}
@@ -62,7 +62,7 @@ func TestActionChecksAPullRequest(t *testing.T) {
 }
 
 func TestGitLabJobChecksAMergeRequest(t *testing.T) {
-	s := newSandbox(t)
+	s := newScratch(t)
 	var jobs map[string]struct {
 		Script    []string
 		Artifacts struct {
@@ -86,7 +86,7 @@ func TestActionlintAcceptsTheWorkflow(t *testing.T) {
 	const file = ".github/workflows/puppet-impact.yml"
 	documented := recipe(t, file)
 	for _, workflow := range []string{documented, strings.ReplaceAll(documented, "OWNER/puppet-impact@VERSION", "./")} {
-		newSandbox(t).run(`git init -q; mkdir -p .github/workflows; echo "$WORKFLOW" > `+file+`; echo "$ACTION" > action.yml; actionlint`,
+		newScratch(t).run(`git init -q; mkdir -p .github/workflows; echo "$WORKFLOW" > `+file+`; echo "$ACTION" > action.yml; actionlint`,
 			"WORKFLOW="+workflow, "ACTION="+string(readAction(t)))
 	}
 }

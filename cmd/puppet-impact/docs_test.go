@@ -39,16 +39,16 @@ func needPrograms(t *testing.T, names ...string) {
 	}
 }
 
-// sandbox is a scratch folder with a copy of testdata/demo, and an environment free of the user's and of CI's.
-type sandbox struct {
+// scratch is a scratch folder with a copy of testdata/demo, and an environment free of the user's and of CI's.
+type scratch struct {
 	*testing.T
 	dir string
 	env []string
 }
 
-func newSandbox(t *testing.T) *sandbox {
+func newScratch(t *testing.T) *scratch {
 	needPrograms(t, "bash", "git")
-	s := &sandbox{T: t, dir: t.TempDir(), env: []string{
+	s := &scratch{T: t, dir: t.TempDir(), env: []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=Test", "GIT_COMMITTER_NAME=Test",
 		"EMAIL=test@example.com",
 	}}
@@ -59,7 +59,7 @@ func newSandbox(t *testing.T) *sandbox {
 }
 
 // run returns all that a script prints. The script must not fail.
-func (s *sandbox) run(script string, env ...string) string {
+func (s *scratch) run(script string, env ...string) string {
 	s.Helper()
 	cmd := exec.Command("bash", "-eo", "pipefail", "-c", script)
 	cmd.Dir, cmd.Env = s.dir, slices.Concat(s.env, env)
@@ -92,7 +92,7 @@ func examplesOf(page string) (examples []example) {
 	return examples
 }
 
-// TestExamplesRun runs the marked examples of each page, in order, in one shell in a sandbox. The marks are:
+// TestExamplesRun runs the marked examples of each page, in order, in one shell in a scratch. The marks are:
 //
 //	<!-- test -->          on the line before an sh or console block: each command must succeed
 //	<!-- test exit=1 -->   the same, but the last command exits with 1
@@ -112,7 +112,7 @@ func TestExamplesRun(t *testing.T) {
 			for _, e := range examples {
 				script += strings.ReplaceAll(e.command, "go run ./cmd/puppet-impact", "puppet-impact") + `printf '\0%d\0' $?` + "\n"
 			}
-			results := strings.Split(newSandbox(t).run(script), "\x00")
+			results := strings.Split(newScratch(t).run(script), "\x00")
 			for i, e := range examples {
 				if output, status := results[2*i], results[2*i+1]; status != e.status || !shows(output, e.output) {
 					t.Fatalf("$ %sexits with %s and prints:\n%s\nThe page has %s and:\n%s", e.command, status, output, e.status, e.output)
