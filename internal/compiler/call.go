@@ -100,6 +100,13 @@ func rubyFunction(ruby *plugins.Function) function {
 	}
 }
 
+// onContext calls a method of the context that a Hiera backend was given.
+func (k call) onContext() value.Value {
+	return k.inRuby(func(session *plugins.Session, at plugins.Scope) (value.Value, error) {
+		return session.CallContext(at, k.name, k.args, k.block)
+	})
+}
+
 func (k call) inRuby(run func(*plugins.Session, plugins.Scope) (value.Value, error)) value.Value {
 	c := k.f.c
 	c.enter(step{function: k.name, pos: k.pos})
@@ -117,6 +124,7 @@ func (t *translator) call(e *syntax.Call) expr {
 		block, blockRegion = t.body(nil, e.Lambda.Params, e.Lambda.Returns, e.Lambda.Body), t.region(e.Lambda, e.Lambda)
 	}
 	name, isMethod := e.Name, e.Style == syntax.MethodCall
+	onContext := isMethod && plugins.IsContextMethod(name)
 	return func(f *frame) value.Value {
 		k := call{f: f, name: name, pos: pos, args: args(f)}
 		if isMethod && len(k.args) == 1 && k.args[0].Kind() >= value.KindDeferred {
@@ -126,6 +134,9 @@ func (t *translator) call(e *syntax.Call) expr {
 		}
 		if block != nil {
 			k.block = &lambda{block, f, blockRegion}
+		}
+		if onContext && len(k.args) > 0 && plugins.IsContext(k.args[0]) {
+			return k.onContext()
 		}
 		return k.invoke(target)
 	}

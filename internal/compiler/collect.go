@@ -30,6 +30,7 @@ type collector struct {
 }
 
 // A collector is a value only so that it can be the operand of an arrow.
+func (*collector) IsHandle()                      {}
 func (*collector) Kind() value.Kind               { return value.KindRich }
 func (k *collector) String() string               { return "Catalog-Collector[" + k.typ.name + "]" }
 func (k *collector) Equal(other value.Value) bool { return value.Value(k) == other }

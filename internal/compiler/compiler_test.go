@@ -311,3 +311,22 @@ end
 		}
 	}
 }
+
+func TestRubyBackendAnswersEachNode(t *testing.T) {
+	f := open(t, `notify { n: message => lookup('who') }
+-- hiera.yaml --
+version: 5
+hierarchy: [{name: own, lookup_key: 'm::backend'}]
+-- modules/m/lib/puppet/functions/m/backend.rb --
+Puppet::Functions.create_function(:'m::backend') do
+  def backend(key, _options, context)
+    key == 'who' ? context.interpolate('%{trusted.certname}') : context.not_found
+  end
+end
+`, compiler.Options{})
+	for _, name := range []string{"n1", "n2"} {
+		if got := value.Display(param(t, f.Compile(t.Context(), node(name)), "Notify[n]", "message")); got != name {
+			t.Errorf("%s got %s", name, got)
+		}
+	}
+}

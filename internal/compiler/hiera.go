@@ -119,7 +119,7 @@ func (d *dataHost) CallBackend(at hierasim.Scope, backend *hierasim.Backend, key
 	if backend.Kind == hierasim.Hiera4Function {
 		return at.(*host).Call(backend.Function, nil, nil)
 	}
-	if function := c.ruby.Function(c.reads, backend.Function, backend.Module); function != nil {
+	if function := c.ruby.Function(c.reads, backend.Function, backend.Module); function != nil || c.function(backend.Function, "").get(c).it != nil {
 		return c.session().CallBackend(at.(*host), function, backend, key)
 	}
 	return c.outside(&value.Cause{

@@ -89,6 +89,9 @@ func attributeSet(native *restype.Type) map[string]bool {
 // findTypeName resolves a capitalised name that is not built in. With lacking set, the type may be
 // there all the same: it is an alias with a part that is not here, and which accepts anything.
 func (r *revision) findTypeName(reads *trace.Set, name string) found[value.Type] {
+	if name == "puppet::lookupcontext" {
+		return found[value.Type]{it: types.Any}
+	}
 	r.aliasLock.Lock()
 	defer r.aliasLock.Unlock()
 	root := r.resolveAlias(name)

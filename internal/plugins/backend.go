@@ -2,14 +2,14 @@ package plugins
 
 import (
 	"errors"
+	"slices"
+	"strings"
 
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
 	"puppet-impact/internal/value"
 )
-
-const contextTypeName = "Puppet::LookupContext"
 
 var (
 	contextClass = ruby.NewClass("Puppet::Pops::Lookup::Context", ruby.ObjectClass)
@@ -22,7 +22,7 @@ type lookupContext struct {
 	cache *ruby.Hash
 }
 
-// CallBackend calls a function as [hierasim.Host] describes.
+// CallBackend calls a backend as [hierasim.Host] describes. function is nil for one that is not written in Ruby.
 func (s *Session) CallBackend(scope Scope, function *Function, backend *hierasim.Backend, key []value.Value) (value.Value, error) {
 	if s.contexts[backend] == nil {
 		remember(&s.contexts, backend, &opaque{ruby.NewObject(contextClass, &lookupContext{backend, ruby.NewHash()})})
@@ -34,12 +34,43 @@ func (s *Session) CallBackend(scope Scope, function *Function, backend *hierasim
 	case hierasim.DataDig:
 		args = append([]value.Value{value.NewArray(key...)}, args...)
 	}
-	result, err := s.Call(backendScope{scope}, function, args, nil)
+	var result value.Value
+	var err error
+	if function == nil {
+		result, err = scope.Call(backend.Function, args, nil)
+	} else {
+		result, err = s.Call(backendScope{scope}, function, args, nil)
+	}
 	if errors.Is(err, errNotFound) {
 		return nil, nil
 	}
 	return result, err
 }
+
+// IsContext reports whether v is the context of a Hiera backend, whose methods Puppet code may call.
+func IsContext(v value.Value) bool {
+	handle, ok := v.(*opaque)
+	return ok && ruby.ClassOf(handle.object) == contextClass
+}
+
+// CallContext calls a method of the context that is the first of args.
+func (s *Session) CallContext(scope Scope, method string, args []value.Value, block Block) (value.Value, error) {
+	result, abort, err := s.run(scope, func() value.Value {
+		return s.vm.ToValue(s.vm.CallWithBlock(args[0].(*opaque).object, method, s.fromValues(args[1:]), s.toProc(block)))
+	})
+	if abort != nil {
+		code := unfinished{what: "the context's " + method, remedy: "stub the backend's keys in the settings", reach: &reach{open: true}, args: args}
+		return unknownFor(scope, abort, code), nil
+	}
+	return result, err
+}
+
+// contextMethods are those that Puppet declares for its own language.
+var contextMethods = strings.Fields(`not_found explain interpolate cache cache_all cache_has_key cached_value cached_entries
+	cached_file_data environment_name module_name`)
+
+// IsContextMethod reports whether a context has a method of that name.
+func IsContextMethod(name string) bool { return slices.Contains(contextMethods, name) }
 
 // backendScope keeps a backend that cannot be run from making the catalog partial: Hiera has its own
 // way with a source that cannot be asked.

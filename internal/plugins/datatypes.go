@@ -18,6 +18,7 @@ type boxed struct{ value.Value }
 // opaque is a Ruby object that passes through Puppet's dispatch as an argument, such as a scope.
 type opaque struct{ object *ruby.Object }
 
+func (*opaque) IsHandle()                      {}
 func (*opaque) Kind() value.Kind               { return value.KindRich }
 func (o *opaque) String() string               { return ruby.ClassOf(o.object).Name() }
 func (o *opaque) Data() value.Value            { return value.Str(o.String()) }

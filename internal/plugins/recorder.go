@@ -28,7 +28,7 @@ type exchange struct {
 func (e *exchange) nextKey() (value.Digest, bool) {
 	r := e.resource
 	switch {
-	case e.err != nil || !allSmall(e.value) || r != nil && !allSmall(r.Params):
+	case e.err != nil || !isComparable(e.value) || r != nil && !isComparable(r.Params):
 		return value.Digest{}, false
 	case r != nil:
 		return value.Fingerprint(e.key, value.Str(r.ref()), r.Params, value.Bool(r.Virtual), value.Bool(r.Exported)), true
@@ -98,7 +98,7 @@ func (s *recordedScope) LookupVar(name string) (value.Value, error) {
 }
 
 func (s *recordedScope) Call(name string, args []value.Value, block Block) (value.Value, error) {
-	s.spoiled = s.spoiled || block != nil
+	s.spoiled = s.spoiled || block != nil || !isShareable(args...)
 	got := s.ask(func(scope Scope) (a answer) {
 		a.value, a.err = scope.Call(name, slices.Clone(args), block)
 		return a

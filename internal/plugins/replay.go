@@ -63,7 +63,7 @@ type outcome struct {
 func (s *Session) replayOrRun(r *recordings, scope Scope, args []value.Value, run func(Scope) outcome) (value.Value, error) {
 	outer := s.recorder
 	defer func() { s.recorder = outer }()
-	if s.recorder = nil; !r.stateless || r.deficit.Load() > patience || !s.isPristine() || !allSmall(args...) {
+	if s.recorder = nil; !r.stateless || r.deficit.Load() > patience || !s.isPristine() || !isComparable(args...) {
 		result := run(scope)
 		return result.value, result.err
 	}
@@ -94,7 +94,7 @@ func (s *Session) record(r *recordings, key value.Digest, run func(Scope) outcom
 	result := run(&recordedScope{recorder: rec})
 	reads := own.Reads()
 	rec.reads.Add(reads.IDs...)
-	if !result.finished || rec.spoiled || !s.isPristine() || value.HasUnknown(result.value) {
+	if !result.finished || rec.spoiled || !s.isPristine() || !isShareable(result.value) {
 		return result.value, result.err
 	}
 	moves := make(map[value.Digest]*move, len(rec.log)+1)
@@ -124,10 +124,14 @@ func (s *Session) spoil() {
 	}
 }
 
-func allSmall(values ...value.Value) bool {
+func isShareable(values ...value.Value) bool {
+	return value.TaintOfAll(values)&(value.HoldsUnknown|value.HoldsHandle) == 0
+}
+
+func isComparable(values ...value.Value) bool {
 	for _, v := range values {
 		if v != nil {
-			if size, _ := value.Measure(v); size > maxAnswerSize || value.HasUnknown(v) {
+			if size, _ := value.Measure(v); size > maxAnswerSize || !isShareable(v) {
 				return false
 			}
 		}

@@ -23,9 +23,6 @@ func (s *Session) resolver(local map[string]*types.Alias) types.Resolver {
 		if alias := local[strings.ToLower(name)]; alias != nil {
 			return alias, nil
 		}
-		if name == contextTypeName {
-			return types.Any, nil
-		}
 		if s.loader.Alias != nil {
 			if t, err := s.loader.Alias(s.reads, name); t != nil || err != nil {
 				return t, err

@@ -9,6 +9,8 @@ type Taint uint8
 const (
 	HoldsSecret Taint = 1 << iota
 	HoldsUnknown
+	// HoldsHandle is for a Handle.
+	HoldsHandle
 )
 
 // TaintOf returns what v holds. A collection works it out once.
@@ -30,6 +32,8 @@ func TaintOf(v Value) Taint {
 		if v.IsSecret() {
 			return HoldsSecret
 		}
+	case Handle:
+		return HoldsHandle
 	}
 	return 0
 }

@@ -63,6 +63,13 @@ type Rich interface {
 	Data() Value
 }
 
+// Handle stands for a mutable thing of one compile, such as the context of a Hiera backend. It is the one
+// sort of value that no other node may be given.
+type Handle interface {
+	Rich
+	IsHandle()
+}
+
 type keyword Kind
 
 // Kind implements Value.
