@@ -31,7 +31,7 @@ type Repo struct {
 	// Top is the folder that the repo's own files are looked for in. It is "." unless it is set.
 	Top string
 	// Targets are paths that the user named. A manifest among them is checked even outside any module.
-	Targets []string
+	Targets map[string]bool
 	// Committed reports whether a file is under version control; nil means that all are.
 	Committed func(path string) bool
 
@@ -115,7 +115,7 @@ func (r *Repo) ModuleFolder(name string) string {
 // IsTemplate reports whether a file lies where template() and epp() look, or is a target outside any module.
 func (r *Repo) IsTemplate(name string) bool {
 	folder := r.ModuleFolder(name)
-	return folder == "templates" || folder == "" && path.Ext(name) != ".pp" && slices.Contains(r.Targets, name)
+	return folder == "templates" || folder == "" && path.Ext(name) != ".pp" && r.Targets[name]
 }
 
 // isManifest leaves out what a compile never loads: plans, examples, tests and served files.
@@ -127,7 +127,7 @@ func (r *Repo) isManifest(name string) bool {
 	case "manifests", "functions", "types":
 		return true
 	case "":
-		if slices.Contains(r.Targets, name) && !strings.Contains("/"+name, "/plans/") {
+		if r.Targets[name] && !strings.Contains("/"+name, "/plans/") {
 			return true
 		}
 	}

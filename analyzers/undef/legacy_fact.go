@@ -92,11 +92,12 @@ func reportLegacy(pass *analyzers.Pass, use flow.Use, differs bool) {
 		At: use.At, Key: use.Name, Explains: analyzers.Explanation{Code: compiler.UnknownVariable},
 		Message: use.Name + " is a legacy fact, which Puppet 8 agents do not send", Remedy: "use the structured fact instead",
 	}
-	if pass.Env.PuppetVersion == 7 || t.nodes > 0 && t.having[use.Name] >= t.nodes {
+	switch {
+	case pass.Env.PuppetVersion == 7 || t.nodes > 0 && t.having[use.Name] >= t.nodes:
 		finding.Severity = rules.Note
-	} else if use.Kind == flow.Free && use.ERB == nil {
+	case use.Kind == flow.Free && use.ERB == nil:
 		finding.Message += ", so the compile fails"
-	} else {
+	default:
 		finding.Message += ", so it is undef"
 	}
 	if modern := fleet.ModernFact(use.Name); modern != "" {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,7 +18,6 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/all"
 	"puppet-impact/impact"
-	"puppet-impact/internal/files"
 	"puppet-impact/internal/fleet"
 	"puppet-impact/internal/gitfs"
 	"puppet-impact/internal/phrase"
@@ -113,20 +113,21 @@ func (l *linting) repoOf(w *workspace.Workspace) *analyzers.Repo {
 	if !l.given {
 		return repo
 	}
+	repo.Targets = map[string]bool{}
 	for _, given := range l.options.Targets {
-		repo.Targets = append(repo.Targets, w.Path(given))
+		repo.Targets[w.Path(given)] = true
 	}
 	repo.Scope = func(name string) bool {
-		return slices.ContainsFunc(repo.Targets, func(target string) bool {
-			_, inside := files.Below(name, target)
-			return inside
-		})
+		for !repo.Targets[name] && name != path.Dir(name) {
+			name = path.Dir(name)
+		}
+		return repo.Targets[name]
 	}
 	return repo
 }
 
 func (l *linting) unchecked(w *workspace.Workspace, repo *analyzers.Repo) (notes []string) {
-	for _, target := range repo.Targets {
+	for _, target := range slices.Sorted(maps.Keys(repo.Targets)) {
 		if w.Head.Environment.ThirdParty(target) {
 			notes = append(notes, target+" is not the repo's own code, so it was not checked")
 		}

@@ -97,8 +97,8 @@ func (p *parser) run(f *File, template bool) (err *Error) {
 	} else {
 		s.scanManifest()
 	}
-	tokens := append(s.tokens, token{Span: Span{len(f.Text), len(f.Text)}})
-	*p = parser{grammar: p.grammar, file: f, tokens: tokens}
+	s.tokens = append(s.tokens, token{Span: Span{len(f.Text), len(f.Text)}})
+	*p = parser{grammar: p.grammar, file: f, tokens: s.tokens}
 	defer func() {
 		clear(p.tokens)
 		p.file = nil

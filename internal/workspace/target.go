@@ -32,14 +32,11 @@ func (w *Workspace) targetDir() (string, error) {
 		if !info.IsDir() {
 			local = filepath.Dir(local)
 		}
-		if local, err = localDir(local); err != nil {
-			return "", err
-		}
 		for common = cmp.Or(common, local); !holds(common, local) && common != filepath.Dir(common); {
 			common = filepath.Dir(common)
 		}
 	}
-	return common, nil
+	return localDir(common)
 }
 
 func holds(outer, inner string) bool {

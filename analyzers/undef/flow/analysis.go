@@ -13,8 +13,9 @@ type analysis struct {
 	repo     *analyzers.Repo
 	follower *Follower
 	result   *Result
-	// isTrial says that the analysis only measures what a class costs.
-	isTrial bool
+	depth    depth
+	// sketched says that some class was only sketched.
+	sketched bool
 
 	identities map[string]identity
 	constants  map[literal]value
@@ -59,9 +60,9 @@ type reportKey struct {
 	when formula
 }
 
-func newAnalysis(f *Follower, result *Result, budget int) *analysis {
+func newAnalysis(f *Follower, result *Result, d depth, budget int) *analysis {
 	return &analysis{
-		logic: newLogic(budget), follower: f, repo: f.Repo, result: result, alive: always,
+		logic: newLogic(budget), follower: f, depth: d, repo: f.Repo, result: result, alive: always,
 		identities: map[string]identity{}, constants: map[literal]value{}, compared: map[identity]*choices{},
 		classes: map[string]*scope{}, reported: map[reportKey]bool{},
 		lookups: map[identity]value{}, probed: map[string]bool{},
@@ -103,37 +104,6 @@ func (a *analysis) enter(source *analyzers.Source, definition syntax.Definition,
 	}
 	a.bindParams(signature.Params, isClass)
 	a.block(signature.Body)
-	s.complete = true
-	return s
-}
-
-// class returns the scope of a class. Other people's classes and costly ones are not followed: only
-// their names count.
-func (a *analysis) class(name string) *scope {
-	name = analyzers.Canonical(name)
-	if s, ok := a.classes[name]; ok {
-		return s
-	}
-	s := &scope{open: true}
-	a.classes[name] = s
-	definition := a.repo.ClassOrDefine(name)
-	if definition == nil {
-		return s
-	}
-	class, ok := definition.Node.(*syntax.Class)
-	if !ok {
-		return s
-	}
-	if a.repo.Reports(definition.Source.Path) && (a.isTrial || a.follower.isSimple(definition.Source, class)) {
-		return a.enter(definition.Source, class, true)
-	}
-	*s = *newScope(nil)
-	if class.Parent != "" {
-		s.inherit(a.class(class.Parent))
-	}
-	for _, name := range append(Assigns(class), "name", "title", "module_name") {
-		s.variables[name] = settled(opaque(a.fresh(), Any))
-	}
 	s.complete = true
 	return s
 }

@@ -11,6 +11,8 @@
 package flow
 
 import (
+	"slices"
+
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/syntax"
 	"puppet-impact/internal/trace"
@@ -117,17 +119,22 @@ type Result struct {
 
 // Follower analyses the files of one repo. It is safe for concurrent use.
 type Follower struct {
-	Repo   *analyzers.Repo
-	simple trace.Memo[*syntax.Class, bool]
+	Repo            *analyzers.Repo
+	sketches, names trace.Memo[*syntax.Class, sketch]
 }
 
 // Analyze follows the top level of a manifest or an EPP template, and each definition in it.
 func (f *Follower) Analyze(source *analyzers.Source) *Result {
 	result := new(Result)
 	run := func(follow func(*analysis)) {
-		if a := newAnalysis(f, result, maxSteps); !a.attempt(follow) {
-			result.TooComplex = true
+		before := *result
+		a := newAnalysis(f, result, sketching, maxSteps)
+		finished := a.attempt(follow)
+		if a.sketched && slices.ContainsFunc(result.Uses[len(before.Uses):], dependsOnConditions) {
+			*result = before
+			finished = newAnalysis(f, result, following, maxSteps).attempt(follow)
 		}
+		result.TooComplex = result.TooComplex || !finished
 	}
 	run(func(a *analysis) { a.topLevel(source) })
 	for _, definition := range source.Definitions {
@@ -136,13 +143,4 @@ func (f *Follower) Analyze(source *analyzers.Source) *Result {
 		}
 	}
 	return result
-}
-
-// isSimple reports whether a class is cheap enough to follow again for each body that reads from it.
-func (f *Follower) isSimple(source *analyzers.Source, class *syntax.Class) bool {
-	return f.simple.Get(nil, class, func(*trace.Set) bool {
-		trial := newAnalysis(f, nil, maxBorrowedSteps)
-		trial.isTrial = true
-		return trial.attempt(func(a *analysis) { a.enter(source, class, true) })
-	})
 }

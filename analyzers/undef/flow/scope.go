@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,6 +13,8 @@ import (
 type scope struct {
 	variables map[string]*variable
 	parent    *scope
+	// sketch has the variables of a class that is not followed, which are added as they are read.
+	sketch sketch
 	// open says that the class is not at hand, so it may set any variable.
 	open bool
 	// complete says that a class's body was followed to its end. Until then it may set more.
@@ -42,7 +45,7 @@ func (s *scope) inherit(parent *scope) {
 
 func (s *scope) names(yield func(string) bool) {
 	for ; s != nil; s = s.parent {
-		for name := range s.variables {
+		for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(s.variables)), maps.Keys(s.sketch)) {
 			if !yield(name) {
 				return
 			}
@@ -116,7 +119,7 @@ func (a *analysis) find(s *scope, name string) *variable {
 	if s.open {
 		return settled(opaque(a.intern("$"+name), Any))
 	}
-	inner := s.variables[name]
+	inner := a.own(s, name)
 	if inner != nil && a.without(a.path, inner.set) == never {
 		return inner
 	}
