@@ -29,13 +29,13 @@ func nameOf(r *catalog.Resource) name { return name{r.Type, r.Title} }
 // Catalogs aligns copies of two catalogs of one node.
 func Catalogs(old, current *catalog.Catalog) *Pair {
 	p := &Pair{Old: withExportsApart(old), New: withExportsApart(current)}
-	places := make(map[name]int, len(p.Old.Resources))
-	for i, r := range p.Old.Resources {
-		places[nameOf(r)] = i
+	byName := make(map[name]*catalog.Resource, len(p.Old.Resources))
+	for _, r := range p.Old.Resources {
+		byName[nameOf(r)] = r
 	}
 	for _, r := range p.New.Resources {
-		if i, shared := places[nameOf(r)]; shared {
-			p.resources(p.Old.Resources[i], r)
+		if was := byName[nameOf(r)]; was != nil {
+			p.resources(was, r)
 		}
 	}
 	if p.Old.Stored {

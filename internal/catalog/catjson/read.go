@@ -248,8 +248,13 @@ func envelope(data value.Value, key string) value.Value {
 	return data
 }
 
-func words(list value.Value) (all []string) {
-	for _, item := range catalog.Items(list) {
+func words(list value.Value) []string {
+	array, ok := list.(*value.Array)
+	if !ok {
+		return nil
+	}
+	all := make([]string, 0, len(array.Items))
+	for _, item := range array.Items {
 		if word := catalog.Word(item); word != "" {
 			all = append(all, word)
 		}
