@@ -83,7 +83,8 @@ func (r *Run) collect() *Result {
 			Related: g.Related, Flow: g.Flow, Fixes: g.Fixes, Ordering: g.Ordering,
 			Fingerprint: rules.Fingerprint(c.rule, c.file, c.key, strconv.Itoa(occurrences[id])),
 		})
-		id.text = strings.Join(strings.Fields(file.line(c.line)), "")
+		line := file.line(c.line)
+		id.text = strings.Join(strings.Fields(line[:min(len(line), maxExcerpt)]), "")
 		result.identities = append(result.identities, id)
 	}
 	return result
@@ -103,7 +104,7 @@ func (r *Run) settleSeverity(g *gathered) {
 // identity is what can tell a finding in another revision.
 type identity struct {
 	rule, key, file string
-	// text is the source line without its white space.
+	// text is the start of the source line, without its white space.
 	text string
 }
 

@@ -13,7 +13,7 @@ import (
 // At returns the location of a node or a span in the source.
 func (s *Source) At(n syntax.Node) rules.Location {
 	span := n.Range()
-	column := func(offset int) int { return offset - strings.LastIndexByte(s.Text[:offset], '\n') }
+	column := func(offset int) int { return offset - s.LineStart(s.Line(offset)) + 1 }
 	return rules.Location{
 		File: s.Path, Line: s.Line(span.Start), Column: column(span.Start),
 		EndLine: s.Line(span.End), EndColumn: column(span.End),
@@ -25,20 +25,12 @@ func (s *Source) Replace(n syntax.Node, text, title string, safe bool) []rules.F
 	return []rules.Fix{{Title: title, Safe: safe, Edits: []rules.Edit{{Location: s.At(n), Text: text}}}}
 }
 
-// At returns the location of a position, whose column counts characters. It is zero for nil.
+// At returns the location of a position. It is zero for nil.
 func (r *Repo) At(pos *catalog.Pos) rules.Location {
 	if pos == nil {
 		return rules.Location{}
 	}
-	at := rules.Location{File: pos.File, Line: pos.Line, Column: 1}
-	characters := 0
-	for offset := range r.page(pos.File).line(pos.Line) + "\n" {
-		if characters++; characters == pos.Column {
-			at.Column = offset + 1
-			break
-		}
-	}
-	return at
+	return rules.Location{File: pos.File, Line: pos.Line, Column: max(pos.Column, 1)}
 }
 
 // page is a file as lines.

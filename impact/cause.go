@@ -45,6 +45,14 @@ type place struct {
 	atBase bool
 }
 
+// side returns the lines of a hunk in the place's revision.
+func (p place) side(h hunk) lineRange {
+	if p.atBase {
+		return h.before
+	}
+	return h.after
+}
+
 func cluesOf(change *diff.Change) *clues {
 	c := &clues{words: wordSet{}, title: wordsOf(cmp.Or(change.New, change.Old).Title)}
 	note := func(pos *catalog.Pos, atBase bool) {
@@ -93,8 +101,8 @@ func sidesOf(unified string) (removed, added string) {
 	return sides[0].String(), sides[1].String()
 }
 
-// cause picks among the touches of a change's nodes. reach counts how many of them each one reaches.
-func (c *clues) cause(reach map[touch]int) *Cause {
+// best returns the touch that fits best. reach counts how many of the change's nodes each one reaches.
+func (c *clues) best(reach map[touch]int) *Cause {
 	var best *Cause
 	var bestScore, bestReach int
 	for _, t := range slices.SortedFunc(maps.Keys(reach), compareTouches) {
@@ -144,11 +152,9 @@ func (c *clues) fit(t touch) (score, line int) {
 }
 
 func (c *clues) fitKey(t touch) (score, line int) {
-	line = cmp.Or(t.key.NewLine, t.edit.lineAfter(t.key.OldLine))
-	for _, h := range t.edit.hunks() {
-		if h.after.distance(line) == 0 {
-			score = max(score, c.wordScore(h))
-		}
+	line = t.line()
+	for _, h := range hunksAt(t.edit.hunks(), line) {
+		score = max(score, c.wordScore(h))
 	}
 	switch {
 	case slices.Contains(c.keys, t.key.Key):
@@ -166,11 +172,7 @@ func (c *clues) wordScore(h hunk) int {
 // distance returns how far a hunk is from the nearest place in its file.
 func (c *clues) distance(file string, h hunk) (nearest int, inFile bool) {
 	for _, p := range c.places {
-		lines := h.after
-		if p.atBase {
-			lines = h.before
-		}
-		if distance := lines.distance(p.line); p.file == file && (!inFile || distance < nearest) {
+		if distance := p.side(h).distance(p.line); p.file == file && (!inFile || distance < nearest) {
 			nearest, inFile = distance, true
 		}
 	}

@@ -36,13 +36,14 @@ type changeSet struct {
 	// dirs holds every folder above a file that comes or goes.
 	dirs map[string]bool
 
-	mu      sync.Mutex
-	judged  int
-	changed []changedInput
+	mu     sync.Mutex
+	judged int
+	// changed is parallel to changedIDs, which ascend.
+	changed    []changedInput
+	changedIDs []trace.ID
 }
 
 type changedInput struct {
-	id      trace.ID
 	touches []touch
 	// gains are the keys that a data file gains. Each reaches the nodes that also looked it up.
 	gains []touch
@@ -77,10 +78,9 @@ func (c *changeSet) touches(reads *trace.Set) (found []touch) {
 		id, ok := c.before.Inputs().Find(key)
 		return ok && reads.Has(id)
 	}
-	for _, input := range c.changedInputs() {
-		if !reads.Has(input.id) {
-			continue
-		}
+	ids, changed := c.changedInputs()
+	for _, i := range reads.Among(ids) {
+		input := changed[i]
 		found = append(found, input.touches...)
 		for _, gain := range input.gains {
 			if lookedUp(trace.Input{Kind: trace.Key, Name: gain.key.Key}) || lookedUp(anyKey) {
@@ -91,15 +91,15 @@ func (c *changeSet) touches(reads *trace.Set) (found []touch) {
 	return found
 }
 
-func (c *changeSet) changedInputs() []changedInput {
+func (c *changeSet) changedInputs() ([]trace.ID, []changedInput) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for inputs := c.before.Inputs().Inputs(); c.judged < len(inputs); c.judged++ {
 		if touches, gains := c.judge(inputs[c.judged]); touches != nil || gains != nil {
-			c.changed = append(c.changed, changedInput{trace.ID(c.judged), touches, gains})
+			c.changedIDs, c.changed = append(c.changedIDs, trace.ID(c.judged)), append(c.changed, changedInput{touches, gains})
 		}
 	}
-	return c.changed
+	return c.changedIDs, c.changed
 }
 
 func (c *changeSet) judge(input trace.Input) (touches, gains []touch) {
@@ -119,10 +119,8 @@ func (c *changeSet) judge(input trace.Input) (touches, gains []touch) {
 		}
 	case e == nil:
 	case input.Kind == trace.DataKey:
-		keys := e.keys().Keys
-		i, ok := slices.BinarySearchFunc(keys, input.Name, func(k datafile.KeyChange, name string) int { return strings.Compare(k.Key, name) })
-		if ok {
-			touches = []touch{{e, trace.DataKey, &keys[i]}}
+		if key := e.keyChange(input.Name); key != nil {
+			touches = []touch{{e, trace.DataKey, key}}
 		}
 	case e.differs(input.Kind):
 		touches = []touch{{edit: e, kind: input.Kind}}
@@ -208,6 +206,9 @@ func (c *changeSet) firstAt(name string) *edit {
 
 // loadsFile reports whether the node read the file, rather than only noticing that it is there.
 func (t touch) loadsFile() bool { return t.kind != trace.Exists && t.kind != trace.Listing }
+
+// line returns where the touch's key is at the head, or was.
+func (t touch) line() int { return cmp.Or(t.key.NewLine, t.edit.lineAfter(t.key.OldLine)) }
 
 func (t touch) keyName() string {
 	if t.key == nil {

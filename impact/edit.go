@@ -55,6 +55,15 @@ func newEdit(name string, change *gitfs.Change, before, after *files.Tree) *edit
 	return e
 }
 
+// keyChange returns what becomes of a top-level key, or nil if it stays as it is.
+func (e *edit) keyChange(name string) *datafile.KeyChange {
+	keys := e.keys().Keys
+	if i, ok := slices.BinarySearchFunc(keys, name, func(k datafile.KeyChange, name string) int { return strings.Compare(k.Key, name) }); ok {
+		return &keys[i]
+	}
+	return nil
+}
+
 func textOf(blob *files.Blob) string {
 	if blob == nil {
 		return ""

@@ -98,9 +98,10 @@ func (c *checker) breakage(o *outcome) rules.Finding {
 		Rule: brokenRule.ID, Severity: brokenRule.Severity, Location: o.breakage.Location, Message: o.breakage.Message,
 		Fingerprint: rules.Fingerprint(brokenRule.ID, o.breakage.File, o.name),
 	}
+	nodes := []*outcome{o}
 	if o.breakage.File != "" && !c.Head.Environment.ThirdParty(o.breakage.File) {
 		finding.Excerpt = c.head.repo.Excerpt(finding.File, finding.Line)
-	} else if cause, _ := causeOf(&clues{words: wordsOf(finding.Message)}, []*outcome{o}); cause != nil {
+	} else if cause := newSuspects(nodes).cause(&clues{words: wordsOf(finding.Message)}, nodes); cause != nil {
 		finding.Location = cause.Location
 		if o.breakage.File != "" {
 			finding.Related = []rules.Step{{Location: o.breakage.Location, Message: "where it shows"}}

@@ -105,8 +105,9 @@ func group(nodes []*outcome) []Change {
 	}
 	var changes []Change
 	index := map[identity]int{}
+	suspects := newSuspects(nodes)
 	for _, d := range order {
-		cause, names := causeOf(d.clues, reached[d])
+		cause, names := suspects.cause(d.clues, reached[d]), namesOf(reached[d])
 		id := identity{d.resource, d.action, d.effect == diff.Destroy, *cmp.Or(cause, &Cause{})}
 		i, ok := index[id]
 		if !ok {
@@ -126,15 +127,11 @@ func group(nodes []*outcome) []Change {
 	return changes
 }
 
-func causeOf(c *clues, nodes []*outcome) (cause *Cause, names []string) {
-	reach := map[touch]int{}
+func namesOf(nodes []*outcome) (names []string) {
 	for _, node := range nodes {
 		names = append(names, node.name)
-		for _, t := range node.touches {
-			reach[t]++
-		}
 	}
-	return c.cause(reach), slices.Compact(names)
+	return slices.Compact(names)
 }
 
 func planOf(nodes []*outcome) Plan {

@@ -2,6 +2,7 @@ package impact
 
 import (
 	"slices"
+	"sort"
 	"strings"
 	"unicode"
 
@@ -65,12 +66,15 @@ func slideDown(before string, edits []udiff.Edit) []udiff.Edit {
 }
 
 func joinAdjacent(edits []udiff.Edit) (joined []udiff.Edit) {
-	for _, e := range edits {
-		if last := len(joined) - 1; last >= 0 && joined[last].End == e.Start {
-			joined[last].End, joined[last].New = e.End, joined[last].New+e.New
-		} else {
-			joined = append(joined, e)
+	for i := 0; i < len(edits); {
+		var text strings.Builder
+		run := udiff.Edit{Start: edits[i].Start, End: edits[i].Start}
+		for ; i < len(edits) && edits[i].Start == run.End; i++ {
+			run.End = edits[i].End
+			text.WriteString(edits[i].New)
 		}
+		run.New = text.String()
+		joined = append(joined, run)
 	}
 	return joined
 }
@@ -140,15 +144,14 @@ func (e *edit) firstLine() int {
 
 // lineAfter returns where a line of the base lies at the head.
 func (e *edit) lineAfter(line int) int {
-	shift := 0
-	for _, h := range e.hunks() {
-		if line < h.before.start {
-			break
-		}
-		if line < h.before.end {
-			return h.line
-		}
-		shift = h.after.end - h.before.end
+	hunks := e.hunks()
+	next := sort.Search(len(hunks), func(i int) bool { return hunks[i].before.start > line })
+	if next == 0 {
+		return max(line, 1)
 	}
-	return max(line+shift, 1)
+	h := hunks[next-1]
+	if line < h.before.end {
+		return h.line
+	}
+	return max(line+h.after.end-h.before.end, 1)
 }

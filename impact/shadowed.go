@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"puppet-impact/internal/datafile"
 	"puppet-impact/internal/phrase"
@@ -30,30 +31,43 @@ func (c *checker) shadowedEdits(nodes []*outcome) (findings []rules.Finding) {
 	if c.Settings.SeverityOf(shadowedRule.ID, shadowedRule.Severity) == rules.Off {
 		return nil
 	}
-	var holders map[string][]trace.ID
+	holders := sync.OnceValue(func() map[string][]trace.ID { return keyHolders(c.inputs()) })
+	readersOf := c.dataReaders(nodes)
 	for _, e := range c.changes.edits {
-		file, consulted := c.inputs().Find(trace.Input{Kind: trace.DataFile, Path: e.path})
-		if !consulted || !c.head.repo.Reports(e.path) || c.Settings.Ignores(e.path) {
+		readers := readersOf[e.path]
+		if readers == nil || !c.head.repo.Reports(e.path) || c.Settings.Ignores(e.path) {
 			continue
 		}
-		if holders == nil {
-			holders = keyHolders(c.inputs())
-		}
-		var readers []*outcome
-		for _, o := range nodes {
-			if o.reads.Has(file) && !o.StandIn {
-				readers = append(readers, o)
-			}
-		}
+		suppressions := sync.OnceValue(func() rules.Suppressions { return rules.ParseSuppressions(textOf(e.versions().after)) })
 		for _, key := range e.keys().Keys {
-			s := c.shadowingOf(e, key, readers, holders[key.Key])
+			s := c.shadowingOf(e, key, readers, holders()[key.Key])
 			if len(s.hidden) > 0 && (key.Action == datafile.Modified || key.Action == datafile.Added && !s.reached) &&
-				!rules.ParseSuppressions(textOf(e.versions().after)).Covers(shadowedRule.ID, key.NewLine) {
+				!suppressions().Covers(shadowedRule.ID, key.NewLine) {
 				findings = append(findings, c.shadowed(e, key, s))
 			}
 		}
 	}
 	return findings
+}
+
+// dataReaders returns the real nodes that consult each edited data file.
+func (c *checker) dataReaders(nodes []*outcome) map[string][]*outcome {
+	var ids []trace.ID
+	for name := range c.changes.byPath {
+		if id, consulted := c.inputs().Find(trace.Input{Kind: trace.DataFile, Path: name}); consulted {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	readers, inputs := map[string][]*outcome{}, c.inputs().Inputs()
+	for _, o := range nodes {
+		for _, i := range o.reads.Among(ids) {
+			if name := inputs[ids[i]].Path; !o.StandIn {
+				readers[name] = append(readers[name], o)
+			}
+		}
+	}
+	return readers
 }
 
 func keyHolders(table *trace.Table) map[string][]trace.ID {
@@ -70,10 +84,8 @@ func (c *checker) shadowingOf(e *edit, key datafile.KeyChange, readers []*outcom
 	s, inputs := shadowing{hidden: map[string][]string{}}, c.inputs().Inputs()
 	for _, o := range readers {
 		var read []string
-		for _, id := range holders {
-			if o.reads.Has(id) {
-				read = append(read, inputs[id].Path)
-			}
+		for _, i := range o.reads.Among(holders) {
+			read = append(read, inputs[holders[i]].Path)
 		}
 		switch {
 		case slices.Contains(read, e.path), key.Action == datafile.Added && (o.changed() || len(read) == 1 && !c.ranksAbove(read[0], e.path)):
@@ -94,7 +106,7 @@ func (c *checker) ranksAbove(a, b string) bool {
 
 func (c *checker) editsKey(name, key string) bool {
 	e := c.changes.byPath[name]
-	return e != nil && slices.ContainsFunc(e.keys().Keys, func(k datafile.KeyChange) bool { return k.Key == key })
+	return e != nil && e.keyChange(key) != nil
 }
 
 func (c *checker) shadowed(e *edit, key datafile.KeyChange, s shadowing) rules.Finding {

@@ -44,7 +44,7 @@ func isIdle(node *analyzers.Node, r *catalog.Resource) bool {
 	mayDeclare := func(skip compiler.Skip) bool { return !skip.Closed || skip.Declares }
 	subscribesToNone := r.Get("subscribe") != nil && len(catalog.Items(r.Get("subscribe"))) == 0
 	return !subscribesToNone && len(g.Dangling) == 0 && !slices.ContainsFunc(node.Skipped, mayDeclare) &&
-		len(g.Refreshers(g.VertexOf(r))) == 0
+		!g.IsRefreshed(g.VertexOf(r))
 }
 
 // idleExecs gathers, for each declaration, what all the nodes do with it.

@@ -16,16 +16,16 @@ import (
 // canary is in every file outside the repo, and so must be in no output.
 const canary = "yellowbird"
 
-// sandbox is a repo with a folder beside it that it must leave alone, and a listener that it must not call.
-type sandbox struct {
+// enclosure is a repo with a folder beside it that it must leave alone, and a listener that it must not call.
+type enclosure struct {
 	*fixture
 	listener net.Listener
 	places   *strings.Replacer
 }
 
-func newSandbox(t *testing.T) *sandbox {
+func newEnclosure(t *testing.T) *enclosure {
 	t.Helper()
-	s := &sandbox{fixture: newFixture(t)}
+	s := &enclosure{fixture: newFixture(t)}
 	var err error
 	s.listener, err = new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	s.check(err)
@@ -49,7 +49,7 @@ func newSandbox(t *testing.T) *sandbox {
 }
 
 // plant commits files. One named "NAME -> TARGET" is a symlink.
-func (s *sandbox) plant(files []txtar.File) {
+func (s *enclosure) plant(files []txtar.File) {
 	s.Branch("change")
 	for _, file := range files {
 		if name, target, isLink := strings.Cut(file.Name, " -> "); isLink {
@@ -61,7 +61,7 @@ func (s *sandbox) plant(files []txtar.File) {
 	s.Commit()
 }
 
-func (s *sandbox) expectContained(commands ...string) {
+func (s *enclosure) expectContained(commands ...string) {
 	s.t.Helper()
 	guarded := func() map[string]string {
 		all := s.contents("../outside")
@@ -107,7 +107,7 @@ func TestSandbox(t *testing.T) {
 		}
 		heading := archive.Files[start]
 		t.Run(strings.TrimPrefix(heading.Name, "case "), func(t *testing.T) {
-			s := newSandbox(t)
+			s := newEnclosure(t)
 			s.plant(archive.Files[start+1 : end])
 			commands := readingCommands
 			if len(heading.Data) > 0 {
@@ -133,7 +133,7 @@ var rubyAttempts = []string{
 
 func TestRubyStaysInTheSandbox(t *testing.T) {
 	t.Setenv("SANDBOX_CANARY", canary)
-	s := newSandbox(t)
+	s := newEnclosure(t)
 	var code, levels strings.Builder
 	for i, attempt := range rubyAttempts {
 		attempt = s.places.Replace(attempt)
@@ -162,7 +162,7 @@ func TestRubyStaysInTheSandbox(t *testing.T) {
 }
 
 func TestAUsersOwnSymlinksAreFollowed(t *testing.T) {
-	s := newSandbox(t)
+	s := newEnclosure(t)
 	s.link("vendor", "../outside/modules")
 	s.link("report", "../outside/text")
 	s.Write("environment.conf", "modulepath = $basemodulepath\n")

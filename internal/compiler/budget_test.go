@@ -2,10 +2,12 @@ package compiler_test
 
 import (
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/compiler"
 	"puppet-impact/internal/value"
 )
@@ -74,5 +76,23 @@ func TestRubyPastALimitIsUnknown(t *testing.T) {
 		if got := message(t, "$type = Array notify { n: message => inline_template('<%= "+code+" %>') }"); !value.HasUnknown(got) {
 			t.Errorf("%s: got %s", code, value.Inspect(got))
 		}
+	}
+}
+
+func TestManyCollectorsFindTheSameWithinFewSteps(t *testing.T) {
+	f := open(t, `
+		define d { 10.each |$n| { @notify { "${title}-${n}": } } }
+		300.each |$n| {
+			d { "d${n}": tag => "t${n}" }
+			if $n % 2 == 0 { Notify <| tag == "T${n}" |> } else { Notify <| title == "D${n}-3" |> }
+		}
+		Notify <| title == 'd1-5' |> { tag => 'late' }
+		Notify <| tag == 'late' |> { message => 'found' }`, compiler.Options{})
+	f.Tighten(100_000, 0, 0)
+	result := f.Compile(t.Context(), node("n1"))
+	param(t, result, "Notify[d1-5]", "message")
+	notifies := slices.DeleteFunc(result.Catalog.Resources, func(r *catalog.Resource) bool { return r.Type != "Notify" })
+	if want := 150*10 + 150 + 1; len(notifies) != want {
+		t.Errorf("%d are collected, want %d", len(notifies), want)
 	}
 }

@@ -18,6 +18,8 @@ type collector struct {
 	typ      *resourceType
 	exported bool
 	query    query
+	// term, unless it is zero, is one that all the query's finds have.
+	term     term
 	override *override
 	// unrealized are the references of a call of realize that have not been found yet.
 	unrealized []value.Value
@@ -51,7 +53,7 @@ func (t *translator) collector(e *syntax.Collector) expr {
 		if len(attributes.list) > 0 {
 			k.override = &override{settings: attributes.evaluate(f, nil), source: f.scope.source(), pos: pos}
 		}
-		k.query = queryOf(f)
+		k.query, k.term = queryOf(f)
 		if e.Exported && !slices.Contains(c.collects, k.typ.name) {
 			c.collects = append(c.collects, k.typ.name)
 		}
@@ -61,28 +63,33 @@ func (t *translator) collector(e *syntax.Collector) expr {
 }
 
 // query translates a search expression. Its operands are evaluated once, where the collector stands.
-func (t *translator) query(e syntax.Expr) func(*frame) query {
+func (t *translator) query(e syntax.Expr) func(*frame) (query, term) {
 	if e == nil {
-		return func(*frame) query { return func(*resource) value.Value { return value.True } }
+		return func(*frame) (query, term) { return func(*resource) value.Value { return value.True }, term{} }
 	}
 	test, ok := e.(*syntax.Binary)
 	pos := t.pos(e)
 	if !ok {
-		return func(f *frame) query {
+		return func(f *frame) (query, term) {
 			panic(f.c.errorf(pos, Evaluation, "", "a search must compare an attribute with a value"))
 		}
 	}
 	if test.Op == syntax.OpAnd || test.Op == syntax.OpOr {
 		left, right, decisive := t.query(test.Left), t.query(test.Right), value.Bool(test.Op == syntax.OpOr)
-		return func(f *frame) query {
-			sides := [2]query{left(f), right(f)}
+		return func(f *frame) (query, term) {
+			var sides [2]query
+			sides[0], _ = left(f)
+			sides[1], _ = right(f)
 			return func(r *resource) value.Value {
 				return first(decisive, 2, func(i int) value.Value { return sides[i](r) })
-			}
+			}, term{}
 		}
 	}
 	attribute, wanted := t.expr(test.Left), t.expr(test.Right)
-	return func(f *frame) query { return f.comparison(pos, test.Op, value.Display(attribute(f)), wanted(f)) }
+	return func(f *frame) (query, term) {
+		name, v := value.Display(attribute(f)), wanted(f)
+		return f.comparison(pos, test.Op, name, v), requiredTerm(test.Op, name, v)
+	}
 }
 
 func (f *frame) comparison(pos *catalog.Pos, op syntax.Op, attribute string, wanted value.Value) query {
@@ -125,6 +132,7 @@ func (c *compilation) tagQuery(pos *catalog.Pos, wanted value.Value) query {
 
 // runCollectors reports whether any collector found something new.
 func (c *compilation) runCollectors() (foundMore bool) {
+	c.searchIndex = map[*resourceType]map[term][]*resource{}
 	for _, k := range c.collectors {
 		before := len(k.collected)
 		switch {
@@ -156,7 +164,7 @@ func (c *compilation) collect(k *collector) {
 		return
 	}
 	var fresh []*resource
-	for _, r := range c.ofType[k.typ.index] {
+	for _, r := range c.candidates(k) {
 		if !r.given && !k.has[r] && (!k.exported || r.Exported) && c.selects(k, r) {
 			fresh = append(fresh, r)
 		}

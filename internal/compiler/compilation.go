@@ -40,7 +40,9 @@ type compilation struct {
 	inclusions []catalog.Inclusion
 
 	collectors []*collector
-	arrows     []arrow
+	// searchIndex is nil while it would be out of date.
+	searchIndex map[*resourceType]map[term][]*resource
+	arrows      []arrow
 	// appended holds what arrows add to the array of a before or notify attribute.
 	appended  map[*value.Array][]value.Value
 	overrides []*override // of resources that were not declared yet

@@ -102,7 +102,7 @@ func (c *compilation) tag(pos *catalog.Pos, r *resource, tags value.Value) {
 			if names == nil {
 				c.refuse(pos, "%s is not a valid tag", value.Inspect(tag))
 			}
-			r.Tags = r.Tags.With(names...)
+			r.Tags, c.searchIndex = r.Tags.With(names...), nil
 		}
 	}
 }
@@ -169,7 +169,7 @@ func (c *compilation) add(r *resource, key string) {
 
 func (c *compilation) insert(r *resource, key string) {
 	c.claim(r, key)
-	r.index = len(c.resources)
+	r.index, c.searchIndex = len(c.resources), nil
 	c.resources = append(c.resources, r)
 	if grow := int(r.typ.index) + 1 - len(c.ofType); grow > 0 {
 		c.ofType = append(c.ofType, make([][]*resource, grow)...)

@@ -180,8 +180,9 @@ func (c *compilation) matchNode(s *site, name string) (*definition, *captures) {
 	if d := s.nodes[name]; d != nil {
 		return d, nil
 	}
+	text := value.Str(name)
 	for _, candidate := range s.patterns {
-		if groups := c.find(candidate.node.pos, candidate.pattern, value.Str(name)); groups != nil {
+		if groups := c.find(candidate.node.pos, candidate.pattern, text); groups != nil {
 			return candidate.node, groups
 		}
 	}

@@ -51,6 +51,8 @@ type Regexp struct {
 	Flags  Flags
 
 	pattern *pattern
+	// required is text that every match holds, which settles most misses without an engine.
+	required string
 	// linear and resumed are nil for a pattern that is too large for regexp. resumed is given one
 	// character before the place to search from, so that anchors see it.
 	linear, resumed    func() *regexp.Regexp
@@ -82,7 +84,7 @@ func Compile(source string, flags Flags) (*Regexp, error) {
 		return nil, err
 	}
 	r = &Regexp{
-		Source: source, Flags: flags, pattern: p,
+		Source: source, Flags: flags, pattern: p, required: p.longestLiteral(),
 		linear:      sync.OnceValue(func() *regexp.Regexp { return compileLinear(p, "", "") }),
 		resumed:     sync.OnceValue(func() *regexp.Regexp { return compileLinear(p, `\A(?s:..*?)(`, ")") }),
 		backtracker: sync.OnceValues(func() (*regexp2.Regexp, error) { return compileBacktracker(p, matchTimeout) }),
@@ -121,6 +123,9 @@ func compileBacktracker(p *pattern, timeout time.Duration) (*regexp2.Regexp, err
 
 // Match reports whether the pattern occurs in text. The error is ErrTimeout or ErrUnsupported.
 func (r *Regexp) Match(text string) (bool, error) {
+	if !strings.Contains(text, r.required) {
+		return false, nil
+	}
 	if r.suitsLinear(text) && !r.mayStartEmptyLastLine(text) {
 		if engine := r.linear(); engine != nil {
 			return engine.MatchString(text), nil
@@ -134,7 +139,7 @@ func (r *Regexp) Match(text string) (bool, error) {
 // each group (-1 for one that took no part). It returns nil when there is no match. Anchors and
 // lookbehind see the text before from.
 func (r *Regexp) Find(text string, from int) ([]int, error) {
-	if from > len(text) {
+	if from > len(text) || !strings.Contains(text[from:], r.required) {
 		return nil, nil
 	}
 	if r.suitsLinear(text) {

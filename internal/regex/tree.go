@@ -1,5 +1,7 @@
 package regex
 
+import "unicode"
+
 type operator uint8
 
 const (
@@ -90,4 +92,20 @@ func (n *node) width() (least int, fixed bool) {
 		return least, fixed
 	}
 	return 0, false
+}
+
+// longestLiteral returns the longest run of plain ASCII characters outside all groups.
+func (p *pattern) longestLiteral() string {
+	if p.root.op != opSequence || p.unsupported {
+		return ""
+	}
+	var run, longest []byte
+	for _, sub := range p.root.subs {
+		if sub.op != opSet || len(sub.set) != 1 || sub.set[0].lo != sub.set[0].hi || sub.set[0].lo > unicode.MaxASCII {
+			run = nil
+		} else if run = append(run, byte(sub.set[0].lo)); len(run) > len(longest) {
+			longest = run
+		}
+	}
+	return string(longest)
 }

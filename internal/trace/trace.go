@@ -143,6 +143,25 @@ func (s *Set) Has(id ID) bool {
 	return s != nil && (s.bits.Test(uint(id)) || slices.Contains(s.few, id))
 }
 
+// Among returns the indexes, in order, of the ids that were read. They must ascend. It takes the time of
+// the smaller of the two, so a large change costs a node no more than its own reads.
+func (s *Set) Among(ids []ID) (indexes []int) {
+	if s != nil && len(ids) > maxFew && uint(len(ids)) > 8*(s.bits.Count()+maxFew) {
+		for _, id := range s.IDs() {
+			if i, found := slices.BinarySearch(ids, id); found {
+				indexes = append(indexes, i)
+			}
+		}
+		return indexes
+	}
+	for i, id := range ids {
+		if s.Has(id) {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
 // IDs returns the inputs that were read, in order of their numbers.
 func (s *Set) IDs() []ID {
 	if s == nil {

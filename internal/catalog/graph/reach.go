@@ -170,19 +170,16 @@ func (g *Graph) Refreshed(v Vertex) (found []Vertex) {
 	return found
 }
 
-// Refreshers returns the resources whose change refreshes v, however indirectly.
-func (g *Graph) Refreshers(v Vertex) (found []Vertex) {
+// IsRefreshed reports whether the change of any resource refreshes v.
+func (g *Graph) IsRefreshed(v Vertex) (found bool) {
 	g.Walk(v, Earlier, func(e Edge, far Vertex) Next {
 		if !e.Refresh {
 			return Ignore
 		}
-		if g.IsNative(far) {
-			found = append(found, far)
+		if found = g.IsNative(far); found {
+			return Finish
 		}
-		if g.PassesRefresh(far) {
-			return Follow
-		}
-		return Halt
+		return Follow
 	})
 	return found
 }
