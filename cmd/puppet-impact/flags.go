@@ -33,7 +33,7 @@ func (c *command) addSharedFlags(flags *pflag.FlagSet) {
 	flags.IntVar(&c.jobs, "jobs", 0, "work on `N` nodes at once (default: one for each core)")
 	flags.BoolVar(&c.noCache, "no-cache", false, "neither use nor keep traces of earlier runs")
 	flags.StringVar(&c.format, "format", "text", "write the report as `FORMAT`: "+strings.Join(report.Names(), ", "))
-	flags.StringVar(&c.output, "output", "", "write to `FILE` instead of standard output")
+	flags.StringVarP(&c.output, "output", "o", "", "write to `FILE` instead of standard output")
 	flags.BoolVar(&c.full, "full", false, "do not shorten long lists in the text report")
 }
 

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -79,14 +80,17 @@ func (c *command) survey(ctx context.Context, w *workspace.Workspace, outcome st
 	})
 }
 
-// costliest describes the gaps that reach most nodes.
+// costliest describes the gaps that reach most nodes, one for each remedy.
 func costliest(gaps map[string][]string) (lines []string) {
 	order := slices.SortedFunc(maps.Keys(gaps), func(a, b string) int { return cmp.Or(len(gaps[b])-len(gaps[a]), cmp.Compare(a, b)) })
-	for i, gap := range order {
-		if i == shownGaps {
-			return append(lines, fmt.Sprintf("%d more, which `puppet-impact compile --out DIR` lists", len(order)-i))
+	remedies := map[string]bool{}
+	for _, gap := range order {
+		if remedy := gap[strings.LastIndex(gap, ";")+1:]; len(lines) < shownGaps && !remedies[remedy] {
+			lines, remedies[remedy] = append(lines, fmt.Sprintf("%s: %s", phrase.Count(len(gaps[gap]), "node"), gap)), true
 		}
-		lines = append(lines, fmt.Sprintf("%s: %s", phrase.Count(len(gaps[gap]), "node"), gap))
+	}
+	if left := len(order) - len(lines); left > 0 {
+		lines = append(lines, fmt.Sprintf("%d more, which `puppet-impact compile --out DIR` lists", left))
 	}
 	return lines
 }

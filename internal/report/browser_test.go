@@ -1,3 +1,6 @@
+// The race detector has nothing to find here, and would double the long build of the browser driver.
+//go:build !race
+
 package report
 
 import (

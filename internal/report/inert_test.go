@@ -97,7 +97,7 @@ func checkWorkflowCommands(t *testing.T, output string) {
 
 var (
 	// hostMarkup is what GitHub or GitLab acts on in rendered text that is not code.
-	hostMarkup = regexp.MustCompile(`[@#!$&~%/<\[]|:\w+:|\w-\d`)
+	hostMarkup  = regexp.MustCompile(`[@#!$&~%/<\[]|:\w+:|\w-\d`)
 	codeOrCount = regexp.MustCompile(`<code>[^<]*</code>|\d+ nodes?`)
 )
 

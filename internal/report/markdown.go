@@ -48,7 +48,9 @@ func writeComment(w io.Writer, r *impact.Report, _ Options) error {
 }
 
 // WriteStepSummary writes the Markdown report at the size that suits the summary of a GitHub job.
-func WriteStepSummary(w io.Writer, r *impact.Report) error { return writeMarkdown(w, r, maxSummaryBytes) }
+func WriteStepSummary(w io.Writer, r *impact.Report) error {
+	return writeMarkdown(w, r, maxSummaryBytes)
+}
 
 func writeMarkdown(w io.Writer, r *impact.Report, room int) error {
 	var m *markdown
@@ -159,7 +161,7 @@ func (m *markdown) doubts(doubts []impact.Doubt) {
 		return
 	}
 	m.paragraph("#### Uncertain")
-	list(m, doubts, min(m.items, maxDetails), "cause", func(doubt impact.Doubt) {
+	list(m, mergeDoubts(doubts, maxDetails), min(m.items, maxDetails), "cause", func(doubt impact.Doubt) {
 		m.line("- **%s**: %s: %s", phrase.Count(len(doubt.Nodes), "node"), prose(doubt.What), prose(doubt.Why))
 		m.line("  - On %s", nodeList(doubt.Nodes))
 		m.help(doubt.Remedy)

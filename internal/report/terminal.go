@@ -21,6 +21,8 @@ const (
 	maxDiffLines  = 24
 	maxFindings   = 100
 	maxLineLength = 600
+	// Longer values are set one above the other, where the eye can compare them.
+	maxInlineValue = 50
 )
 
 // terminal writes lines in which nothing from the repo can move the cursor or begin a line of its own.

@@ -132,12 +132,33 @@ func (t *terminal) outcomes(nodes *impact.Nodes) {
 		t.heading("Nodes")
 	}
 	for _, row := range rows {
-		t.outcome(row)
+		t.outcome(row, t.nodes(row.names))
 	}
 }
 
-func (t *terminal) outcome(row outcomeRow) {
-	t.line("  %s  %s", t.paint(fmt.Sprintf("%d %s", len(row.names), row.label), row.color), t.nodes(row.names))
+func (t *terminal) outcome(row outcomeRow, nodes string) {
+	t.line("  %s  %s", t.paint(fmt.Sprintf("%d %s", len(row.names), row.label), row.color), nodes)
+}
+
+// mergeDoubts makes one of the doubts that differ only in what they are about, as do those of all the
+// modules that are not installed. It names at most limit things in each.
+func mergeDoubts(doubts []impact.Doubt, limit int) (merged []impact.Doubt) {
+	var things [][]string
+	places := map[[2]string]int{}
+	for _, doubt := range doubts {
+		key := [2]string{doubt.Why, doubt.Remedy}
+		i, known := places[key]
+		if !known {
+			i, places[key] = len(merged), len(merged)
+			merged, things = append(merged, impact.Doubt{Why: doubt.Why, Remedy: doubt.Remedy}), append(things, nil)
+		}
+		things[i], merged[i].Nodes = append(things[i], doubt.What), append(merged[i].Nodes, doubt.Nodes...)
+	}
+	for i := range merged {
+		slices.Sort(merged[i].Nodes)
+		merged[i].What, merged[i].Nodes = phrase.List(things[i], limit), slices.Compact(merged[i].Nodes)
+	}
+	return merged
 }
 
 func (t *terminal) doubts(doubts []impact.Doubt) {
@@ -145,7 +166,7 @@ func (t *terminal) doubts(doubts []impact.Doubt) {
 		return
 	}
 	t.heading("Uncertain")
-	each(t, doubts, maxDetails, "  ", "cause", func(doubt impact.Doubt) {
+	each(t, mergeDoubts(doubts, t.limit(maxDetails)), maxDetails, "  ", "cause", func(doubt impact.Doubt) {
 		t.line("  - %s: %s", doubt.What, doubt.Why)
 		t.line("    on %s: %s", phrase.Count(len(doubt.Nodes), "node"), t.nodes(doubt.Nodes))
 		t.help("    ", doubt.Remedy)

@@ -6,6 +6,7 @@ import (
 	"github.com/fatih/color"
 
 	"puppet-impact/impact"
+	"puppet-impact/internal/phrase"
 	"puppet-impact/rules"
 )
 
@@ -14,8 +15,8 @@ const maxBriefItems = 3
 // brief is what a git hook prints: a few lines, and in full only the errors that stop the commit.
 func (t *terminal) brief(r *impact.Report) {
 	t.verdict(r.Impact)
-	for _, row := range outcomeRows(&r.Nodes) {
-		t.outcome(row)
+	for _, row := range outcomeRows(&impact.Nodes{Failed: r.Nodes.Failed, Changed: r.Nodes.Changed, Repaired: r.Nodes.Repaired}) {
+		t.outcome(row, phrase.Nodes(row.names, maxBriefItems))
 	}
 	if len(r.Changes) > 0 {
 		t.line("  %s", r.Plan.Summary())
@@ -27,7 +28,11 @@ func (t *terminal) brief(r *impact.Report) {
 	}
 	t.findings(findings[:errors])
 	each(t, findings[errors:], maxBriefItems, "", "finding", t.findingLine)
+	if slices.ContainsFunc(findings[errors:], func(f rules.Finding) bool { return len(f.Nodes) > 0 }) &&
+		slices.ContainsFunc(r.Fleet.Members, func(m impact.Member) bool { return m.StandIn }) {
+		t.line("%s what fails on a stand-in stops no commit; give the hook real nodes with --facts", t.paint("note:", color.FgCyan))
+	}
 	if len(r.Changes)+len(r.Doubts)+len(findings[errors:]) > 0 || t.capped {
-		t.line("%s", t.paint("`puppet-impact check --staged` shows the detail.", color.Faint))
+		t.line("%s", t.paint("`puppet-impact check --staged`, with the flags of this hook, shows the detail.", color.Faint))
 	}
 }

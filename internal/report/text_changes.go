@@ -91,6 +91,8 @@ func (t *terminal) parameter(p impact.Parameter, bothSides bool) {
 		})
 	case p.Note != "":
 		t.line("      %s: %s", p.Name, p.Note)
+	case bothSides && min(len(p.Old), len(p.New)) > maxInlineValue:
+		t.line("      %s:\n      | %s\n      | %s", p.Name, t.paint("-"+p.Old, color.FgRed), t.paint("+"+p.New, color.FgGreen))
 	case bothSides:
 		t.line("      %s: %s -> %s", p.Name, t.paint(cmp.Or(p.Old, "(not set)"), color.FgRed), t.paint(cmp.Or(p.New, "(not set)"), color.FgGreen))
 	default:

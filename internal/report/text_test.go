@@ -58,3 +58,30 @@ func TestJSONHasNoNull(t *testing.T) {
 		t.Errorf("an empty report of check is:\n%s", got)
 	}
 }
+
+func TestDoubtsWithOneRemedyAreOneEntry(t *testing.T) {
+	got := render(t, "text", &impact.Report{Impact: &impact.Impact{Doubts: []impact.Doubt{
+		{What: "module a", Why: "it is absent", Remedy: "fetch it", Nodes: []string{"n1", "n2"}},
+		{What: "a key", Why: "it is private", Remedy: "stub it", Nodes: []string{"n1"}},
+		{What: "module b", Why: "it is absent", Remedy: "fetch it", Nodes: []string{"n2", "n3"}},
+	}}}, Options{})
+	if want := "  - module a, module b: it is absent\n    on 3 nodes: n[1-3]\n    help: fetch it\n  - a key:"; !strings.Contains(got, want) {
+		t.Errorf("got:\n%s\nwant in it:\n%s", got, want)
+	}
+}
+
+func TestLongValuesStandOneAboveTheOther(t *testing.T) {
+	r, long := fleetWide(10, 1), strings.Repeat("x", maxInlineValue)
+	r.Changes[0].Variants[0].Parameters = []impact.Parameter{{Name: "source", Old: long + "1", New: long + "2"}}
+	if got := render(t, "text", r, Options{}); !strings.Contains(got, "| -"+long+"1\n      | +"+long+"2\n") {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
+func TestBriefReportSaysThatStandInsStopNothing(t *testing.T) {
+	r := fleetWide(10, 1)
+	r.Fleet.Members[0].StandIn, r.Findings[0].Severity = true, rules.Warning
+	if got := render(t, "text", r, Options{Brief: true}); !strings.Contains(got, "stops no commit") || strings.Contains(got, "port = ") {
+		t.Errorf("got:\n%s", got)
+	}
+}
