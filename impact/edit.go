@@ -84,6 +84,8 @@ func (e *edit) differs(kind trace.Kind) bool {
 		return false
 	case kind == trace.DataFile:
 		return e.keys().Loadability || !loads(v.before) || !loads(v.after)
+	case kind == trace.Document && e.class.Purpose == rules.EnvironmentConf:
+		return !slices.Equal(settingLines(v.before), settingLines(v.after))
 	case v.before == nil || v.after == nil:
 		return true
 	case kind == trace.Document:
@@ -124,7 +126,7 @@ func (e *edit) inert() bool {
 	switch extension := path.Ext(e.path); e.class.Purpose {
 	case rules.HieraData:
 		return !e.differs(trace.DataFile) && len(e.keys().Keys) == 0
-	case rules.HieraConfig, rules.ModuleMetadata, rules.ToolSettings:
+	case rules.HieraConfig, rules.ModuleMetadata, rules.ToolSettings, rules.EnvironmentConf:
 		return !e.differs(trace.Document)
 	case rules.Manifest:
 		return !e.differs(trace.Manifest)
@@ -135,8 +137,6 @@ func (e *edit) inert() bool {
 		return extension == ".rb" && !strings.Contains(e.path, "/facts.d/") && !e.differs(trace.Ruby)
 	case rules.Template:
 		return extension == ".epp" && !e.differs(trace.EPP) || extension == ".erb" && !e.differs(trace.ERB)
-	case rules.EnvironmentConf:
-		return e.sameSettings()
 	}
 	return false
 }
@@ -144,16 +144,12 @@ func (e *edit) inert() bool {
 // matters reports whether the edit may mean something to Puppet, or to anything else.
 func (e *edit) matters() bool { return e.class.Purpose != rules.Documentation && !e.inert() }
 
-// sameSettings compares two versions of environment.conf without their comments and blank lines.
-func (e *edit) sameSettings() bool {
-	settings := func(blob *files.Blob) (lines []string) {
-		for line := range strings.Lines(textOf(blob)) {
-			if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-				lines = append(lines, line)
-			}
+// settingLines returns environment.conf without its comments and blank lines.
+func settingLines(blob *files.Blob) (lines []string) {
+	for line := range strings.Lines(textOf(blob)) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			lines = append(lines, line)
 		}
-		return lines
 	}
-	v := e.versions()
-	return !v.unreadable && slices.Equal(settings(v.before), settings(v.after))
+	return lines
 }

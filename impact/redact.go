@@ -37,7 +37,8 @@ func (s *secrets) collect(c *catalog.Catalog) {
 		for _, param := range r.Params {
 			if sensitive, ok := param.Value.(*value.Sensitive); ok {
 				value.Leaves(value.MarkSecret(sensitive.Value), note)
-			} else if value.HasSecret(param.Value) {
+			}
+			if value.HasSecret(param.Value) {
 				value.Leaves(param.Value, note)
 			}
 		}

@@ -58,7 +58,7 @@ func lookAlikesInCode(pass *analyzers.Pass, s *analyzers.Source, known func() ma
 				continue
 			}
 			seen[e] = true
-			if !slices.Contains(textAttributes, name) && !strings.HasSuffix(name, "type") && !known().has(name, homeOf(s, n)) {
+			if !slices.Contains(textAttributes, name) && !strings.HasSuffix(name, "type") && !spellsOut(given, e) && !known().has(name, homeOf(s, n)) {
 				pass.Report(analyzers.Finding{
 					At: s.At(e), Key: name, Message: "this is " + what + ", not undef", Remedy: "write undef, in lower case and without quotes",
 					Fixes: s.Replace(e, "undef", "Use undef", false),
@@ -68,6 +68,12 @@ func lookAlikesInCode(pass *analyzers.Pass, s *analyzers.Source, known func() ma
 		e, isExpr := n.(syntax.Expr)
 		return !isExpr || !syntax.IsType(e)
 	})
+}
+
+// spellsOut reports whether a selector gives the word for a value that it has just found to be undef.
+func spellsOut(given, word syntax.Expr) bool {
+	selector, ok := given.(*syntax.Selector)
+	return ok && slices.ContainsFunc(selector.Options, func(option *syntax.Entry) bool { return option.Value == word && isUndef(option.Key) })
 }
 
 // valueGiven returns the expression that a node uses as a value, and the name that it goes by.

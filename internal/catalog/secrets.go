@@ -35,12 +35,7 @@ func (r *Resource) Guard(name string, v value.Value) value.Value {
 	return v
 }
 
-func conceal(v value.Value) value.Value {
-	if v.Kind() == value.KindSensitive {
-		return v
-	}
-	return value.NewSensitive(v)
-}
+func conceal(v value.Value) value.Value { return value.NewSensitive(Unwrap(v)) }
 
 // settingName is the key that an ini_setting or one of its relatives manages.
 func (r *Resource) settingName() string {

@@ -55,7 +55,7 @@ func (e *Environment) layoutOf(reads *trace.Set) *layout {
 }
 
 func (e *Environment) readConf(reads *trace.Set) (map[string]setting, error) {
-	blob, err := e.Tree.Read(reads, trace.Bytes, e.ConfPath())
+	blob, err := e.Tree.Read(reads, trace.Document, e.ConfPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

@@ -97,7 +97,7 @@ func TestMissesAreTraced(t *testing.T) {
 	for _, id := range reads.IDs() {
 		got = append(got, env.Tree.Inputs().Inputs()[id])
 	}
-	for _, want := range []trace.Input{{Kind: trace.Bytes, Path: "environment.conf"}, {Kind: trace.Exists, Path: "site/m"}} {
+	for _, want := range []trace.Input{{Kind: trace.Document, Path: "environment.conf"}, {Kind: trace.Exists, Path: "site/m"}} {
 		if !slices.Contains(got, want) {
 			t.Errorf("%v is not in %v", want, got)
 		}

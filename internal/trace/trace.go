@@ -27,7 +27,7 @@ const (
 	EPP
 	Ruby
 	ERB
-	// Document is all the data in the YAML or JSON file Path, such as a hiera.yaml.
+	// Document is all the data in the YAML or JSON file Path, such as a hiera.yaml, or the settings in environment.conf.
 	Document
 	// DataFile is that Hiera consulted Path, and so depends on whether it loads. A file that is
 	// absent is as good as one without keys.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/analyzers"
 	"puppet-impact/internal/phrase"
 	"puppet-impact/internal/syntax"
 )
@@ -183,7 +184,7 @@ func (a *analysis) reportMissing(use Use, searched *scope) {
 		return
 	case class == "":
 		use.Kind, use.Elsewhere = Free, searched != nil && a.assignsAnywhere(bare)
-	case !searched.complete:
+	case !searched.complete && (analyzers.Canonical(class) != a.owner || a.assignsAnywhere(bare)):
 		return
 	default:
 		use.Kind = NotInClass

@@ -27,6 +27,7 @@ func (c *comparison) show(name string, old, current value.Value, hidesContent bo
 	either := func(test func(value.Value) bool) bool {
 		return old != nil && test(old) || current != nil && test(current)
 	}
+	old, current = unwrapRendered(old), unwrapRendered(current)
 	if either(isConcealed) || name == "content" && hidesContent {
 		attribute.Withheld = Secret
 		spell(func(value.Value) string { return value.Mask })
@@ -55,6 +56,15 @@ func (c *comparison) show(name string, old, current value.Value, hidesContent bo
 		}
 	}
 	return attribute
+}
+
+// unwrapRendered opens a template that is Sensitive only because it holds a Sensitive value, whose
+// span stays marked. Text that the code itself wrapped is marked from end to end.
+func unwrapRendered(v value.Value) value.Value {
+	if s, ok := catalog.Unwrap(v).(*value.String); ok && s.IsSecret() {
+		return s
+	}
+	return v
 }
 
 func isConcealed(v value.Value) bool {
