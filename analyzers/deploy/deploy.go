@@ -1,4 +1,4 @@
-// Package deploy holds the rules about what a repo deploys: its Puppetfile, and files that must not be in it.
+// Package deploy holds the rules about what a repo deploys: its Puppetfile, its modules' metadata, and files that must not be in it.
 package deploy
 
 import (
@@ -11,7 +11,7 @@ import (
 )
 
 // Checks are the rules of this package.
-var Checks = []*analyzers.Check{malformed, duplicate, unpinned, stateFile}
+var Checks = []*analyzers.Check{malformed, metadata, duplicate, unpinned, stateFile}
 
 // load returns the Puppetfile as far as it can be read, and the fault that stopped that. Either may be nil.
 func load(pass *analyzers.Pass) (*puppetfile.File, *puppetfile.Error) {

@@ -2,6 +2,7 @@ package reference
 
 import (
 	"maps"
+	"path"
 	"slices"
 
 	"puppet-impact/analyzers"
@@ -32,6 +33,9 @@ class ntp {}`,
 		if slices.Contains(pass.Env.Absent, module) {
 			continue // whoever set up the environment says so
 		}
+		if hasMetadata(pass, module) {
+			continue // syntax/metadata says why it does not count
+		}
 		if !s.listed || pass.Env.Lacks(nil, module) {
 			unchecked = append(unchecked, module)
 			continue
@@ -52,3 +56,7 @@ class ntp {}`,
 		pass.Note("what the code uses from modules that are not installed here was not checked: " + phrase.List(unchecked, 8))
 	}
 }, unresolved)
+
+func hasMetadata(pass *analyzers.Pass, module string) bool {
+	return slices.ContainsFunc(pass.Env.ModulePath(nil), func(dir string) bool { return pass.Env.Tree.IsFile(nil, path.Join(dir, module, "metadata.json")) })
+}

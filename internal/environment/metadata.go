@@ -51,3 +51,31 @@ func (e *Environment) Metadata(reads *trace.Set, module *Module) (*Metadata, err
 	})
 	return found.metadata, found.err
 }
+
+// MetadataFault returns why Puppet leaves one of the repo's own modules out of the environment, or "".
+// Other people's modules have passed the Forge's check of the same file.
+func (e *Environment) MetadataFault(reads *trace.Set, module *Module) string {
+	if e.ThirdParty(module.Path) {
+		return ""
+	}
+	blob, err := e.Tree.Read(reads, trace.Document, module.File("metadata.json"))
+	if err != nil || blob.Text == "" {
+		return ""
+	}
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(blob.Text), &fields); err != nil && e.PuppetVersion != 7 {
+		return "is not a JSON object: " + err.Error()
+	}
+	if len(fields) == 0 {
+		return ""
+	}
+	for _, name := range []string{"source", "author", "version", "license", "dependencies"} {
+		if field := fields[name]; field == nil || string(field) == "null" {
+			return "has no " + name
+		}
+	}
+	if fields["dependencies"][0] != '[' {
+		return "has dependencies that are not an array"
+	}
+	return ""
+}

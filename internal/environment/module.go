@@ -31,7 +31,8 @@ func ValidModuleName(name string) bool {
 	return name != ""
 }
 
-// Module returns the first module of that name on the module path, or nil.
+// Module returns the first module of that name on the module path, or nil. One with a MetadataFault is
+// absent, and still hides the later ones.
 func (e *Environment) Module(reads *trace.Set, name string) *Module {
 	return e.byName.Get(reads, name, func(reads *trace.Set) *Module {
 		if !ValidModuleName(name) {
@@ -42,7 +43,10 @@ func (e *Environment) Module(reads *trace.Set, name string) *Module {
 		}
 		for _, dir := range e.ModulePath(reads) {
 			if folder := path.Join(dir, name); e.Tree.IsDir(reads, folder) && e.readable(reads, folder) {
-				return &Module{Name: name, Path: folder}
+				if module := (&Module{Name: name, Path: folder}); e.MetadataFault(reads, module) == "" {
+					return module
+				}
+				break
 			}
 		}
 		return nil

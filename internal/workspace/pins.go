@@ -135,6 +135,9 @@ func (in *installer) installUnchanged(name string) {
 	}
 	for i, d := range in.drafts {
 		chosen, other := copies[i], copies[len(copies)-1-i]
+		if chosen.Place == Nowhere && other.inPlace && other.local != "" {
+			continue // the module path no longer, or not yet, leads to where the module is
+		}
 		if other.Place == Fetched && chosen.Place != Fetched || chosen.Place == Nowhere && other.local != "" {
 			chosen, chosen.inPlace = other, false
 		}

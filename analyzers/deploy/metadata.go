@@ -1,0 +1,40 @@
+package deploy
+
+import (
+	"path"
+
+	"puppet-impact/analyzers"
+	"puppet-impact/rules"
+)
+
+var metadata = analyzers.New(analyzers.Doc{
+	ID:       "syntax/metadata",
+	Severity: rules.Error,
+	Summary:  "Puppet ignores a module because of its metadata.json",
+	Why: `The file must be JSON and have source, author, version, license and dependencies. Otherwise the server leaves the
+whole module out, and nodes fail with a message about a missing class. A module needs no metadata.json at all.`,
+	Quiet: "Modules that the Puppetfile installs. Under Puppet 7, a file that is not JSON.",
+	Bad: `
+-- modules/app/metadata.json --
+{"name": "acme-app", "version": "1.0.0"}`,
+	Good: `
+-- modules/app/metadata.json --
+{"name": "acme-app", "version": "1.0.0", "author": "acme", "license": "MIT", "source": "", "dependencies": []}`,
+}, func(pass *analyzers.Pass) {
+	for _, name := range pass.AllFiles() {
+		if path.Base(name) != "metadata.json" {
+			continue
+		}
+		module, rest := pass.Env.ModuleOf(nil, name)
+		if rest != "metadata.json" {
+			continue
+		}
+		if fault := pass.Env.MetadataFault(nil, module); fault != "" {
+			pass.Report(analyzers.Finding{
+				At: rules.Location{File: name, Line: 1, Column: 1}, Key: module.Name, Explains: analyzers.Explanation{Module: module.Name},
+				Message: "Puppet ignores the module " + module.Name + ", since its metadata.json " + fault,
+				Remedy:  "mend the file, or remove it",
+			})
+		}
+	}
+})
