@@ -41,7 +41,7 @@ func (h *host) LookupVar(name string) (v value.Value, err error) {
 
 func (h *host) Vars() iter.Seq2[string, value.Value] {
 	return func(yield func(string, value.Value) bool) {
-		seen := map[string]bool{}
+		seen := make(map[string]bool, 256)
 		for name, v := range (*frame)(h).visible {
 			if !seen[name] && !yield(name, v) {
 				return

@@ -114,7 +114,9 @@ func defineLookup(lookup *ruby.Class) {
 
 // throwIfCaught throws a symbol if some Ruby is waiting for it.
 func throwIfCaught(c native.Call, tag ruby.Symbol) {
-	_ = c.Protect(func() { c.Call(c.Self, "throw", tag) }) // the error is that nothing catches it
+	if c.Catches(tag) {
+		c.Call(c.Self, "throw", tag)
+	}
 }
 
 func cachedFileData(c native.Call) ruby.Value {

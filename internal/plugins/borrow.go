@@ -40,6 +40,7 @@ func (s *Session) variable(scope Scope, name string, v value.Value) ruby.Value {
 
 // writeBack gives the compiler the variables that the running Ruby has changed.
 func (s *Session) writeBack() {
+	s.listed = listedVariables{}
 	for i := s.firstLoan; i < len(s.loans); i++ {
 		l := &s.loans[i]
 		if !s.vm.Changed(l.copy) {

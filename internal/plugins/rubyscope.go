@@ -1,7 +1,6 @@
 package plugins
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -89,6 +88,7 @@ func defineVariables() {
 	native.Method(scopeClass, "exist?", 1, 1, func(c native.Call) ruby.Value { return ruby.Bool(scopeOf(c).Var(c.Text(0)) != nil) })
 	native.Method(scopeClass, "setvar []=", 2, 3, func(c native.Call) ruby.Value {
 		s, name := sessionOf(c.VM), plainName(c.VM, c.Args[0])
+		s.listed = listedVariables{}
 		s.check(scopeOf(c).SetVar(name, c.ToValue(c.Args[1])))
 		switch v := scopeOf(c).Var(name); v.(type) {
 		case *value.String, *value.Array, *value.Hash:
@@ -97,15 +97,29 @@ func defineVariables() {
 		return c.Args[1]
 	}).Transparent()
 	native.Method(scopeClass, "to_hash", 0, 0, func(c native.Call) ruby.Value {
-		var entries []value.Entry
-		all := maps.Collect(scopeOf(c).Vars())
-		for _, name := range slices.Sorted(maps.Keys(all)) {
-			if all[name] != value.Undef {
-				entries = append(entries, value.Entry{Key: value.Str(name), Value: all[name]})
+		return c.FromValue(sessionOf(c.VM).allVariables(scopeOf(c)))
+	}).Transparent()
+}
+
+// listedVariables is a scope as a hash. Templates ask for that in loops, so it is kept until Ruby hands over control.
+type listedVariables struct {
+	scope Scope
+	hash  *value.Hash
+}
+
+func (s *Session) allVariables(scope Scope) *value.Hash {
+	if s.listed.scope != scope {
+		entries := make([]value.Entry, 0, 256)
+		for name, v := range scope.Vars() {
+			if v != value.Undef {
+				entries = append(entries, value.Entry{Key: value.Str(name), Value: v})
 			}
 		}
-		return c.FromValue(value.NewHash(entries...))
-	}).Transparent()
+		// Puppet lists the outermost first.
+		slices.Reverse(entries)
+		s.listed = listedVariables{scope, value.NewHash(entries...)}
+	}
+	return s.listed.hash
 }
 
 func defineCompiler() {

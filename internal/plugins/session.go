@@ -24,6 +24,7 @@ type Session struct {
 	scope Scope
 	// forAgent is set for the code of a resource type, whose files are those of the node.
 	forAgent bool
+	listed   listedVariables
 	// recorder is that of the innermost run, if it is being recorded.
 	recorder *recorder
 
@@ -108,7 +109,7 @@ func (e *Error) Error() string { return e.Message }
 // run evaluates body in a scope. At most one of its results is set.
 func (s *Session) run(scope Scope, body func() value.Value) (result value.Value, abort *ruby.Abort, err error) {
 	outer, outerLoans, lost := s.scope, s.firstLoan, s.vm.SecretsLost()
-	s.scope, s.firstLoan = scope, len(s.loans)
+	s.scope, s.firstLoan, s.listed = scope, len(s.loans), listedVariables{}
 	defer func() { s.scope, s.loans, s.firstLoan = outer, s.loans[:s.firstLoan], outerLoans }()
 	err = s.vm.Protect(func() {
 		result = body()

@@ -16,14 +16,24 @@ func defineInteger() {
 		}
 		return NewString(c.asBig(c.self).Text(base))
 	})
-	for name, op := range map[string]func(z, a, b *big.Int) *big.Int{
-		"&": (*big.Int).And, "|": (*big.Int).Or, "^": (*big.Int).Xor, "gcd": gcd, "lcm": lcm,
+	for name, op := range map[string]struct {
+		large func(z, a, b *big.Int) *big.Int
+		small func(a, b Int) Int
+	}{
+		"&":   {(*big.Int).And, func(a, b Int) Int { return a & b }},
+		"|":   {(*big.Int).Or, func(a, b Int) Int { return a | b }},
+		"^":   {(*big.Int).Xor, func(a, b Int) Int { return a ^ b }},
+		"gcd": {large: gcd}, "lcm": {large: lcm},
 	} {
 		d.def(name, 1, 1, func(c anyCall) Value {
+			a, isSmall := c.self.(Int)
+			if b, alsoSmall := c.args[0].(Int); isSmall && alsoSmall && op.small != nil {
+				return op.small(a, b)
+			}
 			if !isInteger(c.args[0]) {
 				c.Raise(TypeError, "%s is not an integer", typeName(c.args[0]))
 			}
-			return NewInteger(op(new(big.Int), c.asBig(c.self), c.asBig(c.args[0])))
+			return NewInteger(op.large(new(big.Int), c.asBig(c.self), c.asBig(c.args[0])))
 		})
 	}
 	d.def("~", 0, 0, func(c anyCall) Value { return subtract.apply(c.VM, Int(-1), c.self) })

@@ -43,7 +43,7 @@ func defineKernel() {
 		return c.catch(tag, func() Value { return c.yield(tag) })
 	})
 	d.function("throw", 1, 2, func(c anyCall) Value {
-		if !slices.Contains(c.catchTags, c.args[0]) {
+		if !c.Catches(c.args[0]) {
 			c.raiseAbout(UncaughtThrowError, "uncaught throw ", c.args[0], "")
 		}
 		panic(throw{c.args[0], c.arg(1)})
@@ -290,3 +290,6 @@ func defineMarshal() {
 		return deepCopy(c, c.args[0].(*Object).Data.(Value))
 	})
 }
+
+// Catches reports whether some catch is waiting for a tag.
+func (vm *VM) Catches(tag Value) bool { return slices.Contains(vm.catchTags, tag) }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"puppet-impact/internal/datafile"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
@@ -40,13 +42,27 @@ type yamlLoader struct {
 	symbols, aliases bool
 }
 
+// documents spares each node the parsing of the files that a Hiera backend or loadyaml() reads for all of them.
+var documents, _ = lru.New[string, *datafile.Node](64)
+
+func parseDocument(text string) (*datafile.Node, error) {
+	if node, ok := documents.Get(text); ok {
+		return node, nil
+	}
+	node, err := datafile.ParseYAML("YAML", text, datafile.Options{MarkSecrets: true, KeepSymbols: true})
+	if err == nil && len(text) <= 1<<20 {
+		documents.Add(text, node)
+	}
+	return node, err
+}
+
 func (l yamlLoader) load(c native.Call) ruby.Value {
 	l.VM, l.aliases = c.VM, c.Flag("aliases", l.aliases)
 	if classes := c.Option("permitted_classes"); classes != nil {
 		l.symbols = slices.Contains(c.AsArray(classes).Items, ruby.Value(ruby.SymbolClass))
 	}
 	c.Spend(len(c.Text(0)))
-	node, err := datafile.ParseYAML("YAML", c.Text(0), datafile.Options{MarkSecrets: true, KeepSymbols: true})
+	node, err := parseDocument(c.Text(0))
 	if fault, ok := errors.AsType[*datafile.Error](err); ok && fault.Syntax {
 		raise(c.VM, "Psych::SyntaxError", "%v", err)
 	} else if err != nil {
