@@ -3,6 +3,7 @@ package compiler
 import (
 	"errors"
 	"io/fs"
+	"slices"
 
 	"puppet-impact/internal/environment"
 	"puppet-impact/internal/files"
@@ -99,6 +100,10 @@ func findFile(k call) value.Value {
 	find := env.FindFile
 	if k.name == "find_template" {
 		find = env.FindTemplate
+	}
+	k.expect(1, -1)
+	if len(k.args) > 1 && slices.ContainsFunc(k.args, arrayType.Accepts) && slices.ContainsFunc(k.args, stringType.Accepts) && !slices.ContainsFunc(k.args, value.HasUnknown) {
+		k.f.c.refuse(k.pos, "%s() takes either strings or arrays of them", k.name)
 	}
 	path, unknown := k.locate(find, flatten(k.args))
 	switch {

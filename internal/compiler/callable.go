@@ -27,6 +27,7 @@ type body struct {
 }
 
 type parameter struct {
+	reserved     bool
 	name         string
 	slot         int
 	typ, initial expr
@@ -60,6 +61,7 @@ func (t *translator) body(given []string, params []*syntax.Param, returns syntax
 			name: param.Name, slot: b.layout.slots[param.Name], rest: param.Rest,
 			secret: value.SecretName(param.Name), pos: t.pos(param),
 		}
+		p.reserved = isReserved(param.Name)
 		if param.Type != nil {
 			p.typ = t.expr(param.Type)
 		}
@@ -85,6 +87,9 @@ func (t *translator) topLevel() *body {
 }
 
 func (p *parameter) bind(f *frame, v value.Value) value.Value {
+	if p.reserved {
+		f.c.refuse(p.pos, "$%s is reserved and cannot be a parameter", p.name)
+	}
 	if p.secret {
 		v = value.MarkNamed(v)
 	}

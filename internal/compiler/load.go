@@ -111,11 +111,8 @@ func (r *revision) findDefinition(reads *trace.Set, name string, kind catalog.Ki
 		return found[*definition]{lacking: r.env.Lacks(reads, segments[0])}
 	}
 	for n := len(segments); n > 0; n-- {
-		file := "init"
-		if n > 1 {
-			file = path.Join(segments[1:n]...)
-		}
-		loaded := r.loadManifest(reads, moduleFile{module.Name, module.File("manifests", file+".pp")}, "manifests/"+file+".pp")
+		within := manifestOf(segments[:n])
+		loaded := r.loadManifest(reads, moduleFile{module.Name, module.File(within)}, within)
 		if loaded.err != nil {
 			return found[*definition]{err: loaded.err}
 		}
@@ -126,6 +123,14 @@ func (r *revision) findDefinition(reads *trace.Set, name string, kind catalog.Ki
 		}
 	}
 	return found[*definition]{}
+}
+
+// manifestOf returns the path within its module of the file that is named after a class.
+func manifestOf(segments []string) string {
+	if len(segments) == 1 {
+		return "manifests/init.pp"
+	}
+	return "manifests/" + path.Join(segments[1:]...) + ".pp"
 }
 
 func (r *revision) findClass(reads *trace.Set, name string) found[*definition] {

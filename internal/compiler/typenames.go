@@ -134,13 +134,24 @@ func (r *revision) resolveAlias(name string) *alias {
 		return a
 	}
 	t, loaded := r.findSingle(&a.reads, "types", name)
+	var set *syntax.TypeAlias
+	if loaded.it == nil && loaded.err == nil && !loaded.lacking {
+		t, set, loaded.it = r.findSetMember(&a.reads, name)
+	}
 	if a.lacking, a.err = loaded.lacking, loaded.err; loaded.it == nil {
 		return a
 	}
 	statement := loaded.it.(*syntax.TypeAlias)
 	named := types.NewAlias(statement.Name)
 	a.it = named
-	meaning, err := types.Eval(statement.Type, func(inner string) (value.Type, error) { return r.resolvePart(a, inner) })
+	meaning, err := types.Eval(statement.Type, func(inner string) (value.Type, error) {
+		if set != nil {
+			if _, sibling := types.SetMember(set.Type, inner); sibling != nil {
+				inner = set.Name + "::" + inner
+			}
+		}
+		return r.resolvePart(a, inner)
+	})
 	if err == nil {
 		err = named.Define(meaning)
 	}
@@ -148,6 +159,25 @@ func (r *revision) resolveAlias(name string) *alias {
 		a.it, a.err = nil, &Error{Code: UnknownType, Name: statement.Name, Pos: t.pos(statement), Message: err.Error(), Cause: err}
 	}
 	return a
+}
+
+// findSetMember finds a type that the TypeSet of its namespace defines, and returns it as an alias of its own.
+func (r *revision) findSetMember(reads *trace.Set, name string) (_ *translator, set *syntax.TypeAlias, member syntax.Definition) {
+	cut := strings.LastIndex(name, "::")
+	if cut < 0 {
+		return nil, nil, nil
+	}
+	t, loaded := r.findSingle(reads, "types", name[:cut])
+	if loaded.it == nil {
+		return nil, nil, nil
+	}
+	set = loaded.it.(*syntax.TypeAlias)
+	own := *set
+	if own.Name, own.Type = types.SetMember(set.Type, name[cut+2:]); own.Type == nil {
+		return nil, nil, nil
+	}
+	own.Name = set.Name + "::" + own.Name
+	return t, set, &own
 }
 
 // resolvePart resolves a name within an alias. Puppet lets an unknown one stand, and nothing matches it.
@@ -170,7 +200,33 @@ func (r *revision) findSingle(reads *trace.Set, folder, name string) (*translato
 			return own.t, found[syntax.Definition]{it: own.statement}
 		}
 	}
-	return r.loadSingle(reads, folder, name)
+	t, loaded := r.loadSingle(reads, folder, name)
+	if loaded.it == nil && loaded.err == nil && !loaded.lacking {
+		return r.singleInManifests(reads, folder, name)
+	}
+	return t, loaded
+}
+
+// singleInManifests finds a function or an alias that is written beside a class of its namespace. Puppet
+// knows it once it has loaded that class.
+func (r *revision) singleInManifests(reads *trace.Set, folder, name string) (*translator, found[syntax.Definition]) {
+	segments := strings.Split(name, "::")
+	if len(segments) == 1 || !syntax.IsClassName(name) {
+		return nil, found[syntax.Definition]{}
+	}
+	module := r.env.Module(reads, segments[0])
+	for n := len(segments) - 1; n > 0 && module != nil; n-- {
+		file, _ := r.parseManifest(reads, module.File(manifestOf(segments[:n]))) // its class reports a fault in it
+		if file == nil {
+			continue
+		}
+		for _, statement := range file.Definitions {
+			if singleName(statement, folder) == name {
+				return r.translator(file, module.Name), found[syntax.Definition]{it: statement}
+			}
+		}
+	}
+	return nil, found[syntax.Definition]{}
 }
 
 // ResolveType returns the alias or resource type of a name, or nil if there is none. A name whose

@@ -30,6 +30,8 @@ type Options struct {
 	MarkSecrets bool
 	// RubyObjects accepts what Hiera refuses: a !ruby/object mapping is a hash, and a date is a string.
 	RubyObjects bool
+	// Regexps accepts the tag !ruby/regexp.
+	Regexps bool
 	// KeepSymbols makes a YAML value such as :name a Symbol. Otherwise it is the string "name".
 	KeepSymbols bool
 	// AsHiera treats a byte order mark as Hiera does, where it can spoil the file, instead of skipping it.

@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"puppet-impact/internal/regex"
 	"puppet-impact/internal/value"
 )
 
@@ -210,11 +211,32 @@ func (r *yamlReader) tagged(n *yaml.Node) (value.Value, error) {
 		return Symbol(n.Value), nil
 	case "!!float", "!float":
 		return taggedFloat(n.Value)
+	case "!ruby/regexp":
+		if r.Regexps {
+			return taggedRegexp(n.Value)
+		}
 	}
 	if strings.HasPrefix(n.Tag, "!ruby/") && !r.RubyObjects {
 		return nil, errRubyTag
 	}
 	return resolve(n.Value)
+}
+
+// taggedRegexp reads /source/flags.
+func taggedRegexp(text string) (value.Value, error) {
+	end := strings.LastIndexByte(text, '/')
+	if end < 1 || text[0] != '/' || strings.Trim(text[end+1:], "mix") != "" {
+		return nil, errRubyTag
+	}
+	source := text[1:end]
+	if flags := text[end+1:]; flags != "" {
+		source = "(?" + flags + ")" + source
+	}
+	pattern, err := regex.Compile(source, 0)
+	if err != nil {
+		return nil, errRubyTag
+	}
+	return &value.Regexp{Regexp: pattern}, nil
 }
 
 func taggedFloat(text string) (value.Value, error) {

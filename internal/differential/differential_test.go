@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -23,9 +22,13 @@ import (
 func TestAgreesWithPuppet(t *testing.T) {
 	suites := loadSuites(t)
 	if *record != "" {
-		consultPuppet(t, slices.DeleteFunc(slices.Clone(suites), (*suite).usesRealModules))
-		if i := slices.IndexFunc(suites, (*suite).usesRealModules); i >= 0 {
-			consultPuppet(t, suites[i:i+1], "--modulepath", suites[i].modulePath()[0])
+		alike := map[string][]*suite{}
+		for _, s := range suites {
+			key := s.version() + strings.Join(s.modulePath(), "")
+			alike[key] = append(alike[key], s)
+		}
+		for _, group := range alike {
+			consultPuppet(t, group)
 		}
 	}
 	for _, s := range suites {
@@ -80,7 +83,7 @@ func (c *testCase) run(ctx context.Context, t *testing.T) *compiler.Result {
 	modules := c.suite.modulePath()
 	env := environment.New(files.NewTree(new(files.Store), checkout, files.Access{Folders: modules, Mounts: []files.Mount{
 		{From: environment.ServerCodeDir + "/environments/production", To: "."},
-	}}), environment.Config{BaseModulePath: modules})
+	}}), environment.Config{BaseModulePath: modules, PuppetVersion: c.suite.version()})
 	return compiler.New(env, compiler.Options{}).Compile(ctx, fleet.NewNode(nodeName, facts.(*value.Hash)))
 }
 

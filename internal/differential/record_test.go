@@ -11,8 +11,9 @@ import (
 
 var record = flag.String("record", "", "run real Puppet: new records the cases without a result, all records every case, check compares")
 
-// consultPuppet does what -record asks for, with all the cases in one Ruby process.
-func consultPuppet(t *testing.T, suites []*suite, flags ...string) {
+// consultPuppet does what -record asks for, with all the cases in one Ruby process. The suites have one
+// version and one module path.
+func consultPuppet(t *testing.T, suites []*suite) {
 	reference := os.Getenv("PUPPET_REFERENCE")
 	if reference == "" || *record != "new" && *record != "all" && *record != "check" {
 		t.Fatal("-record takes new, all or check, and needs PUPPET_REFERENCE: see scripts/install-reference")
@@ -33,8 +34,10 @@ func consultPuppet(t *testing.T, suites []*suite, flags ...string) {
 	if cases == nil {
 		return
 	}
-	puppet := exec.CommandContext(t.Context(), filepath.Join(reference, "bin", "ruby8"), "../../scripts/puppet-catalogs", "--cases", in, "--out", out)
-	puppet.Args = append(puppet.Args, flags...)
+	puppet := exec.CommandContext(t.Context(), filepath.Join(reference, "bin", "ruby"+suites[0].version()), "../../scripts/puppet-catalogs", "--cases", in, "--out", out)
+	for _, modules := range suites[0].modulePath() {
+		puppet.Args = append(puppet.Args, "--modulepath", modules)
+	}
 	if output, err := puppet.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}

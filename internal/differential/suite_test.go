@@ -60,11 +60,19 @@ func loadSuites(t testing.TB) (suites []*suite) {
 // usesRealModules reports whether the cases call the modules of $PUPPET_REFERENCE, which are not in the project.
 func (s *suite) usesRealModules() bool { return filepath.Base(s.path) == "real-modules.txtar" }
 
+// version is the major version of the Puppet whose results the file holds.
+func (s *suite) version() string {
+	if filepath.Base(s.path) == "puppet7.txtar" {
+		return "7"
+	}
+	return "8"
+}
+
 func (s *suite) modulePath() []string {
 	if !s.usesRealModules() {
 		return nil
 	}
-	return []string{filepath.Join(os.Getenv("PUPPET_REFERENCE"), "modules8")}
+	return []string{filepath.Join(os.Getenv("PUPPET_REFERENCE"), "modules"+s.version())}
 }
 
 func (s *suite) parse() {

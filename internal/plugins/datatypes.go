@@ -35,6 +35,7 @@ var (
 		"Binary":      ruby.NewClass("Puppet::Pops::Types::PBinaryType::Binary", boxClass),
 		"Timestamp":   ruby.NewClass("Puppet::Pops::Time::Timestamp", boxClass),
 		"Timespan":    ruby.NewClass("Puppet::Pops::Time::Timespan", boxClass),
+		"URI":         ruby.NewClass("URI::Generic", boxClass),
 		"SemVer":      ruby.NewClass("SemanticPuppet::Version", boxClass),
 		"SemVerRange": ruby.NewClass("SemanticPuppet::VersionRange", boxClass),
 	}
@@ -129,6 +130,7 @@ func defineDataTypes(pops *ruby.Class) {
 	time.Nest(richClasses["Timespan"])
 	defineSensitive()
 	defineBoxes()
+	defineRichValues()
 	defineTypeTools(namespace)
 	native.Static(native.Module(native.Module(pops, "Serialization"), "ToDataConverter"), "convert", 1, 2, func(c native.Call) ruby.Value {
 		if !c.Flag("rich_data", true) {

@@ -123,6 +123,11 @@ func (s *Session) allVariables(scope Scope) *value.Hash {
 }
 
 func defineCompiler() {
+	// The compiler stands in for its node too.
+	native.Method(compilerClass, "node", 0, 0, native.Itself)
+	native.Method(compilerClass, "name", 0, 0, func(c native.Call) ruby.Value {
+		return c.Call(c.FromValue(scopeOf(c).Var("::trusted")), "[]", ruby.NewString("certname"))
+	})
 	native.Method(compilerClass, "topscope", 0, 0, func(c native.Call) ruby.Value { return newScope(scopeOf(c).Global()) })
 	// The compiler also stands in for its loaders, of which Ruby asks only whether a function exists.
 	native.Method(compilerClass, "loaders private_environment_loader public_environment_loader", 0, 0, native.Itself)

@@ -45,6 +45,12 @@ func defineTemplate(parser *ruby.Class) {
 	native.Method(templateClass, "has_variable?", 1, 1, func(c native.Call) ruby.Value {
 		return hasValue(c, self(c).scope, c.AsName(c.Args[0]))
 	})
+	native.Method(templateClass, "instance_variables", 0, 0, func(c native.Call) ruby.Value {
+		names := c.Call(c.Call(newScope(self(c).scope), "to_hash"), "keys")
+		return c.CallWithBlock(names, "map", nil, ruby.NewProc(func(vm *ruby.VM, name []ruby.Value) ruby.Value {
+			return ruby.Symbol("@" + strings.ReplaceAll(vm.AsText(name[0]), "-", "_"))
+		}))
+	}).Transparent()
 	native.Method(templateClass, "classes", 0, 0, func(c native.Call) ruby.Value { return ruby.NewStrings(self(c).scope.Classes()) })
 	native.Method(templateClass, "all_tags", 0, 0, func(c native.Call) ruby.Value { return ruby.NewStrings(self(c).scope.Tags()) })
 	native.Method(templateClass, "tags", 0, 0, func(c native.Call) ruby.Value {

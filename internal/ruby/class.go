@@ -224,6 +224,7 @@ var (
 	LocalJumpError      = coreClass("LocalJumpError", StandardError)
 	NameError           = coreClass("NameError", StandardError)
 	NoMethodError       = coreClass("NoMethodError", NameError)
+	NoMatchingPattern   = coreClass("NoMatchingPatternError", StandardError)
 	RangeError          = coreClass("RangeError", StandardError)
 	FloatDomainError    = coreClass("FloatDomainError", RangeError)
 	RegexpError         = coreClass("RegexpError", StandardError)

@@ -26,6 +26,9 @@ func (vm *VM) Equal(a, b Value) bool {
 		}
 		return ok
 	case Int, *BigInt, Float:
+		if left, right, ok := vm.coerce(a, b); ok {
+			return vm.Equal(left, right)
+		}
 		order, ok := compareNumbers(a, b)
 		return ok && order == 0
 	case *Array:
@@ -109,6 +112,9 @@ func (vm *VM) order(a, b Value) (int, bool) {
 	mustKnow(b)
 	switch a := a.(type) {
 	case Int, *BigInt, Float:
+		if left, right, ok := vm.coerce(a, b); ok {
+			return vm.order(left, right)
+		}
 		return compareNumbers(a, b)
 	case *String:
 		if b, ok := b.(*String); ok {

@@ -40,6 +40,8 @@ type scope struct {
 	method bool
 	slots  map[string]int
 	outer  *scope // set for a block
+	// running is set for a function whose frame exists already, so that it can have no more variables.
+	running bool
 	// pending holds the jumps by which the code compiled so far may return nil.
 	pending jumpKind
 	// escapes counts the places that panic with an escape to this function's frame.

@@ -89,6 +89,9 @@ func (c *compiler) receiver(n *node) code {
 }
 
 func (c *compiler) call(n *node) code {
+	if needsPlace(n) {
+		return c.evaluation(n)
+	}
 	site, receiver, safe := newCallSite(n, n.Text), c.receiver(n), n.Flags&parser.SafeNav != 0
 	if text := c.templateOutput(n); text != nil {
 		return func(f *frame) Value {

@@ -8,10 +8,10 @@ import (
 	"puppet-impact/internal/ruby/parser"
 )
 
-func (c *compiler) declare(name string) int {
-	c.slots[name] = c.fn.locals
-	c.fn.locals++
-	return c.slots[name]
+func (s *scope) declare(name string) int {
+	s.slots[name] = s.fn.locals
+	s.fn.locals++
+	return s.slots[name]
 }
 
 // resolve returns how many frames out a variable lives, and its slot. A new one is declared here.
@@ -19,6 +19,9 @@ func (c *compiler) resolve(name string) (depth, slot int) {
 	for s := c.scope; s != nil; s = s.outer {
 		if slot, ok := s.slots[name]; ok {
 			return depth, slot
+		}
+		if s.outer == nil && strings.HasPrefix(name, parser.FlipFlopPrefix) && !s.running {
+			return depth, s.declare(name)
 		}
 		depth++
 	}

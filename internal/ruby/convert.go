@@ -25,7 +25,7 @@ func (vm *VM) fromValue(v value.Value, frozen bool) Value {
 	h := header{frozen: frozen}
 	switch v := v.(type) {
 	case *value.String:
-		s := &String{header: h}
+		s := &String{header: h, binary: v.IsBytes()}
 		s.appendSpans(v.Text, v.Secrets())
 		return s
 	case value.Bool:
@@ -92,7 +92,11 @@ func (vm *VM) export(v Value, other func(Value) value.Value) value.Value {
 	case Float:
 		return value.Float(v)
 	case *String:
-		return v.export()
+		exported := v.export()
+		if s, ok := exported.(*value.String); ok && v.binary {
+			return s.AsBytes()
+		}
+		return exported
 	case *Regexp:
 		return &value.Regexp{Regexp: v.Regexp}
 	case *Unknown:

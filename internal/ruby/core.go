@@ -16,7 +16,7 @@ func defineCore() {
 		defineString, defineStringEdits, defineStringIndexing, defineStringSearch, defineEncoding, definePack, defineSymbol,
 		defineRegexp, defineMatchData, defineEnumerable, defineOrdering, defineGrouping, defineEnumerator,
 		defineArray, defineArrayEdits, defineArraySets, defineHash, defineHashTransforms, defineRange, defineStruct,
-		defineMarshal,
+		defineMarshal, defineBinding,
 	} {
 		define()
 	}

@@ -24,6 +24,11 @@ func (vm *VM) CallWithBlock(receiver Value, name string, args []Value, block *Pr
 	return vm.send(vm.findMethod(receiver.dispatchClass(), name), receiver, name, args, block, implicit)
 }
 
+// Apply calls an instance method of a module on a receiver that need not include it.
+func (vm *VM) Apply(module *Class, name string, receiver Value, args []Value, block *Proc) Value {
+	return vm.invoke(module.methods[name], receiver, args, block)
+}
+
 // send calls m, which is what looking for name on receiver found.
 func (vm *VM) send(m *Method, receiver Value, name string, args []Value, block *Proc, style callStyle) Value {
 	if m != nil && (m.visibility == public || style != explicit ||

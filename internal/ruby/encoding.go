@@ -27,6 +27,23 @@ func (vm *VM) isBinaryEncoding(v Value) bool {
 	return false
 }
 
+var newlineStyles = []struct {
+	option Symbol
+	pairs  []string
+}{
+	{"universal_newline", []string{"\r\n", "\n", "\r", "\n"}},
+	{"crlf_newline", []string{"\n", "\r\n"}},
+	{"cr_newline", []string{"\n", "\r"}},
+}
+
+// withText returns text that was made from s, and so is secret if s is.
+func (vm *VM) withText(s *String, text string) *String {
+	if vm.TaintOf(s) != 0 {
+		return s.like(text).markWhole()
+	}
+	return s.like(text)
+}
+
 func defineEncoding() {
 	binary := NewObject(EncodingClass, binaryName)
 	EncodingClass.SetConst("UTF_8", NewObject(EncodingClass, utf8Name))
@@ -54,7 +71,10 @@ func defineEncoding() {
 		return s
 	})
 	open.def("encode", 0, 3, func(c stringCall) Value {
-		options, s := c.options(), c.self.copy()
+		options, s := c.Dup(c.options()).(*Hash), c.self.copy()
+		if converted := transcode(c, options); converted != nil {
+			return converted
+		}
 		if len(c.args) > 0 {
 			s.binary = c.isBinaryEncoding(c.args[0])
 		}
@@ -63,10 +83,12 @@ func defineEncoding() {
 			if style == Symbol("attr") {
 				text = `"` + strings.NewReplacer(`"`, "&quot;", "'", "&apos;").Replace(text) + `"`
 			}
-			if c.TaintOf(s) != 0 {
-				return NewString(text).markWhole()
+			return c.withText(s, text)
+		}
+		for _, style := range newlineStyles {
+			if v := options.Delete(c.VM, style.option); v != nil && Truthy(v) {
+				s = c.withText(s, strings.NewReplacer(style.pairs...).Replace(s.Text()))
 			}
-			return NewString(text)
 		}
 		plain := rubytext.IsASCII(s.Text()) || !s.binary && !c.self.binary && len(c.args) < 2 && utf8.ValidString(s.text)
 		for key := range options.All(c.VM) {

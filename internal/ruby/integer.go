@@ -148,7 +148,12 @@ func defineMath() {
 	for name, f := range map[string]func(float64) float64{"sqrt": math.Sqrt, "log2": math.Log2, "log10": log10} {
 		d.function(name, 1, 1, func(c anyCall) Value { return Float(f(operand(c, 0, name))) })
 	}
-	d.function("exp", 1, 1, func(c anyCall) Value { return Float(math.Exp(c.AsFloat(c.args[0]))) })
+	for name, f := range map[string]func(float64) float64{
+		"exp": math.Exp, "cbrt": math.Cbrt, "sin": math.Sin, "cos": math.Cos, "tan": math.Tan, "atan": math.Atan,
+	} {
+		d.function(name, 1, 1, func(c anyCall) Value { return Float(f(c.AsFloat(c.args[0]))) })
+	}
+	d.function("hypot", 2, 2, func(c anyCall) Value { return Float(math.Hypot(c.AsFloat(c.args[0]), c.AsFloat(c.args[1]))) })
 	d.function("log", 1, 2, func(c anyCall) Value {
 		result := math.Log(operand(c, 0, "log"))
 		if len(c.args) == 2 {

@@ -3,6 +3,7 @@ package ruby
 import (
 	_ "embed"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -159,6 +160,26 @@ func (vm *VM) realMethod(c *Class, name string) (v visibility, sure bool) {
 		}
 	}
 	return 0, sure
+}
+
+// publicMethods lists the methods of c's instances, in the order of their names, with those that only real Ruby has.
+func (vm *VM) publicMethods(c *Class) Value {
+	var names []string
+	for k := range vm.ancestors(c) {
+		names = slices.AppendSeq(append(names, strings.Fields(realLines()[k.name])...), maps.Keys(k.methods))
+		if patch := vm.patches[k]; patch != nil {
+			names = slices.AppendSeq(names, maps.Keys(patch.methods))
+		}
+	}
+	vm.Spend(10 * len(names))
+	slices.Sort(names)
+	list := NewArray()
+	for _, name := range slices.Compact(names) {
+		if name[0] != ':' && vm.visibilityOf(c, name) == public {
+			list.Items = append(list.Items, Symbol(name))
+		}
+	}
+	return list
 }
 
 // RespondsTo is Ruby's respond_to?. It is true for a method that only real Ruby has, and aborts where it cannot tell.

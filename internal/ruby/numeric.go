@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"strconv"
+	"strings"
 
 	"puppet-impact/internal/value"
 )
@@ -138,46 +139,35 @@ func floorDivide(c anyCall) Value {
 	return q
 }
 
-func power(c anyCall) Value {
-	base, exponent := c.self, c.args[0]
-	c.checkOperand(base, exponent)
-	x, y := c.AsFloat(base), c.AsFloat(exponent)
-	switch {
-	case is[Float](base) || is[Float](exponent):
-		if y != math.Trunc(y) && (y != 0.5 || x < 0) {
-			c.CannotRun("a fractional power other than a square root is not supported") // Go's last digit differs from Ruby's
+// coercing lets an object that is the right operand, such as a Rational, bring both operands to one class.
+func coercing(names string, builtIn func(anyCall) Value) func(anyCall) Value {
+	name, _, _ := strings.Cut(names, " ")
+	return func(c anyCall) Value {
+		if left, right, ok := c.coerce(c.self, c.args[0]); ok {
+			return c.Call(left, name, right)
 		}
-		return Float(pow(x, y))
-	case y < 0:
-		c.CannotRun("rational numbers are not supported")
+		return builtIn(c)
 	}
-	c.checkDigits(int(min(float64(c.asBig(base).BitLen())*y/4, 2*maxDigits)))
-	return NewInteger(new(big.Int).Exp(c.asBig(base), c.asBig(exponent), nil))
 }
 
-// pow rounds a whole power once, as the C library does; math.Pow rounds at each multiplication.
-func pow(x, y float64) float64 {
-	if y != math.Trunc(y) || math.Abs(y) > 1024 || x == 0 || !isFinite(x) {
-		return math.Pow(x, y)
+func (vm *VM) coerce(a, b Value) (left, right Value, ok bool) {
+	if !is[*Object](b) || vm.findMethod(b.dispatchClass(), "coerce") == nil {
+		return nil, nil, false
 	}
-	result := big.NewFloat(1).SetPrec(256)
-	for range int(math.Abs(y)) {
-		result.Mul(result, big.NewFloat(x))
+	pair := vm.AsArray(vm.Call(b, "coerce", a)).Items
+	if len(pair) != 2 {
+		vm.Raise(TypeError, "coerce must return [x, y]")
 	}
-	if y < 0 {
-		result.Quo(big.NewFloat(1), result)
-	}
-	f, _ := result.Float64()
-	return f
+	return pair[0], pair[1], true
 }
 
 func defineNumeric() {
 	d := definer[Value]{class: NumericClass}
 	for names, op := range map[string]*operator{"+": &add, "-": &subtract, "*": &multiply, "/": &divide, "% modulo": &modulo, "remainder": &remainder} {
-		d.def(names, 1, 1, op.method)
+		d.def(names, 1, 1, coercing(names, op.method))
 	}
 	negate := func(c anyCall) Value { return multiply.apply(c.VM, c.self, Int(-1)) }
-	d.def("**", 1, 1, power)
+	d.def("**", 1, 1, coercing("**", power))
 	d.def("div", 1, 1, floorDivide)
 	d.def("divmod", 1, 1, func(c anyCall) Value { return NewArray(floorDivide(c), modulo.method(c)) })
 	d.def("fdiv", 1, 1, func(c anyCall) Value { return divide.apply(c.VM, Float(c.AsFloat(c.self)), c.args[0]) })

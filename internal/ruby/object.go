@@ -122,6 +122,12 @@ func clone(c anyCall) Value {
 }
 
 func defineReflection() {
+	definer[Value]{class: KernelModule}.def("methods public_methods", 0, 0, func(c anyCall) Value {
+		if _, sure := c.realMethod(c.self.dispatchClass(), ""); !sure {
+			c.unsupportedMethod(c.self.dispatchClass(), "methods")
+		}
+		return c.publicMethods(c.self.dispatchClass())
+	})
 	d := definer[Value]{KernelModule, true}
 	d.def("class", 0, 0, func(c anyCall) Value { return ClassOf(c.self) })
 	d.def("singleton_class", 0, 0, func(c anyCall) Value { return c.SingletonClass(c.self) })

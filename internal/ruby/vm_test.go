@@ -146,10 +146,10 @@ func TestCannotRun(t *testing.T) {
 	const steps, depth = "million steps", "nest too deeply"
 	for source, reason := range map[string]string{
 		"`true`": "running a program", `%x(true)`: "running a program", `system("true")`: "Kernel#system", `exec("true")`: "Kernel#exec",
-		`Kernel.spawn("true")`: "spawn", `send(:open, "x")`: "Kernel#open", `method(:fork).call`: "Kernel#fork", `eval("1")`: "eval",
-		`instance_eval("1")`: "evaluating", `load "x"`: "load", `require "socket"`: "require", `sleep 1`: "sleep", `exit`: "exit", `binding`: "binding",
+		`Kernel.spawn("true")`: "spawn", `send(:open, "x")`: "Kernel#open", `method(:fork).call`: "Kernel#fork", `send(:eval, "1")`: "eval",
+		`instance_eval("1")`: "evaluating", `load "x"`: "load", `require "socket"`: "require", `sleep 1`: "sleep", `exit`: "exit",
 		`IO.read("x")`: "IO", `TCPSocket`: "TCPSocket", `Object.const_get(:Process)`: "Process", `defined?(Thread)`: "Thread", `$stdout`: "$stdout",
-		`"a".crypt("ab")`: "String#crypt", `[].lazy`: "lazy", `Float::DIG`: "Float::DIG", `1r`: "rational", `2 ** -1`: "rational",
+		`"a".crypt("ab")`: "String#crypt", `[].lazy`: "lazy", `Float::DIG`: "Float::DIG", `1i`: "1i", `(-2) ** 0.5`: "complex",
 		`Object.new.to_s`: "address", `begin; "a".crypt("ab"); rescue Exception; 1; ensure return 2; end`: "crypt",
 
 		`loop { }`: steps, `1 while true`: steps, `begin; raise; rescue; retry; end`: steps, `"a" * 10**12`: steps, `Array.new(10**10)`: steps,

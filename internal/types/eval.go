@@ -111,6 +111,9 @@ func (r Resolver) access(expr *syntax.Access) (value.Value, error) {
 	if _, ok := expr.X.(*syntax.TypeName); !ok {
 		return nil, ErrNotConstant
 	}
+	if isSet(expr) {
+		return typeSetType, nil // its members are resolved by their own names
+	}
 	t, err := Eval(expr.X, r)
 	if err != nil {
 		return nil, err

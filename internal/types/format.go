@@ -173,7 +173,13 @@ func (m formatMap) convert(v value.Value, at indentation) (string, error) {
 		return f.boolean(v)
 	case *Binary:
 		return f.binary(v)
-	case *value.Regexp, value.Type, *URI, *Object, *value.Deferred:
+	case *Object:
+		if f.alt() && f.verb == 'p' {
+			attributes, err := m.hash(v.given(), f, indentation{level: at.level, first: true})
+			return v.typ.name + "(" + attributes + ")", err
+		}
+		return f.literal(v)
+	case *value.Regexp, value.Type, *URI, *value.Deferred:
 		return f.literal(v)
 	}
 	if v == value.Undef || v == value.Default {

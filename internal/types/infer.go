@@ -203,7 +203,9 @@ func both[T value.Type](a, b value.Type) (x, y T, ok bool) {
 func listed(t value.Type) []string {
 	switch t := t.(type) {
 	case *enumType:
-		return t.values
+		if !t.IsSecret() {
+			return t.values
+		}
 	case *stringType:
 		if t.only != nil && !t.only.IsSecret() {
 			return []string{t.only.Text}

@@ -155,7 +155,7 @@ func (t *objectType) declare(declarations value.Value, constants bool) error {
 		} else {
 			a.typ, _ = entry.Value.(value.Type)
 		}
-		if a.typ == nil || !memberName().MatchString(a.name) || a.preset != nil && !a.typ.Accepts(a.preset) {
+		if a.typ == nil || !memberName().MatchString(a.name) || a.preset != nil && !a.typ.Accepts(a.preset) || a.constant && a.preset == nil {
 			return fmt.Errorf("has an invalid declaration of the attribute %s", value.Inspect(entry.Key))
 		}
 		if _, ok := unwrap(a.typ, optional); ok && a.preset == nil {
@@ -244,25 +244,50 @@ func (s *speller) object(t *objectType) (name string, params []string) {
 	if t == anyObject || s.how == brief || s.how == exact && t.name != "" {
 		return cmp.Or(t.name, "Object"), nil
 	}
-	inner := &speller{}
-	var parts, attributes []string
-	if t.name != "" {
-		parts = append(parts, "name => "+value.Quote(t.name))
-	}
-	if t.parent != nil {
-		parts = append(parts, "parent => "+inner.spell(t.parent))
-	}
+	return "Object", []string{spellDefinition(t.definition(), true)}
+}
+
+// definition returns the hash that defines the type.
+func (t *objectType) definition() *value.Hash {
+	var definition, attributes, constants value.HashBuilder
 	for _, a := range t.attributes {
-		declaration := inner.spell(a.typ)
-		if a.preset != nil {
-			declaration = fmt.Sprintf("{type => %s, value => %s}", declaration, inner.literal(a.preset))
+		switch name := value.Str(a.name); {
+		case a.constant:
+			constants.Set(name, a.preset)
+		case a.preset != nil:
+			attributes.Set(name, value.NewHash(value.Entry{Key: value.Str("type"), Value: a.typ}, value.Entry{Key: value.Str("value"), Value: a.preset}))
+		default:
+			attributes.Set(name, a.typ)
 		}
-		attributes = append(attributes, value.Quote(a.name)+" => "+declaration)
 	}
-	if attributes != nil {
-		parts = append(parts, "attributes => {"+strings.Join(attributes, ", ")+"}")
+	set := func(key string, v value.Value, given bool) {
+		if given {
+			definition.Set(value.Str(key), v)
+		}
 	}
-	return "Object", []string{"{" + strings.Join(parts, ", ") + "}"}
+	members, fixed := attributes.Hash(), constants.Hash()
+	set("name", value.Str(t.name), t.name != "")
+	set("parent", t.parent, t.parent != nil)
+	set("attributes", members, members.Len() > 0)
+	set("constants", fixed, fixed.Len() > 0)
+	set("equality", value.Strings(t.equality), t.equality != nil)
+	return definition.Hash()
+}
+
+// spellDefinition quotes the names of attributes, and leaves bare the keys of the levels above and below them.
+func spellDefinition(definition *value.Hash, bare bool) string {
+	pairs := make([]string, definition.Len())
+	for i, entry := range definition.Entries {
+		key, text := plainText(entry.Key), (&speller{}).literal(entry.Value)
+		if inner, ok := entry.Value.(*value.Hash); ok && (!bare || key == "attributes") {
+			text = spellDefinition(inner, !bare)
+		}
+		if !bare {
+			key = value.Quote(key)
+		}
+		pairs[i] = key + " => " + text
+	}
+	return "{" + strings.Join(pairs, ", ") + "}"
 }
 
 // Object is an instance of an Object type, such as Error.

@@ -61,7 +61,7 @@ func withParams(t value.Type, given []value.Value) (value.Type, error) {
 		return enumOf(args)
 	case *patternType:
 		patterns, err := patternsOf(args)
-		return &patternType{patterns: patterns}, err
+		return &patternType{secrecy: secrecyOf(args), patterns: patterns}, err
 	case *regexpType:
 		patterns, err := patternsOf(args)
 		if err != nil || len(args) > 1 || is[value.Type](args[0]) {
@@ -234,7 +234,9 @@ func enumOf(args []value.Value) (value.Type, error) {
 	if _, err := some[*value.String](args, "String"); err != nil {
 		return nil, err
 	}
-	return newEnum(texts(args), anyCase), nil
+	enum := newEnum(texts(args), anyCase)
+	enum.secrecy = secrecyOf(args)
+	return enum, nil
 }
 
 func texts(values []value.Value) []string {

@@ -109,8 +109,25 @@ func (t *stringType) lengths() bounds {
 	return t.size.or(anySize)
 }
 
+// secrecy says that a type's parameters were made from a secret, so that its spelling masks them.
+type secrecy bool
+
+func secrecyOf(args []value.Value) secrecy {
+	return secrecy(slices.ContainsFunc(args, value.HasSecret))
+}
+
+// IsSecret reports whether the parameters hold a secret.
+func (s secrecy) IsSecret() bool { return bool(s) }
+
+// AsSecret returns the type as it is: only its parameters can put a secret in it.
+func (t *enumType) AsSecret() value.Value { return t }
+
+// AsSecret returns the type as it is: only its parameters can put a secret in it.
+func (t *patternType) AsSecret() value.Value { return t }
+
 type enumType struct {
 	kind
+	secrecy
 	values  []string // sorted
 	anyCase bool
 }
@@ -147,6 +164,7 @@ func (t *enumType) lengths() bounds {
 
 type patternType struct {
 	kind
+	secrecy
 	patterns []*regex.Regexp
 }
 

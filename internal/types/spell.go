@@ -32,6 +32,9 @@ func spell(t value.Type, how spelling) string { return (&speller{how: how}).spel
 
 func (s *speller) spell(t value.Type) string {
 	name, params := s.split(t)
+	if (is[*enumType](t) || is[*patternType](t)) && s.how != exact && value.HasSecret(t) {
+		params = []string{value.Mask}
+	}
 	if len(params) == 0 {
 		return name
 	}

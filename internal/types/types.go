@@ -116,6 +116,7 @@ func init() {
 		dataType, richKeyType, richDataType, deferredType, errorType,
 		&enumType{}, &patternType{}, &tupleType{}, &structType{}, &callableType{}, &initType{}, &runtimeType{}, &Resource{}, &Class{},
 		&wrapper{wrap: optional}, &wrapper{wrap: notUndef}, &wrapper{wrap: iterator}, Unresolved("UnresolvedReference"),
+		&Alias{name: "Puppet::LookupContext", target: anyType},
 		&Alias{name: "Puppet::LookupKey", target: richKeyType}, &Alias{name: "Puppet::LookupValue", target: richDataType},
 	} {
 		name := baseName(t)

@@ -54,6 +54,9 @@ func markWhole(s *String) *String {
 	if spans := s.Secrets(); s.Text == "" || len(spans) == 1 && spans[0] == (Span{0, len(s.Text)}) {
 		return s
 	}
+	if s.IsBytes() {
+		return SecretStr(s.Text).AsBytes()
+	}
 	return SecretStr(s.Text)
 }
 

@@ -11,7 +11,12 @@ type Span struct{ Start, End int }
 type String struct {
 	Text string
 	// A pointer keeps the plain strings, which are nearly all of them, in a smaller size class.
-	secrets *[]Span
+	marks *marks
+}
+
+type marks struct {
+	secrets []Span
+	bytes   bool
 }
 
 // Empty is the empty string.
@@ -36,22 +41,30 @@ func StrWithSecrets(text string, secrets []Span) *String {
 	if len(secrets) == 0 {
 		return Str(text)
 	}
-	kept := secrets // so that only this branch moves the slice header to the heap
-	return &String{Text: text, secrets: &kept}
+	return &String{Text: text, marks: &marks{secrets: secrets}}
 }
+
+// AsBytes returns the string as one that Ruby made without an encoding. That changes nothing but how a catalog
+// writes it, and a string that is computed from it is text again.
+func (s *String) AsBytes() *String {
+	return &String{Text: s.Text, marks: &marks{secrets: s.Secrets(), bytes: true}}
+}
+
+// IsBytes reports whether the string came from AsBytes.
+func (s *String) IsBytes() bool { return s.marks != nil && s.marks.bytes }
 
 // Kind implements Value.
 func (*String) Kind() Kind { return KindString }
 
 // IsSecret reports whether any span is secret.
-func (s *String) IsSecret() bool { return s.secrets != nil }
+func (s *String) IsSecret() bool { return s.marks != nil && s.marks.secrets != nil }
 
 // Secrets returns the secret spans in order. The caller must not change them.
 func (s *String) Secrets() []Span {
-	if s.secrets == nil {
+	if s.marks == nil {
 		return nil
 	}
-	return *s.secrets
+	return s.marks.secrets
 }
 
 // Derive returns a string that was computed from s, and so is wholly secret if any of s is.
@@ -83,7 +96,7 @@ func (s *String) Masked() string {
 	}
 	var out strings.Builder
 	at := 0
-	for _, span := range *s.secrets {
+	for _, span := range s.marks.secrets {
 		out.WriteString(s.Text[at:span.Start])
 		out.WriteString(Mask)
 		at = span.End

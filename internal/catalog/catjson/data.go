@@ -4,9 +4,11 @@ package catjson
 import (
 	"encoding/base64"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/types"
 	"puppet-impact/internal/value"
 )
 
@@ -33,11 +35,7 @@ func (c converter) data(v value.Value) value.Value {
 	case *value.String:
 		return c.text(v)
 	case *value.Array:
-		items := make([]value.Value, len(v.Items))
-		for i, item := range v.Items {
-			items[i] = c.data(item)
-		}
-		return value.NewArray(items...)
+		return value.NewArray(mapped(v.Items, c.data)...)
 	case *value.Hash:
 		return c.hash(v)
 	case *value.Sensitive:
@@ -80,7 +78,7 @@ func (c converter) text(s *value.String) value.Value {
 	switch {
 	case s.IsSecret() && !c.showSecrets:
 		return tagged(secretMark, value.Str(s.Masked()))
-	case !utf8.ValidString(s.Text):
+	case s.IsBytes() || !utf8.ValidString(s.Text):
 		return tagged("Binary", s.Derive(base64.StdEncoding.EncodeToString([]byte(s.Text))))
 	}
 	return s
@@ -118,8 +116,29 @@ func (c converter) dataType(t value.Type) value.Value {
 	case ok:
 		return value.Str(typeName + "[" + title + "]")
 	}
-	// Puppet spells a data type out as an object. Its name serves as well to compare it.
-	return tagged("Type", value.Str(t.String()))
+	if spelled := t.String(); !c.showSecrets && strings.Contains(spelled, value.Mask) {
+		return tagged(secretMark, value.Str(spelled))
+	}
+	return c.leaves(types.Data(t))
+}
+
+// leaves converts what is inside data that names its types already.
+func (c converter) leaves(v value.Value) value.Value {
+	switch v := v.(type) {
+	case *value.Array:
+		return value.NewArray(mapped(v.Items, c.leaves)...)
+	case *value.Hash:
+		return value.NewHash(mapped(v.Entries, func(e value.Entry) value.Entry { return value.Entry{Key: e.Key, Value: c.leaves(e.Value)} })...)
+	}
+	return c.data(v)
+}
+
+func mapped[T any](items []T, change func(T) T) []T {
+	changed := make([]T, len(items))
+	for i, item := range items {
+		changed[i] = change(item)
+	}
+	return changed
 }
 
 func field(name string, v value.Value) value.Entry {

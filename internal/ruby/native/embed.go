@@ -38,6 +38,24 @@ func Embed(under *ruby.Class, names, source string) {
 	}
 }
 
+// Extensions returns a function that gives a class some methods of a module in source, which defines only the
+// namespace of those modules. The source runs once, at the first call of any of them, and stays out of sight.
+func Extensions(namespace, source string) func(class *ruby.Class, module, names string) {
+	load := sync.OnceValues(func() (map[string]ruby.Value, error) { return runEmbedded(ruby.ObjectClass, namespace, source) })
+	return func(class *ruby.Class, module, names string) {
+		for name := range strings.FieldsSeq(names) {
+			Method(class, name, 0, ruby.Variadic, func(c Call) ruby.Value {
+				constants, err := load()
+				if err != nil {
+					c.CannotRun("the built-in %s does not load: %v", name, err)
+				}
+				holder := c.Call(constants[namespace], "const_get", ruby.Symbol(module)).(*ruby.Class)
+				return c.Apply(holder, name, c.Self, c.Args, c.Block)
+			}).Transparent()
+		}
+	}
+}
+
 func runEmbedded(under *ruby.Class, names, source string) (map[string]ruby.Value, error) {
 	file, err := parser.Parse(source)
 	if err != nil {

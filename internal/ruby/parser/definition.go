@@ -5,7 +5,7 @@ func (p *parser) def() *Node {
 	pos := p.advance().pos
 	leave := p.enclose()
 	var singleton *Node
-	if p.peek(0) == '.' {
+	if p.peek(0) == '.' || p.peek(0) == ':' && p.peek(1) == ':' {
 		singleton = p.singleton()
 		p.advance()
 		p.state = wantName

@@ -10,8 +10,11 @@ const Output = "_erbout"
 // The tree is that of the program which Ruby's ERB writes: it sets [Output] to an empty string, calls << on it
 // for each piece of text and each <%= %>, and ends with its value. That program is followed down to its line
 // breaks, because they show: `<% # note %>` hides the rest of its line.
-func ParseERB(src string) (*File, error) {
-	t := &translator{src: src, where: newLocator(src)}
+func ParseERB(src string) (*File, error) { return ParseERBWithin(src, Output, nil) }
+
+// ParseERBWithin is ParseERB with another name for [Output], for a template that can see the given local variables.
+func ParseERBWithin(src, output string, variables []string) (*File, error) {
+	t := &translator{src: src, output: output, where: newLocator(src)}
 	file := &File{}
 	if rest, ok := strings.CutPrefix(src, "<%#"); ok {
 		line, _, _ := strings.Cut(rest, "\n")
@@ -19,17 +22,18 @@ func ParseERB(src string) (*File, error) {
 			file.readMagicComment("#" + comment)
 		}
 	}
-	t.statement(Output + " = +''")
+	t.statement(t.output + " = +''")
 	for t.text() {
 		t.tag()
 	}
-	t.statement(Output)
+	t.statement(t.output)
 	t.mark(len(src))
-	return parse(file, t.out.String(), t.where)
+	return parse(file, t.out.String(), t.where, variables)
 }
 
 type translator struct {
 	src     string
+	output  string
 	pos     int
 	out     strings.Builder
 	midLine bool
@@ -59,7 +63,7 @@ var textEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "#", `\#`, "\n", `\n
 
 func (t *translator) put(text string) {
 	if text != "" {
-		t.statement(Output + `.<< "` + textEscaper.Replace(text) + `".freeze` + strings.Repeat("\n", strings.Count(text, "\n")))
+		t.statement(t.output + `.<< "` + textEscaper.Replace(text) + `".freeze` + strings.Repeat("\n", strings.Count(text, "\n")))
 	}
 }
 
@@ -104,7 +108,7 @@ func (t *translator) tag() {
 	switch code := codeCleaner.Replace(inside); kind {
 	case '#':
 	case '=':
-		t.statement(Output + ".<<((")
+		t.statement(t.output + ".<<((")
 		t.mark(t.pos)
 		t.out.WriteString(code + ").to_s)")
 	default:

@@ -361,9 +361,12 @@ func (p *parser) lexNumber() *Node {
 		}
 		p.scanDigits(decimalDigits)
 	}
-	if (p.peek(0) == 'r' || p.peek(0) == 'i') && !isNameByte(p.peek(1)) {
-		p.pos++
-		return p.leaf(Unsupported, start, "the rational or complex number "+p.src[start:p.pos])
+	if suffix := p.peek(0); (suffix == 'r' || suffix == 'i') && !isNameByte(p.peek(1)) {
+		digits := p.src[start:p.pos]
+		if p.pos++; suffix == 'i' || strings.Trim(digits, "0123456789.") != "" {
+			return p.leaf(Unsupported, start, "the number "+p.src[start:p.pos])
+		}
+		return p.call(start, p.leaf(Str, start, digits), "to_r")
 	}
 	return p.leaf(kind, start, strings.ReplaceAll(p.src[start:p.pos], "_", ""))
 }

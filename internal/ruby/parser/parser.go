@@ -23,6 +23,8 @@ type parser struct {
 	scope *scope
 	depth int
 	where *locator
+	// hiddenCount numbers the variables that the parser adds.
+	hiddenCount int
 }
 
 // context holds what brackets and bodies reset.
@@ -71,7 +73,10 @@ func (l *locator) locate(pos int) (line, column int) {
 }
 
 // Parse parses a Ruby program. Its error is an [*Error].
-func Parse(src string) (*File, error) {
+func Parse(src string) (*File, error) { return ParseWithin(src, nil) }
+
+// ParseWithin is Parse for code that can see the given local variables.
+func ParseWithin(src string, variables []string) (*File, error) {
 	src = strings.ReplaceAll(strings.TrimPrefix(src, "\uFEFF"), "\r\n", "\n")
 	file := &File{}
 	for line := range strings.Lines(src) {
@@ -80,7 +85,7 @@ func Parse(src string) (*File, error) {
 		}
 		file.readMagicComment(line)
 	}
-	return parse(file, src, newLocator(src))
+	return parse(file, src, newLocator(src), variables)
 }
 
 var magicComment = sync.OnceValue(func() *regexp.Regexp {
@@ -100,7 +105,7 @@ func (f *File) readMagicComment(comment string) {
 	}
 }
 
-func parse(file *File, src string, where *locator) (_ *File, err error) {
+func parse(file *File, src string, where *locator, variables []string) (_ *File, err error) {
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
@@ -113,6 +118,9 @@ func parse(file *File, src string, where *locator) (_ *File, err error) {
 	p := &parser{src: src, where: where, scope: &scope{}}
 	if len(src) > maxSource {
 		p.unsupported("a source of more than 16 MiB")
+	}
+	for _, name := range variables {
+		p.declare(name)
 	}
 	p.advance()
 	file.Body = p.statements()

@@ -31,13 +31,13 @@ func TestDigest(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	for source, want := range map[string]Error{
-		"a\nif b\n":                       {3, 1, `unexpected end of file, expected "end"`, false},
-		"x = 1 'secret'":                  {1, 7, "unexpected value, expected the end of the statement", false},
-		"a\n  'b":                         {2, 3, "unterminated string or regexp", false},
-		"case a\nin [b] then 1\nend":      {2, 1, "pattern matching is not supported", true},
-		strings.Repeat("[", 1e5):          {1, 500, "nesting this deep is not supported", true},
-		strings.Repeat(`"#{`, 1e5):        {1, 1, "nesting this deep is not supported", true},
-		"1" + strings.Repeat(".abs", 1e5): {1, 8006, "nesting this deep is not supported", true},
+		"a\nif b\n":                        {3, 1, `unexpected end of file, expected "end"`, false},
+		"x = 1 'secret'":                   {1, 7, "unexpected value, expected the end of the statement", false},
+		"a\n  'b":                          {2, 3, "unterminated string or regexp", false},
+		"case a\nin [*, b, *] then 1\nend": {2, 12, "a pattern that searches an array is not supported", true},
+		strings.Repeat("[", 1e5):           {1, 500, "nesting this deep is not supported", true},
+		strings.Repeat(`"#{`, 1e5):         {1, 1, "nesting this deep is not supported", true},
+		"1" + strings.Repeat(".abs", 1e5):  {1, 8006, "nesting this deep is not supported", true},
 	} {
 		var got *Error
 		if _, err := Parse(source); !errors.As(err, &got) || *got != want {

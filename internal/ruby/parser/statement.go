@@ -75,7 +75,7 @@ func (p *parser) simpleStatement() *Node {
 	case p.is(","):
 		return p.multipleAssignment(pos, p.target(n))
 	case p.is("=>") || p.is("in"):
-		p.unsupported("pattern matching")
+		return p.match(n)
 	}
 	return n
 }
@@ -187,7 +187,7 @@ func (p *parser) not() *Node {
 func (p *parser) condition() *Node {
 	n := p.logic()
 	if p.is("in") {
-		p.unsupported("pattern matching")
+		return p.match(n)
 	}
 	return p.tested(n)
 }
@@ -196,7 +196,7 @@ func (p *parser) condition() *Node {
 func (p *parser) tested(n *Node) *Node {
 	switch n.Kind {
 	case Range:
-		return p.named(Unsupported, p.tok.pos, "a flip-flop", n)
+		return p.flipFlop(n)
 	case Regexp:
 		return p.call(p.tok.pos, n, "=~", p.leaf(GVar, p.tok.pos, "$_"))
 	case And, Or:
@@ -208,6 +208,24 @@ func (p *parser) tested(n *Node) *Node {
 	}
 	return n
 }
+
+// flipFlop keeps its state in a hidden variable of the enclosing method, which [FlipFlopPrefix] marks.
+func (p *parser) flipFlop(n *Node) *Node {
+	if n.Kids[0] == nil || n.Kids[1] == nil || n.Kids[0].Kind == Int || n.Kids[1].Kind == Int {
+		return p.named(Unsupported, p.tok.pos, "a flip-flop on line numbers", n)
+	}
+	pos, on := p.tok.pos, p.hidden()
+	on.Text = FlipFlopPrefix + on.Text
+	stays := p.binds(on, p.call(pos, p.tested(n.Kids[1]), "!"))
+	starts := stays
+	if n.Text == "..." {
+		starts = p.binds(on, p.node(True, pos))
+	}
+	return p.node(If, pos, on, stays, p.both(p.tested(n.Kids[0]), starts))
+}
+
+// FlipFlopPrefix starts the name of a variable that belongs to the method even when a block sets it first.
+const FlipFlopPrefix = "%.."
 
 // clause = ("then" | newline [ "then" ]) statements
 func (p *parser) clause() *Node {
@@ -282,7 +300,7 @@ func (p *parser) caseOf() *Node {
 		kids[0] = p.logic()
 	}
 	if p.skipNewlines(); p.is("in") {
-		p.unsupported("pattern matching")
+		return p.patternCase(pos, kids[0])
 	}
 	for len(kids) == 2 || p.is("when") {
 		pos := p.tok.pos

@@ -196,7 +196,7 @@ func cryptPassword(c native.Call) ruby.Value {
 	if key == nil {
 		c.CannotRun("this kind of salt for String#crypt is not supported")
 	}
-	return ruby.NewString("$" + kind + "$" + salt + "$" + string(key))
+	return ruby.NewBinary("$" + kind + "$" + salt + "$" + string(key))
 }
 
 func bcryptKey(c native.Call, password []byte, cost, salt string) []byte {

@@ -4,11 +4,16 @@ import (
 	"encoding/base64"
 	"html"
 	"net/url"
+	"regexp"
 	"strings"
+	"sync"
 
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
 )
+
+// basicEntity matches the entities that Ruby knows.
+var basicEntity = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`&(?:amp|lt|gt|quot|apos|#\d+|#[xX][[:xdigit:]]+);`) })
 
 func defineEncodings() {
 	defineBase64()
@@ -23,7 +28,12 @@ func defineEncodings() {
 	native.Static(cgi, "unescape", 1, 1, func(c native.Call) ruby.Value {
 		return c.Call(c.Const("URI::DEFAULT_PARSER"), "unescape", ruby.NewString(strings.ReplaceAll(c.Text(0), "+", " ")))
 	})
-	util := native.Module(native.Class(ruby.ObjectClass, "ERB", ruby.ObjectClass), "Util")
+	native.Static(cgi, "unescapeHTML unescape_html", 1, 1, func(c native.Call) ruby.Value {
+		return ruby.NewString(basicEntity().ReplaceAllStringFunc(c.Text(0), html.UnescapeString))
+	})
+	erb := native.Class(ruby.ObjectClass, "ERB", ruby.ObjectClass)
+	defineERB(erb)
+	util := native.Module(erb, "Util")
 	native.ModuleFunction(util, "html_escape h", 1, 1, escapeHTML)
 	native.ModuleFunction(util, "url_encode u", 1, 1, func(c native.Call) ruby.Value {
 		return ruby.NewString(strings.ReplaceAll(url.QueryEscape(c.ToS(c.Args[0]).Text()), "+", "%20"))

@@ -25,7 +25,7 @@ func define() {
 	defineDigests()
 	defineEncodings()
 	defineRandom()
-	defineTime()
+	defineExtensions(defineTime())
 	defineFiles()
 	defineOutside()
 	embedLibrary(ruby.ObjectClass, "Set", "set")
@@ -33,6 +33,13 @@ func define() {
 	embedLibrary(ruby.ObjectClass, "Pathname", "pathname")
 	embedLibrary(ruby.ObjectClass, "Shellwords", "shellwords")
 	embedLibrary(ruby.ObjectClass, "URI", "uri")
+	embedLibrary(ruby.ObjectClass, "Rational", "rational")
+	embedLibrary(ruby.ObjectClass, "Date", "date")
+	embedLibrary(ruby.ObjectClass, "OpenStruct", "ostruct")
+	embedLibrary(ruby.ObjectClass, "StringIO StringScanner", "strings")
+	embedLibrary(ruby.ObjectClass, "CSV", "csv")
+	embedLibrary(ruby.ObjectClass, "Forwardable Singleton", "mixins")
+	embedLibrary(ruby.EnumeratorClass, "Lazy", "lazy")
 	embedLibrary(native.Module(ruby.ObjectClass, "Gem"), "Version Requirement", "gem")
 
 	delegate(ruby.EnumerableModule, "to_set", "Set", "new")
@@ -47,8 +54,12 @@ func define() {
 }
 
 func embedLibrary(under *ruby.Class, names, file string) {
+	native.Embed(under, names, librarySource(file))
+}
+
+func librarySource(file string) string {
 	source, _ := lib.ReadFile("lib/" + file + ".rb") // a missing file shows as a library that does not load
-	native.Embed(under, names, string(source))
+	return string(source)
 }
 
 // delegate defines a method that hands its receiver to a method of a library.

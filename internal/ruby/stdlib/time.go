@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"strings"
 	"time"
 
 	"puppet-impact/internal/printf"
@@ -14,17 +15,42 @@ type instant struct {
 	local bool
 }
 
-const clock = "the clock"
+const (
+	clock    = "the clock"
+	timeZone = "the server's time zone"
+)
 
-func defineTime() {
-	date := native.Class(ruby.ObjectClass, "Date", ruby.ObjectClass)
-	native.Unknowns(date, "today", clock)
-	native.Unknowns(native.Class(ruby.ObjectClass, "DateTime", date), "now", clock)
+// zoned leaves out the reading of a time at an offset, as it does a local one: only UTC is formatted here.
+func zoned(t time.Time, offset int) instant { return instant{t.UTC(), offset != 0} }
+
+func defineTime() *ruby.Class {
+	native.Unknowns(native.Class(ruby.ObjectClass, "DateTime", ruby.ObjectClass), "now", clock)
 
 	class := native.Class(ruby.ObjectClass, "Time", ruby.ObjectClass)
 	class.Include(ruby.ComparableModule)
-	native.Unknowns(class, "now new", clock)
-	native.Unknowns(class, "local mktime parse", "the server's time zone")
+	native.Unknowns(class, "now", clock)
+	native.Unknowns(class, "local mktime", timeZone)
+	native.Static(class, "new", 0, 7, func(c native.Call) ruby.Value {
+		if len(c.Args) == 0 {
+			return c.Outside("Time.new", clock)
+		}
+		offset, known := printf.ZoneOffset(c.ToS(c.Arg(6)).Text())
+		if len(c.Args) < 7 || !known {
+			return c.Outside("Time.new", timeZone)
+		}
+		wall := native.Data[instant](c.VM, c.Call(class, "utc", c.Args[:6]...))
+		return ruby.NewObject(class, zoned(wall.Add(-time.Duration(offset)*time.Second), offset))
+	})
+	native.Static(class, "parse iso8601 xmlschema", 1, 1, func(c native.Call) ruby.Value {
+		text := strings.Replace(c.Text(0), " UTC", "Z", 1)
+		for _, layout := range []string{time.RFC3339, time.DateTime + "Z07:00", time.DateTime + " -0700", time.DateTime + " -07:00"} {
+			if t, err := time.ParseInLocation(layout, text, time.UTC); err == nil {
+				_, offset := t.Zone()
+				return ruby.NewObject(class, zoned(t, offset))
+			}
+		}
+		return c.Outside("Time.parse", timeZone)
+	})
 	native.Static(class, "at", 1, 1, func(c native.Call) ruby.Value {
 		return ruby.NewObject(class, instant{time.Unix(int64(c.AsInt(c.Args[0])), 0).UTC(), true})
 	})
@@ -53,12 +79,13 @@ func defineTime() {
 	} {
 		native.Method(class, names, 0, 0, func(c native.Call) ruby.Value { return c.Call(self(c).format(c, format), "to_i") })
 	}
+	return class
 }
 
 func (t instant) format(c native.Call, format string) ruby.Value {
 	if t.local {
 		c.Args = []ruby.Value{ruby.Int(t.Unix()), ruby.NewString(format)}
-		return c.Outside("Time#strftime", "the server's time zone")
+		return c.Outside("Time#strftime", timeZone)
 	}
 	return ruby.NewString(printf.Strftime(t.Time, format))
 }

@@ -15,12 +15,13 @@ import (
 func defineYAML() {
 	psych := native.Module(ruby.ObjectClass, "Psych")
 	ruby.ObjectClass.SetConst("YAML", psych)
+	psych.SetConst("VERSION", ruby.NewString("4.0.3"))
 	failure := native.Class(psych, "Exception", ruby.RuntimeError)
 	for _, name := range []string{"SyntaxError", "BadAlias", "DisallowedClass"} {
 		native.Class(psych, name, failure)
 	}
 	for name, allowed := range map[string]yamlLoader{
-		"load": {symbols: true}, "safe_load": {}, "unsafe_load": {symbols: true, aliases: true},
+		"load": {symbols: true}, "safe_load": {}, "unsafe_load": {symbols: true, regexps: true, aliases: true},
 	} {
 		native.Static(psych, name, 1, 2, allowed.load)
 		native.Static(psych, name+"_file", 1, 2, func(c native.Call) ruby.Value {
@@ -39,7 +40,7 @@ func defineYAML() {
 // yamlLoader says what a document may hold.
 type yamlLoader struct {
 	*ruby.VM
-	symbols, aliases bool
+	symbols, regexps, aliases bool
 }
 
 // documents spares each node the parsing of the files that a Hiera backend or loadyaml() reads for all of them.
@@ -49,7 +50,7 @@ func parseDocument(text string) (*datafile.Node, error) {
 	if node, ok := documents.Get(text); ok {
 		return node, nil
 	}
-	node, err := datafile.ParseYAML("YAML", text, datafile.Options{MarkSecrets: true, KeepSymbols: true})
+	node, err := datafile.ParseYAML("YAML", text, datafile.Options{MarkSecrets: true, KeepSymbols: true, Regexps: true})
 	if err == nil && len(text) <= 1<<20 {
 		documents.Add(text, node)
 	}
@@ -60,6 +61,7 @@ func (l yamlLoader) load(c native.Call) ruby.Value {
 	l.VM, l.aliases = c.VM, c.Flag("aliases", l.aliases)
 	if classes := c.Option("permitted_classes"); classes != nil {
 		l.symbols = slices.Contains(c.AsArray(classes).Items, ruby.Value(ruby.SymbolClass))
+		l.regexps = slices.Contains(c.AsArray(classes).Items, ruby.Value(ruby.RegexpClass))
 	}
 	c.Spend(len(c.Text(0)))
 	node, err := parseDocument(c.Text(0))
@@ -100,7 +102,11 @@ func (l yamlLoader) convert(node *datafile.Node) ruby.Value {
 	if symbol, ok := node.Value.(datafile.Symbol); ok {
 		return l.symbol(string(symbol))
 	}
-	return l.FromValue(node.Value)
+	scalar := l.FromValue(node.Value)
+	if _, ok := scalar.(*ruby.Regexp); ok && !l.regexps {
+		raise(l.VM, "Psych::DisallowedClass", "Tried to load unspecified class: Regexp")
+	}
+	return scalar
 }
 
 func (l yamlLoader) symbol(name string) ruby.Value {

@@ -24,7 +24,17 @@ class Pathname
   def exist? = File.exist?(@path)
   def file? = File.file?(@path)
   def directory? = File.directory?(@path)
-  def read = File.read(@path)
+  def readable? = File.readable?(@path)
+  def read(**options) = File.read(@path, **options)
+  def binread = File.binread(@path)
+  def readlines(**options) = File.readlines(@path, **options)
+  def each_line(&block) = readlines.each(&block)
+  def children = Dir.children(@path).map { |name| self + name }
+  def glob(pattern) = Dir.glob(File.join(@path, pattern)).map { |name| Pathname.new(name) }
+  def split = [dirname, basename]
+  def sub(...) = Pathname.new(@path.sub(...))
+  def sub_ext(extension) = Pathname.new(@path.delete_suffix(extname) + extension)
+  def hash = @path.hash
   def ascend(&block) = lineage.each(&block)
   def descend(&block) = lineage.reverse.each(&block)
 
@@ -43,6 +53,13 @@ class Pathname
 
     rest = steps.join('/') + (other.end_with?('/') ? '/' : '')
     Pathname.new(base == '.' ? rest : File.join(base, rest))
+  end
+
+  def relative_path_from(base)
+    own, other = [self, Pathname.new(base)].map { |path| path.cleanpath.each_filename.to_a - ['.'] }
+    shared = own.zip(other).take_while { |a, b| a == b }.size
+    steps = (['..'] * (other.size - shared)) + own.drop(shared)
+    Pathname.new(steps.empty? ? '.' : steps.join('/'))
   end
 
   alias / +

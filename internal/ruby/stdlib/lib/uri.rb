@@ -46,6 +46,29 @@ module URI
       authority += '/' if scheme == 'ftp' && authority
       "#{"#{scheme}:" if scheme}#{opaque || "#{authority}#{path}#{"?#{query}" if query}"}#{"##{fragment}" if fragment}"
     end
+
+    def merge(other)
+      other = URI.parse(other.to_s)
+      return other if other.absolute?
+      return URI.parse("#{scheme}:#{other}") if other.host
+
+      dup.tap do |merged|
+        merged.path = follow(other.path) unless other.path.empty?
+        merged.query = other.query if other.query || !other.path.empty?
+        merged.fragment = other.fragment
+      end
+    end
+
+    alias + merge
+
+    private
+
+    def follow(relative)
+      steps = (relative.start_with?('/') ? relative : "#{path[%r{.*/}] || '/'}#{relative}").split('/', -1).drop(1)
+      steps << '' if %w[. ..].include?(steps.last)
+      kept = steps.each_with_object([]) { |step, all| step == '..' ? all.pop : step == '.' || all.push(step) }
+      "/#{kept.join('/')}"
+    end
   end
 
   class HTTP < Generic
@@ -96,6 +119,8 @@ module URI
       KINDS.fetch(scheme&.downcase, Generic).new(parts)
     end
 
+    def join(first, *rest) = rest.reduce(parse(first.to_s), :merge)
+    def decode_www_form(text) = text.split('&').map { |pair| pair.partition('=').values_at(0, 2).map { |part| CGI.unescape(part) } }
     def open(*) = Net::HTTP
     def encode_www_form_component(text) = CGI.escape(text.to_s).gsub('~', '%7E').gsub('%2A', '*')
     def decode_www_form_component(text) = CGI.unescape(text)

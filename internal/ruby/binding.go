@@ -1,0 +1,87 @@
+package ruby
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"puppet-impact/internal/ruby/parser"
+)
+
+var bindingClass = NewClass("Binding", ObjectClass)
+
+// place is the Data of a Binding: a running frame, and the names of the variables that it can see.
+type place struct {
+	frame *frame
+	scope *scope
+}
+
+// needsPlace reports whether a call is one of those that see the caller's variables.
+func needsPlace(n *node) bool {
+	return n.Receiver() == nil && n.Block() == nil && (n.Text == "binding" && len(n.Args()) == 0 || n.Text == "eval" && len(n.Args()) > 0)
+}
+
+// evaluation compiles binding and eval, unless the object has a method of that name.
+func (c *compiler) evaluation(n *node) code {
+	c.fn.captured = true
+	for s := c.scope; s != nil; s = s.outer {
+		s.escapes++ // the text may hold a return
+	}
+	site, arguments, scope := newCallSite(n, n.Text), c.arguments(n.Args()), c.scope
+	return func(f *frame) Value {
+		args := arguments(f)
+		if f.line = site.line; site.find(f.vm, f.self.dispatchClass()) != nil {
+			return site.call(f, f.self, args, nil)
+		}
+		if args = append(args, NewObject(bindingClass, place{f, scope})); len(args) == 1 {
+			return args[0]
+		}
+		return f.vm.Eval(args[0], args[1], parser.ParseWithin)
+	}
+}
+
+// Eval runs source as a block at the place of a Binding. parse is given the names of the variables there.
+func (vm *VM) Eval(source, binding Value, parse func(source string, variables []string) (*parser.File, error)) Value {
+	var at place
+	if object, ok := binding.(*Object); ok {
+		at, _ = object.Data.(place)
+	}
+	if at.frame == nil || vm.TaintOf(source) != 0 {
+		vm.CannotRun("running a secret or an unknown as code, or code without a binding, is not supported")
+	}
+	text := vm.AsText(source)
+	vm.spendProduct(len(text), 50, 1)
+	file, err := parse(text, at.scope.variables())
+	if fault, ok := errors.AsType[*parser.Error](err); ok && fault.Unsupported {
+		vm.CannotRun("%s", fault.Message)
+	} else if err != nil {
+		vm.Raise(SyntaxError, "%v", err)
+	}
+	c := &compiler{name: at.frame.fn.file, file: file, program: &Program{}, scope: at.scope.detached()}
+	fn := c.function(file.Body, nil, file.Body, true)
+	if vm.Spend(c.work); c.program.invalid != "" {
+		vm.Raise(SyntaxError, "%s", c.program.invalid)
+	}
+	return vm.Yield(&Proc{fn: fn, frame: at.frame})
+}
+
+func (s *scope) variables() (names []string) {
+	for ; s != nil; s = s.outer {
+		names = slices.AppendSeq(names, maps.Keys(s.slots))
+	}
+	return names
+}
+
+// detached copies what compiling a block within s would change, since all goroutines share s.
+func (s *scope) detached() *scope {
+	if s == nil {
+		return nil
+	}
+	return &scope{fn: &function{}, params: s.params, method: s.method, slots: s.slots, outer: s.outer.detached(), running: true}
+}
+
+func defineBinding() {
+	definer[Value]{ObjectClass.Nest(bindingClass), true}.def("eval", 1, 3, func(c anyCall) Value {
+		return c.Eval(c.args[0], c.self, parser.ParseWithin)
+	})
+}

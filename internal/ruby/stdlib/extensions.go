@@ -1,0 +1,42 @@
+package stdlib
+
+import (
+	"golang.org/x/text/unicode/norm"
+
+	"puppet-impact/internal/ruby"
+	"puppet-impact/internal/ruby/native"
+)
+
+// defineExtensions gives the core classes the methods that are written in Ruby.
+func defineExtensions(time *ruby.Class) {
+	extend := native.Extensions("Extensions", librarySource("core"))
+	extend(ruby.EnumerableModule, "ForEnumerable", "lazy chain chunk")
+	extend(ruby.EnumeratorClass, "ForEnumerator", "size +")
+	extend(ruby.EnumeratorClass.Meta(), "ForEnumeratorClass", "produce")
+	extend(ruby.ArrayClass, "ForArray", "deconstruct bsearch bsearch_index repeated_permutation repeated_combination to_csv")
+	extend(ruby.RangeClass, "ForRange", "bsearch")
+	extend(ruby.HashClass, "ForHash", "deconstruct_keys assoc rassoc rehash")
+	extend(ruby.StructClass, "ForStruct", "deconstruct deconstruct_keys values_at dig")
+	extend(ruby.IntegerClass, "ForInteger", "numerator denominator to_r gcdlcm allbits? anybits? nobits? quo coerce")
+	extend(ruby.IntegerClass.Meta(), "ForIntegerClass", "sqrt")
+	extend(ruby.FloatClass, "ForFloat", "quo coerce to_r")
+	extend(ruby.StringClass, "ForString", "encode! scrub scrub! parse_csv to_r")
+	extend(ruby.SymbolClass, "ForSymbol", "casecmp casecmp?")
+	extend(ruby.MatchDataClass, "ForMatchData", "offset match")
+	extend(ruby.ProcClass, "ForProc", "curry")
+	extend(ruby.KernelModule, "ForKernel", "pretty_inspect Rational")
+	extend(time, "ForTime", "to_f - httpdate to_date")
+	native.Module(ruby.ObjectClass, "PP")
+
+	forms := map[string]norm.Form{"nfc": norm.NFC, "nfd": norm.NFD, "nfkc": norm.NFKC, "nfkd": norm.NFKD}
+	native.Method(ruby.StringClass, "unicode_normalize", 0, 1, func(c native.Call) ruby.Value {
+		form, ok := norm.NFC, true
+		if len(c.Args) > 0 {
+			form, ok = forms[c.AsName(c.Args[0])]
+		}
+		if !ok {
+			c.Raise(ruby.ArgumentError, "Invalid normalization form")
+		}
+		return ruby.NewString(form.String(c.AsText(c.Self)))
+	})
+}

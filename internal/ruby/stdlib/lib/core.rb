@@ -1,0 +1,157 @@
+# The seldom-used methods of the core classes. extensions.go says which module serves which class.
+module Extensions
+  module ForEnumerable
+    def lazy = Enumerator::Lazy.new(self) { |out, item| out << item }
+    def chain(*others) = Enumerator.new { |out| [self, *others].each { |part| part.each { |item| out << item } } }
+
+    def chunk
+      return to_enum(:chunk) unless block_given?
+
+      runs = map { |item| [yield(item), item] }.chunk_while { |(a, _), (b, _)| a == b && a != :_alone }
+      runs.map { |run| [run[0][0], run.map(&:last)] }.reject { |key, _| key.nil? || key == :_separator }.each
+    end
+  end
+
+  module ForEnumerator
+    def size = count
+    def +(other) = chain(other)
+  end
+
+  module ForEnumeratorClass
+    def produce(*first)
+      Enumerator.new do |out|
+        item = first.empty? ? yield : first[0]
+        loop do
+          out << item
+          item = yield(item)
+        end
+      end
+    end
+  end
+
+  module ForArray
+    def deconstruct = self
+    def bsearch(&block) = (index = bsearch_index(&block)) && self[index]
+    def bsearch_index = (0...size).bsearch { |index| yield self[index] }
+    def repeated_permutation(count, &block) = [nil].product(*[self] * count).map { |row| row.drop(1) }.each(&block)
+    def to_csv(**options) = CSV.generate_line(self, **options)
+
+    def repeated_combination(count, &block)
+      (0...size).to_a.repeated_permutation(count).select { |at| at == at.sort }.map { |at| values_at(*at) }.each(&block)
+    end
+  end
+
+  module ForRange
+    def bsearch
+      low = first
+      high = max || (low - 1)
+      found = nil
+      while low <= high
+        middle = (low + high + 1) / 2
+        answer = yield(middle)
+        return middle if answer == 0
+
+        found = middle if answer == true
+        if answer == true || (answer.is_a?(Numeric) && answer.negative?)
+          high = middle - 1
+        else
+          low = middle + 1
+        end
+      end
+      found
+    end
+  end
+
+  module ForHash
+    def deconstruct_keys(_keys) = self
+    def assoc(key) = key?(key) ? [key, self[key]] : nil
+    def rassoc(wanted) = find { |_, item| item == wanted }
+    def rehash = replace(to_a.to_h)
+  end
+
+  module ForStruct
+    def deconstruct = to_a
+    def deconstruct_keys(_keys) = to_h
+    def values_at(*at) = to_a.values_at(*at)
+    def dig(key, *rest) = rest.empty? ? self[key] : self[key]&.dig(*rest)
+  end
+
+  module ForInteger
+    def numerator = self
+    def denominator = 1
+    def to_r = Rational.new(self, 1)
+    def gcdlcm(other) = [gcd(other), lcm(other)]
+    def allbits?(mask) = self & mask == mask
+    def anybits?(mask) = self & mask != 0
+    def nobits?(mask) = self & mask == 0
+    def quo(other) = other.is_a?(Float) ? self / other : Rational(self, other)
+    def coerce(other) = other.is_a?(Integer) ? [other, self] : [Float(other), to_f]
+  end
+
+  module ForIntegerClass
+    def sqrt(number)
+      raise Math::DomainError, 'Numerical argument is out of domain - "isqrt"' if number.negative?
+
+      (0..number + 1).bsearch { |root| root * root > number } - 1
+    end
+  end
+
+  module ForFloat
+    def quo(other) = self / other
+    def coerce(other) = [Float(other), self]
+
+    def to_r
+      scaled = self
+      denominator = 1
+      until scaled == scaled.floor
+        scaled *= 2
+        denominator *= 2
+      end
+      Rational.new(scaled.to_i, denominator)
+    end
+  end
+
+  module ForString
+    def encode!(*args, **options) = replace(encode(*args, **options))
+    def scrub(mark = "\uFFFD") = valid_encoding? ? dup : each_char.map { |char| char.valid_encoding? ? char : mark }.join
+    def scrub!(*mark) = replace(scrub(*mark))
+    def parse_csv(**options) = CSV.parse_line(self, **options)
+
+    def to_r
+      number, denominator = match(%r{\A\s*([-+]?\d+(?:\.\d+)?)(?:/(\d+))?})&.captures
+      return 0.to_r unless number
+
+      Rational.new(number.delete('.').to_i, (10**number[/\.(\d+)/, 1].to_s.size) * (denominator || 1).to_i)
+    end
+  end
+
+  module ForSymbol
+    def casecmp(other) = other.is_a?(Symbol) ? to_s.casecmp(other.to_s) : nil
+    def casecmp?(other) = other.is_a?(Symbol) ? to_s.casecmp?(other.to_s) : nil
+  end
+
+  module ForMatchData
+    def offset(group) = [self.begin(group), self.end(group)]
+    def match(group) = self[group]
+  end
+
+  module ForProc
+    def curry(count = arity.negative? ? -arity - 1 : arity)
+      gather = ->(held) { held.size >= count ? call(*held) : ->(*more) { gather.call(held + more) } }
+      gather.call([])
+    end
+  end
+
+  module ForKernel
+    # Text that needs more than a line is left to PP, which is not here.
+    def pretty_inspect = inspect.size < 80 && !inspect.include?('\n') ? "#{inspect}\n" : PP.pp(self, +'')
+    def Rational(numerator, denominator = 1) = numerator.to_r / denominator.to_r
+  end
+
+  module ForTime
+    def to_f = to_i.to_f
+    def -(other) = other.is_a?(Time) ? to_f - other.to_f : self + -other
+    def httpdate = getutc.strftime('%a, %d %b %Y %T GMT')
+    def to_date = Date.new(year, month, day)
+  end
+end
