@@ -3,6 +3,7 @@ package differential
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -24,7 +25,7 @@ func TestAgreesWithPuppet(t *testing.T) {
 	if *record != "" {
 		alike := map[string][]*suite{}
 		for _, s := range suites {
-			key := s.version() + strings.Join(s.modulePath(), "")
+			key := fmt.Sprint(s.version(), s.modulePath())
 			alike[key] = append(alike[key], s)
 		}
 		for _, group := range alike {

@@ -34,7 +34,7 @@ func consultPuppet(t *testing.T, suites []*suite) {
 	if cases == nil {
 		return
 	}
-	puppet := exec.CommandContext(t.Context(), filepath.Join(reference, "bin", "ruby"+suites[0].version()), "../../scripts/puppet-catalogs", "--cases", in, "--out", out)
+	puppet := exec.CommandContext(t.Context(), filepath.Join(reference, "bin", "ruby"+strconv.Itoa(suites[0].version())), "../../scripts/puppet-catalogs", "--cases", in, "--out", out)
 	for _, modules := range suites[0].modulePath() {
 		puppet.Args = append(puppet.Args, "--modulepath", modules)
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -61,18 +62,18 @@ func loadSuites(t testing.TB) (suites []*suite) {
 func (s *suite) usesRealModules() bool { return filepath.Base(s.path) == "real-modules.txtar" }
 
 // version is the major version of the Puppet whose results the file holds.
-func (s *suite) version() string {
+func (s *suite) version() int {
 	if filepath.Base(s.path) == "puppet7.txtar" {
-		return "7"
+		return 7
 	}
-	return "8"
+	return 8
 }
 
 func (s *suite) modulePath() []string {
 	if !s.usesRealModules() {
 		return nil
 	}
-	return []string{filepath.Join(os.Getenv("PUPPET_REFERENCE"), "modules"+s.version())}
+	return []string{filepath.Join(os.Getenv("PUPPET_REFERENCE"), "modules"+strconv.Itoa(s.version()))}
 }
 
 func (s *suite) parse() {

@@ -88,6 +88,8 @@ func unwrap(vm *ruby.VM, v ruby.Value) value.Value {
 		if v != "undef" && v != "default" {
 			return datafile.Symbol(v)
 		}
+	case *ruby.Class:
+		return value.Str(v.Name()) // as a catalog would hold it
 	case *ruby.Object:
 		switch data := v.Data.(type) {
 		case boxed:
@@ -216,6 +218,13 @@ func defineTypeTools(namespace *ruby.Class) {
 	native.Method(typeClass, "instance?", 1, 1, func(c native.Call) ruby.Value { return ruby.Bool(typeOf(c, c.Self).Accepts(c.ToValue(c.Args[0]))) })
 	native.Method(typeClass, "assignable?", 1, 1, func(c native.Call) ruby.Value {
 		return ruby.Bool(types.Assignable(typeOf(c, c.Self), typeOf(c, c.Args[0])))
+	})
+	native.Method(typeClass, "each", 0, 0, func(c native.Call) ruby.Value {
+		items, err := types.Items(typeOf(c, c.Self))
+		if err != nil {
+			c.NoMethod(c.Self, "each")
+		}
+		return c.CallWithBlock(c.FromValue(value.NewArray(items...)), "each", nil, c.Block)
 	})
 	for _, name := range []string{"instance?", "assignable?"} {
 		native.Static(calculator, name, 2, 2, func(c native.Call) ruby.Value { return c.Call(c.Args[0], name, c.Args[1]) })

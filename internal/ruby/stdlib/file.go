@@ -92,6 +92,14 @@ func read(c native.Call) ruby.Value {
 	return ruby.NewString(blob.Text)
 }
 
+// contents returns the rest of an open file or of anything else that can be read, and any other value as it is.
+func contents(c native.Call, source ruby.Value) ruby.Value {
+	if _, ok := source.(*ruby.Object); ok && c.RespondsTo(source, "read") {
+		return c.Call(source, "read")
+	}
+	return source
+}
+
 func defineReading(io, file *ruby.Class) {
 	lines := func(c native.Call, text ruby.Value) ruby.Value {
 		options := ruby.NewHash()

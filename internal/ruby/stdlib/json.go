@@ -19,8 +19,12 @@ func defineJSON() {
 	native.Class(json, "GeneratorError", failure)
 
 	native.Static(json, "parse parse!", 1, 2, parseJSON)
+	native.Static(json, "load_file", 1, 2, func(c native.Call) ruby.Value {
+		c.Args[0] = c.Call(c.Const("File"), "read", c.Args[0])
+		return parseJSON(c)
+	})
 	native.Static(json, "load", 1, 1, func(c native.Call) ruby.Value {
-		if c.Args[0] == ruby.Nil || c.Text(0) == "" {
+		if c.Args[0] = contents(c, c.Args[0]); c.Args[0] == ruby.Nil || c.Text(0) == "" {
 			return ruby.Nil
 		}
 		return parseJSON(c)

@@ -63,6 +63,7 @@ func (l yamlLoader) load(c native.Call) ruby.Value {
 		l.symbols = slices.Contains(c.AsArray(classes).Items, ruby.Value(ruby.SymbolClass))
 		l.regexps = slices.Contains(c.AsArray(classes).Items, ruby.Value(ruby.RegexpClass))
 	}
+	c.Args[0] = contents(c, c.Args[0])
 	c.Spend(len(c.Text(0)))
 	node, err := parseDocument(c.Text(0))
 	if fault, ok := errors.AsType[*datafile.Error](err); ok && fault.Syntax {
