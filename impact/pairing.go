@@ -180,6 +180,7 @@ func (c *comparer) pairingReport(p *Pairing, nodes []*outcome) *Report {
 			Fingerprint: rules.Fingerprint(brokenRule.ID, step.File, broken[step][0]),
 		})
 	}
+	c.secrets.addEncodings()
 	c.secrets.redact(report)
 	return report
 }

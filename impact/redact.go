@@ -2,6 +2,12 @@ package impact
 
 import (
 	"cmp"
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"hash"
 	"maps"
 	"net/netip"
 	"slices"
@@ -51,6 +57,18 @@ func (s *secrets) collect(c *catalog.Catalog) {
 				s.texts = map[string]bool{}
 			}
 			s.texts[text] = true
+		}
+	}
+}
+
+// addEncodings also seeks each secret as base64 and as the usual digests. It is for catalogs of which
+// nothing tracked what the code did with a secret.
+func (s *secrets) addEncodings() {
+	for _, text := range slices.Collect(maps.Keys(s.texts)) {
+		s.texts[base64.StdEncoding.EncodeToString([]byte(text))] = true
+		for _, digest := range []hash.Hash{md5.New(), sha1.New(), sha256.New()} {
+			digest.Write([]byte(text))
+			s.texts[hex.EncodeToString(digest.Sum(nil))] = true
 		}
 	}
 }

@@ -9,6 +9,6 @@ import (
 // Text returns a file that a user saved without its byte order mark, also from the UTF-16 that
 // PowerShell's > writes. Other bytes stay as they are.
 func Text(data []byte) (string, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
-	return string(data), err
+	text, _, err := transform.String(unicode.BOMOverride(encoding.Nop.NewDecoder()), string(data))
+	return text, err
 }

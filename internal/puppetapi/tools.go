@@ -48,7 +48,7 @@ func (t Tools) PuppetDB() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	urls := ""
+	var urls string
 	if listed := catalog.Items(config.Field("server_urls")); len(listed) > 0 {
 		urls = catalog.Word(listed[0])
 	} else if urls, err = setting(filepath.Join(t.confDir(), "puppetdb.conf"), "server_urls"); err != nil {

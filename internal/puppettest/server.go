@@ -107,11 +107,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case "silent":
 		<-r.Context().Done()
 	case "cut":
-		w.Write(reply[:len(reply)/2])
+		_, _ = w.Write(reply[:len(reply)/2])
 		w.(http.Flusher).Flush()
 		panic(http.ErrAbortHandler)
 	default:
-		w.Write(reply)
+		_, _ = w.Write(reply) // the client reports a failure
 	}
 }
 

@@ -29,13 +29,18 @@ func nameOf(r *catalog.Resource) name { return name{r.Type, r.Title} }
 // Catalogs aligns copies of two catalogs of one node.
 func Catalogs(old, current *catalog.Catalog) *Pair {
 	p := &Pair{Old: withExportsApart(old), New: withExportsApart(current)}
-	byName := make(map[name]*catalog.Resource, len(p.Old.Resources))
-	for _, r := range p.Old.Resources {
+	// They are nearly always in the same order.
+	was, is := p.Old.Resources, p.New.Resources
+	for ; len(was) > 0 && len(is) > 0 && nameOf(was[0]) == nameOf(is[0]); was, is = was[1:], is[1:] {
+		p.resources(was[0], is[0])
+	}
+	byName := make(map[name]*catalog.Resource, len(was))
+	for _, r := range was {
 		byName[nameOf(r)] = r
 	}
-	for _, r := range p.New.Resources {
-		if was := byName[nameOf(r)]; was != nil {
-			p.resources(was, r)
+	for _, r := range is {
+		if counterpart := byName[nameOf(r)]; counterpart != nil {
+			p.resources(counterpart, r)
 		}
 	}
 	if p.Old.Stored {

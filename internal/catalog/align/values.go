@@ -106,7 +106,7 @@ func (p *Pair) restoreHash(flat, exact *value.Hash) value.Value {
 func (p *Pair) standsFor(text string, exact value.Value) bool {
 	// Ruby's own spelling of a Sensitive holds an object's number, which is another in each compile.
 	redacted := func(text string) bool { return strings.Contains(text, value.Redacted) }
-	unkept := false
+	var unkept bool
 	switch exact := exact.(type) {
 	case *value.String:
 		unkept = exact.Text != text && (!utf8.ValidString(exact.Text) && utf8.ValidString(text) || redacted(text) && sameButForNumbers(text, exact.Text))

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/datafile"
@@ -26,13 +27,28 @@ func ReadFile(name string, data []byte) (*catalog.Catalog, error) {
 	}
 	text = withoutLog(text)
 	if extension == ".json" || extension == ".pson" {
-		return unmarshal(name, text)
+		return unmarshal(name, withLatin1(text))
 	}
 	document, err := datafile.ParseYAML(name, text, datafile.Options{MarkSecrets: true, RubyObjects: true})
 	if err != nil {
 		return nil, err
 	}
 	return fromFile(name, document.Value)
+}
+
+// withLatin1 keeps apart the raw bytes that PSON can hold, all of which a JSON decoder would replace alike.
+func withLatin1(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	var out strings.Builder
+	for i, r := range text {
+		if r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)) {
+			r = rune(text[i])
+		}
+		out.WriteRune(r)
+	}
+	return out.String()
 }
 
 func withoutLog(text string) string {

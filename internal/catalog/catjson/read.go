@@ -127,6 +127,9 @@ func (in *reader) classify(r *catalog.Resource, kind string) {
 }
 
 func (in *reader) value(data value.Value) value.Value {
+	if isPlain(data) {
+		return data
+	}
 	switch data := data.(type) {
 	case *value.Array:
 		items := make([]value.Value, len(data.Items))
@@ -138,6 +141,18 @@ func (in *reader) value(data value.Value) value.Value {
 		return in.hash(data)
 	}
 	return data
+}
+
+// isPlain reports whether data is flat and names no type, as most is. It then needs no copy.
+func isPlain(data value.Value) bool {
+	nests := func(v value.Value) bool { return v.Kind() == value.KindArray || v.Kind() == value.KindHash }
+	switch data := data.(type) {
+	case *value.Array:
+		return !slices.ContainsFunc(data.Items, nests)
+	case *value.Hash:
+		return data.Field(typeKey) == nil && !slices.ContainsFunc(data.Entries, func(entry value.Entry) bool { return nests(entry.Value) })
+	}
+	return true
 }
 
 func (in *reader) hash(data *value.Hash) value.Value {

@@ -44,6 +44,13 @@ func (c *comparison) compareOrder() {
 // addSwaps finds the resources that belong together, that nothing orders, and that change places.
 func (c *comparison) addSwaps(links map[graph.Vertex][]Link) {
 	old, current := c.before.Graph(), c.after.Graph()
+	moved := false
+	for v, was := range c.formerly {
+		moved = moved || was != graph.None && old.Turn(was) != current.Turn(graph.Vertex(v))
+	}
+	if !moved {
+		return
+	}
 	unordered := func(g *graph.Graph, a, b graph.Vertex) bool {
 		return max(g.Turn(a), g.Turn(b)) != graph.Never && !g.Precedes(a, b) && !g.Precedes(b, a)
 	}
