@@ -26,6 +26,8 @@ func TestPastALimitOneNodeIsUncertainAndTheOthersGoOn(t *testing.T) {
 		"a width":      {code: "notice(sprintf('%2000000000d', 1))"},
 		"a large file": {code: "notice(file('m/large'))"},
 		"Ruby":         {code: "notify { 'a': message => inline_template('<%= scope.call_function(\"m::f\", []) rescue 1 %>') }"},
+		"deep code":    {code: "notice(inline_epp('<%= " + strings.Repeat("[", 3000) + " %>'))"},
+		"long data":    {data: strings.Repeat("\n", 3_000_000)},
 		"aliases":      {data: aliases},
 		"deep data":    {data: "key: " + strings.Repeat("[", 600) + strings.Repeat("]", 600)},
 	} {

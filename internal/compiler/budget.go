@@ -25,7 +25,7 @@ type budget struct {
 	heap int
 }
 
-var defaultBudget = budget{steps: 20_000_000, time: 30 * time.Second, heap: 1 << 30}
+var defaultBudget = budget{steps: 20_000_000, time: time.Minute, heap: 1 << 30}
 
 // Rough sizes in bytes.
 const (

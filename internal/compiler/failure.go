@@ -78,9 +78,7 @@ func (c *compilation) adopt(pos *catalog.Pos, err error) error {
 		return &jump{function: "break", pos: pos}
 	}
 	adopted := c.errorf(pos, Evaluation, "", "%s", err)
-	if adopted.Cause = err; limit.Passed(err) {
-		adopted.Code = Limit
-	}
+	adopted.Cause = err
 	if parse, ok := errors.AsType[*syntax.Error](err); ok && parse.Path != "" {
 		adopted.Code, adopted.Message, adopted.Related = Syntax, parse.Message, pos
 		adopted.Pos = &catalog.Pos{File: parse.Path, Line: parse.Line, Column: parse.Column}
@@ -88,6 +86,9 @@ func (c *compilation) adopt(pos *catalog.Pos, err error) error {
 	if inRuby, ok := errors.AsType[*plugins.Error](err); ok && inRuby.File != "" {
 		adopted.Related = &catalog.Pos{File: inRuby.File, Line: max(inRuby.Line, 1), Column: 1}
 		adopted.Message += fmt.Sprintf(" (%s:%d)", inRuby.File, inRuby.Line)
+	}
+	if limit.Passed(err) {
+		adopted.Code = Limit
 	}
 	return adopted
 }

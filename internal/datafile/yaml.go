@@ -50,6 +50,9 @@ func parseYAML(name, text string, options Options) (*Node, error) {
 	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
 		return nil, &Error{File: name, Line: 1, Column: 1, Cause: "UTF-16 text; save the file as UTF-8"}
 	}
+	if strings.Count(text, "\n")+strings.Count(text, ",") > maxPieces {
+		return nil, &Error{File: name, Line: 1, Column: 1, Limit: true, Cause: fmt.Sprintf("more than the limit of %d lines and commas", maxPieces)}
+	}
 	document, ignored, err := compose(name, text, options.AsHiera)
 	if err == nil {
 		err = refuseTabs(name, text)
@@ -71,6 +74,9 @@ func parseYAML(name, text string, options Options) (*Node, error) {
 	}
 	return root, err
 }
+
+// maxPieces is checked before the YAML library builds its tree, which takes hundreds of bytes for each value.
+const maxPieces = 2_000_000
 
 var tooDeep = "nested deeper than the limit of " + strconv.Itoa(MaxDepth)
 

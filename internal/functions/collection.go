@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"puppet-impact/hierasim"
-	"puppet-impact/internal/limit"
 	"puppet-impact/internal/types"
 	"puppet-impact/internal/value"
 )
@@ -101,8 +100,6 @@ func join(c call) (value.Value, error) {
 	return b.Value(), err
 }
 
-var errTooLong = limit.Errorf("refusing to build a string of more than %d bytes", value.MaxSize)
-
 // writeJoined is Ruby's join, which joins nested arrays too.
 func writeJoined(b *value.Builder, items []value.Value, separator *value.String) error {
 	for i, item := range items {
@@ -115,7 +112,7 @@ func writeJoined(b *value.Builder, items []value.Value, separator *value.String)
 			return err
 		}
 		if b.Len() > value.MaxSize {
-			return errTooLong
+			return value.ErrTooLong
 		}
 	}
 	return nil

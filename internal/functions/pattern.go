@@ -181,7 +181,7 @@ func substitute(s *value.String, pattern *regex.Regexp, replacement value.Value,
 			b.Write(text)
 		}
 		if b.Len() > value.MaxSize {
-			failure = errTooLong
+			failure = value.ErrTooLong
 		}
 		return all && failure == nil
 	})

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"puppet-impact/internal/limit"
 )
 
 // File is a parsed manifest or template.
@@ -93,6 +95,11 @@ func (e *Error) Error() string {
 		return fmt.Sprintf("%d:%d: %s", e.Line, e.Column, e.Message)
 	}
 	return fmt.Sprintf("%s:%d:%d: %s", e.Path, e.Line, e.Column, e.Message)
+}
+
+// Is makes the refusal of code that is too deep or too long one for limit.Passed.
+func (e *Error) Is(target error) bool {
+	return target == limit.ErrPassed && (e.Message == tooDeep || e.Message == tooLong)
 }
 
 func (f *File) errorAt(offset int, format string, args ...any) *Error {

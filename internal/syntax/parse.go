@@ -13,6 +13,12 @@ const (
 	tooDeep  = "the code is nested or chained more than 2000 levels deep"
 )
 
+// maxSource bounds a file, whose tokens and tree can take a hundred times its room.
+const (
+	maxSource = 16 << 20
+	tooLong   = "the file is larger than the limit of 16 MiB"
+)
+
 // Parse parses and validates a manifest. The path only labels it. An error is an *Error.
 func Parse(path, text string) (*File, error) { return parse(path, text, false, 0) }
 
@@ -34,6 +40,9 @@ func ParseExpr(text string) (Expr, error) {
 // parse takes the number of heredocs that the text is inside of.
 func parse(path, text string, template bool, heredocs int) (*File, error) {
 	f := &File{Path: path, Text: text}
+	if len(text) > maxSource {
+		return nil, f.errorAt(0, tooLong)
+	}
 	if err := checkEncoding(f); err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"puppet-impact/internal/limit"
 	"puppet-impact/internal/value"
 )
 
@@ -35,7 +36,7 @@ func (t *Alias) Define(target value.Type) error {
 	}
 	choices := 0
 	if reaches(target, func(value.Value) bool { choices++; return choices > maxChoices }) {
-		return fmt.Errorf("Type alias '%s' is refused: it unfolds to more than %d alternatives", t.name, maxChoices)
+		return limit.Errorf("Type alias '%s' is refused: it unfolds to more than %d alternatives", t.name, maxChoices)
 	}
 	target = t.withoutSelf(normalize(target))
 	if variant, ok := target.(*variantType); ok && len(variant.options) == 0 {

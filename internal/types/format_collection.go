@@ -46,10 +46,14 @@ func (m formatMap) array(array *value.Array, f format, at indentation) (string, 
 	}
 	inside := indentation{level: at.level + 1, broken: f.alt()}
 	items, run, tooWide := make([]string, len(array.Items)), 0, false
+	length := len(items) * len(textOr(f.separator, ""))
 	for i, item := range array.Items {
 		var err error
 		if items[i], err = m.item(item, f, inside); err != nil {
 			return "", err
+		}
+		if length += len(items[i]); length > value.MaxSize {
+			return "", value.ErrTooLong
 		}
 		if run += utf8.RuneCountInString(items[i]); anyCollection.Accepts(item) {
 			run = 0
@@ -98,7 +102,7 @@ func (m formatMap) hash(hash *value.Hash, f format, at indentation) (string, err
 	if f.alt() {
 		opening, gap, padding, closing = opening+"\n", trimGap(gap)+"\n", inside.padding(), "\n"+at.padding()+closing
 	}
-	entries := make([]string, hash.Len())
+	entries, length := make([]string, hash.Len()), hash.Len()*len(gap)
 	for i, entry := range hash.Entries {
 		key, err := m.item(entry.Key, f, inside)
 		if err != nil {
@@ -109,6 +113,9 @@ func (m formatMap) hash(hash *value.Hash, f format, at indentation) (string, err
 			return "", err
 		}
 		entries[i] = padding + key + textOr(f.pairSeparator, " => ") + text
+		if length += len(entries[i]); length > value.MaxSize {
+			return "", value.ErrTooLong
+		}
 	}
 	return opening + strings.Join(entries, gap) + closing, nil
 }

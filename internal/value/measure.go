@@ -1,6 +1,10 @@
 package value
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+
+	"puppet-impact/internal/limit"
+)
 
 // Limits on one value. Collections can share their parts, so a few steps can build one that no memory
 // could hold once it is written out.
@@ -8,6 +12,9 @@ const (
 	MaxSize  = 256 << 20
 	MaxDepth = 1000
 )
+
+// ErrTooLong is the error of whatever would write out more than MaxSize bytes.
+var ErrTooLong = limit.Errorf("refusing to build a string of more than %d MiB", MaxSize>>20)
 
 // Overhead is the size of a value apart from what it holds.
 const Overhead = 16
