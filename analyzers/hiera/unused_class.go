@@ -1,7 +1,9 @@
 package hiera
 
 import (
+	"maps"
 	"strings"
+	"sync/atomic"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/syntax"
@@ -15,7 +17,8 @@ var unusedClass = analyzers.New(analyzers.Doc{
 	Summary:  "Nothing declares a class",
 	Why:      "No manifest, data file or node names the class, so it reaches no catalog. Remove it, unless an ENC assigns it.",
 	Quiet: `Roles, which are often assigned from outside; classes that an interpolated name could match; modules with a
-metadata.json other than profiles, which are written for more than this site; and repos without a main manifest.`,
+metadata.json other than profiles, which are written for more than this site; and repos without a main manifest.
+Without facts, only profiles are reported.`,
 	Bad: `
 node default {}
 -- modules/profile/manifests/backup.pp --
@@ -40,8 +43,22 @@ class profile::backup {}`,
 			}
 		}
 	}
+	keepProfilesWithoutFacts(pass, findings)
 	reportUnless(pass, findings)
 }, shared)
+
+// keepProfilesWithoutFacts drops the other classes unless real nodes are seen, since an ENC that is not
+// at hand may assign them. Profiles are included by roles, which are in the repo.
+func keepProfilesWithoutFacts(pass *analyzers.Pass, findings map[trace.Input][]analyzers.Finding) {
+	var sawRealNode atomic.Bool
+	pass.EachNode(func(node *analyzers.Node) { sawRealNode.CompareAndSwap(false, !node.StandIn) })
+	pass.AfterNodes(func() {
+		maps.DeleteFunc(findings, func(class trace.Input, _ []analyzers.Finding) bool {
+			module, _, _ := strings.Cut(class.Name, "::")
+			return !sawRealNode.Load() && !strings.Contains(module, "profile")
+		})
+	})
+}
 
 // holdsNamespace tells the empty init.pp of a module that has only other classes and defines.
 func holdsNamespace(class *syntax.Class) bool {
