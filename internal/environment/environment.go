@@ -60,6 +60,7 @@ type Environment struct {
 	manifests trace.Memo[struct{}, listed]
 	modules   trace.Memo[struct{}, []*Module]
 	byName    trace.Memo[string, *Module]
+	homes     trace.Memo[string, []*Module]
 	plugins   trace.Memo[string, string]
 	metadata  trace.Memo[string, described]
 }

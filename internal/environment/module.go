@@ -122,15 +122,26 @@ func (e *Environment) ModuleOf(reads *trace.Set, name string) (module *Module, r
 // module, or "".
 func (e *Environment) FindPlugin(reads *trace.Set, name string) string {
 	return e.plugins.Get(reads, name, func(reads *trace.Set) string {
-		if own := e.Path(name); e.Tree.IsFile(reads, own) {
-			return own
-		}
-		for _, module := range e.Modules(reads) {
+		for _, module := range e.Homes(reads, path.Dir(name)) {
 			if file := module.File(name); e.Tree.IsFile(reads, file) {
 				return file
 			}
 		}
 		return ""
+	})
+}
+
+// Homes returns the modules that have a folder such as "lib/puppet/type", after the environment itself,
+// which is a module without a name. Few have any one folder, so this keeps searches and their traces short.
+func (e *Environment) Homes(reads *trace.Set, folder string) []*Module {
+	return e.homes.Get(reads, folder, func(reads *trace.Set) []*Module {
+		candidates := []*Module{{Path: e.Path(".")}}
+		if parent := path.Dir(folder); parent == folder || parent == "." {
+			candidates = append(candidates, e.Modules(reads)...)
+		} else {
+			candidates = slices.Clone(e.Homes(reads, parent))
+		}
+		return slices.DeleteFunc(candidates, func(m *Module) bool { return !e.Tree.IsDir(reads, m.File(folder)) })
 	})
 }
 

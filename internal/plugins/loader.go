@@ -6,6 +6,7 @@
 package plugins
 
 import (
+	"slices"
 	"strings"
 
 	"puppet-impact/internal/catalog/restype"
@@ -66,32 +67,30 @@ func (l *Loader) candidates(reads *trace.Set, name string) []*Function {
 }
 
 func (l *Loader) findFunctions(reads *trace.Set, name string) (found []*Function) {
-	look := func(module *environment.Module, folder string, legacy bool) {
+	const modern, legacy = "lib/puppet/functions", "lib/puppet/parser/functions"
+	look := func(module *environment.Module, folder string) {
 		file := module.File(folder, strings.ReplaceAll(name, "::", "/")+".rb")
-		blob, err := l.env.Tree.Read(reads, trace.Ruby, file)
-		if err == nil {
-			found = append(found, &Function{Name: name, Module: module.Name, File: blob, Legacy: legacy})
+		if blob, err := l.env.Tree.Read(reads, trace.Ruby, file); err == nil {
+			found = append(found, &Function{Name: name, Module: module.Name, File: blob, Legacy: folder == legacy})
 		}
 	}
-	prefix, _, qualified := strings.Cut(name, "::")
-	for _, module := range l.homesOf(reads, prefix, qualified) {
-		if look(module, "lib/puppet/functions", false); !qualified {
-			look(module, "lib/puppet/parser/functions", true)
+	if prefix, _, qualified := strings.Cut(name, "::"); qualified {
+		look(&environment.Module{Path: l.env.Path(".")}, modern)
+		if module := l.env.Module(reads, prefix); module != nil {
+			look(module, modern)
+		}
+		return found
+	}
+	withModern, withLegacy := l.env.Homes(reads, modern), l.env.Homes(reads, legacy)
+	for _, module := range l.env.Homes(reads, "lib/puppet") {
+		if slices.Contains(withModern, module) {
+			look(module, modern)
+		}
+		if slices.Contains(withLegacy, module) {
+			look(module, legacy)
 		}
 	}
 	return found
-}
-
-// homesOf returns the places that can hold a name, the environment as a module without a name.
-func (l *Loader) homesOf(reads *trace.Set, prefix string, qualified bool) []*environment.Module {
-	homes := []*environment.Module{{Path: l.env.Path(".")}}
-	if !qualified {
-		return append(homes, l.env.Modules(reads)...)
-	}
-	if module := l.env.Module(reads, prefix); module != nil {
-		homes = append(homes, module)
-	}
-	return homes
 }
 
 // Function is a function that is written in Ruby.

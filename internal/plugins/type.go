@@ -80,7 +80,7 @@ func (l *Loader) Type(reads *trace.Set, name string) *restype.Type {
 }
 
 func (l *Loader) hasProvider(reads *trace.Set, name string) bool {
-	for _, home := range l.homesOf(reads, name, false) {
+	for _, home := range l.env.Homes(reads, "lib/puppet/provider") {
 		entries, _ := l.env.Tree.List(reads, home.File("lib/puppet/provider", name))
 		if slices.ContainsFunc(entries, func(entry files.Entry) bool { return path.Ext(entry.Name) == ".rb" }) {
 			return true
