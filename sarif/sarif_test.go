@@ -63,7 +63,7 @@ func TestFindingHasItsRuleFlowLinksAndFix(t *testing.T) {
 		Findings: []rules.Finding{{
 			Rule: "ordering/cycle", Severity: rules.Error, Location: at, Message: "[x](1) in %{y}", Remedy: "mend it", Nodes: []string{"n1", "n2"},
 			Related: []rules.Step{step, step}, Flow: []rules.Step{step, {Message: "automatic"}},
-			Fixes:   []rules.Fix{{Title: "no edits"}, {Title: "quote", Edits: []rules.Edit{{Location: at, Text: "'no'"}}}},
+			Fixes: []rules.Fix{{Title: "no edits"}, {Title: "quote", Edits: []rules.Edit{{Location: at, Text: "'no'"}}}},
 		}},
 	})
 	result, rule := run.Results[0], run.Tool.Driver.Rules[0]

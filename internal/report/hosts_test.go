@@ -92,3 +92,10 @@ func BenchmarkFormats(b *testing.B) {
 		})
 	}
 }
+
+func TestProseQuotesWhatIsNotAWord(t *testing.T) {
+	got := prose("ask @name about File[/a b], or run `puppet-impact modules fetch`, 2 times")
+	if want := "ask `@name` about `File[/a b]`, or run `puppet-impact modules fetch`, 2 times"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -109,7 +109,7 @@ func (d *pageData) addImpact(r *impact.Impact) {
 		}
 		d.Causes = append(d.Causes, cause)
 	}
-	for _, doubt := range r.Doubts {
+	for _, doubt := range mergeDoubts(r.Doubts, maxItems) {
 		d.Doubts = append(d.Doubts, pageDoubt{doubt, d.set(doubt.Nodes)})
 	}
 }

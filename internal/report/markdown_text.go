@@ -18,6 +18,9 @@ var plainWord = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^\(?"?(?:\pL+(?:['-]\pL+)*|\d+)"?\)?[,.;:]?$`)
 })
 
+// wordOrCommand keeps a command that a remedy has in backticks in one piece.
+var wordOrCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`puppet[^`]*`\\S*|\\S+") })
+
 func clipped(text string) string { return phrase.Visible(phrase.Clip(text, maxLineLength)) }
 
 // prose writes a sentence that may quote the repo. It must not start a line, where "1." would start a list.
@@ -29,16 +32,19 @@ func prose(text string) string {
 		}
 		quote := strings.Join(quoted, " ")
 		stop := ""
-		if last := len(quote) - 1; last > 0 && strings.Contains(",;:", quote[last:]) {
+		if last := len(quote) - 1; last > 0 && strings.ContainsAny(quote[last:], ",;:") {
 			quote, stop = quote[:last], quote[last:]
 		}
 		parts, quoted = append(parts, span(quote)+stop), nil
 	}
-	for word := range strings.FieldsSeq(clipped(text)) {
-		if plainWord().MatchString(word) && !strings.Contains(word, "www.") {
+	for _, word := range wordOrCommand().FindAllString(clipped(text), -1) {
+		switch {
+		case plainWord().MatchString(word) && !strings.Contains(word, "www."):
 			endQuote()
 			parts = append(parts, word)
-		} else {
+		case strings.HasPrefix(word, "`puppet"):
+			quoted = append(quoted, strings.ReplaceAll(word, "`", ""))
+		default:
 			quoted = append(quoted, word)
 		}
 	}

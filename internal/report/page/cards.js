@@ -39,7 +39,9 @@ function drawCard(entry, badge, title, ...body) {
   return card;
 }
 
-const drawRemedy = (remedy) => remedy && h('p.remedy', h('b', 'Help'), ' ', remedy);
+const withCode = (text) => text.split(/`([^`]+)`/).map((part, i) => i % 2 ? h('code', part) : part);
+
+const drawRemedy = (remedy) => remedy && h('p.remedy', h('b', 'Help'), ' ', withCode(remedy));
 
 const drawSteps = (tag, steps) => steps?.length && paged(h(tag), steps, 20, 'step', (step) => h('li', step.message, ' ', drawPlace(step)));
 
@@ -48,7 +50,7 @@ function drawRule(id) {
   const rule = report.rules[id];
   return rule && h('details', h('summary', h('code', id), ': ', rule.summary),
     rule.help.split(/^```.*\n?/m).map((part, i) => i % 2 ? h('pre', part) : part.split('\n\n').map((text) =>
-      text.trim() && h('p', text.replace(/^#+ /, '').split('`').map((words, j) => j % 2 ? h('code', words) : words)))));
+      text.trim() && h('p', withCode(text.replace(/^#+ /, ''))))));
 }
 
 function drawFinding(entry) {

@@ -9,7 +9,7 @@ let tiles = [];
 let lit = null;
 
 const groupOf = (node, grouping) =>
-  grouping === 'name' ? node.name.split('.')[0].replace(/\d+/g, '') : node.labels?.[grouping] ?? '';
+  grouping === 'name' ? node.name.split('.')[0].replace(/-?\d+/g, '') : node.labels?.[grouping] ?? '';
 
 const isTouched = (index) => report.nodes[index].outcome !== 'unchanged';
 

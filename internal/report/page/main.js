@@ -27,7 +27,7 @@ function drawEntries(matching, filtered) {
   const nothing = filtered ? ['Nothing matches. ', h('button', {click: clearFilters}, 'Clear the filters')]
     : report.plan ? 'No change to a catalog was found, and there are no findings.' : 'There are no findings.';
   fill(byId('entries'), sections.length ? sections : h('p.empty', nothing),
-    report.notes.length && h('section', h('h2', 'Notes'), paged(h('ul.steps'), report.notes, 20, 'note', (note) => h('li', note))));
+    report.notes.length && h('section', h('h2', 'Notes'), paged(h('ul.steps'), report.notes, 20, 'note', (note) => h('li', withCode(note)))));
 }
 
 function drawRefreshes() {
