@@ -18,10 +18,10 @@ type place struct {
 
 // needsPlace reports whether a call is one of those that see the caller's variables.
 func needsPlace(n *node) bool {
-	return n.Receiver() == nil && n.Block() == nil && (n.Text == "binding" && len(n.Args()) == 0 || n.Text == "eval" && len(n.Args()) > 0)
+	return n.Receiver() == nil && n.Block() == nil && ((n.Text == "binding" || n.Text == "local_variables") && len(n.Args()) == 0 || n.Text == "eval" && len(n.Args()) > 0)
 }
 
-// evaluation compiles binding and eval, unless the object has a method of that name.
+// evaluation compiles binding, local_variables and eval, unless the object has a method of that name.
 func (c *compiler) evaluation(n *node) code {
 	c.fn.captured = true
 	for s := c.scope; s != nil; s = s.outer {
@@ -33,8 +33,11 @@ func (c *compiler) evaluation(n *node) code {
 		if f.line = site.line; site.find(f.vm, f.self.dispatchClass()) != nil {
 			return site.call(f, f.self, args, nil)
 		}
-		if args = append(args, NewObject(bindingClass, place{f, scope})); len(args) == 1 {
+		switch args = append(args, NewObject(bindingClass, place{f, scope})); site.name {
+		case "binding":
 			return args[0]
+		case "local_variables":
+			return scope.symbols()
 		}
 		return f.vm.Eval(args[0], args[1], parser.ParseWithin)
 	}
@@ -70,6 +73,17 @@ func (s *scope) variables() (names []string) {
 		names = slices.AppendSeq(names, maps.Keys(s.slots))
 	}
 	return names
+}
+
+// symbols lists the variables that the source names, in alphabetical order.
+func (s *scope) symbols() Value {
+	list := NewArray()
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(s.variables()))) {
+		if name != "" && isWordByte(name[0]) {
+			list.Items = append(list.Items, Symbol(name))
+		}
+	}
+	return list
 }
 
 // detached copies what compiling a block within s would change, since all goroutines share s.

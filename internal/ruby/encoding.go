@@ -62,6 +62,10 @@ func defineEncoding() {
 		return c.Const("Encoding::UTF_8")
 	})
 	open.edit("force_encoding", 1, 1, func(c stringCall) Value {
+		if name, ok := c.args[0].(*String); ok && isASCIIName(name.Text()) && rubytext.IsASCII(c.self.Text()) {
+			c.self.binary = false
+			return c.self
+		}
 		c.self.binary = c.isBinaryEncoding(c.args[0])
 		return c.self
 	})

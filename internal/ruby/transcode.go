@@ -16,6 +16,10 @@ var foreignEncodings = map[string]encoding.Encoding{
 	"UTF-16BE":     unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
 }
 
+func isASCIIName(name string) bool {
+	return strings.EqualFold(name, "US-ASCII") || strings.EqualFold(name, "ASCII")
+}
+
 // transcode is String#encode from UTF-8 to ASCII or to a foreign encoding. It returns nil for any other conversion.
 func transcode(c stringCall, options *Hash) *String {
 	if len(c.args) != 1 || c.self.binary || !is[*String](c.args[0]) {
@@ -31,7 +35,7 @@ func transcode(c stringCall, options *Hash) *String {
 		s.binary = s.binary || text != c.self.Text()
 		return s
 	}
-	if name != "US-ASCII" && name != "ASCII" {
+	if !isASCIIName(name) {
 		return nil
 	}
 	mark := "?"

@@ -15,7 +15,19 @@ func IsEmbedded(file string) bool { return strings.HasPrefix(file, embeddedPrefi
 
 // incomplete marks a class that has only some of the real one's methods and constants. A module built
 // in Go without a list of what it lacks makes the interpreter abort on a missing name instead of raising.
-var incomplete = ruby.NewModule("Incomplete")
+var incomplete = newIncomplete()
+
+func newIncomplete() *ruby.Class {
+	module := ruby.NewModule("Incomplete")
+	Method(module, "instance_variable_get", 1, 1, func(c Call) ruby.Value {
+		v := c.IVar(c.Self, c.AsName(c.Args[0]))
+		if v == nil {
+			c.CannotRun("reading the inner state of a %s is not supported", ruby.ClassOf(c.Self).Name())
+		}
+		return v
+	}).Transparent()
+	return module
+}
 
 // loading is the Data of the VM in which an embedded library runs.
 type loading string

@@ -8,7 +8,7 @@ import (
 )
 
 // defineExtensions gives the core classes the methods that are written in Ruby.
-func defineExtensions(time *ruby.Class) {
+func defineExtensions(time, file *ruby.Class) {
 	extend := native.Extensions("Extensions", librarySource("core"))
 	extend(ruby.EnumerableModule, "ForEnumerable", "lazy chain chunk")
 	extend(ruby.EnumeratorClass, "ForEnumerator", "size +")
@@ -25,7 +25,8 @@ func defineExtensions(time *ruby.Class) {
 	extend(ruby.MatchDataClass, "ForMatchData", "offset match")
 	extend(ruby.ProcClass, "ForProc", "curry")
 	extend(ruby.KernelModule, "ForKernel", "pretty_inspect Rational")
-	extend(time, "ForTime", "to_f - httpdate to_date")
+	extend(time, "ForTime", "to_f to_a - httpdate to_date")
+	extend(file.Meta(), "ForFileClass", "fnmatch? fnmatch")
 	native.Module(ruby.ObjectClass, "PP")
 
 	forms := map[string]norm.Form{"nfc": norm.NFC, "nfd": norm.NFD, "nfkc": norm.NFKC, "nfkd": norm.NFKD}

@@ -34,7 +34,7 @@ func treeOf(c native.Call) (*files.Tree, *trace.Set) {
 	return nil, nil
 }
 
-func defineFiles() {
+func defineFiles() *ruby.Class {
 	errno := native.Module(ruby.ObjectClass, "Errno")
 	for name := range strings.FieldsSeq("ENOENT EACCES EISDIR ENOTDIR EEXIST EINVAL EPERM ECONNREFUSED ECONNRESET EHOSTUNREACH ENETUNREACH ETIMEDOUT") {
 		native.Class(errno, name, ruby.SystemCallError)
@@ -58,6 +58,7 @@ func defineFiles() {
 	native.Static(dir, "entries", 1, 1, func(c native.Call) ruby.Value {
 		return ruby.NewStrings(append([]string{".", ".."}, children(c)...))
 	})
+	return file
 }
 
 func defineTest(class *ruby.Class, names string, test func(isDir bool) bool) {

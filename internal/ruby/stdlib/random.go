@@ -3,6 +3,7 @@ package stdlib
 import (
 	"encoding/binary"
 	"math/big"
+	"slices"
 
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
@@ -145,6 +146,20 @@ func shuffle(c native.Call, random *twister.Random) ruby.Value {
 	return shuffled
 }
 
+// sampleSeveral draws each item from those that are left, which is how Ruby takes up to ten.
+func sampleSeveral(c native.Call, random *twister.Random, count int) ruby.Value {
+	if count < 0 || count > 10 {
+		c.CannotRun("a seeded Array#sample of more than ten items is not supported")
+	}
+	left, taken := slices.Clone(c.AsArray(c.Self).Items), ruby.NewArray()
+	for range count {
+		i := below(random, len(left))
+		taken.Items = append(taken.Items, left[i])
+		left = slices.Delete(left, i, i+1)
+	}
+	return taken
+}
+
 func sample(c native.Call, random *twister.Random) ruby.Value {
 	items := c.AsArray(c.Self).Items
 	_, counted := c.Arg(0).(ruby.Int)
@@ -153,7 +168,7 @@ func sample(c native.Call, random *twister.Random) ruby.Value {
 		c.Args = []ruby.Value{c.Self, ruby.Bool(counted)}
 		return c.Outside("sample", randomness)
 	case counted:
-		c.CannotRun("a seeded Array#sample of several items is not supported")
+		return sampleSeveral(c, random, min(c.AsInt(c.Args[0]), len(items)))
 	case len(items) == 0:
 		return ruby.Nil
 	}

@@ -21,7 +21,7 @@ func defineYAML() {
 		native.Class(psych, name, failure)
 	}
 	for name, allowed := range map[string]yamlLoader{
-		"load": {symbols: true}, "safe_load": {}, "unsafe_load": {symbols: true, regexps: true, aliases: true},
+		"load": {symbols: true}, "safe_load": {}, "unsafe_load": {symbols: true, regexps: true, dates: true, aliases: true},
 	} {
 		native.Static(psych, name, 1, 2, allowed.load)
 		native.Static(psych, name+"_file", 1, 2, func(c native.Call) ruby.Value {
@@ -40,7 +40,7 @@ func defineYAML() {
 // yamlLoader says what a document may hold.
 type yamlLoader struct {
 	*ruby.VM
-	symbols, regexps, aliases bool
+	symbols, regexps, dates, aliases bool
 }
 
 // documents spares each node the parsing of the files that a Hiera backend or loadyaml() reads for all of them.
@@ -62,12 +62,17 @@ func (l yamlLoader) load(c native.Call) ruby.Value {
 	if classes := c.Option("permitted_classes"); classes != nil {
 		l.symbols = slices.Contains(c.AsArray(classes).Items, ruby.Value(ruby.SymbolClass))
 		l.regexps = slices.Contains(c.AsArray(classes).Items, ruby.Value(ruby.RegexpClass))
+		l.dates = slices.ContainsFunc(c.AsArray(classes).Items, func(class ruby.Value) bool {
+			return class == c.Const("Date") || class == c.Const("Time")
+		})
 	}
 	c.Args[0] = contents(c, c.Args[0])
 	c.Spend(len(c.Text(0)))
 	node, err := parseDocument(c.Text(0))
 	if fault, ok := errors.AsType[*datafile.Error](err); ok && fault.Syntax {
 		raise(c.VM, "Psych::SyntaxError", "%v", err)
+	} else if errors.Is(err, datafile.ErrDate) && !l.dates {
+		raise(c.VM, "Psych::DisallowedClass", "Tried to load unspecified class: Date")
 	} else if err != nil {
 		c.CannotRun("it loads YAML that holds a date or a Ruby object, or is too large")
 	}

@@ -142,6 +142,19 @@ module Extensions
     end
   end
 
+  module ForFileClass
+    def fnmatch?(pattern, path, flags = 0)
+      return File.fnmatch_with(flags) unless flags.zero?
+
+      source = pattern.gsub(/\[[^\]]+\]|\\?./m) do |part|
+        { '*' => '.*', '?' => '.' }[part] || (part.size > 2 ? part.sub('[!', '[^') : Regexp.escape(part[-1]))
+      end
+      path.match?(/\A#{source}\z/m) && (pattern.start_with?('.', '\.') || !path.start_with?('.'))
+    end
+
+    alias fnmatch fnmatch?
+  end
+
   module ForKernel
     # Text that needs more than a line is left to PP, which is not here.
     def pretty_inspect = inspect.size < 80 && !inspect.include?('\n') ? "#{inspect}\n" : PP.pp(self, +'')
@@ -152,6 +165,7 @@ module Extensions
     def to_f = to_i.to_f
     def -(other) = other.is_a?(Time) ? to_f - other.to_f : self + -other
     def httpdate = getutc.strftime('%a, %d %b %Y %T GMT')
+    def to_a = [sec, min, hour, day, month, year, wday, yday, false, strftime('%Z')]
     def to_date = Date.new(year, month, day)
   end
 end

@@ -9,15 +9,19 @@ class IPAddr
   # The numbers of AF_INET and AF_INET6 on Linux, with the bits in an address of each.
   WIDTHS = { 2 => 32, 10 => 128 }.freeze
 
+  # Code in modules reads @addr and @mask_addr, so they hold what they do in Ruby.
   attr_reader :family
+
+  def self.ntop(bytes) = new_ntoh(bytes).to_string
+  def self.new_ntoh(bytes) = new(bytes.unpack1('H*').hex, WIDTHS.key(8 * bytes.bytesize))
 
   def initialize(address = '::', family = nil)
     unless address.is_a?(String)
       raise AddressFamilyError, 'address family must be specified' unless WIDTHS.key?(family)
 
       @family = family
-      @prefix = width
-      @number = checked(address.to_i)
+      @addr = checked(address.to_i)
+      self.prefix = width
       return
     end
     text, length = address.split('/', 2)
@@ -26,35 +30,36 @@ class IPAddr
     raise AddressFamilyError, 'address family mismatch' if WIDTHS.key?(family) && family != @family
 
     text, @zone = text.split(/(?=%\w+\z)/) if ipv6?
-    @number = ipv4? ? read_ipv4(text) : read_ipv6(text)
+    @addr = ipv4? ? read_ipv4(text) : read_ipv6(text)
     self.prefix = length ? read_prefix(length) : width
   end
 
-  def to_i = @number
+  def to_i = @addr
   def prefix = @prefix
   def ipv4? = family == 2
   def ipv6? = family == 10
-  def ipv4_mapped? = ipv6? && @number >> 32 == 0xffff
-  def ipv4_compat? = ipv6? && @number >> 32 == 0 && @number > 1
+  def ipv4_mapped? = ipv6? && @addr >> 32 == 0xffff
+  def ipv4_compat? = ipv6? && @addr >> 32 == 0 && @addr > 1
   def loopback? = within?('127.0.0.0/8', '::1')
   def private? = within?('10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', 'fc00::/7')
   def link_local? = within?('169.254.0.0/16', 'fe80::/10')
-  def native = ipv4_mapped? || ipv4_compat? ? IPAddr.new(@number & 0xffffffff, 2) : self
-  def netmask = spell(all_ones ^ host_bits)
-  def to_string = "#{spell(@number)}#{@zone}"
+  def ipv4_mapped = IPAddr.new(@addr | (0xffff << 32), 10).mask(96 + prefix)
+  def native = ipv4_mapped? || ipv4_compat? ? IPAddr.new(@addr & 0xffffffff, 2) : self
+  def netmask = spell(@mask_addr)
+  def to_string = "#{spell(@addr)}#{@zone}"
   def inspect = "#<IPAddr: IPv#{ipv4? ? 4 : 6}:#{to_string}/#{netmask}>"
-  def hton = split(@number, 8).pack('C*')
-  def succ = with(@number + 1)
-  def &(other) = with(@number & coerce(other).to_i)
-  def |(other) = with(@number | coerce(other).to_i)
-  def >>(other) = with(@number >> other)
-  def <<(other) = with((@number << other) & all_ones)
-  def ~ = with(@number ^ all_ones)
+  def hton = split(@addr, 8).pack('C*')
+  def succ = with(@addr + 1)
+  def &(other) = with(@addr & coerce(other).to_i)
+  def |(other) = with(@addr | coerce(other).to_i)
+  def >>(other) = with(@addr >> other)
+  def <<(other) = with((@addr << other) & all_ones)
+  def ~ = with(@addr ^ all_ones)
   def to_range = IPAddr.new(first, family)..IPAddr.new(last, family)
   def mask(length) = dup.tap { |masked| masked.prefix = length.is_a?(String) ? read_prefix(length) : length }
-  def ip6_arpa = "#{split(@number, 4).reverse.map { |digit| digit.to_s(16) }.join('.')}.ip6.arpa"
-  def reverse = ipv4? ? "#{split(@number, 8).reverse.join('.')}.in-addr.arpa" : ip6_arpa
-  def hash = [family, @number, prefix].hash
+  def ip6_arpa = "#{split(@addr, 4).reverse.map { |digit| digit.to_s(16) }.join('.')}.ip6.arpa"
+  def reverse = ipv4? ? "#{split(@addr, 8).reverse.join('.')}.in-addr.arpa" : ip6_arpa
+  def hash = [family, @addr, prefix].hash
   def eql?(other) = other.is_a?(IPAddr) && self == other && prefix == other.prefix
   def ==(other) = (self <=> other) == 0
 
@@ -62,12 +67,13 @@ class IPAddr
     raise InvalidPrefixError, 'invalid length' unless length.is_a?(Integer) && length.between?(0, width)
 
     @prefix = length
-    @number = first
+    @mask_addr = all_ones ^ host_bits
+    @addr = first
   end
 
   def <=>(other)
     other = coerce(other)
-    @number <=> other.to_i if other.family == family
+    @addr <=> other.to_i if other.family == family
   rescue Error
     nil
   end
@@ -80,9 +86,9 @@ class IPAddr
 
   def to_s
     return to_string if ipv4?
-    return "::#{'ffff:' if ipv4_mapped?}#{native}#{@zone}" if ipv4_mapped? || (ipv4_compat? && @number > 0xffff)
+    return "::#{'ffff:' if ipv4_mapped?}#{native}#{@zone}" if ipv4_mapped? || (ipv4_compat? && @addr > 0xffff)
 
-    text = ":#{split(@number, 16).map { |group| group.to_s(16) }.join(':')}:"
+    text = ":#{split(@addr, 16).map { |group| group.to_s(16) }.join(':')}:"
     zeros = text.scan(/:0(?::0)+(?=:)/).max_by(&:size)
     text = text.sub("#{zeros}:", '::') if zeros
     "#{text.sub(/\A:(?!:)/, '').sub(/(?<!:):\z/, '')}#{@zone}"
@@ -90,17 +96,17 @@ class IPAddr
 
   protected
 
-  attr_writer :number
+  attr_writer :addr
 
-  def first = @number & (all_ones ^ host_bits)
-  def last = @number | host_bits
+  def first = @addr & @mask_addr
+  def last = @addr | host_bits
 
   private
 
   def width = WIDTHS[family]
   def all_ones = (1 << width) - 1
   def host_bits = all_ones >> prefix
-  def with(number) = dup.tap { |copy| copy.number = checked(number) }
+  def with(number) = dup.tap { |copy| copy.addr = checked(number) }
   def checked(number) = number.between?(0, all_ones) ? number : invalid(number)
   def invalid(text) = raise(InvalidAddressError, "invalid address: #{text}")
   def within?(*networks) = networks.any? { |network| IPAddr.new(network).include?(self) }

@@ -72,6 +72,8 @@ module URI
   end
 
   class HTTP < Generic
+    def authority = "#{host}#{":#{port}" if port != default_port}"
+    def origin = "#{scheme}://#{authority}"
     def request_uri = "#{'/' unless path.start_with?('/')}#{path}#{"?#{query}" if query}"
   end
 
