@@ -3,6 +3,7 @@ package hiera
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"puppet-impact/analyzers"
@@ -52,19 +53,24 @@ func mismatches(e entry) analyzers.Explanation {
 	return analyzers.Explanation{Code: compiler.TypeMismatch, Name: e.key}
 }
 
-// reportSeenMismatch blames the first of the entries that a failed node read.
+// reportSeenMismatch blames the first of the entries that a failed node read, whether a class
+// parameter or a call of lookup() refused it.
 func (c *corpus) reportSeenMismatch(pass *analyzers.Pass, node *analyzers.Node, entries []entry) {
 	read := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !c.didRead(node, e.input()) })
 	if len(read) == 0 {
 		return
 	}
 	e := slices.MinFunc(read, func(a, b entry) int { return a.file.Rank - b.file.Rank })
-	if p := c.parameter(e.key); p != nil && (e.Value.Value != value.Undef || p.Default == nil) {
-		pass.Report(analyzers.Finding{
-			At: e.at(), Key: e.key, Node: node, Explains: mismatches(e), Related: c.related(p),
-			Message: node.Err.Message, Remedy: "correct the value, or widen the type",
-		})
+	finding := analyzers.Finding{
+		At: e.at(), Key: e.key, Node: node, Explains: mismatches(e), Message: node.Err.Message, Remedy: "correct the value, or widen the type",
 	}
+	if p := c.parameter(e.key); p != nil {
+		if e.Value.Value == value.Undef && p.Default != nil {
+			return
+		}
+		finding.Related = c.related(p)
+	}
+	pass.Report(finding)
 }
 
 var anything = value.NewUnknown(&value.Cause{What: "any value"}, "anything")
@@ -102,13 +108,35 @@ func isAlias(n *datafile.Node) bool {
 }
 
 // asWritten returns what is certain of a value. Its strings are marked, so that no message shows them.
-func asWritten(e entry) value.Value {
-	return rebuild(e.Value, func(n *datafile.Node) value.Value {
-		if _, isSymbol := n.Value.(datafile.Symbol); isSymbol || isComputed(n) {
-			return anything
-		}
-		return value.MarkSecret(n.Value)
-	})
+func asWritten(e entry) value.Value { return rebuild(e.Value, scalarAsWritten) }
+
+func scalarAsWritten(n *datafile.Node) value.Value {
+	if _, isSymbol := n.Value.(datafile.Symbol); isSymbol || isComputed(n) {
+		return anything
+	}
+	return value.MarkSecret(n.Value)
+}
+
+// faultyPart returns the first scalar inside a value that a type refuses, or the entry if its shape is at fault.
+func faultyPart(e entry, t value.Type) rules.Location {
+	var scalars []*datafile.Node
+	keeping := func(count int) value.Value {
+		scalars = nil
+		return rebuild(e.Value, func(n *datafile.Node) value.Value {
+			if scalars = append(scalars, n); len(scalars) > count {
+				return anything
+			}
+			return scalarAsWritten(n)
+		})
+	}
+	if !t.Accepts(keeping(0)) {
+		return e.at()
+	}
+	i := sort.Search(len(scalars), func(i int) bool { return !t.Accepts(keeping(i + 1)) })
+	if i == len(scalars) || scalars[i] == e.Value {
+		return e.at()
+	}
+	return e.file.at(scalars[i])
 }
 
 func (c *corpus) mismatch(e entry) (finding analyzers.Finding, ok bool) {
@@ -131,6 +159,7 @@ func (c *corpus) mismatch(e entry) (finding analyzers.Finding, ok bool) {
 	if c.hasOption(e.key, "convert_to") || c.hasOption(e.key, "merge") {
 		return finding, false
 	}
+	finding.At = faultyPart(e, t)
 	why := strings.ReplaceAll(types.Mismatch(t, v), "'"+value.Mask+"'", "another string")
 	if e.Value.Secret {
 		why = "expects " + t.String()

@@ -35,20 +35,28 @@ file { '/etc/chrony/chrony.conf': content => "pool pool.example.com\n" }
 }, func(pass *analyzers.Pass) {
 	eachTie(pass, ties.ConfigService, func(node *analyzers.Node, g *graph.Graph, tie ties.Tie) {
 		file, service := declaration(pass, g.Resource(tie.First)), g.Resource(tie.Then)
-		if file == nil || optsOut(file) || takesEffect(g, tie) || g.Precedes(tie.Then, tie.First) {
+		if file == nil || optsOut(file) || takesEffect(g, tie) || g.Precedes(tie.Then, tie.First) && !isBackwards(g, tie) {
 			return
 		}
 		message := fmt.Sprintf("%s does not refresh %s, which keeps its old settings when the file changes", file.ShownRef(), service.ShownRef())
-		if !g.Precedes(tie.First, tie.Then) {
+		remedy := "add notify => " + reference(service)
+		if isBackwards(g, tie) {
+			remedy = "turn the relationship round: as it is, the service refreshes the file"
+		} else if !g.Precedes(tie.First, tie.Then) {
 			message += "; nothing orders the two either, and " + standing(g, tie.First, tie.Then)
 		}
 		pass.Report(analyzers.Finding{
 			At: pass.At(file.Pos), Key: keyOf(file), Node: node,
-			Message: message, Remedy: "add notify => " + reference(service), Related: declared(pass, service),
+			Message: message, Remedy: remedy, Related: declared(pass, service),
 			Ordering: drawGap(g, tie.First, tie.Then, "no refresh"),
 		})
 	})
 })
+
+// isBackwards reports whether the service refreshes the file, which does nothing.
+func isBackwards(g *graph.Graph, tie ties.Tie) bool {
+	return slices.ContainsFunc(g.Out(tie.Then), func(e graph.Edge) bool { return e.To == tie.First && e.Refresh })
+}
 
 // optsOut reports whether a class or define around a file has a switch for restarts, and it is off.
 func optsOut(file *catalog.Resource) bool {

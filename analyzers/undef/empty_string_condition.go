@@ -1,8 +1,12 @@
 package undef
 
 import (
+	"slices"
+	"strings"
+
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
+	"puppet-impact/internal/syntax"
 	"puppet-impact/rules"
 )
 
@@ -27,12 +31,7 @@ class app (Optional[String[1]] $proxy = undef) {
 }`,
 }, func(pass *analyzers.Pass) {
 	for _, use := range flows.Of(pass).of(flow.EmptyTested) {
-		pass.Report(analyzers.Finding{
-			At: use.At, Key: use.Name,
-			Message: spelled(use) + " can be '', which is true and is not undef, so this test does not tell it from a real value",
-			Remedy:  "test it with empty(), or use undef for no value",
-			Related: []rules.Step{{Location: use.Origin.At(), Message: "the empty string comes from here"}},
-		})
+		reportEmpty(pass, use.At, spelled(use), use.Origin.At())
 	}
 	for _, use := range flows.Of(pass).of(flow.ComparedToEmpty) {
 		how, related := source(use.Origin)
@@ -41,4 +40,34 @@ class app (Optional[String[1]] $proxy = undef) {
 			Remedy:  "test it with empty(), which is true for both", Related: related,
 		})
 	}
+	reportEmptyData(pass)
 }, flows, supply)
+
+// reportEmptyData finds the class parameters that data sets to the empty string as if that switched them off.
+func reportEmptyData(pass *analyzers.Pass) {
+	for key, data := range supply.Of(pass).data() {
+		i := slices.IndexFunc(data, func(d datum) bool { return d.isEmpty })
+		if i < 0 {
+			continue
+		}
+		class, param := classOf(pass, key)
+		if param == nil || !pass.InScope(class.Source.Path) {
+			continue
+		}
+		if byDefault, ok := param.Default.(*syntax.String); ok && byDefault.Value == "" {
+			continue // the flow analysis reports it
+		}
+		if tested := flow.TakenForSet(class.Node, param.Name); tested != nil {
+			reportEmpty(pass, class.Source.At(tested), "$"+param.Name, rules.Location{File: data[i].file, Line: data[i].line, Column: 1})
+		}
+	}
+}
+
+func reportEmpty(pass *analyzers.Pass, at rules.Location, variable string, origin rules.Location) {
+	pass.Report(analyzers.Finding{
+		At: at, Key: strings.TrimLeft(variable, "$@"),
+		Message: variable + " can be '', which is true and is not undef, so this test does not tell it from a real value",
+		Remedy:  "test it with empty(), or use undef for no value",
+		Related: []rules.Step{{Location: origin, Message: "the empty string comes from here"}},
+	})
+}

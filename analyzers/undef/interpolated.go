@@ -53,7 +53,8 @@ var pieceWords = strings.Fields(`
 // leavesHole reports whether the text around a value is wrong without it.
 func leavesHole(use flow.Use, inTemplate bool) bool {
 	name := use.Name[strings.LastIndex(use.Name, ":")+1:]
-	if slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool { return slices.Contains(pieceWords, word) }) {
+	isFolder := strings.HasSuffix(use.Before, "/") && strings.HasPrefix(use.After, "/")
+	if !isFolder && slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool { return slices.Contains(pieceWords, word) }) {
 		return false
 	}
 	before, after := use.Before, use.After

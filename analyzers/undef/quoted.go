@@ -16,7 +16,7 @@ var quoted = analyzers.New(analyzers.Doc{
 	ID:       "undef/quoted",
 	Severity: rules.Warning,
 	Summary:  "Something that looks like undef is a string or a type",
-	Why: `'undef' in quotes, the bare word nil, and undef in YAML are all strings, and Undef with a capital is a type.
+	Why: `'undef' in quotes, the bare word nil, and undef or nil in YAML are all strings, and Undef with a capital is a type.
 Each is true in a condition and is passed on as a value. Write undef in a manifest, and ~ in YAML.`,
 	Quiet: "The text of a file or a message, and a marker that the repo's code compares with 'undef' on purpose.",
 	Bad: `
@@ -33,7 +33,7 @@ file { '/srv/www': ensure => directory, owner => $owner }`,
 		}
 	}
 	for _, name := range dataFiles(pass.Repo) {
-		if pass.InScope(name) && strings.Contains(strings.ToLower(pass.Text(name)), "undef") {
+		if pass.InScope(name) && (strings.Contains(strings.ToLower(pass.Text(name)), "undef") || strings.Contains(pass.Text(name), " nil")) {
 			lookAlikesInData(pass, name, loadData(pass.Repo, name), known)
 		}
 	}
@@ -145,13 +145,13 @@ func lookAlikesInData(pass *analyzers.Pass, file string, document *datafile.Node
 				visit(pair.Value, key, inner)
 			}
 		}
-		isPlain := n.Style == datafile.Plain && (strings.EqualFold(n.Text, "undef") || n.Text == ":undef")
+		isPlain := n.Style == datafile.Plain && (strings.EqualFold(n.Text, "undef") || n.Text == ":undef" || n.Text == "nil")
 		isQuoted := n.Style == datafile.Quoted && n.Text == "undef" && admitsUndef(pass, key)
 		if !isPlain && !isQuoted || slices.Contains(textAttributes, name) || known().has(name, classFile(pass, key)) {
 			return
 		}
 		at := rules.Location{File: file, Line: n.Line, Column: n.Column, EndLine: n.Line, EndColumn: n.Column + len(n.Text)}
-		finding := analyzers.Finding{At: at, Key: key, Message: "in YAML this is the string 'undef', which is true in a condition", Remedy: "write ~ for no value"}
+		finding := analyzers.Finding{At: at, Key: key, Message: "in YAML this is the string '" + n.Text + "', which is true in a condition", Remedy: "write ~ for no value"}
 		if isPlain && !n.Anchored {
 			finding.Fixes = []rules.Fix{{Title: "Use ~", Edits: []rules.Edit{{Location: at, Text: "~"}}}}
 		}

@@ -22,8 +22,9 @@ type supplies struct {
 }
 
 type datum struct {
-	file   string
-	isNull bool
+	file            string
+	line            int
+	isNull, isEmpty bool
 }
 
 // usage is how the manifests use a class or a define.
@@ -65,7 +66,9 @@ func indexData(repo *analyzers.Repo) map[string][]datum {
 	for i, document := range analyzers.Parallel(names, func(name string) *datafile.Node { return loadData(repo, name) }) {
 		for j := 0; document != nil && j < len(document.Pairs); j++ {
 			key, _ := document.Pairs[j].Name()
-			index[key] = append(index[key], datum{names[i], document.Pairs[j].Value.Value == value.Undef})
+			given := document.Pairs[j].Value
+			text, isText := given.Value.(*value.String)
+			index[key] = append(index[key], datum{names[i], given.Line, given.Value == value.Undef, isText && text.Text == ""})
 		}
 	}
 	return index
@@ -183,7 +186,8 @@ func reportUndef(pass *analyzers.Pass, use flow.Use, finding analyzers.Finding) 
 		})
 		return
 	}
-	if s.crossesGuard(use) || origin.Kind == flow.Parameter && isPassed(pass, use) {
+	// Any condition around a dug value may be a test for its key.
+	if s.crossesGuard(use) || origin.Kind == flow.Parameter && isPassed(pass, use) || origin.Kind == flow.Dug && !use.Always {
 		return
 	}
 	if key == "" {

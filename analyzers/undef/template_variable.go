@@ -54,7 +54,8 @@ max = <%= @max_clients %>`,
 
 // reportERB marks what it reports as visible, so that only the first read of a variable is.
 func reportERB(pass *analyzers.Pass, use flow.Use, visible map[[2]string]bool) {
-	isSlip := use.Near != "" && !visible[[2]string{use.At.File, use.Near}] && letters(use.Name) == letters(use.Near)
+	isSlip := use.Near != "" && !visible[[2]string{use.At.File, use.Near}] &&
+		(letters(use.Name) == letters(use.Near) || strings.TrimRight(use.Name, "ds") == strings.TrimRight(use.Near, "ds"))
 	inComment := strings.HasPrefix(strings.TrimSpace(use.Before), "#") && use.Near == ""
 	if inComment || use.ERB.Tested && !isSlip && !use.Elsewhere || !isUnknown(pass, use) {
 		return

@@ -79,6 +79,8 @@ func source(origin *flow.Origin) (string, []rules.Step) {
 		how, step = " since the hash has no such key", "the hash is indexed here"
 	case origin.Kind == flow.Lookup:
 		how, step = fmt.Sprintf(" when Hiera has no %s", origin.Name), "the lookup defaults to undef"
+	case origin.Kind == flow.Dug:
+		how, step = " when a key is missing", "this gives undef for a missing key"
 	case origin.Kind == flow.Parameter && origin.Required:
 		how, step = " by its type", "the parameter admits undef"
 	case origin.Kind == flow.Parameter:

@@ -7,6 +7,7 @@ import (
 
 	"puppet-impact/internal/environment"
 	"puppet-impact/internal/files"
+	"puppet-impact/internal/manifest"
 	"puppet-impact/internal/plugins"
 	"puppet-impact/internal/trace"
 	"puppet-impact/internal/types"
@@ -91,7 +92,7 @@ func readFile(k call) value.Value {
 	case unknown != nil:
 		return asText(unknown)
 	}
-	return value.Str(blob.Text)
+	return value.Str(manifest.AsRead(blob.Text))
 }
 
 // findFile is find_file() and find_template().

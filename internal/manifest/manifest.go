@@ -3,6 +3,8 @@
 package manifest
 
 import (
+	"strings"
+
 	"puppet-impact/internal/files"
 	"puppet-impact/internal/ruby/parser"
 	"puppet-impact/internal/syntax"
@@ -14,7 +16,7 @@ var (
 	PP   = puppetParser(trace.Manifest, syntax.Parse)
 	EPP  = puppetParser(trace.EPP, syntax.ParseEPP)
 	Ruby = rubyParser(trace.Ruby, parser.Parse)
-	ERB  = rubyParser(trace.ERB, parser.ParseERB)
+	ERB  = rubyParser(trace.ERB, func(text string) (*parser.File, error) { return parser.ParseERB(AsRead(text)) })
 )
 
 func puppetParser(kind trace.Kind, parse func(path, text string) (*syntax.File, error)) *files.Parser[*syntax.File] {
@@ -26,3 +28,6 @@ func puppetParser(kind trace.Kind, parse func(path, text string) (*syntax.File, 
 func rubyParser(kind trace.Kind, parse func(text string) (*parser.File, error)) *files.Parser[*parser.File] {
 	return &files.Parser[*parser.File]{Kind: kind, Parse: func(blob *files.Blob) (*parser.File, error) { return parse(blob.Text) }}
 }
+
+// AsRead returns a file's text as template() and file() get it, which is without a byte order mark.
+func AsRead(text string) string { return strings.TrimPrefix(text, "\ufeff") }

@@ -59,9 +59,7 @@ func (l *Loader) Type(reads *trace.Set, name string) *restype.Type {
 			t.Open, t.SharesNames = true, true
 		} else {
 			t.unit, t.mentioned = s.vm.Share(), mentionedTypes(blob)
-			if !t.simple {
-				t.Validate = t.validate
-			}
+			t.Validate = t.validate
 			if len(t.automatic) > 0 {
 				t.Automatic = t.relations
 			}

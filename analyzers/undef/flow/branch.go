@@ -32,6 +32,12 @@ func (a *analysis) caseExpression(e *syntax.Case) value {
 	for i, option := range e.Options {
 		branches[i] = branch{option.Values, func() value { return a.block(option.Body) }}
 	}
+	if subject, ok := e.Subject.(*syntax.Variable); ok && len(e.Options) == 2 && len(e.Options[0].Values) == 1 {
+		_, isText := e.Options[0].Values[0].(*syntax.String)
+		if _, hasDefault := e.Options[1].Values[0].(*syntax.Default); hasDefault && isText {
+			a.checkTests([]test{{subject, e.Options[0].Values[0]}}, e)
+		}
+	}
 	subject := a.eval(e.Subject)
 	v, unmatched := a.branches(subject, branches)
 	// Options that a narrow type's author listed are taken to be all that the type admits.
@@ -142,6 +148,22 @@ func tests(condition syntax.Expr) []test {
 		}
 	}
 	return nil
+}
+
+// TakenForSet returns where a class asks only whether a variable is true or undef, which the empty string passes.
+func TakenForSet(class syntax.Node, name string) (found *syntax.Variable) {
+	syntax.Inspect(class, func(n syntax.Node) bool {
+		if e, ok := n.(*syntax.If); ok && found == nil {
+			for _, t := range tests(e.Condition) {
+				if mistake, _, _ := t.mistake(); t.variable.Name == name && mistake == EmptyTested && !testedTwice(e, name) {
+					found = t.variable
+				}
+			}
+			return !testedTwice(e, name)
+		}
+		return found == nil
+	})
+	return found
 }
 
 // checkTests reports the tests that take undef and a string for each other.

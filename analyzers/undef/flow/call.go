@@ -55,6 +55,9 @@ func (a *analysis) modelledCall(e *syntax.Call, args []value) (value, bool) {
 			name, _, _ := strings.Cut(path, ".")
 			return a.fact(e, name, a.intern(e.Name, identities(args)...)), true
 		}
+	case e.Name == "dig" || e.Name == "get" && len(args) == 2 && !isFacts(e.Args[0]):
+		id := a.intern(e.Name, identities(args)...)
+		return a.same([]value{{id: id}}, a.oneOf(a.traced(Undef, a.origin(Dug, e, "")), opaque(id, Any))), true
 	case e.Name == "assert_type" && len(args) == 2:
 		a.assume(a.or(a.matches(args[1], e.Args[0], true), known(e.Lambda != nil && !fails(e.Lambda.Body))))
 	case strings.Contains(e.Name, "validate") || strings.Contains(e.Name, "assert"):

@@ -84,6 +84,8 @@ const (
 	// MissingKey is an index into a hash that is written out, and Fact one into $facts.
 	MissingKey
 	Fact
+	// Dug is the result of dig(), or of get() without a default.
+	Dug
 )
 
 // Origin is where a value comes from.

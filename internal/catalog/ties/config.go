@@ -61,12 +61,18 @@ func (f *finder) tieToPackage(c config) {
 
 func (f *finder) tieToService(c config) {
 	replace := catalog.Word(c.Get("replace"))
-	if !c.hasContent() || isComment(c.Text("content")) || replace == "false" || replace == "no" || slices.Contains(rereadFiles, path.Base(path.Dir(c.path))) {
+	if !c.hasContent() || isComment(c.Text("content")) || isForClients(c.path) || replace == "false" || replace == "no" || slices.Contains(rereadFiles, path.Base(path.Dir(c.path))) {
 		return
 	}
 	if services := f.readersOf(c); len(services) > 0 {
 		f.ties = append(f.ties, Tie{Kind: ConfigService, First: c.vertex, Then: services[0].vertex})
 	}
+}
+
+// isForClients knows the settings of a client that lie beside those of its server.
+func isForClients(name string) bool {
+	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
+	return path.Ext(name) == ".cnf" && (strings.Contains(stem, "client") || stem == "mysqldump")
 }
 
 // isComment knows the one-line note that stands in for a file whose settings are made elsewhere.

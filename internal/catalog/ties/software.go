@@ -16,6 +16,14 @@ cron      cronie crond vixie-cron
 dhcpd     isc-dhcp-server dhcp-server /etc/dhcp/dhcpd.conf
 docker    docker.io docker-engine moby-engine
 exim      exim4 exim4-daemon-light exim4-daemon-heavy
+freeradius radiusd
+iscsi     iscsid open-iscsi iscsi-initiator-utils
+libvirt   libvirtd libvirt-daemon-system
+multipath multipathd multipath-tools device-mapper-multipath
+ntp       ntpsec
+pdns      powerdns
+smart     smartd smartmontools
+strongswan ipsec strongswan-starter
 mongodb   mongod mongodb-org mongodb-org-server
 mysql     mysqld mariadb mysql-community-server percona-server-server /etc/my.cnf /etc/my.cnf.d/
 nfs       nfs-kernel-server nfs-server nfs-utils

@@ -268,6 +268,13 @@ module Puppet
   end
 
   module ResourceApi
+    # The agent wraps the value of a Sensitive attribute itself, and a symbol is the type's own default.
+    def self.check(type, value)
+      return if value.is_a?(Symbol) || type.include?('Sensitive') || Puppet::Pops::Types::TypeParser.singleton.parse(type).instance?(value)
+
+      raise ArgumentError, "expects a value of type #{type}"
+    end
+
     def self.register_type(definition)
       Puppet::Type.newtype(definition[:name]) do
         definition[:attributes].each do |name, options|
@@ -275,6 +282,10 @@ module Puppet
           namevar = (options[:behaviour] || options[:behavior]).to_s == 'namevar'
           send(parameter ? :newparam : :newproperty, name, { namevar: namevar, array_matching: options[:type].include?('Array') ? :all : :first }) do
             defaultto(options[:default]) if options.key?(:default)
+            define_method(:value=) do |value|
+              Puppet::ResourceApi.check(options[:type], value)
+              super(value)
+            end
           end
         end
         self.simple = true
