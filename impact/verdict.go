@@ -23,14 +23,15 @@ type tally struct {
 	last   *outcome
 }
 
-// add counts a node once, if it is added several times in a row.
-func (t *tally) add(node *outcome) {
+// add counts a node once, if it is added several times in a row. One that breaks through no fault of
+// this file counts as changed.
+func (t *tally) add(node *outcome, atFault bool) {
 	again := t.last == node
 	switch t.last = node; {
 	case again:
-	case node.failed():
+	case node.failed() && atFault:
 		t.failed++
-	case node.changed() || node.repaired():
+	case node.failed() || node.changed() || node.repaired():
 		t.changed++
 	}
 }
@@ -53,17 +54,20 @@ func newJudge(nodes []*outcome, whole bool) *judge {
 		})
 	}
 	for _, node := range nodes {
-		j.all.add(node)
+		j.all.add(node, true)
 		j.standIn = j.standIn || node.StandIn
 		if len(node.doubts) > 0 {
 			j.uncertain++
 		}
+		// Where the fault lies in none of the changed files, any of them may have brought it out.
+		holdsFault := func(t touch) bool { return t.edit.path == node.breakage.File }
+		located := node.failed() && slices.ContainsFunc(node.touches, holdsFault)
 		for _, t := range node.touches {
 			for _, e := range []*edit{t.edit, t.edit.subject()} {
 				if j.byEdit[e] == nil {
 					j.byEdit[e] = new(tally)
 				}
-				j.byEdit[e].add(node)
+				j.byEdit[e].add(node, !located || holdsFault(t) || e != t.edit)
 				j.byEdit[e].loaded = j.byEdit[e].loaded || t.loadsFile()
 			}
 		}

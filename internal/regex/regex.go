@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dlclark/regexp2/v2"
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 // Flags are a pattern's options, numbered as Ruby numbers them.
@@ -65,18 +66,13 @@ type cacheKey struct {
 	flags  Flags
 }
 
-var cache struct {
-	sync.RWMutex
-	compiled map[cacheKey]*Regexp
-}
+var cache, _ = lru.New[cacheKey, *Regexp](maxCached)
 
 // Compile checks a pattern; engines are built on first use. The error is a *SyntaxError.
 func Compile(source string, flags Flags) (*Regexp, error) {
 	key := cacheKey{source, flags}
-	cache.RLock()
-	r := cache.compiled[key]
-	cache.RUnlock()
-	if r != nil {
+	r, ok := cache.Get(key)
+	if ok {
 		return r, nil
 	}
 	p, err := parse(source, flags)
@@ -90,12 +86,7 @@ func Compile(source string, flags Flags) (*Regexp, error) {
 		backtracker: sync.OnceValues(func() (*regexp2.Regexp, error) { return compileBacktracker(p, matchTimeout) }),
 		hasty:       sync.OnceValues(func() (*regexp2.Regexp, error) { return compileBacktracker(p, hastyTimeout) }),
 	}
-	cache.Lock()
-	defer cache.Unlock()
-	if cache.compiled == nil || len(cache.compiled) >= maxCached {
-		cache.compiled = map[cacheKey]*Regexp{}
-	}
-	cache.compiled[key] = r
+	cache.Add(key, r)
 	return r, nil
 }
 

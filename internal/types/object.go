@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"puppet-impact/internal/value"
 )
@@ -350,4 +351,14 @@ func (o *Object) exactType() value.Type {
 		return o.typ
 	}
 	return errorType.filtered(named([]value.Value{o.fields}, errorParameters...))
+}
+
+// deferredSpelling is kept because it is long, and each call of is_a($x, Deferred) is identified by it.
+var deferredSpelling = sync.OnceValue(func() string { return spell(deferredType, expanded) })
+
+func (t *objectType) String() string {
+	if t == deferredType {
+		return deferredSpelling()
+	}
+	return spell(t, expanded)
 }

@@ -171,7 +171,6 @@ func (t *wrapper) String() string        { return spell(t, brief) }
 func (t *initType) String() string       { return spell(t, brief) }
 func (t *callableType) String() string   { return spell(t, brief) }
 func (t *runtimeType) String() string    { return spell(t, brief) }
-func (t *objectType) String() string     { return spell(t, expanded) }
 func (t *Alias) String() string          { return spell(t, expanded) }
 
 func (t plain) Equal(other value.Type) bool           { return equal(t, other) }
