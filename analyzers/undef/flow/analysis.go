@@ -33,6 +33,8 @@ type analysis struct {
 	// alive is the condition under which nothing so far has failed or returned.
 	alive formula
 	frame
+	// missing counts the variables that were reported as not set.
+	missing int
 }
 
 // frame is the place that the analysis is at.

@@ -189,7 +189,11 @@ func (a *analysis) reportMissing(use Use, searched *scope) {
 	default:
 		use.Kind = NotInClass
 	}
-	use.Near = phrase.Closest(bare, searched.names)
+	// Each suggestion compares all the names in scope, and a body with this many faults has no mere slips.
+	const maxSuggestions = 50
+	if a.missing++; a.missing <= maxSuggestions {
+		use.Near = phrase.Closest(bare, searched.names)
+	}
 	a.report(use)
 }
 
