@@ -94,7 +94,7 @@ func annotateCause(changes []Change, level rules.Level) rules.Finding {
 	cause := changes[0].Cause
 	return rules.Finding{
 		Rule: changeRule.ID, Severity: severityOf(level), Location: cause.Location, Nodes: nodes,
-		Message: fmt.Sprintf("%s: changes %s", level, phrase.List(resources, annotationItems)),
+		Message:     fmt.Sprintf("%s: changes %s", level, phrase.List(resources, annotationItems)),
 		Fingerprint: rules.Fingerprint(changeRule.ID, append([]string{cause.File, cause.Key}, resources...)...),
 	}
 }

@@ -185,25 +185,31 @@ func (f *frame) define(pos *catalog.Pos, name string, v value.Value) {
 	if isReserved(name) {
 		f.c.refuse(pos, "$%s is reserved and cannot be assigned", name)
 	}
-	slot, slotted := f.block.slots[name]
-	switch {
-	case f.block.global && f.c.global(name) == nil:
+	switch slot, slotted := f.block.slots[name]; {
+	case f.isAssigned(name):
+		f.c.refuse(pos, "$%s is already set and cannot be assigned again", name)
+	case f.block.global:
 		f.c.globals[name] = v
-	case slotted && f.vars[slot] == nil:
+	case slotted:
 		f.vars[slot] = v
-	case !f.block.global && !slotted && f.unslotted(name) == nil:
-		f.extra = append(f.extra, binding{name, v})
 	default:
-		f.c.reassigned(pos, name)
+		f.extra = append(f.extra, binding{name, v})
 	}
+}
+
+// isAssigned reports whether the innermost lambda or body has set a variable.
+func (f *frame) isAssigned(name string) bool {
+	if f.block.global {
+		return f.c.global(name) != nil
+	}
+	if slot, slotted := f.block.slots[name]; slotted {
+		return f.vars[slot] != nil
+	}
+	return f.unslotted(name) != nil
 }
 
 func isReserved(name string) bool {
 	return name == "facts" || name == "trusted" || name == "server_facts"
-}
-
-func (c *compilation) reassigned(pos *catalog.Pos, name string) {
-	c.refuse(pos, "$%s is already set and cannot be assigned again", name)
 }
 
 // visible yields the variables that an unqualified name reaches, innermost first. A name may repeat.

@@ -92,7 +92,7 @@ func (f *frame) skipRegion(r *region, decider value.Value) *value.Unknown {
 		f.c.skipClosed(r.pos, cause, result.Origin, r.declares)
 	}
 	for _, name := range r.assigns {
-		if f.slotted(&layout{slots: f.block.slots}, name) == nil && !(f.block.global && f.c.global(name) != nil) {
+		if !f.isAssigned(name) {
 			f.define(r.pos, name, value.Derive("$"+name, result))
 		}
 	}
