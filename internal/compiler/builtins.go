@@ -158,9 +158,6 @@ func fqdnRand(k call) value.Value {
 	if networking, ok := c.facts.Field("networking").(*value.Hash); ok {
 		fqdn = orUndef(networking.Field("fqdn"))
 	}
-	if c.lenient {
-		fqdn = orUndef(c.global("fqdn"))
-	}
 	if inputs := append([]value.Value{fqdn}, k.args...); value.TaintOfAll(inputs)&value.HoldsUnknown != 0 {
 		return value.Derive(k.name, inputs...)
 	}

@@ -73,7 +73,7 @@ func (k call) isDefined(v value.Value) value.Value {
 			}
 			return value.Bool(isSet || bare == "module_name" || bare == "caller_module_name")
 		}
-		return value.Bool(v.Text == "main" || v.Text != "" && c.hasType(k.pos, v.Text, true))
+		return value.Bool(v.Text == "main" || v.Text == "settings" || v.Text != "" && c.hasType(k.pos, v.Text, true))
 	case *types.Resource, *types.Class:
 		if _, _, titled := referent(v); titled {
 			isDeclared := c.resolve(k.pos, v) != nil

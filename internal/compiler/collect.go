@@ -85,6 +85,12 @@ func (t *translator) query(e syntax.Expr) func(*frame) (query, term) {
 			}, term{}
 		}
 	}
+	switch test.Right.(type) {
+	case *syntax.Array, *syntax.Hash, *syntax.Call, *syntax.Regex, *syntax.TypeName, *syntax.Binary:
+		return func(f *frame) (query, term) {
+			panic(f.c.errorf(pos, Evaluation, "", "a search can compare only with a plain value or a variable: put this one in a variable"))
+		}
+	}
 	attribute, wanted := t.expr(test.Left), t.expr(test.Right)
 	return func(f *frame) (query, term) {
 		name, v := value.Display(attribute(f)), wanted(f)

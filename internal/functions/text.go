@@ -25,7 +25,7 @@ var (
 
 var textFunctions = []*Function{
 	rewriting("upcase", ofNestedTexts, whole(rubytext.Upcase)),
-	rewriting("downcase", ofNestedTexts, whole(strings.ToLower)),
+	rewriting("downcase", ofNestedTexts, whole(rubytext.Downcase)),
 	rewriting("capitalize", ofTexts, whole(rubytext.Capitalize)),
 	rewriting("camelcase", ofTexts, whole(camelcase)),
 	rewriting("chomp", ofTexts, func(s *value.String) *value.String { return s.Slice(0, len(chomp(s.Text))) }),

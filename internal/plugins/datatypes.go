@@ -1,6 +1,7 @@
 package plugins
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -31,6 +32,7 @@ var (
 	classType      = ruby.NewClass("Puppet::Pops::Types::PClassType", typeClass)
 	deferredClass  = ruby.NewClass("Puppet::Pops::Types::Deferred", boxClass)
 	sensitiveClass = ruby.NewClass("Puppet::Pops::Types::PSensitiveType::Sensitive", ruby.ObjectClass)
+	typeClasses    = map[string]*ruby.Class{}
 	richClasses    = map[string]*ruby.Class{
 		"Binary":      ruby.NewClass("Puppet::Pops::Types::PBinaryType::Binary", boxClass),
 		"Timestamp":   ruby.NewClass("Puppet::Pops::Time::Timestamp", boxClass),
@@ -67,7 +69,7 @@ func wrap(vm *ruby.VM, v value.Value) ruby.Value {
 	case *types.Class:
 		class = classType
 	case value.Type:
-		class = typeClass
+		class = cmp.Or(typeClasses[types.BaseName(v)], typeClass)
 	case value.Rich:
 		if known := richClasses[richName(v)]; known != nil {
 			class = known
@@ -125,8 +127,12 @@ func defineDataTypes(pops *ruby.Class) {
 	for _, class := range []*ruby.Class{typeClass, resourceType, classType} {
 		namespace.Nest(class)
 	}
-	native.Class(namespace, "PSensitiveType", typeClass).Nest(sensitiveClass)
-	native.Class(namespace, "PBinaryType", typeClass).Nest(richClasses["Binary"])
+	for name := range strings.FieldsSeq(`Array Binary Boolean Enum Float Hash Integer Optional Pattern Regexp Sensitive String
+		Struct Tuple Undef Variant`) {
+		typeClasses[name] = native.Class(namespace, "P"+name+"Type", typeClass)
+	}
+	typeClasses["Sensitive"].Nest(sensitiveClass)
+	typeClasses["Binary"].Nest(richClasses["Binary"])
 	time := native.Module(pops, "Time")
 	time.Nest(richClasses["Timestamp"])
 	time.Nest(richClasses["Timespan"])

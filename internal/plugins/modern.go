@@ -119,6 +119,9 @@ func defineBuilder() {
 		})
 	}
 	blockType := func(c native.Call) string {
+		if _, named := c.Arg(max(0, len(c.Args)-1)).(ruby.Symbol); len(c.Args) > 0 && !named {
+			c.Raise(ruby.ArgumentError, "the name of a block parameter must be a symbol")
+		}
 		if len(c.Args) < 2 {
 			return "Callable"
 		}

@@ -199,7 +199,7 @@ func (f format) width() int {
 }
 
 func (f format) illegal(v value.Value, verbs string) error {
-	return fmt.Errorf("Illegal format '%c' specified for value of %s type - expected one of the characters '%s'", f.verb, baseName(Of(v, Generalized)), verbs)
+	return fmt.Errorf("Illegal format '%c' specified for value of %s type - expected one of the characters '%s'", f.verb, BaseName(Of(v, Generalized)), verbs)
 }
 
 func (f format) printf(verb byte, v value.Value) (string, error) {

@@ -11,7 +11,7 @@ type initType struct {
 
 // Accepts does not check what the constructor makes against the target, which may hold this very type.
 func (t *initType) Accepts(v value.Value) bool {
-	c, ok := constructors[baseName(Unalias(or(t.target, anyType)))]
+	c, ok := constructors[BaseName(Unalias(or(t.target, anyType)))]
 	if !ok || value.HasUnknown(v) {
 		return richDataType.Accepts(v)
 	}
@@ -28,7 +28,7 @@ func (t *initType) sources() value.Type {
 		return richDataType
 	}
 	options := []value.Type{t.target}
-	if c, ok := constructors[baseName(Unalias(t.target))]; ok {
+	if c, ok := constructors[BaseName(Unalias(t.target))]; ok {
 		for _, s := range c.signatures() {
 			if counts := s.counts(); counts.holds(1 + len(t.args)) {
 				options = append(options, s.Params[0].Type)

@@ -9,7 +9,7 @@ import (
 )
 
 // Label names the type of v with its article, as in "an Integer".
-func Label(v value.Value) string { return withArticle(baseName(Of(v, Generalized))) }
+func Label(v value.Value) string { return withArticle(BaseName(Of(v, Generalized))) }
 
 func withArticle(name string) string {
 	if strings.ContainsAny(name[:1], "AEIO") || name == "Undef" {
@@ -32,7 +32,7 @@ func Mismatch(t value.Type, v value.Value) string {
 	if s, ok := v.(*value.String); ok && slices.ContainsFunc(kin, func(t value.Type) bool { return !is[*stringType](t) }) {
 		return fmt.Sprintf("expects a match for %s, got %s", described(t), value.Inspect(s))
 	}
-	got := baseName(Of(v, Detailed))
+	got := BaseName(Of(v, Detailed))
 	if s, ok := v.(*value.String); ok && len(kin) > 0 {
 		got = value.Inspect(s)
 	} else if len(kin) > 0 {

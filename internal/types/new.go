@@ -63,7 +63,7 @@ func init() {
 // New is Puppet's new function, as in Integer('12'). It does not keep args.
 func New(t value.Type, args []value.Value) (value.Value, error) {
 	// These two only wrap their arguments, so they can hold unknowns.
-	wraps := Unalias(t) == value.Type(deferredType) || baseName(Unalias(t)) == "Sensitive"
+	wraps := Unalias(t) == value.Type(deferredType) || BaseName(Unalias(t)) == "Sensitive"
 	if !wraps && value.TaintOfAll(args)&value.HoldsUnknown != 0 {
 		return newFromUnknown(t, args), nil
 	}
@@ -85,7 +85,7 @@ func New(t value.Type, args []value.Value) (value.Value, error) {
 
 // newFromUnknown keeps the shape of a collection that merely holds unknowns.
 func newFromUnknown(t value.Type, args []value.Value) value.Value {
-	c, ok := constructors[baseName(Unalias(t))]
+	c, ok := constructors[BaseName(Unalias(t))]
 	// The second argument of Hash.new makes it follow paths, which have to be known.
 	if ok && Assignable(anyCollection, t) && (len(args) == 1 || is[value.Bool](args[1])) && !isUnknown(args[0]) {
 		if result, err := c.call("new", args); err == nil && t.Accepts(result) && !hasUnknownKey(result) {
@@ -110,7 +110,7 @@ func construct(t value.Type, args []value.Value) (value.Value, error) {
 	case *initType:
 		return t.construct(args)
 	}
-	name := baseName(t)
+	name := BaseName(t)
 	c, ok := constructors[name]
 	if !ok || is[*Resource](t) {
 		return nil, errNoConstructor(t)
@@ -137,7 +137,7 @@ func constructWrapped(t *wrapper, args []value.Value) (value.Value, error) {
 	case t.wrap == optional || t.wrap >= iterable:
 		return nil, errNoConstructor(t)
 	case len(args) != 1:
-		return nil, fmt.Errorf("'%s.new' expects 1 argument, got %d", baseName(t), len(args))
+		return nil, fmt.Errorf("'%s.new' expects 1 argument, got %d", BaseName(t), len(args))
 	case t.wrap == notUndef || t.wrap == sensitive && is[*value.Sensitive](args[0]):
 		return args[0], nil
 	case t.wrap == sensitive:

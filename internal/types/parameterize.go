@@ -14,7 +14,7 @@ import (
 // references, an undef title gives undef, and an unknown parameter gives an unknown.
 func Parameterize(t value.Type, args []value.Value) (value.Value, error) {
 	if len(args) == 0 {
-		return nil, fmt.Errorf("%s[] needs at least one argument", baseName(t))
+		return nil, fmt.Errorf("%s[] needs at least one argument", BaseName(t))
 	}
 	if value.TaintOfAll(args)&value.HoldsUnknown != 0 {
 		return value.Derive("[]", append([]value.Value{t}, args...)...), nil
@@ -31,7 +31,7 @@ func Parameterize(t value.Type, args []value.Value) (value.Value, error) {
 	}
 	result, err := withParams(t, args)
 	if err != nil {
-		return nil, fmt.Errorf("%s[] %w", baseName(t), err)
+		return nil, fmt.Errorf("%s[] %w", BaseName(t), err)
 	}
 	// A loop can double a type on each turn, and every later use would have to walk all of it.
 	if len(spell(result, exact)) > maxSpelling {

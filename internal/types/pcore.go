@@ -41,7 +41,7 @@ func (d *describer) data(v value.Value) value.Value {
 	case *Resource:
 		return d.object("ResourceType", attributeValue{"type_name", textOrNil(v.TypeName)}, attributeValue{"title", textOrNil(v.Title)})
 	case value.Type:
-		return d.object(baseName(v)+"Type", d.attributes(v)...)
+		return d.object(BaseName(v)+"Type", d.attributes(v)...)
 	case *value.Array:
 		items := make([]value.Value, len(v.Items))
 		for i, item := range v.Items {

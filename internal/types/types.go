@@ -119,7 +119,7 @@ func init() {
 		&Alias{name: "Puppet::LookupContext", target: anyType},
 		&Alias{name: "Puppet::LookupKey", target: richKeyType}, &Alias{name: "Puppet::LookupValue", target: richDataType},
 	} {
-		name := baseName(t)
+		name := BaseName(t)
 		builtins[name], builtins[strings.ToLower(name)] = t, t
 	}
 }
@@ -133,8 +133,8 @@ func Named(name string) (value.Type, bool) {
 	return t, ok
 }
 
-// baseName is the name of a type without its parameters.
-func baseName(t value.Type) string {
+// BaseName is the name of a type without its parameters.
+func BaseName(t value.Type) string {
 	name, _, _ := strings.Cut(spell(t, brief), "[")
 	return name
 }
