@@ -64,7 +64,10 @@ func (c *checker) findings(nodes []*outcome) (findings []rules.Finding, notes []
 			unexplained[o.name] = o
 		}
 	}
-	for _, finding := range findings {
+	for i, finding := range findings {
+		if finding.Rule == "ordering/cycle" {
+			c.moveToChangedStep(&findings[i])
+		}
 		for _, name := range finding.Nodes {
 			if finding.Severity == rules.Error {
 				delete(unexplained, name)
@@ -76,6 +79,18 @@ func (c *checker) findings(nodes []*outcome) (findings []rules.Finding, notes []
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
 	})
 	return findings, head.Notes
+}
+
+// moveToChangedStep puts a cycle on the relationship that the change wrote. Any on it is as much at
+// fault, but that is the one to look at, and a review shows annotations only on changed lines.
+func (c *checker) moveToChangedStep(cycle *rules.Finding) {
+	for _, step := range cycle.Flow {
+		holds := func(h hunk) bool { return h.after.start <= step.Line && step.Line < h.after.end }
+		if e := c.changes.byPath[step.File]; e != nil && !e.opaque() && slices.ContainsFunc(e.hunks(), holds) {
+			cycle.Location, cycle.Excerpt = step.Location, c.head.repo.Excerpt(step.File, step.Line)
+			return
+		}
+	}
 }
 
 func (c *checker) breakages(broken map[string]*outcome) (findings []rules.Finding) {
