@@ -74,7 +74,8 @@ func (s *Session) Render(scope Scope, blob *files.Blob) (value.Value, error) {
 // RenderInline renders the argument of inline_template.
 func (s *Session) RenderInline(scope Scope, text *value.String) (value.Value, error) {
 	blob := s.loader.inline.Get(nil, text.Text, func(*trace.Set) *files.Blob {
-		return &files.Blob{Path: "inline template", Text: text.Text}
+		// A file loses one byte order mark, and a string keeps its own.
+		return &files.Blob{Path: "inline template", Text: "\ufeff" + text.Text}
 	})
 	result, err := s.render(template{scope: scope}, blob)
 	if !text.IsSecret() {
