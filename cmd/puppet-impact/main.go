@@ -15,14 +15,13 @@ func main() {
 	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() {
+		stop()
 		// Work that watches the context has ended by then. Parsing, or a read of standard input, may not have.
 		time.Sleep(300 * time.Millisecond)
 		os.Exit(int(exitUnable))
 	})
 	c := &command{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv}
-	code := c.run(ctx, os.Args[1:])
-	stop()
-	os.Exit(int(code))
+	os.Exit(int(c.run(ctx, os.Args[1:])))
 }
 
 // tuneCollector trades memory for time, as suits a batch process whose live heap is small and whose
