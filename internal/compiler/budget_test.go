@@ -50,6 +50,17 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestARequiredPatternThatCannotBeMatchedIsALimit(t *testing.T) {
+	prelude := `type Slow = Pattern[/\A(?=(a+)+b)/] $text = '` + strings.Repeat("a", 80) + `' `
+	for _, code := range []string{
+		`class c(Slow $p) {} class { c: p => $text }`,
+		`function f() >> Slow { $::text } f()`,
+		`$x = lookup('absent', Slow, 'first', $text)`,
+	} {
+		expectLimit(t, compile(t, prelude+code), code, "Pattern type")
+	}
+}
+
 func TestBudget(t *testing.T) {
 	const endless = `2000.each |$a| { 2000.each |$b| { 2000.each |$c| { } } }`
 	runtime.GC() // the live heap is that of the last collection

@@ -116,7 +116,7 @@ func (l *lookupCall) run() value.Value {
 	}
 	switch t := orUndef(l.valueType).(type) {
 	case value.Type:
-		if !t.Accepts(v) {
+		if !l.f.c.conforms(l.pos, t, v) {
 			name := value.Display(l.names)
 			l.f.c.failf(l.pos, TypeMismatch, name, "the lookup of %s %s", name, types.Mismatch(t, v))
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"puppet-impact/internal/regex"
@@ -186,6 +187,7 @@ func (t *patternType) has(text string) bool {
 		matched, err := pattern.Match(text)
 		if err != nil {
 			unmatchable.Store(text, true)
+			anyUnmatchable.Store(true)
 		}
 		// A match that cannot be run is an unknown, and unknowns pass.
 		return matched || err != nil
@@ -193,17 +195,20 @@ func (t *patternType) has(text string) bool {
 }
 
 // unmatchable holds the texts on which a Pattern could not be run. Accepts has no other way to say so.
-var unmatchable sync.Map
+// Every parameter asks, so anyUnmatchable answers the usual case.
+var (
+	unmatchable    sync.Map
+	anyUnmatchable atomic.Bool
+)
 
 // Unmatchable reports whether a type may have accepted v only because a Pattern could not be run on it.
 func Unmatchable(v value.Value) (found bool) {
-	for range unmatchable.Range {
+	if anyUnmatchable.Load() {
 		value.Leaves(v, func(leaf value.Value) {
 			if text, ok := leaf.(*value.String); ok && !found {
 				_, found = unmatchable.Load(text.Text)
 			}
 		})
-		break
 	}
 	return found
 }
