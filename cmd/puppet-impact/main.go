@@ -13,9 +13,10 @@ import (
 
 func main() {
 	tuneCollector()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The signals stay caught to the end: a second one would otherwise kill the process before it has
+	// removed its unfinished files.
+	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() {
-		stop()
 		// Work that watches the context has ended by then. Parsing, or a read of standard input, may not have.
 		time.Sleep(300 * time.Millisecond)
 		os.Exit(int(exitUnable))

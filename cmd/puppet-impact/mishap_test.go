@@ -56,8 +56,9 @@ func TestInterruptLeavesNothingBehind(t *testing.T) {
 		t.Skip("needs signals")
 	}
 	// The ENC sends the signal, so that it comes while nodes are being compiled, and then never answers.
+	// It sends two, as an impatient user does.
 	f := newFixture(t)
-	f.Write("data/common.yaml", "key: new\n", "../out/report", "earlier", "../enc", "#!/bin/sh\nkill -INT $PPID\nexec sleep 600\n")
+	f.Write("data/common.yaml", "key: new\n", "../out/report", "earlier", "../enc", "#!/bin/sh\nkill -INT $PPID\nkill -INT $PPID\nexec sleep 600\n")
 	f.check(os.Chmod(filepath.Join(f.beside, "enc"), 0o755))
 	before := f.contents("..")
 	for _, args := range []string{"check --output ../out/report", "lint --output ../out/report", "compile --output ../out/report", "compile --out ../out"} {
