@@ -75,8 +75,11 @@ func (b *browser) open(r *impact.Report) {
 	if err := os.WriteFile(name, []byte(render(b, "html", r, Options{})), 0o600); err != nil {
 		b.Fatal(err)
 	}
-	b.do(chromedp.Navigate((&url.URL{Scheme: "file", Path: filepath.ToSlash(name)}).String()))
+	b.do(chromedp.Navigate((&url.URL{Scheme: "file", Path: filepath.ToSlash(name)}).String()), drawn())
 }
+
+// drawn waits for the page's script, which goes on after the load event.
+func drawn() chromedp.Action[chromedp.Void] { return chromedp.WaitReady(chromedp.CSS("#kind option")) }
 
 func (b *browser) click(selector string) { b.Helper(); b.do(chromedp.Click(chromedp.CSS(selector))) }
 func (b *browser) press(keys string)     { b.Helper(); b.do(chromedp.KeyEvent(keys)) }
@@ -144,7 +147,7 @@ func search(b *browser) {
 func review(b *browser) {
 	b.press("jjx")
 	b.expect("all('#reviewed, .done h3')", "1/11,File[/etc/app/0.conf]")
-	b.do(chromedp.Reload())
+	b.do(chromedp.Reload(), drawn())
 	b.click("#hide-reviewed")
 	b.expect("[all('#reviewed'), all('.card').length]", "1/11,10")
 	b.open(fleetWide(40, 10))
@@ -184,7 +187,7 @@ func BenchmarkPage(b *testing.B) {
 	tab := newBrowser(b)
 	tab.open(fleetWide(10_000, 500))
 	for b.Loop() {
-		tab.do(chromedp.Reload(), chromedp.Evaluate[chromedp.Void](
-			"new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))", chromedp.EvalAwaitPromise))
+		tab.do(chromedp.Reload(), drawn(), chromedp.Evaluate[chromedp.Void](
+			"new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)))", chromedp.EvalAwaitPromise))
 	}
 }
