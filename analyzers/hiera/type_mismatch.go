@@ -151,7 +151,7 @@ func (c *corpus) mismatch(e entry) (finding analyzers.Finding, ok bool) {
 		return finding, false
 	case v == value.Value(anything) && isComputed(e.Value) && !isAlias(e.Value) && takesOnly(t, "Variant[Undef, Boolean, Numeric, Collection]"):
 		v, finding.Remedy = value.SecretStr("text"), "interpolation gives a string: use alias() for the whole value, or convert_to in lookup_options"
-	case t.Accepts(v):
+	case types.Tolerates(t, v):
 		return finding, false
 	case takesOnly(t, "Optional[Sensitive]"):
 		finding.Remedy = "add convert_to: Sensitive for the key to lookup_options"

@@ -198,7 +198,7 @@ func (p *parameter) verify(f *frame, v value.Value) (Code, string) {
 	if v == nil {
 		return MissingParameter, "expects a value for parameter '" + p.name + "'"
 	}
-	if problem := mismatch(f, p.pos, p.typ, v); problem != "" && v.Kind() != value.KindDeferred {
+	if problem := mismatch(f, p.pos, p.typ, v); problem != "" && v.Kind() != value.KindDeferred && !types.Tolerates(p.typ(f).(value.Type), v) {
 		return TypeMismatch, "parameter '" + p.name + "' " + problem
 	}
 	return "", ""

@@ -93,6 +93,28 @@ func (f *frame) rebind(name string, before, after value.Value) bool {
 	return false
 }
 
+// Replace passes over the frames of other defines: their constants are shared here, and are not in Puppet.
+func (h *host) Replace(before, after value.Value) {
+	replace := func(f *frame) {
+		for l := f.block; l != nil; l = l.parent {
+			for _, name := range l.names {
+				f.rebind(name, before, after)
+			}
+		}
+	}
+	for at := (*frame)(h); at != nil; at, _ = at.next() {
+		replace(at)
+	}
+	for _, class := range h.c.classScopes {
+		replace(&class.frame)
+	}
+	for name, v := range h.c.globals {
+		if v == before && v != value.Value(h.c.facts) {
+			h.c.globals[name] = after
+		}
+	}
+}
+
 func (h *host) Call(name string, args []value.Value, block plugins.Block) (v value.Value, err error) {
 	err = h.c.guard(func() { v = (*frame)(h).callNamed(h.c.here(), name, args, block) })
 	return v, err

@@ -52,3 +52,15 @@ func (s *Session) writeBack() {
 		}
 	}
 }
+
+// writeBackArguments gives the compiler the arrays and hashes that a function has changed in place.
+func (s *Session) writeBackArguments(scope Scope, args []value.Value, copies []ruby.Value) {
+	for i, arg := range args {
+		if kind := arg.Kind(); kind != value.KindArray && kind != value.KindHash || !s.vm.Changed(copies[i]) {
+			continue
+		}
+		if now := s.vm.ToValue(copies[i]); !value.Identical(now, arg) {
+			scope.Replace(arg, now)
+		}
+	}
+}

@@ -166,7 +166,9 @@ func (s *Session) callModern(in *instance, scope Scope, args []value.Value, bloc
 		return s.vm.ToValue(s.vm.CallWithBlock(in.self, "call", slices.Insert(s.fromValues(args), 0, newScope(scope)), s.toProc(block)))
 	}
 	chosen := s.choose(in.definition, args, block)
-	result := s.vm.ToValue(s.invoke(in, chosen, scope, s.fromValues(args), s.toProc(block)))
+	copies := s.fromValues(args)
+	result := s.vm.ToValue(s.invoke(in, chosen, scope, slices.Clip(copies), s.toProc(block)))
+	s.writeBackArguments(scope, args, copies)
 	s.checkReturn(in.definition, chosen, result)
 	return result
 }

@@ -147,3 +147,5 @@ func (s *recordedScope) Skip(cause *value.Cause) { s.unrecorded().Skip(cause) }
 func (s *recordedScope) Rebind(name string, before, after value.Value) {
 	s.unrecorded().Rebind(name, before, after)
 }
+
+func (s *recordedScope) Replace(before, after value.Value) { s.unrecorded().Replace(before, after) }

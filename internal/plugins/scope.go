@@ -23,6 +23,8 @@ type Scope interface {
 	SetVar(name string, v value.Value) error
 	// Rebind replaces the value of a variable that Ruby has changed in place. before is what Var returned for it.
 	Rebind(name string, before, after value.Value)
+	// Replace is Rebind for the argument of a function, which any number of variables may hold.
+	Replace(before, after value.Value)
 
 	// Call calls any function. block may be nil.
 	Call(name string, args []value.Value, block Block) (value.Value, error)

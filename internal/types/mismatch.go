@@ -119,12 +119,12 @@ func mismatchInside(t value.Type, v value.Value) string {
 			}
 		}
 	case *structType:
-		return t.mismatch(v.(*value.Hash))
+		return t.mismatch(v.(*value.Hash), value.Type.Accepts)
 	}
 	return ""
 }
 
-func (t *structType) mismatch(hash *value.Hash) string {
+func (t *structType) mismatch(hash *value.Hash, accepts func(value.Type, value.Value) bool) string {
 	for _, entry := range hash.Entries {
 		if name, ok := entry.Key.(*value.String); !ok || t.find(name.Text) == nil {
 			return "unrecognized key " + value.Inspect(entry.Key)
@@ -133,7 +133,7 @@ func (t *structType) mismatch(hash *value.Hash) string {
 	for _, m := range t.members {
 		if field := hash.Field(m.name); field == nil && !m.optional {
 			return "expects a value for key " + value.Quote(m.name)
-		} else if field != nil && !m.value.Accepts(field) {
+		} else if field != nil && !accepts(m.value, field) {
 			return fmt.Sprintf("entry %s %s", value.Quote(m.name), Mismatch(m.value, field))
 		}
 	}
@@ -154,4 +154,38 @@ func (b bounds) inWords() string {
 		return fmt.Sprintf("at most %d", b.max)
 	}
 	return fmt.Sprintf("between %d and %d", b.min, b.max)
+}
+
+// Tolerates reports whether a parameter of a class, define or template takes v. Puppet refuses such a value
+// only if it can describe the fault, and it finds none where the type has an Optional without a parameter.
+func Tolerates(t value.Type, v value.Value) bool {
+	return t.Accepts(v) || slices.ContainsFunc(alternatives(t, nil), func(option value.Type) bool {
+		inner, isOptional := unwrap(option, optional)
+		return isOptional && inner == nil || toleratesInside(option, v)
+	})
+}
+
+func toleratesInside(t value.Type, v value.Value) bool {
+	if !sameSort(t, v) {
+		return false
+	}
+	switch t := t.(type) {
+	case *arrayType:
+		return toleratesInside(&tupleType{elements: []value.Type{t.element}, size: new(t.size.or(anySize))}, v)
+	case *tupleType:
+		items := v.(*value.Array).Items
+		for i, item := range items {
+			if !Tolerates(t.at(i), item) {
+				return false
+			}
+		}
+		return new(t.lengths()).holds(len(items))
+	case *hashType:
+		hash := v.(*value.Hash)
+		return t.size.holds(hash.Len()) &&
+			!slices.ContainsFunc(hash.Entries, func(e value.Entry) bool { return !t.key.Accepts(e.Key) || !Tolerates(t.value, e.Value) })
+	case *structType:
+		return t.mismatch(v.(*value.Hash), Tolerates) == ""
+	}
+	return false
 }
