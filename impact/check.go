@@ -145,6 +145,7 @@ func (c *checker) run(ctx context.Context, nodes []*outcome) error {
 	for _, o := range nodes {
 		c.settle(o)
 	}
+	c.doubtAbsentData(nodes)
 	if c.exposure.any() || c.everyNode {
 		c.notes = append(c.notes, assumptions(nodes)...)
 	}
@@ -160,7 +161,7 @@ func (c *checker) report(nodes []*outcome) *Report {
 		result.addNode(o)
 	}
 	result.Canaries = canaries(result.Changes, result.Fleet.Members)
-	newJudge(nodes, c.Fleet.Whole).verdict(result, c.changes.edits)
+	newJudge(nodes, c.Fleet.Whole, c.inputs()).verdict(result, c.changes.edits)
 	report := &Report{Schema: Schema, Impact: result, Rules: Rules(), Source: c.head.repo.Text}
 	report.Findings, report.Notes = c.findings(nodes)
 	report.Notes = slices.Concat(c.Notes, report.Notes, c.notes)

@@ -61,6 +61,9 @@ func (l *locator) place(name string) rules.Place {
 	if module, rest := l.env.ModuleOf(nil, name); module != nil {
 		p.Module, p.InModule = module.Name, rest
 	}
+	if rest, inside := files.Below(name, l.env.Path(".")); inside {
+		p.InEnvironment = rest
+	}
 	if path.Base(name) == rules.SettingsFile {
 		p.Purpose = rules.ToolSettings
 	}

@@ -37,8 +37,9 @@ type comparison struct {
 	// touches are sorted. The node is compiled at the head only if there is one.
 	touches  []touch
 	compiled bool
-	// headCollects and headDeferred are as in the summary, at the head.
+	// headCollects, headDeferred and headAbsentData are as in the summary, at the head.
 	headCollects, headDeferred []string
+	headAbsentData             []doubt
 
 	brokenBefore, brokenAfter bool
 	// breakage is the place and the words for a node that breaks.
@@ -85,7 +86,7 @@ func (c *checker) buildHead(ctx context.Context, o *outcome, before *build, expo
 		return nil
 	}
 	after := c.head.build(ctx, node, exports)
-	o.compiled, o.headCollects = true, after.Collects
+	o.compiled, o.headCollects, o.headAbsentData = true, after.Collects, absentDataOf(after.Result)
 	o.addTouches(append(touches, c.changes.touches(after.Reads)...))
 	return after
 }

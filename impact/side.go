@@ -7,6 +7,7 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/diff"
+	"puppet-impact/internal/catalog/restype"
 	"puppet-impact/internal/catalog/served"
 	"puppet-impact/internal/compiler"
 	"puppet-impact/internal/fleet"
@@ -39,9 +40,19 @@ func (s *side) build(ctx context.Context, node *fleet.Node, exports fleet.Export
 	b := &build{Result: s.Compiler.WithExports(exports.From).Compile(ctx, node), node: node}
 	if b.Catalog != nil {
 		s.files.Record(b.Reads, b.Catalog)
+		s.recordProviders(b.Reads, b.Catalog)
 		b.agent = diff.Side{Catalog: b.Catalog, Types: s.Compiler.NativeType, Files: s.files}
 	}
 	return b
+}
+
+// recordProviders adds to a trace where the agent finds the providers that resources name.
+func (s *side) recordProviders(reads *trace.Set, c *catalog.Catalog) {
+	for _, r := range c.Resources {
+		if r.Kind == catalog.Native && r.Param("provider") != nil {
+			restype.ValidateProvider(reads, r, s.Compiler.NativeType(r.Type))
+		}
+	}
 }
 
 // rejected reports whether the agent would apply nothing of a catalog that compiled.
@@ -58,6 +69,10 @@ type summary struct {
 	Classless bool
 	// Unknowns name the values that could not be worked out.
 	Unknowns []string
+	// AbsentData are the sources of data that were taken to override nothing.
+	AbsentData []doubt
+	// CopiesModes says that the agent gives some file the mode of its source.
+	CopiesModes bool
 	// LooksUp says that the node consulted Hiera, so its trace names all its data files.
 	LooksUp bool
 	// Deferred names the functions that the agent calls.
@@ -72,7 +87,7 @@ type summary struct {
 func summarize(b *build, inputs *trace.Table) summary {
 	s := summary{
 		Labels: labelsOf(b.node), StandIn: b.node.StandIn, Gaps: gapsOf(b.Result),
-		Collects: b.Collects, reads: b.Reads, err: b.Err,
+		AbsentData: absentDataOf(b.Result), Collects: b.Collects, reads: b.Reads, err: b.Err,
 	}
 	for _, cause := range b.Unknowns {
 		s.Unknowns = append(s.Unknowns, cause.What)
@@ -83,11 +98,16 @@ func summarize(b *build, inputs *trace.Table) summary {
 		return s
 	}
 	s.Classless, s.Deferred = !hasClasses(b.Catalog) && len(s.Gaps) == 0, deferredCalls(b.Catalog)
+	s.CopiesModes = slices.ContainsFunc(b.Catalog.Resources, copiesMode)
 	for _, r := range b.Catalog.Exports {
 		s.Exports = append(s.Exports, r.Type)
 	}
 	s.Exports = sortedSet(s.Exports)
 	return s
+}
+
+func copiesMode(r *catalog.Resource) bool {
+	return r.Type == "File" && r.Param("source_permissions") != nil && r.Text("source_permissions") != "ignore"
 }
 
 func deferredCalls(c *catalog.Catalog) (names []string) {

@@ -9,6 +9,7 @@ import (
 
 	"puppet-impact/internal/gitfs"
 	"puppet-impact/internal/phrase"
+	"puppet-impact/internal/trace"
 	"puppet-impact/rules"
 )
 
@@ -40,19 +41,14 @@ func (t *tally) add(node *outcome, atFault bool) {
 type judge struct {
 	total, uncertain int
 	whole, standIn   bool
-	// deferred reports whether some catalog has the agent call a function.
-	deferred func(function string) bool
-	byEdit   map[*edit]*tally
-	all      tally
+	nodes            []*outcome
+	inputs           *trace.Table
+	byEdit           map[*edit]*tally
+	all              tally
 }
 
-func newJudge(nodes []*outcome, whole bool) *judge {
-	j := &judge{total: len(nodes), whole: whole, byEdit: map[*edit]*tally{}}
-	j.deferred = func(function string) bool {
-		return slices.ContainsFunc(nodes, func(node *outcome) bool {
-			return slices.Contains(node.Deferred, function) || slices.Contains(node.headDeferred, function)
-		})
-	}
+func newJudge(nodes []*outcome, whole bool, inputs *trace.Table) *judge {
+	j := &judge{total: len(nodes), whole: whole, nodes: nodes, inputs: inputs, byEdit: map[*edit]*tally{}}
 	for _, node := range nodes {
 		j.all.add(node, true)
 		j.standIn = j.standIn || node.StandIn
@@ -145,7 +141,9 @@ func (j *judge) hold(e *edit) string {
 			return "agents run it, as a Deferred function"
 		}
 		if t := j.byEdit[e]; t == nil || !t.loaded {
-			return "no node loaded it"
+			if hold := j.holdUnnoticed(e); hold != "" {
+				return hold
+			}
 		}
 	default:
 		return "catalogs cannot show all its effects"
@@ -159,6 +157,33 @@ func (j *judge) hold(e *edit) string {
 		return j.uncertainty()
 	}
 	return ""
+}
+
+// holdUnnoticed is hold for an edit that no node can tell, though some may load the file: only its mode
+// differs, or a comment in a template of which the name does not tell the language.
+func (j *judge) holdUnnoticed(e *edit) string {
+	hold := "no node loaded it"
+	for _, kind := range []trace.Kind{trace.Bytes, trace.Manifest, trace.EPP, trace.Ruby, trace.ERB} {
+		id, ok := j.inputs.Find(trace.Input{Kind: kind, Path: e.path})
+		if !ok {
+			continue
+		}
+		for _, node := range j.nodes {
+			if node.reads.Has(id) {
+				if hold = ""; kind == trace.Bytes && node.CopiesModes {
+					return "agents may copy its mode, which catalogs do not show"
+				}
+			}
+		}
+	}
+	return hold
+}
+
+// deferred reports whether some catalog has the agent call a function.
+func (j *judge) deferred(function string) bool {
+	return slices.ContainsFunc(j.nodes, func(node *outcome) bool {
+		return slices.Contains(node.Deferred, function) || slices.Contains(node.headDeferred, function)
+	})
 }
 
 func (j *judge) uncertainty() string {

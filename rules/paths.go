@@ -58,6 +58,8 @@ type Place struct {
 	Audience Audience
 	// Module is the module that holds the file, and InModule its path there.
 	Module, InModule string
+	// InEnvironment is its path in the environment's folder, if it lies there.
+	InEnvironment string
 }
 
 // Class is what the path rules say about a file.
@@ -87,6 +89,11 @@ func Classify(p Place) Class {
 	}
 	if p.Module != "" {
 		return classifyInModule(p)
+	}
+	for _, rule := range environmentRules {
+		if rule.matches(p.InEnvironment) {
+			return rule.class
+		}
 	}
 	for _, rule := range repoRules {
 		if rule.matches(p.Path) {
@@ -158,6 +165,11 @@ var moduleRules = []pathRule{
 	{[]string{"{tasks,plans,scripts}/**"}, Class{LevelWarning, Task, "a task, plan or script"}},
 	{documentation, Class{LevelSafe, Documentation, "documentation"}},
 	{slices.Concat(editorFiles, placeholders), Class{LevelSafe, Documentation, "a file for git or editors"}},
+}
+
+var environmentRules = []pathRule{
+	{[]string{"{functions,types}/**/*.pp"}, Class{LevelWarning, Manifest, "Puppet code of the environment"}},
+	{[]string{"lib/puppet/{functions,parser/functions}/**/*.rb"}, Class{LevelWarning, RubyFunction, "a Ruby function of the environment"}},
 }
 
 var repoRules = []pathRule{

@@ -22,6 +22,8 @@ func TestClassify(t *testing.T) {
 		{Place{Path: "docs/a.yaml", Purpose: HieraData, Audience: OneNode}, LevelLimited, HieraData},
 		{Place{Path: "d/role/a.yaml", Purpose: HieraData, Audience: Group}, LevelWarning, HieraData},
 		{Place{Path: "d/common.yaml", Purpose: HieraData, Audience: EveryNode}, LevelDanger, HieraData},
+		{Place{Path: "env/lib/puppet/functions/f.rb", InEnvironment: "lib/puppet/functions/f.rb"}, LevelWarning, RubyFunction},
+		{Place{Path: "types/port.pp", InEnvironment: "types/port.pp"}, LevelWarning, Manifest},
 		{inModule("README.md"), LevelSafe, Documentation},
 		{inModule("files/README.md"), LevelWarning, ServedFile},
 		{inModule("files/.gitkeep"), LevelWarning, ServedFile},

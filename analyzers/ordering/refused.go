@@ -18,8 +18,8 @@ var refused = analyzers.New(analyzers.Doc{
 	Why: `A server checks the names of attributes, and only the agent checks their values. One bad value stops the
 whole run: an integer mode, a relative path, content together with a source, a command without a path, or two
 resources for the same thing. The rule makes the checks of Puppet's own types and runs those of modules' types.`,
-	Quiet: `Values that are unknown or Deferred pass. So does what depends on the agent's machine, such as the
-name of a provider, or whether a path is absolute on Windows or elsewhere.`,
+	Quiet: `Values that are unknown or Deferred pass. So does what depends on the agent's machine, such as whether
+a provider suits it, or whether a path is absolute on Windows or elsewhere. While a module is missing, any provider may exist.`,
 	Bad:  `file { '/etc/motd': mode => 0644 }`,
 	Good: `file { '/etc/motd': mode => '0644' }`,
 }, func(pass *analyzers.Pass) {

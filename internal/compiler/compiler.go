@@ -108,12 +108,13 @@ func (c *Compiler) Compile(ctx context.Context, node *fleet.Node) *Result {
 		run.settle()
 		result, premature = run.finish(), run.premature()
 	})
+	var absent []*value.Cause
 	if run.dataSession != nil {
-		run.unknowns = append(run.unknowns, run.dataSession.Assumptions()...)
+		absent = run.dataSession.Assumptions()
 	}
 	return &Result{
-		Catalog: result, Err: err, Reads: run.reads, Unknowns: run.unknowns, Skipped: run.skipped,
-		Notices: run.notices, Premature: premature, Collects: run.collects,
+		Catalog: result, Err: err, Reads: run.reads, Unknowns: append(run.unknowns, absent...), Skipped: run.skipped,
+		Notices: run.notices, Premature: premature, Collects: run.collects, AbsentData: absent,
 	}
 }
 

@@ -17,6 +17,8 @@ type Result struct {
 	Reads *trace.Set
 	// Unknowns are the distinct causes of the unknown values that calls and lookups returned.
 	Unknowns []*value.Cause
+	// AbsentData are those of the Unknowns that are whole sources of data, which were taken to override nothing.
+	AbsentData []*value.Cause
 	// Skipped is the code that was not evaluated. With any, the catalog is partial.
 	Skipped []Skip
 	// Notices are faults that Puppet only warns about.

@@ -68,12 +68,12 @@ func (r *revision) findNative(reads *trace.Set, name string) *restype.Type {
 		return nil
 	}
 	if core := restype.Core(name); core != nil {
-		return core
+		return r.ruby.WithProviders(core)
 	}
 	if custom := r.ruby.Type(reads, name); custom != nil {
 		return custom
 	}
-	return restype.Bundled(name)
+	return r.ruby.WithProviders(restype.Bundled(name))
 }
 
 func attributeSet(native *restype.Type) map[string]bool {

@@ -2,7 +2,6 @@ package plugins
 
 import (
 	_ "embed"
-	"path"
 	"slices"
 	"strings"
 
@@ -70,21 +69,14 @@ func (l *Loader) Type(reads *trace.Set, name string) *restype.Type {
 		if len(t.Namevars) == 0 {
 			t.Namevars = []string{"name"}
 		}
-		if !t.simple && !slices.Contains(t.Attributes, "provider") && l.hasProvider(reads, name) {
+		if !t.simple && !slices.Contains(t.Attributes, "provider") && l.providerFiles(reads, name) != nil {
 			t.Attributes = append(t.Attributes, "provider")
+			if t.unit != nil {
+				return l.WithProviders(t.Type)
+			}
 		}
 		return t.Type
 	})
-}
-
-func (l *Loader) hasProvider(reads *trace.Set, name string) bool {
-	for _, home := range l.env.Homes(reads, "lib/puppet/provider") {
-		entries, _ := l.env.Tree.List(reads, home.File("lib/puppet/provider", name))
-		if slices.ContainsFunc(entries, func(entry files.Entry) bool { return path.Ext(entry.Name) == ".rb" }) {
-			return true
-		}
-	}
-	return false
 }
 
 func names(vm *ruby.VM, list ruby.Value) (texts []string) {

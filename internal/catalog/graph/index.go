@@ -172,6 +172,9 @@ func (g *Graph) Refusals() []restype.Refusal {
 	for i, r := range g.Catalog.Resources {
 		t := g.tableOf[i].description
 		refusal := restype.ValidateMetaparameters(r, t)
+		if refusal == nil {
+			refusal = restype.ValidateProvider(nil, r, t)
+		}
 		if refusal == nil && t != nil && t.Validate != nil {
 			refusal = t.Validate(r, g)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/trace"
 	"puppet-impact/internal/value"
 )
 
@@ -35,6 +36,8 @@ type Type struct {
 	Automatic func(found []Relation, r *catalog.Resource, c Catalog) []Relation
 	// Validate returns why the agent would refuse the resource, or nil. What is unknown or Deferred passes.
 	Validate func(r *catalog.Resource, c Catalog) *Refusal
+	// HasProvider reports whether the agent may have a provider of the type by that name.
+	HasProvider func(reads *trace.Set, name string) bool
 }
 
 // Lookup finds a type by the name that a Resource has for it, such as "Ini_setting". It returns nil
