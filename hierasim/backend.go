@@ -176,6 +176,8 @@ func (q *query) outsideAbsence(level *filledLevel, src *source) *absence {
 	dir := level.Datadir.Text
 	if !strings.HasPrefix(src.path, level.datadir) {
 		dir, _ = splitStatic(src.path)
+	} else if strings.HasPrefix(dir, "../") {
+		dir = level.datadir
 	}
 	return &absence{level: level, what: "Hiera data in " + dir, why: "it is not in the repo", remedy: "map " + dir + " to a local folder, or "}
 }
@@ -240,9 +242,9 @@ func (a *absence) unknown(root *Key, content value.Value) *value.Unknown {
 	return value.NewUnknown(cause, "absent key", value.Str(a.what), value.Str(root.name), content)
 }
 
-// Unavailable returns the unknown value of a key that Lookup did not find, if a source that is absent
-// here could have it on the server, and nil otherwise. It is for lookups that have no default.
-func (s *Session) Unavailable(key *Key) value.Value {
+// unavailable returns the unknown value of a key that Lookup did not find, if a source that is absent
+// here could have it on the server, and nil otherwise.
+func (s *Session) unavailable(key *Key) value.Value {
 	if len(s.absent) == 0 {
 		return nil
 	}

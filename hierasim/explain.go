@@ -58,7 +58,7 @@ func (s *Session) Explain(scope Scope, key *Key, request Request) (*Explanation,
 	q := &query{Session: s, Request: request, scope: scope, key: key, explanation: &Explanation{Key: key.name}}
 	v, err := s.run(q)
 	if err == nil && v == nil {
-		v = s.Unavailable(key)
+		v = s.Required(key)
 	}
 	if q.explanation.Value = v; err == nil {
 		q.addShadowed()

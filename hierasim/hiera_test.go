@@ -170,13 +170,13 @@ func TestAbsentSources(t *testing.T) {
 			d := newData(t, archive, Layout{}, Options{Stubs: map[string]value.Value{"stubbed": value.Int(2)}})
 			s := d.Session(nil, testHost(func([]value.Value) value.Value { return opaque }))
 			expect(t, s, variables{}, "k", "1", "hidden", "not found", "uses", "<(unknown: key hidden)>", "stubbed", "2")
-			if u, ok := s.Unavailable(d.Key("hidden")).(*value.Unknown); !ok || !strings.Contains(u.Cause.Remedy, "stubs.keys") || len(s.Assumptions()) != 1 {
+			if u, ok := s.Required(d.Key("hidden")).(*value.Unknown); !ok || !strings.Contains(u.Cause.Remedy, "stubs.keys") || len(s.Assumptions()) != 1 {
 				t.Errorf("got %v and %v", u, s.Assumptions())
 			}
 		})
 	}
 	s := newData(t, "-- hiera.yaml --\nversion: 5\nhierarchy:\n  - {name: a, datadir: dtaa, paths: [a.yaml, '%{x}/a.yaml']}", Layout{}, Options{}).Session(nil, nil)
-	if expect(t, s, variables{}, "k", "not found"); s.Unavailable(s.data.Key("k")) != nil {
+	if expect(t, s, variables{}, "k", "not found"); s.Required(s.data.Key("k")) != nil {
 		t.Error("a misspelt datadir or an empty variable must not pass for private data")
 	}
 }
@@ -196,7 +196,7 @@ k: 1
 vault_k: placeholder
 `, Layout{}, Options{})
 	s := d.Session(nil, testHost(func([]value.Value) value.Value { return opaque }))
-	if expect(t, s, variables{}, "vault_k", "unknown", "in_hocon", "unknown", "k", "1", "other", "not found"); s.Unavailable(d.Key("other")) != nil {
+	if expect(t, s, variables{}, "vault_k", "unknown", "in_hocon", "unknown", "k", "1", "other", "not found"); s.Required(d.Key("other")) != nil {
 		t.Error("neither backend can have this key")
 	}
 }

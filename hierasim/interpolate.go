@@ -300,5 +300,5 @@ func (q *query) nested(key *Key) (value.Value, error) {
 	if v != nil || err != nil {
 		return v, err
 	}
-	return cmp.Or[value.Value](field(q.Defaults, key.name), q.Unavailable(key), value.Empty), nil
+	return cmp.Or[value.Value](field(q.Defaults, key.name), q.unavailable(key), value.Empty), nil
 }

@@ -9,8 +9,11 @@ import (
 	"puppet-impact/internal/value"
 )
 
-// The datadir that version 3 implies.
-const hiera3Datadir = "/etc/puppetlabs/code/environments/%{::environment}/hieradata"
+const (
+	serverEnvironments = "/etc/puppetlabs/code/environments"
+	// The datadir that version 3 implies.
+	hiera3Datadir = serverEnvironments + "/%{::environment}/hieradata"
+)
 
 // adoptBackend gives a level the function that stands for a backend of version 3 or 4.
 func (l *Level) adoptBackend(name string) {

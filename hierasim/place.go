@@ -205,7 +205,8 @@ func (d *Data) MayHaveUnseen(key string) bool {
 			l.config != nil && slices.ContainsFunc(l.config.Levels, func(level *Level) bool { return level.Parser() == nil }) ||
 			slices.ContainsFunc(d.patterns(l), func(p pattern) bool {
 				_, err := d.tree.Stat(nil, p.dir)
-				return errors.Is(err, files.ErrOutside) || p.Level.isPrivate() && !d.tree.IsDir(nil, p.datadir)
+				return errors.Is(err, files.ErrOutside) || p.Level.isPrivate() && !d.tree.IsDir(nil, p.datadir) ||
+					d.withheld(nil, path.Join(p.dir, p.narrow), p.Location.Text) != ""
 			})
 	})
 }

@@ -55,7 +55,7 @@ func (q *query) lookup() (value.Value, error) {
 	q.explanation.setMerge(merge, q.Merge != Merge{})
 	v, err := q.search(merge)
 	if v == nil && err == nil && set.environmentNames(q.key.root) {
-		v = q.Unavailable(q.key)
+		v = q.unavailable(q.key)
 	}
 	if v == nil && q.doubts == nil || err != nil {
 		return nil, err

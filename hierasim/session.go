@@ -119,7 +119,7 @@ func (s *Session) state(o *owner) *state {
 }
 
 // Lookup returns the value of a key, or nil if it is not found. The error is an *Error.
-// A caller that would fail for want of a value asks Unavailable first.
+// A caller that would fail for want of a value asks Required first.
 func (s *Session) Lookup(scope Scope, key *Key, merge Merge) (value.Value, error) {
 	if s.isMiss(scope, key) {
 		s.recordKey(key.root)

@@ -1,8 +1,10 @@
 package hierasim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"regexp"
 	"slices"
@@ -237,9 +239,7 @@ func (f *filler) source(l *filledLevel, name string) *source {
 // isPrivate tells a datadir that the repo lacks on purpose from one that was misspelt or deleted,
 // which has to fail the nodes.
 func (l *Level) isPrivate() bool {
-	return slices.ContainsFunc([]string{"private", "secret", "secure", "vault"}, func(word string) bool {
-		return strings.Contains(l.Datadir.Text, word)
-	}) && !strings.Contains(l.Datadir.Text, "%{")
+	return soundsPrivate(l.Datadir.Text) && !strings.Contains(l.Datadir.Text, "%{")
 }
 
 func (f *filler) matches(l *filledLevel, pattern string) (sources []*source, err error) {
@@ -327,6 +327,10 @@ var deployedEnvironment = sync.OnceValue(func() *regexp.Regexp {
 // deployed environment by its path on the server is in the repo, unless the user has mapped it.
 func (d *Data) datadirOf(reads *trace.Set, l *layer, level *Level) (base string, datadir Template) {
 	datadir = level.Datadir
+	if l.layer == EnvironmentLayer && strings.HasPrefix(datadir.Text, "../") && !fs.ValidPath(path.Join(l.root, datadir.Text)) {
+		// By its path on the server, a folder beside the environment can be mapped.
+		return path.Join(serverEnvironments, cmp.Or(d.layout.Environment, "production")), datadir
+	}
 	if l.layer == ModuleLayer || !path.IsAbs(datadir.Text) {
 		return l.root, datadir
 	}

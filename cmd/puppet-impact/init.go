@@ -80,12 +80,16 @@ func (c *command) survey(ctx context.Context, w *workspace.Workspace, outcome st
 	})
 }
 
-// costliest describes the gaps that reach most nodes, one for each remedy.
+// costliest describes the gaps that reach most nodes, one for each remedy and one for each absent source.
 func costliest(gaps map[string][]string) (lines []string) {
 	order := slices.SortedFunc(maps.Keys(gaps), func(a, b string) int { return cmp.Or(len(gaps[b])-len(gaps[a]), cmp.Compare(a, b)) })
 	remedies := map[string]bool{}
 	for _, gap := range order {
-		if remedy := gap[strings.LastIndex(gap, ";")+1:]; len(lines) < shownGaps && !remedies[remedy] {
+		remedy := gap[strings.LastIndex(gap, ";")+1:]
+		if _, source, ok := strings.Cut(gap, ": it may come from "); ok {
+			remedy, _, _ = strings.Cut(source, ",")
+		}
+		if len(lines) < shownGaps && !remedies[remedy] {
 			lines, remedies[remedy] = append(lines, fmt.Sprintf("%s: %s", phrase.Count(len(gaps[gap]), "node"), gap)), true
 		}
 	}

@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"puppet-impact/internal/catalog"
@@ -19,11 +20,14 @@ func (t *translator) access(e *syntax.Access) expr {
 	}
 	keys, pos := t.exprs(e.Keys), t.pos(e)
 	if len(keys) == 1 {
-		key := keys[0]
+		key, fact := keys[0], factIn(e.X)
 		return func(f *frame) value.Value {
 			target, index := left(f), key(f)
 			if hash, ok := target.(*value.Hash); ok {
 				return field(hash, index)
+			}
+			if fact != "" && f.c.node.StandIn && isUndef(target) {
+				target = f.c.unsetVariable(pos, fact)
 			}
 			return f.c.access(pos, target, []value.Value{index})
 		}
@@ -35,6 +39,18 @@ func (t *translator) access(e *syntax.Access) expr {
 		}
 		return f.c.access(pos, target, indexes)
 	}
+}
+
+// factIn returns the name in $facts['name'], and "" for any other expression.
+func factIn(e syntax.Expr) string {
+	if access, ok := e.(*syntax.Access); ok && len(access.Keys) == 1 {
+		variable, isVariable := access.X.(*syntax.Variable)
+		key, isText := access.Keys[0].(*syntax.String)
+		if isVariable && isText && strings.TrimPrefix(variable.Name, "::") == "facts" && !strings.Contains(key.Value, "::") {
+			return key.Value
+		}
+	}
+	return ""
 }
 
 // field is hash[key]. A miss is certain only if no key on either side is unknown.

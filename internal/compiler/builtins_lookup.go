@@ -161,7 +161,7 @@ func (l *lookupCall) otherwise(names []value.Value) value.Value {
 	}
 	for _, name := range names {
 		key := l.text(name)
-		if v := c.hiera().Unavailable(c.data.Key(key.Text)); v != nil {
+		if v := c.hiera().Required(c.data.Key(key.Text)); v != nil {
 			return c.noted(v)
 		}
 		if module := moduleOf(key.Text); module != key.Text && c.env.Module(c.reads, module) == nil && c.env.Lacks(c.reads, module) {

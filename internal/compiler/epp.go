@@ -130,7 +130,7 @@ func (k call) bindArguments(t *template, f *frame, arguments *value.Hash) {
 		if name == "" || strings.ContainsFunc(name, notWordCharacter) {
 			f.c.refuse(k.pos, "%s is not a valid name for a variable of a template", value.Inspect(argument.Key))
 		}
-		if t.hasParameters {
+		if t.hasParameters && !isUndef(argument.Value) {
 			f.c.failf(k.pos, UnknownParameter, name, "the template has no parameter named '%s'", name)
 		}
 		if _, assigned := t.layout.slots[name]; assigned || isReserved(name) {

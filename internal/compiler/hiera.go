@@ -54,7 +54,7 @@ func (c *compilation) lookUpParameters(r *resource, f *frame, code *body) {
 		v, err := session.Lookup((*host)(f), key, hierasim.Merge{})
 		c.checkLookup(p.pos, err)
 		if v == nil && p.initial == nil && f.vars[p.slot] == nil {
-			v = session.Unavailable(key)
+			v = session.Required(key)
 		}
 		if v != nil && (!isUndef(v) || p.initial == nil) {
 			r.record(p, p.bind(f, c.noted(v)))
@@ -123,7 +123,7 @@ func (d *dataHost) CallBackend(at hierasim.Scope, backend *hierasim.Backend, key
 		return c.session().CallBackend(at.(*host), function, backend, key)
 	}
 	return c.outside(&value.Cause{
-		What: "Hiera backend " + backend.Function, Why: "it cannot be run here",
+		What: "Hiera backend " + backend.Function, Why: "no module that is installed has it",
 		Remedy: "give its keys values under stubs.keys in .puppet-impact.yaml",
 	}, append([]value.Value{backend.Options}, key...)...), nil
 }
@@ -146,7 +146,7 @@ func (c *Compiler) Explain(ctx context.Context, node *fleet.Node, key string, me
 	}
 	explanation, err := run.hiera().Explain((*host)(&at.frame), c.data.Key(key), hierasim.Request{Merge: merge})
 	if err == nil && explanation.Value == nil {
-		explanation.Value = run.hiera().Unavailable(c.data.Key(key))
+		explanation.Value = run.hiera().Required(c.data.Key(key))
 	}
 	return explanation, code, err
 }

@@ -102,6 +102,11 @@ var packagedSettings = map[string]string{
 	"localcacert":     environment.ServerConfDir + "/ssl/certs/ca.pem",
 	"privatekeydir":   environment.ServerConfDir + "/ssl/private_keys",
 	"vardir":          "/opt/puppetlabs/server/data/puppetserver",
+	"publickeydir":    environment.ServerConfDir + "/ssl/public_keys",
+	"hostcrl":         environment.ServerConfDir + "/ssl/crl.pem",
+	"libdir":          "/opt/puppetlabs/server/data/puppetserver/lib",
+	"logdir":          "/var/log/puppetlabs/puppetserver",
+	"rundir":          "/var/run/puppetlabs/puppetserver",
 	"user":            "puppet",
 	"group":           "puppet",
 }

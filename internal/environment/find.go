@@ -56,10 +56,14 @@ func (e *Environment) inModule(reads *trace.Set, folder, reference string) (stri
 }
 
 func (e *Environment) existing(reads *trace.Set, name string) (string, error) {
-	if _, err := e.Tree.Stat(reads, name); err != nil {
+	switch _, err := e.Tree.Stat(reads, name); {
+	case err == nil:
+		return name, nil
+	case errors.Is(err, fs.ErrNotExist) && e.Tree.Withheld(reads, name):
+		return "", fmt.Errorf("git ignores it, so it is %w", files.ErrOutside)
+	default:
 		return "", err
 	}
-	return name, nil
 }
 
 // FindSource returns the file or folder behind a puppet: URL when the given node asks for it. The

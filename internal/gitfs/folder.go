@@ -6,11 +6,12 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitattributes"
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 	"github.com/go-git/go-git/v5/plumbing/format/index"
+
+	"puppet-impact/internal/files"
 )
 
 // folder is a directory of the working tree, with the ignore patterns and attributes that hold in it.
@@ -74,14 +75,9 @@ func (f *folder) addAttributes(file string) {
 }
 
 // ruleLines returns nothing for a file that cannot be read, which git too only warns of.
-func ruleLines(file string) (lines []string) {
+func ruleLines(file string) []string {
 	text, _ := readOptional(file)
-	for line := range strings.Lines(text) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
-			lines = append(lines, line)
-		}
-	}
-	return lines
+	return files.RuleLines(text)
 }
 
 // conversion is when git turns a file's CRLF into LF as it stores it.

@@ -9,6 +9,7 @@ import (
 
 // data is what the names of Hiera's files say about the nodes that read them.
 type data struct {
+	site     *site
 	ofNodes  []nodeFile
 	ofGroups []variables
 	// roles are the values that roleVariables take.
@@ -21,13 +22,17 @@ type nodeFile struct {
 	variables          variables
 }
 
+// nameOfNode stands for a variable in which the main manifests keep the certname or the hostname.
+const nameOfNode = "name of the node"
+
 var (
 	interpolation = regexp.MustCompile(`%\{\s*(?:::)?(?:facts\.)?([^}]*?)\s*\}`)
 	// What a fact or a certificate extension can supply.
-	settable  = regexp.MustCompile(`^(trusted\.extensions\.\w+|[a-z]\w*(\.\w+)*)$`)
-	nodeName  = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]*$`)
-	certnames = []string{"trusted.certname", "clientcert", "networking.fqdn", "fqdn", "certname"}
-	hostnames = []string{"trusted.hostname", "networking.hostname", "hostname"}
+	settable   = regexp.MustCompile(`^(trusted\.extensions\.\w+|[a-z]\w*(\.\w+)*)$`)
+	nodeFolder = regexp.MustCompile(`/(nodes?|hosts?)/`)
+	nodeName   = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]*$`)
+	certnames  = []string{"trusted.certname", "clientcert", "networking.fqdn", "fqdn", "certname"}
+	hostnames  = []string{"trusted.hostname", "networking.hostname", "hostname"}
 )
 
 func (d *data) read(revision Revision) {
@@ -43,6 +48,9 @@ func (d *data) read(revision Revision) {
 			below[dir], _ = tree.Walk(nil, dir)
 		}
 		pattern, names := patternOf(template)
+		if last := len(names) - 1; last >= 0 && d.site.assigned[names[last]] && nodeFolder.MatchString(template) {
+			names[last] = nameOfNode
+		}
 		for _, file := range below[dir] {
 			if match := pattern.FindStringSubmatch(file); match != nil && !slices.Contains(revision.DataPaths, file) {
 				d.add(names, match[1:])
@@ -68,13 +76,13 @@ func (d *data) add(names, values []string) {
 	file := nodeFile{variables: variables{}}
 	for i, name := range names {
 		switch {
-		case slices.Contains(certnames, name):
+		case slices.Contains(certnames, name), name == nameOfNode && strings.Contains(values[i], "."):
 			file.certname = values[i]
-		case slices.Contains(hostnames, name):
+		case slices.Contains(hostnames, name), name == nameOfNode:
 			file.hostname = values[i]
 		case name == "trusted.domain":
 			file.variables["networking.domain"] = values[i]
-		case name == "environment" || !settable.MatchString(name):
+		case name == "environment" || d.site.derives(name) || !settable.MatchString(name):
 		case strings.HasPrefix(name, "trusted") && !strings.HasPrefix(name, "trusted.extensions.") || strings.HasPrefix(name, "server_facts"):
 		default:
 			file.variables[name] = values[i]

@@ -56,6 +56,32 @@ func (s *site) readRoles(env *environment.Environment, module *environment.Modul
 	}
 }
 
+// includable returns the classes of a module that can be included as they are, going by their code alone.
+func includable(env *environment.Environment, module *environment.Module) (classes []string) {
+	manifests, _ := env.Tree.Walk(nil, module.File("manifests"))
+	hasData := env.Tree.IsFile(nil, module.File("hiera.yaml"))
+	for _, name := range manifests {
+		file, err := manifest.PP.Load(env.Tree, nil, name)
+		if err != nil || !strings.HasSuffix(name, ".pp") || strings.Contains(file.Text, "assert_private") {
+			continue
+		}
+		file.Inspect(func(node syntax.Node) bool {
+			class, isClass := node.(*syntax.Class)
+			if isClass && (hasData || !slices.ContainsFunc(class.Params, func(p *syntax.Param) bool { return p.Default == nil })) {
+				classes = append(classes, class.Name)
+			}
+			return !isClass
+		})
+	}
+	return classes
+}
+
+// derives reports whether the main manifests work a variable out for themselves, so that no fact and no
+// certificate extension can set it.
+func (s *site) derives(name string) bool {
+	return s.assigned[name] && !strings.Contains(s.text, "extensions")
+}
+
 func (s *site) visit(node syntax.Node) bool {
 	switch node := node.(type) {
 	case *syntax.Assignment:

@@ -30,6 +30,8 @@ type Revision struct {
 	Environment *environment.Environment
 	// DataPaths are the hierarchy's paths before interpolation, such as "data/nodes/%{trusted.certname}.yaml".
 	DataPaths []string
+	// Module is set if the repo is just that module.
+	Module *environment.Module
 }
 
 // variables give a value to names that the hierarchy uses, spelled without "facts." or "::".
@@ -56,11 +58,17 @@ func New(revisions []Revision, compiles func(*fleet.Node) bool) (fleet.Source, e
 	p := planner{sketches: map[string]sketch{}}
 	for _, revision := range revisions {
 		p.site.read(revision.Environment)
+	}
+	p.data.site = &p.site
+	for _, revision := range revisions {
 		p.data.read(revision)
+		if revision.Module != nil {
+			p.addClasses(revision.Environment, revision.Module)
+		}
 	}
 	p.addNamed()
 	// A name of our own would match no node block.
-	if p.site.hasDefault || len(p.site.names) == 0 {
+	if (p.site.hasDefault || len(p.site.names) == 0) && (revisions[0].Module == nil || len(p.sketches) == 0) {
 		p.addUnnamed()
 	}
 	names := slices.Sorted(maps.Keys(p.sketches))
@@ -111,6 +119,20 @@ func (p *planner) addUnnamed() {
 		} else {
 			p.add(nameFor(group), sketch{variables: p.withRole(group, "")})
 		}
+	}
+}
+
+// addClasses adds a node for each of a module's roles or, if it has none, for each class that needs no arguments.
+func (p *planner) addClasses(env *environment.Environment, module *environment.Module) {
+	classes := includable(env, module)
+	roles := slices.DeleteFunc(slices.Clone(classes), func(class string) bool {
+		return !strings.Contains(class, "::role::") && !strings.Contains(class, "::roles::")
+	})
+	if len(roles) > 0 {
+		classes = roles
+	}
+	for _, class := range classes {
+		p.add(nameFor(variables{"class": class}), sketch{class: class})
 	}
 }
 

@@ -106,3 +106,20 @@ func TestSystemOnWhichNodesCompile(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestVariablesThatTheManifestDerives(t *testing.T) {
+	got := describe(t, `
+-- manifests/site.pp --
+$host = $trusted['certname'].split('[.]')[0]
+$site = $host.split('-')[0]
+-- data/nodes/ams/ams-web.yaml --
+-- data/ams/common.yaml --
+`, "data/nodes/%{::site}/%{::host}.yaml", "data/%{::site}/common.yaml")
+	want := []string{
+		"ams-web.stand-in.test Debian", "debian.stand-in.test Debian", "debian13.stand-in.test Debian",
+		"redhat.stand-in.test RedHat", "ubuntu.stand-in.test Ubuntu",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}

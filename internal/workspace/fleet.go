@@ -75,7 +75,11 @@ func (w *Workspace) standIns(ctx context.Context) (*fleet.Fleet, error) {
 	}
 	var revisions []standin.Revision
 	for _, side := range w.sides() {
-		revisions = append(revisions, standin.Revision{Environment: side.Environment, DataPaths: dataPaths(side)})
+		revision := standin.Revision{Environment: side.Environment, DataPaths: dataPaths(side)}
+		if len(w.options.Targets) == 0 {
+			revision.Module = side.config.Lone
+		}
+		revisions = append(revisions, revision)
 	}
 	w.note("there are no facts, so the nodes are stand-ins; save `puppet facts show` from real ones as CERTNAME.json, and name their folder with --facts")
 	source, err := standin.New(revisions, func(node *fleet.Node) bool { return w.Head.Compiler.Compile(ctx, node).Err == nil })

@@ -16,20 +16,24 @@ var dataFolders = []string{"hieradata", "hiera", "data"}
 // How far down a server's hiera.yaml is looked for, as in site/profile/files/puppet/hiera.yaml.
 const hieraDepth = 6
 
-// findGlobalHiera looks for the server's hiera.yaml in a repo whose environment has data and no hierarchy,
-// and maps the datadir of the global layer if that leads nowhere here.
-func (w *Workspace) findGlobalHiera(side *Side) {
+// findHiera looks for the server's hiera.yaml in a repo whose environment has data and no hierarchy,
+// and maps the datadir of a layer if that leads nowhere here.
+func (w *Workspace) findHiera(side *Side) {
 	root := side.config.Root
 	if side.config.GlobalHiera != "" {
-		w.mapDatadir(side, side.config.GlobalHiera)
+		w.mapDatadir(side, side.config.GlobalHiera, hierasim.GlobalLayer)
 		return
 	}
 	hasData := slices.ContainsFunc(dataFolders, func(name string) bool { return side.files.Has(path.Join(root, name)) })
-	if !hasData || side.files.Has(path.Join(root, hierasim.ConfigName)) {
+	if !hasData {
+		return
+	}
+	if own := path.Join(root, hierasim.ConfigName); side.files.Has(own) {
+		w.guessDatadir(side, own)
 		return
 	}
 	for _, name := range w.hieraCandidates(side) {
-		if w.mapDatadir(side, name) {
+		if w.mapDatadir(side, name, hierasim.GlobalLayer) {
 			side.config.GlobalHiera, side.guessedHiera = name, true
 			if side == w.Head {
 				w.note("%s is taken for the server's global hiera.yaml; no level is lowered until global_hiera in the settings confirms or corrects that", name)
@@ -39,6 +43,16 @@ func (w *Workspace) findGlobalHiera(side *Side) {
 	}
 	if side == w.Head {
 		w.note("there is data, but no hiera.yaml that reads it; name the server's with --global-hiera")
+	}
+}
+
+// guessDatadir is for an environment's own hiera.yaml that names the repo's data by a path of the server.
+func (w *Workspace) guessDatadir(side *Side, name string) {
+	w.mapDatadir(side, name, hierasim.EnvironmentLayer)
+	if mount := side.GuessedMount; mount.From != "" {
+		if side.guessedHiera = true; side == w.Head {
+			w.note("the datadir %s is taken for %s; no level is lowered until path_map in the settings confirms or corrects that", mount.From, mount.To)
+		}
 	}
 }
 
@@ -56,18 +70,22 @@ func (w *Workspace) hieraCandidates(side *Side) (found []string) {
 	return found
 }
 
-// mapDatadir reports whether a global hiera.yaml has its data in the repo. A server has the file, and
+// mapDatadir reports whether a hiera.yaml has its data in the repo. A server has the file, and
 // often the data, somewhere else than the repo does, so the shortest datadir that ends in the name of one
 // of the environment's data folders is taken for that folder. Longer ones tend to be private data.
-func (w *Workspace) mapDatadir(side *Side, name string) bool {
+func (w *Workspace) mapDatadir(side *Side, name string, layer hierasim.Layer) bool {
 	tree := w.environmentOf(side).Tree
-	datadirs := datadirsOf(tree, name, hierasim.GlobalLayer, side.config.Name)
+	datadirs := datadirsOf(tree, name, layer, side.config.Name)
 	if slices.ContainsFunc(datadirs, func(dir string) bool { return tree.IsDir(nil, dir) }) {
 		return true
 	}
 	slices.SortStableFunc(datadirs, func(a, b string) int { return len(a) - len(b) })
 	for _, dir := range datadirs {
 		local := path.Join(side.config.Root, path.Base(dir))
+		// The environment's own file finds a relative datadir, and one in the deployed environment, without help.
+		if layer == hierasim.EnvironmentLayer && (files.InRepo(dir) || strings.Contains(dir, "/environments/")) {
+			continue
+		}
 		if slices.Contains(dataFolders, path.Base(dir)) && tree.IsDir(nil, local) {
 			side.GuessedMount = files.Mount{From: dir, To: local}
 			side.access.Mounts = append(side.access.Mounts, side.GuessedMount)

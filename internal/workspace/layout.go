@@ -40,11 +40,17 @@ func (w *Workspace) findLayout(side *Side) error {
 			side.config.BaseModulePath = append(side.config.BaseModulePath, shared)
 		}
 	}
-	w.findGlobalHiera(side)
-	if len(w.options.Targets) > 0 {
+	w.findHiera(side)
+	if len(w.options.Targets) > 0 || w.isModuleRepo(side) {
 		w.placeTargets(side)
 	}
 	return nil
+}
+
+// isModuleRepo reports whether the repo is one module, as where a site keeps its roles and profiles apart.
+func (w *Workspace) isModuleRepo(side *Side) bool {
+	has := func(name string) bool { return side.files.Has(path.Join(side.config.Root, name)) }
+	return has("metadata.json") && has("manifests") && !has("manifests/site.pp") && !has("modules") && !w.foundEnvironment(side)
 }
 
 // detectRoot returns the nearest environment at or above the starting folder, or else below it.

@@ -13,6 +13,7 @@ import (
 	"puppet-impact/internal/environment"
 	"puppet-impact/internal/files"
 	"puppet-impact/internal/gitfs"
+	"puppet-impact/internal/phrase"
 	"puppet-impact/internal/puppetfile"
 )
 
@@ -124,6 +125,7 @@ func (w *Workspace) addIgnored(d *draft, item gitfs.Untracked) {
 
 // markSubmodules makes what is in an absent submodule unknown, where it would seem not to exist.
 func (w *Workspace) markSubmodules(d *draft) {
+	var lacking []string
 	for name, absent := range d.files.Submodules() {
 		d.submodules, d.config.Installed = append(d.submodules, name), append(d.config.Installed, name)
 		if !absent {
@@ -134,8 +136,12 @@ func (w *Workspace) markSubmodules(d *draft) {
 		}
 		if slices.Contains(d.env.ModulePath(nil), path.Dir(name)) {
 			d.config.Absent = append(d.config.Absent, path.Base(name))
-			w.note("the submodule %s is not at hand, so what needs it is uncertain; run `git submodule update --init`", name)
+			lacking = append(lacking, name)
 		}
+	}
+	if len(lacking) > 0 {
+		w.note(phrase.Pick(len(lacking), "the submodule %s is not at hand, so what needs it", "the submodules %s are not at hand, so what needs them")+
+			" is uncertain; run `git submodule update --init`", phrase.List(lacking, 8))
 	}
 }
 

@@ -1,8 +1,10 @@
 package workspace
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -10,6 +12,7 @@ import (
 	"strings"
 
 	"puppet-impact/hierasim"
+	"puppet-impact/internal/environment"
 	"puppet-impact/internal/files"
 	"puppet-impact/rules"
 )
@@ -28,15 +31,15 @@ func (w *Workspace) ProposeSettings() (local, text string) {
 	if w.options.Environment != "" {
 		fmt.Fprintf(&p, "environment: %s\n", scalar(env.Name))
 	}
-	if env.Root != dir {
+	if env.Root != dir && w.hasEnvironment() {
 		p.setPath("environment_dir", env.Root)
 	}
-	if files.InRepo(env.GlobalHiera) && env.GlobalHiera != "" {
-		p.setPath("global_hiera", env.GlobalHiera)
-	}
-	if mount := w.Head.GuessedMount; !files.InRepo(mount.From) {
-		p.WriteString("path_map:\n")
-		p.setPath("  "+scalar(mount.From), mount.To)
+	w.proposeHiera(&p)
+	if dirs := w.strayModuleFolders(); len(dirs) > 0 {
+		p.WriteString("\n# These hold modules, and no environment.conf puts them on the module path.\nbasemodulepath:\n")
+		for _, dir := range dirs {
+			fmt.Fprintf(&p, "  - %s\n", p.spell(dir))
+		}
 	}
 	p.WriteString("\n# A folder with a CERTNAME.json for each node, as `puppet facts show` writes it.\n")
 	if facts := w.factsFolder(); facts != "" {
@@ -54,10 +57,47 @@ type proposal struct {
 	dir string
 }
 
-func (p *proposal) setPath(key, name string) {
+func (p *proposal) setPath(key, name string) { fmt.Fprintf(p, "%s: %s\n", key, p.spell(name)) }
+
+func (p *proposal) spell(name string) string {
 	// Both are paths of the repo, so there is no error.
 	relative, _ := filepath.Rel(p.dir, name)
-	fmt.Fprintf(p, "%s: %s\n", key, scalar(filepath.ToSlash(relative)))
+	return scalar(filepath.ToSlash(relative))
+}
+
+// proposeHiera takes a file of version 3 in the environment for the global one, which is all that it can be.
+func (w *Workspace) proposeHiera(p *proposal) {
+	env, side := w.Head.Environment, *w.Head
+	global := env.GlobalHiera
+	if _, err := side.Compiler.Data().Config(hierasim.EnvironmentLayer, ""); global == "" && errors.Is(err, hierasim.ErrVersion3) {
+		if w.mapDatadir(&side, env.HieraPath(), hierasim.GlobalLayer) {
+			global = env.HieraPath()
+		}
+	}
+	if files.InRepo(global) && global != "" {
+		p.setPath("global_hiera", global)
+	}
+	if mount := side.GuessedMount; !files.InRepo(mount.From) {
+		p.WriteString("path_map:\n")
+		p.setPath("  "+scalar(mount.From), mount.To)
+	}
+}
+
+// strayModuleFolders returns the folders with modules that an environment without environment.conf does
+// not search. Its server must have them in puppet.conf.
+func (w *Workspace) strayModuleFolders() (dirs []string) {
+	env, snapshot := w.Head.Environment, w.Head.files
+	if snapshot.Has(env.ConfPath()) || !w.hasEnvironment() {
+		return nil
+	}
+	for _, dir := range append([]string{env.Root}, subfolders(snapshot, []string{env.Root}, testFolders)...) {
+		if !slices.Contains(env.ModulePath(nil), dir) && slices.ContainsFunc(subfolders(snapshot, []string{dir}, testFolders), func(module string) bool {
+			return environment.ValidModuleName(path.Base(module)) && snapshot.Has(path.Join(module, "manifests")) && !isEnvironment(snapshot, module)
+		}) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
 }
 
 var plainScalar = regexp.MustCompile(`^[\w./][\w./-]*$`)

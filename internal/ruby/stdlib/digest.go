@@ -10,6 +10,7 @@ import (
 	"encoding/hex"
 	"hash"
 	"hash/crc32"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,12 +37,14 @@ var spellings = map[string]func([]byte) ruby.Value{
 type digest struct {
 	algorithm func() hash.Hash
 	keyed     bool
-	key, data string
+	key       string
+	data      []byte
 }
 
 // Clone implements ruby.Cloner.
 func (d *digest) Clone() any {
 	clone := *d
+	clone.data = slices.Clip(d.data)
 	return &clone
 }
 
@@ -51,7 +54,7 @@ func (d digest) sum(vm *ruby.VM) []byte {
 	if d.keyed {
 		h = hmac.New(d.algorithm, []byte(d.key))
 	}
-	h.Write([]byte(d.data))
+	h.Write(d.data)
 	return h.Sum(nil)
 }
 
@@ -95,14 +98,14 @@ func defineDigestClass(class *ruby.Class, setup int, start func(native.Call) dig
 			if !strings.HasPrefix(class.Name(), "OpenSSL") {
 				c.CannotRun("%s.new with an argument is not supported", class.Name())
 			}
-			d.data = c.Text(setup)
+			d.data = []byte(c.Text(setup))
 		}
 		return ruby.NewObject(class, &d)
 	})
 	for name, spell := range spellings {
 		native.Static(class, name, setup+1, setup+1, func(c native.Call) ruby.Value {
 			d := start(c)
-			d.data = c.Text(setup)
+			d.data = []byte(c.Text(setup))
 			return spell(d.sum(c.VM))
 		})
 	}
@@ -114,20 +117,21 @@ func defineDigestMethods(class *ruby.Class) {
 		native.Method(class, name, 0, 1, func(c native.Call) ruby.Value {
 			d := state(c)
 			if len(c.Args) == 1 {
-				d.data = c.Text(0)
-				defer func() { d.data = "" }()
+				d.data = []byte(c.Text(0))
+				defer func() { d.data = nil }()
 			}
 			return spell(d.sum(c.VM))
 		})
 	}
 	native.Method(class, "to_s", 0, 0, func(c native.Call) ruby.Value { return spellings["hexdigest"](state(c).sum(c.VM)) })
 	native.Method(class, "update <<", 1, 1, func(c native.Call) ruby.Value {
-		state(c).data += c.Text(0)
-		c.Spend(len(state(c).data) / 16)
+		text := c.Text(0)
+		c.Spend(len(text) / 16)
+		state(c).data = append(state(c).data, text...)
 		return c.Self
 	})
 	native.Method(class, "reset", 0, 0, func(c native.Call) ruby.Value {
-		state(c).data = ""
+		state(c).data = nil
 		return c.Self
 	})
 	native.Method(class, "digest_length size length", 0, 0, func(c native.Call) ruby.Value {

@@ -12,9 +12,13 @@ func definePathMethods(file *ruby.Class) {
 	file.SetConst("SEPARATOR", ruby.NewString("/"))
 	file.SetConst("PATH_SEPARATOR", ruby.NewString(":"))
 	file.SetConst("ALT_SEPARATOR", ruby.Nil)
-	for name, part := range map[string]func(string) string{"dirname": dirname, "extname": extname} {
-		native.Static(file, name, 1, 1, func(c native.Call) ruby.Value { return ruby.NewString(part(c.AsPath(c.Args[0]))) })
-	}
+	native.Static(file, "dirname", 1, 1, func(c native.Call) ruby.Value { return ruby.NewString(dirname(c.AsPath(c.Args[0]))) })
+	native.Static(file, "extname", 1, 1, func(c native.Call) ruby.Value {
+		if extension := extname(c.AsPath(c.Args[0])); extension != "" {
+			return ruby.NewString(extension)
+		}
+		return ruby.NewBinary("") // as in Ruby, and it shows in a catalog
+	})
 	native.Static(file, "basename", 1, 2, func(c native.Call) ruby.Value {
 		name, suffix := basename(c.AsPath(c.Args[0])), ""
 		if len(c.Args) == 2 {
