@@ -15,7 +15,7 @@ type lazy[T any] struct {
 	once    sync.Once
 	compute func(*trace.Set) T
 	result  T
-	reads   []trace.ID
+	reads   trace.Reads
 }
 
 // load returns the result, and replays what it took to find it.
@@ -23,9 +23,9 @@ func (l *lazy[T]) load(reads *trace.Set) T {
 	l.once.Do(func() {
 		var own trace.Set
 		l.result = l.compute(&own)
-		l.reads, l.compute = own.IDs(), nil
+		l.reads, l.compute = own.Reads(), nil
 	})
-	reads.Add(l.reads...)
+	reads.Replay(&l.reads)
 	return l.result
 }
 

@@ -114,7 +114,8 @@ func defineAgentResource(class, handle *ruby.Class) {
 		}
 		t := restype.Core(r.Type)
 		if t == nil {
-			t = sessionOf(c.VM).loader.Type(nil, strings.ToLower(r.Type))
+			s := sessionOf(c.VM)
+			t = s.loader.Type(s.reads, strings.ToLower(r.Type))
 		}
 		if t == nil {
 			t = &restype.Type{}

@@ -93,7 +93,7 @@ func (s *Session) record(r *recordings, key value.Digest, run func(Scope) outcom
 	defer func() { s.reads = rec.reads }()
 	result := run(&recordedScope{recorder: rec})
 	reads := own.Reads()
-	rec.reads.Add(reads.IDs...)
+	rec.reads.Replay(&reads)
 	if !result.finished || rec.spoiled || !s.isPristine() || !isShareable(result.value) {
 		return result.value, result.err
 	}

@@ -11,6 +11,7 @@ import (
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/parser"
 	"puppet-impact/internal/trace"
+	"puppet-impact/internal/value"
 )
 
 //go:embed lib/type.rb
@@ -34,9 +35,12 @@ type customType struct {
 	// mentioned are the types that the source could pick out of catalog.resources.
 	mentioned []string
 
-	verdicts memo[verdict]
-	listings listings
-	titles   memo[parsedTitle]
+	// identity starts the key of each verdict.
+	identity       value.Digest
+	sharedVerdicts *memo[verdict]
+	localVerdicts  memo[verdict]
+	listings       listings
+	titles         memo[parsedTitle]
 }
 
 // Type returns the custom resource type of a lower-case name, or nil. A type whose file cannot be run
@@ -58,7 +62,8 @@ func (l *Loader) Type(reads *trace.Set, name string) *restype.Type {
 			t.Open, t.SharesNames = true, true
 		} else {
 			t.unit, t.mentioned = s.vm.Share(), mentionedTypes(blob)
-			t.Validate = t.validate
+			t.sharedVerdicts, _ = sharedVerdicts.Of(blob)
+			t.identity, t.Validate = l.codeIdentity(reads), t.validate
 			if len(t.automatic) > 0 {
 				t.Automatic = t.relations
 			}

@@ -136,6 +136,29 @@ func TestTypeRelations(t *testing.T) {
 	}
 }
 
+func TestRevisionsShareOnlyTheVerdictsOfTheSameCode(t *testing.T) {
+	const gadget = `require 'puppet_x/early'
+Puppet::Type.newtype(:gadget) do
+  newparam(:name)
+  newparam(:early) { validate { |_| raise EARLY } }
+  newparam(:late) { validate { |_| require 'puppet_x/late'; raise LATE } }
+end`
+	store := new(files.Store)
+	for _, revision := range []map[string]string{{"early": "a", "late": "b"}, {"early": "a", "late": "c"}, {"early": "d", "late": "c"}} {
+		repo := fstest.MapFS{"modules/m/lib/puppet/type/gadget.rb": {Data: []byte(gadget)}}
+		for name, message := range revision {
+			repo["modules/m/lib/puppet_x/"+name+".rb"] = &fstest.MapFile{Data: []byte(strings.ToUpper(name) + " = '" + message + "'")}
+		}
+		env := environment.New(files.NewTree(store, repo, files.Access{}), environment.Config{})
+		gadgets := plugins.NewLoader(env, plugins.Options{PuppetVersion: "8.10.0"}).Type(nil, "gadget")
+		for name, message := range revision {
+			if got := gadgets.Validate(widget(name, "x"), others{}); got == nil || got.Message != name+": "+message {
+				t.Errorf("%s in %v: got %v", name, revision, got)
+			}
+		}
+	}
+}
+
 func TestTypesOfRealModules(t *testing.T) {
 	reference := os.Getenv("PUPPET_REFERENCE")
 	if reference == "" || testing.Short() {

@@ -3,44 +3,16 @@ package plugins
 import (
 	"errors"
 	"slices"
-	"strconv"
-	"sync"
 
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/restype"
 	"puppet-impact/internal/ruby"
+	"puppet-impact/internal/trace"
 	"puppet-impact/internal/value"
 )
 
-const maxMemoised = 20000
-
-// memo keeps results that the nodes of a fleet mostly share. It forgets them all when it is full.
-type memo[V any] struct {
-	mu      sync.RWMutex
-	results map[value.Digest]V
-}
-
-// get returns the result under a key. compute also says whether its result depends on nothing else.
-func (m *memo[V]) get(key value.Digest, compute func() (V, bool)) V {
-	m.mu.RLock()
-	result, ok := m.results[key]
-	m.mu.RUnlock()
-	if ok {
-		return result
-	}
-	if result, ok = compute(); ok {
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		if len(m.results) >= maxMemoised {
-			m.results = nil
-		}
-		remember(&m.results, key, result)
-	}
-	return result
-}
-
-func (t *customType) newSession() *Session {
-	s := t.loader.NewSession(nil)
+func (t *customType) newSession(reads *trace.Set) *Session {
+	s := t.loader.NewSession(reads)
 	s.forAgent = true
 	_ = s.vm.Protect(func() { s.vm.Import(t.unit) }) // a new VM has nothing for the unit to clash with
 	return s
@@ -53,7 +25,7 @@ type parsedTitle struct {
 
 func (t *customType) parseTitle(title *value.String) ([]catalog.Param, bool) {
 	parsed := t.titles.get(value.Fingerprint(value.Digest{}, title), func() (parsedTitle, bool) {
-		vm, found := t.newSession().vm, value.Value(value.NewHash())
+		vm, found := t.newSession(nil).vm, value.Value(value.NewHash())
 		_ = vm.Protect(func() { found = vm.ToValue(vm.Call(t.class, "parse_title", vm.FromValue(title))) }) // the title then gives nothing
 		fields, ok := found.(*value.Hash)
 		parsed := parsedTitle{matched: ok}
@@ -67,100 +39,6 @@ func (t *customType) parseTitle(title *value.String) ([]catalog.Param, bool) {
 		return parsed, true
 	})
 	return slices.Clone(parsed.params), parsed.matched
-}
-
-// verdict is what the agent makes of one resource.
-type verdict struct {
-	refusal   *restype.Refusal
-	relations []restype.Relation
-	catalogUse
-}
-
-func (t *customType) validate(r *catalog.Resource, c restype.Catalog) *restype.Refusal {
-	if refusal := t.judge(r, c).refusal; refusal != nil {
-		own := *refusal
-		return &own
-	}
-	return nil
-}
-
-func (t *customType) relations(found []restype.Relation, r *catalog.Resource, c restype.Catalog) []restype.Relation {
-	return append(found, t.judge(r, c).relations...)
-}
-
-// identify extends a digest by a resource as it is written.
-func identify(before value.Digest, r *catalog.Resource) value.Digest {
-	digest := value.NewFingerprinter(before).Text(r.Type).Text(r.Title).Text(strconv.Itoa(len(r.TitleSecrets)))
-	for _, param := range r.Params {
-		digest.Text(param.Name).Value(param.Value)
-	}
-	return digest.Sum()
-}
-
-// judge looks first for a verdict that rests on the resource alone, as most do. One that rests on a list
-// of the catalog depends on how many resources that has, and on all of the types that it looked into.
-func (t *customType) judge(r *catalog.Resource, c restype.Catalog) verdict {
-	var fresh *verdict
-	evaluate := func() (verdict, bool) {
-		if fresh == nil {
-			fresh = t.evaluate(r, c)
-		}
-		return *fresh, !fresh.searched
-	}
-	key := identify(value.Digest{}, r)
-	first := t.verdicts.get(key, evaluate)
-	if !first.listed || first.searched {
-		return first
-	}
-	for _, name := range t.mentioned {
-		resources := c.OfType(name)
-		var content value.Digest
-		if slices.Contains(first.opened, name) {
-			content = t.listings.identify(resources)
-		}
-		key = value.Fingerprint(key, value.Int(len(resources)), value.Int(content.Hi), value.Int(content.Lo))
-	}
-	return t.verdicts.get(key, func() (verdict, bool) {
-		found, cacheable := evaluate()
-		return found, cacheable && !slices.ContainsFunc(found.opened, func(name string) bool { return !slices.Contains(first.opened, name) })
-	})
-}
-
-func (t *customType) evaluate(r *catalog.Resource, c restype.Catalog) *verdict {
-	s := t.newSession()
-	s.agent = &agentCatalog{catalog: c, mentioned: t.mentioned}
-	e := evaluation{customType: t, vm: s.vm}
-	e.run(r)
-	e.catalogUse = s.agent.catalogUse
-	return &e.verdict
-}
-
-// listings identifies the resources of one type in a catalog, once for all the resources that list them.
-type listings struct {
-	mu     sync.Mutex
-	recent [16]listing // enough for a catalog on each core
-	next   int
-}
-
-type listing struct {
-	resources []*catalog.Resource
-	identity  value.Digest
-}
-
-func (l *listings) identify(resources []*catalog.Resource) (identity value.Digest) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, known := range l.recent {
-		if len(resources) > 0 && len(known.resources) == len(resources) && &known.resources[0] == &resources[0] {
-			return known.identity
-		}
-	}
-	for _, r := range resources {
-		identity = identify(identity, r)
-	}
-	l.next = (l.next + 1) % len(l.recent)
-	l.recent[l.next] = listing{resources, identity}
-	return identity
 }
 
 // evaluation makes one resource as the agent does. A step that cannot be run leaves an unknown for the

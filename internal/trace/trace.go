@@ -97,31 +97,54 @@ func (t *Table) Inputs() []Input {
 type Set struct {
 	// The first few inputs are listed, since a bit set is as long as its highest number is large,
 	// and most sets are those of one memoised read.
-	few      []ID
-	bits     bitset.BitSet
-	replayed map[*Reads]bool
+	few  []ID
+	bits bitset.BitSet
 }
 
 const maxFew = 16
 
-// Reads is what it took to make a result that is kept.
-type Reads struct{ IDs []ID }
+// Reads is what it took to make a result that is kept. A search of all modules reads hundreds of
+// inputs with neighbouring numbers, so a long list is replayed as the words of a bit set.
+type Reads struct {
+	few   []ID
+	words []word
+}
+
+type word struct {
+	index uint
+	bits  uint64
+}
+
+const wordSize = 64
 
 // Reads returns the set in the form that Replay takes.
-func (s *Set) Reads() Reads { return Reads{s.IDs()} }
-
-// Replay records the reads of a kept result. A search of all modules reads hundreds, so those are added only once.
-func (s *Set) Replay(reads *Reads) {
-	if s != nil && len(reads.IDs) > 24 {
-		if s.replayed[reads] {
-			return
-		}
-		if s.replayed == nil {
-			s.replayed = map[*Reads]bool{}
-		}
-		s.replayed[reads] = true
+func (s *Set) Reads() (reads Reads) {
+	ids := s.IDs()
+	if len(ids) <= maxFew {
+		return Reads{few: ids}
 	}
-	s.Add(reads.IDs...)
+	for _, id := range ids {
+		if index := uint(id / wordSize); reads.words == nil || reads.words[len(reads.words)-1].index != index {
+			reads.words = append(reads.words, word{index: index})
+		}
+		reads.words[len(reads.words)-1].bits |= 1 << (id % wordSize)
+	}
+	return reads
+}
+
+// Replay records the reads of a kept result.
+func (s *Set) Replay(reads *Reads) {
+	if s == nil || reads.words == nil {
+		s.Add(reads.few...)
+		return
+	}
+	if last := (reads.words[len(reads.words)-1].index+1)*wordSize - 1; s.bits.Len() <= last {
+		s.bits.Set(last).Clear(last) // which makes room
+	}
+	own := s.bits.Words()
+	for _, w := range reads.words {
+		own[w.index] |= w.bits
+	}
 }
 
 // Add records inputs.
@@ -167,14 +190,16 @@ func (s *Set) IDs() []ID {
 	if s == nil {
 		return nil
 	}
-	ids := make([]ID, 0, int(s.bits.Count())+len(s.few))
-	for id := range s.bits.EachSet() {
-		ids = append(ids, ID(id))
+	if s.bits.Len() == 0 {
+		return slices.Sorted(slices.Values(s.few))
 	}
+	all := s.bits.Clone()
 	for _, id := range s.few {
-		if at, found := slices.BinarySearch(ids, id); !found {
-			ids = slices.Insert(ids, at, id)
-		}
+		all.Set(uint(id))
+	}
+	ids := make([]ID, 0, all.Count())
+	for id := range all.EachSet() {
+		ids = append(ids, ID(id))
 	}
 	return ids
 }
