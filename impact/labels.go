@@ -63,7 +63,7 @@ func firstText(node *fleet.Node, names ...string) string {
 					found = value.MarkSecret(found)
 				}
 				if text := value.Display(found); text != "" {
-					return text
+					return strings.Clone(text) // or it keeps all the text of the facts alive
 				}
 			}
 		}

@@ -35,7 +35,7 @@ exec { '/usr/local/bin/load-fixtures': require => Package['redis-server'] }`,
 		}
 	})
 	eachGraph(pass, func(node *analyzers.Node, _ *graph.Graph) {
-		for _, refusal := range refusalsOf(node) {
+		for _, refusal := range node.Graph().Refusals() {
 			if refusal.Target != "" {
 				reportRefusal(pass, node, refusal)
 			}

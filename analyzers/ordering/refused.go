@@ -24,15 +24,13 @@ a provider suits it, or whether a path is absolute on Windows or elsewhere. Whil
 	Good: `file { '/etc/motd': mode => '0644' }`,
 }, func(pass *analyzers.Pass) {
 	eachGraph(pass, func(node *analyzers.Node, _ *graph.Graph) {
-		for _, refusal := range refusalsOf(node) {
+		for _, refusal := range node.Graph().Refusals() {
 			if refusal.Target == "" {
 				reportRefusal(pass, node, refusal)
 			}
 		}
 	})
 })
-
-var refusalsOf = analyzers.PerNode(func(node *analyzers.Node) []restype.Refusal { return node.Graph().Refusals() })
 
 func reportRefusal(pass *analyzers.Pass, node *analyzers.Node, refusal restype.Refusal) {
 	r := refusal.Resource

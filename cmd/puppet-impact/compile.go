@@ -12,9 +12,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"puppet-impact/internal/catalog/catjson"
 	"puppet-impact/internal/compiler"
@@ -50,6 +50,7 @@ type compiled struct {
 	catalog []byte
 	fault   *compiler.Error
 	gaps    []string
+	done    chan error
 }
 
 func (c *command) compileCommand() *cobra.Command {
@@ -107,34 +108,55 @@ func (r *compilation) run(ctx context.Context, w *workspace.Workspace, names []s
 	return nil
 }
 
-// compileAll works in batches, which keeps the output in order and only a few catalogs in memory.
+// compileAll writes the nodes in order. A few slots go round between the workers and the writer, so
+// the memory for a catalog's text is used again, and so is the deep stack that a compile grows.
 func (r *compilation) compileAll(ctx context.Context, names []string, out io.Writer) error {
-	bar, done := r.newProgress(), 0
+	slots := make([]compiled, min(4*r.jobs, len(names)))
+	todo := make(chan *compiled, len(slots))
+	for i := range slots {
+		slots[i] = compiled{node: names[i], done: make(chan error, 1)}
+		todo <- &slots[i]
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var workers sync.WaitGroup
+	defer func() {
+		cancel()
+		close(todo)
+		workers.Wait()
+	}()
+	for range min(r.jobs, len(names)) {
+		workers.Go(func() {
+			for slot := range todo {
+				slot.done <- recovering(func() error { return r.compile(ctx, slot) })
+			}
+		})
+	}
+	bar := r.newProgress()
 	defer bar.clear()
-	for batch := range slices.Chunk(names, 32*r.jobs) {
-		results := make([]compiled, len(batch))
-		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(r.jobs)
-		for i, name := range batch {
-			group.Go(func() error { return recovering(func() error { return r.compile(ctx, name, &results[i]) }) })
-		}
-		if err := group.Wait(); err != nil {
+	for i := range names {
+		slot := &slots[i%len(slots)]
+		if err := <-slot.done; err != nil {
 			return err
 		}
-		bar.clear()
-		for _, result := range results {
-			if err := r.record(result, out); err != nil {
-				return err
-			}
+		if slot.fault != nil || out != io.Discard && r.isTerminal(r.stdout) {
+			bar.clear()
 		}
-		done += len(batch)
-		bar.update("compiling", done, len(names))
+		if err := r.record(slot, out); err != nil {
+			return err
+		}
+		if bar.update("compiling", i+1, len(names)); i+len(slots) < len(names) {
+			slot.node = names[i+len(slots)]
+			todo <- slot
+		}
 	}
 	return nil
 }
 
-func (r *compilation) compile(ctx context.Context, name string, into *compiled) error {
-	node, err := r.nodes.Load(ctx, name)
+func (r *compilation) compile(ctx context.Context, into *compiled) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	node, err := r.nodes.Load(ctx, into.node)
 	if err != nil {
 		return err
 	}
@@ -149,9 +171,9 @@ func (r *compilation) compile(ctx context.Context, name string, into *compiled) 
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return err
 	}
-	*into = compiled{node: name, fault: result.Err, gaps: gapsOf(result)}
+	into.catalog, into.fault, into.gaps = into.catalog[:0], result.Err, gapsOf(result)
 	if result.Err == nil {
-		into.catalog = append(catjson.Marshal(result.Catalog, r.showSecrets), '\n')
+		into.catalog = append(catjson.Append(into.catalog, result.Catalog, r.showSecrets), '\n')
 	}
 	if r.outDir == "" {
 		return nil
@@ -186,11 +208,10 @@ func (r *compilation) save(result *compiled) error {
 	if err := os.Remove(stale); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	result.catalog = nil
 	return writeFile(name, data, privateFile)
 }
 
-func (r *compilation) record(result compiled, out io.Writer) error {
+func (r *compilation) record(result *compiled, out io.Writer) error {
 	if result.fault != nil {
 		if r.failed++; r.quiet {
 			result.gaps = append(result.gaps, "does not compile: "+result.fault.Message)

@@ -13,7 +13,6 @@ import (
 
 	"puppet-impact/internal/gitfs"
 
-	"github.com/google/renameio/v2/maybe"
 	"golang.org/x/term"
 )
 
@@ -51,18 +50,26 @@ func (c *command) writeTo(ctx context.Context, file string, mode fs.FileMode, re
 		return err
 	}
 	if isStdout(file) {
-		buffered := bufio.NewWriter(c.stdout)
-		err := render(buffered)
-		if unwritten := buffered.Flush(); unwritten != nil {
-			return fmt.Errorf("cannot write the result: %w", unwritten)
-		}
-		return err
+		return renderTo(c.stdout, "the result", render)
 	}
-	var result bytes.Buffer
-	if err := render(&result); err != nil {
-		return err
+	return renderFile(ctx, c.local(file), mode, render)
+}
+
+// renderTo tells a failure to write apart from one of render's own.
+func renderTo(out io.Writer, what string, render func(io.Writer) error) error {
+	buffered := bufio.NewWriter(out)
+	err := render(buffered)
+	if unwritten := buffered.Flush(); unwritten != nil {
+		return cannotWrite(what, unwritten)
 	}
-	return writeFile(c.local(file), result.Bytes(), mode)
+	return err
+}
+
+func cannotWrite(what string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write %s: %w", what, err)
 }
 
 func makeFolder(name string) error {
@@ -73,25 +80,37 @@ func makeFolder(name string) error {
 }
 
 func writeFile(name string, data []byte, mode fs.FileMode) error {
+	return renderFile(context.Background(), name, mode, func(out io.Writer) error {
+		_, err := out.Write(data)
+		return err
+	})
+}
+
+func renderFile(ctx context.Context, name string, mode fs.FileMode, render func(io.Writer) error) error {
 	if err := gitfs.CheckLinks(name); err != nil {
 		return err
 	}
-	write := maybe.WriteFile
 	switch info, err := os.Lstat(name); {
 	case err != nil:
 	case !info.Mode().IsRegular():
 		// Renaming over /dev/stdout or a pipe would replace it.
-		write = os.WriteFile
+		return overwrite(name, mode, render)
 	case info.Mode().Perm()&^mode != 0 && mode == privateFile:
 		// The new file would inherit the old one's wider mode.
 		if err := os.Chmod(name, mode); err != nil {
 			return err
 		}
 	}
-	if err := write(name, data, mode); err != nil {
-		return fmt.Errorf("cannot write %s: %w", name, err)
+	return replace(ctx, name, mode, render)
+}
+
+// overwrite touches the file only once there is a whole result to put in it.
+func overwrite(name string, mode fs.FileMode, render func(io.Writer) error) error {
+	var result bytes.Buffer
+	if err := render(&result); err != nil {
+		return err
 	}
-	return nil
+	return cannotWrite(name, os.WriteFile(name, result.Bytes(), mode))
 }
 
 func (c *command) isTerminal(stream io.Writer) bool {

@@ -28,6 +28,15 @@ func (t *Tags) Union(other *Tags) *Tags {
 	return &Tags{base: t, other: other}
 }
 
+// Parts returns the sets of which t is the union. For a resource, the second is mostly its container's.
+// It is nil if t is no union.
+func (t *Tags) Parts() (first, second *Tags) {
+	if t == nil || t.other == nil {
+		return t, nil
+	}
+	return t.base, t.other
+}
+
 // Has reports whether the set holds a tag, which must be in lower case.
 func (t *Tags) Has(name string) bool {
 	var seen [32]*Tags
@@ -67,13 +76,20 @@ func (l TagLister) Append(out []string, t *Tags) []string {
 			list.add(layer.names[i : i+1])
 		}
 		if layer.other != nil {
-			if l[layer.other] == nil {
-				l[layer.other] = l.Append(nil, layer.other)
-			}
-			list.add(l[layer.other])
+			list.add(l.Of(layer.other))
 		}
 	}
 	return list.names
+}
+
+// Of returns what All does, and keeps it. The caller must not change it.
+func (l TagLister) Of(t *Tags) []string {
+	names, ok := l[t]
+	if !ok {
+		names = l.Append(make([]string, 0, 16), t)
+		l[t] = names
+	}
+	return names
 }
 
 // tagList is short for a resource, where a scan is quickest, and long for a catalog, which needs the index.

@@ -108,6 +108,10 @@ func (c *Compiler) Compile(ctx context.Context, node *fleet.Node) *Result {
 		run.settle()
 		result, premature = run.finish(), run.premature()
 	})
+	// A resource that is kept, as an exported one is, must not keep the whole compile alive.
+	for _, r := range run.resources {
+		r.scope = nil
+	}
 	var absent []*value.Cause
 	if run.dataSession != nil {
 		absent = run.dataSession.Assumptions()

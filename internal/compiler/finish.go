@@ -164,7 +164,7 @@ func (c *compilation) nameByTitle(r *resource, native *restype.Type) {
 		r.Params = slices.DeleteFunc(r.Params, func(param catalog.Param) bool { return param.Name == namevar })
 		r.Param("name").Name = namevar
 	}
-	if native.Patterns == nil {
+	if native.TakesWhole(r.Title) {
 		return
 	}
 	parsed, ok := native.Patterns(r.TitleValue())

@@ -68,7 +68,7 @@ func (c *testCase) compile(t *testing.T) []string {
 	if result.Err != nil {
 		return failed(result.Err.Error())
 	}
-	return c.result(t, catjson.Marshal(result.Catalog, true))
+	return c.result(t, catjson.Append(nil, result.Catalog, true))
 }
 
 func (c *testCase) run(ctx context.Context, t *testing.T) *compiler.Result {
@@ -106,7 +106,7 @@ func FuzzCompile(f *testing.F) {
 		if (result.Err == nil) == (result.Catalog == nil) {
 			t.Fatalf("got the catalog %v and the error %v", result.Catalog, result.Err)
 		}
-		if result.Err == nil && !json.Valid(catjson.Marshal(result.Catalog, false)) {
+		if result.Err == nil && !json.Valid(catjson.Append(nil, result.Catalog, false)) {
 			t.Error("the catalog is not valid JSON")
 		}
 	})

@@ -1,19 +1,22 @@
 package ruby
 
 import (
+	"maps"
 	"slices"
 	"sync/atomic"
 
 	"puppet-impact/internal/ruby/parser"
 )
 
-// callSite is a place that calls a method by name. It remembers what the name found on the first few classes that no
-// VM can change in place, and all goroutines share that.
+// callSite is a place that calls a method by name. It remembers what the name found on the classes that no VM can
+// change in place, and all goroutines share that.
 type callSite struct {
 	name  string
 	line  int32
 	style callStyle
-	cache [3]atomic.Pointer[cachedMethod]
+	cache [2]atomic.Pointer[cachedMethod]
+	// rest holds the further classes. It is replaced, never changed.
+	rest atomic.Pointer[map[*Class]*Method]
 }
 
 type cachedMethod struct {
@@ -45,7 +48,26 @@ func (s *callSite) find(vm *VM, class *Class) *Method {
 			return cached.method
 		}
 	}
-	return vm.findMethod(class, s.name)
+	return s.findAmongRest(vm, class)
+}
+
+const maxCachedClasses = 256
+
+func (s *callSite) findAmongRest(vm *VM, class *Class) *Method {
+	var rest map[*Class]*Method
+	if known := s.rest.Load(); known != nil {
+		rest = *known
+	}
+	method, ok := rest[class]
+	if ok {
+		return method
+	}
+	if method = vm.findMethod(class, s.name); len(rest) < maxCachedClasses {
+		more := maps.Clone(rest)
+		put(&more, class, method)
+		s.rest.Store(&more)
+	}
+	return method
 }
 
 func (s *callSite) call(f *frame, receiver Value, args []Value, block *Proc) Value {

@@ -21,6 +21,11 @@ type Resource struct {
 	bound   bool
 }
 
+// Names implements value.Titled.
+func (t *Resource) Names() value.Names {
+	return value.Names{Type: t.TypeName, Title: t.Title, Bound: t.bound}
+}
+
 // IsSecret reports whether the title holds a secret.
 func (t *Resource) IsSecret() bool { return t.Secrets != nil }
 
@@ -50,6 +55,9 @@ type Class struct {
 	Name  string
 	bound bool
 }
+
+// Names implements value.Titled. In lower case, the type is no Resource's.
+func (t *Class) Names() value.Names { return value.Names{Type: "class", Title: t.Name, Bound: t.bound} }
 
 // NewClass returns a reference to the named class.
 func NewClass(name string) *Class {

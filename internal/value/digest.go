@@ -114,8 +114,11 @@ func appendValue(data []byte, v Value) []byte {
 		return appendValue(appendText(data, v.Name), v.arguments())
 	case *Unknown:
 		return binary.AppendUvarint(binary.AppendUvarint(data, v.Origin.Hi), v.Origin.Lo)
+	case Titled:
+		names := v.Names()
+		return appendValue(appendText(appendText(append(data, 1), names.Type), names.Title), Bool(names.Bound))
 	case Type:
-		return appendText(data, v.String())
+		return appendText(append(data, 0), v.String())
 	case Rich:
 		return appendValue(data, v.Data())
 	}

@@ -54,7 +54,7 @@ func equal(a, b Value, how strictness) bool {
 		return ok && a.Origin == b.Origin
 	case Type:
 		b, ok := b.(Type)
-		return ok && a.Equal(b) && (how == puppetEqual || a.String() == b.String())
+		return ok && (sameNames(a, b) || a.Equal(b) && (how == puppetEqual || a.String() == b.String()))
 	case Rich:
 		return b != nil && (how == puppetEqual || b.Kind() == KindRich) && a.Equal(b)
 	}
@@ -63,6 +63,12 @@ func equal(a, b Value, how strictness) bool {
 		return b.(Rich).Equal(a)
 	}
 	return a == b
+}
+
+func sameNames(a, b Type) bool {
+	x, xTitled := a.(Titled)
+	y, yTitled := b.(Titled)
+	return xTitled && yTitled && x.Names() == y.Names()
 }
 
 func equalHashes(a, b *Hash, how strictness) bool {

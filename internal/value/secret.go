@@ -119,10 +119,10 @@ var secretTails = func() (tails [26][26]bool) {
 
 // SecretName reports whether the last word of a key, parameter or variable name says that its value is a secret.
 func SecretName(name string) bool {
-	rest, word := lastWord(name)
-	if len(word) < 2 || !secretTails[word[len(word)-2]-'a'][word[len(word)-1]-'a'] {
+	if n := len(name); n > 1 && isLetter(name[n-2]) && isLetter(name[n-1]) && !secretTails[lower(name[n-2])-'a'][lower(name[n-1])-'a'] {
 		return false
 	}
+	rest, word := lastWord(name)
 	if slices.Contains(secretWords, word) {
 		// proxy_pass and its relatives hold addresses.
 		_, before := lastWord(rest)
@@ -140,9 +140,10 @@ func SecretName(name string) bool {
 	return slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(word, ending) })
 }
 
+func isLetter(c byte) bool { return 'a' <= lower(c) && lower(c) <= 'z' }
+
 // lastWord splits at punctuation and at the humps of camel case, and drops trailing digits.
 func lastWord(name string) (rest, word string) {
-	isLetter := func(c byte) bool { return 'a' <= lower(c) && lower(c) <= 'z' }
 	end := len(name)
 	for end > 0 && !isLetter(name[end-1]) {
 		end--

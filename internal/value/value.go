@@ -52,6 +52,19 @@ type Type interface {
 	Equal(other Type) bool
 }
 
+// Titled is a type that two names decide: a reference. Catalogs are full of those, and spelling them is slow.
+type Titled interface {
+	Type
+	Names() Names
+}
+
+// Names are equal only for references that are equal and are spelled alike.
+type Names struct {
+	Type, Title string
+	// Bound is set once a reference has been an argument, which changes its spelling.
+	Bound bool
+}
+
 // Rich is a value of one of the remaining data types. Package types implements them.
 type Rich interface {
 	Value

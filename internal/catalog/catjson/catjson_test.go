@@ -27,7 +27,7 @@ func TestRichData(t *testing.T) {
 		`Sensitive([1])`:           `[1]},"sensitive_parameters":["message"]`,
 	} {
 		c := catalogtest.Graph(t, "notify { 'n': message => "+written+" }").Catalog
-		data := catjson.Marshal(c, true)
+		data := catjson.Append(nil, c, true)
 		if !strings.Contains(string(data), `"message":`+want) {
 			t.Errorf("%s: want %s in\n%s", written, want, data)
 		}
@@ -35,7 +35,7 @@ func TestRichData(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if again := catjson.Marshal(back, true); string(again) != string(data) {
+		if again := catjson.Append(nil, back, true); string(again) != string(data) {
 			t.Errorf("%s: read back as\n%s", written, again)
 		}
 	}
@@ -49,7 +49,7 @@ func TestSecretsAreMarksUnlessShown(t *testing.T) {
 		file { '/b': content => "user=me pw=${secret.unwrap}", require => Notify[$secret.unwrap] }
 		notify { $secret.unwrap: message => [$secret, { $secret.unwrap => 1 }] }
 		user { 'u': password => 'canary3' }`).Catalog
-	data := catjson.Marshal(c, false)
+	data := catjson.Append(nil, c, false)
 	if text := string(data); strings.Contains(text, "canary") || !strings.Contains(text, "user=me pw=(sensitive)") {
 		t.Errorf("want only the secrets masked:\n%s", text)
 	}
@@ -72,7 +72,7 @@ func TestReadFindsDefinesAndSecrets(t *testing.T) {
 		t.Fatal(err)
 	}
 	if c.Node != "n" || c.Resources[0].Title != "main" || c.Resources[1].Kind != catalog.Defined || len(c.Edges) != 1 {
-		t.Errorf("read as\n%s", catjson.Marshal(c, true))
+		t.Errorf("read as\n%s", catjson.Append(nil, c, true))
 	}
 	if got := value.Display(c.Resources[2].Get("content")); got != "pw=(sensitive)\n" {
 		t.Errorf("the content shows as %q", got)
@@ -91,7 +91,7 @@ func FuzzUnmarshal(f *testing.F) {
 	f.Add(puppetDB)
 	f.Fuzz(func(t *testing.T, text string) {
 		if c, err := catjson.Unmarshal("n.json", []byte(text)); err == nil {
-			if _, err := catjson.Unmarshal("n.json", catjson.Marshal(c, true)); err != nil && len(c.Edges) == 0 {
+			if _, err := catjson.Unmarshal("n.json", catjson.Append(nil, c, true)); err != nil && len(c.Edges) == 0 {
 				t.Errorf("what was read cannot be read again: %v", err)
 			}
 		}

@@ -3,7 +3,6 @@ package catjson
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -12,14 +11,15 @@ import (
 	"puppet-impact/internal/value"
 )
 
-// Marshal returns a catalog in Puppet's JSON, on one line. Unknown values, and secrets
+// Append appends a catalog in Puppet's JSON, on one line. Unknown values, and secrets
 // unless they are shown, become marks that Puppet refuses to load. The same catalog gives the same bytes.
-func Marshal(c *catalog.Catalog, showSecrets bool) []byte {
-	w := writer{out: make([]byte, 0, 640*len(c.Resources)), converter: converter{showSecrets: showSecrets}, lister: catalog.TagLister{}}
+func Append(out []byte, c *catalog.Catalog, showSecrets bool) []byte {
+	w := writer{out: slices.Grow(out, 640*len(c.Resources)), converter: converter{showSecrets: showSecrets}}
+	w.lister, w.inherited = catalog.TagLister{}, map[*catalog.Tags]writtenTags{}
 	if !showSecrets {
 		w.findSecrets(c)
 	}
-	w.raw(`{"tags":`).texts(w.tags(c.Tags))
+	w.raw(`{"tags":`).tags(c.Tags)
 	w.raw(`,"name":`).text(c.Node)
 	w.raw(`,"version":0,"code_id":null,"catalog_format":2,"environment":`).text(c.Environment)
 	w.raw(`,"resources":[`)
@@ -28,8 +28,7 @@ func Marshal(c *catalog.Catalog, showSecrets bool) []byte {
 	}
 	w.raw(`],"edges":[`)
 	for i, edge := range c.Edges {
-		w.separate(i).raw(`{"source":`).text(w.ref(edge.Source))
-		w.raw(`,"target":`).text(w.ref(edge.Target)).raw("}")
+		w.separate(i).raw(`{"source":`).ref(edge.Source).raw(`,"target":`).ref(edge.Target).raw("}")
 	}
 	w.raw(`],"classes":`).texts(c.Classes).raw("}")
 	return w.out
@@ -43,8 +42,10 @@ type writer struct {
 	hidden   map[string]bool
 	inTitles []string
 
-	lister  catalog.TagLister
-	scratch []string
+	lister    catalog.TagLister
+	scratch   []string
+	joined    []byte
+	inherited map[*catalog.Tags]writtenTags
 }
 
 func (w *writer) findSecrets(c *catalog.Catalog) {
@@ -68,15 +69,13 @@ func (w *writer) findSecrets(c *catalog.Catalog) {
 }
 
 func (w *writer) resource(r *catalog.Resource) {
-	title := r.Title
-	if !w.showSecrets {
-		title = r.TitleValue().Masked()
-	}
-	w.raw(`{"type":`).text(r.Type).raw(`,"title":`).text(title).raw(`,"tags":`).texts(w.tags(r.Tags))
+	title := w.title(r)
+	w.raw(`{"type":`).text(r.Type).raw(`,"title":`).text(title).raw(`,"tags":`).tags(r.Tags)
 	if r.Pos != nil {
-		w.raw(`,"file":`).text(r.Pos.File).raw(`,"line":`).raw(strconv.Itoa(r.Pos.Line))
+		w.raw(`,"file":`).text(r.Pos.File).raw(`,"line":`)
+		w.out = strconv.AppendInt(w.out, int64(r.Pos.Line), 10)
 	}
-	w.raw(`,"exported":`).raw(strconv.FormatBool(r.Exported)).raw(`,"kind":`).text(kindOf(r))
+	w.raw(`,"exported":`).raw(strconv.FormatBool(r.Exported)).raw(`,"kind":"`).raw(kindOf(r)).raw(`"`)
 	params := r.Params
 	if title != r.Title {
 		// A masked title alone would be applied as it stands.
@@ -100,12 +99,26 @@ func (w *writer) parameters(r *catalog.Resource, params []catalog.Param) {
 			v = w.guard(r, param)
 		}
 		w.separate(i).text(param.Name).raw(":")
-		w.out = datafile.JSONWriter{ShowSecrets: true}.Append(w.out, w.data(v))
+		w.value(v)
 	}
 	w.raw("}")
 	if sensitive != nil {
 		w.raw(`,"sensitive_parameters":`).texts(sensitive)
 	}
+}
+
+// value converts an array item by item, which spares making another.
+func (w *writer) value(v value.Value) {
+	array, ok := v.(*value.Array)
+	if !ok {
+		w.out = datafile.JSONWriter{ShowSecrets: true}.Append(w.out, w.data(v))
+		return
+	}
+	w.raw("[")
+	for i, item := range array.Items {
+		w.separate(i).value(item)
+	}
+	w.raw("]")
 }
 
 func (w *writer) guard(r *catalog.Resource, param catalog.Param) value.Value {
@@ -123,18 +136,17 @@ func (w *writer) guard(r *catalog.Resource, param catalog.Param) value.Value {
 	return value.MarkOccurrences(v, w.inTitles)
 }
 
-func (w *writer) tags(tags *catalog.Tags) []string {
-	w.scratch = w.lister.Append(w.scratch[:0], tags)
-	return slices.DeleteFunc(w.scratch, func(tag string) bool {
-		return slices.ContainsFunc(w.inTitles, func(secret string) bool { return strings.Contains(tag, strings.ToLower(secret)) })
-	})
+func (w *writer) ref(r *catalog.Resource) *writer {
+	w.joined = append(append(append(append(w.joined[:0], r.Type...), '['), w.title(r)...), ']')
+	w.out, _ = jsontext.AppendQuote(w.out, w.joined) // as in text
+	return w
 }
 
-func (w *writer) ref(r *catalog.Resource) string {
+func (w *writer) title(r *catalog.Resource) string {
 	if w.showSecrets {
-		return r.Ref()
+		return r.Title
 	}
-	return r.ShownRef()
+	return r.TitleValue().Masked()
 }
 
 func kindOf(r *catalog.Resource) string {

@@ -136,7 +136,7 @@ notify { 'n': message => $n }`
 func TestCatalogEqualsItsJSON(t *testing.T) {
 	before, _ := sides(t, `notify { 'n': message => [Notify['m'], /a/, {1 => default}, Sensitive('x'), Deferred('f', [1])] }
 		notify { 'm': message => Binary('YQ=='), before => Notify['n'] }`)
-	read, err := catjson.Unmarshal("n.json", catjson.Marshal(before.Catalog, true))
+	read, err := catjson.Unmarshal("n.json", catjson.Append(nil, before.Catalog, true))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -56,9 +56,11 @@ type Graph struct {
 	// Dangling holds the resources with a relationship that is unknown, or names what a partial catalog lacks.
 	Dangling map[*catalog.Resource]bool
 
-	turns   []int32
-	acyclic bool
-	visits  visits
+	refusals  []restype.Refusal
+	validated bool
+	turns     []int32
+	acyclic   bool
+	visits    visits
 }
 
 // Build returns the graph of a catalog. types may be nil, for restype.Known.

@@ -166,8 +166,16 @@ func (g *Graph) resolve(r *catalog.Resource, attribute string, item value.Value)
 	return None
 }
 
-// Refusals returns the reasons for which the agent would reject the catalog, in manifest order.
+// Refusals returns the reasons for which the agent would reject the catalog, in manifest order. The caller
+// must not change them.
 func (g *Graph) Refusals() []restype.Refusal {
+	if !g.validated {
+		g.refusals, g.validated = g.validate(), true
+	}
+	return g.refusals
+}
+
+func (g *Graph) validate() []restype.Refusal {
 	refusals := slices.Clone(g.broken)
 	for i, r := range g.Catalog.Resources {
 		t := g.tableOf[i].description

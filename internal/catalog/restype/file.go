@@ -40,6 +40,7 @@ func fileType() *Type {
 		Name:      "file",
 		Namevars:  []string{"path"},
 		Patterns:  parseFileTitle,
+		IsName:    func(title string) bool { return title != "" && !strings.HasSuffix(title, "/") },
 		AgentKey:  FilePath,
 		Automatic: fileRelations,
 	}, all, validateFile)

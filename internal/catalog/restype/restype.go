@@ -29,6 +29,8 @@ type Type struct {
 	// Patterns returns the attributes that the title patterns take from a title, and false when none
 	// matches. Without it the title is the namevar.
 	Patterns func(title *value.String) ([]catalog.Param, bool)
+	// IsName, if set, tells the usual titles, which Patterns would take whole as the only namevar.
+	IsName func(title string) bool
 	// AgentKey is Key as the agent forms it, after munging and defaults. Without it that is Key.
 	AgentKey func(r *catalog.Resource) (string, bool)
 	// Automatic appends to found what the autorequire, autosubscribe, autobefore and autonotify blocks
@@ -144,6 +146,11 @@ func (t *Type) ParseTitle(title *value.String) (params []catalog.Param, ok bool)
 	return []catalog.Param{{Name: t.Namevar(), Value: title}}, true
 }
 
+// TakesWhole reports whether a title is known to give nothing but the namevar, and so needs no parsing.
+func (t *Type) TakesWhole(title string) bool {
+	return t.Patterns == nil || t.IsName != nil && t.IsName(title)
+}
+
 // NameOf returns the value of a resource's namevar.
 func (t *Type) NameOf(r *catalog.Resource) value.Value {
 	if name := r.Get(t.Namevar()); name != nil {
@@ -170,7 +177,7 @@ func (t *Type) key(title string, written []catalog.Param) (string, bool) {
 		if name := find(written, t.Namevar()); name != nil {
 			return keyPart(name)
 		}
-		if t.Patterns == nil {
+		if t.TakesWhole(title) {
 			return title, true
 		}
 	}
