@@ -204,23 +204,22 @@ func (p *parameter) verify(f *frame, v value.Value) (Code, string) {
 	return "", ""
 }
 
-// runCatching runs the code, and takes the value of a jump that ends here.
-func (b *body) runCatching(f *frame, jumps ...string) (result value.Value) {
+// runCatching runs the code, and takes the value and the name of a jump that ends here.
+func (b *body) runCatching(f *frame, jumps ...string) (result value.Value, ending string) {
 	err := f.c.guard(func() { result = b.run(f) })
 	if err == nil {
-		return result
+		return result, ""
 	}
 	if j, ok := errors.AsType[*jump](err); ok && slices.Contains(jumps, j.function) {
-		return j.value
+		return j.value, j.function
 	}
 	panic(err)
 }
 
-func (b *body) checkResult(f *frame, pos *catalog.Pos, callee string, result value.Value) value.Value {
+func (b *body) checkResult(f *frame, pos *catalog.Pos, callee string, result value.Value) {
 	if problem := mismatch(f, pos, b.returns, result); problem != "" {
 		f.c.failf(pos, TypeMismatch, "", "the value that %s returns %s", callee, problem)
 	}
-	return result
 }
 
 func (b *body) arity() (least, most int) {
@@ -256,7 +255,11 @@ func puppetFunction(t *translator, definition *syntax.Function) function {
 		c.enter(step{function: definition.Name, pos: k.pos})
 		f := c.newFrame(c.top, b)
 		b.bindInOrder(f, k.pos, callee, k.args)
-		result := b.checkResult(f, k.pos, callee, b.runCatching(f, "return", "next"))
+		result, ending := b.runCatching(f, "return", "next")
+		// Puppet does not check what return() gives.
+		if ending != "return" {
+			b.checkResult(f, k.pos, callee, result)
+		}
 		c.leave()
 		return result
 	}
@@ -281,7 +284,8 @@ func (l *lambda) Call(args ...value.Value) (result value.Value, err error) {
 	err = f.c.guard(func() {
 		f.c.tick(pos)
 		l.bindInOrder(f, pos, "the lambda", args)
-		result = l.checkResult(f, pos, "the lambda", l.runCatching(f, "next"))
+		result, _ = l.runCatching(f, "next")
+		l.checkResult(f, pos, "the lambda", result)
 	})
 	f.block, f.match, f.extra = block, match, f.extra[:extras]
 	if j, ok := err.(*jump); ok && j.function == "break" { //nolint:errorlint // guard never wraps
