@@ -1,6 +1,9 @@
 package analyzers
 
-import "puppet-impact/internal/syntax"
+import (
+	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/value"
+)
 
 // Literal returns the text of a string without interpolation, or of a bare word.
 func Literal(e syntax.Expr) (string, bool) {
@@ -11,6 +14,50 @@ func Literal(e syntax.Expr) (string, bool) {
 		return e.Value, true
 	}
 	return "", false
+}
+
+// Constant returns the value of a literal text, integer or Boolean, or of a collection of those, and nil for all else.
+func Constant(e syntax.Expr) value.Value {
+	if text, ok := Literal(e); ok {
+		return value.Str(text)
+	}
+	switch e := e.(type) {
+	case *syntax.Bool:
+		return value.Bool(e.Value)
+	case *syntax.Int:
+		return value.Int(e.Value)
+	case *syntax.Array:
+		items := make([]value.Value, len(e.Elements))
+		for i, element := range e.Elements {
+			if items[i] = Constant(element); items[i] == nil {
+				return nil
+			}
+		}
+		return value.NewArray(items...)
+	case *syntax.Hash:
+		var hash value.HashBuilder
+		for _, entry := range e.Entries {
+			key, v := Constant(entry.Key), Constant(entry.Value)
+			if key == nil || v == nil {
+				return nil
+			}
+			hash.Set(key, v)
+		}
+		return hash.Hash()
+	}
+	return nil
+}
+
+// AttributesIn returns, as attributes, the entries with literal keys of a hash that is written out.
+func AttributesIn(e syntax.Expr) (attributes []*syntax.Attribute) {
+	if hash, ok := e.(*syntax.Hash); ok {
+		for _, entry := range hash.Entries {
+			if name, ok := Literal(entry.Key); ok {
+				attributes = append(attributes, &syntax.Attribute{Span: entry.Span, Name: name, Value: entry.Value})
+			}
+		}
+	}
+	return attributes
 }
 
 // AttributeNamed returns the first attribute of a name, or nil.

@@ -6,6 +6,8 @@ import (
 
 	"puppet-impact/internal/syntax"
 	"puppet-impact/internal/trace"
+	"puppet-impact/internal/types"
+	"puppet-impact/internal/value"
 )
 
 // Definition is a class, define, function or type alias, and where it is written.
@@ -132,4 +134,22 @@ func (r *Repo) indexMainManifests() map[definitionKey]*Definition {
 		}
 	}
 	return index
+}
+
+// TypeOf returns the type that an expression spells. It is nil for no expression, and for one that cannot be worked out.
+func (r *Repo) TypeOf(e syntax.Expr) value.Type {
+	if e == nil {
+		return nil
+	}
+	t, err := types.Eval(e, func(name string) (value.Type, error) {
+		t, err := r.Compiler.ResolveType(nil, name)
+		if t == nil && err == nil {
+			err = types.ErrNotConstant
+		}
+		return t, err
+	})
+	if err != nil {
+		return nil
+	}
+	return t
 }

@@ -17,11 +17,16 @@ var Checks = []*analyzers.Check{malformed, metadata, duplicate, unpinned, stateF
 func load(pass *analyzers.Pass) (*puppetfile.File, *puppetfile.Error) {
 	file, err := puppetfile.Parser.Load(pass.Env.Tree, nil, pass.Env.PuppetfilePath())
 	fault, isFault := errors.AsType[*puppetfile.Error](err)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && (!isFault || fault.Unsupported) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && (!isFault || fault.Unsupported || isLocked(pass)) {
 		pass.Note("not checked: " + err.Error())
 		return file, nil
 	}
 	return file, fault
+}
+
+// isLocked reports whether librarian-puppet installs the modules. It takes ranges of versions, and pins them in its own file.
+func isLocked(pass *analyzers.Pass) bool {
+	return pass.Env.Tree.IsFile(nil, pass.Env.PuppetfilePath()+".lock")
 }
 
 func atLine(pass *analyzers.Pass, line int) rules.Location {

@@ -11,7 +11,7 @@ var unpinned = analyzers.New(analyzers.Doc{
 	Summary:  "A module has no fixed version",
 	Why: `The next deployment may install other code with no commit to review, and two servers may then differ.
 Give a version from the Forge, or a tag or a commit from git.`,
-	Quiet: "A module that follows the control repo's own branch.",
+	Quiet: "A module that follows the control repo's own branch, and a Puppetfile with a Puppetfile.lock beside it.",
 	Bad: `
 -- Puppetfile --
 mod 'puppetlabs-stdlib', :latest`,
@@ -20,7 +20,7 @@ mod 'puppetlabs-stdlib', :latest`,
 mod 'puppetlabs-stdlib', '9.6.0'`,
 }, func(pass *analyzers.Pass) {
 	file, _ := load(pass)
-	if file == nil {
+	if file == nil || isLocked(pass) {
 		return
 	}
 	for _, module := range file.Modules {

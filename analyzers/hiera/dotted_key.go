@@ -16,7 +16,7 @@ var dottedKey = analyzers.New(analyzers.Doc{
 	Summary:  "A top-level key has a dot in it, where a lookup splits the name",
 	Why: `lookup('vm.swappiness') asks for the key vm and then digs into it, so it never finds a key that is written
 vm.swappiness. Nest the data, or quote the name inside the string: lookup('"vm.swappiness"').`,
-	Quiet: "Keys inside a value, a key that is looked up in quotes, and one whose first part nothing asks for.",
+	Quiet: "Keys inside a value, a key that is only looked up in quotes, and one whose first part nothing asks for.",
 	Bad: `
 $swappiness = lookup('vm.swappiness', Integer, 'first', 60)
 -- data/common.yaml --
@@ -29,7 +29,9 @@ vm:
 	c := shared.Of(pass)
 	findings := map[trace.Input][]analyzers.Finding{}
 	for _, e := range c.entries() {
-		if finding, ok := c.dotted(e); ok {
+		if finding, ok := c.dotted(e); ok && c.isSplitInVain(e.key) {
+			pass.Report(finding)
+		} else if ok {
 			input := trace.Input{Kind: trace.Key, Name: e.key}
 			findings[input] = append(findings[input], finding)
 		}
@@ -37,9 +39,15 @@ vm:
 	reportUnless(pass, findings)
 }, shared)
 
+// isSplitInVain reports whether a lookup names a key without quotes, and no data has the first part to dig into.
+func (c *corpus) isSplitInVain(key string) bool {
+	root, _, _ := strings.Cut(key, ".")
+	return len(c.lookups(key)) > 0 && len(c.holders(root)) == 0
+}
+
 func (c *corpus) dotted(e entry) (finding analyzers.Finding, ok bool) {
 	root, _, isDotted := strings.Cut(e.key, ".")
-	if !isDotted || c.usage().keys[e.key] {
+	if !isDotted || c.usage().keys[e.key] && !c.isSplitInVain(e.key) {
 		return finding, false
 	}
 	finding = analyzers.Finding{
@@ -54,6 +62,10 @@ func (c *corpus) dotted(e entry) (finding analyzers.Finding, ok bool) {
 			break
 		}
 	}
+	if meant := strings.ReplaceAll(e.key, ".", "::"); c.parameter(meant) != nil {
+		finding.Remedy = "did you mean " + meant + "?"
+	}
 	u := c.usage()
-	return finding, len(calls) > 0 || c.parameter(root) != nil || u.dugInto[root] || u.computesKey && u.words[e.key]
+	return finding, len(calls) > 0 || c.parameter(root) != nil || c.parameter(strings.ReplaceAll(e.key, ".", "::")) != nil ||
+		u.dugInto[root] || u.computesKey && u.words[e.key]
 }

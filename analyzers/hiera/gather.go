@@ -26,6 +26,7 @@ func (u *usage) addWord(word string) {
 var (
 	quotedText      = lazyPattern(`['"]((?:[\w:.-]|[#$]\{[^}\n]*\})+)['"]`)
 	booleanSpelling = lazyPattern(`TrueClass|bool2|== *true|when +true|=~ *Boolean`)
+	codeWord        = lazyPattern(`[\w:-]+`)
 	textHole        = lazyPattern(`[#$]\{[^}]*\}`)
 )
 
@@ -97,9 +98,19 @@ func (u *usage) addTokens(from, text string) {
 	}
 }
 
-func (u *usage) addSource(source *analyzers.Source) {
+// addUnparsed takes every word of a manifest that does not parse for a key, a class and a variable.
+func (u *usage) addUnparsed(text string) {
+	u.addText(text)
+	for _, word := range codeWord().FindAllString(text, -1) {
+		word = strings.Trim(word, ":")
+		u.addWord(word)
+		u.variables[word] = true
+	}
+}
+
+func (u *usage) addSource(repo *analyzers.Repo, source *analyzers.Source) {
 	if source.File == nil {
-		u.incomplete = true
+		u.addUnparsed(repo.Text(source.Path))
 		return
 	}
 	var visit func(n, parent, scope syntax.Node)
@@ -226,6 +237,9 @@ func (u *usage) addCall(source *analyzers.Source, call *syntax.Call, parent, sco
 	for _, name := range analyzers.Elements(names) {
 		if text, ok := analyzers.Literal(name); ok {
 			u.lookups[text] = append(u.lookups[text], l)
+			if root, _, isDotted := strings.Cut(text, "."); isDotted {
+				u.dugInto[root] = true
+			}
 			continue
 		}
 		u.computesKey = true
@@ -239,10 +253,8 @@ func (u *usage) addCall(source *analyzers.Source, call *syntax.Call, parent, sco
 }
 
 func field(hash *syntax.Hash, key string) syntax.Expr {
-	for _, e := range hash.Entries {
-		if name, given := analyzers.Named(e); name == key {
-			return given
-		}
+	if a := analyzers.AttributeNamed(analyzers.AttributesIn(hash), key); a != nil {
+		return a.Value
 	}
 	return nil
 }

@@ -105,6 +105,12 @@ func (c *corpus) knowsSite() bool {
 	return slices.ContainsFunc(c.layers, func(l *layer) bool { return l.module == "" && l.config != nil })
 }
 
+// isPublished reports whether a module is written for more than this site.
+func (c *corpus) isPublished(module string) bool {
+	m := c.Env.Module(nil, module)
+	return m != nil && !strings.Contains(module, "profile") && c.Env.Tree.IsFile(nil, m.File("metadata.json"))
+}
+
 // place returns those of the files that are data, and parses them.
 func (c *corpus) place(names []string) []*dataFile {
 	return slices.DeleteFunc(analyzers.Parallel(names, c.file), func(f *dataFile) bool { return f == nil })
@@ -226,6 +232,16 @@ func (e entry) scalars(visit func(n *datafile.Node, name string)) {
 		}
 	}
 	walk(e.Value, e.key)
+}
+
+// texts visits the scalars and the keys written in the value, which Hiera interpolates alike.
+func (e entry) texts(visit func(*datafile.Node)) {
+	e.scalars(func(n *datafile.Node, _ string) { visit(n) })
+	mappings(e.Value, func(n *datafile.Node) {
+		for _, pair := range n.Written {
+			visit(pair.Key)
+		}
+	})
 }
 
 // mappings visits the mappings written in a node, which may be nil.

@@ -21,7 +21,8 @@ var interpolation = analyzers.New(analyzers.Doc{
 	Why: `A missing fact or key becomes the empty string, and an undefined variable fails the compile under Puppet 8. In a
 hiera.yaml the level silently stops matching. Text that only looks like an interpolation, such as a Grok pattern or an
 Apache log format, needs its percent sign written as %{literal('%')}.`,
-	Quiet: "Without facts, any name that could be a custom fact. Keys, where a source that is absent here may have them.",
+	Quiet: "Without facts, any name that could be a custom fact. Keys, where a source that is absent here may have them, such as a" +
+		" level for secrets that has no file.",
 	Bad: `
 -- data/common.yaml --
 log_host: "logs.%{facts.networking.domian}"`,
@@ -32,7 +33,7 @@ log_host: "logs.%{facts.networking.domain}"`,
 	c := shared.Of(pass)
 	var mentions []*mention
 	for _, e := range c.entries() {
-		e.scalars(func(n *datafile.Node, _ string) {
+		e.texts(func(n *datafile.Node) {
 			for token := range hierasim.Tokens(n.Text) {
 				if token.IsVariable() {
 					mentions = append(mentions, newMention(token.Argument, e.file.at(n), &e, n))
@@ -51,19 +52,35 @@ log_host: "logs.%{facts.networking.domain}"`,
 }, shared, undef.TopScope)
 
 func (c *corpus) checkKey(pass *analyzers.Pass, e entry, n *datafile.Node, name string) {
-	root, _, err := hierasim.SplitKey(name)
-	if err != nil || !c.knowsSite() || e.file.module != "" || len(c.holders(root))+len(c.site()[name]) > 0 || c.data.MayHaveUnseen(root) ||
-		moduleOf(root) != "" && c.Env.Lacks(nil, moduleOf(root)) || slices.ContainsFunc(c.all(), func(f *dataFile) bool { return f.root == nil }) {
+	root, segments, err := hierasim.SplitKey(name)
+	if err != nil || len(c.site()[name]) > 0 || slices.ContainsFunc(c.holders(root), func(h entry) bool { return mayHold(h.Value, segments) }) ||
+		!c.seesAllOf(root) || e.file.module != "" && c.isPublished(e.file.module) {
 		return
 	}
 	finding := analyzers.Finding{
 		At: e.file.at(n), Key: e.key + " " + root, Remedy: "add the key, or correct its name",
-		Message: e.key + " interpolates the key " + root + ", which no data file has, so it gets the empty string",
+		Message: e.key + " interpolates the key " + name + ", which no data file has, so it gets the empty string",
 	}
-	if c.parameter(root) != nil {
+	if c.parameter(root) != nil && len(segments) == 0 {
 		finding.Remedy = "set the key in the data: the default of a class parameter is not in Hiera"
 	}
 	pass.Report(finding)
+}
+
+// seesAllOf reports whether every source that could have a top-level key can be read here.
+func (c *corpus) seesAllOf(key string) bool {
+	return c.knowsSite() && !c.data.MayHaveUnseen(key) && (moduleOf(key) == "" || !c.Env.Lacks(nil, moduleOf(key))) &&
+		!slices.ContainsFunc(c.all(), func(f *dataFile) bool { return f.root == nil })
+}
+
+// mayHold reports whether digging into a value could find something.
+func mayHold(n *datafile.Node, segments []value.Value) bool {
+	if len(segments) == 0 || n.Style != datafile.Mapping {
+		return true
+	}
+	return slices.ContainsFunc(n.Pairs, func(p datafile.Pair) bool {
+		return isComputed(p.Key) || p.Key.Text == value.Display(segments[0]) && mayHold(p.Value, segments[1:])
+	})
 }
 
 var trustedKeys = []string{"authenticated", "certname", "domain", "hostname", "extensions", "external"}
@@ -74,6 +91,8 @@ func (c *corpus) whyUndefined(pass *analyzers.Pass, m *mention) string {
 	switch {
 	case m.having.Load() > 0 && m.readers == nil:
 		return ""
+	case m.refused.Load() && !m.malformed && !m.isLegacy() && !strings.Contains(m.root, "::"):
+		return "is not set where the key is looked up"
 	case m.malformed:
 		return "is not the name of a variable"
 	case m.root == "trusted" && !m.viaFacts && !m.isExtension():
@@ -97,7 +116,7 @@ func (c *corpus) whyUndefined(pass *analyzers.Pass, m *mention) string {
 
 func (c *corpus) codeMaySet(top *undef.Top, m *mention) bool {
 	isFact := top.Having(m.root) > 0 && len(m.segments) > 0
-	return !isFact && (top.Sets(m.root) || c.usage().incomplete || !strings.HasPrefix(m.text, "::") && c.usage().variables[m.root])
+	return !isFact && (top.Sets(m.root) || !strings.HasPrefix(m.text, "::") && c.usage().variables[m.root])
 }
 
 func (c *corpus) whyNotInClass(variable string) string {
@@ -131,6 +150,8 @@ func (c *corpus) undefinedFinding(pass *analyzers.Pass, m *mention, why string) 
 	}
 	finding.Key, finding.Message = m.entry.key+" "+shown, m.entry.key+" interpolates "+shown+", which "+why+", so it "+effect
 	switch modern := fleet.ModernFact(m.root); {
+	case !m.viaFacts && shown != "a variable" && len(c.holders(m.root)) > 0:
+		finding.Remedy = "that is a key: write %{lookup('" + m.text + "')}"
 	case m.malformed:
 		finding.Remedy = "write a fact as %{facts.os.family}, and a percent sign that is meant as text as %{literal('%')}"
 	case m.isLegacy() && modern != "":

@@ -1,6 +1,7 @@
 package hiera
 
 import (
+	"errors"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -28,6 +29,8 @@ type mention struct {
 	malformed bool
 
 	*tally
+	// refused says that a node fails to compile because the variable is undefined.
+	refused atomic.Bool
 	// readers are the nodes that read the entry and have no value.
 	mu      sync.Mutex
 	readers []string
@@ -98,6 +101,11 @@ func watch(pass *analyzers.Pass, mentions []*mention, judge func(*mention)) {
 }
 
 func (m *mention) noteReader(node *analyzers.Node) {
+	if node.Err != nil && node.Err.Name == m.entry.key {
+		if undefined, ok := errors.AsType[*hierasim.UndefinedError](node.Err); ok && undefined.Variable == m.text {
+			m.refused.Store(true)
+		}
+	}
 	if !m.isSetOn(node) {
 		m.mu.Lock()
 		defer m.mu.Unlock()

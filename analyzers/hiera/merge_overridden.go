@@ -5,8 +5,6 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/hierasim"
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/value"
 	"puppet-impact/rules"
 )
 
@@ -72,28 +70,6 @@ func (l lookupCall) givenMerge() (hierasim.Merge, bool) {
 	if merge, ok := implied[l.call.Name]; ok {
 		return merge, true
 	}
-	merge, err := hierasim.ParseMerge(constant(l.merge))
+	merge, err := hierasim.ParseMerge(analyzers.Constant(l.merge))
 	return merge, err == nil && merge != hierasim.Merge{}
-}
-
-// constant returns the value of a literal text, Boolean or hash of those, and nil for all else.
-func constant(e syntax.Expr) value.Value {
-	if text, ok := analyzers.Literal(e); ok {
-		return value.Str(text)
-	}
-	switch e := e.(type) {
-	case *syntax.Bool:
-		return value.Bool(e.Value)
-	case *syntax.Hash:
-		var hash value.HashBuilder
-		for _, entry := range e.Entries {
-			key, v := constant(entry.Key), constant(entry.Value)
-			if key == nil || v == nil {
-				return nil
-			}
-			hash.Set(key, v)
-		}
-		return hash.Hash()
-	}
-	return nil
 }

@@ -9,7 +9,6 @@ import (
 	"puppet-impact/internal/datafile"
 	"puppet-impact/internal/regex"
 	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/types"
 	"puppet-impact/internal/value"
 	"puppet-impact/rules"
 )
@@ -56,24 +55,6 @@ func (c *corpus) receivers(key string) (list []receiver) {
 		list = append(list, call.receiver)
 	}
 	return list
-}
-
-// typeOf returns nil where no type is given, or it cannot be worked out.
-func (c *corpus) typeOf(e syntax.Expr) value.Type {
-	if e == nil {
-		return nil
-	}
-	t, err := types.Eval(e, func(name string) (value.Type, error) {
-		t, err := c.Compiler.ResolveType(nil, name)
-		if t == nil && err == nil {
-			err = types.ErrNotConstant
-		}
-		return t, err
-	})
-	if err != nil {
-		return nil
-	}
-	return t
 }
 
 // option is an entry of lookup_options.

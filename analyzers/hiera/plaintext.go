@@ -15,7 +15,7 @@ var plaintext = analyzers.New(analyzers.Doc{
 	Summary:  "A secret is in the data as plain text",
 	Why: `Anyone who can read the repo, or any clone of it, has the secret, and git keeps it after it is removed. Change the
 secret, then encrypt it with eyaml or move it to a secret store.`,
-	Quiet: "Password hashes, paths, addresses, interpolations and obvious placeholders.",
+	Quiet: "Password hashes, names of keys and of algorithms, paths, addresses, interpolations and obvious placeholders.",
 	Bad: `
 -- data/common.yaml --
 db::password: correct-horse-battery`,
@@ -26,7 +26,7 @@ db::password: ENC[PKCS7,MIIBeQYJKoZIhvcNAQcDoIIBajCCAWYCAQAx]`,
 	c := shared.Of(pass)
 	for _, e := range c.entries() {
 		e.scalars(func(n *datafile.Node, name string) {
-			isNamed := value.HasSecret(n.Value) && value.SecretName(name) && !switchName().MatchString(name) && !notSecret().MatchString(n.Text)
+			isNamed := value.HasSecret(n.Value) && value.SecretName(name) && !switchName().MatchString(name) && !isHarmless(name, n.Text)
 			if isComputed(n) || !isNamed && !strings.Contains(n.Text, "PRIVATE KEY-----") {
 				return
 			}
@@ -39,4 +39,11 @@ db::password: ENC[PKCS7,MIIBeQYJKoZIhvcNAQcDoIIBajCCAWYCAQAx]`,
 }, shared)
 
 // notSecret matches crypt hashes and locked accounts, paths, addresses, references and placeholders.
-var notSecret = lazyPattern(`(?i)^(\$\w+\$|\{\w+\}|[!*]|/|\w+://[^@]*$|\$\{|<.*>$|x+$|\s*$)|^(change_?-?me|dummy|fake|example|placeholder|redacted|todo|not-?_?set)`)
+var notSecret = lazyPattern(`(?i)^(\$\w+\$|\{\w+\}|[!*]|/|[\w./-]+/[\w.-]+\.[a-z]{2,4}$|\w+://[^@]*$|\$\{|<.*>$|x+$|\s*$)|^(change_?-?(me|it)|dummy|fake|example|placeholder|redacted|todo|not-?_?set)`)
+
+// namesOther matches a name and a value, as "name=value", that choose a key or an algorithm rather than give a secret.
+var namesOther = lazyPattern(`key=[a-z\d]{2,12}(_[a-z]{2,12})+$|=(?i:s?sha|s?md5|b?crypt|argon2|scram-sha)[\d-]*$`)
+
+func isHarmless(name, text string) bool {
+	return notSecret().MatchString(text) || namesOther().MatchString(name+"="+text)
+}

@@ -42,6 +42,7 @@ app::port: 8080`,
 			pass.Report(finding)
 		}
 	}
+	c.reportAttributes(pass, compiler.TypeMismatch, "correct the value, or widen the type")
 	pass.EachNode(func(node *analyzers.Node) {
 		if node.Err != nil && node.Err.Code == compiler.TypeMismatch {
 			c.reportSeenMismatch(pass, node, byKey[node.Err.Name])
@@ -144,7 +145,7 @@ func (c *corpus) mismatch(e entry) (finding analyzers.Finding, ok bool) {
 	if p == nil || e.Value.Value == value.Undef && p.Default != nil || e.file.Level != nil && e.file.Level.Parser() == nil {
 		return finding, false
 	}
-	t, v := c.typeOf(p.Type), asWritten(e)
+	t, v := c.TypeOf(p.Type), asWritten(e)
 	finding = analyzers.Finding{At: e.at(), Key: e.key, Explains: mismatches(e), Remedy: "correct the value, or widen the type"}
 	switch {
 	case t == nil:

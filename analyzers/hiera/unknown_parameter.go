@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
+	"puppet-impact/internal/compiler"
 	"puppet-impact/internal/phrase"
 	"puppet-impact/internal/syntax"
 	"puppet-impact/internal/trace"
@@ -16,7 +17,8 @@ var unknownParameter = analyzers.New(analyzers.Doc{
 	Severity: rules.Warning,
 	Summary:  "A key looks like a class parameter, but there is no such parameter",
 	Why: `Hiera never complains about a key, so a misspelt name, a missing colon or a parameter that was renamed leaves the
-class at its default. Defined types take nothing from Hiera, and a module's data can set only that module's keys.`,
+class at its default. Defined types take nothing from Hiera, and a module's data can set only that module's keys.
+A wrong attribute in a hash that resources are made from is reported where a node is seen to fail on it.`,
 	Quiet: "A key that any code or data could look up by name, one that holds a YAML anchor, and one whose module is not installed.",
 	Bad: `
 -- modules/app/manifests/init.pp --
@@ -38,6 +40,7 @@ app::port: 8080`,
 		}
 	}
 	reportUnless(pass, findings)
+	c.reportAttributes(pass, compiler.UnknownParameter, "correct the name, or remove the key")
 }, shared)
 
 // isForeign reports whether the entry is in a module's data without being one of its keys.
@@ -50,7 +53,7 @@ func (c *corpus) unknownParameter(e entry) (finding analyzers.Finding, ok bool) 
 		finding.Remedy = "move it to the environment's data"
 		return finding, true
 	}
-	if !strings.Contains(e.key, ":") || strings.Contains(e.key, ".") || c.parameter(e.key) != nil || e.hasAnchor() || c.isAskedFor(e.key) {
+	if !strings.Contains(e.key, ":") && !c.nestsParameters(e) || strings.Contains(e.key, ".") || c.parameter(e.key) != nil || e.hasAnchor() || c.isAskedFor(e.key) && !c.nestsParameters(e) {
 		return finding, false
 	}
 	owner, name := c.owner(e.key)
@@ -58,6 +61,8 @@ func (c *corpus) unknownParameter(e entry) (finding analyzers.Finding, ok bool) 
 	switch {
 	case likely == "" && c.mayBeComputed(e.key):
 		return finding, false
+	case c.nestsParameters(e):
+		finding.Message, likely = "class "+e.key+" takes no parameters from a hash under its name", e.key+"::"+e.Value.Pairs[0].Key.Text
 	case owner == nil && likely != "":
 		finding.Message = e.key + " names no class parameter"
 	case owner == nil || owner.Node == nil:
@@ -76,6 +81,12 @@ func (c *corpus) unknownParameter(e entry) (finding analyzers.Finding, ok bool) 
 		finding.Remedy = "did you mean " + likely + "?"
 	}
 	return finding, true
+}
+
+// nestsParameters reports whether an entry has the name of a class, holds its parameters, and is not looked up.
+func (c *corpus) nestsParameters(e entry) bool {
+	return len(e.Value.Pairs) > 0 && c.parameter(e.key+"::"+e.Value.Pairs[0].Key.Text) != nil &&
+		len(c.lookups(e.key)) == 0 && !c.usage().dugInto[e.key] && len(c.usage().referrers[e.key]) == 0
 }
 
 func isClass(d *analyzers.Definition) bool {

@@ -2,6 +2,7 @@ package hiera
 
 import (
 	"maps"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -31,11 +32,11 @@ class profile::backup {}`,
 	}
 	findings := map[trace.Input][]analyzers.Finding{}
 	for _, source := range analyzers.Parsed(pass.Manifests()) {
-		if source.Module == nil || !c.isSiteModule(source) {
+		if source.Module == nil || c.isPublished(source.Module.Name) {
 			continue
 		}
 		for _, definition := range source.Definitions {
-			if class, ok := definition.(*syntax.Class); ok && !holdsNamespace(class) && !c.usage().mayDeclare(class.Name) {
+			if class, ok := definition.(*syntax.Class); ok && !isRole(class.Name) && !holdsNamespace(class) && !c.usage().mayDeclare(class.Name) {
 				findings[trace.Input{Kind: trace.Class, Name: class.Name}] = []analyzers.Finding{{
 					At: source.At(class.NameSpan), Key: class.Name, Remedy: "remove it, unless an ENC assigns it",
 					Message: "nothing declares class " + class.Name + ", so it reaches no node",
@@ -65,7 +66,9 @@ func holdsNamespace(class *syntax.Class) bool {
 	return !strings.Contains(class.Name, "::") && len(class.Body.Statements) == 0
 }
 
-func (c *corpus) isSiteModule(source *analyzers.Source) bool {
-	name := source.Module.Name
-	return strings.Contains(name, "profile") || !strings.Contains(name, "role") && !c.Env.Tree.IsFile(nil, source.Module.File("metadata.json"))
+// isRole knows role::web as well as site::roles::web.
+func isRole(class string) bool {
+	return slices.ContainsFunc(strings.Split(class, "::"), func(segment string) bool {
+		return strings.Contains(segment, "role") && !strings.Contains(segment, "profile")
+	})
 }

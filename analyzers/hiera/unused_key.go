@@ -13,7 +13,8 @@ var unusedKey = analyzers.New(analyzers.Doc{
 	Severity: rules.Note,
 	Summary:  "Nothing looks up a key",
 	Why:      "The key is no class parameter, and no code or data names it, so editing it changes nothing. Remove it, unless another tool reads it.",
-	Quiet:    "A key that an interpolated name could match, one that holds a YAML anchor, one whose module is not installed, and repos of data alone.",
+	Quiet: "A key that an interpolated name could match, one that holds a YAML anchor, one whose module is not installed, " +
+		"one without a module in a file that a backend function reads, and repos of data alone.",
 	Bad: `
 node default {}
 -- data/common.yaml --
@@ -38,6 +39,10 @@ backup_host: backup.example.com`,
 
 func (c *corpus) isUnused(e entry) bool {
 	if owner, _ := c.owner(e.key); owner != nil || e.hasAnchor() || c.isAskedFor(e.key) || c.mayBeComputed(e.key) {
+		return false
+	}
+	// A backend function may take the keys at the top of its file for anything, such as groups of nodes.
+	if level := e.file.Level; level != nil && level.Parser() == nil && moduleOf(e.key) == "" {
 		return false
 	}
 	if module := moduleOf(e.key); module != "" && c.Env.Lacks(nil, module) {

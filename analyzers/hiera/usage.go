@@ -34,8 +34,6 @@ type usage struct {
 	computesKey bool
 	// spellsBooleans says that some code turns Booleans into words.
 	spellsBooleans bool
-	// incomplete says that a manifest does not parse.
-	incomplete bool
 }
 
 // pattern is a text with interpolation, split at its holes.
@@ -80,7 +78,7 @@ func (c *corpus) ownUsage() *usage {
 		}
 	}
 	for _, source := range c.AllManifests() {
-		u.addSource(source)
+		u.addSource(c.Repo, source)
 	}
 	for _, f := range c.all() {
 		u.addData(f)
@@ -108,7 +106,7 @@ func (c *corpus) module(name string) *moduleFacts {
 			u := newUsage()
 			for _, file := range c.moduleFiles(name, "manifests", "functions", "templates", "lib/puppet/functions", "lib/puppet/parser") {
 				if path.Ext(file) == ".pp" {
-					u.addSource(c.Source(file))
+					u.addSource(c.Repo, c.Source(file))
 				} else if isCode(file) {
 					u.addText(c.Text(file))
 				}
@@ -167,7 +165,7 @@ func (c *corpus) usages(key string) []*usage {
 
 // isAskedFor reports whether some code or data could look up a top-level key by name.
 func (c *corpus) isAskedFor(key string) bool {
-	return slices.ContainsFunc(c.usages(key), func(u *usage) bool { return u.incomplete || u.keys[key] })
+	return slices.ContainsFunc(c.usages(key), func(u *usage) bool { return u.keys[key] })
 }
 
 // mayBeComputed reports whether a lookup with interpolation in its name could ask for a top-level key.
@@ -185,7 +183,7 @@ func (c *corpus) lookups(key string) (calls []lookupCall) {
 }
 
 func (u *usage) mayDeclare(class string) bool {
-	return u.incomplete || u.words[class] || slices.ContainsFunc(u.patterns, func(p pattern) bool {
+	return u.words[class] || slices.ContainsFunc(u.patterns, func(p pattern) bool {
 		return !p.isKey && strings.Contains(strings.Join(p.parts, ""), "::") && p.matches(class)
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"puppet-impact/analyzers"
+	"puppet-impact/analyzers/undef/flow"
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/datafile"
 	"puppet-impact/internal/syntax"
@@ -182,10 +183,12 @@ func lazyPattern(pattern string) func() *regexp.Regexp {
 }
 
 var (
-	modeName    = lazyPattern(`(?i)(mode|mask|perms?|permissions?)$`)
-	versionName = lazyPattern(`(?i)version|release|(ensure|tag|ref|revision|branch|_ver)$`)
-	keyIDName   = lazyPattern(`(?i)(key|key_?id|fingerprint)$`)
-	switchName  = lazyPattern(`(^|[_:])(manage|enabled?|disabled?|use|is|has|purge|force|recurse|managehome|system|hasstatus|hasrestart|refreshonly)(_|$)`)
+	modeName     = lazyPattern(`(?i)(mode|mask|perms?|permissions?)$`)
+	versionName  = lazyPattern(`(?i)version|release|(ensure|tag|ref|revision|branch|_ver)$`)
+	packagesName = lazyPattern(`(?i)(versions|packages|pkgs|gems|plugins)$`)
+	keyIDName    = lazyPattern(`(?i)(key|key_?id|fingerprint)$`)
+	nameEnd      = lazyPattern(`[a-z/-]$`)
+	switchName   = lazyPattern(`(^|[_:])(manage|enabled?|disabled?|use|is|has|purge|force|recurse|managehome|system|hasstatus|hasrestart|refreshonly)(_|$)`)
 )
 
 // isUnmeant weighs the evidence on whether the author wanted the text.
@@ -196,7 +199,7 @@ func (c *corpus) isUnmeant(e entry, n *datafile.Node, name string, t trap) bool 
 			return unmeant
 		}
 	}
-	isText := n == e.Value && slices.ContainsFunc(receivers, receiver.isText)
+	isText := n == e.Value && slices.ContainsFunc(receivers, c.isText)
 	hasTextDefault := n == e.Value && slices.ContainsFunc(receivers, func(r receiver) bool { return isString(r.fallback) })
 	switch t {
 	case octal:
@@ -205,7 +208,7 @@ func (c *corpus) isUnmeant(e entry, n *datafile.Node, name string, t trap) bool 
 	case hexadecimal:
 		return hasTextDefault || keyIDName().MatchString(name)
 	case lostZero:
-		return hasTextDefault || versionName().MatchString(name)
+		return hasTextDefault || versionName().MatchString(name) || packagesName().MatchString(e.key) || isText && isJoinedToName(receivers)
 	case booleanWord:
 		if n == e.Value {
 			return isText
@@ -217,7 +220,7 @@ func (c *corpus) isUnmeant(e entry, n *datafile.Node, name string, t trap) bool 
 
 // judgeByType decides where the receiver's type takes only one of the value and its text.
 func (c *corpus) judgeByType(e entry, n *datafile.Node, r receiver) (unmeant, decided bool) {
-	t := c.typeOf(r.valueType)
+	t := c.TypeOf(r.valueType)
 	if t == nil {
 		_, isBool := r.fallback.(*syntax.Bool)
 		return false, n == e.Value && isBool
@@ -249,7 +252,7 @@ func isString(e syntax.Expr) bool {
 }
 
 // isText reports whether the receiver treats its value as text, and never as a condition.
-func (r receiver) isText() bool {
+func (c *corpus) isText(r receiver) bool {
 	if r.inText || isString(r.fallback) {
 		return true
 	}
@@ -262,7 +265,46 @@ func (r receiver) isText() bool {
 			tested = true
 		}
 	})
-	return interpolated && !tested
+	printed, otherwise := c.usesInTemplates(r)
+	return (interpolated || printed) && !tested && !otherwise
+}
+
+// usesInTemplates reports whether the ERB templates that a receiver renders print its variable, and whether they do anything else with it.
+func (c *corpus) usesInTemplates(r receiver) (printed, otherwise bool) {
+	if r.variable == "" {
+		return false, false
+	}
+	syntax.Inspect(r.scope, func(n syntax.Node) bool {
+		call, ok := n.(*syntax.Call)
+		if !ok || call.Name != "template" || len(call.Args) == 0 {
+			return true
+		}
+		name, _ := analyzers.Literal(call.Args[0])
+		if file, err := c.Env.FindTemplate(nil, name); err == nil && c.RubySource(file).File != nil {
+			for _, read := range flow.Reads(c.RubySource(file).File) {
+				if read.Name == r.variable {
+					printed, otherwise = printed || read.Printed, otherwise || !read.Printed
+				}
+			}
+		}
+		return true
+	})
+	return printed, otherwise
+}
+
+// isJoinedToName reports whether a number is put right after a word or a dash, as a version is in python3.10.
+func isJoinedToName(receivers []receiver) (found bool) {
+	for _, r := range receivers {
+		r.uses(func(parent syntax.Node) {
+			text, ok := parent.(*syntax.Interpolation)
+			for i := 1; ok && i < len(text.Parts); i++ {
+				before, _ := analyzers.Literal(text.Parts[i-1])
+				v, isVariable := text.Parts[i].(*syntax.Variable)
+				found = found || isVariable && v.Name == r.variable && nameEnd().MatchString(before)
+			}
+		})
+	}
+	return found
 }
 
 // uses visits the parent of each use of the receiver's variable.

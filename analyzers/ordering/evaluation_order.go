@@ -97,11 +97,11 @@ func suppliesItself(around []syntax.Node) bool {
 	})
 }
 
-// earlyRead explains an unknown variable that its class always sets, and so cannot have been evaluated.
+// earlyRead explains an unknown variable that its class has yet to set.
 func earlyRead(pass *analyzers.Pass, fault *compiler.Error) (message, remedy string) {
 	name := strings.TrimPrefix(strings.TrimPrefix(fault.Name, "$"), "::")
 	split := strings.LastIndex(name, "::")
-	if split < 0 || !alwaysSets(pass, name[:split], name[split+2:]) {
+	if split < 0 || !sets(pass, name[:split], name[split+2:], fault.Unevaluated) {
 		return "", ""
 	}
 	class := name[:split]
@@ -112,7 +112,8 @@ func earlyRead(pass *analyzers.Pass, fault *compiler.Error) (message, remedy str
 	return fmt.Sprintf("$%s is read before the class %s has set it", name, class), remedy
 }
 
-func alwaysSets(pass *analyzers.Pass, className, variable string) bool {
+// sets reports whether a class always sets a variable or, with inBranch, on any path.
+func sets(pass *analyzers.Pass, className, variable string, inBranch bool) bool {
 	for seen := map[string]bool{"": true}; !seen[className]; {
 		seen[className] = true
 		definition := pass.ClassOrDefine(className)
@@ -123,7 +124,9 @@ func alwaysSets(pass *analyzers.Pass, className, variable string) bool {
 		if !ok {
 			break
 		}
-		if definition.Param(variable) != nil || slices.ContainsFunc(class.Body.Statements, func(s syntax.Expr) bool { return assigns(s, variable) }) {
+		isAssignment := func(n syntax.Node) bool { return assigns(n, variable) }
+		if definition.Param(variable) != nil || inBranch && holds(class.Body, isAssignment) ||
+			slices.ContainsFunc(class.Body.Statements, func(s syntax.Expr) bool { return isAssignment(s) }) {
 			return true
 		}
 		className = class.Parent
@@ -131,7 +134,7 @@ func alwaysSets(pass *analyzers.Pass, className, variable string) bool {
 	return false
 }
 
-func assigns(statement syntax.Expr, name string) bool {
+func assigns(statement syntax.Node, name string) bool {
 	if assignment, ok := statement.(*syntax.Assignment); ok {
 		target, ok := assignment.Target.(*syntax.Variable)
 		return ok && target.Name == name

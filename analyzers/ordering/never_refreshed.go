@@ -84,7 +84,11 @@ func (e *idleExecs) note(node *analyzers.Node, r *catalog.Resource, idle bool) {
 func (e *idleExecs) report(pass *analyzers.Pass) {
 	mentions := sync.OnceValue(func() mentions { return mentionsIn(pass.AllManifests()) })
 	for pos, exec := range e.byPlace {
-		if exec.refreshed || slices.ContainsFunc(exec.names, func(name string) bool { return mentions().mayNotify(name, pos.File) }) {
+		if exec.refreshed {
+			continue
+		}
+		names := append(exec.names, mentions().computed[catalog.Pos{File: pos.File, Line: pos.Line}])
+		if slices.ContainsFunc(names, func(name string) bool { return mentions().mayNotify(name, pos.File) }) {
 			continue
 		}
 		pass.Report(analyzers.Finding{
@@ -97,7 +101,11 @@ func (e *idleExecs) report(pass *analyzers.Pass) {
 
 // mentions holds, for each reference that manifests spell out, the files that declare it and those that
 // may notify it, whether or not a node gets there.
-type mentions struct{ declared, notified map[string][]string }
+type mentions struct {
+	declared, notified map[string][]string
+	// computed has, by file and line, the references of titles that are not literal, as they are written.
+	computed map[catalog.Pos]string
+}
 
 // mayNotify heeds only the manifests near a declaration if others declare the same title too.
 func (m mentions) mayNotify(ref, declaredIn string) bool {
@@ -107,53 +115,62 @@ func (m mentions) mayNotify(ref, declaredIn string) bool {
 	})
 }
 
-// mentionsIn takes a reference to be notified unless it stands in a place that only orders.
 func mentionsIn(sources []*analyzers.Source) mentions {
-	m, file := mentions{map[string][]string{}, map[string][]string{}}, ""
-	note := func(files map[string][]string, typeName string, title syntax.Expr) {
-		if typeName, title, ok := catalog.SplitRef(typeName + "[" + literal(title) + "]"); ok {
-			ref := typeName + "[" + title + "]"
-			files[ref] = slices.Compact(append(files[ref], file))
-		}
-	}
-	var visit func(n syntax.Node, mayNotify bool)
-	visit = func(n syntax.Node, mayNotify bool) {
-		switch n := n.(type) {
-		case *syntax.Relationship:
-			visit(n.Left, n.Op == syntax.OpSubscribe)
-			visit(n.Right, n.Op == syntax.OpNotify)
-			if declaration, ok := n.Right.(*syntax.Resource); ok && n.Op == syntax.OpNotify && len(declaration.Bodies) > 0 {
-				note(m.notified, literal(declaration.Type), declaration.Bodies[0].Title)
-			}
-			return
-		case *syntax.Resource:
-			for _, body := range n.Bodies {
-				note(m.declared, literal(n.Type), body.Title)
-			}
-		case *syntax.Attribute:
-			mayNotify = n.Name != "require" && n.Name != "before" && n.Name != "subscribe"
-		case *syntax.Access:
-			if typeName, ok := n.X.(*syntax.TypeName); ok && mayNotify {
-				for _, key := range n.Keys {
-					note(m.notified, typeName.Value, key)
-				}
-			}
-		}
-		syntax.Children(n, func(child syntax.Node) { visit(child, mayNotify) })
-	}
+	m := mentions{map[string][]string{}, map[string][]string{}, map[catalog.Pos]string{}}
 	for _, source := range analyzers.Parsed(sources) {
-		file = source.Path
-		visit(source.Body, true)
+		m.visit(source, source.Body, true)
 	}
 	return m
 }
 
-func literal(e syntax.Expr) string {
-	switch e := e.(type) {
-	case *syntax.String:
-		return e.Value
-	case *syntax.Name:
-		return e.Value
+// visit takes a reference to be notified unless it stands in a place that only orders.
+func (m mentions) visit(source *analyzers.Source, n syntax.Node, mayNotify bool) {
+	switch n := n.(type) {
+	case *syntax.Relationship:
+		m.visit(source, n.Left, n.Op == syntax.OpSubscribe)
+		m.visit(source, n.Right, n.Op == syntax.OpNotify)
+		if declaration, ok := n.Right.(*syntax.Resource); ok && n.Op == syntax.OpNotify && len(declaration.Bodies) > 0 {
+			note(m.notified, source, literal(declaration.Type), declaration.Bodies[0].Title)
+		}
+		return
+	case *syntax.Resource:
+		for _, body := range n.Bodies {
+			if ref := note(m.declared, source, literal(n.Type), body.Title); literal(body.Title) == "" {
+				m.computed[catalog.Pos{File: source.Path, Line: source.Line(body.Title.Range().Start)}] = ref
+			}
+		}
+	case *syntax.Attribute:
+		mayNotify = n.Name != "require" && n.Name != "before" && n.Name != "subscribe"
+	case *syntax.Collector:
+		if query, ok := n.Query.(*syntax.Binary); ok && mayNotify && query.Op == syntax.OpEqual && literal(query.Left) == "title" {
+			note(m.notified, source, n.Type.Value, query.Right)
+		}
+	case *syntax.Access:
+		if typeName, ok := n.X.(*syntax.TypeName); ok && mayNotify {
+			for _, key := range n.Keys {
+				note(m.notified, source, typeName.Value, key)
+			}
+		}
 	}
-	return ""
+	syntax.Children(n, func(child syntax.Node) { m.visit(source, child, mayNotify) })
+}
+
+// note adds a source to the files of a reference, which it returns. A title that is not literal counts as it is written, within one file.
+func note(files map[string][]string, source *analyzers.Source, typeName string, title syntax.Expr) string {
+	text, isLiteral := analyzers.Literal(title)
+	if !isLiteral {
+		text = source.Path + " " + source.Source(title)
+	}
+	typeName, text, ok := catalog.SplitRef(typeName + "[" + text + "]")
+	if !ok {
+		return ""
+	}
+	ref := typeName + "[" + text + "]"
+	files[ref] = slices.Compact(append(files[ref], source.Path))
+	return ref
+}
+
+func literal(e syntax.Expr) string {
+	text, _ := analyzers.Literal(e)
+	return text
 }

@@ -2,7 +2,9 @@ package ordering
 
 import (
 	"cmp"
+	"path"
 	"slices"
+	"strings"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/catalog/graph"
@@ -19,7 +21,7 @@ not enough to require the source: the package has to wait for the update of the 
 
 A package belongs to a repository if the repository's name or address mentions it, or if a class declares just
 the two of them.`,
-	Quiet: "A package that is ordered before the repository is taken to be needed for adding it, unless both have one name.",
+	Quiet: "A package that is ordered before the repository is taken to be needed for adding it, unless the repository is named for it.",
 	Bad: `
 package { 'grafana': }
 yumrepo { 'grafana': baseurl => 'https://rpm.example.com/grafana' }`,
@@ -30,7 +32,7 @@ yumrepo { 'grafana': baseurl => 'https://rpm.example.com/grafana' }`,
 	eachTie(pass, ties.RepoPackage, func(node *analyzers.Node, g *graph.Graph, tie ties.Tie) {
 		repo := cmp.Or(declaration(pass, g.Resource(tie.Repo)), g.Resource(tie.Repo))
 		finding, ok := unordered(pass, node, tie, "it may be installed before "+repo.ShownRef()+" is in use")
-		isPrerequisite := g.Precedes(tie.Then, tie.Repo) && g.Resource(tie.Then).Title != repo.Title
+		isPrerequisite := g.Precedes(tie.Then, tie.Repo) && !strings.HasPrefix(path.Base(repo.Title), g.Resource(tie.Then).Title)
 		if !ok || isPrerequisite || followsAnotherRepo(node, tie.Then) {
 			return
 		}

@@ -19,7 +19,8 @@ var uncontainedClass = analyzers.New(analyzers.Doc{
 ordered against it, or refreshes it, passes them by. Use contain.
 
 The rule reports an included class that is a part of its includer: one below it by name, or one that nothing else
-includes, if it is of the same module or the includer has no resources of its own.`,
+includes, if it is of the same module, if the includer is named for it or has no resources of its own, or if it is
+given parameters and runs a service.`,
 	Quiet: `A class that others include too is taken for a shared dependency. A class without resources, and one
 that anchors or other relationships put in order anyway, are left alone.`,
 	Bad: `
@@ -79,7 +80,14 @@ func isPart(g *graph.Graph, inclusion catalog.Inclusion) bool {
 		return false
 	}
 	module, _, _ := strings.Cut(by.Title, "::")
-	return strings.HasPrefix(class.Title, module+"::") || len(g.Contents(g.VertexOf(by))) == 0
+	return strings.HasPrefix(class.Title, module+"::") || len(g.Contents(g.VertexOf(by))) == 0 || isWrapped(g, inclusion)
+}
+
+// isWrapped reports whether a class is named for the one that it includes, as profile::redis is, or runs a service with the parameters that it gives.
+func isWrapped(g *graph.Graph, inclusion catalog.Inclusion) bool {
+	module, _, _ := strings.Cut(inclusion.Class.Title, "::")
+	return strings.HasSuffix(inclusion.By.Title, "::"+module) || inclusion.How == "class" &&
+		slices.ContainsFunc(g.Contents(g.VertexOf(inclusion.Class)), func(v graph.Vertex) bool { return g.Resource(v).Type == "Service" })
 }
 
 func reportEscape(pass *analyzers.Pass, node *analyzers.Node, inclusion catalog.Inclusion, edges []graph.Edge) {
@@ -101,7 +109,8 @@ func reportEscape(pass *analyzers.Pass, node *analyzers.Node, inclusion catalog.
 		}
 		others := resourcesOf(g, other)
 		isOrdered := slices.ContainsFunc(others, isLater) || slices.ContainsFunc(others, isEarlier)
-		if len(others) == 0 || isOrdered || isPrerequisite && !isBefore {
+		isPassedBy := !isOrdered && (!isPrerequisite || isBefore) || edge.Refresh && !isBefore && losesRefresh(g, by, others, escaping)
+		if len(others) == 0 || !isPassedBy {
 			continue
 		}
 		first, then := others, escaping
@@ -109,16 +118,27 @@ func reportEscape(pass *analyzers.Pass, node *analyzers.Node, inclusion catalog.
 			first, then = escaping, others
 		}
 		byTurn := func(a, b graph.Vertex) int { return g.Turn(a) - g.Turn(b) }
-		name := analyzers.Canonical(inclusion.Class.Title)
+		name, effect := analyzers.Canonical(inclusion.Class.Title), standing(g, slices.MaxFunc(first, byTurn), slices.MinFunc(then, byTurn))
+		if isOrdered {
+			effect = "its service is not refreshed"
+		}
 		pass.Report(analyzers.Finding{
 			At: pass.At(inclusion.Pos), Key: name, Node: node,
 			Message: fmt.Sprintf("%s, but that misses %s, which %s does not contain; %s", g.Explain(edge), inclusion.Class.ShownRef(),
-				inclusion.By.ShownRef(), standing(g, slices.MaxFunc(first, byTurn), slices.MinFunc(then, byTurn))),
+				inclusion.By.ShownRef(), effect),
 			Remedy:  "write contain " + name,
 			Related: related(pass, g.Pos(edge), g.Explain(edge)), Ordering: drawEscape(g, edge, inclusion, isBefore),
 		})
 		return
 	}
+}
+
+// losesRefresh reports whether a refresh of a class reaches no service, though a class that it includes has one.
+func losesRefresh(g *graph.Graph, class graph.Vertex, senders, escaping []graph.Vertex) bool {
+	isService := func(v graph.Vertex) bool { return g.Resource(v).Type == "Service" }
+	isExec := func(v graph.Vertex) bool { return g.Resource(v).Type == "Exec" }
+	return slices.ContainsFunc(escaping, isService) && !slices.ContainsFunc(g.Contents(class), isExec) &&
+		!slices.ContainsFunc(senders, func(v graph.Vertex) bool { return slices.ContainsFunc(g.Refreshed(v), isService) })
 }
 
 // resourcesOf returns what a resource holds or, for a class that holds nothing, what the classes that it

@@ -7,6 +7,7 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/phrase"
+	"puppet-impact/internal/puppetfile"
 	"puppet-impact/rules"
 )
 
@@ -36,7 +37,7 @@ class ntp {}`,
 		if hasMetadata(pass, module) {
 			continue // syntax/metadata says why it does not count
 		}
-		if !s.listed || pass.Env.Lacks(nil, module) {
+		if !s.listed || pass.Env.Lacks(nil, module) || isInPuppetfile(pass, module) {
 			unchecked = append(unchecked, module)
 			continue
 		}
@@ -59,4 +60,10 @@ class ntp {}`,
 
 func hasMetadata(pass *analyzers.Pass, module string) bool {
 	return slices.ContainsFunc(pass.Env.ModulePath(nil), func(dir string) bool { return pass.Env.Tree.IsFile(nil, path.Join(dir, module, "metadata.json")) })
+}
+
+// isInPuppetfile holds also for a module that is installed off the module path, which a flag of the server's may add.
+func isInPuppetfile(pass *analyzers.Pass, name string) bool {
+	file, _ := puppetfile.Parser.Load(pass.Env.Tree, nil, pass.Env.PuppetfilePath()) // syntax/puppetfile reports a fault
+	return file != nil && slices.ContainsFunc(file.Modules, func(m *puppetfile.Module) bool { return m.Name == name })
 }

@@ -3,6 +3,7 @@ package undef
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
@@ -18,7 +19,7 @@ var defaultMismatch = analyzers.New(analyzers.Doc{
 	Why: `The compile fails wherever the default is used, with a message about the type rather than the missing value.
 If the parameter is optional, make its type Optional. If it is required, drop the default. The finding is an error where
 a node is seen to fail.`,
-	Quiet: "A parameter that data or every caller supplies, unless a node is seen to go without.",
+	Quiet: "A parameter that data or every caller supplies, unless a node is seen to go without. A text that only a pattern refuses.",
 	Bad:   `class app (String $token = undef) {}`,
 	Good:  `class app (Optional[String] $token = undef) {}`,
 }, func(pass *analyzers.Pass) {
@@ -30,7 +31,17 @@ a node is seen to fail.`,
 			}
 		}
 	}
-}, flows, supply)
+	for _, use := range flows.Of(pass).of(flow.Defaulted) {
+		if s := supply.Of(pass); !s.alwaysPassed(use.Owner, use.Name) && len(s.filesSetting(use.Owner+"::"+use.Name)) == 0 {
+			how, related := source(use.Origin)
+			reportUndef(pass, use, analyzers.Finding{
+				Message: "the default of $" + use.Name + " is undef" + how + ", which its type refuses, so the compile fails unless it is given a value",
+				Remedy:  "make the type Optional, or give the default a value", Related: related,
+				Explains: analyzers.Explanation{Code: compiler.TypeMismatch, Name: use.Owner + "::" + use.Name},
+			})
+		}
+	}
+}, flows, supply, TopScope)
 
 func checkDefaults(pass *analyzers.Pass, d *analyzers.Definition, params []*syntax.Param, owner string) {
 	s := d.Source
@@ -41,7 +52,7 @@ func checkDefaults(pass *analyzers.Pass, d *analyzers.Definition, params []*synt
 			continue
 		}
 		kind, what := kindOfLiteral(defaults[0])
-		if kind == 0 || admits(flow.ShapeOf(pass.Repo, param.Type), kind, defaults[0]) {
+		if kind == 0 || admits(pass, param.Type, kind, defaults[0]) {
 			continue
 		}
 		finding := analyzers.Finding{
@@ -58,7 +69,7 @@ func checkDefaults(pass *analyzers.Pass, d *analyzers.Definition, params []*synt
 				s.Replace(syntax.Span{Start: param.NameSpan.End, End: param.End}, "", "Make it required", false)...)
 		}
 		origin := &flow.Origin{Kind: flow.Parameter, Name: param.Name, Owner: owner, IsClass: isClass}
-		reportUndef(pass, flow.Use{At: s.At(param), Name: param.Name, Source: s, Owner: owner, Origin: origin, Always: true}, finding)
+		reportUndef(pass, flow.Use{Kind: flow.Defaulted, At: s.At(param), Name: param.Name, Source: s, Owner: owner, Origin: origin, Always: true}, finding)
 	}
 }
 
@@ -82,8 +93,19 @@ func kindOfLiteral(e syntax.Expr) (flow.Kinds, string) {
 	return 0, ""
 }
 
-func admits(shape flow.Shape, kind flow.Kinds, literal syntax.Expr) bool {
-	text, isConstant := analyzers.Literal(literal)
-	return shape.Kinds&kind != 0 || kind == flow.Boolean && len(shape.Switches) > 0 ||
-		kind == flow.String && len(shape.Words) > 0 && (!isConstant || slices.Contains(shape.Words, text))
+func admits(pass *analyzers.Pass, t syntax.Expr, kind flow.Kinds, literal syntax.Expr) bool {
+	shape := flow.ShapeOf(pass.Repo, t)
+	text, isText := analyzers.Literal(literal)
+	if shape.Kinds&kind == 0 {
+		return kind == flow.Boolean && len(shape.Switches) > 0 || kind == flow.String && len(shape.Words) > 0 && (!isText || slices.Contains(shape.Words, text))
+	}
+	// Matching every text against its patterns would cost more than all the rest.
+	if name, isBare := t.(*syntax.TypeName); isBare && !strings.Contains(name.Value, "::") || text != "" {
+		return true
+	}
+	if v := analyzers.Constant(literal); v != nil {
+		exact := pass.TypeOf(t)
+		return exact == nil || exact.Accepts(v)
+	}
+	return true
 }

@@ -41,7 +41,9 @@ class app (Optional[String[1]] $proxy = undef) {
 		})
 	}
 	reportEmptyData(pass)
-}, flows, supply)
+	reportEmptyArguments(pass)
+	reportEmptyAttributes(pass)
+}, flows, supply, TopScope)
 
 // reportEmptyData finds the class parameters that data sets to the empty string as if that switched them off.
 func reportEmptyData(pass *analyzers.Pass) {
@@ -50,17 +52,60 @@ func reportEmptyData(pass *analyzers.Pass) {
 		if i < 0 {
 			continue
 		}
-		class, param := classOf(pass, key)
-		if param == nil || !pass.InScope(class.Source.Path) {
-			continue
-		}
-		if byDefault, ok := param.Default.(*syntax.String); ok && byDefault.Value == "" {
-			continue // the flow analysis reports it
-		}
-		if tested := flow.TakenForSet(class.Node, param.Name); tested != nil {
-			reportEmpty(pass, class.Source.At(tested), "$"+param.Name, rules.Location{File: data[i].file, Line: data[i].line, Column: 1})
+		if class, param := classOf(pass, key); param != nil && pass.InScope(class.Source.Path) {
+			reportGivenEmpty(pass, class, param.Name, rules.Location{File: data[i].file, Line: data[i].line, Column: 1})
 		}
 	}
+}
+
+// reportEmptyArguments finds the parameters of EPP templates that are handed a parameter whose default is the empty string.
+func reportEmptyArguments(pass *analyzers.Pass) {
+	for file, calls := range flows.Of(pass).renderings {
+		for _, call := range calls {
+			for _, argument := range call.Arguments {
+				param := handedOn(pass.ClassOrDefine(call.Owner), argument.Value, isEmptyString)
+				if template := pass.Source(file); param != nil && template.File != nil {
+					if tested := flow.TakenForSet(template.Body, argument.Name); tested != nil {
+						reportEmpty(pass, template.At(tested), "$"+argument.Name, call.Source.At(param))
+					}
+				}
+			}
+		}
+	}
+}
+
+// reportEmptyAttributes finds the parameters of the repo's classes and defines that a declaration sets to the empty string.
+func reportEmptyAttributes(pass *analyzers.Pass) {
+	for _, s := range analyzers.Parsed(pass.Manifests()) {
+		if !strings.Contains(s.Text, "=> ''") {
+			continue
+		}
+		s.Inspect(func(n syntax.Node) bool {
+			for _, d := range declaredBy(n) {
+				for _, attribute := range d.Attributes {
+					if isEmptyString(attribute.Value) {
+						reportGivenEmpty(pass, pass.ClassOrDefine(d.Name), attribute.Name, s.At(attribute))
+					}
+				}
+			}
+			return true
+		})
+	}
+}
+
+func reportGivenEmpty(pass *analyzers.Pass, d *analyzers.Definition, name string, given rules.Location) {
+	// The flow analysis reports a default that is empty.
+	if d == nil || d.Param(name) == nil || isEmptyString(d.Param(name).Default) {
+		return
+	}
+	if tested := flow.TakenForSet(d.Node, name); tested != nil {
+		reportEmpty(pass, d.Source.At(tested), "$"+name, given)
+	}
+}
+
+func isEmptyString(e syntax.Expr) bool {
+	text, ok := e.(*syntax.String)
+	return ok && text.Value == ""
 }
 
 func reportEmpty(pass *analyzers.Pass, at rules.Location, variable string, origin rules.Location) {

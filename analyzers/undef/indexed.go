@@ -39,4 +39,4 @@ class app (Optional[Hash] $tls = undef) {
 			Message: "an undef value is indexed here, so the compile fails", Remedy: "guard the use, or read it with dig()",
 		})
 	})
-}, flows, supply)
+}, flows, supply, TopScope)

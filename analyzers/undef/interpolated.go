@@ -16,7 +16,7 @@ var interpolated = analyzers.New(analyzers.Doc{
 	Why: `Undef interpolates as nothing, without a warning, so a path loses a component or a setting loses its value.
 Guard the use, give the value a default with pick(), or make the parameter required.`,
 	Quiet: `A value that data or every caller supplies, unless a node is seen to go without. A fact, unless
-it is a custom one that a node is seen to lack. Messages. Text that reads as
+a node is seen to lack it and it is a custom or a misspelt one. A secret that private data may supply. Messages. Text that reads as
 an optional piece: joined to a word, alone on a line of a template, or named like options, a prefix or a suffix.`,
 	Bad: `
 class app (Optional[String] $instance = undef) {
@@ -32,7 +32,7 @@ class app (Optional[String] $instance = undef) {
 	reported := map[rules.Location]bool{}
 	for _, use := range flows.Of(pass).of(flow.Interpolated) {
 		// A template that requires an Optional parameter has thought about its being undef.
-		intended := use.Origin.Required && use.Origin.Owner == ""
+		intended := use.Origin.Required && use.Origin.Owner == "" && !isHandedUndef(pass, use)
 		if intended || reported[use.Origin.At()] || !leavesHole(use, inTemplate(pass, use)) {
 			continue
 		}
@@ -43,7 +43,7 @@ class app (Optional[String] $instance = undef) {
 			Remedy:  "guard the use, or give the value a default", Related: related,
 		})
 	}
-}, flows, supply)
+}, flows, supply, TopScope)
 
 // pieceWords are the words of names whose values are optional pieces of a longer text.
 var pieceWords = strings.Fields(`
@@ -53,7 +53,7 @@ var pieceWords = strings.Fields(`
 // leavesHole reports whether the text around a value is wrong without it.
 func leavesHole(use flow.Use, inTemplate bool) bool {
 	name := use.Name[strings.LastIndex(use.Name, ":")+1:]
-	isFolder := strings.HasSuffix(use.Before, "/") && strings.HasPrefix(use.After, "/")
+	isFolder := strings.HasSuffix(use.Before, "/") && (strings.HasPrefix(use.After, "/") || strings.HasPrefix(use.After, "."))
 	if !isFolder && slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool { return slices.Contains(pieceWords, word) }) {
 		return false
 	}
@@ -68,7 +68,8 @@ func leavesHole(use flow.Use, inTemplate bool) bool {
 		return false
 	}
 	// Code that assigns undef to a variable and then interpolates it mostly means an optional argument.
-	return use.Origin.Kind != flow.Assigned || strings.ContainsAny(before[max(0, len(before)-1):], "/=:@.")
+	isSetting := (inTemplate && after == "" || strings.HasPrefix(use.After, "\n")) && len(strings.Fields(before)) == 1 && !strings.Contains(before, "/")
+	return use.Origin.Kind != flow.Assigned || isSetting || strings.ContainsAny(before[max(0, len(before)-1):], "/=:@.")
 }
 
 func isJoined(c byte) bool {

@@ -37,9 +37,15 @@ package { $editor: ensure => installed }`,
 			if shadows || supply.Of(pass).crossesGuard(use) {
 				continue
 			}
+			effect := consequence(pass)
+			if use.ERB != nil {
+				if effect = "the template gets nil"; !leavesHole(use, true) {
+					continue
+				}
+			}
 			pass.Report(analyzers.Finding{
 				At: use.At, Key: use.Name, Explains: analyzers.Explanation{Code: compiler.UnknownVariable},
-				Message: spelled(use) + " is not set on every path to here, and on the others " + consequence(pass),
+				Message: spelled(use) + " is not set on every path to here, and on the others " + effect,
 				Remedy:  "set it in every branch, or end the others with fail()",
 				Related: []rules.Step{{Location: use.Origin.At(), Message: "it is set here"}},
 			})

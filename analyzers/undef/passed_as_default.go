@@ -29,15 +29,13 @@ class { 'login': banner => false }`,
 	for _, s := range analyzers.Parsed(pass.Manifests()) {
 		var defaulted []*syntax.Attribute
 		s.Inspect(func(n syntax.Node) bool {
-			switch n := n.(type) {
-			case *syntax.ResourceDefaults:
-				defaulted = append(defaulted, n.Attributes...)
-			case *syntax.Resource:
-				for _, d := range analyzers.Declarations(n) {
-					for _, attribute := range d.Attributes {
-						if analyzers.AttributeNamed(defaulted, attribute.Name) == nil && analyzers.AttributeNamed(d.Defaults, attribute.Name) == nil {
-							checkPassed(pass, s, d, attribute)
-						}
+			if defaults, ok := n.(*syntax.ResourceDefaults); ok {
+				defaulted = append(defaulted, defaults.Attributes...)
+			}
+			for _, d := range declaredBy(n) {
+				for _, attribute := range d.Attributes {
+					if analyzers.AttributeNamed(defaulted, attribute.Name) == nil && analyzers.AttributeNamed(d.Defaults, attribute.Name) == nil {
+						checkPassed(pass, s, d, attribute)
 					}
 				}
 			}
@@ -45,6 +43,30 @@ class { 'login': banner => false }`,
 		})
 	}
 }, supply)
+
+// declaredBy returns what a resource expression or a call declares, with the attributes in hashes that are written out.
+func declaredBy(n syntax.Node) (list []analyzers.Declaration) {
+	switch n := n.(type) {
+	case *syntax.Resource:
+		list = analyzers.Declarations(n)
+		for i, d := range list {
+			if splat := analyzers.AttributeNamed(d.Attributes, "*"); splat != nil {
+				list[i].Attributes = slices.Concat(d.Attributes, analyzers.AttributesIn(splat.Value))
+			}
+		}
+	case *syntax.Call:
+		name, ok := analyzers.Literal(analyzers.Created(n))
+		if ok && n.Name == "ensure_resource" && len(n.Args) == 3 {
+			return []analyzers.Declaration{{Name: analyzers.Canonical(name), Attributes: analyzers.AttributesIn(n.Args[2])}}
+		}
+		if ok && len(n.Args) == 2 {
+			for _, resource := range analyzers.AttributesIn(n.Args[1]) {
+				list = append(list, analyzers.Declaration{Name: analyzers.Canonical(name), Attributes: analyzers.AttributesIn(resource.Value)})
+			}
+		}
+	}
+	return list
+}
 
 func checkPassed(pass *analyzers.Pass, s *analyzers.Source, d analyzers.Declaration, attribute *syntax.Attribute) {
 	values := outcomes(attribute.Value)

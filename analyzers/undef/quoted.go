@@ -16,7 +16,7 @@ var quoted = analyzers.New(analyzers.Doc{
 	ID:       "undef/quoted",
 	Severity: rules.Warning,
 	Summary:  "Something that looks like undef is a string or a type",
-	Why: `'undef' in quotes, the bare word nil, and undef or nil in YAML are all strings, and Undef with a capital is a type.
+	Why: `'undef' in quotes, the bare word nil, and undef, nil or a quoted null in YAML are all strings, and Undef with a capital is a type.
 Each is true in a condition and is passed on as a value. Write undef in a manifest, and ~ in YAML.`,
 	Quiet: "The text of a file or a message, and a marker that the repo's code compares with 'undef' on purpose.",
 	Bad: `
@@ -33,7 +33,7 @@ file { '/srv/www': ensure => directory, owner => $owner }`,
 		}
 	}
 	for _, name := range dataFiles(pass.Repo) {
-		if pass.InScope(name) && (strings.Contains(strings.ToLower(pass.Text(name)), "undef") || strings.Contains(pass.Text(name), " nil")) {
+		if pass.InScope(name) && (strings.Contains(strings.ToLower(pass.Text(name)), "undef") || strings.Contains(pass.Text(name), " nil") || quotesNull(pass.Text(name))) {
 			lookAlikesInData(pass, name, loadData(pass.Repo, name), known)
 		}
 	}
@@ -113,6 +113,10 @@ func outcomes(e syntax.Expr) (list []syntax.Expr) {
 		}
 	case *syntax.If:
 		list = append(last(e.Then), last(e.Else)...)
+	case *syntax.Call:
+		if list = append(list, e); e.Name == "pick" || e.Name == "pick_default" {
+			list = append(list, e.Args...)
+		}
 	default:
 		list = append(list, e)
 	}
@@ -137,6 +141,10 @@ func lookAlike(e syntax.Expr) string {
 	return ""
 }
 
+func quotesNull(text string) bool {
+	return slices.ContainsFunc([]string{`'null'`, `"null"`, `'~'`, `"~"`}, func(word string) bool { return strings.Contains(text, word) })
+}
+
 func lookAlikesInData(pass *analyzers.Pass, file string, document *datafile.Node, known func() markers) {
 	var visit func(n *datafile.Node, key, name string)
 	visit = func(n *datafile.Node, key, name string) {
@@ -146,7 +154,7 @@ func lookAlikesInData(pass *analyzers.Pass, file string, document *datafile.Node
 			}
 		}
 		isPlain := n.Style == datafile.Plain && (strings.EqualFold(n.Text, "undef") || n.Text == ":undef" || n.Text == "nil")
-		isQuoted := n.Style == datafile.Quoted && n.Text == "undef" && admitsUndef(pass, key)
+		isQuoted := n.Style == datafile.Quoted && (n.Text == "undef" || n.Text == "null" || n.Text == "~") && admitsUndef(pass, key)
 		if !isPlain && !isQuoted || slices.Contains(textAttributes, name) || known().has(name, classFile(pass, key)) {
 			return
 		}

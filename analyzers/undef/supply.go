@@ -29,7 +29,7 @@ type datum struct {
 
 // usage is how the manifests use a class or a define.
 type usage struct {
-	declarations [][]*syntax.Attribute
+	declarations []declaration
 	// defaults are those that some scope sets for it.
 	defaults []*syntax.Attribute
 	// included says that it is also included, without parameters.
@@ -37,6 +37,12 @@ type usage struct {
 	// conditional says that some use lies in a branch. users are the definitions that the uses lie in.
 	conditional bool
 	users       []string
+}
+
+// declaration is the attributes that a resource is given, in the class or define user.
+type declaration struct {
+	attributes []*syntax.Attribute
+	user       string
 }
 
 var supply = analyzers.NewShared("supply", "indexes what data and callers give to parameters", func(pass *analyzers.Pass) *supplies {
@@ -94,7 +100,7 @@ func indexCallers(repo *analyzers.Repo) map[string]*usage {
 		case *syntax.Resource:
 			for _, d := range analyzers.Declarations(n) {
 				u := use(d.Name)
-				u.declarations = append(u.declarations, slices.Concat(d.Attributes, d.Defaults))
+				u.declarations = append(u.declarations, declaration{slices.Concat(d.Attributes, d.Defaults), user})
 			}
 		case *syntax.Call:
 			for _, name := range analyzers.NamedBy(n) {
@@ -120,9 +126,9 @@ func (s *supplies) alwaysPassed(owner, parameter string) bool {
 	if u == nil || u.included {
 		return false
 	}
-	return analyzers.AttributeNamed(u.defaults, parameter) != nil || !slices.ContainsFunc(u.declarations, func(attributes []*syntax.Attribute) bool {
-		given := analyzers.AttributeNamed(attributes, parameter)
-		return analyzers.AttributeNamed(attributes, "*") == nil && (given == nil || isUndef(given.Value))
+	return analyzers.AttributeNamed(u.defaults, parameter) != nil || !slices.ContainsFunc(u.declarations, func(d declaration) bool {
+		given := analyzers.AttributeNamed(d.attributes, parameter)
+		return analyzers.AttributeNamed(d.attributes, "*") == nil && (given == nil || isUndef(given.Value))
 	})
 }
 
@@ -182,12 +188,12 @@ func reportUndef(pass *analyzers.Pass, use flow.Use, finding analyzers.Finding) 
 	finding.At, finding.Key = use.At, use.Name
 	if origin.Kind == flow.Fact {
 		reportOnNodes(pass, finding, func(node *analyzers.Node) bool {
-			return use.Always && node.Facts.Field(origin.Name) == nil && hasRead(pass, node, trace.Input{Kind: trace.Class, Name: use.Owner})
+			return use.Always && lacksFact(node, origin.Name) && hasRead(pass, node, trace.Input{Kind: trace.Class, Name: use.Owner})
 		})
 		return
 	}
 	// Any condition around a dug value may be a test for its key.
-	if s.crossesGuard(use) || origin.Kind == flow.Parameter && isPassed(pass, use) || origin.Kind == flow.Dug && !use.Always {
+	if s.crossesGuard(use) || origin.Kind == flow.Parameter && isPassed(pass, use) && !isHandedUndef(pass, use) || origin.Kind == flow.Dug && !use.Always {
 		return
 	}
 	if key == "" {
@@ -195,11 +201,34 @@ func reportUndef(pass *analyzers.Pass, use flow.Use, finding analyzers.Finding) 
 		return
 	}
 	switch files := s.filesSetting(key); {
-	case len(files) == 0 && (!origin.Required || len(s.data()[key]) > 0):
-		pass.Report(finding)
 	case len(files) > 0 && use.Always && (origin.Kind == flow.Lookup || origin.Owner == use.Owner):
 		reportOnNodes(pass, finding, func(node *analyzers.Node) bool { return missed(pass, node, key, files) })
+	case len(files) > 0 || origin.Required && len(s.data()[key]) == 0:
+	case !value.SecretName(key) || use.Kind == flow.Defaulted:
+		pass.Report(finding)
+	case !pass.Compiler.Data().MayHaveUnseen(key):
+		// Secrets are mostly kept in data that the repo lacks, so only real nodes show that there is none.
+		pass.AfterNodes(func() {
+			if TopScope.Of(pass).nodes > 0 {
+				pass.Report(finding)
+			}
+		})
 	}
+}
+
+// lacksFact reports whether a node has no value at a path. Below a core fact, of which the given facts may be
+// only a part, the key must also look like a slip for one that is there.
+func lacksFact(node *analyzers.Node, path string) bool {
+	if name, ok := strings.CutPrefix(path, flow.Extensions); ok {
+		return node.Extensions.Field(name) == nil
+	}
+	name, key, isNested := strings.Cut(path, ".")
+	fact := node.Facts.Field(name)
+	hash, isHash := fact.(*value.Hash)
+	if !isNested || !isHash {
+		return !isNested && fact == nil
+	}
+	return hash.Field(key) == nil && slices.ContainsFunc(hash.Entries, func(e value.Entry) bool { return isSlipFor(key, value.Display(e.Key)) })
 }
 
 func reportOnNodes(pass *analyzers.Pass, finding analyzers.Finding, holds func(*analyzers.Node) bool) {
@@ -224,7 +253,7 @@ func isPassed(pass *analyzers.Pass, use flow.Use) bool {
 	}
 	calls := flows.Of(pass).renderings[use.Source.Path]
 	return len(calls) > 0 && !slices.ContainsFunc(calls, func(call flow.Rendering) bool {
-		return !call.Open && !slices.Contains(call.Arguments, use.Origin.Name)
+		return !call.Open && analyzers.AttributeNamed(call.Arguments, use.Origin.Name) == nil
 	})
 }
 

@@ -54,8 +54,7 @@ max = <%= @max_clients %>`,
 
 // reportERB marks what it reports as visible, so that only the first read of a variable is.
 func reportERB(pass *analyzers.Pass, use flow.Use, visible map[[2]string]bool) {
-	isSlip := use.Near != "" && !visible[[2]string{use.At.File, use.Near}] &&
-		(letters(use.Name) == letters(use.Near) || strings.TrimRight(use.Name, "ds") == strings.TrimRight(use.Near, "ds"))
+	isSlip := use.Near != "" && !visible[[2]string{use.At.File, use.Near}] && isSlipFor(use.Name, use.Near)
 	inComment := strings.HasPrefix(strings.TrimSpace(use.Before), "#") && use.Near == ""
 	if inComment || use.ERB.Tested && !isSlip && !use.Elsewhere || !isUnknown(pass, use) {
 		return
@@ -66,6 +65,17 @@ func reportERB(pass *analyzers.Pass, use flow.Use, visible map[[2]string]bool) {
 		finding.Related = []rules.Step{{Location: call, Message: "the template is rendered here"}}
 	}
 	pass.Report(finding)
+}
+
+// isSlipFor reports whether two names differ only as a slip of the hand makes them, such as enable_ssl and enabled_ssl.
+func isSlipFor(name, meant string) bool {
+	stems := func(name string) (words []string) {
+		for word := range strings.SplitSeq(name, "_") {
+			words = append(words, strings.TrimRight(word, "ds"))
+		}
+		return words
+	}
+	return letters(name) == letters(meant) || slices.Equal(stems(name), stems(meant))
 }
 
 // letters is equal for names that differ only in underscores, in the order of letters or in doubled ones.
@@ -82,6 +92,6 @@ func mayBeArgument(pass *analyzers.Pass, use flow.Use) bool {
 	}
 	calls := flows.Of(pass).renderings[use.Source.Path]
 	return len(calls) == 0 || slices.ContainsFunc(calls, func(call flow.Rendering) bool {
-		return call.Open || slices.Contains(call.Arguments, use.Name)
+		return call.Open || analyzers.AttributeNamed(call.Arguments, use.Name) != nil
 	})
 }

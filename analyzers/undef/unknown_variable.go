@@ -6,8 +6,10 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
+	"puppet-impact/internal/catalog/restype"
 	"puppet-impact/internal/compiler"
 	"puppet-impact/internal/phrase"
+	"puppet-impact/internal/syntax"
 	"puppet-impact/rules"
 )
 
@@ -19,7 +21,8 @@ var unknownVariable = analyzers.New(analyzers.Doc{
 misspelt, set further down, or set in a lambda or another class, whose variables are not in scope. The finding is an
 error where a node is seen to fail, or where the class that a qualified name points to never sets it.`,
 	Quiet: `A name counts as set if it is a core fact, a fact of a module, a fact or ENC parameter of any node, a variable
-of the main manifests or of the hierarchy, or if defined() asks about it first. Without facts, $::name is taken for a fact.`,
+of the main manifests or of the hierarchy, or if defined() asks about it first. Without facts, $::name is taken for a fact.
+A metaparameter that every caller passes, and a default that data replaces.`,
 	Bad: `
 class app (String $log_dir = '/var/log/app') {
   file { $logdir: ensure => directory }
@@ -31,7 +34,7 @@ class app (String $log_dir = '/var/log/app') {
 }, func(pass *analyzers.Pass) {
 	pass.AfterNodes(func() {
 		for _, uses := range byVariable(flows.Of(pass).of(flow.Free, flow.NotInClass)) {
-			if !inTemplate(pass, uses[0]) && isUnknown(pass, uses[0]) {
+			if !inTemplate(pass, uses[0]) && isUnknown(pass, uses[0]) && !isSupplied(pass, uses) {
 				finding := unknown(pass, uses[0], consequence(pass))
 				for _, use := range uses[1:] {
 					finding.Related = append(finding.Related, rules.Step{Location: use.At, Message: "it is also read here"})
@@ -47,7 +50,7 @@ class app (String $log_dir = '/var/log/app') {
 			Message: "$" + name + " is not set, so " + consequence(pass), Remedy: "set it, or read it with getvar() if it may be missing",
 		})
 	})
-}, flows, TopScope)
+}, flows, TopScope, supply)
 
 // byVariable groups the uses of one name in one definition, which have one cause.
 func byVariable(uses []flow.Use) map[[3]string][]flow.Use {
@@ -57,6 +60,31 @@ func byVariable(uses []flow.Use) map[[3]string][]flow.Use {
 		groups[key] = append(groups[key], use)
 	}
 	return groups
+}
+
+// isSupplied reports whether a variable is a metaparameter that every caller passes, or is only read by
+// defaults that data replaces.
+func isSupplied(pass *analyzers.Pass, uses []flow.Use) bool {
+	s, owner := supply.Of(pass), uses[0].Owner
+	if slices.Contains(restype.Metaparameters, uses[0].Name) {
+		return s.alwaysPassed(owner, uses[0].Name)
+	}
+	return !slices.ContainsFunc(uses, func(use flow.Use) bool {
+		param := defaultedBy(pass, use)
+		return param == nil || len(s.filesSetting(owner+"::"+param.Name)) == 0
+	})
+}
+
+// defaultedBy returns the parameter whose default holds a use, or nil.
+func defaultedBy(pass *analyzers.Pass, use flow.Use) *syntax.Param {
+	if d := pass.ClassOrDefine(use.Owner); d != nil && d.Source == use.Source {
+		for _, param := range d.Params() {
+			if at := use.Node.Range().Start; param.Start <= at && at < param.End {
+				return param
+			}
+		}
+	}
+	return nil
 }
 
 func isUnknown(pass *analyzers.Pass, use flow.Use) bool {
@@ -89,7 +117,7 @@ func unknown(pass *analyzers.Pass, use flow.Use, consequence string) analyzers.F
 	switch {
 	case use.Kind == flow.NotInClass:
 		finding.Message, finding.Remedy = name+" is never set by that class, so "+consequence, "set it there, or read it from the class that does"
-		if use.ERB == nil && pass.Env.PuppetVersion != 7 {
+		if use.ERB == nil && pass.Env.PuppetVersion != 7 && defaultedBy(pass, use) == nil {
 			finding.Severity = rules.Error
 		}
 	case use.Elsewhere:

@@ -84,6 +84,8 @@ type Error struct {
 	Related *catalog.Pos
 	// Chain is how the compile got there, innermost first.
 	Chain []Step
+	// Unevaluated says that the class which an UnknownVariable is of has not been evaluated.
+	Unevaluated bool
 	// Cause is the error of the package that found the fault, if it was not this one.
 	Cause error
 }

@@ -97,11 +97,12 @@ func (c *compilation) mustBeSet(pos *catalog.Pos, name string, v value.Value) va
 	if v = c.unsetVariable(pos, name); v != nil {
 		return v
 	}
-	hint := ""
+	fault := c.errorf(pos, UnknownVariable, name, "unknown variable $%s", name)
 	if split := strings.LastIndex(name, "::"); split > 0 && c.classScopes[normalName(name[:split])] == nil {
-		hint = ": the class " + normalName(name[:split]) + " has not been evaluated"
+		fault.Message += ": the class " + normalName(name[:split]) + " has not been evaluated"
+		fault.Unevaluated = true
 	}
-	c.strictly(c.errorf(pos, UnknownVariable, name, "unknown variable $%s%s", name, hint))
+	c.strictly(fault)
 	return value.Undef
 }
 

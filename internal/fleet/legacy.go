@@ -68,6 +68,19 @@ func IsLegacyFact(name string) bool {
 // ModernFact returns the dotted path of the structured fact that replaces a legacy one, or "".
 func ModernFact(name string) string { return modernFacts[name] }
 
+// IsModernFact reports whether a dotted path leads to, or towards, the replacement of a legacy fact.
+func IsModernFact(path string) bool { return modernPaths()[path] }
+
+var modernPaths = sync.OnceValue(func() map[string]bool {
+	paths := map[string]bool{}
+	for _, path := range modernFacts {
+		for end := len(path); end > 0; end = strings.LastIndexByte(path[:end], '.') {
+			paths[path[:end]] = true
+		}
+	}
+	return paths
+})
+
 // WithoutLegacyFacts returns the node as a Puppet 8 agent reports it by default.
 func (n *Node) WithoutLegacyFacts() *Node {
 	changed := *n

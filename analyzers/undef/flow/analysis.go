@@ -127,11 +127,23 @@ func (a *analysis) bindParams(params []*syntax.Param, isClass bool) {
 		var holes []hole
 		if param.Default != nil {
 			byDefault, holes = a.evalHeld(param.Default)
+			a.checkDefault(param, byDefault)
 		}
 		a.scope.variables[param.Name] = &variable{set: always, holes: holes, value: sync.OnceValue(func() value {
 			origin := &Origin{Parameter, source, param.NameSpan, param.Name, owner, isClass, param.Default == nil}
 			return a.parameter(param, byDefault, origin)
 		})}
+	}
+}
+
+// checkDefault reports a default that takes undef from a lookup or from another parameter, if the type refuses that.
+func (a *analysis) checkDefault(param *syntax.Param, byDefault value) {
+	for _, alt := range byDefault.alternatives {
+		if alt.isTracedUndef() && (alt.origin.Kind == Lookup || alt.origin.Kind == Parameter && alt.origin.Owner == a.owner) &&
+			ShapeOf(a.repo, param.Type).Kinds&Undef == 0 && a.reachable(alt.when) {
+			a.report(Use{Kind: Defaulted, Node: param, Name: param.Name, Origin: alt.origin, Always: true})
+			return
+		}
 	}
 }
 

@@ -1,6 +1,9 @@
 package flow
 
 import (
+	"slices"
+
+	"puppet-impact/analyzers"
 	"puppet-impact/internal/regex"
 	"puppet-impact/internal/syntax"
 )
@@ -38,6 +41,9 @@ func (a *analysis) caseExpression(e *syntax.Case) value {
 			a.checkTests([]test{{subject, e.Options[0].Values[0]}}, e)
 		}
 	}
+	for _, option := range e.Options {
+		a.checkQuoted(e.Subject, option.Values, e)
+	}
 	subject := a.eval(e.Subject)
 	v, unmatched := a.branches(subject, branches)
 	// Options that a narrow type's author listed are taken to be all that the type admits.
@@ -46,6 +52,21 @@ func (a *analysis) caseExpression(e *syntax.Case) value {
 	}))))
 	a.merge(&v, unmatched, a.traced(Undef, a.origin(Assigned, e.Subject, "")))
 	return v
+}
+
+// checkQuoted reports a subject that can be undef where one of some options is the string 'undef', and no option of the whole is undef.
+func (a *analysis) checkQuoted(subject syntax.Expr, options []syntax.Expr, whole *syntax.Case) {
+	variable, ok := subject.(*syntax.Variable)
+	i := slices.IndexFunc(options, func(e syntax.Expr) bool { text, _ := analyzers.Literal(e); return text == "undef" })
+	if !ok || i < 0 {
+		return
+	}
+	for _, option := range whole.Options {
+		if slices.ContainsFunc(option.Values, func(e syntax.Expr) bool { _, isUndef := e.(*syntax.Undef); return isUndef }) {
+			return
+		}
+	}
+	a.checkTests([]test{{variable, options[i]}}, whole)
 }
 
 func coversBooleans(e *syntax.Case) bool {
@@ -150,7 +171,7 @@ func tests(condition syntax.Expr) []test {
 	return nil
 }
 
-// TakenForSet returns where a class asks only whether a variable is true or undef, which the empty string passes.
+// TakenForSet returns where some code asks only whether a variable is true or undef, which the empty string passes.
 func TakenForSet(class syntax.Node, name string) (found *syntax.Variable) {
 	syntax.Inspect(class, func(n syntax.Node) bool {
 		if e, ok := n.(*syntax.If); ok && found == nil {
@@ -220,18 +241,11 @@ func (v value) canBe(t test) bool {
 func testedTwice(whole syntax.Expr, name string) bool {
 	count := 0
 	syntax.Inspect(whole, func(n syntax.Node) bool {
-		var subject syntax.Expr
-		switch n := n.(type) {
-		case *syntax.If:
-			subject = n.Condition
-		case *syntax.Case:
-			subject = n.Subject
-		case *syntax.Selector:
-			subject = n.Subject
-		default:
+		subject := SubjectOf(n)
+		if subject == nil {
 			return count < 2
 		}
-		for _, v := range targets(subject) {
+		for _, v := range VariablesIn(subject) {
 			if v.Name == name {
 				count++
 			}
@@ -239,4 +253,17 @@ func testedTwice(whole syntax.Expr, name string) bool {
 		return count < 2
 	})
 	return count >= 2
+}
+
+// SubjectOf returns what an if, a case or a selector decides by, and nil for any other node.
+func SubjectOf(n syntax.Node) syntax.Expr {
+	switch n := n.(type) {
+	case *syntax.If:
+		return n.Condition
+	case *syntax.Case:
+		return n.Subject
+	case *syntax.Selector:
+		return n.Subject
+	}
+	return nil
 }

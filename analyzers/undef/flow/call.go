@@ -26,7 +26,7 @@ func (a *analysis) call(e *syntax.Call) value {
 		return v
 	}
 	if e.Lambda != nil {
-		a.lambda(e.Lambda)
+		a.lambda(e.Lambda, nil)
 		args = append(args, opaque(a.fresh(), Other))
 	}
 	return a.derive(e.Name, Any, args...)
@@ -42,6 +42,16 @@ func (a *analysis) modelledCall(e *syntax.Call, args []value) (value, bool) {
 		a.need(args[0], e.Args[0], e.Name)
 	case e.Lambda != nil && (e.Name == "then" || e.Name == "lest"):
 		return a.thenOrLest(e, args[0]), true
+	case e.Lambda != nil && e.Name == "with":
+		return a.lambda(e.Lambda, args), true
+	case e.Name == "create_resources" && len(args) > 1:
+		a.need(args[1], e.Args[1], e.Name)
+	case e.Name == "getvar" && len(args) == 1:
+		written, _ := args[0].only()
+		if path, ok := strings.CutPrefix(written, "facts."); ok {
+			name, _, _ := strings.Cut(path, ".")
+			return a.fact(e, name, a.intern(e.Name, args[0].id)), true
+		}
 	case e.Name == "defined":
 		return a.defined(args)
 	case e.Name == "lookup" || strings.HasPrefix(e.Name, "hiera"):
@@ -95,11 +105,14 @@ func fails(b *syntax.Block) bool {
 	})
 }
 
-func (a *analysis) lambda(l *syntax.Lambda) (result value) {
+// lambda follows a block, whose first parameters are given, if they are known.
+func (a *analysis) lambda(l *syntax.Lambda, given []value) (result value) {
 	a.nested(func() {
-		for _, param := range l.Params {
+		for i, param := range l.Params {
 			shape, v := ShapeOf(a.repo, param.Type), opaque(a.fresh(), Any)
-			if shape.Kinds&Undef == 0 && !param.Rest {
+			if i < len(given) && !param.Rest {
+				v = given[i]
+			} else if shape.Kinds&Undef == 0 && !param.Rest {
 				v = a.instances(shape)
 			}
 			a.scope.variables[param.Name] = settled(v)
@@ -115,7 +128,7 @@ func (a *analysis) thenOrLest(e *syntax.Call, receiver value) value {
 		runs = a.not(runs)
 	}
 	v := value{id: a.fresh()}
-	a.merge(&v, runs, a.under(runs, func() value { return a.lambda(e.Lambda) }))
+	a.merge(&v, runs, a.under(runs, func() value { return a.lambda(e.Lambda, nil) }))
 	a.merge(&v, a.not(runs), receiver)
 	if fails(e.Lambda.Body) {
 		a.assume(a.not(runs))
@@ -185,14 +198,11 @@ func (a *analysis) same(args []value, v value) value {
 }
 
 func (a *analysis) renderEPP(e *syntax.Call, reference value) {
-	var rendering Rendering
+	rendering := Rendering{Source: a.source, Owner: a.owner}
 	if len(e.Args) > 1 {
 		hash, ok := e.Args[1].(*syntax.Hash)
-		rendering.Open = !ok
-		for i := 0; ok && i < len(hash.Entries); i++ {
-			name, literal := analyzers.Literal(hash.Entries[i].Key)
-			rendering.Arguments, rendering.Open = append(rendering.Arguments, name), rendering.Open || !literal
-		}
+		rendering.Arguments = analyzers.AttributesIn(e.Args[1])
+		rendering.Open = !ok || len(rendering.Arguments) < len(hash.Entries)
 	}
 	for _, name := range reference.texts() {
 		path, err := a.repo.Env.FindTemplate(nil, strings.TrimSuffix(name, ".epp")+".epp")

@@ -205,6 +205,9 @@ func (a *analysis) readFromERB(use Use) {
 	case read.Method != "":
 		use.Kind, use.Operation = Indexed, read.Method
 		a.reportTraced(found.value(), Undef, use)
+	case read.Printed && found.origin != nil && a.reachable(a.not(found.set)):
+		use.Kind, use.Origin = Unset, found.origin
+		a.report(use)
 	case read.Printed:
 		use.Kind = Interpolated
 		a.interpolate(found.value(), use)

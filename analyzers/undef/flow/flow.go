@@ -39,6 +39,8 @@ const (
 	// ComparedToEmpty and ComparedToQuoted compare a value that can be undef with '' and with 'undef'.
 	ComparedToEmpty
 	ComparedToQuoted
+	// Defaulted is a parameter whose type refuses undef, and whose default is a lookup or another parameter that can be.
+	Defaulted
 	// LegacyFact is $facts['name'] or fact('name'), for a fact that Puppet 8 agents do not send.
 	LegacyFact
 	// NoSigil is a variable in scope that an ERB template names without its "@".
@@ -93,7 +95,7 @@ type Origin struct {
 	Kind   OriginKind
 	source *analyzers.Source
 	span   syntax.Span
-	// Name is the parameter, the key of a lookup, or the fact. Owner is as in Use, and IsClass tells what it is.
+	// Name is the parameter, the key of a lookup, or the fact with dots between its keys. Owner is as in Use, and IsClass tells what it is.
 	Name, Owner string
 	IsClass     bool
 	// Required says that the parameter has no default, so it is undef only if it is given so.
@@ -106,8 +108,11 @@ func (o *Origin) At() rules.Location { return o.source.At(o.span) }
 // Rendering is one call of epp().
 type Rendering struct {
 	Path string
-	// Arguments are the keys of the hash that is passed. Open says that there may be others.
-	Arguments []string
+	// Source is the file of the call, and Owner as in Use.
+	Source *analyzers.Source
+	Owner  string
+	// Arguments are the entries of the hash that is passed. Open says that there may be others.
+	Arguments []*syntax.Attribute
 	Open      bool
 }
 

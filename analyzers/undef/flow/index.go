@@ -37,6 +37,9 @@ func (a *analysis) access(e *syntax.Access) value {
 	if name, ok := keys[0].only(); ok && len(keys) == 1 && isFacts(e.X) {
 		return a.fact(e, name, id)
 	}
+	if path := pathInNode(e); path != "" {
+		return a.maybeAbsent(e, path, id)
+	}
 	if missing := a.lacks(x, keys[0]); missing != never && len(keys) == 1 {
 		v := value{id: id}
 		a.merge(&v, missing, a.traced(Undef, a.origin(MissingKey, e, "")))
@@ -66,6 +69,31 @@ func (a *analysis) fact(e syntax.Expr, name string, id identity) value {
 	if fleet.IsLegacyFact(name) || fleet.IsCoreFact(name) {
 		return opaque(id, Any)
 	}
+	return a.maybeAbsent(e, name, id)
+}
+
+// Extensions starts the Origin.Name of an extension of the certificate.
+const Extensions = "trusted.extensions."
+
+// pathInNode returns the dotted path of $trusted['extensions']['name'], or of a key below a core fact that Facter is not known to have.
+func pathInNode(e *syntax.Access) string {
+	inner, ok := e.X.(*syntax.Access)
+	if !ok {
+		return ""
+	}
+	first, _ := analyzers.Literal(inner.Keys[0])
+	switch second, isLiteral := analyzers.Literal(e.Keys[0]); {
+	case !isLiteral:
+	case nameOf(inner.X) == "trusted" && first == "extensions":
+		return Extensions + second
+	case isFacts(inner.X) && fleet.IsCoreFact(first) && !fleet.IsModernFact(first+"."+second):
+		return first + "." + second
+	}
+	return ""
+}
+
+// maybeAbsent returns the value id, which is undef on a node that lacks something.
+func (a *analysis) maybeAbsent(e syntax.Expr, name string, id identity) value {
 	key := a.intern("fact " + name)
 	absence, ok := a.lookups[key]
 	if !ok {

@@ -71,14 +71,15 @@ func binds(n syntax.Node) (names []string) {
 	case *syntax.Param:
 		names = append(names, n.Name)
 	case *syntax.Assignment:
-		for _, target := range targets(n.Target) {
+		for _, target := range VariablesIn(n.Target) {
 			names = append(names, target.Name)
 		}
 	}
 	return names
 }
 
-func targets(e syntax.Expr) (list []*syntax.Variable) {
+// VariablesIn returns the variables that an expression names.
+func VariablesIn(e syntax.Expr) (list []*syntax.Variable) {
 	syntax.Inspect(e, func(n syntax.Node) bool {
 		if v, ok := n.(*syntax.Variable); ok {
 			list = append(list, v)
@@ -91,7 +92,7 @@ func targets(e syntax.Expr) (list []*syntax.Variable) {
 func (a *analysis) assign(target syntax.Expr, v value, holes []hole) {
 	single, ok := target.(*syntax.Variable)
 	if !ok {
-		for _, part := range targets(target) {
+		for _, part := range VariablesIn(target) {
 			a.assign(part, opaque(a.fresh(), Any), holes)
 		}
 		return

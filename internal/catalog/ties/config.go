@@ -23,12 +23,37 @@ func (f *finder) configs() (all []config) {
 		if name == "" || r.Text("ensure") == "absent" {
 			continue
 		}
-		c := config{Resource: r, vertex: graph.Vertex(i), path: name, owner: ownerOf(name)}
+		c := config{Resource: r, vertex: graph.Vertex(i), path: name, owner: f.narrowed(name, ownerOf(name))}
 		if all = append(all, c); c.isUnit && r.Get("content") != nil {
-			f.units[c.name] = r
+			f.addUnit(c)
 		}
 	}
 	return all
+}
+
+func (f *finder) addUnit(c config) {
+	f.units[c.name] = c.Resource
+	for line := range strings.Lines(c.Text("content")) {
+		if file, ok := strings.CutPrefix(strings.TrimSpace(line), "EnvironmentFile="); ok {
+			f.environments[strings.TrimPrefix(file, "-")] = c.name
+		}
+	}
+}
+
+// narrowed gives /etc/prometheus/alertmanager.yml to prometheus-alertmanager, and /etc/zabbix/zabbix_agent2.conf
+// to zabbix-agent2, if the catalog has a package or a service of that name.
+func (f *finder) narrowed(name string, o owner) owner {
+	dir, rest, ok := below(name, []string{"/etc/"})
+	if !ok || o.isSettings || strings.Contains(rest, "/") || !IsConfigName(rest) {
+		return o
+	}
+	part := strings.TrimPrefix(strings.ReplaceAll(strings.TrimSuffix(rest, path.Ext(rest)), "_", "-"), dir+"-")
+	whole := dir + "-" + part
+	software := softwareOf(whole)
+	if slices.ContainsFunc(slices.Concat(f.packagesOf[software], f.servicesOf[software]), func(m member) bool { return m.name == whole }) {
+		return owner{software: software, name: whole}
+	}
+	return o
 }
 
 // hasContent reports whether the resource decides what a file holds, rather than only who owns it.
@@ -54,6 +79,9 @@ func (f *finder) tieToPackage(c config) {
 	}
 	// Other packages bring this directory along, so only a class that sees to logrotate itself can be at fault.
 	if strings.HasPrefix(c.path, "/etc/logrotate.d/") {
+		if slices.ContainsFunc(f.packagesOf[softwareOf(path.Base(c.path))], func(m member) bool { return f.g.Precedes(m.vertex, c.vertex) }) {
+			return
+		}
 		packages = slices.DeleteFunc(slices.Clone(packages), func(m member) bool { return classOf(f.g.Resource(m.vertex)) != classOf(c.Resource) })
 	}
 	f.tieAfter(PackageConfig, packages, c.vertex)
@@ -88,7 +116,10 @@ func (f *finder) readersOf(c config) []member {
 		return nil
 	}
 	if c.isUnit {
-		return slices.DeleteFunc(slices.Clone(f.servicesOf[softwareOf(c.name)]), func(m member) bool { return m.name != c.name })
+		return f.servicesNamed(c.name)
+	}
+	if unit := f.environments[c.path]; unit != "" {
+		return f.servicesNamed(unit)
 	}
 	isTree := c.Get("source") != nil && c.Get("recurse") != nil && strings.Contains(path.Base(c.path), "conf")
 	if !c.isSettings && !isTree && !IsConfigName(c.path) {
@@ -104,6 +135,10 @@ func (f *finder) readersOf(c config) []member {
 		return f.servicesIn[family]
 	}
 	return only(slices.DeleteFunc(slices.Clone(f.services), func(m member) bool { return !f.isFor(c, m) }))
+}
+
+func (f *finder) servicesNamed(name string) []member {
+	return slices.DeleteFunc(slices.Clone(f.servicesOf[softwareOf(name)]), func(m member) bool { return m.name != name })
 }
 
 // isFor reports whether a service's unit names a file, or whether the class that declares both orders them.

@@ -58,7 +58,7 @@ func (f *finder) tieRepo(repo *catalog.Resource, name, definition string, candid
 		first, _, _ := strings.Cut(m.name, "-")
 		return !slices.Contains(words, m.software) && !slices.Contains(words, first)
 	})
-	if class := classOf(repo); len(packages) == 0 && class != nil && class.Kind == catalog.Class && f.isOnlyRepo(class) {
+	if class := classOf(repo); len(packages) == 0 && !isStockRepo(name) && class != nil && class.Kind == catalog.Class && f.isOnlyRepo(class) {
 		packages = only(slices.DeleteFunc(slices.Clone(candidates), func(m member) bool { return f.g.Resource(m.vertex).Parent != class }))
 	}
 	if len(packages) == 0 {
@@ -73,6 +73,11 @@ func (f *finder) tieRepo(repo *catalog.Resource, name, definition string, candid
 		}
 		f.ties = append(f.ties, Tie{Kind: RepoPackage, First: first, Then: m.vertex, Repo: v})
 	}
+}
+
+// isStockRepo knows the parts of a distribution, which are not added for any one package.
+func isStockRepo(name string) bool {
+	return slices.ContainsFunc([]string{"backports", "security", "updates"}, func(part string) bool { return strings.Contains(name, part) })
 }
 
 func (f *finder) isOnlyRepo(class *catalog.Resource) bool {

@@ -14,7 +14,7 @@ bind      bind9 named
 chrony    chronyd
 cron      cronie crond vixie-cron
 dhcpd     isc-dhcp-server dhcp-server /etc/dhcp/dhcpd.conf
-docker    docker.io docker-engine moby-engine
+docker    docker.io docker-engine moby-engine /etc/docker/daemon.json
 exim      exim4 exim4-daemon-light exim4-daemon-heavy
 freeradius radiusd
 iscsi     iscsid open-iscsi iscsi-initiator-utils
@@ -26,8 +26,9 @@ smart     smartd smartmontools
 strongswan ipsec strongswan-starter
 mongodb   mongod mongodb-org mongodb-org-server
 mysql     mysqld mariadb mysql-community-server percona-server-server /etc/my.cnf /etc/my.cnf.d/
-nfs       nfs-kernel-server nfs-server nfs-utils
+nfs       nfs-kernel-server nfs-server nfs-utils /etc/exports /etc/exports.d/
 nrpe      nagios-nrpe-server /etc/nagios/nrpe.cfg /etc/nagios/nrpe.d/ /etc/nrpe.d/
+rabbitmq  /etc/rabbitmq/enabled_plugins
 samba     smbd smb
 slapd     openldap-servers /etc/ldap/slapd.conf /etc/openldap/slapd.conf
 snmpd     net-snmp /etc/snmp/snmpd.conf
@@ -109,7 +110,7 @@ var (
 	defaultsDirectories = []string{"/etc/default/", "/etc/sysconfig/"}
 	configDirectories   = []string{"/etc/opt/", "/etc/", "/usr/local/etc/", "/opt/", "/srv/"}
 	// Many programs keep their files in these, so a name says nothing about who reads one.
-	sharedNames = " cron dhcp init ldap nagios network openldap php puppet puppetlabs security snmp ssh ssl systemd zabbix "
+	sharedNames = " cron dhcp docker init ldap nagios network openldap php puppet puppetlabs security snmp ssh ssl systemd zabbix "
 )
 
 func ownerOf(name string) owner {

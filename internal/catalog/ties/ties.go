@@ -6,6 +6,7 @@
 package ties
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -48,12 +49,14 @@ type finder struct {
 	packagesIn, servicesIn map[string][]member
 	// units holds the file that defines a service, by the name of the unit.
 	units map[string]*catalog.Resource
-	ties  []Tie
+	// environments holds the name of the unit that starts with a file as its environment.
+	environments map[string]string
+	ties         []Tie
 }
 
 // Find returns the ties of a catalog, by kind and then in manifest order.
 func Find(g *graph.Graph) []Tie {
-	f := &finder{g: g, units: map[string]*catalog.Resource{}}
+	f := &finder{g: g, units: map[string]*catalog.Resource{}, environments: map[string]string{}}
 	f.packages, f.packagesOf, f.packagesIn = f.members("Package", isInstalled)
 	f.services, f.servicesOf, f.servicesIn = f.members("Service", isRunning)
 	configs := f.configs()
@@ -216,6 +219,9 @@ func Path(r *catalog.Resource) string {
 	case "File_line", "Ini_setting", "Ini_subsetting":
 		return r.Text("path")
 	case "Augeas":
+		if file, ok := strings.CutPrefix(r.Text("context"), "/files/"); ok && r.Get("incl") == nil {
+			return path.Clean("/" + file)
+		}
 		return r.Text("incl")
 	}
 	return ""
