@@ -1,20 +1,36 @@
 package catalog
 
-import "slices"
+import (
+	"hash/maphash"
+	"slices"
+)
 
 // Tags is an immutable set of tags. A resource has nearly the tags of its container, so a set is a
 // few names on top of the sets that it extends. nil is the empty set.
 type Tags struct {
 	names       []string
 	base, other *Tags
+	// sketch has the bit of every tag in the set, so most searches for another end at once.
+	sketch uint64
 }
+
+func bitOf(name string) uint64 { return 1 << (maphash.String(tagSeed, name) % 64) }
+
+var tagSeed = maphash.MakeSeed()
 
 // With returns the set with names added. It takes over the slice.
 func (t *Tags) With(names ...string) *Tags {
 	if len(names) == 0 {
 		return t
 	}
-	return &Tags{names: names, base: t}
+	with := &Tags{names: names, base: t}
+	if t != nil {
+		with.sketch = t.sketch
+	}
+	for _, name := range names {
+		with.sketch |= bitOf(name)
+	}
+	return with
 }
 
 // Union returns the tags of both sets.
@@ -25,7 +41,7 @@ func (t *Tags) Union(other *Tags) *Tags {
 	case other == nil || other == t || other == t.other:
 		return t
 	}
-	return &Tags{base: t, other: other}
+	return &Tags{base: t, other: other, sketch: t.sketch | other.sketch}
 }
 
 // Parts returns the sets of which t is the union. For a resource, the second is mostly its container's.
@@ -38,20 +54,26 @@ func (t *Tags) Parts() (first, second *Tags) {
 }
 
 // Has reports whether the set holds a tag, which must be in lower case.
-func (t *Tags) Has(name string) bool {
-	var seen [32]*Tags
-	_, found := t.search(seen[:0], name)
-	return found
+func (t *Tags) Has(name string) bool { return Tagged(name)(t) }
+
+// Tagged returns Has for one tag and many sets. It belongs to one goroutine.
+func Tagged(name string) func(*Tags) bool {
+	var seen []*Tags
+	bit := bitOf(name)
+	return func(t *Tags) (found bool) {
+		seen, found = t.search(seen[:0], name, bit)
+		return found
+	}
 }
 
 // search passes each union once, as seen holds them: two sets may share much of their past.
-func (t *Tags) search(seen []*Tags, name string) (_ []*Tags, found bool) {
-	for ; t != nil && !found; t = t.base {
+func (t *Tags) search(seen []*Tags, name string, bit uint64) (_ []*Tags, found bool) {
+	for ; t != nil && t.sketch&bit != 0 && !found; t = t.base {
 		if found = slices.Contains(t.names, name); !found && t.other != nil {
 			if slices.Contains(seen, t) {
 				break
 			}
-			seen, found = t.other.search(append(seen, t), name)
+			seen, found = t.other.search(append(seen, t), name, bit)
 		}
 	}
 	return seen, found

@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -78,11 +79,16 @@ func (t *translator) query(e syntax.Expr) func(*frame) (query, term) {
 		left, right, decisive := t.query(test.Left), t.query(test.Right), value.Bool(test.Op == syntax.OpOr)
 		return func(f *frame) (query, term) {
 			var sides [2]query
-			sides[0], _ = left(f)
-			sides[1], _ = right(f)
+			var terms [2]term
+			sides[0], terms[0] = left(f)
+			sides[1], terms[1] = right(f)
+			required := cmp.Or(terms[:]...)
+			if test.Op == syntax.OpOr {
+				required = term{}
+			}
 			return func(r *resource) value.Value {
 				return first(decisive, 2, func(i int) value.Value { return sides[i](r) })
-			}, term{}
+			}, required
 		}
 	}
 	switch test.Right.(type) {
@@ -118,17 +124,17 @@ func (c *compilation) tagQuery(pos *catalog.Pos, wanted value.Value) query {
 	if value.HasUnknown(wanted) {
 		return func(*resource) value.Value { return value.Derive("tagged", wanted) }
 	}
-	var tags []string
+	var tests []func(*catalog.Tags) bool
 	for _, tag := range operandItems(wanted) {
 		if kind := tag.Kind(); kind == value.KindInt || kind == value.KindFloat {
 			c.refuse(pos, "a number cannot be searched for as a tag")
 		}
-		tags = append(tags, strings.ToLower(value.Interpolate(tag).(*value.String).Text))
+		tests = append(tests, catalog.Tagged(strings.ToLower(value.Interpolate(tag).(*value.String).Text)))
 	}
 	return func(r *resource) value.Value {
 		// A resource takes on its container's tags only at the end, but counts as having them already.
 		for ; r != nil; r = r.parent {
-			if slices.ContainsFunc(tags, r.Tags.Has) {
+			if slices.ContainsFunc(tests, func(has func(*catalog.Tags) bool) bool { return has(r.Tags) }) {
 				return value.True
 			}
 		}
