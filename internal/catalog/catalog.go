@@ -22,6 +22,8 @@ type Catalog struct {
 
 	// The rest is known only to our own compiler.
 
+	// Whole says that no code was skipped.
+	Whole bool
 	// Exports are the resources that this node exports, whether or not it collects them itself.
 	Exports []*Resource
 	// Unrealized are the virtual and exported resources that are certain to be left out. The compiler

@@ -12,7 +12,8 @@ import (
 // finish makes the checks that need the whole catalog, and returns it.
 func (c *compilation) finish() *catalog.Catalog {
 	result := &catalog.Catalog{
-		Node: c.node.Name, Environment: c.env.Name, Classes: c.classNames, Tags: c.tags, Inclusions: c.inclusions,
+		Whole: len(c.skipped) == 0,
+		Node:  c.node.Name, Environment: c.env.Name, Classes: c.classNames, Tags: c.tags, Inclusions: c.inclusions,
 		Resources: make([]*catalog.Resource, 0, len(c.resources)), Edges: make([]catalog.Edge, 0, len(c.edges)),
 	}
 	result.Arrows = c.drawArrows()

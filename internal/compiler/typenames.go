@@ -67,6 +67,11 @@ func (r *revision) findNative(reads *trace.Set, name string) *restype.Type {
 	if strings.Contains(name, ":") || !syntax.IsClassName(name) {
 		return nil
 	}
+	if name == "resources" {
+		return restype.Resources(func(purged string) bool {
+			return r.findNative(nil, strings.ToLower(purged)) != nil || r.env.LacksAny(nil)
+		})
+	}
 	if core := restype.Core(name); core != nil {
 		return r.ruby.WithProviders(core)
 	}

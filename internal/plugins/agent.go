@@ -53,6 +53,17 @@ func defineTypeAPI(puppet *ruby.Class) {
 		return ruby.Bool(c.Protect(func() { c.Yield(c.Block) }) == nil)
 	}).Transparent()
 	native.Static(sandbox, "give_up", 0, 0, func(c native.Call) ruby.Value { return c.Refuse("provider", "the node") })
+	native.Static(sandbox, "defines?", 2, 2, func(c native.Call) ruby.Value {
+		class, _ := c.Args[0].(*ruby.Class)
+		return ruby.Bool(class != nil && defines(c.VM, class, c.AsName(c.Args[1])))
+	})
+	native.Static(sandbox, "validate_as_file", 2, 2, func(c native.Call) ruby.Value {
+		file := &catalog.Resource{Title: "/", Params: []catalog.Param{{Name: c.Text(0), Value: c.ToValue(c.Args[1])}}}
+		if refusal := restype.Core("file").Validate(file, agentOf(c).catalog); refusal != nil {
+			c.Raise(ruby.ArgumentError, "%s", refusal.Message)
+		}
+		return ruby.Nil
+	})
 
 	handle := native.Class(sandbox, "Type", ruby.ObjectClass)
 	resource := native.Class(sandbox, "Resource", ruby.ObjectClass)
@@ -72,25 +83,26 @@ func defineTypeHandle(handle *ruby.Class) {
 	native.Method(handle, "===", 1, 1, func(c native.Call) ruby.Value { return c.Call(c.Args[0], "is_a?", c.Self) })
 }
 
-func defineAgentCatalog(sandbox, resource *ruby.Class) {
-	agent := func(c native.Call) *agentCatalog {
-		found := sessionOf(c.VM).agent
-		if found == nil {
-			c.CannotRun("it needs the agent's catalog")
-		}
-		return found
+func agentOf(c native.Call) *agentCatalog {
+	found := sessionOf(c.VM).agent
+	if found == nil {
+		c.CannotRun("it needs the agent's catalog")
 	}
+	return found
+}
+
+func defineAgentCatalog(sandbox, resource *ruby.Class) {
 	native.Static(sandbox, "resources", 0, 0, func(c native.Call) ruby.Value {
 		all := ruby.NewArray()
-		agent(c).listed = true
-		for _, r := range agent(c).list() {
+		agentOf(c).listed = true
+		for _, r := range agentOf(c).list() {
 			all.Items = append(all.Items, ruby.NewObject(resource, r))
 		}
 		return all
 	})
 	native.Static(sandbox, "resource", 1, 2, func(c native.Call) ruby.Value {
-		agent(c).searched = true
-		if r := agent(c).catalog.Find(typeAndTitle(c)); r != nil {
+		agentOf(c).searched = true
+		if r := agentOf(c).catalog.Find(typeAndTitle(c)); r != nil {
 			return ruby.NewObject(resource, r)
 		}
 		return ruby.Nil

@@ -91,13 +91,14 @@ func names(vm *ruby.VM, list ruby.Value) (texts []string) {
 	return texts
 }
 
+func defines(vm *ruby.VM, class *ruby.Class, method string) bool {
+	_, ok := vm.MethodParameters(class, method)
+	return ok
+}
+
 // describe reads what the type's file declared.
 func (t *customType) describe(vm *ruby.VM) {
-	defines := func(class *ruby.Class, method string) bool {
-		_, ok := vm.MethodParameters(class, method)
-		return ok
-	}
-	if defines(t.class, "exists?") && defines(t.class, "create") && defines(t.class, "destroy") &&
+	if defines(vm, t.class, "exists?") && defines(vm, t.class, "create") && defines(vm, t.class, "destroy") &&
 		!ruby.Truthy(vm.Call(t.class, "validattr?", ruby.Symbol("ensure"))) {
 		vm.Call(t.class, "ensurable")
 	}
@@ -106,8 +107,8 @@ func (t *customType) describe(vm *ruby.VM) {
 	t.Namevars = slices.Sorted(slices.Values(names(vm, vm.Call(t.class, "key_attributes"))))
 	t.SharesNames = !ruby.Truthy(vm.Call(t.class, "isomorphic?"))
 	t.simple = ruby.Truthy(vm.Call(t.class, "simple"))
-	t.Refreshes, t.SelfRefresh = defines(t.class, "refresh"), ruby.Truthy(vm.Call(t.class, "self_refresh"))
-	if defines(t.class.Meta(), "title_patterns") {
+	t.Refreshes, t.SelfRefresh = defines(vm, t.class, "refresh"), ruby.Truthy(vm.Call(t.class, "self_refresh"))
+	if defines(vm, t.class.Meta(), "title_patterns") {
 		t.Patterns = t.parseTitle
 	}
 	for _, name := range t.order {
@@ -115,7 +116,7 @@ func (t *customType) describe(vm *ruby.VM) {
 		if ruby.Truthy(vm.Call(attribute, "required_features")) {
 			t.optional = append(t.optional, name)
 		}
-		if defines(attribute, "default") {
+		if defines(vm, attribute, "default") {
 			t.defaulted = append(t.defaulted, name)
 		}
 	}

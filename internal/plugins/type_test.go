@@ -38,6 +38,9 @@ Puppet::Type.newtype(:widget) do
   newparam(:owner) { defaultto Facter.value(:id).split.map { |word| word }.first }
   newparam(:password) { validate { |text| raise ArgumentError, "#{text} is short" if text.size < 8 } }
   newparam(:checked) { validate { |text| raise 'absent' unless File.exist?(text) } }
+  newparam(:mode, parent: Puppet::Type::File::Mode)
+  newparam(:hour) { validate { |text| raise 'no hour' unless respond_to?(:names) } }
+  newparam(:label) { munge { |text| text.strip } }
   validate { fail 'forced and slow' if force? && self[:speed] == :slow }
   autorequire(:file) { ["/etc/#{self[:host]}", self[:port] == 1 ? '/one' : nil] }
   autorequire(:user) { self[:owner] }
@@ -68,6 +71,8 @@ type others []*catalog.Resource
 
 func (others) Find(string, string) *catalog.Resource { return nil }
 
+func (others) Lacks(string, string) bool { return true }
+
 func (o others) OfType(name string) []*catalog.Resource {
 	return slices.DeleteFunc(slices.Clone(o), func(r *catalog.Resource) bool { return r.Type != name })
 }
@@ -86,7 +91,7 @@ func widget(namesAndValues ...string) *catalog.Resource {
 func TestTypeDeclarations(t *testing.T) {
 	loader := typeLoader()
 	got := loader.Type(nil, "widget")
-	want := strings.Fields("checked colour ensure force host name owner password port provider size speed")
+	want := strings.Fields("checked colour ensure force host hour label mode name owner password port provider size speed")
 	if diff := cmp.Diff(want, slices.Sorted(slices.Values(got.Attributes))); diff != "" || got.Open || !got.Refreshes {
 		t.Errorf("open %t, refreshes %t, attributes: %s", got.Open, got.Refreshes, diff)
 	}
@@ -109,6 +114,9 @@ func TestTypeValidation(t *testing.T) {
 	for want, r := range map[string]*catalog.Resource{
 		"": widget("speed", "10", "force", "yes", "checked", "/only/the/node/knows"),
 		`speed: Invalid value "fast". Valid values are slow, crawl, /^\d+$/`: widget("speed", "fast"),
+		"hour: no hour": widget("hour", "noon"),
+		"mode: mode is '0999', but it must be up to four octal digits or a symbolic mode, such as '0644' or 'u=rw,go=r'": widget("mode", "0999"),
+		"label: undefined method `strip' for 5:Integer":                                                                  {Type: "Widget", Title: "a@B", Params: []catalog.Param{{Name: "label", Value: value.Int(5)}}},
 		"forced and slow":                 widget("force", "true", "speed", "crawl"),
 		"force: expected a boolean value": widget("force", "maybe"),
 		"password: (sensitive) is short":  widget("password", "hunter2"),

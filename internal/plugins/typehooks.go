@@ -2,7 +2,9 @@ package plugins
 
 import (
 	"errors"
+	"regexp"
 	"slices"
+	"sync"
 
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/restype"
@@ -135,16 +137,26 @@ func (e *evaluation) set(attribute string, body func()) {
 }
 
 // step reports whether body ran to its end. A missing name may be a gap in our picture of the agent,
-// so only other exceptions are refusals.
+// so only other exceptions are refusals, unless an attribute's value is no string where the type needs one.
 func (e *evaluation) step(attribute string, body func()) bool {
 	err := e.vm.Protect(body)
 	raised, ok := errors.AsType[*ruby.Error](err)
 	if ok && e.refusal == nil && !slices.Contains(e.optional, attribute) &&
-		!e.vm.IsA(raised.Exception, ruby.NameError) && !e.vm.IsA(raised.Exception, ruby.ScriptError) {
+		(!e.vm.IsA(raised.Exception, ruby.NameError) || attribute != "" && e.wantsString(raised)) &&
+		!e.vm.IsA(raised.Exception, ruby.ScriptError) {
 		e.refusal = &restype.Refusal{Attribute: attribute, Message: raised.Error()}
 		if attribute != "" {
 			e.refusal.Message = attribute + ": " + raised.Error()
 		}
 	}
 	return err == nil
+}
+
+var methodOfPlainValue = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("(?s)undefined method `([^']+)' for .*:(?:Integer|Float|TrueClass|FalseClass|Array|Hash)$")
+})
+
+func (e *evaluation) wantsString(raised *ruby.Error) bool {
+	match := methodOfPlainValue().FindStringSubmatch(raised.Error())
+	return match != nil && e.vm.RespondsTo(ruby.NewString(""), match[1])
 }

@@ -166,6 +166,11 @@ func (g *Graph) resolve(r *catalog.Resource, attribute string, item value.Value)
 	return None
 }
 
+// Lacks reports whether the catalog is whole and has no such resource.
+func (g *Graph) Lacks(typeName, title string) bool {
+	return g.Catalog.Whole && g.Find(typeName, title) == nil
+}
+
 // Refusals returns the reasons for which the agent would reject the catalog, in manifest order. The caller
 // must not change them.
 func (g *Graph) Refusals() []restype.Refusal {

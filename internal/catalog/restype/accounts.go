@@ -24,10 +24,10 @@ func userType() *Type {
 			word := catalog.Word(v)
 			return word == "true" || word == "false" || !slices.ContainsFunc(catalog.Items(v), isNoKeyFile)
 		})),
-	}.and("allowdupe forcelocal managehome system", boolean()).
+	}.and("allowdupe managehome system", boolean()).
 		and("password_max_age password_min_age password_warn_days", property(spelled("be a number of days", isInteger))).
 		and("attribute_membership auth_membership key_membership membership profile_membership role_membership", membership()).
-		free(`attributes auths comment gid home ia_load_module iterations keys loginclass name profiles project provider
+		free(`attributes auths comment forcelocal gid home ia_load_module iterations keys loginclass name profiles project provider
 			roles salt shell`)
 	return describe(Type{Name: "user", Automatic: userRelations}, all, nil)
 }
@@ -74,8 +74,8 @@ func groupType() *Type {
 		"gid": property(holds("be a number", func(v value.Value) bool {
 			return v.Kind() != value.KindString || isInteger(catalog.Word(v))
 		})),
-	}.and("allowdupe auth_membership forcelocal system", boolean()).
-		free("attributes ia_load_module members name provider")
+	}.and("allowdupe auth_membership system", boolean()).
+		free("attributes forcelocal ia_load_module members name provider")
 	return describe(Type{Name: "group"}, all, nil)
 }
 

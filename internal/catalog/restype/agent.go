@@ -73,7 +73,8 @@ func tidyType() *Type {
 	})
 }
 
-func resourcesType() *Type {
+// Resources returns the type of that name, which also refuses to manage a type for which exists is false.
+func Resources(exists func(typeName string) bool) *Type {
 	withoutEnsure := strings.Fields("augeas exec filebucket notify resources schedule selboolean stage tidy")
 	all := attributes{
 		"purge":              boolean(),
@@ -84,6 +85,9 @@ func resourcesType() *Type {
 		name := r.Title
 		if r.Get("name") != nil {
 			name = r.Text("name")
+		}
+		if isWord(name) && !value.HasUnknown(r.TitleValue()) && !exists(name) {
+			return refuse("name", "there is no resource type of that name")
 		}
 		if catalog.IsTrue(r.Get("purge")) && slices.Contains(withoutEnsure, name) {
 			return refuse("purge", "resources of type %s cannot be purged, as they have no ensure", name)

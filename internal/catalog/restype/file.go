@@ -36,7 +36,7 @@ func fileType() *Type {
 		and("force purge replace show_diff", boolean()).
 		and("ctime mtime type", property(func(value.Value) string { return "be left out, as it is read-only" })).
 		free("checksum checksum_value owner provider selrange selrole seltype seluser validate_cmd validate_replacement")
-	return describe(Type{
+	t := describe(Type{
 		Name:      "file",
 		Namevars:  []string{"path"},
 		Patterns:  parseFileTitle,
@@ -44,6 +44,24 @@ func fileType() *Type {
 		AgentKey:  FilePath,
 		Automatic: fileRelations,
 	}, all, validateFile)
+	alone := t.Validate
+	t.Validate = func(r *catalog.Resource, c Catalog) *Refusal {
+		if refusal := alone(r, c); refusal != nil {
+			return refusal
+		}
+		return validateBucket(r, c)
+	}
+	return t
+}
+
+func validateBucket(r *catalog.Resource, c Catalog) *Refusal {
+	name, ok := catalog.Text(r.Get("backup"))
+	if !ok || name == "puppet" || name == "true" || name == "false" || strings.HasPrefix(name, ".") || !c.Lacks("Filebucket", name) {
+		return nil
+	}
+	refusal := refuse("backup", "backup is %s, but the catalog has no such filebucket", brief(r.Get("backup")))
+	refusal.Remedy = "declare the filebucket, or start the value with a dot to keep a copy beside the file"
+	return refusal
 }
 
 func isNotEmpty(text string) bool { return text != "" }
@@ -141,7 +159,7 @@ func validateFile(r *catalog.Resource) *Refusal {
 	if _, isList := r.Get("source").(*value.Array); isList || isSet(r, "source") {
 		given = append(given, "source")
 	}
-	if target := LinkTarget(r); target != nil && settled(target) {
+	if target := LinkTarget(r); target != nil && target != value.False && settled(target) {
 		given = append(given, "target")
 	}
 	checksum := r.Text("checksum")
@@ -161,6 +179,8 @@ func validateFile(r *catalog.Resource) *Refusal {
 		return refuse("checksum", "checksum is none, which cannot go with a source")
 	case (checksum == "none" || checksum == "ctime" || checksum == "mtime") && isSet(r, "content"):
 		return refuse("checksum", "checksum is %s, which cannot go with content", checksum)
+	case checksum != "" && hexDigitsOfChecksum[checksum] == 0 && isSet(r, "content"):
+		return refuse("checksum", "checksum is %s, but it must be a digest such as sha256 or md5", brief(r.Get("checksum")))
 	}
 	return validateChecksumValue(r)
 }

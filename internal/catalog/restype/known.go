@@ -25,7 +25,7 @@ func Known(name string) *Type {
 var (
 	coreTypes = sync.OnceValue(func() map[string]*Type {
 		return byName(fileType(), execType(), packageType(), serviceType(), userType(), groupType(), notifyType(),
-			stageType(), scheduleType(), filebucketType(), tidyType(), resourcesType())
+			stageType(), scheduleType(), filebucketType(), tidyType(), Resources(anything))
 	})
 	bundledTypes = sync.OnceValue(func() map[string]*Type {
 		return byName(cronType(), mountType(), hostType(), authorizedKeyType(), sshkeyType(), augeasType(), yumrepoType(),

@@ -40,7 +40,7 @@ func ValidateProvider(reads *trace.Set, r *catalog.Resource, t *Type) *Refusal {
 	if written == nil {
 		return nil
 	}
-	if name, known := catalog.Text(first(written)); !known || t.HasProvider(reads, name) {
+	if name, isText := catalog.Text(first(written)); !settled(catalog.Unwrap(written)) || isText && t.HasProvider(reads, name) {
 		return nil
 	}
 	refusal := refuse("provider", "provider is %s, but neither Puppet nor a module has such a provider of %s", brief(written), t.Name)

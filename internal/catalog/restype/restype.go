@@ -50,6 +50,8 @@ type Lookup func(typeName string) *Type
 type Catalog interface {
 	// Find returns the resource with a title, an alias or a namevar, or nil.
 	Find(typeName, title string) *catalog.Resource
+	// Lacks reports whether there is certainly no such resource, also in code that was skipped.
+	Lacks(typeName, title string) bool
 	// OfType returns the resources of one type in manifest order. The caller must not change the slice.
 	OfType(typeName string) []*catalog.Resource
 }

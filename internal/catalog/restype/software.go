@@ -15,12 +15,12 @@ func packageType() *Type {
 		"mark":        property(oneOf("hold none")),
 		"name":        parameter(text("be a string", anything)),
 	}.and("allowcdrom reinstall_on_refresh", trueOrFalse()).
-		and("install_options uninstall_options", property(holds("be strings or hashes", func(v value.Value) bool {
+		and("install_options", property(holds("be strings or hashes", func(v value.Value) bool {
 			return v.Kind() != value.KindInt && v.Kind() != value.KindBool
 		}))).
 		and("allow_virtual enable_only", boolean()).
 		free(`adminfile category command description flavor install_only instance package_settings
-			platform provider responsefile root source status vendor`)
+			platform provider responsefile root source status uninstall_options vendor`)
 	return describe(Type{
 		Name:      "package",
 		Namevars:  []string{"command", "name", "provider"},

@@ -35,6 +35,7 @@ module Puppet
     end
 
     def name = self.class.name
+    def respond_to?(method, _all = false) = Puppet::Sandbox.defines?(self.class, method) || Object.new.respond_to?(method)
     def value = @value.nil? ? nil : unmunge(@value)
     def unmunge(value) = value
     def munge(value) = unsafe_munge(value)
@@ -137,8 +138,14 @@ module Puppet
 
     module File
       class Owner < Property; end
-      class Group < Property; end
-      class Mode < Property; end
+
+      class Group < Property
+        def unsafe_validate(value) = Puppet::Sandbox.validate_as_file('group', value)
+      end
+
+      class Mode < Property
+        def unsafe_validate(value) = Puppet::Sandbox.validate_as_file('mode', value)
+      end
     end
 
     class << self
