@@ -3,8 +3,6 @@ package analyzers
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -121,19 +119,18 @@ type Result struct {
 	Findings []rules.Finding
 	// Notes say what could not be checked.
 	Notes []string
-
-	// identities match Findings one to one.
-	identities []identity
 }
 
 // Finish ends the run.
-func (r *Run) Finish() *Result {
-	for _, finish := range r.finishers {
-		finish()
+func (r *Run) Finish() *Result { return r.describe(r.conclude()) }
+
+// FinishSince ends the run, and keeps only the findings that the run on an earlier revision lacks.
+func (r *Run) FinishSince(base *Run) *Result {
+	found := r.conclude()
+	if len(found) > 0 {
+		found = introduced(base.conclude(), found)
 	}
-	result := r.collect()
-	result.Notes = slices.Sorted(maps.Keys(r.notes))
-	return result
+	return r.describe(found)
 }
 
 func (r *Run) note(text string) {

@@ -15,8 +15,13 @@ import (
 
 func lint(t *testing.T, repo linttest.Repo) *analyzers.Result {
 	t.Helper()
+	return observe(t, repo).Finish()
+}
+
+func observe(t *testing.T, repo linttest.Repo) *analyzers.Run {
+	t.Helper()
 	checks := slices.DeleteFunc(all.Checks(), func(c *analyzers.Check) bool { return c.Severity == rules.Note || c.Severity == rules.Off })
-	return repo.Lint(t, environment.Config{}, checks...)
+	return repo.Observe(t, environment.Config{}, checks...)
 }
 
 func ruleNames(findings []rules.Finding) (names []string) {
@@ -28,7 +33,7 @@ func ruleNames(findings []rules.Finding) (names []string) {
 
 func TestIntroduced(t *testing.T) {
 	const web, fault = "modules/app/manifests/web.pp", "  notice($typo)\n"
-	base := lint(t, linttest.Repo{web: "class app::web {\n" + fault + "}"})
+	base := linttest.Repo{web: "class app::web {\n" + fault + "}"}
 	for name, c := range map[string]struct {
 		head linttest.Repo
 		want int
@@ -43,7 +48,7 @@ func TestIntroduced(t *testing.T) {
 			web: "class app::web {\n" + fault + "}", "modules/app/manifests/db.pp": "class app::db {\n" + fault + "}",
 		}, 1},
 	} {
-		if got := analyzers.Introduced(base, lint(t, c.head)); len(got) != c.want {
+		if got := observe(t, c.head).FinishSince(observe(t, base)).Findings; len(got) != c.want {
 			t.Errorf("%s introduces %v, want %d findings", name, ruleNames(got), c.want)
 		}
 	}

@@ -3,11 +3,9 @@ package analyzers
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"puppet-impact/rules"
 )
@@ -20,8 +18,10 @@ type cause struct {
 }
 
 func (c cause) compare(d cause) int {
-	return cmp.Or(cmp.Compare(c.file, d.file), cmp.Compare(c.line, d.line), cmp.Compare(c.column, d.column),
-		cmp.Compare(c.rule, d.rule), cmp.Compare(c.key, d.key))
+	if place := cmp.Or(strings.Compare(c.file, d.file), c.line-d.line, c.column-d.column); place != 0 {
+		return place
+	}
+	return cmp.Or(strings.Compare(c.rule, d.rule), strings.Compare(c.key, d.key))
 }
 
 // gathered is the reports of one cause. The one that is kept does not depend on their order.
@@ -35,6 +35,9 @@ type gathered struct {
 	// severity is final, and chosen says that the user set it.
 	severity rules.Severity
 	chosen   bool
+	// occurrence numbers the findings of one rule and key in a file, and text is that of its identity.
+	occurrence int
+	text       string
 }
 
 func (r *Run) add(rule string, f Finding) {
@@ -62,32 +65,42 @@ func (r *Run) add(rule string, f Finding) {
 	g.nodes, g.onRealNode = append(g.nodes, nodes...), g.onRealNode || onRealNode
 }
 
-func (r *Run) collect() *Result {
-	var all []*gathered
-	for _, c := range slices.SortedFunc(maps.Keys(r.found), cause.compare) {
+// conclude returns the findings in order of place.
+func (r *Run) conclude() []*gathered {
+	for _, finish := range r.finishers {
+		finish()
+	}
+	all := make([]*gathered, 0, len(r.found))
+	for c, g := range r.found {
 		if !r.repo.page(c.file).suppressions().Covers(c.rule, c.line) {
-			r.settleSeverity(r.found[c])
-			all = append(all, r.found[c])
+			r.settleSeverity(g)
+			all = append(all, g)
 		}
 	}
-	result := &Result{Findings: []rules.Finding{}}
-	occurrences := map[identity]int{}
-	for _, g := range absorb(all) {
-		c, file := g.cause, r.repo.page(g.file)
-		id := identity{rule: c.rule, key: c.key, file: c.file}
+	slices.SortFunc(all, func(a, b *gathered) int { return a.compare(b.cause) })
+	all = absorb(all)
+	occurrences := make(map[identity]int, len(all))
+	for _, g := range all {
+		id := identity{rule: g.rule, key: g.key, file: g.file}
 		occurrences[id]++
-		slices.Sort(g.nodes)
-		result.Findings = append(result.Findings, rules.Finding{
-			Rule: c.rule, Severity: g.severity, Location: g.At, Message: g.Message, Remedy: g.Remedy,
-			Excerpt: file.excerpt(c.line, g.ShowValue), Nodes: slices.Compact(g.nodes),
-			Related: g.Related, Flow: g.Flow, Fixes: g.Fixes, Ordering: g.Ordering,
-			Fingerprint: rules.Fingerprint(c.rule, c.file, c.key, strconv.Itoa(occurrences[id])),
-		})
-		line := file.line(c.line)
-		id.text = strings.Join(strings.Fields(line[:min(len(line), maxExcerpt)]), "")
-		result.identities = append(result.identities, id)
+		line := r.repo.page(g.file).line(g.line)
+		g.occurrence, g.text = occurrences[id], strings.Join(strings.Fields(line[:min(len(line), maxExcerpt)]), "")
 	}
-	return result
+	return all
+}
+
+func (r *Run) describe(found []*gathered) *Result {
+	findings := make([]rules.Finding, len(found))
+	for i, g := range found {
+		slices.Sort(g.nodes)
+		findings[i] = rules.Finding{
+			Rule: g.rule, Severity: g.severity, Location: g.At, Message: g.Message, Remedy: g.Remedy,
+			Excerpt: r.repo.page(g.file).excerpt(g.line, g.ShowValue), Nodes: slices.Compact(g.nodes),
+			Related: g.Related, Flow: g.Flow, Fixes: g.Fixes, Ordering: g.Ordering,
+			Fingerprint: rules.Fingerprint(g.rule, g.file, g.key, strconv.Itoa(g.occurrence)),
+		}
+	}
+	return &Result{Findings: findings, Notes: slices.Sorted(maps.Keys(r.notes))}
 }
 
 func (r *Run) settleSeverity(g *gathered) {
@@ -99,49 +112,4 @@ func (r *Run) settleSeverity(g *gathered) {
 	if g.severity == rules.Error && !g.onRealNode {
 		g.severity = rules.Warning
 	}
-}
-
-// identity is what can tell a finding in another revision.
-type identity struct {
-	rule, key, file string
-	// text is the start of the source line, without its white space.
-	text string
-}
-
-var words = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w:./-]+`) })
-
-// likenesses go from the closest match to the loosest: the same code in the same file, moved to
-// another file, edited, and with its names changed.
-var likenesses = []func(identity) identity{
-	func(id identity) identity { return id },
-	func(id identity) identity { return identity{rule: id.rule, key: id.key, text: id.text} },
-	func(id identity) identity { return identity{rule: id.rule, key: id.key} },
-	func(id identity) identity {
-		return identity{rule: id.rule, text: words().ReplaceAllString(id.text, "_")}
-	},
-}
-
-// Introduced returns the findings of head that base does not have. Each finding of base accounts
-// for at most one of head, so a fault that is copied is introduced, and one that is moved is not.
-func Introduced(base, head *Result) []rules.Finding {
-	old, matched := slices.Clone(base.identities), make([]bool, len(head.identities))
-	for _, likeness := range likenesses {
-		spare := map[identity][]identity{}
-		for _, id := range old {
-			spare[likeness(id)] = append(spare[likeness(id)], id)
-		}
-		for i, id := range head.identities {
-			if like := likeness(id); !matched[i] && len(spare[like]) > 0 {
-				spare[like], matched[i] = spare[like][1:], true
-			}
-		}
-		old = slices.Concat(slices.Collect(maps.Values(spare))...)
-	}
-	introduced := []rules.Finding{}
-	for i, finding := range head.Findings {
-		if !matched[i] {
-			introduced = append(introduced, finding)
-		}
-	}
-	return introduced
 }

@@ -56,8 +56,8 @@ func (c *checker) startAnalysis() error {
 
 // findings returns what the change introduces. Every node that it breaks is named by an error.
 func (c *checker) findings(nodes []*outcome) (findings []rules.Finding, notes []string) {
-	head := c.head.analysis.Finish()
-	findings = analyzers.Introduced(c.base.analysis.Finish(), head)
+	head := c.head.analysis.FinishSince(c.base.analysis)
+	findings = head.Findings
 	unexplained := map[string]*outcome{}
 	for _, o := range nodes {
 		if o.failed() {

@@ -69,7 +69,7 @@ func (c *corpus) unknownParameter(e entry) (finding analyzers.Finding, ok bool) 
 		return finding, false
 	case isClass(owner):
 		finding.Message = "class " + strings.TrimSuffix(e.key, "::"+name) + " has no parameter " + name
-		if c.IsClass(e.key) && likely == "" {
+		if likely == "" && len(e.Value.Pairs) > 0 && c.IsClass(e.key) {
 			finding.Remedy = "give each parameter of class " + e.key + " a key of its own, as " + e.key + "::NAME"
 		}
 	default:

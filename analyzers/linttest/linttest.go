@@ -90,6 +90,12 @@ func (r Repo) Open(tb testing.TB, config environment.Config) (*analyzers.Repo, [
 // Lint runs checks on the repo and all its nodes, even those checks that are off by default.
 func (r Repo) Lint(tb testing.TB, config environment.Config, checks ...*analyzers.Check) *analyzers.Result {
 	tb.Helper()
+	return r.Observe(tb, config, checks...).Finish()
+}
+
+// Observe is Lint without the end of the run.
+func (r Repo) Observe(tb testing.TB, config environment.Config, checks ...*analyzers.Check) *analyzers.Run {
+	tb.Helper()
 	options := analyzers.Options{Severity: func(id string, standard rules.Severity) rules.Severity {
 		if slices.ContainsFunc(checks, func(c *analyzers.Check) bool { return c.ID == id && c.Severity == rules.Off }) {
 			return rules.Warning
@@ -104,7 +110,7 @@ func (r Repo) Lint(tb testing.TB, config environment.Config, checks ...*analyzer
 	for _, node := range nodes {
 		run.Observe(node, repo.Compiler.Compile(tb.Context(), node), nil)
 	}
-	return run.Finish()
+	return run
 }
 
 // Run tests checks on each archive in the calling package's testdata folder.
