@@ -2,9 +2,11 @@ package hierasim
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/files"
 	"puppet-impact/internal/regex"
 	"puppet-impact/internal/trace"
 	"puppet-impact/internal/value"
@@ -178,6 +180,8 @@ func (q *query) outsideAbsence(level *filledLevel, src *source) *absence {
 		dir, _ = splitStatic(src.path)
 	} else if strings.HasPrefix(dir, "../") {
 		dir = level.datadir
+	} else if target, _ := q.data.tree.Resolve(q.reads, path.Dir(src.path)); files.InRepo(dir) && !files.InRepo(target) {
+		dir = target // a symlink leads there
 	}
 	return &absence{level: level, what: "Hiera data in " + dir, why: "it is not in the repo", remedy: "map " + dir + " to a local folder, or "}
 }

@@ -42,6 +42,8 @@ type Options struct {
 	EyamlKey *EyamlKey
 	// Stubs give the values of top-level keys, and win over all data.
 	Stubs map[string]value.Value
+	// Unread says that the repo has data that only a hiera.yaml of the server leads to.
+	Unread bool
 }
 
 // Data is the Hiera of one revision. It reads nothing until asked, and is safe for concurrent use.

@@ -15,13 +15,23 @@ func (s *Session) Required(key *Key) value.Value {
 	if v := s.unavailable(key); v != nil {
 		return v
 	}
+	a := s.withheldSource()
+	if a == nil {
+		return nil
+	}
+	v, _ := Dig(a.unknown(key.root, value.Undef), key.segments) // digging into an unknown cannot fail
+	return v
+}
+
+func (s *Session) withheldSource() *absence {
+	if s.data.options.Unread {
+		return &absence{what: "the repo's data", why: "no hiera.yaml here reads that", remedy: "name the server's with --global-hiera, or "}
+	}
 	for _, o := range []*owner{s.data.global, s.data.environment} {
 		if view := s.state(o).view; view != nil {
 			for _, level := range view.levels {
 				if name := s.withheldIn(level); name != "" {
-					a := absence{what: "Hiera data in " + name, why: "it is kept out of the repo", remedy: "put a copy there, or "}
-					v, _ := Dig(a.unknown(key.root, value.Undef), key.segments) // digging into an unknown cannot fail
-					return v
+					return &absence{what: "Hiera data in " + name, why: "it is kept out of the repo", remedy: "put a copy there, or "}
 				}
 			}
 		}

@@ -122,10 +122,9 @@ func (d *dataHost) CallBackend(at hierasim.Scope, backend *hierasim.Backend, key
 	if function := c.ruby.Function(c.reads, backend.Function, backend.Module); function != nil || c.function(backend.Function, "").get(c).it != nil {
 		return c.session().CallBackend(at.(*host), function, backend, key)
 	}
-	return c.outside(&value.Cause{
-		What: "Hiera backend " + backend.Function, Why: "no module that is installed has it",
-		Remedy: "give its keys values under stubs.keys in .puppet-impact.yaml",
-	}, append([]value.Value{backend.Options}, key...)...), nil
+	// Hiera reports it, as a source that cannot be asked.
+	cause := &value.Cause{What: "Hiera backend " + backend.Function, Why: "no module that is installed has it"}
+	return value.NewUnknown(cause, cause.What, append([]value.Value{backend.Options}, key...)...), nil
 }
 
 // Explain looks up a key as code in the node's block would, after the main manifests have set their

@@ -12,6 +12,7 @@ import (
 	"puppet-impact/internal/files"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/parser"
+	"puppet-impact/internal/ruby/stdlib"
 	"puppet-impact/internal/trace"
 )
 
@@ -36,7 +37,7 @@ func Parse(name, text string) (*File, error) {
 	r := &reader{moduleDir: "modules", declared: map[string]int{}}
 	tree, err := parser.Parse(text)
 	if err == nil {
-		vm := ruby.New(&ruby.Host{})
+		vm := ruby.New(&ruby.Host{Require: require})
 		vm.Data = r
 		err = vm.Protect(func() { vm.RunAs(ruby.Compile(name, tree), ruby.NewObject(dsl(), nil)) })
 	}
@@ -61,9 +62,40 @@ func describe(name string, err error) *Error {
 	return result
 }
 
+func require(vm *ruby.VM, name, from string) bool {
+	if from != "" || !stdlib.Has(name) {
+		vm.CannotRun("it needs the library %s", name)
+	}
+	return false
+}
+
+// emptyEnvironment is ENV with nothing set, so that a file that lets a variable override a default is read to its end.
+func emptyEnvironment() ruby.Value {
+	class := ruby.NewClass("ENV", ruby.ObjectClass)
+	class.Lacks("[]= store delete to_h to_hash keys values values_at each each_pair select filter find any? map slice")
+	define := func(names string, answer func(vm *ruby.VM, args []ruby.Value) ruby.Value) {
+		class.Define(names, 1, 2, func(vm *ruby.VM, _ ruby.Value, args []ruby.Value, _ *ruby.Proc) ruby.Value {
+			if r, name := vm.Data.(*reader), vm.AsText(args[0]); !slices.Contains(r.Variables, name) {
+				r.Variables = append(r.Variables, name)
+			}
+			return answer(vm, args)
+		})
+	}
+	define("[]", func(*ruby.VM, []ruby.Value) ruby.Value { return ruby.Nil })
+	define("key? has_key? include?", func(*ruby.VM, []ruby.Value) ruby.Value { return ruby.Bool(false) })
+	define("fetch", func(vm *ruby.VM, args []ruby.Value) ruby.Value {
+		if len(args) == 1 {
+			vm.CannotRun("it needs the environment variable %s", vm.AsText(args[0]))
+		}
+		return args[1]
+	})
+	return ruby.NewObject(class, nil)
+}
+
 var dsl = sync.OnceValue(func() *ruby.Class {
 	class := ruby.NewClass("Puppetfile", ruby.ObjectClass)
 	class.Lacks("")
+	class.SetConst("ENV", emptyEnvironment())
 	// r10k takes the Forge from its own settings.
 	class.Define("forge exclusion", 1, 1, func(*ruby.VM, ruby.Value, []ruby.Value, *ruby.Proc) ruby.Value { return ruby.Nil })
 	class.Define("moduledir", 1, 1, func(vm *ruby.VM, _ ruby.Value, args []ruby.Value, _ *ruby.Proc) ruby.Value {

@@ -66,6 +66,8 @@ func TestFaults(t *testing.T) {
 		"mod 'a/b-c'":                                   {message: "must have the form"},
 		"mod 'b', path: '../b'":                         {message: "no source"},
 		"mod 'b', git: 'r', install_path: '../outside'": {message: "within the environment"},
+		"mod 'a/b', ENV.fetch('V')":                     {unsupported: true},
+		"mod 'a/b', ENV.to_h['V']":                      {unsupported: true},
 		"mood 'a/b'":                                    {message: "mood"},
 		"mod 'a/b', `hostname`":                         {unsupported: true},
 	} {
@@ -74,6 +76,20 @@ func TestFaults(t *testing.T) {
 		if !ok || fault.Line != 2 || !strings.Contains(fault.Message, want.message) || fault.Unsupported != want.unsupported || file.Module("first") == nil {
 			t.Errorf("%s gives %#v, want %+v after one module", line, err, want)
 		}
+	}
+}
+
+func TestEnvironmentIsEmpty(t *testing.T) {
+	file, err := puppetfile.Parse("Puppetfile", `require 'yaml'
+host = ENV['HOST'] || 'example.com'
+mod 'a', git: "https://#{host}/a", tag: ENV.fetch('TAG', 'v1')
+mod 'acme/b' if ENV.key?('HOST')`)
+	if err != nil || len(file.Modules) != 1 {
+		t.Fatal(file, err)
+	}
+	got := append([]string{file.Modules[0].Origin, file.Modules[0].Version}, file.Variables...)
+	if diff := cmp.Diff([]string{"https://example.com/a", "v1", "HOST", "TAG"}, got); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 type File struct {
 	// Modules are in the order of the file.
 	Modules []*Module
+	// Variables are the environment variables that it reads, which are taken to be unset.
+	Variables []string
 }
 
 // Module returns the module of that name, or nil.

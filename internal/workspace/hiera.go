@@ -41,9 +41,16 @@ func (w *Workspace) findHiera(side *Side) {
 			return
 		}
 	}
-	if side == w.Head {
+	if side.unreadData = true; side == w.Head {
 		w.note("there is data, but no hiera.yaml that reads it; name the server's with --global-hiera")
 	}
+}
+
+// dataIsUnread reports whether lookups fail only for want of the server's hiera.yaml. With real facts, and
+// where the change removes the hierarchy, a failed lookup is the answer.
+func (w *Workspace) dataIsUnread() bool {
+	return w.options.Facts == "" && w.Settings.Facts == "" && w.options.PuppetDB == nil &&
+		!slices.ContainsFunc(w.sides(), func(side *Side) bool { return !side.unreadData })
 }
 
 // guessDatadir is for an environment's own hiera.yaml that names the repo's data by a path of the server.

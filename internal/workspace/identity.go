@@ -18,7 +18,7 @@ func (w *Workspace) Setup(side *Side) (text string, localFiles []string) {
 	if w.options.EyamlKey != "" {
 		localFiles = append(localFiles, w.Local(w.options.EyamlKey))
 	}
-	return fmt.Sprintf("%q %#v %#v %q", w.Dir, side.config, side.access, settings), localFiles
+	return fmt.Sprintf("%q %#v %#v %q %t", w.Dir, side.config, side.access, settings, w.dataIsUnread()), localFiles
 }
 
 // LocalPath returns the path on disk from which the side reads a file or folder, or "" if git supplies it.

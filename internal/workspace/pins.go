@@ -71,6 +71,9 @@ func (in *installer) run() {
 		for name := range d.pins {
 			names[name] = true
 		}
+		if names := d.Puppetfile.Variables; names != nil {
+			in.note("the Puppetfile reads environment variables, which are taken to be unset: %s", phrase.List(names, 8))
+		}
 		if d.PuppetfileErr != nil {
 			in.note("%v; the modules from there on are unknown", d.PuppetfileErr)
 		}

@@ -48,6 +48,7 @@ type Side struct {
 	overrides        []fleet.Override
 	dropsLegacyFacts bool
 	guessedHiera     bool
+	unreadData       bool
 	submodules       []string
 }
 
@@ -149,6 +150,7 @@ func (w *Workspace) environmentOf(side *Side) *environment.Environment {
 func (w *Workspace) compilerOptions() (options compiler.Options, err error) {
 	options.Functions, options.Hiera.Stubs = w.Settings.FunctionStubs, w.Settings.KeyStubs
 	options.Query = w.answers.Query
+	options.Hiera.Unread = w.dataIsUnread()
 	if w.options.EyamlKey == "" {
 		return options, nil
 	}
