@@ -197,6 +197,10 @@ func puppetdbQuery(k call) value.Value {
 			return answer
 		}
 	}
+	// Puppet itself lacks the function, so a repo that is tested without PuppetDB may bring its own.
+	if own := c.ruby.Function(c.reads, "puppetdb_query", ""); own != nil {
+		return rubyFunction(own)(k)
+	}
 	return c.outside(&value.Cause{
 		What: "function puppetdb_query", Why: "it asks PuppetDB", Remedy: "pass --puppetdb, or " + stubRemedy(k.name),
 	}, k.args...)

@@ -51,15 +51,28 @@ func (l *Loader) Function(reads *trace.Set, name, module string) *Function {
 	if len(found) == 0 {
 		return nil
 	}
-	// The environment's own function hides all others, and a module's own hides those of other modules.
-	if found[0].Module != "" {
-		for _, function := range found {
-			if function.Module == module {
-				return function
+	// The environment's own function hides all others.
+	if len(found) > 1 && found[0].Module != "" {
+		for _, near := range l.nearest(reads, module) {
+			if i := slices.IndexFunc(found, func(f *Function) bool { return f.Module == near }); i >= 0 {
+				return found[i]
 			}
 		}
 	}
 	return found[0]
+}
+
+// nearest returns the modules whose functions a module sees before those of others: itself, and then its dependencies.
+func (l *Loader) nearest(reads *trace.Set, name string) []string {
+	names := []string{name}
+	if module := l.env.Module(reads, name); module != nil {
+		if metadata, _ := l.env.Metadata(reads, module); metadata != nil {
+			for _, dependency := range metadata.Dependencies {
+				names = append(names, dependency.Module())
+			}
+		}
+	}
+	return names
 }
 
 // candidates returns every function of a name, in the order in which Puppet looks.
