@@ -95,7 +95,7 @@ func newChecker(request *Request) (*checker, error) {
 	c.changes = newChangeSet(before.Tree, after.Tree, changedFiles(c.Workspace))
 	c.classify()
 	c.tieToPuppetfile()
-	c.everyNode = c.EveryNode || c.WhatIf() || !sameLayout(before, after)
+	c.everyNode = c.EveryNode || c.WhatIf() || !sameLayout(before, after) || slices.ContainsFunc(c.changes.edits, (*edit).escapesTraces)
 	c.exposure, c.newFacts = exposureOf(c.changes.edits), newFacts(c.changes.edits)
 	c.differ.Edited = c.changes.covers
 	c.differ.Ignore = slices.Concat(Noise(c.Settings), c.Ignore)
@@ -146,6 +146,8 @@ func (c *checker) run(ctx context.Context, nodes []*outcome) error {
 		c.settle(o)
 	}
 	c.doubtAbsentData(nodes)
+	c.doubtStubbedKeys(nodes)
+	c.doubtUnknownSources(nodes)
 	if c.exposure.any() || c.everyNode {
 		c.notes = append(c.notes, assumptions(nodes)...)
 	}
@@ -161,7 +163,9 @@ func (c *checker) report(nodes []*outcome) *Report {
 		result.addNode(o)
 	}
 	result.Canaries = canaries(result.Changes, result.Fleet.Members)
-	newJudge(nodes, c.Fleet.Whole, c.inputs()).verdict(result, c.changes.edits)
+	j := newJudge(nodes, c.Fleet.Whole)
+	j.inputs, j.deferred = c.inputs(), c.runOnAgents(nodes)
+	j.verdict(result, c.changes.edits)
 	report := &Report{Schema: Schema, Impact: result, Rules: Rules(), Source: c.head.repo.Text}
 	report.Findings, report.Notes = c.findings(nodes)
 	report.Notes = slices.Concat(c.Notes, report.Notes, c.notes)

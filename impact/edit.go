@@ -144,6 +144,18 @@ func (e *edit) inert() bool {
 // matters reports whether the edit may mean something to Puppet, or to anything else.
 func (e *edit) matters() bool { return e.class.Purpose != rules.Documentation && !e.inert() }
 
+// escapesTraces reports whether the edit may alter what the agent refuses, though no compile reads it: it
+// is to a library that a type loads only to check a value, or it removes a type that is only purged.
+func (e *edit) escapesTraces() bool {
+	switch {
+	case e.class.Purpose != rules.Plugin || path.Ext(e.path) != ".rb" || strings.Contains(e.path, "/lib/puppet/provider/"):
+		return false
+	case strings.Contains(e.path, "/lib/puppet/type/"):
+		return e.versions().after == nil
+	}
+	return !e.inert()
+}
+
 // settingLines returns environment.conf without its comments and blank lines.
 func settingLines(blob *files.Blob) (lines []string) {
 	for line := range strings.Lines(textOf(blob)) {

@@ -104,7 +104,8 @@ func (c *checker) compare(o *outcome, before, after *build) {
 	c.secrets.collect(after.Catalog)
 
 	o.doubts = slices.Concat(gapsOf(before.Result), gapsOf(after.Result), closedSkipDoubts(before.Result, after.Result, o.touches),
-		c.unsettledDoubts(before.Reads), c.unsettledDoubts(after.Reads), submoduleDoubts(o.touches))
+		c.unsettledDoubts(before.Reads), c.unsettledDoubts(after.Reads), submoduleDoubts(o.touches),
+		stubCallDoubts(before.Result, after.Result))
 	if after.Catalog != nil {
 		o.headDeferred = deferredCalls(after.Catalog)
 		if !hasClasses(after.Catalog) && len(after.Skipped) == 0 && o.Classless {

@@ -172,7 +172,7 @@ func (c *comparer) pairingReport(p *Pairing, nodes []*outcome) *Report {
 			broken[o.breakage] = append(broken[o.breakage], o.name)
 		}
 	}
-	newJudge(nodes, p.Fleet.Whole, nil).verdict(result, nil)
+	newJudge(nodes, p.Fleet.Whole).verdict(result, nil)
 	report := &Report{Schema: Schema, Impact: result, Rules: Rules(), Notes: c.unkeptNotes()}
 	for _, step := range slices.SortedFunc(maps.Keys(broken), func(a, b rules.Step) int { return cmp.Compare(broken[a][0], broken[b][0]) }) {
 		report.Findings = append(report.Findings, rules.Finding{

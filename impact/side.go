@@ -12,7 +12,6 @@ import (
 	"puppet-impact/internal/compiler"
 	"puppet-impact/internal/fleet"
 	"puppet-impact/internal/trace"
-	"puppet-impact/internal/value"
 	"puppet-impact/internal/workspace"
 )
 
@@ -71,6 +70,8 @@ type summary struct {
 	Unknowns []string
 	// AbsentData are the sources of data that were taken to override nothing.
 	AbsentData []doubt
+	// UnknownSources are the causes for which the agent may fetch any served file.
+	UnknownSources []doubt
 	// CopiesModes says that the agent gives some file the mode of its source.
 	CopiesModes bool
 	// LooksUp says that the node consulted Hiera, so its trace names all its data files.
@@ -98,6 +99,11 @@ func summarize(b *build, inputs *trace.Table) summary {
 		return s
 	}
 	s.Classless, s.Deferred = !hasClasses(b.Catalog) && len(s.Gaps) == 0, deferredCalls(b.Catalog)
+	if len(b.Unknowns)+len(b.Skipped) > 0 {
+		for _, cause := range served.UnknownSources(b.Catalog) {
+			s.UnknownSources = append(s.UnknownSources, doubt{cause.What, cause.Why + ", and it decides which file is served", cause.Remedy})
+		}
+	}
 	s.CopiesModes = slices.ContainsFunc(b.Catalog.Resources, copiesMode)
 	for _, r := range b.Catalog.Exports {
 		s.Exports = append(s.Exports, r.Type)
@@ -108,35 +114,4 @@ func summarize(b *build, inputs *trace.Table) summary {
 
 func copiesMode(r *catalog.Resource) bool {
 	return r.Type == "File" && r.Param("source_permissions") != nil && r.Text("source_permissions") != "ignore"
-}
-
-func deferredCalls(c *catalog.Catalog) (names []string) {
-	var visit func(v value.Value)
-	visit = func(v value.Value) {
-		switch v := v.(type) {
-		case *value.Deferred:
-			names = append(names, v.Name)
-			if v.Arguments != nil {
-				visit(v.Arguments)
-			}
-		case *value.Sensitive:
-			visit(v.Value)
-		case *value.Array:
-			for _, item := range v.Items {
-				visit(item)
-			}
-		case *value.Hash:
-			for _, entry := range v.Entries {
-				visit(entry.Value)
-			}
-		}
-	}
-	for _, r := range c.Resources {
-		if r.Kind == catalog.Native {
-			for _, param := range r.Params {
-				visit(param.Value)
-			}
-		}
-	}
-	return sortedSet(names)
 }

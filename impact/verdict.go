@@ -42,13 +42,16 @@ type judge struct {
 	total, uncertain int
 	whole, standIn   bool
 	nodes            []*outcome
-	inputs           *trace.Table
-	byEdit           map[*edit]*tally
-	all              tally
+	// inputs and deferred are needed only to judge edits.
+	inputs *trace.Table
+	// deferred reports whether agents call a function.
+	deferred func(function string) bool
+	byEdit   map[*edit]*tally
+	all      tally
 }
 
-func newJudge(nodes []*outcome, whole bool, inputs *trace.Table) *judge {
-	j := &judge{total: len(nodes), whole: whole, nodes: nodes, inputs: inputs, byEdit: map[*edit]*tally{}}
+func newJudge(nodes []*outcome, whole bool) *judge {
+	j := &judge{total: len(nodes), whole: whole, nodes: nodes, byEdit: map[*edit]*tally{}}
 	for _, node := range nodes {
 		j.all.add(node, true)
 		j.standIn = j.standIn || node.StandIn
@@ -177,13 +180,6 @@ func (j *judge) holdUnnoticed(e *edit) string {
 		}
 	}
 	return hold
-}
-
-// deferred reports whether some catalog has the agent call a function.
-func (j *judge) deferred(function string) bool {
-	return slices.ContainsFunc(j.nodes, func(node *outcome) bool {
-		return slices.Contains(node.Deferred, function) || slices.Contains(node.headDeferred, function)
-	})
 }
 
 func (j *judge) uncertainty() string {

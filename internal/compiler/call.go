@@ -47,7 +47,7 @@ func (c *Compiler) HasFunction(reads *trace.Set, name string) bool {
 
 func (r *revision) findFunction(reads *trace.Set, key functionName) found[function] {
 	if stub := r.options.Functions[key.name]; stub != nil {
-		return found[function]{it: func(call) value.Value { return stub }}
+		return found[function]{it: func(k call) value.Value { return k.f.c.answerWith(stub, key.name, k.args) }}
 	}
 	if own := builtin(key.name); own != nil {
 		return found[function]{it: own}

@@ -52,8 +52,9 @@ type compilation struct {
 	rubySession *plugins.Session
 	dataSession *hierasim.Session
 
-	unknowns []*value.Cause
-	skipped  []Skip
+	unknowns  []*value.Cause
+	skipped   []Skip
+	stubCalls map[string]value.Digest
 	// partial is the cause of the first skipped code that may have declared or set anything.
 	partial  *value.Cause
 	notices  []*Error

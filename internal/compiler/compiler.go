@@ -106,6 +106,7 @@ func (c *Compiler) Compile(ctx context.Context, node *fleet.Node) *Result {
 		run.evaluateNodeBlock()
 		run.declareNodeClasses()
 		run.settle()
+		run.sealClosedSkips()
 		result, premature = run.finish(), run.premature()
 	})
 	// A resource that is kept, as an exported one is, must not keep the whole compile alive.
@@ -118,7 +119,7 @@ func (c *Compiler) Compile(ctx context.Context, node *fleet.Node) *Result {
 	}
 	return &Result{
 		Catalog: result, Err: err, Reads: run.reads, Unknowns: append(run.unknowns, absent...), Skipped: run.skipped,
-		Notices: run.notices, Premature: premature, Collects: run.collects, AbsentData: absent,
+		Notices: run.notices, Premature: premature, Collects: run.collects, AbsentData: absent, StubCalls: run.stubCalls,
 	}
 }
 

@@ -269,7 +269,7 @@ func (d declaration) skip(pos *catalog.Pos, title *value.Unknown, settings []set
 		closed = closed && s.Name != "source"
 	}
 	if closed {
-		d.f.c.skipClosed(pos, cause, value.DigestOf(d.typ.name, inputs...), true)
+		d.f.c.skipClosed(d.f.scope, pos, cause, value.DigestOf(d.typ.name, inputs...), true)
 	} else {
 		d.f.c.skip(pos, cause)
 	}

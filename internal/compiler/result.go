@@ -19,6 +19,8 @@ type Result struct {
 	Unknowns []*value.Cause
 	// AbsentData are those of the Unknowns that are whole sources of data, which were taken to override nothing.
 	AbsentData []*value.Cause
+	// StubCalls stands, for each function that has a stub, for all the arguments that it was called with.
+	StubCalls map[string]value.Digest
 	// Skipped is the code that was not evaluated. With any, the catalog is partial.
 	Skipped []Skip
 	// Notices are faults that Puppet only warns about.
@@ -47,6 +49,8 @@ type Skip struct {
 	Origin value.Digest
 	// Declares says that closed code declares resources, which other manifests may still alter.
 	Declares bool
+
+	scope *scope
 }
 
 // Code is the sort of a fault, for those who treat some apart.

@@ -89,7 +89,7 @@ func (f *frame) skipRegion(r *region, decider value.Value) *value.Unknown {
 		f.c.skip(r.pos, cause)
 		result.Cause = cause
 	case r.fails || r.declares:
-		f.c.skipClosed(r.pos, cause, result.Origin, r.declares)
+		f.c.skipClosed(f.scope, r.pos, cause, result.Origin, r.declares)
 	}
 	for _, name := range r.assigns {
 		if !f.isAssigned(name) {
@@ -120,11 +120,39 @@ func (c *compilation) skip(pos *catalog.Pos, cause *value.Cause) {
 	}
 }
 
-func (c *compilation) skipClosed(pos *catalog.Pos, cause *value.Cause, origin value.Digest, declares bool) {
+func (c *compilation) skipClosed(in *scope, pos *catalog.Pos, cause *value.Cause, origin value.Digest, declares bool) {
 	if declares && c.partial == nil {
 		c.partial = cause
 	}
-	c.skipped = append(c.skipped, Skip{Cause: cause, Pos: pos, Closed: true, Origin: origin, Declares: declares})
+	c.skipped = append(c.skipped, Skip{Cause: cause, Pos: pos, Closed: true, Origin: origin, Declares: declares, scope: in})
+}
+
+// sealClosedSkips extends the origin of skipped declarations by the values that defaults and collectors
+// would give them, since those can come from data.
+func (c *compilation) sealClosedSkips() {
+	for i := range c.skipped {
+		skip := &c.skipped[i]
+		if !skip.Declares {
+			continue
+		}
+		digest := value.NewFingerprinter(skip.Origin)
+		add := func(t *resourceType, settings []setting) {
+			for _, s := range settings {
+				digest.Text(t.name).Text(s.Name).Value(s.Value)
+			}
+		}
+		for s := skip.scope; s != nil; s = s.parent {
+			for _, table := range s.defaults {
+				add(table.typ, table.settings)
+			}
+		}
+		for _, k := range c.collectors {
+			if k.override != nil {
+				add(k.typ, k.override.settings)
+			}
+		}
+		skip.Origin, skip.scope = digest.Sum(), nil
+	}
 }
 
 // lack records that a class, type, function or file is in a module that is not here, and returns its value.
@@ -162,6 +190,14 @@ func (c *compilation) noted(v value.Value) value.Value {
 		}
 	})
 	return v
+}
+
+func (c *compilation) answerWith(stub value.Value, function string, args []value.Value) value.Value {
+	if c.stubCalls == nil {
+		c.stubCalls = map[string]value.Digest{}
+	}
+	c.stubCalls[function] = value.Fingerprint(c.stubCalls[function], args...)
+	return stub
 }
 
 func stubRemedy(function string) string {

@@ -19,6 +19,8 @@ type reach struct {
 	// variables are those that it names, and allVariables says that it can list them.
 	variables    []string
 	allVariables bool
+	// functions are those that it calls by name, also through other functions.
+	functions []string
 	// open says that it can look up data, read or change the catalog, or do what its source does not show.
 	open bool
 }
@@ -29,6 +31,7 @@ var (
 	openFunctions = strings.Fields(`lookup hiera hiera_array hiera_hash hiera_include include contain require
 		create_resources realize tag tagged defined getvar template inline_template epp inline_epp file binary_file
 		find_file find_template generate call`)
+	readingMethods = strings.Fields("read readlines binread load_file safe_load_file foreach open glob entries children")
 	listingMethods = strings.Fields("instance_variables instance_variable_get instance_variable_defined?")
 )
 
@@ -65,6 +68,13 @@ func (l *Loader) reachOf(reads *trace.Set, sources *files.Parser[*source], blob 
 	})
 }
 
+// MayCall reports whether the source of one Ruby function leads to a call of another.
+func (l *Loader) MayCall(caller, callee string) bool {
+	f := &reachFinder{loader: l, seen: map[*files.Blob]bool{}}
+	f.function(caller)
+	return slices.Contains(f.functions, callee)
+}
+
 func (f *reachFinder) file(sources *files.Parser[*source], blob *files.Blob) {
 	if blob == nil || f.seen[blob] {
 		return
@@ -77,6 +87,7 @@ func (f *reachFinder) file(sources *files.Parser[*source], blob *files.Blob) {
 	}
 	digest := parsed.tree.Digest()
 	f.identity += string(digest[:])
+	locates, reads := false, false
 	parser.Walk(parsed.tree.Body, func(n *parser.Node) bool {
 		switch {
 		case n.Kind == parser.IVar && sources == erbSources:
@@ -87,11 +98,15 @@ func (f *reachFinder) file(sources *files.Parser[*source], blob *files.Blob) {
 			f.open = f.open || n.Text == "Hiera" || n.Text == "Lookup"
 		case n.Kind == parser.Call && n.Text == "environment":
 			return false // compiler.environment is only a name
+		case n.Kind == parser.FileName:
+			locates = true
 		case n.Kind == parser.Call:
+			locates, reads = locates || n.Text == "__dir__", reads || slices.Contains(readingMethods, n.Text)
 			f.call(blob, n.Kids[0], n.Text, n.Kids[2:])
 		}
 		return true
 	})
+	f.open = f.open || locates && reads // it may read the files around it
 }
 
 func literal(args []*parser.Node) (text string, ok bool) {
@@ -131,6 +146,7 @@ func (f *reachFinder) call(from *files.Blob, receiver *parser.Node, method strin
 }
 
 func (f *reachFinder) function(name string) {
+	f.functions = append(f.functions, name)
 	if slices.Contains(openFunctions, name) {
 		f.open = true
 	} else if function := f.loader.Function(f.reads, name, ""); function != nil {

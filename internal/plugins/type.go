@@ -2,12 +2,14 @@ package plugins
 
 import (
 	_ "embed"
+	"errors"
 	"slices"
 	"strings"
 
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/restype"
 	"puppet-impact/internal/files"
+	"puppet-impact/internal/manifest"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/parser"
 	"puppet-impact/internal/trace"
@@ -74,7 +76,11 @@ func (l *Loader) Type(reads *trace.Set, name string) *restype.Type {
 		if len(t.Namevars) == 0 {
 			t.Namevars = []string{"name"}
 		}
-		if !t.simple && !slices.Contains(t.Attributes, "provider") && l.providerFiles(reads, name) != nil {
+		providers := l.providerFiles(reads, name)
+		if refusal := l.unloadable(reads, append([]string{file}, providers...)); refusal != nil {
+			t.Validate = func(*catalog.Resource, restype.Catalog) *restype.Refusal { return new(*refusal) }
+		}
+		if !t.simple && !slices.Contains(t.Attributes, "provider") && providers != nil {
 			t.Attributes = append(t.Attributes, "provider")
 			if t.unit != nil {
 				return l.WithProviders(t.Type)
@@ -89,6 +95,21 @@ func names(vm *ruby.VM, list ruby.Value) (texts []string) {
 		texts = append(texts, vm.AsName(item))
 	}
 	return texts
+}
+
+// unloadable finds a syntax error in the files that Puppet loads with a type. Those of other people's
+// modules are taken to have none, which spares parsing their providers.
+func (l *Loader) unloadable(reads *trace.Set, paths []string) *restype.Refusal {
+	for _, file := range slices.DeleteFunc(paths, l.env.ThirdParty) {
+		blob, err := l.env.Tree.Read(reads, trace.Ruby, file)
+		if err == nil {
+			_, err = manifest.Ruby.Of(blob)
+		}
+		if fault, ok := errors.AsType[*parser.Error](err); ok && !fault.Unsupported {
+			return &restype.Refusal{Message: "its type cannot be loaded, as " + file + " is not valid Ruby", Remedy: "mend the syntax of that file"}
+		}
+	}
+	return nil
 }
 
 func defines(vm *ruby.VM, class *ruby.Class, method string) bool {

@@ -57,7 +57,7 @@ func sameValue(a, b value.Value) bool {
 	}
 	a, b = catalog.Unwrap(a), catalog.Unwrap(b)
 	if value.Eql(a, b) {
-		return true
+		return a.Kind() != value.KindDeferred || value.Identical(a, b) // a function can see the order
 	}
 	return (a.Kind() != value.KindString || b.Kind() != value.KindString) && value.Eql(catjson.Data(a), catjson.Data(b))
 }
@@ -66,9 +66,9 @@ func sameValue(a, b value.Value) bool {
 func (c *comparison) attributes(old, current *managed) []Attribute {
 	old = cmp.Or(old, nothing)
 	attributes, sourceSettled := c.servedAttributes(old, current)
+	attributes = append(attributes, c.linkedAttributes(old, current)...)
 	for _, name := range differingParams(old.Resource, current.Resource) {
-		_, isRelationship := restype.RelationshipOf(name)
-		if isRelationship || name == "source" && sourceSettled || name == "alias" && sameAliases(old, current) {
+		if graphShows(name, old, current) || name == "source" && sourceSettled || name == "alias" && sameAliases(old, current) {
 			continue
 		}
 		if name == "content" && slices.ContainsFunc(attributes, func(a Attribute) bool { return a.Name == name && a.Path == "" }) {
@@ -83,6 +83,14 @@ func (c *comparison) attributes(old, current *managed) []Attribute {
 	}
 	slices.SortStableFunc(attributes, func(a, b Attribute) int { return strings.Compare(a.Name, b.Name) })
 	return attributes
+}
+
+// graphShows reports whether a parameter is a relationship, and one of which all the edges are known.
+func graphShows(name string, old, current *managed) bool {
+	_, isRelationship := restype.RelationshipOf(name)
+	return isRelationship && (old == nothing || !slices.ContainsFunc([]value.Value{old.Get(name), current.Get(name)}, func(v value.Value) bool {
+		return v != nil && value.HasUnknown(v)
+	}))
 }
 
 func (m *managed) guarded(name string) value.Value {

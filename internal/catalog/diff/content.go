@@ -43,6 +43,25 @@ func (c *comparison) servedAttributes(old, current *managed) (attributes []Attri
 	return attributes, attributes == nil && was.Found && is.Found && slices.EqualFunc(was.Foreign, is.Foreign, value.Eql)
 }
 
+func fetchesFiles(r *catalog.Resource) bool {
+	return slices.ContainsFunc(r.Params, func(param catalog.Param) bool { return param.Name == "source" || served.Links(r, param) })
+}
+
+// linkedAttributes compares the served files that other parameters name on both sides. What they hold is
+// withheld, as it is mostly keys.
+func (c *comparison) linkedAttributes(old, current *managed) (attributes []Attribute) {
+	for _, param := range current.Params {
+		if !served.Links(current.Resource, param) || !sameValue(old.Get(param.Name), param.Value) {
+			continue
+		}
+		was, is := c.before.Files.Follow(nil, c.before.Catalog.Node, param.Value), c.after.Files.Follow(nil, c.after.Catalog.Node, param.Value)
+		if file := cmp.Or(is, was); file != nil && !c.sameFile(was, is) {
+			attributes = append(attributes, Attribute{Name: param.Name, Withheld: Secret, Served: []string{file.Path}, Places: placeOf(param.Name, old, current)})
+		}
+	}
+	return attributes
+}
+
 // availability tells of a source that the server has gained or lost, though the resource is the same.
 func availability(old, current *managed, was, is served.Content) Attribute {
 	state := func(content served.Content) string {

@@ -120,7 +120,7 @@ func (c *comparison) compareResources() {
 		old := c.before.Catalog.Resources[c.formerly[j]]
 		differing := differingParams(old, r)
 		c.rewired = c.rewired || slices.ContainsFunc(differing, func(name string) bool { return shapesGraph(r, name) })
-		if standsAlone(r) && (differing != nil || r.Get("source") != nil) {
+		if standsAlone(r) && (differing != nil || fetchesFiles(r)) {
 			c.judge(&managed{Resource: old, declared: old}, &managed{Resource: r, declared: r})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/restype"
 	"puppet-impact/internal/environment"
 	"puppet-impact/internal/files"
 	"puppet-impact/internal/trace"
@@ -64,8 +65,52 @@ func (s *Server) Record(reads *trace.Set, c *catalog.Catalog) {
 	for _, r := range c.Resources {
 		if r.Kind == catalog.Native {
 			s.Fetch(reads, c.Node, r)
+			for _, param := range r.Params {
+				if Links(r, param) {
+					s.Follow(reads, c.Node, param.Value)
+				}
+			}
 		}
 	}
+}
+
+// Links reports whether a parameter other than source names a served file, which providers such as that
+// of java_ks fetch themselves.
+func Links(r *catalog.Resource, param catalog.Param) bool {
+	url, ok := param.Value.(*value.String)
+	return ok && strings.HasPrefix(url.Text, "puppet://") && param.Name != "source" && param.Name != "content" && restype.Core(r.Type) == nil
+}
+
+// Follow returns the file that such a parameter names, or nil.
+func (s *Server) Follow(reads *trace.Set, node string, link value.Value) *File {
+	url, _ := catalog.Text(link)
+	if found := s.find(reads, node, url); found.err == nil && !found.isDir {
+		return &found.files[0]
+	}
+	return nil
+}
+
+// UnknownSources returns the causes for which sources of a catalog may be any served file.
+func UnknownSources(c *catalog.Catalog) (causes []*value.Cause) {
+	for _, r := range c.Resources {
+		if r.Kind != catalog.Native {
+			continue
+		}
+		for _, item := range catalog.Items(r.Get("source")) {
+			if unknown, ok := item.(*value.Unknown); ok && mayBeServed(unknown) {
+				causes = append(causes, unknown.Cause)
+			}
+		}
+	}
+	return causes
+}
+
+func mayBeServed(source *value.Unknown) bool {
+	if source.Parts == nil {
+		return true
+	}
+	start, _ := catalog.Text(source.Parts[0])
+	return strings.HasPrefix(start, "puppet:") || strings.HasPrefix("puppet:", start)
 }
 
 // Fetch returns what a node gets for a resource: the first source that exists or, with sourceselect

@@ -1,6 +1,7 @@
 package impact
 
 import (
+	"maps"
 	"slices"
 
 	"puppet-impact/internal/compiler"
@@ -45,6 +46,50 @@ func (c *checker) doubtAbsentData(nodes []*outcome) {
 	for _, o := range nodes {
 		if !o.failed() && (slices.ContainsFunc(o.touches, unproven) || slices.ContainsFunc(dataFiles, o.reads.Has)) {
 			o.doubts = slices.Concat(o.doubts, o.AbsentData, o.headAbsentData)
+		}
+	}
+}
+
+func stubDoubt(what, why string) doubt {
+	return doubt{what, why + ", and the settings answer for it with a stub", "try the change without that stub, or let a Puppet Server compile"}
+}
+
+// stubCallDoubts covers the functions whose stubs give one answer to different questions.
+func stubCallDoubts(before, after *compiler.Result) (doubts []doubt) {
+	for _, name := range slices.Sorted(maps.Keys(after.StubCalls)) {
+		if old, called := before.StubCalls[name]; called && old != after.StubCalls[name] && before.Err == nil && after.Err == nil {
+			doubts = append(doubts, stubDoubt("function "+name, "its arguments change"))
+		}
+	}
+	return doubts
+}
+
+// doubtStubbedKeys covers the edits of keys that no node reads here, because a stub wins over all data.
+func (c *checker) doubtStubbedKeys(nodes []*outcome) {
+	if len(c.Settings.KeyStubs) == 0 {
+		return
+	}
+	readers := c.dataReaders(nodes)
+	for _, e := range c.changes.edits {
+		if readers[e.path] == nil {
+			continue
+		}
+		for _, key := range e.keys().Keys {
+			if c.Settings.KeyStubs[key.Key] == nil {
+				continue
+			}
+			for _, o := range readers[e.path] {
+				o.doubts = append(slices.Clip(o.doubts), stubDoubt("key "+key.Key, "it is edited"))
+			}
+		}
+	}
+}
+
+// doubtUnknownSources covers the nodes that may fetch an edited file under a name that is not known.
+func (c *checker) doubtUnknownSources(nodes []*outcome) {
+	if slices.ContainsFunc(c.changes.edits, func(e *edit) bool { return e.class.Purpose == rules.ServedFile }) {
+		for _, o := range nodes {
+			o.doubts = slices.Concat(o.doubts, o.UnknownSources)
 		}
 	}
 }
