@@ -121,11 +121,11 @@ func mismatch(f *frame, pos *catalog.Pos, declared expr, v value.Value) string {
 // conforms reports whether v is of a type that it must have. Where that cannot be told, Puppet may
 // refuse the whole catalog, so the compile ends as one past a limit.
 func (c *compilation) conforms(pos *catalog.Pos, t value.Type, v value.Value) bool {
-	accepted := t.Accepts(v)
-	if accepted && types.Unmatchable(v) {
+	answer := types.Check(t, v)
+	if answer == types.Undecided {
 		c.failf(pos, Limit, "", "a Pattern type could not be matched to its end against this value; simplify its regular expression")
 	}
-	return accepted
+	return answer == types.Yes
 }
 
 // bindInOrder gives the parameters of a function or lambda their values. Puppet ignores surplus

@@ -195,14 +195,14 @@ var notText = builtinType("Variant[Undef, Boolean, Numeric, Collection, Sensitiv
 
 func instanceOf(t value.Type, v value.Value) value.Value {
 	unknown, ok := v.(*value.Unknown)
-	switch {
-	case !ok && !t.Accepts(v):
-		return value.False
-	case !ok && types.Unmatchable(v):
+	if !ok {
+		if answer := types.Check(t, v); answer != types.Undecided {
+			return value.Bool(answer == types.Yes)
+		}
 		cause := &value.Cause{Source: value.UnrunRuby, What: "a Pattern type", Why: "a match could not be run to its end", Remedy: "simplify the regular expression"}
 		return value.NewUnknown(cause, "=~", v, t)
-	case !ok:
-		return value.True
+	}
+	switch {
 	case types.Assignable(t, types.Any), unknown.Parts != nil && types.Assignable(t, stringType):
 		return value.True
 	case unknown.Parts != nil && types.Assignable(notText, t):

@@ -62,8 +62,14 @@ func (c *testCase) report(t *testing.T, who string, result []string) {
 		strings.Join(c.code, "\n"), strings.Join(c.recorded, "\n"), who, strings.Join(result, "\n"))
 }
 
-func (c *testCase) compile(t *testing.T) []string {
+func (c *testCase) compile(t *testing.T) (lines []string) {
 	t.Helper()
+	defer func() {
+		// As a result, a panic names its case and lets the others run.
+		if cause := recover(); cause != nil {
+			lines = []string{fmt.Sprint("panic: ", cause)}
+		}
+	}()
 	result := c.run(t.Context(), t)
 	if result.Err != nil {
 		return failed(result.Err.Error())

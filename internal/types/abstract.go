@@ -35,13 +35,14 @@ func optionsOf(t value.Type) []value.Type {
 	return []value.Type{t}
 }
 
-func (t *variantType) Accepts(v value.Value) bool {
+func (t *variantType) check(v value.Value) Answer {
+	result := No
 	for _, option := range t.options {
-		if option.Accepts(v) {
-			return true
+		if result = max(result, Check(option, v)); result == Yes {
+			return Yes
 		}
 	}
-	return isUnknown(v)
+	return max(result, answer(isUnknown(v)))
 }
 
 type wrap uint8
@@ -89,25 +90,34 @@ func TypeOfType(t value.Type) value.Type {
 	return inner
 }
 
-func (t *wrapper) Accepts(v value.Value) bool {
+func (t *wrapper) check(v value.Value) Answer {
 	if isUnknown(v) {
-		return true
+		return Yes
 	}
 	switch t.wrap {
-	case optional:
-		return v == value.Undef || t.inner != nil && t.inner.Accepts(v)
-	case notUndef:
-		return v != value.Undef && (t.inner == nil || t.inner.Accepts(v))
-	case typeOf:
-		other, ok := v.(value.Type)
-		return ok && (t.inner == nil || Assignable(t.inner, other))
+	case optional, notUndef:
+		if v == value.Undef || t.inner == nil {
+			return answer((v == value.Undef) == (t.wrap == optional))
+		}
+		return Check(t.inner, v)
 	case sensitive:
 		secret, ok := v.(*value.Sensitive)
-		return ok && (t.inner == nil || t.inner.Accepts(secret.Value))
+		if !ok || t.inner == nil {
+			return answer(ok)
+		}
+		return Check(t.inner, secret.Value)
+	case typeOf:
+		other, ok := v.(value.Type)
+		return answer(ok && (t.inner == nil || Assignable(t.inner, other)))
 	case iterator:
 		it, ok := v.(*Iterator)
-		return ok && (t.inner == nil || Assignable(t.inner, it.elementType()))
+		return answer(ok && (t.inner == nil || Assignable(t.inner, it.elementType())))
 	}
+	return answer(t.iterates(v))
+}
+
+// iterates reports whether v is an instance of t, which is an Iterable.
+func (t *wrapper) iterates(v value.Value) bool {
 	if t.inner == nil || Assignable(t.inner, anyType) {
 		return isIterable(v)
 	}

@@ -84,18 +84,20 @@ func (t *Alias) withoutSelf(target value.Type) value.Type {
 	return noVariant
 }
 
-// Accepts implements value.Type.
-func (t *Alias) Accepts(v value.Value) bool {
+func (t *Alias) check(v value.Value) Answer {
+	if t.target == nil {
+		return No
+	}
 	s, ok := v.(*value.String)
 	if !ok || !t.patterned {
-		return t.target != nil && t.target.Accepts(v)
+		return Check(t.target, v)
 	}
-	slot, accepted, found := recall(t, s.Text)
+	slot, result, found := recall(t, s.Text)
 	if !found {
-		accepted = t.target.Accepts(v)
-		slot.Store(&verdict{t, s.Text, accepted})
+		result = Check(t.target, v)
+		slot.Store(&verdict{t, s.Text, result})
 	}
-	return accepted
+	return result
 }
 
 // Unalias returns what t stands for, through any number of aliases.

@@ -10,9 +10,9 @@ import (
 // verdict says whether a type accepts a string. Every node of a fleet checks the same paths and host
 // names against the same patterns, so verdicts are kept in a table of fixed size, the newest winning.
 type verdict struct {
-	asked    value.Type
-	text     string
-	accepted bool
+	asked  value.Type
+	text   string
+	answer Answer
 }
 
 var (
@@ -24,10 +24,10 @@ var (
 func recall[T interface {
 	comparable
 	value.Type
-}](t T, text string) (slot *atomic.Pointer[verdict], accepted, found bool) {
+}](t T, text string) (slot *atomic.Pointer[verdict], result Answer, found bool) {
 	slot = &verdicts[(maphash.String(verdictSeed, text)^maphash.Comparable(verdictSeed, t))%uint64(len(verdicts))]
 	if known := slot.Load(); known != nil && known.asked == value.Type(t) && known.text == text {
-		return slot, known.accepted, true
+		return slot, known.answer, true
 	}
-	return slot, false, false
+	return slot, No, false
 }

@@ -34,19 +34,20 @@ func newArray(element value.Type, size *bounds) *arrayType {
 	return &arrayType{element: element, size: size}
 }
 
-func (t *arrayType) Accepts(v value.Value) bool {
+func (t *arrayType) check(v value.Value) Answer {
 	array, ok := v.(*value.Array)
 	if !ok {
-		return isUnknown(v)
+		return answer(isUnknown(v))
 	}
+	result := answer(t.size.holds(len(array.Items)))
 	if t.element != anyType {
 		for _, item := range array.Items {
-			if !t.element.Accepts(item) {
-				return false
+			if result = min(result, Check(t.element, item)); result == No {
+				break
 			}
 		}
 	}
-	return t.size.holds(len(array.Items))
+	return result
 }
 
 type hashType struct {
@@ -62,19 +63,20 @@ func newHash(key, val value.Type, size *bounds) *hashType {
 	return &hashType{key: key, value: val, size: size}
 }
 
-func (t *hashType) Accepts(v value.Value) bool {
+func (t *hashType) check(v value.Value) Answer {
 	hash, ok := v.(*value.Hash)
 	if !ok {
-		return isUnknown(v)
+		return answer(isUnknown(v))
 	}
+	result := answer(t.size.holds(hash.Len()))
 	if t.key != anyType || t.value != anyType {
 		for _, entry := range hash.Entries {
-			if !t.key.Accepts(entry.Key) || !t.value.Accepts(entry.Value) {
-				return false
+			if result = min(result, Check(t.key, entry.Key), Check(t.value, entry.Value)); result == No {
+				break
 			}
 		}
 	}
-	return t.size.holds(hash.Len())
+	return result
 }
 
 type tupleType struct {
@@ -98,18 +100,19 @@ func (t *tupleType) at(i int) value.Type {
 	return t.elements[min(i, len(t.elements)-1)]
 }
 
-func (t *tupleType) Accepts(v value.Value) bool {
+func (t *tupleType) check(v value.Value) Answer {
 	array, ok := v.(*value.Array)
 	if !ok {
-		return isUnknown(v)
-	}
-	for i, item := range array.Items {
-		if !t.at(i).Accepts(item) {
-			return false
-		}
+		return answer(isUnknown(v))
 	}
 	lengths := t.lengths()
-	return lengths.holds(len(array.Items))
+	result := answer(lengths.holds(len(array.Items)))
+	for i, item := range array.Items {
+		if result = min(result, Check(t.at(i), item)); result == No {
+			break
+		}
+	}
+	return result
 }
 
 type member struct {
@@ -123,21 +126,25 @@ type structType struct {
 	members []member
 }
 
-func (t *structType) Accepts(v value.Value) bool {
+func (t *structType) check(v value.Value) Answer {
 	hash, ok := v.(*value.Hash)
 	if !ok {
-		return isUnknown(v)
+		return answer(isUnknown(v))
 	}
-	matched, complete := 0, true
+	result, matched, complete := Yes, 0, true
 	for _, m := range t.members {
-		if field := hash.Field(m.name); field == nil {
+		field := hash.Field(m.name)
+		if field == nil {
 			complete = complete && m.optional
-		} else if matched++; !m.value.Accepts(field) {
-			return false
+			continue
+		}
+		matched++
+		if result = min(result, Check(m.value, field)); result == No {
+			return No
 		}
 	}
-	return complete && matched == hash.Len() ||
-		slices.ContainsFunc(hash.Entries, func(entry value.Entry) bool { return isUnknown(entry.Key) })
+	return min(result, answer(complete && matched == hash.Len() ||
+		slices.ContainsFunc(hash.Entries, func(entry value.Entry) bool { return isUnknown(entry.Key) })))
 }
 
 func (t *structType) find(name string) *member {

@@ -3,8 +3,6 @@ package types
 import (
 	"math"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"unicode/utf8"
 
 	"puppet-impact/internal/regex"
@@ -169,49 +167,32 @@ type patternType struct {
 	patterns []*regex.Regexp
 }
 
-func (t *patternType) Accepts(v value.Value) bool {
+func (t *patternType) check(v value.Value) Answer {
 	s, ok := v.(*value.String)
 	if !ok {
-		return isUnknown(v)
+		return answer(isUnknown(v))
 	}
-	slot, accepted, found := recall(t, s.Text)
+	slot, result, found := recall(t, s.Text)
 	if !found {
-		accepted = t.has(s.Text)
-		slot.Store(&verdict{t, s.Text, accepted})
+		result = t.match(s.Text)
+		slot.Store(&verdict{t, s.Text, result})
 	}
-	return accepted
+	return result
 }
 
-func (t *patternType) has(text string) bool {
-	return len(t.patterns) == 0 || slices.ContainsFunc(t.patterns, func(pattern *regex.Regexp) bool {
-		matched, err := pattern.Match(text)
-		if err != nil {
-			unmatchable.Store(text, true)
-			anyUnmatchable.Store(true)
+func (t *patternType) match(text string) Answer {
+	result := answer(len(t.patterns) == 0)
+	for _, pattern := range t.patterns {
+		if matched, err := pattern.Match(text); err != nil {
+			result = Undecided
+		} else if matched {
+			return Yes
 		}
-		// A match that cannot be run is an unknown, and unknowns pass.
-		return matched || err != nil
-	})
-}
-
-// unmatchable holds the texts on which a Pattern could not be run. Accepts has no other way to say so.
-// Every parameter asks, so anyUnmatchable answers the usual case.
-var (
-	unmatchable    sync.Map
-	anyUnmatchable atomic.Bool
-)
-
-// Unmatchable reports whether a type may have accepted v only because a Pattern could not be run on it.
-func Unmatchable(v value.Value) (found bool) {
-	if anyUnmatchable.Load() {
-		value.Leaves(v, func(leaf value.Value) {
-			if text, ok := leaf.(*value.String); ok && !found {
-				_, found = unmatchable.Load(text.Text)
-			}
-		})
 	}
-	return found
+	return result
 }
+
+func (t *patternType) has(text string) bool { return t.match(text) != No }
 
 type regexpType struct {
 	kind

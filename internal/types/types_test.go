@@ -157,3 +157,31 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestUndecidedHangsOnTheTypeAndValueAtHand(t *testing.T) {
+	const unrunnable = `Pattern[/\X/]`
+	text := value.Str("a")
+	for _, test := range []struct {
+		typ  string
+		v    value.Value
+		want Answer
+	}{
+		{unrunnable, text, Undecided},
+		{"String", text, Yes},
+		{"Pattern[/a/]", text, Yes},
+		{`Pattern[/\X/, /a/]`, text, Yes},
+		{"Variant[" + unrunnable + ", Enum[a]]", text, Yes},
+		{"Variant[" + unrunnable + ", Enum[b]]", text, Undecided},
+		{"Sensitive[Optional[Integer]]", value.NewSensitive(text), No},
+		{"Array[Optional[" + unrunnable + "]]", value.NewArray(value.Undef, text), Undecided},
+		{"Array[" + unrunnable + "]", value.NewArray(text, value.Int(1)), No},
+		{"Tuple[" + unrunnable + ", Integer]", value.NewArray(text, value.Int(1)), Undecided},
+		{"Hash[" + unrunnable + ", String]", hashOf("a", text), Undecided},
+		{"Struct[{a => " + unrunnable + "}]", hashOf("a", text), Undecided},
+		{"Struct[{a => " + unrunnable + ", b => String}]", hashOf("a", text), No},
+	} {
+		if got := Check(parse(t, test.typ), test.v); got != test.want {
+			t.Errorf("%s on %s: got %d, want %d", test.typ, value.Inspect(test.v), got, test.want)
+		}
+	}
+}
