@@ -1,10 +1,12 @@
 package compiler
 
 import (
+	"slices"
 	"strings"
 
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/restype"
+	"puppet-impact/internal/environment"
 	"puppet-impact/internal/syntax"
 	"puppet-impact/internal/trace"
 	"puppet-impact/internal/types"
@@ -212,22 +214,24 @@ func (r *revision) findSingle(reads *trace.Set, folder, name string) (*translato
 	return t, loaded
 }
 
-// singleInManifests finds a function or an alias that is written beside a class of its namespace. Puppet
-// knows it once it has loaded that class.
+// singleInManifests finds a function or an alias that is written beside a class, in the module of its
+// namespace or, for an alias without one, in a module of the repo. Puppet knows it once it has loaded that class.
 func (r *revision) singleInManifests(reads *trace.Set, folder, name string) (*translator, found[syntax.Definition]) {
-	segments := strings.Split(name, "::")
-	if len(segments) == 1 || !syntax.IsClassName(name) {
-		return nil, found[syntax.Definition]{}
+	var homes []*environment.Module
+	if owner, _, qualified := strings.Cut(name, "::"); !qualified && folder == "types" {
+		homes = slices.DeleteFunc(slices.Clone(r.env.Modules(reads)), func(m *environment.Module) bool { return r.env.ThirdParty(m.Path) })
+	} else if module := r.env.Module(reads, owner); qualified && module != nil {
+		homes = append(homes, module)
 	}
-	module := r.env.Module(reads, segments[0])
-	for n := len(segments) - 1; n > 0 && module != nil; n-- {
-		file, _ := r.parseManifest(reads, module.File(manifestOf(segments[:n]))) // its class reports a fault in it
-		if file == nil {
-			continue
-		}
-		for _, statement := range file.Definitions {
-			if singleName(statement, folder) == name {
-				return r.translator(file, module.Name), found[syntax.Definition]{it: statement}
+	for _, module := range homes {
+		paths, _ := r.env.Tree.Walk(reads, module.File("manifests"))
+		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return !strings.HasSuffix(path, ".pp") }) {
+			file, _ := r.parseManifest(reads, path) // its class reports a fault in it
+			if file == nil {
+				continue
+			}
+			if i := slices.IndexFunc(file.Definitions, func(d syntax.Definition) bool { return singleName(d, folder) == name }); i >= 0 {
+				return r.translator(file, module.Name), found[syntax.Definition]{it: file.Definitions[i]}
 			}
 		}
 	}

@@ -15,6 +15,8 @@ type Module struct {
 	Name string
 	// Path is the module's folder, as the module path spells it.
 	Path string
+	// Hidden marks a folder of the module path that is no module. Only Homes returns one.
+	Hidden bool
 }
 
 // File returns the path of something in the module, such as File("manifests", "init.pp").
@@ -137,12 +139,28 @@ func (e *Environment) Homes(reads *trace.Set, folder string) []*Module {
 	return e.homes.Get(reads, folder, func(reads *trace.Set) []*Module {
 		candidates := []*Module{{Path: e.Path(".")}}
 		if parent := path.Dir(folder); parent == folder || parent == "." {
-			candidates = append(candidates, e.Modules(reads)...)
+			candidates = slices.Concat(candidates, e.Modules(reads), e.hidden(reads))
 		} else {
 			candidates = slices.Clone(e.Homes(reads, parent))
 		}
 		return slices.DeleteFunc(candidates, func(m *Module) bool { return !e.Tree.IsDir(reads, m.File(folder)) })
 	})
+}
+
+// hidden returns the folders of the module path that an earlier module hides, or whose name no module may have.
+// Puppet still loads legacy functions, types and providers from them. A further copy of what r10k
+// installs is left out, since that is this machine's and not the server's.
+func (e *Environment) hidden(reads *trace.Set) (folders []*Module) {
+	for _, dir := range e.ModulePath(reads) {
+		entries, _ := e.Tree.List(reads, dir)
+		for _, entry := range entries {
+			folder, visible := path.Join(dir, entry.Name), e.Module(reads, entry.Name)
+			if entry.IsDir && entry.Name[0] != '.' && (visible == nil || visible.Path != folder && !slices.Contains(e.Installed, visible.Path)) {
+				folders = append(folders, &Module{Name: entry.Name, Path: folder, Hidden: true})
+			}
+		}
+	}
+	return folders
 }
 
 // readable reports whether one can tell what is in a folder, as one can of a folder that does not exist.

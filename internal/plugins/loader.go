@@ -97,7 +97,7 @@ func (l *Loader) findFunctions(reads *trace.Set, name string) (found []*Function
 	}
 	withModern, withLegacy := l.env.Homes(reads, modern), l.env.Homes(reads, legacy)
 	for _, module := range l.env.Homes(reads, "lib/puppet") {
-		if slices.Contains(withModern, module) {
+		if slices.Contains(withModern, module) && !module.Hidden {
 			look(module, modern)
 		}
 		if slices.Contains(withLegacy, module) {
