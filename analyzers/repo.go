@@ -43,6 +43,7 @@ type Repo struct {
 	// Templates returns the repo's own EPP templates that are in scope.
 	Templates func() []*Source
 
+	filesInScope    func() []string
 	mainDefinitions func() map[definitionKey]*Definition
 	sources         trace.Memo[string, *Source]
 	definitions     trace.Memo[definitionKey, *Definition]
@@ -53,6 +54,7 @@ type Repo struct {
 func NewRepo(env *environment.Environment, c *compiler.Compiler) *Repo {
 	r := &Repo{Env: env, Compiler: c, Top: "."}
 	r.AllFiles = sync.OnceValue(func() []string { return slices.Sorted(slices.Values(r.walk(nil, r.Top))) })
+	r.filesInScope = sync.OnceValue(func() []string { return filter(r.AllFiles(), r.InScope) })
 	r.Manifests = sync.OnceValue(func() []*Source { return r.parseAll(r.Files(".pp"), r.isManifest) })
 	r.AllManifests = sync.OnceValue(func() []*Source { return r.parseAll(r.AllFiles(), r.isManifest) })
 	r.Templates = sync.OnceValue(func() []*Source { return r.parseAll(r.Files(".epp"), r.IsTemplate) })
@@ -78,8 +80,8 @@ func (r *Repo) walk(found []string, dir string) []string {
 // Files returns the repo's own files that are in scope and whose names end with suffix.
 func (r *Repo) Files(suffix string) []string {
 	var found []string
-	for _, name := range r.AllFiles() {
-		if strings.HasSuffix(name, suffix) && r.InScope(name) {
+	for _, name := range r.filesInScope() {
+		if strings.HasSuffix(name, suffix) {
 			found = append(found, name)
 		}
 	}

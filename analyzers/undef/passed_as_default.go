@@ -3,6 +3,7 @@ package undef
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
@@ -101,22 +102,16 @@ func checkPassed(pass *analyzers.Pass, s *analyzers.Source, d analyzers.Declarat
 }
 
 // defaultsOf returns what a default may be, looking through a variable of the parent class.
-func defaultsOf(pass *analyzers.Pass, owner *analyzers.Definition, param *syntax.Param) (values []syntax.Expr) {
+func defaultsOf(pass *analyzers.Pass, owner *analyzers.Definition, param *syntax.Param) []syntax.Expr {
 	variable, isVariable := param.Default.(*syntax.Variable)
 	class, isClass := owner.Node.(*syntax.Class)
 	if !isVariable || !isClass || class.Parent == "" {
 		return outcomes(param.Default)
 	}
-	if parent := pass.ClassOrDefine(class.Parent); parent != nil && parent.Node != nil {
-		syntax.Inspect(parent.Node, func(n syntax.Node) bool {
-			assignment, ok := n.(*syntax.Assignment)
-			if name, assigned := analyzers.Named(n); ok && class.Parent+"::"+name == analyzers.Canonical(variable.Name) {
-				values = append(values, outcomes(assigned)...)
-			}
-			return assignment == nil
-		})
+	if name, ok := strings.CutPrefix(analyzers.Canonical(variable.Name), class.Parent+"::"); ok {
+		return supply.Of(pass).assignedIn(pass, class.Parent)[name]
 	}
-	return values
+	return nil
 }
 
 // mayBeNothing reports whether an expression is computed, or is a literal as good as no value.

@@ -17,8 +17,9 @@ import (
 // supplies is what the whole repo gives to parameters. Each index is built only if a finding depends on it.
 type supplies struct {
 	// data lists where the repo's data files set each key, and callers how each class or define is used.
-	data    func() map[string][]datum
-	callers func() map[string]*usage
+	data     func() map[string][]datum
+	callers  func() map[string]*usage
+	assigned trace.Memo[string, map[string][]syntax.Expr]
 }
 
 type datum struct {
@@ -118,6 +119,23 @@ func indexCallers(repo *analyzers.Repo) map[string]*usage {
 		visit(s.Body, "", false)
 	}
 	return index
+}
+
+// assignedIn returns the expressions that each variable of a class may take its value from.
+func (s *supplies) assignedIn(pass *analyzers.Pass, class string) map[string][]syntax.Expr {
+	return s.assigned.Get(nil, class, func(*trace.Set) map[string][]syntax.Expr {
+		values := map[string][]syntax.Expr{}
+		if d := pass.ClassOrDefine(class); d != nil && d.Node != nil {
+			syntax.Inspect(d.Node, func(n syntax.Node) bool {
+				_, isAssignment := n.(*syntax.Assignment)
+				if name, assigned := analyzers.Named(n); isAssignment {
+					values[name] = append(values[name], outcomes(assigned)...)
+				}
+				return !isAssignment
+			})
+		}
+		return values
+	})
 }
 
 // alwaysPassed reports whether a class or a define is declared, and may be given a parameter wherever it is.

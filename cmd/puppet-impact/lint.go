@@ -118,10 +118,12 @@ func (l *linting) repoOf(w *workspace.Workspace) *analyzers.Repo {
 		repo.Targets[w.Path(given)] = true
 	}
 	repo.Scope = func(name string) bool {
-		for !repo.Targets[name] && name != path.Dir(name) {
-			name = path.Dir(name)
+		for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {
+			if repo.Targets[name[:end]] {
+				return true
+			}
 		}
-		return repo.Targets[name]
+		return repo.Targets["."] && !path.IsAbs(name)
 	}
 	return repo
 }

@@ -107,6 +107,12 @@ func (t *Tree) Read(reads *trace.Set, kind trace.Kind, name string) (*Blob, erro
 	return result.blob, result.err
 }
 
+// sized is a file in memory, which cannot grow past its size and can be copied in one step.
+type sized interface {
+	io.WriterTo
+	Size() int64
+}
+
 func (t *Tree) readText(p *place) (string, error) {
 	if !p.isRegular {
 		return "", errors.New("not a regular file")
@@ -123,6 +129,11 @@ func (t *Tree) readText(p *place) (string, error) {
 	}
 	if info.Size() > MaxSize {
 		return "", ErrTooLarge
+	}
+	if inMemory, ok := file.(sized); ok {
+		var text strings.Builder
+		_, err = inMemory.WriteTo(&text)
+		return text.String(), err
 	}
 	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 	_, err = data.ReadFrom(io.LimitReader(file, MaxSize))

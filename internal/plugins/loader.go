@@ -34,6 +34,7 @@ type Loader struct {
 	reaches    trace.Memo[*files.Blob, *reach]
 	libraries  trace.Memo[string, *files.Blob]
 	types      trace.Memo[string, *restype.Type]
+	folders    trace.Memo[string, map[string][]string]
 	providers  trace.Memo[string, providerSet]
 	recordings trace.Memo[*files.Blob, *recordings]
 	inline     trace.Memo[string, *files.Blob]

@@ -34,8 +34,7 @@ func (l *Loader) WithProviders(t *restype.Type) *restype.Type {
 }
 
 func (l *Loader) providerFiles(reads *trace.Set, typeName string) (paths []string) {
-	for _, home := range l.env.Homes(reads, "lib/puppet/provider") {
-		dir := home.File("lib/puppet/provider", typeName)
+	for _, dir := range l.providerFolders(reads)[typeName] {
 		entries, _ := l.env.Tree.List(reads, dir)
 		for _, entry := range entries {
 			if path.Ext(entry.Name) == ".rb" {
@@ -44,6 +43,20 @@ func (l *Loader) providerFiles(reads *trace.Set, typeName string) (paths []strin
 		}
 	}
 	return paths
+}
+
+// providerFolders lists the folders of providers by type, since to ask every module about every type is quadratic.
+func (l *Loader) providerFolders(reads *trace.Set) map[string][]string {
+	return l.folders.Get(reads, "lib/puppet/provider", func(reads *trace.Set) map[string][]string {
+		folders := map[string][]string{}
+		for _, home := range l.env.Homes(reads, "lib/puppet/provider") {
+			entries, _ := l.env.Tree.List(reads, home.File("lib/puppet/provider"))
+			for _, entry := range entries {
+				folders[entry.Name] = append(folders[entry.Name], home.File("lib/puppet/provider", entry.Name))
+			}
+		}
+		return folders
+	})
 }
 
 // The text is searched rather than run or parsed, since providers use all of Ruby and of the agent.

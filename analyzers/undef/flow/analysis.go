@@ -21,6 +21,7 @@ type analysis struct {
 	constants  map[literal]value
 	lastID     identity
 	scratch    []byte
+	arena      arena
 	compared   map[identity]*choices
 	classes    map[string]*scope
 	reported   map[reportKey]bool
@@ -62,24 +63,38 @@ type reportKey struct {
 	when formula
 }
 
-func newAnalysis(f *Follower, result *Result, d depth, budget int) *analysis {
-	return &analysis{
-		logic: newLogic(budget), follower: f, depth: d, repo: f.Repo, result: result, alive: always,
-		identities: map[string]identity{}, constants: map[literal]value{}, compared: map[identity]*choices{},
-		classes: map[string]*scope{}, reported: map[reportKey]bool{},
-		lookups: map[identity]value{}, probed: map[string]bool{},
-	}
-}
+// spare holds analyses that have ended, for their memory.
+var spare = sync.Pool{New: func() any { return new(analysis) }}
 
-// attempt reports whether follow ends within the budget.
-func (a *analysis) attempt(follow func(*analysis)) (finished bool) {
+// attempt runs an analysis, which follow must not keep, and reports whether that ends within the budget.
+func (f *Follower) attempt(result *Result, d depth, budget int, follow func(*analysis)) (finished, sketched bool) {
+	a := spare.Get().(*analysis)
+	*a = analysis{
+		logic: a.logic, follower: f, depth: d, repo: f.Repo, result: result, alive: always, scratch: a.scratch, arena: a.arena,
+		identities: emptied(a.identities), constants: emptied(a.constants), compared: emptied(a.compared),
+		classes: emptied(a.classes), reported: emptied(a.reported), lookups: emptied(a.lookups), probed: emptied(a.probed),
+	}
+	a.reset(budget)
+	a.arena.rewind()
 	defer func() {
 		if fault := recover(); fault != nil && fault != (tooComplex{}) {
 			panic(fault)
 		}
+		sketched = a.sketched
+		spare.Put(a)
 	}()
 	follow(a)
-	return true
+	return true, a.sketched
+}
+
+// emptied returns an empty map, which is m unless that has grown too large to clear for each small body.
+func emptied[K comparable, V any](m map[K]V) map[K]V {
+	const maxKept = 512
+	if m == nil || len(m) > maxKept {
+		return map[K]V{}
+	}
+	clear(m)
+	return m
 }
 
 func (a *analysis) topLevel(source *analyzers.Source) {
@@ -111,8 +126,8 @@ func (a *analysis) enter(source *analyzers.Source, definition syntax.Definition,
 }
 
 func (a *analysis) bindBuiltins(source *analyzers.Source) {
-	a.scope.variables["title"] = settled(opaque(a.fresh(), String))
-	a.scope.variables["name"] = settled(opaque(a.fresh(), Any&^Undef))
+	a.scope.variables["title"] = settled(a.opaque(a.fresh(), String))
+	a.scope.variables["name"] = settled(a.opaque(a.fresh(), Any&^Undef))
 	if source.Module != nil {
 		a.scope.variables["module_name"] = settled(a.constant(String, source.Module.Name))
 	}
@@ -155,7 +170,7 @@ func (a *analysis) parameter(param *syntax.Param, byDefault value, origin *Origi
 		shape = Shape{Kinds: Boolean}
 	}
 	if param.Rest {
-		return opaque(a.fresh(), Array)
+		return a.opaque(a.fresh(), Array)
 	}
 	if param.Default == nil && param.Type != nil && shape.Kinds&^shape.Narrow&Undef != 0 && shape.Kinds != Any {
 		byDefault = a.traced(Undef, origin)

@@ -27,7 +27,7 @@ func (a *analysis) call(e *syntax.Call) value {
 	}
 	if e.Lambda != nil {
 		a.lambda(e.Lambda, nil)
-		args = append(args, opaque(a.fresh(), Other))
+		args = append(args, a.opaque(a.fresh(), Other))
 	}
 	return a.derive(e.Name, Any, args...)
 }
@@ -67,7 +67,7 @@ func (a *analysis) modelledCall(e *syntax.Call, args []value) (value, bool) {
 		}
 	case e.Name == "dig" || e.Name == "get" && len(args) == 2 && !isFacts(e.Args[0]):
 		id := a.intern(e.Name, identities(args)...)
-		return a.same([]value{{id: id}}, a.oneOf(a.traced(Undef, a.origin(Dug, e, "")), opaque(id, Any))), true
+		return a.same([]value{{id: id}}, a.oneOf(a.traced(Undef, a.origin(Dug, e, "")), a.opaque(id, Any))), true
 	case e.Name == "assert_type" && len(args) == 2:
 		a.assume(a.or(a.matches(args[1], e.Args[0], true), known(e.Lambda != nil && !fails(e.Lambda.Body))))
 	case strings.Contains(e.Name, "validate") || strings.Contains(e.Name, "assert"):
@@ -75,7 +75,7 @@ func (a *analysis) modelledCall(e *syntax.Call, args []value) (value, bool) {
 			a.assume(a.not(a.where(arg, func(alt alternative) formula { return known(alt.isTracedUndef()) })))
 		}
 	case e.Name == "pick" && !isSwitch(e.Args[len(args)-1]):
-		return opaque(a.intern(e.Name, identities(args)...), Any&^Undef), true
+		return a.opaque(a.intern(e.Name, identities(args)...), Any&^Undef), true
 	}
 	return value{}, false
 }
@@ -109,7 +109,7 @@ func fails(b *syntax.Block) bool {
 func (a *analysis) lambda(l *syntax.Lambda, given []value) (result value) {
 	a.nested(func() {
 		for i, param := range l.Params {
-			shape, v := ShapeOf(a.repo, param.Type), opaque(a.fresh(), Any)
+			shape, v := ShapeOf(a.repo, param.Type), a.opaque(a.fresh(), Any)
 			if i < len(given) && !param.Rest {
 				v = given[i]
 			} else if shape.Kinds&Undef == 0 && !param.Rest {

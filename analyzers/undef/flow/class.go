@@ -35,8 +35,7 @@ type sketched struct {
 // sketchOf returns nil for a class that is too costly to follow again for each body that reads from it.
 func (f *Follower) sketchOf(source *analyzers.Source, class *syntax.Class) sketch {
 	return f.sketches.Get(nil, class, func(*trace.Set) (result sketch) {
-		trial := newAnalysis(f, nil, measuring, maxBorrowedSteps)
-		trial.attempt(func(a *analysis) {
+		f.attempt(nil, measuring, maxBorrowedSteps, func(a *analysis) {
 			s := a.enter(source, class, true)
 			a.budget = maxSteps
 			result = a.draw(s)
@@ -111,7 +110,7 @@ func (a *analysis) own(s *scope, name string) *variable {
 			}
 			options = append(options, option)
 		}
-		return a.oneOf(append(options, opaque(a.fresh(), Any))...)
+		return a.oneOf(append(options, a.opaque(a.fresh(), Any))...)
 	})}
 	if drawn.mayBeUnset {
 		v.set = a.coin()

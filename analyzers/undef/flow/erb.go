@@ -6,6 +6,7 @@ import (
 
 	"puppet-impact/internal/ruby/parser"
 	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/trace"
 )
 
 // Read is one place where an ERB template reads a Puppet variable or a fact.
@@ -165,18 +166,29 @@ func (a *analysis) readInline(call *syntax.Call, argument syntax.Expr, text stri
 }
 
 func (a *analysis) readFile(call *syntax.Call, path string) {
-	template := a.repo.RubySource(path)
-	if template.File == nil {
-		return
-	}
-	lines := strings.Split(a.repo.Text(path), "\n")
-	for _, read := range Reads(template.File) {
-		use := Use{At: template.At(read.Node), Node: call, Name: read.Name, ERB: read}
-		if line := use.At.Line - 1; line >= 0 && line < len(lines) {
-			use.Before, use.After = around(lines[line], min(max(0, use.At.Column-1), len(lines[line])))
-		}
+	for _, use := range a.follower.usesIn(path) {
+		use.Node = call
 		a.readFromERB(use)
 	}
+}
+
+// usesIn returns the reads of an ERB template, with the text around each.
+func (f *Follower) usesIn(path string) []Use {
+	return f.templates.Get(nil, path, func(*trace.Set) (uses []Use) {
+		template := f.Repo.RubySource(path)
+		if template.File == nil {
+			return nil
+		}
+		lines := strings.Split(f.Repo.Text(path), "\n")
+		for _, read := range Reads(template.File) {
+			use := Use{At: template.At(read.Node), Name: read.Name, ERB: read}
+			if line := use.At.Line - 1; line >= 0 && line < len(lines) {
+				use.Before, use.After = around(lines[line], min(max(0, use.At.Column-1), len(lines[line])))
+			}
+			uses = append(uses, use)
+		}
+		return uses
+	})
 }
 
 func (a *analysis) readFromERB(use Use) {

@@ -41,7 +41,7 @@ func (a *analysis) eval(e syntax.Expr) value {
 			a.children(e)
 			a.inMessage = outer
 		}
-		return opaque(a.fresh(), Other|Array)
+		return a.opaque(a.fresh(), Other|Array)
 	case *syntax.Array:
 		return a.derive("array", Array, a.evalAll(e.Elements)...)
 	case *syntax.Access:
@@ -103,10 +103,10 @@ func (a *analysis) literal(e syntax.Expr) value {
 	case *syntax.Int:
 		return a.constant(Integer, strconv.FormatInt(e.Value, 10))
 	case *syntax.TypeName, *syntax.Regex, *syntax.Float, *syntax.Default:
-		return opaque(a.intern(a.source.Source(e)), Other|Float)
+		return a.opaque(a.intern(a.source.Source(e)), Other|Float)
 	}
 	a.children(e)
-	return opaque(a.fresh(), Other|Array|String)
+	return a.opaque(a.fresh(), Other|Array|String)
 }
 
 // children follows the expressions below a node whose own meaning does not matter.
@@ -145,7 +145,7 @@ func (a *analysis) interpolation(e *syntax.Interpolation) value {
 	if constant {
 		return a.constant(String, text.String())
 	}
-	return opaque(a.intern("string", ids...), String)
+	return a.opaque(a.intern("string", ids...), String)
 }
 
 // maxText bounds the strings that are worked out. They serve as names of templates.

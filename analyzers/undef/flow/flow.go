@@ -128,6 +128,7 @@ type Result struct {
 type Follower struct {
 	Repo            *analyzers.Repo
 	sketches, names trace.Memo[*syntax.Class, sketch]
+	templates       trace.Memo[string, []Use]
 }
 
 // Analyze follows the top level of a manifest or an EPP template, and each definition in it.
@@ -135,11 +136,10 @@ func (f *Follower) Analyze(source *analyzers.Source) *Result {
 	result := new(Result)
 	run := func(follow func(*analysis)) {
 		before := *result
-		a := newAnalysis(f, result, sketching, maxSteps)
-		finished := a.attempt(follow)
-		if a.sketched && slices.ContainsFunc(result.Uses[len(before.Uses):], dependsOnConditions) {
+		finished, sketched := f.attempt(result, sketching, maxSteps, follow)
+		if sketched && slices.ContainsFunc(result.Uses[len(before.Uses):], dependsOnConditions) {
 			*result = before
-			finished = newAnalysis(f, result, following, maxSteps).attempt(follow)
+			finished, _ = f.attempt(result, following, maxSteps, follow)
 		}
 		result.TooComplex = result.TooComplex || !finished
 	}

@@ -1,5 +1,7 @@
 package flow
 
+import "slices"
+
 // formula is a Boolean function of atoms, as a node of a reduced, ordered decision diagram.
 // Equal functions are equal numbers.
 type formula int32
@@ -27,12 +29,17 @@ type decision struct {
 
 // logic owns the formulas of one analysis.
 type logic struct {
-	nodes   []decision
-	unique  map[decision]formula
-	choices map[[3]formula]formula
+	nodes []decision
+	// buckets and next chain the nodes that hash alike, so that none is made twice.
+	buckets, next []formula
+	// choices remembers results of choose, each in the place of an earlier one that hashes alike.
+	// It is as long as buckets. Maps would take most of the time of an analysis.
+	choices []choice
 	atoms   []atom
 	budget  int
 }
+
+type choice struct{ test, yes, no, result formula }
 
 // atom is one yes-or-no question about the inputs of a body.
 type atom struct {
@@ -54,8 +61,29 @@ const (
 	guarding
 )
 
-func newLogic(budget int) logic {
-	return logic{budget: budget, nodes: []decision{{atom: -1}, {atom: -1}}, unique: map[decision]formula{}, choices: map[[3]formula]formula{}}
+// reset forgets all formulas, and keeps their memory.
+func (l *logic) reset(budget int) {
+	const firstSize = 256
+	l.budget, l.atoms = budget, l.atoms[:0]
+	l.nodes, l.next = append(l.nodes[:0], decision{atom: -1}, decision{atom: -1}), append(l.next[:0], never, never)
+	l.resize(firstSize)
+}
+
+// resize takes a power of two.
+func (l *logic) resize(size int) {
+	l.buckets, l.choices = slices.Grow(l.buckets[:0], size)[:size], slices.Grow(l.choices[:0], size)[:size]
+	clear(l.buckets)
+	clear(l.choices)
+	for f := always + 1; int(f) < len(l.nodes); f++ {
+		d := l.nodes[f]
+		slot := l.slot(formula(d.atom), d.no, d.yes)
+		l.next[f], l.buckets[slot] = l.buckets[slot], f
+	}
+}
+
+func (l *logic) slot(a, b, c formula) int {
+	const mixer = 0x9e3779b97f4a7c15
+	return int(((uint64(a)*mixer+uint64(b))*mixer+uint64(c))*mixer>>40) & (len(l.buckets) - 1)
 }
 
 func (l *logic) spend() {
@@ -73,10 +101,16 @@ func (l *logic) node(d decision) formula {
 	if d.no == d.yes {
 		return d.no
 	}
-	f, ok := l.unique[d]
-	if !ok {
-		f = formula(len(l.nodes))
-		l.nodes, l.unique[d] = append(l.nodes, d), f
+	slot := l.slot(formula(d.atom), d.no, d.yes)
+	for f := l.buckets[slot]; f != never; f = l.next[f] {
+		if l.nodes[f] == d {
+			return f
+		}
+	}
+	f := formula(len(l.nodes))
+	l.nodes, l.next, l.buckets[slot] = append(l.nodes, d), append(l.next, l.buckets[slot]), f
+	if 2*len(l.nodes) > len(l.buckets) {
+		l.resize(4 * len(l.buckets))
 	}
 	return f
 }
@@ -91,15 +125,14 @@ func (l *logic) choose(test, yes, no formula) formula {
 	case yes == always && no == never:
 		return test
 	}
-	key := [3]formula{test, yes, no}
-	if f, ok := l.choices[key]; ok {
-		return f
+	if c := l.choices[l.slot(test, yes, no)]; c.test == test && c.yes == yes && c.no == no {
+		return c.result
 	}
 	l.spend()
 	top := max(l.nodes[test].atom, l.nodes[yes].atom, l.nodes[no].atom)
 	t, y, n := l.split(test, top), l.split(yes, top), l.split(no, top)
 	f := l.node(decision{top, l.choose(t.no, y.no, n.no), l.choose(t.yes, y.yes, n.yes)})
-	l.choices[key] = f
+	l.choices[l.slot(test, yes, no)] = choice{test, yes, no, f}
 	return f
 }
 

@@ -14,7 +14,7 @@ const maxKeys = 32
 
 func (a *analysis) hash(e *syntax.Hash) value {
 	a.children(e)
-	v := opaque(a.fresh(), Hash)
+	v := a.opaque(a.fresh(), Hash)
 	var keys []string
 	for _, entry := range e.Entries {
 		key, ok := analyzers.Literal(entry.Key)
@@ -32,7 +32,7 @@ func (a *analysis) access(e *syntax.Access) value {
 	a.need(x, e.X, "[]")
 	id := a.intern("[]", append(identities(keys), x.id)...)
 	if syntax.IsType(e) {
-		return opaque(id, Other|Array)
+		return a.opaque(id, Other|Array)
 	}
 	if name, ok := keys[0].only(); ok && len(keys) == 1 && isFacts(e.X) {
 		return a.fact(e, name, id)
@@ -43,10 +43,10 @@ func (a *analysis) access(e *syntax.Access) value {
 	if missing := a.lacks(x, keys[0]); missing != never && len(keys) == 1 {
 		v := value{id: id}
 		a.merge(&v, missing, a.traced(Undef, a.origin(MissingKey, e, "")))
-		a.merge(&v, a.not(missing), opaque(id, Any))
+		a.merge(&v, a.not(missing), a.opaque(id, Any))
 		return v
 	}
-	return opaque(id, Any)
+	return a.opaque(id, Any)
 }
 
 func isFacts(e syntax.Expr) bool { return strings.TrimPrefix(nameOf(e), "::") == "facts" }
@@ -67,7 +67,7 @@ func (a *analysis) lacks(hash, key value) formula {
 func (a *analysis) fact(e syntax.Expr, name string, id identity) value {
 	a.readFact(Use{Node: e, Name: name})
 	if fleet.IsLegacyFact(name) || fleet.IsCoreFact(name) {
-		return opaque(id, Any)
+		return a.opaque(id, Any)
 	}
 	return a.maybeAbsent(e, name, id)
 }
@@ -97,11 +97,11 @@ func (a *analysis) maybeAbsent(e syntax.Expr, name string, id identity) value {
 	key := a.intern("fact " + name)
 	absence, ok := a.lookups[key]
 	if !ok {
-		absence = a.oneOf(a.traced(Undef, a.origin(Fact, e, name)), opaque(key, Any))
+		absence = a.oneOf(a.traced(Undef, a.origin(Fact, e, name)), a.opaque(key, Any))
 		a.lookups[key] = absence
 	}
 	v := value{id, absence.alternatives[:1:1]}
-	a.merge(&v, absence.alternatives[1].when, opaque(id, Any))
+	a.merge(&v, absence.alternatives[1].when, a.opaque(id, Any))
 	return v
 }
 

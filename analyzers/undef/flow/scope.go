@@ -93,7 +93,7 @@ func (a *analysis) assign(target syntax.Expr, v value, holes []hole) {
 	single, ok := target.(*syntax.Variable)
 	if !ok {
 		for _, part := range VariablesIn(target) {
-			a.assign(part, opaque(a.fresh(), Any), holes)
+			a.assign(part, a.opaque(a.fresh(), Any), holes)
 		}
 		return
 	}
@@ -119,7 +119,7 @@ func (a *analysis) find(s *scope, name string) *variable {
 		return nil
 	}
 	if s.open {
-		return settled(opaque(a.intern("$"+name), Any))
+		return settled(a.opaque(a.intern("$"+name), Any))
 	}
 	inner := a.own(s, name)
 	if inner != nil && a.without(a.path, inner.set) == never {
@@ -155,9 +155,9 @@ func (a *analysis) read(n *syntax.Variable) value {
 	if found == nil {
 		a.reportMissing(Use{Node: n, Name: n.Name}, searched)
 		if n.Name[0] <= '9' {
-			return opaque(a.fresh(), String|Undef)
+			return a.opaque(a.fresh(), String|Undef)
 		}
-		return opaque(a.intern("$"+strings.TrimPrefix(n.Name, "::")), Any)
+		return a.opaque(a.intern("$"+strings.TrimPrefix(n.Name, "::")), Any)
 	}
 	for _, h := range found.holes {
 		a.pass(h)

@@ -146,7 +146,7 @@ func (a *analysis) instances(shape Shape) value {
 			kind = kinds
 		}
 		if kinds&kind != 0 {
-			v := opaque(a.fresh(), kind)
+			v := a.opaque(a.fresh(), kind)
 			v.alternatives[0].trust, v.alternatives[0].narrow = independent, shape.Narrow&kind != 0
 			options, kinds = append(options, v), kinds&^kind
 		}

@@ -76,7 +76,7 @@ func (a *analysis) constant(kind Kinds, text string) value {
 	v, ok := a.constants[literal{kind, text}]
 	if !ok {
 		id := a.fresh()
-		v = value{id, []alternative{{when: always, kinds: kind, constant: true, text: text, id: id}}}
+		v = value{id, a.arena.add(nil, alternative{when: always, kinds: kind, constant: true, text: text, id: id})}
 		a.constants[literal{kind, text}] = v
 	}
 	return v
@@ -85,11 +85,11 @@ func (a *analysis) constant(kind Kinds, text string) value {
 func (a *analysis) traced(kind Kinds, origin *Origin) value {
 	alt := a.constant(kind, "").alternatives[0]
 	alt.origin = origin
-	return value{alt.id, []alternative{alt}}
+	return value{alt.id, a.arena.add(nil, alt)}
 }
 
-func opaque(id identity, kinds Kinds) value {
-	return value{id, []alternative{{when: always, kinds: kinds, id: id, subject: id, trust: murky}}}
+func (a *analysis) opaque(id identity, kinds Kinds) value {
+	return value{id, a.arena.add(nil, alternative{when: always, kinds: kinds, id: id, subject: id, trust: murky})}
 }
 
 func (a *analysis) boolean(f formula) value {
@@ -115,7 +115,7 @@ next:
 				continue next
 			}
 		}
-		v.alternatives = append(v.alternatives, alt)
+		v.alternatives = a.arena.add(v.alternatives, alt)
 	}
 }
 
@@ -157,7 +157,7 @@ func (a *analysis) derive(operation string, kinds Kinds, operands ...value) valu
 			}
 		}
 	}
-	v := opaque(a.intern(operation, identities(operands)...), kinds)
+	v := a.opaque(a.intern(operation, identities(operands)...), kinds)
 	if subject != 0 {
 		v.alternatives[0].subject = subject
 	}
