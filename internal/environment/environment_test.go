@@ -80,7 +80,7 @@ func TestModulesInOrder(t *testing.T) {
 	if diff := cmp.Diff([]string{"site/m", "site/z", "modules/a"}, paths); diff != "" {
 		t.Error(diff)
 	}
-	if first, hidden := env.FindPlugin(nil, "lib/x.rb"), env.FindPlugin(nil, "lib/hidden.rb"); first != "site/z/lib/x.rb" || hidden != "" {
+	if first, hidden := env.FindPlugin(nil, "lib/x.rb"), env.FindPlugin(nil, "lib/hidden.rb"); first != "site/z/lib/x.rb" || hidden != "modules/m/lib/hidden.rb" {
 		t.Errorf("found the plugins %q and %q", first, hidden)
 	}
 	if !env.ThirdParty("modules/a/lib/x.rb") || !env.ThirdParty("/opt/m") || env.ThirdParty("modules/ab/f") {
