@@ -23,6 +23,9 @@ func (k call) locate(find finder, references []value.Value) (path string, unknow
 		if skipped := k.undecidedBy(reference); skipped != nil {
 			return "", skipped
 		}
+		if k.name == "file" {
+			reference = types.Legacy(reference)
+		}
 		name := k.text(reference)
 		path, err := find(k.f.c.reads, name.Text)
 		if !errors.Is(err, fs.ErrNotExist) {
@@ -152,7 +155,7 @@ func (k call) renderOneERB(arg value.Value) value.Value {
 			return asText(skipped)
 		}
 		return k.inRuby(func(session *plugins.Session, at plugins.Scope) (value.Value, error) {
-			return session.RenderInline(at, k.text(arg))
+			return session.RenderInline(at, k.text(types.Legacy(arg)))
 		})
 	}
 	blob, unknown := k.read(k.f.c.env.FindTemplate, trace.ERB, arg)

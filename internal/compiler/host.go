@@ -56,6 +56,9 @@ func (h *host) SetVar(name string, v value.Value) error {
 }
 
 func (h *host) Rebind(name string, before, after value.Value) {
+	if kind := before.Kind(); kind == value.KindArray || kind == value.KindHash {
+		h.Replace(before, after)
+	}
 	at := (*frame)(h)
 	if split := strings.LastIndex(name, "::"); split >= 0 {
 		if at = nil; split > 0 && h.c.classScopes[normalName(name[:split])] != nil {
@@ -96,6 +99,9 @@ func (f *frame) rebind(name string, before, after value.Value) bool {
 // Replace passes over the frames of other defines: their constants are shared here, and are not in Puppet.
 func (h *host) Replace(before, after value.Value) {
 	replace := func(f *frame) {
+		if !slices.Contains(f.vars, before) {
+			return
+		}
 		for l := f.block; l != nil; l = l.parent {
 			for _, name := range l.names {
 				f.rebind(name, before, after)

@@ -157,8 +157,11 @@ func (b bounds) inWords() string {
 }
 
 // Tolerates reports whether a parameter of a class, define or template takes v. Puppet refuses such a value
-// only if it can describe the fault, and it finds none where the type has an Optional without a parameter.
+// only if it can describe the fault, and it finds none where the type has an Optional or a Variant without parameters.
 func Tolerates(t value.Type, v value.Value) bool {
+	if variant, ok := Unalias(t).(*variantType); ok && len(variant.options) == 0 {
+		return true
+	}
 	return t.Accepts(v) || slices.ContainsFunc(alternatives(t, nil), func(option value.Type) bool {
 		inner, isOptional := unwrap(option, optional)
 		return isOptional && inner == nil || toleratesInside(option, v)
@@ -183,7 +186,7 @@ func toleratesInside(t value.Type, v value.Value) bool {
 	case *hashType:
 		hash := v.(*value.Hash)
 		return t.size.holds(hash.Len()) &&
-			!slices.ContainsFunc(hash.Entries, func(e value.Entry) bool { return !t.key.Accepts(e.Key) || !Tolerates(t.value, e.Value) })
+			!slices.ContainsFunc(hash.Entries, func(e value.Entry) bool { return !Tolerates(t.key, e.Key) || !Tolerates(t.value, e.Value) })
 	case *structType:
 		return t.mismatch(v.(*value.Hash), Tolerates) == ""
 	}
