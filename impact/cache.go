@@ -46,8 +46,6 @@ type traceCache struct {
 	key   string
 	// current says that what was found is of the base itself.
 	current bool
-	// restored are the nodes that it had.
-	restored map[*outcome]bool
 }
 
 // newTraceCache returns nil if nothing can be kept.
@@ -59,7 +57,7 @@ func (c *checker) newTraceCache() *traceCache {
 	setup, localFiles := c.Setup(c.Base)
 	stamp, _ := stampOf(append(localFiles, program))
 	return &traceCache{
-		checker: c, key: fmt.Sprintf("%x %q %s", stamp, c.Fleet.Origin, setup), restored: map[*outcome]bool{},
+		checker: c, key: fmt.Sprintf("%x %q %s", stamp, c.Fleet.Origin, setup),
 		shelf: shelf.Shelf[keptTraces]{Dir: filepath.Join(c.CacheDir, "traces"), MaxFiles: maxCacheFiles, MaxBytes: maxCacheBytes},
 	}
 }
@@ -91,12 +89,14 @@ func (t *traceCache) stamp(inputs []trace.Input) ([sha256.Size]byte, time.Time) 
 
 // restore gives the nodes the summaries that still hold at the base.
 func (t *traceCache) restore(ctx context.Context, nodes []*outcome) error {
+	found := make(chan *keptTraces, 1)
+	go func() { found <- t.shelf.Get(t.key) }()
 	// The identity is taken before the node is read, so facts that change meanwhile are not kept as new.
 	err := t.each(ctx, nodes, func(_ context.Context, o *outcome) error {
 		o.identity = t.Fleet.Identity(o.name)
 		return nil
 	})
-	kept := t.shelf.Get(t.key)
+	kept := <-found
 	if err != nil || kept == nil {
 		return err
 	}
@@ -108,21 +108,21 @@ func (t *traceCache) restore(ctx context.Context, nodes []*outcome) error {
 	for i, input := range kept.Inputs {
 		ids[i] = t.inputs().ID(input)
 	}
-	for _, o := range nodes {
+	t.current = kept.Commit == t.Base.Commit
+	return t.each(ctx, nodes, func(_ context.Context, o *outcome) error {
 		node, ok := kept.Nodes[o.name]
 		if !ok || node.Identity != o.identity {
-			continue
+			return nil
 		}
 		node.Summary.reads = new(trace.Set)
 		for _, i := range node.Reads {
 			node.Summary.reads.Add(ids[i])
 		}
 		if len(since.touches(node.Summary.reads)) == 0 {
-			o.summary, o.cached, t.restored[o] = node.Summary, true, true
+			o.summary, o.cached, o.restored = node.Summary, true, true
 		}
-	}
-	t.current = kept.Commit == t.Base.Commit
-	return nil
+		return nil
+	})
 }
 
 // changesSince returns nil if the commit is gone.
@@ -146,7 +146,7 @@ func (t *traceCache) changesSince(commit string) *changeSet {
 // message is not kept, since only the report is checked for secrets.
 func (t *traceCache) keep(nodes []*outcome) error {
 	nodes = slices.DeleteFunc(slices.Clone(nodes), func(o *outcome) bool { return o.identity == "" || o.err != nil })
-	if len(nodes) == 0 || t.current && !slices.ContainsFunc(nodes, func(o *outcome) bool { return !t.restored[o] }) {
+	if len(nodes) == 0 || t.current && !slices.ContainsFunc(nodes, func(o *outcome) bool { return !o.restored }) {
 		return nil
 	}
 	public := newPublicInputs(t.base.Environment)

@@ -18,8 +18,8 @@ type outcome struct {
 	identity string
 	// summary is of the base.
 	summary
-	// cached says that the summary comes from an earlier run.
-	cached bool
+	// cached says that the summary comes from an earlier run, and restored that it did at first.
+	cached, restored bool
 	// exports are the node's own at the base and at the head. They are known unless it is cached.
 	exports [2][]*catalog.Resource
 	// waiting says that the node collects resources, and so is not compared until all exports are known.

@@ -1,11 +1,11 @@
 package compiler
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"puppet-impact/internal/functions"
+	"puppet-impact/internal/syntax"
 	"puppet-impact/internal/trace"
 	"puppet-impact/internal/value"
 )
@@ -91,7 +91,7 @@ func getvar(k call) value.Value {
 		fallback = k.args[1]
 	}
 	name, path, _ := strings.Cut(k.text(k.args[0]).Text, ".")
-	if !variableName.MatchString(name) {
+	if !syntax.IsVariableName(name) {
 		c.refuse(k.pos, "getvar() needs a string that starts with the name of a variable")
 	}
 	root := k.f.variable(name)
@@ -106,8 +106,6 @@ func getvar(k call) value.Value {
 	c.check(k.pos, err)
 	return result
 }
-
-var variableName = regexp.MustCompile(`\A(::)?([a-z]\w*::)*[a-z_]\w*\z`)
 
 func callByName(k call) value.Value {
 	k.expect(1, -1)

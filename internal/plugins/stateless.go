@@ -40,11 +40,16 @@ func (l *Loader) isStateless(sources *files.Parser[*source], blob *files.Blob) b
 		case parser.Const:
 			stateless = stateless && (n.Kids[0] != nil && n.Kids[0].Kind != parser.Root || vm.Protect(func() { vm.Const(n.Text) }) == nil)
 		case parser.Call, parser.Str, parser.Sym:
-			stateless = stateless && !slices.Contains(statefulMethods, n.Text)
+			stateless = stateless && (!slices.Contains(statefulMethods, n.Text) || comparesWithLiteral(n))
 		}
 		return stateless
 	})
 	return stateless && (isTemplate || !hasFileLocals(parsed.tree.Body))
+}
+
+// comparesWithLiteral recognises equal?(:undef) and equal?(nil), which no identity of an object can sway.
+func comparesWithLiteral(n *parser.Node) bool {
+	return n.Kind == parser.Call && n.Text == "equal?" && len(n.Args()) == 1 && (n.Args()[0].Kind == parser.Sym || n.Args()[0].Kind == parser.Nil)
 }
 
 func isMatchVariable(name string) bool { return strings.ContainsAny(name[1:2], "123456789~&`'") }

@@ -41,7 +41,6 @@ type customType struct {
 	identity       value.Digest
 	sharedVerdicts *memo[verdict]
 	localVerdicts  memo[verdict]
-	listings       listings
 	titles         memo[parsedTitle]
 }
 

@@ -73,6 +73,8 @@ func (others) Find(string, string) *catalog.Resource { return nil }
 
 func (others) Lacks(string, string) bool { return true }
 
+func (others) Digests() *restype.Digests { return new(restype.Digests) }
+
 func (o others) OfType(name string) []*catalog.Resource {
 	return slices.DeleteFunc(slices.Clone(o), func(r *catalog.Resource) bool { return r.Type != name })
 }

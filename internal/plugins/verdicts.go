@@ -2,7 +2,6 @@ package plugins
 
 import (
 	"slices"
-	"strconv"
 	"sync"
 
 	"puppet-impact/internal/catalog"
@@ -76,15 +75,6 @@ func (t *customType) relations(found []restype.Relation, r *catalog.Resource, c 
 	return append(found, t.judge(r, c).relations...)
 }
 
-// identify extends a digest by a resource as it is written.
-func identify(before value.Digest, r *catalog.Resource) value.Digest {
-	digest := value.NewFingerprinter(before).Text(r.Type).Text(r.Title).Text(strconv.Itoa(len(r.TitleSecrets)))
-	for _, param := range r.Params {
-		digest.Text(param.Name).Value(param.Value)
-	}
-	return digest.Sum()
-}
-
 // judge looks first for a verdict that rests on the resource alone, as most do. One that rests on a list
 // of the catalog depends on how many resources that has, and on all of the types that it looked into.
 func (t *customType) judge(r *catalog.Resource, c restype.Catalog) verdict {
@@ -95,18 +85,17 @@ func (t *customType) judge(r *catalog.Resource, c restype.Catalog) verdict {
 		}
 		return *fresh, !fresh.searched
 	}
-	key := identify(t.identity, r)
+	key := t.identity.Then(c.Digests().Of(r))
 	first := t.recall(key, evaluate)
 	if !first.listed || first.searched {
 		return first
 	}
 	for _, name := range t.mentioned {
-		resources := c.OfType(name)
-		var content value.Digest
 		if slices.Contains(first.opened, name) {
-			content = t.listings.identify(resources)
+			key = key.Then(c.Digests().OfType(c, name))
+		} else {
+			key = key.Then(value.Digest{Lo: uint64(len(c.OfType(name)))})
 		}
-		key = value.Fingerprint(key, value.Int(len(resources)), value.Int(content.Hi), value.Int(content.Lo))
 	}
 	return t.recall(key, func() (verdict, bool) {
 		found, cacheable := evaluate()
@@ -134,32 +123,4 @@ func (t *customType) evaluate(r *catalog.Resource, c restype.Catalog) *verdict {
 	e.run(r)
 	e.catalogUse, e.local = s.agent.catalogUse, len(reads.IDs()) > 0
 	return &e.verdict
-}
-
-// listings identifies the resources of one type in a catalog, once for all the resources that list them.
-type listings struct {
-	mu     sync.Mutex
-	recent [16]listing // enough for a catalog on each core
-	next   int
-}
-
-type listing struct {
-	resources []*catalog.Resource
-	identity  value.Digest
-}
-
-func (l *listings) identify(resources []*catalog.Resource) (identity value.Digest) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, known := range l.recent {
-		if len(resources) > 0 && len(known.resources) == len(resources) && &known.resources[0] == &resources[0] {
-			return known.identity
-		}
-	}
-	for _, r := range resources {
-		identity = identify(identity, r)
-	}
-	l.next = (l.next + 1) % len(l.recent)
-	l.recent[l.next] = listing{resources, identity}
-	return identity
 }

@@ -60,7 +60,7 @@ func (v *validator) walk(n Node) {
 func (v *validator) check(n Node) {
 	switch n := n.(type) {
 	case *Variable:
-		if !isVariableName(n.Name) {
+		if !IsVariableName(n.Name) && !isMatchVariable(n.Name) {
 			v.fail(n, "this is not a variable's name: each segment must start with a lower-case letter, and have only letters, digits and underscores")
 		}
 	case *Assignment:
@@ -285,14 +285,6 @@ func isMatchVariable(name string) bool {
 	return name == "0" || name != "" && name[0] != '0' && strings.Trim(name, "0123456789") == ""
 }
 
-func isVariableName(name string) bool {
-	name, qualified := strings.CutPrefix(name, "::")
-	if last := strings.LastIndex(name, "::"); last >= 0 {
-		return IsClassName(name[:last]) && isSegment(name[last+2:], true)
-	}
-	return isSegment(name, true) || !qualified && isMatchVariable(name)
-}
-
 // IsClassName reports whether a class, a define or a function may have this name.
 func IsClassName(name string) bool {
 	for segment := range strings.SplitSeq(name, "::") {
@@ -301,6 +293,15 @@ func IsClassName(name string) bool {
 		}
 	}
 	return true
+}
+
+// IsVariableName reports whether a variable other than a numeric one can have a name.
+func IsVariableName(name string) bool {
+	name = strings.TrimPrefix(name, "::")
+	if split := strings.LastIndex(name, "::"); split >= 0 {
+		return IsClassName(name[:split]) && isSegment(name[split+2:], true)
+	}
+	return isSegment(name, true)
 }
 
 func isSegment(s string, underscoreFirst bool) bool {

@@ -1,12 +1,17 @@
 package trace
 
-import "sync"
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/puzpuzpuz/xsync/v4"
+)
 
 // Memo computes a result once for each key, and replays what that read into every trace that asks.
 // It is safe for concurrent use, and the zero value is ready to use.
 type Memo[K comparable, V any] struct {
-	mu      sync.RWMutex
-	entries map[K]*memoEntry[V]
+	// Nearly every use is a read, and a lock would make all the cores write to one place for it.
+	entries atomic.Pointer[xsync.Map[K, *memoEntry[V]]]
 }
 
 type memoEntry[V any] struct {
@@ -28,20 +33,13 @@ func (m *Memo[K, V]) Get(reads *Set, key K, compute func(reads *Set) V) V {
 }
 
 func (m *Memo[K, V]) entry(key K) *memoEntry[V] {
-	m.mu.RLock()
-	entry := m.entries[key]
-	m.mu.RUnlock()
-	if entry != nil {
-		return entry
+	if m.entries.Load() == nil {
+		m.entries.CompareAndSwap(nil, xsync.NewMap[K, *memoEntry[V]]())
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if entry = m.entries[key]; entry == nil {
-		if m.entries == nil {
-			m.entries = map[K]*memoEntry[V]{}
-		}
-		entry = new(memoEntry[V])
-		m.entries[key] = entry
+	entries := m.entries.Load()
+	entry, ok := entries.Load(key)
+	if !ok {
+		entry, _ = entries.LoadOrStore(key, new(memoEntry[V]))
 	}
 	return entry
 }

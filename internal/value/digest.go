@@ -21,6 +21,15 @@ func DigestOf(label string, values ...Value) Digest {
 	return Digest(xxh3.Hash128(data))
 }
 
+// Then extends a digest by another.
+func (d Digest) Then(next Digest) Digest {
+	var data [32]byte
+	for i, word := range [...]uint64{d.Hi, d.Lo, next.Hi, next.Lo} {
+		binary.LittleEndian.PutUint64(data[8*i:], word)
+	}
+	return Digest(xxh3.Hash128(data[:]))
+}
+
 // Fingerprint extends a digest by values. Unlike DigestOf it also covers which of their spans are secret.
 func Fingerprint(before Digest, values ...Value) Digest {
 	f := NewFingerprinter(before)

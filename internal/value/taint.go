@@ -16,6 +16,7 @@ const (
 // TaintOf returns what v holds. A collection works it out once.
 func TaintOf(v Value) Taint {
 	switch v := v.(type) {
+	case Bool, Int, keyword: // which would otherwise be tried against each interface
 	case *String:
 		if v.IsSecret() {
 			return HoldsSecret

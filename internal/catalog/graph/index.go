@@ -15,6 +15,7 @@ type index struct {
 	tables   map[string]*table
 	tableOf  []*table
 	vertices map[*catalog.Resource]Vertex
+	digests  restype.Digests
 }
 
 // table holds the resources of one type.
@@ -125,6 +126,9 @@ func (g *Graph) OfType(typeName string) []*catalog.Resource {
 	}
 	return nil
 }
+
+// Digests implements restype.Catalog.
+func (g *Graph) Digests() *restype.Digests { return &g.digests }
 
 // VertexOf returns the vertex of a resource of this catalog, or None.
 func (g *Graph) VertexOf(r *catalog.Resource) Vertex {

@@ -1,9 +1,10 @@
 package graph
 
 import (
-	"container/heap"
 	"math"
 	"slices"
+
+	"github.com/bits-and-blooms/bitset"
 
 	"puppet-impact/internal/catalog"
 )
@@ -197,49 +198,32 @@ func (g *Graph) Turn(v Vertex) int {
 }
 
 func (g *Graph) schedule() {
-	g.turns = make([]int32, g.Size())
+	g.turns = slices.Repeat([]int32{Never}, g.Size())
 	waiting := make([]int32, g.Size())
-	ready := &readyVertices{graph: g}
+	// ready holds places in the manifest, none before lowest. A container's end follows its start, so they can share one.
+	ready, lowest := bitset.New(uint(len(g.ends))), Vertex(0)
 	for v := range Vertex(g.Size()) {
-		g.turns[v] = Never
 		if waiting[v] = int32(len(g.In(v))); waiting[v] == 0 {
-			ready.add(v)
+			ready.Set(uint(g.Start(v)))
 		}
 	}
 	turn := int32(0)
-	for ; ready.Len() > 0; turn++ {
-		v := ready.vertices[0]
-		heap.Pop(ready)
+	for place, ok := ready.NextSet(0); ok; place, ok = ready.NextSet(uint(lowest)) {
+		ready.Clear(place)
+		v := Vertex(place)
+		if lowest = v; g.turns[v] != Never {
+			v = g.ends[v]
+		}
 		g.turns[v] = turn
+		turn++
 		for _, edge := range g.Out(v) {
 			if waiting[edge.To]--; waiting[edge.To] == 0 {
-				ready.add(edge.To)
+				ready.Set(uint(g.Start(edge.To)))
+				lowest = min(lowest, g.Start(edge.To))
 			}
 		}
 	}
 	g.acyclic = int(turn) == g.Size()
-}
-
-// readyVertices is a heap by manifest order. Vertices bypass Push and Pop, which would allocate.
-type readyVertices struct {
-	graph    *Graph
-	vertices []Vertex
-}
-
-func (h *readyVertices) add(v Vertex) {
-	h.vertices = append(h.vertices, v)
-	heap.Push(h, nil)
-}
-
-func (h *readyVertices) Len() int { return len(h.vertices) }
-func (h *readyVertices) Less(i, j int) bool {
-	return h.graph.Start(h.vertices[i]) < h.graph.Start(h.vertices[j])
-}
-func (h *readyVertices) Swap(i, j int) { h.vertices[i], h.vertices[j] = h.vertices[j], h.vertices[i] }
-func (h *readyVertices) Push(any)      {}
-func (h *readyVertices) Pop() any {
-	h.vertices = h.vertices[:len(h.vertices)-1]
-	return nil
 }
 
 // ActsOnRefresh reports whether a resource of a type that refreshes does anything but hand the refresh on.

@@ -54,6 +54,8 @@ type Catalog interface {
 	Lacks(typeName, title string) bool
 	// OfType returns the resources of one type in manifest order. The caller must not change the slice.
 	OfType(typeName string) []*catalog.Resource
+	// Digests returns the same value each time.
+	Digests() *Digests
 }
 
 // Relationship is one of the four ways to relate to another resource.

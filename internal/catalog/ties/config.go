@@ -17,7 +17,8 @@ type config struct {
 	owner
 }
 
-func (f *finder) configs() (all []config) {
+func (f *finder) configs() []config {
+	all := make([]config, 0, len(f.g.Catalog.Resources)/2)
 	for i, r := range f.g.Catalog.Resources {
 		name := Path(r)
 		if name == "" || r.Text("ensure") == "absent" {

@@ -20,17 +20,16 @@ var vendors = map[string][]string{
 }
 
 // These come with the system, or are what it takes to add a repository.
-const stockPackages = ` apt apt-transport-https bash ca-certificates curl debian dirmngr dnf git gnupg gnupg2 gpg htop jq less
+var stockPackages = strings.Fields(`apt apt-transport-https bash ca-certificates curl debian dirmngr dnf git gnupg gnupg2 gpg htop jq less
 	linux lsb-release main openssl perl python python3 rsync ruby software-properties-common sudo tar tmux tree ubuntu unzip
-	vim wget yum yum-utils zip `
+	vim wget yum yum-utils zip`)
 
 func (f *finder) tieRepos(configs []config) {
 	var candidates []member
-	stock := strings.Fields(stockPackages)
 	for _, m := range f.packages {
 		last := m.name[strings.LastIndexByte(m.name, '-')+1:]
 		addsRepo := last == "release" || last == "keyring" || last == "repo"
-		if !addsRepo && !slices.Contains(stock, m.name) && f.g.Resource(m.vertex).Get("source") == nil {
+		if !addsRepo && !slices.Contains(stockPackages, m.name) && f.g.Resource(m.vertex).Get("source") == nil {
 			candidates = append(candidates, m)
 		}
 	}

@@ -4,6 +4,8 @@ module Puppet
   class Parameter
     class << self
       attr_accessor :name, :required_features
+      # Both are nil until an attribute limits its values.
+      attr_reader :allowed, :patterns
 
       def to_s = "Puppet::Parameter::#{name.to_s.capitalize}"
       def desc(_text) = nil
@@ -16,10 +18,8 @@ module Puppet
       def munge(&block) = define_method(:unsafe_munge, &block)
       def unmunge(&block) = define_method(:unmunge, &block)
       def newvalues(*names) = names.each { |name| newvalue(name) }
-      def aliasvalue(name, other) = allowed[name.to_s] = other.to_s.to_sym
-      def newvalue(name, _options = nil) = name.is_a?(Regexp) ? patterns << name : aliasvalue(name, name)
-      def allowed = @allowed ||= {}
-      def patterns = @patterns ||= []
+      def aliasvalue(name, other) = (@allowed ||= {})[name.to_s] = other.to_s.to_sym
+      def newvalue(name, _options = nil) = name.is_a?(Regexp) ? (@patterns ||= []) << name : aliasvalue(name, name)
 
       def defaultto(value = nil, &block)
         block ? define_method(:default, &block) : define_method(:default) { value }
@@ -40,7 +40,7 @@ module Puppet
     def unmunge(value) = value
     def munge(value) = unsafe_munge(value)
     def validate(value) = unsafe_validate(value)
-    def unsafe_munge(value) = self.class.allowed.fetch(value.to_s, value)
+    def unsafe_munge(value) = self.class.allowed&.[](value.to_s) || value
 
     def value=(value)
       validate(value)
@@ -50,9 +50,10 @@ module Puppet
     def unsafe_validate(value)
       names = self.class.allowed
       patterns = self.class.patterns
-      return if (names.empty? && patterns.empty?) || names.key?(value.to_s) || patterns.any? { |pattern| pattern.match?(value.to_s) }
+      return unless names || patterns
+      return if names&.key?(value.to_s) || patterns&.any? { |pattern| pattern.match?(value.to_s) }
 
-      raise ArgumentError, "Invalid value #{value.inspect}. Valid values are #{(names.keys + patterns.map(&:inspect)).join(', ')}"
+      raise ArgumentError, "Invalid value #{value.inspect}. Valid values are #{(names.to_h.keys + patterns.to_a.map(&:inspect)).join(', ')}"
     end
 
     # Takes a value that cannot be worked out.
@@ -267,7 +268,8 @@ module Puppet
     def attribute(name) = @parameters[name] ||= self.class.attributes.fetch(name).new(self)
 
     def canonical(name)
-      return name.to_sym unless name.to_s == 'name'
+      name = name.to_sym
+      return name unless name == :name
 
       keys = self.class.key_attributes
       keys.size == 1 ? keys.first : :name
