@@ -17,10 +17,13 @@ type Definition struct {
 	Node syntax.Definition
 }
 
-// Params returns the parameters of a class, a define or a function.
+// Params returns the parameters of a class, a define or a function or, without a Node, of a template.
 func (d *Definition) Params() []*syntax.Param {
 	if s := syntax.SignatureOf(d.Node); s != nil {
 		return s.Params
+	}
+	if d.Node == nil && d.Source.File != nil {
+		return d.Source.Params
 	}
 	return nil
 }

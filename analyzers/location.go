@@ -52,6 +52,9 @@ func (r *Repo) page(name string) *page {
 	})
 }
 
+// Line returns a line of a file as it is, secrets included, or "".
+func (r *Repo) Line(name string, number int) string { return r.page(name).line(number) }
+
 // line returns "" for a line that the file does not have.
 func (p *page) line(number int) string {
 	if number < 1 || number > len(p.lines) {

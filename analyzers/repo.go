@@ -114,6 +114,12 @@ func (r *Repo) ModuleFolder(name string) string {
 	return ""
 }
 
+// IsPublished reports whether a file is part of a module that is written for more than this site.
+func (r *Repo) IsPublished(name string) bool {
+	module, _ := r.Env.ModuleOf(nil, name)
+	return module != nil && !strings.Contains(module.Name, "profile") && r.Env.Tree.IsFile(nil, module.File("metadata.json"))
+}
+
 // IsTemplate reports whether a file lies where template() and epp() look, or is a target outside any module.
 func (r *Repo) IsTemplate(name string) bool {
 	folder := r.ModuleFolder(name)

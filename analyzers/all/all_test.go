@@ -8,6 +8,7 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/linttest"
 	"puppet-impact/internal/environment"
+	"puppet-impact/rules"
 )
 
 func TestExamples(t *testing.T) {
@@ -22,6 +23,13 @@ func TestExamples(t *testing.T) {
 			}
 		})
 	}
+}
+
+// TestCases runs the rules of three families together, since a clean look-alike must pass them all.
+func TestCases(t *testing.T) {
+	linttest.Run(t, slices.DeleteFunc(Checks(), func(c *analyzers.Check) bool {
+		return !slices.Contains([]string{"ordering", "undef", "hiera"}, rules.Family(c.ID))
+	})...)
 }
 
 // FuzzLint looks for code that makes a rule panic, which the driver returns as an error.

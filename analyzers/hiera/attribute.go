@@ -30,7 +30,7 @@ func (c *corpus) reportAttributes(pass *analyzers.Pass, code compiler.Code, reme
 
 // isWrittenAt reports whether the manifest itself spells out the attribute of a fault.
 func isWrittenAt(pass *analyzers.Pass, fault *compiler.Error) bool {
-	return fault.Pos == nil || strings.Contains(strings.ReplaceAll(pass.Excerpt(fault.Pos.File, fault.Pos.Line), " ", ""), fault.Name+"=>")
+	return fault.Pos == nil || strings.Contains(strings.ReplaceAll(pass.Line(fault.Pos.File, fault.Pos.Line), " ", ""), fault.Name+"=>")
 }
 
 // attributeIn returns the key that has the name of a fault, in a hash under the title of its resource.

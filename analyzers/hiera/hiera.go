@@ -105,12 +105,6 @@ func (c *corpus) knowsSite() bool {
 	return slices.ContainsFunc(c.layers, func(l *layer) bool { return l.module == "" && l.config != nil })
 }
 
-// isPublished reports whether a module is written for more than this site.
-func (c *corpus) isPublished(module string) bool {
-	m := c.Env.Module(nil, module)
-	return m != nil && !strings.Contains(module, "profile") && c.Env.Tree.IsFile(nil, m.File("metadata.json"))
-}
-
 // place returns those of the files that are data, and parses them.
 func (c *corpus) place(names []string) []*dataFile {
 	return slices.DeleteFunc(analyzers.Parallel(names, c.file), func(f *dataFile) bool { return f == nil })

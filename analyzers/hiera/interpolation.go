@@ -10,6 +10,7 @@ import (
 	"puppet-impact/internal/datafile"
 	"puppet-impact/internal/fleet"
 	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/trace"
 	"puppet-impact/internal/value"
 	"puppet-impact/rules"
 )
@@ -32,17 +33,19 @@ log_host: "logs.%{facts.networking.domain}"`,
 }, func(pass *analyzers.Pass) {
 	c := shared.Of(pass)
 	var mentions []*mention
+	references := map[trace.Input][]reference{}
 	for _, e := range c.entries() {
 		e.texts(func(n *datafile.Node) {
 			for token := range hierasim.Tokens(n.Text) {
-				if token.IsVariable() {
-					mentions = append(mentions, newMention(token.Argument, e.file.at(n), &e, n))
+				if at := c.tokenAt(e.file, n, token); token.IsVariable() && !isEscape(pass, n.Text, token) {
+					mentions = append(mentions, newMention(token.Argument, at, &e, n))
 				} else if token.IsLookup() {
-					c.checkKey(pass, e, n, token.Argument)
+					references[e.input()] = append(references[e.input()], reference{e, at, token.Argument})
 				}
 			}
 		})
 	}
+	c.checkReferences(pass, references)
 	mentions = append(mentions, slices.DeleteFunc(c.mentionsInConfigs(), (*mention).isLegacy)...)
 	watch(pass, mentions, func(m *mention) {
 		if why := c.whyUndefined(pass, m); why != "" {
@@ -51,36 +54,20 @@ log_host: "logs.%{facts.networking.domain}"`,
 	})
 }, shared, undef.TopScope)
 
-func (c *corpus) checkKey(pass *analyzers.Pass, e entry, n *datafile.Node, name string) {
-	root, segments, err := hierasim.SplitKey(name)
-	if err != nil || len(c.site()[name]) > 0 || slices.ContainsFunc(c.holders(root), func(h entry) bool { return mayHold(h.Value, segments) }) ||
-		!c.seesAllOf(root) || e.file.module != "" && c.isPublished(e.file.module) {
-		return
-	}
-	finding := analyzers.Finding{
-		At: e.file.at(n), Key: e.key + " " + root, Remedy: "add the key, or correct its name",
-		Message: e.key + " interpolates the key " + name + ", which no data file has, so it gets the empty string",
-	}
-	if c.parameter(root) != nil && len(segments) == 0 {
-		finding.Remedy = "set the key in the data: the default of a class parameter is not in Hiera"
-	}
-	pass.Report(finding)
+// isEscape knows the old way to write %{: with a variable that is not set in between, which Puppet 7 allows.
+func isEscape(pass *analyzers.Pass, text string, token hierasim.Token) bool {
+	return pass.Env.PuppetVersion == 7 && strings.HasSuffix(text[:token.Start], "%") && strings.HasPrefix(text[token.End:], "{")
 }
 
-// seesAllOf reports whether every source that could have a top-level key can be read here.
-func (c *corpus) seesAllOf(key string) bool {
-	return c.knowsSite() && !c.data.MayHaveUnseen(key) && (moduleOf(key) == "" || !c.Env.Lacks(nil, moduleOf(key))) &&
-		!slices.ContainsFunc(c.all(), func(f *dataFile) bool { return f.root == nil })
-}
-
-// mayHold reports whether digging into a value could find something.
-func mayHold(n *datafile.Node, segments []value.Value) bool {
-	if len(segments) == 0 || n.Style != datafile.Mapping {
-		return true
+// tokenAt returns the line of a token, which in a block of text is not that of its scalar.
+func (c *corpus) tokenAt(f *dataFile, n *datafile.Node, token hierasim.Token) rules.Location {
+	line := n.Line + 1 + strings.Count(n.Text[:token.Start], "\n")
+	if strings.Contains(n.Text, "\n") {
+		if column := strings.Index(c.Line(f.path, line), n.Text[token.Start:token.End]); column >= 0 {
+			return rules.Location{File: f.path, Line: line, Column: column + 1}
+		}
 	}
-	return slices.ContainsFunc(n.Pairs, func(p datafile.Pair) bool {
-		return isComputed(p.Key) || p.Key.Text == value.Display(segments[0]) && mayHold(p.Value, segments[1:])
-	})
+	return f.at(n)
 }
 
 var trustedKeys = []string{"authenticated", "certname", "domain", "hostname", "extensions", "external"}

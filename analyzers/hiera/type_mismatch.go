@@ -145,6 +145,10 @@ func (c *corpus) mismatch(e entry) (finding analyzers.Finding, ok bool) {
 	if p == nil || e.Value.Value == value.Undef && p.Default != nil || e.file.Level != nil && e.file.Level.Parser() == nil {
 		return finding, false
 	}
+	// A module's null that its other files override says that there is no default.
+	if e.Value.Value == value.Undef && e.file.module != "" && len(c.holders(e.key)) > 1 {
+		return finding, false
+	}
 	t, v := c.TypeOf(p.Type), asWritten(e)
 	finding = analyzers.Finding{At: e.at(), Key: e.key, Explains: mismatches(e), Remedy: "correct the value, or widen the type"}
 	switch {

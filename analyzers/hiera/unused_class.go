@@ -32,7 +32,7 @@ class profile::backup {}`,
 	}
 	findings := map[trace.Input][]analyzers.Finding{}
 	for _, source := range analyzers.Parsed(pass.Manifests()) {
-		if source.Module == nil || c.isPublished(source.Module.Name) {
+		if source.Module == nil || c.IsPublished(source.Path) {
 			continue
 		}
 		for _, definition := range source.Definitions {

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/analyzers/undef/flow"
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/datafile"
 	"puppet-impact/internal/syntax"
@@ -186,6 +185,7 @@ var (
 	modeName     = lazyPattern(`(?i)(mode|mask|perms?|permissions?)$`)
 	versionName  = lazyPattern(`(?i)version|release|(ensure|tag|ref|revision|branch|_ver)$`)
 	packagesName = lazyPattern(`(?i)(versions|packages|pkgs|gems|plugins)$`)
+	timeName     = lazyPattern(`(?i)(hour|minute|day|month)s?$`)
 	keyIDName    = lazyPattern(`(?i)(key|key_?id|fingerprint)$`)
 	nameEnd      = lazyPattern(`[a-z/-]$`)
 	switchName   = lazyPattern(`(^|[_:])(manage|enabled?|disabled?|use|is|has|purge|force|recurse|managehome|system|hasstatus|hasrestart|refreshonly)(_|$)`)
@@ -204,7 +204,7 @@ func (c *corpus) isUnmeant(e entry, n *datafile.Node, name string, t trap) bool 
 	switch t {
 	case octal:
 		small, _ := n.Value.(value.Int)
-		return small > 7 || modeName().MatchString(name) || hasTextDefault
+		return small > 7 || modeName().MatchString(name) || hasTextDefault && !timeName().MatchString(name)
 	case hexadecimal:
 		return hasTextDefault || keyIDName().MatchString(name)
 	case lostZero:
@@ -241,124 +241,4 @@ func only(root, target *datafile.Node, v value.Value) value.Value {
 		}
 		return anything
 	})
-}
-
-func isString(e syntax.Expr) bool {
-	switch e.(type) {
-	case *syntax.String, *syntax.Name, *syntax.Interpolation:
-		return true
-	}
-	return false
-}
-
-// isText reports whether the receiver treats its value as text, and never as a condition.
-func (c *corpus) isText(r receiver) bool {
-	if r.inText || isString(r.fallback) {
-		return true
-	}
-	interpolated, tested := false, false
-	r.uses(func(parent syntax.Node) {
-		switch parent.(type) {
-		case *syntax.Interpolation:
-			interpolated = true
-		case *syntax.If, *syntax.Selector, *syntax.Unary, *syntax.Binary, *syntax.Case:
-			tested = true
-		}
-	})
-	printed, otherwise := c.usesInTemplates(r)
-	return (interpolated || printed) && !tested && !otherwise
-}
-
-// usesInTemplates reports whether the ERB templates that a receiver renders print its variable, and whether they do anything else with it.
-func (c *corpus) usesInTemplates(r receiver) (printed, otherwise bool) {
-	if r.variable == "" {
-		return false, false
-	}
-	syntax.Inspect(r.scope, func(n syntax.Node) bool {
-		call, ok := n.(*syntax.Call)
-		if !ok || call.Name != "template" || len(call.Args) == 0 {
-			return true
-		}
-		name, _ := analyzers.Literal(call.Args[0])
-		if file, err := c.Env.FindTemplate(nil, name); err == nil && c.RubySource(file).File != nil {
-			for _, read := range flow.Reads(c.RubySource(file).File) {
-				if read.Name == r.variable {
-					printed, otherwise = printed || read.Printed, otherwise || !read.Printed
-				}
-			}
-		}
-		return true
-	})
-	return printed, otherwise
-}
-
-// isJoinedToName reports whether a number is put right after a word or a dash, as a version is in python3.10.
-func isJoinedToName(receivers []receiver) (found bool) {
-	for _, r := range receivers {
-		r.uses(func(parent syntax.Node) {
-			text, ok := parent.(*syntax.Interpolation)
-			for i := 1; ok && i < len(text.Parts); i++ {
-				before, _ := analyzers.Literal(text.Parts[i-1])
-				v, isVariable := text.Parts[i].(*syntax.Variable)
-				found = found || isVariable && v.Name == r.variable && nameEnd().MatchString(before)
-			}
-		})
-	}
-	return found
-}
-
-// uses visits the parent of each use of the receiver's variable.
-func (r receiver) uses(visit func(parent syntax.Node)) {
-	if r.variable == "" {
-		return
-	}
-	syntax.Inspect(r.scope, func(parent syntax.Node) bool {
-		syntax.Children(parent, func(child syntax.Node) {
-			if v, ok := child.(*syntax.Variable); ok && v.Name == r.variable {
-				visit(parent)
-			}
-		})
-		return true
-	})
-}
-
-// isNestedText reports whether a yes or no inside a collection is a setting that is written out, not a switch for Puppet.
-func (c *corpus) isNestedText(e entry, n *datafile.Node, name string, receivers []receiver) bool {
-	// Many third-party modules write a Boolean out as yes or no.
-	if usages := c.usages(e.key); c.Env.Lacks(nil, moduleOf(e.key)) || len(usages) > 1 && usages[1].spellsBooleans {
-		return false
-	}
-	if amongStrings(e.Value, n) || name != e.key && name != strings.ToLower(name) {
-		return true
-	}
-	if switchName().MatchString(name) || slices.ContainsFunc(c.usages(e.key), func(u *usage) bool { return u.switches[name] || u.indexes[name] }) {
-		return false
-	}
-	return slices.ContainsFunc(receivers, func(r receiver) bool { return r.scope != nil && rendersOnly(r.scope) })
-}
-
-func amongStrings(root, target *datafile.Node) bool {
-	if slices.Contains(root.Items, target) {
-		return slices.ContainsFunc(root.Items, func(n *datafile.Node) bool { return n.Value.Kind() == value.KindString })
-	}
-	return root.Alias == nil && (slices.ContainsFunc(root.Items, func(n *datafile.Node) bool { return amongStrings(n, target) }) ||
-		slices.ContainsFunc(root.Written, func(p datafile.Pair) bool { return amongStrings(p.Value, target) }))
-}
-
-// rendersOnly reports whether code makes text, and neither passes a hash on as attributes nor serialises one.
-func rendersOnly(scope syntax.Node) bool {
-	renders, passesOn := false, false
-	syntax.Inspect(scope, func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Attribute:
-			passesOn = passesOn || n.Name == "*"
-		case *syntax.Interpolation:
-			renders = true
-		case *syntax.Call:
-			renders = renders || strings.HasSuffix(n.Name, "template") || strings.HasSuffix(n.Name, "epp") || n.Name == "join_keys_to_values"
-			passesOn = passesOn || analyzers.Created(n) != nil || strings.Contains(n.Name, "to_yaml") || strings.Contains(n.Name, "to_json")
-		}
-		return true
-	})
-	return renders && !passesOn
 }

@@ -8,7 +8,8 @@
 //
 // The nodes are the files facts/NAME.json, or else one Debian node called node.example.com. A repo
 // with data/ and no hiera.yaml gets the levels nodes/CERTNAME.yaml, os/FAMILY.yaml and common.yaml.
-// A line "puppet 7" in the archive's comment selects that version.
+// A line "puppet 7" in the archive's comment selects that version. A line "a node for each case" gives
+// each file modules/cases/manifests/NAME.pp a Debian node NAME.example.com that includes cases::NAME.
 package linttest
 
 import (
@@ -126,16 +127,29 @@ func Run(t *testing.T, checks ...*analyzers.Check) {
 				t.Fatal(err)
 			}
 			var config environment.Config
-			if slices.Contains(strings.Split(string(archive.Comment), "\n"), "puppet 7") {
+			repo, comment := Files(archive.Files...), strings.Split(string(archive.Comment), "\n")
+			if slices.Contains(comment, "puppet 7") {
 				config.PuppetVersion = 7
 			}
-			repo := Files(archive.Files...)
+			if slices.Contains(comment, "a node for each case") {
+				repo.addCaseNodes()
+			}
 			fixed, wanted := repo.takeFixed(), repo.takeMarks()
 			findings := repo.Lint(t, config, checks...).Findings
 			compare(t, findings, wanted)
 			repo.compareFixed(t, findings, fixed)
 		})
 	}
+}
+
+func (r Repo) addCaseNodes() {
+	for _, file := range slices.Collect(maps.Keys(r)) {
+		if path.Dir(file) == "modules/cases/manifests" {
+			name := strings.TrimSuffix(path.Base(file), ".pp")
+			r["facts/"+name+".example.com.json"] = strings.ReplaceAll(defaultFacts, `"node`, `"`+name)
+		}
+	}
+	r["manifests/site.pp"] += `node default { include "cases::${trusted['hostname']}" }`
 }
 
 type want struct {

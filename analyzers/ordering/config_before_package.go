@@ -18,8 +18,9 @@ var configBeforePackage = analyzers.New(analyzers.Doc{
 copy may clash with it. Puppet applies unrelated resources in manifest order, so the fault can lie hidden until
 some code moves. The finding says which is the case.
 
-A file belongs to a package if it lies under the package's name in /etc, if the two are known to go together, or
-if they are in the config and install classes of one module.`,
+A file belongs to a package if it lies under the package's name in /etc, /var/lib, /var/log or /usr/share, if the two
+are known to go together, if they are in the config and install classes of one module, or if it refreshes the service of
+the only package in its class.`,
 	Quiet: `A file that is ordered before its package on purpose is left alone, unless its directory would be
 missing. So is a file that nothing ties to a package.`,
 	Bad: `
@@ -50,6 +51,9 @@ func mayClash(g *graph.Graph, tie ties.Tie) bool {
 		return false
 	}
 	name := ties.Path(r)
+	if strings.HasPrefix(name, "/var/") || strings.HasPrefix(name, "/usr/share/") {
+		return false
+	}
 	dir := g.Lookup("File", path.Dir(name))
 	if dir == graph.None {
 		return true
@@ -70,9 +74,9 @@ func lacksDirectory(g *graph.Graph, file graph.Vertex) bool {
 	if strings.Count(dir, "/") < 2 || dir == "/etc/default" || dir == "/etc/sysconfig" || dir == "/usr/local/etc" {
 		return false
 	}
-	// An exec that runs first may well be a mkdir.
+	// An exec that runs first may well be a mkdir, and a user brings its home.
 	for _, edge := range g.In(file) {
-		if g.Resource(edge.From).Type == "Exec" {
+		if r := g.Resource(edge.From); r.Type == "Exec" || r.Type == "User" && r.Text("home") == dir {
 			return false
 		}
 	}

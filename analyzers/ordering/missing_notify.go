@@ -73,7 +73,7 @@ func optsOut(file *catalog.Resource) bool {
 
 var (
 	reloadWords = []string{"reload", "restart", "hup", "kill", "reconfigure", "graceful", "reread", "signal"}
-	checkWords  = []string{" -t", "check", "test", "valid", "parse", "verify"}
+	checkWords  = []string{" -t", "haproxy -c", "check", "test", "valid", "parse", "verify"}
 )
 
 // takesEffect reports whether a file refreshes anything that may reload it.
@@ -81,7 +81,8 @@ func takesEffect(g *graph.Graph, tie ties.Tie) bool {
 	return slices.ContainsFunc(g.Refreshed(tie.First), func(v graph.Vertex) bool {
 		r := g.Resource(v)
 		if r.Type != "Exec" {
-			return r.Type == "Service" && ties.Akin(r, g.Resource(tie.Then))
+			isNearer := r.Parent == g.Resource(tie.First).Parent && r.Parent != g.Resource(tie.Then).Parent
+			return r.Type == "Service" && (isNearer || ties.Akin(r, g.Resource(tie.Then)))
 		}
 		command := r.Title
 		for _, attribute := range []string{"command", "refresh"} {

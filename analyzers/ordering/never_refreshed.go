@@ -20,7 +20,8 @@ var neverRefreshed = analyzers.New(analyzers.Doc{
 	Why: `The command never runs, and nothing says so. The usual cause is require or -> where subscribe or ~> was
 meant, or a refresh sent to a class that includes the exec's class without containing it.`,
 	Quiet: `An exec that is refreshed on some node, or that any of the repo's manifests notifies under some
-condition, is there for whoever needs it. Nodes with code that could not be evaluated are not judged.`,
+condition, is there for whoever needs it. So is one without relationships in a module with a metadata.json.
+Nodes with code that could not be evaluated are not judged.`,
 	Bad: `
 file { '/etc/aliases': content => "root: ops\n" }
 -> exec { '/usr/bin/newaliases': refreshonly => true }`,
@@ -32,12 +33,17 @@ file { '/etc/aliases': content => "root: ops\n" }
 	eachGraph(pass, func(node *analyzers.Node, g *graph.Graph) {
 		for _, r := range g.OfType("Exec") {
 			if catalog.IsTrue(r.Get("refreshonly")) && isOwn(pass, r.Pos) {
-				execs.note(node, r, isIdle(node, r))
+				execs.note(node, r, isIdle(node, r) && (!pass.IsPublished(r.Pos.File) || followsAnything(g, r)))
 			}
 		}
 	})
 	pass.AfterNodes(func() { execs.report(pass) })
 })
+
+// followsAnything reports whether a relationship leads to a resource itself, as one that was meant to refresh it would.
+func followsAnything(g *graph.Graph, r *catalog.Resource) bool {
+	return slices.ContainsFunc(g.In(g.VertexOf(r)), func(e graph.Edge) bool { return e.Why == graph.Written })
+}
 
 func isIdle(node *analyzers.Node, r *catalog.Resource) bool {
 	g := node.Graph()
@@ -138,6 +144,10 @@ func (m mentions) visit(source *analyzers.Source, n syntax.Node, mayNotify bool)
 			if ref := note(m.declared, source, literal(n.Type), body.Title); literal(body.Title) == "" {
 				m.computed[catalog.Pos{File: source.Path, Line: source.Line(body.Title.Range().Start)}] = ref
 			}
+		}
+	case *syntax.Assignment:
+		if _, isTitle := n.Value.(*syntax.String); isTitle {
+			note(m.notified, source, "Exec", n.Value)
 		}
 	case *syntax.Attribute:
 		mayNotify = n.Name != "require" && n.Name != "before" && n.Name != "subscribe"

@@ -2,9 +2,7 @@ package ordering
 
 import (
 	"cmp"
-	"path"
 	"slices"
-	"strings"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/catalog/graph"
@@ -32,7 +30,7 @@ yumrepo { 'grafana': baseurl => 'https://rpm.example.com/grafana' }`,
 	eachTie(pass, ties.RepoPackage, func(node *analyzers.Node, g *graph.Graph, tie ties.Tie) {
 		repo := cmp.Or(declaration(pass, g.Resource(tie.Repo)), g.Resource(tie.Repo))
 		finding, ok := unordered(pass, node, tie, "it may be installed before "+repo.ShownRef()+" is in use")
-		isPrerequisite := g.Precedes(tie.Then, tie.Repo) && !strings.HasPrefix(path.Base(repo.Title), g.Resource(tie.Then).Title)
+		isPrerequisite := g.Precedes(tie.Then, tie.Repo) && !tie.Named
 		if !ok || isPrerequisite || followsAnotherRepo(node, tie.Then) {
 			return
 		}

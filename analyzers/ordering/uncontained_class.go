@@ -43,7 +43,7 @@ exec { '/opt/app/migrate': require => Class['database'] }`,
 			if by == graph.None || class == graph.None || !isOwn(pass, inclusion.Pos) {
 				continue
 			}
-			if edges := relationshipsAround(g, by); edges != nil && isPart(g, inclusion) && isSettled(node, class) {
+			if edges := relationshipsAround(g, by); edges != nil && isPart(pass, g, inclusion) && isSettled(node, class) {
 				reportEscape(pass, node, inclusion, edges)
 			}
 		}
@@ -67,7 +67,7 @@ func relationshipsAround(g *graph.Graph, class graph.Vertex) (edges []graph.Edge
 	return edges
 }
 
-func isPart(g *graph.Graph, inclusion catalog.Inclusion) bool {
+func isPart(pass *analyzers.Pass, g *graph.Graph, inclusion catalog.Inclusion) bool {
 	by, class := inclusion.By, inclusion.Class
 	if slices.Contains(g.Containers(g.VertexOf(class)), g.VertexOf(by)) {
 		return false
@@ -80,13 +80,13 @@ func isPart(g *graph.Graph, inclusion catalog.Inclusion) bool {
 		return false
 	}
 	module, _, _ := strings.Cut(by.Title, "::")
-	return strings.HasPrefix(class.Title, module+"::") || len(g.Contents(g.VertexOf(by))) == 0 || isWrapped(g, inclusion)
+	return strings.HasPrefix(class.Title, module+"::") || len(g.Contents(g.VertexOf(by))) == 0 ||
+		!pass.IsPublished(inclusion.Pos.File) && isWrapped(g, inclusion)
 }
 
 // isWrapped reports whether a class is named for the one that it includes, as profile::redis is, or runs a service with the parameters that it gives.
 func isWrapped(g *graph.Graph, inclusion catalog.Inclusion) bool {
-	module, _, _ := strings.Cut(inclusion.Class.Title, "::")
-	return strings.HasSuffix(inclusion.By.Title, "::"+module) || inclusion.How == "class" &&
+	return strings.HasSuffix(inclusion.By.Title, "::"+strings.TrimSuffix(inclusion.Class.Title, "::Server")) || inclusion.How == "class" &&
 		slices.ContainsFunc(g.Contents(g.VertexOf(inclusion.Class)), func(v graph.Vertex) bool { return g.Resource(v).Type == "Service" })
 }
 

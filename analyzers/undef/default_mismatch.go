@@ -19,15 +19,16 @@ var defaultMismatch = analyzers.New(analyzers.Doc{
 	Why: `The compile fails wherever the default is used, with a message about the type rather than the missing value.
 If the parameter is optional, make its type Optional. If it is required, drop the default. The finding is an error where
 a node is seen to fail.`,
-	Quiet: "A parameter that data or every caller supplies, unless a node is seen to go without. A text that only a pattern refuses.",
-	Bad:   `class app (String $token = undef) {}`,
-	Good:  `class app (Optional[String] $token = undef) {}`,
+	Quiet: "A parameter that data or every caller supplies, a text that only a pattern refuses, and a default that is " +
+		"computed, unless a node is seen to fail.",
+	Bad:  `class app (String $token = undef) {}`,
+	Good: `class app (Optional[String] $token = undef) {}`,
 }, func(pass *analyzers.Pass) {
 	for _, s := range analyzers.Parsed(pass.Manifests(), pass.Templates()) {
-		checkDefaults(pass, &analyzers.Definition{Source: s}, s.Params, "")
+		checkDefaults(pass, &analyzers.Definition{Source: s}, "")
 		for _, definition := range s.Definitions {
 			if signature := syntax.SignatureOf(definition); signature != nil {
-				checkDefaults(pass, &analyzers.Definition{Source: s, Node: definition}, signature.Params, signature.Name)
+				checkDefaults(pass, &analyzers.Definition{Source: s, Node: definition}, signature.Name)
 			}
 		}
 	}
@@ -41,12 +42,30 @@ a node is seen to fail.`,
 			})
 		}
 	}
+	eachFault(pass, compiler.TypeMismatch, func(node *analyzers.Node, fault *compiler.Error) { reportSeenDefault(pass, node, fault) })
 }, flows, supply, TopScope)
 
-func checkDefaults(pass *analyzers.Pass, d *analyzers.Definition, params []*syntax.Param, owner string) {
+// reportSeenDefault reports a class parameter that a node fails on, though neither data nor a declaration gives it a value.
+func reportSeenDefault(pass *analyzers.Pass, node *analyzers.Node, fault *compiler.Error) {
+	s := supply.Of(pass)
+	class, param := classOf(pass, fault.Name)
+	if param == nil || param.Default == nil || fault.Related == nil || len(node.Classes) > 0 || !missed(pass, node, fault.Name, s.filesSetting(fault.Name)) {
+		return
+	}
+	mayPass := func(d declaration) bool { return d.mayGive(param.Name) }
+	if u := s.callers()[syntax.SignatureOf(class.Node).Name]; u == nil || !slices.ContainsFunc(u.declarations, mayPass) {
+		pass.Report(analyzers.Finding{
+			At: class.Source.At(param), Key: param.Name, Node: node, Explains: analyzers.Explanation{Code: fault.Code, Name: fault.Name},
+			Message: "the default of $" + param.Name + " is not of its type, so the compile fails: " + fault.Message,
+			Remedy:  "change the type or the default",
+		})
+	}
+}
+
+func checkDefaults(pass *analyzers.Pass, d *analyzers.Definition, owner string) {
 	s := d.Source
 	_, isClass := d.Node.(*syntax.Class)
-	for _, param := range params {
+	for _, param := range d.Params() {
 		defaults := defaultsOf(pass, d, param)
 		if len(defaults) != 1 || param.Type == nil || param.Rest {
 			continue

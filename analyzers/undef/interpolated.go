@@ -17,7 +17,8 @@ var interpolated = analyzers.New(analyzers.Doc{
 Guard the use, give the value a default with pick(), or make the parameter required.`,
 	Quiet: `A value that data or every caller supplies, unless a node is seen to go without. A fact, unless
 a node is seen to lack it and it is a custom or a misspelt one. A secret that private data may supply. Messages. Text that reads as
-an optional piece: joined to a word, alone on a line of a template, or named like options, a prefix or a suffix.`,
+an optional piece: joined to a word, alone on a line of a template, named like options, a prefix or a suffix, or
+alone in quotes in a module with a metadata.json.`,
 	Bad: `
 class app (Optional[String] $instance = undef) {
   file { "/srv/${instance}/data": ensure => directory }
@@ -33,6 +34,8 @@ class app (Optional[String] $instance = undef) {
 	for _, use := range flows.Of(pass).of(flow.Interpolated) {
 		// A template that requires an Optional parameter has thought about its being undef.
 		intended := use.Origin.Required && use.Origin.Owner == "" && !isHandedUndef(pass, use)
+		// To a module for any site, an empty value in quotes is one more setting.
+		intended = intended || isQuoted(use) && pass.IsPublished(use.At.File)
 		if intended || reported[use.Origin.At()] || !leavesHole(use, inTemplate(pass, use)) {
 			continue
 		}
@@ -70,6 +73,10 @@ func leavesHole(use flow.Use, inTemplate bool) bool {
 	// Code that assigns undef to a variable and then interpolates it mostly means an optional argument.
 	isSetting := (inTemplate && after == "" || strings.HasPrefix(use.After, "\n")) && len(strings.Fields(before)) == 1 && !strings.Contains(before, "/")
 	return use.Origin.Kind != flow.Assigned || isSetting || strings.ContainsAny(before[max(0, len(before)-1):], "/=:@.")
+}
+
+func isQuoted(use flow.Use) bool {
+	return use.After != "" && strings.ContainsAny(use.After[:1], `"'`) && strings.HasSuffix(strings.ReplaceAll(use.Before, " ", ""), "="+use.After[:1])
 }
 
 func isJoined(c byte) bool {

@@ -1,6 +1,7 @@
 package undef
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,13 +10,23 @@ import (
 	"puppet-impact/analyzers"
 )
 
-// markers gives, for each name that the repo's code compares with 'undef', the manifests that do.
-// A comparison in a template or by a qualified name, which may be about any manifest's variable, is "".
+// markers gives, for each name that the repo's code compares with 'undef', the manifests and templates that do.
+// A comparison by a qualified name, which may be about any manifest's variable, is "".
 type markers map[string][]string
 
 // has reports whether a value may be compared with 'undef'. home is the file of its variable, or "".
-func (m markers) has(name, home string) bool {
-	return slices.ContainsFunc(m[name], func(file string) bool { return home == "" || file == "" || file == home })
+func (m markers) has(repo *analyzers.Repo, name, home string) bool {
+	return slices.ContainsFunc(m[name], func(file string) bool {
+		return home == "" || file == "" || file == home || repo.IsTemplate(file) && mayRender(repo, home, file)
+	})
+}
+
+// mayRender reports whether a template is named by a manifest, or by one of the classes below its own.
+func mayRender(repo *analyzers.Repo, manifest, template string) bool {
+	family := strings.TrimSuffix(strings.TrimSuffix(manifest, ".pp"), "/init")
+	return slices.ContainsFunc(repo.AllManifests(), func(s *analyzers.Source) bool {
+		return (s.Path == manifest || strings.HasPrefix(s.Path, family+"/")) && strings.Contains(repo.Text(s.Path), path.Base(template))
+	})
 }
 
 var markerTest = sync.OnceValue(func() *regexp.Regexp {
@@ -25,10 +36,7 @@ var markerTest = sync.OnceValue(func() *regexp.Regexp {
 func findMarkers(repo *analyzers.Repo) markers {
 	found := markers{}
 	for _, file := range repo.AllFiles() {
-		switch folder := repo.ModuleFolder(file); {
-		case folder == "templates":
-			found.add(repo.Text(file), "")
-		case folder == "manifests" || repo.IsMain(file):
+		if folder := repo.ModuleFolder(file); folder == "templates" || folder == "manifests" || repo.IsMain(file) {
 			found.add(repo.Text(file), file)
 		}
 	}

@@ -34,7 +34,7 @@ package { $editor: ensure => installed }`,
 		for _, use := range flows.Of(pass).of(flow.Unset) {
 			// A branch may only be overriding a fact or a variable of the top scope.
 			shadows := use.Owner != "" && TopScope.Of(pass).MayHave(use.Name)
-			if shadows || supply.Of(pass).crossesGuard(use) {
+			if shadows || crossesGuard(pass, use) {
 				continue
 			}
 			effect := consequence(pass)

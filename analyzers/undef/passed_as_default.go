@@ -15,7 +15,7 @@ var passedAsDefault = analyzers.New(analyzers.Doc{
 	ID:       "undef/passed-as-default",
 	Severity: rules.Warning,
 	Summary:  "Passing undef gives the parameter its default, not undef",
-	Why: `To a class or a define, "name => undef" is the same as leaving the parameter out: it takes its value from Hiera
+	Why: `To a class, a define or an EPP template, "name => undef" is the same as leaving the parameter out: it takes its value from Hiera
 or its default. Undef therefore cannot switch off something that is on by default. Pass what the code takes for "off",
 such as false, or remove the line if the default is meant.`,
 	Quiet: `A default that is undef, false, empty or computed. Undef in one branch of a selector, which is the usual way to ask for the
@@ -29,14 +29,21 @@ class { 'login': banner => false }`,
 }, func(pass *analyzers.Pass) {
 	for _, s := range analyzers.Parsed(pass.Manifests()) {
 		var defaulted []*syntax.Attribute
+		assigned := map[string][]syntax.Expr{}
 		s.Inspect(func(n syntax.Node) bool {
-			if defaults, ok := n.(*syntax.ResourceDefaults); ok {
-				defaulted = append(defaulted, defaults.Attributes...)
+			switch n := n.(type) {
+			case *syntax.Class, *syntax.Define:
+				clear(assigned)
+			case *syntax.Assignment:
+				name, given := analyzers.Named(n)
+				assigned[name] = append(assigned[name], outcomes(given)...)
+			case *syntax.ResourceDefaults:
+				defaulted = append(defaulted, n.Attributes...)
 			}
 			for _, d := range declaredBy(n) {
 				for _, attribute := range d.Attributes {
 					if analyzers.AttributeNamed(defaulted, attribute.Name) == nil && analyzers.AttributeNamed(d.Defaults, attribute.Name) == nil {
-						checkPassed(pass, s, d, attribute)
+						checkPassed(pass, s, d, attribute, assigned)
 					}
 				}
 			}
@@ -46,6 +53,7 @@ class { 'login': banner => false }`,
 }, supply)
 
 // declaredBy returns what a resource expression or a call declares, with the attributes in hashes that are written out.
+// The template that epp() is given stands for a type.
 func declaredBy(n syntax.Node) (list []analyzers.Declaration) {
 	switch n := n.(type) {
 	case *syntax.Resource:
@@ -56,6 +64,10 @@ func declaredBy(n syntax.Node) (list []analyzers.Declaration) {
 			}
 		}
 	case *syntax.Call:
+		if n.Name == "epp" && len(n.Args) == 2 {
+			template, _ := analyzers.Literal(n.Args[0])
+			return []analyzers.Declaration{{Name: template, Attributes: analyzers.AttributesIn(n.Args[1])}}
+		}
 		name, ok := analyzers.Literal(analyzers.Created(n))
 		if ok && n.Name == "ensure_resource" && len(n.Args) == 3 {
 			return []analyzers.Declaration{{Name: analyzers.Canonical(name), Attributes: analyzers.AttributesIn(n.Args[2])}}
@@ -69,13 +81,20 @@ func declaredBy(n syntax.Node) (list []analyzers.Declaration) {
 	return list
 }
 
-func checkPassed(pass *analyzers.Pass, s *analyzers.Source, d analyzers.Declaration, attribute *syntax.Attribute) {
+// checkPassed takes the values that the variables around the declaration may have.
+func checkPassed(pass *analyzers.Pass, s *analyzers.Source, d analyzers.Declaration, attribute *syntax.Attribute, assigned map[string][]syntax.Expr) {
 	values := outcomes(attribute.Value)
+	if variable, ok := attribute.Value.(*syntax.Variable); ok {
+		values = assigned[variable.Name]
+	}
 	i := slices.IndexFunc(values, isUndef)
 	if i < 0 {
 		return
 	}
 	target := pass.ClassOrDefine(d.Name)
+	if file, err := pass.Env.FindTemplate(nil, d.Name); target == nil && err == nil {
+		target = &analyzers.Definition{Source: pass.Source(file)}
+	}
 	if target == nil || target.Param(attribute.Name) == nil {
 		return
 	}

@@ -49,8 +49,9 @@ file { '/srv/www': ensure => directory, owner => $owner }`,
 var textAttributes = []string{"content", "message", "line", "match", "command", "comment", "description"}
 
 func lookAlikesInCode(pass *analyzers.Pass, s *analyzers.Source, known func() markers) {
-	seen := map[syntax.Expr]bool{}
+	seen, homes := map[syntax.Expr]bool{}, map[syntax.Node]string{}
 	s.Inspect(func(n syntax.Node) bool {
+		noteHomes(pass, s, n, homes)
 		name, given := valueGiven(n)
 		for _, e := range outcomes(given) {
 			what := lookAlike(e)
@@ -58,7 +59,7 @@ func lookAlikesInCode(pass *analyzers.Pass, s *analyzers.Source, known func() ma
 				continue
 			}
 			seen[e] = true
-			if !slices.Contains(textAttributes, name) && !strings.HasSuffix(name, "type") && !spellsOut(given, e) && !known().has(name, homeOf(s, n)) {
+			if !slices.Contains(textAttributes, name) && !strings.HasSuffix(name, "type") && !spellsOut(given, e) && !known().has(pass.Repo, name, homes[n]) {
 				pass.Report(analyzers.Finding{
 					At: s.At(e), Key: name, Message: "this is " + what + ", not undef", Remedy: "write undef, in lower case and without quotes",
 					Fixes: s.Replace(e, "undef", "Use undef", false),
@@ -153,9 +154,14 @@ func lookAlikesInData(pass *analyzers.Pass, file string, document *datafile.Node
 				visit(pair.Value, key, inner)
 			}
 		}
+		for _, item := range n.Items {
+			if item.Alias == nil {
+				visit(item, key, name)
+			}
+		}
 		isPlain := n.Style == datafile.Plain && (strings.EqualFold(n.Text, "undef") || n.Text == ":undef" || n.Text == "nil")
 		isQuoted := n.Style == datafile.Quoted && (n.Text == "undef" || n.Text == "null" || n.Text == "~") && admitsUndef(pass, key)
-		if !isPlain && !isQuoted || slices.Contains(textAttributes, name) || known().has(name, classFile(pass, key)) {
+		if !isPlain && !isQuoted || slices.Contains(textAttributes, name) || known().has(pass.Repo, name, classFile(pass, key)) {
 			return
 		}
 		at := rules.Location{File: file, Line: n.Line, Column: n.Column, EndLine: n.Line, EndColumn: n.Column + len(n.Text)}
@@ -197,11 +203,19 @@ func classFile(pass *analyzers.Pass, key string) string {
 	return ""
 }
 
-// homeOf returns the file in which the value that n gives is a variable, or "" if it may go anywhere.
-func homeOf(s *analyzers.Source, n syntax.Node) string {
-	switch n.(type) {
+// noteHomes notes the file in which the value that n, or each of its attributes, gives is a variable.
+// A value that may go anywhere gets none.
+func noteHomes(pass *analyzers.Pass, s *analyzers.Source, n syntax.Node, homes map[syntax.Node]string) {
+	switch n := n.(type) {
 	case *syntax.Param, *syntax.Assignment:
-		return s.Path
+		homes[n] = s.Path
+	case *syntax.Resource:
+		for _, d := range analyzers.Declarations(n) {
+			for _, attribute := range d.Attributes {
+				if target := pass.ClassOrDefine(d.Name); target != nil && lookAlike(attribute.Value) != "" {
+					homes[attribute] = target.Source.Path
+				}
+			}
+		}
 	}
-	return ""
 }

@@ -109,6 +109,11 @@ func indexCallers(repo *analyzers.Repo) map[string]*usage {
 				u := use(text)
 				u.included = u.included || analyzers.Created(n) == nil
 			}
+		case *syntax.Assignment:
+			// A variable may name a class to include.
+			if text, _ := analyzers.Literal(n.Value); conditional && strings.Contains(text, "::") {
+				use(text).included = true
+			}
 		case *syntax.ResourceDefaults:
 			u := use(n.Type.(*syntax.TypeName).Value)
 			u.defaults = append(u.defaults, n.Attributes...)
@@ -144,10 +149,12 @@ func (s *supplies) alwaysPassed(owner, parameter string) bool {
 	if u == nil || u.included {
 		return false
 	}
-	return analyzers.AttributeNamed(u.defaults, parameter) != nil || !slices.ContainsFunc(u.declarations, func(d declaration) bool {
-		given := analyzers.AttributeNamed(d.attributes, parameter)
-		return analyzers.AttributeNamed(d.attributes, "*") == nil && (given == nil || isUndef(given.Value))
-	})
+	return analyzers.AttributeNamed(u.defaults, parameter) != nil || !slices.ContainsFunc(u.declarations, func(d declaration) bool { return !d.mayGive(parameter) })
+}
+
+func (d declaration) mayGive(parameter string) bool {
+	given := analyzers.AttributeNamed(d.attributes, parameter)
+	return analyzers.AttributeNamed(d.attributes, "*") != nil || given != nil && !isUndef(given.Value)
 }
 
 func isUndef(e syntax.Expr) bool {
@@ -172,9 +179,15 @@ func (s *supplies) guardedByCaller(name string, seen map[string]bool) bool {
 }
 
 // crossesGuard reports whether a value comes from another class, and the test that makes its use
-// safe may lie where the user is included.
-func (s *supplies) crossesGuard(use flow.Use) bool {
-	return use.Origin.Owner != use.Owner && s.guardedByCaller(use.Owner, map[string]bool{})
+// safe may lie where the user is included or rendered.
+func crossesGuard(pass *analyzers.Pass, use flow.Use) bool {
+	s := supply.Of(pass)
+	if use.Origin.Owner == use.Owner || !pass.IsTemplate(use.Source.Path) {
+		return use.Origin.Owner != use.Owner && s.guardedByCaller(use.Owner, map[string]bool{})
+	}
+	return !slices.ContainsFunc(flows.Of(pass).renderings[use.Source.Path], func(call flow.Rendering) bool {
+		return !call.Conditional && (call.Owner == use.Origin.Owner || !s.guardedByCaller(call.Owner, map[string]bool{}))
+	})
 }
 
 // filesSetting returns the data files that give a key a value.
@@ -211,7 +224,7 @@ func reportUndef(pass *analyzers.Pass, use flow.Use, finding analyzers.Finding) 
 		return
 	}
 	// Any condition around a dug value may be a test for its key.
-	if s.crossesGuard(use) || origin.Kind == flow.Parameter && isPassed(pass, use) && !isHandedUndef(pass, use) || origin.Kind == flow.Dug && !use.Always {
+	if crossesGuard(pass, use) || origin.Kind == flow.Parameter && isPassed(pass, use) && !isHandedUndef(pass, use) || origin.Kind == flow.Dug && !use.Always {
 		return
 	}
 	if key == "" {

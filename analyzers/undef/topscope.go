@@ -21,6 +21,9 @@ var fromPuppet = strings.Fields(`
 var fromStdlib = strings.Fields(`
 	is_pe package_provider pe_version puppet_environmentpath puppet_server puppet_vardir root_home service_provider`)
 
+// fromSites are what many sites have their ENC or their facts say of a node.
+var fromSites = strings.Fields(`application cluster datacenter env location role site tier zone`)
+
 // Top is what is known of the top scope. It is complete only after the nodes.
 type Top struct {
 	// unreadable says that a main manifest does not parse, so it may set anything.

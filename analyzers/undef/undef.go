@@ -84,7 +84,7 @@ func source(origin *flow.Origin) (string, []rules.Step) {
 	case origin.Kind == flow.Parameter && origin.Required:
 		how, step = " by its type", "the parameter admits undef"
 	case origin.Kind == flow.Parameter:
-		how, step = " by default", "the parameter defaults to undef"
+		how, step = " by default", "the default is here"
 	}
 	return how, []rules.Step{{Location: origin.At(), Message: step}}
 }

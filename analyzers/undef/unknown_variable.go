@@ -92,7 +92,7 @@ func isUnknown(pass *analyzers.Pass, use flow.Use) bool {
 		return true
 	}
 	t := TopScope.Of(pass)
-	if t.MayHave(use.Name) {
+	if t.MayHave(use.Name) || t.nodes == 0 && use.ERB != nil && slices.Contains(fromSites, use.Name) {
 		return false
 	}
 	return !strings.HasPrefix(use.Name, "::") || t.nodes > 0 && !pass.SomeNodes || nearInTop(t, use) != ""

@@ -181,7 +181,9 @@ func (a *analysis) parameter(param *syntax.Param, byDefault value, origin *Origi
 		if alt.origin != nil && alt.origin.Kind == Fact {
 			continue
 		}
-		if alt.kinds == Undef && shape.Kinds&Undef == 0 || !alt.constant || alt.kinds&(Undef|String) == 0 || len(shape.Words) > 0 && alt.kinds == String {
+		if alt.keys != nil && len(byDefault.alternatives) == 1 {
+			alt.parameter = origin
+		} else if alt.kinds == Undef && shape.Kinds&Undef == 0 || !alt.constant || alt.kinds&(Undef|String) == 0 || len(shape.Words) > 0 && alt.kinds == String {
 			continue
 		}
 		if alt.origin != nil {

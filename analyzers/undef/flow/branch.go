@@ -135,16 +135,29 @@ func (a *analysis) matches(v value, pattern syntax.Expr, isOperator bool) formul
 	return a.equal(v, w)
 }
 
+// matchesRegex knows the outcome for a constant, and wherever an opaque value equals a string that it was compared with.
 func (a *analysis) matchesRegex(alt alternative, pattern string, id identity) formula {
 	if alt.kinds&String == 0 {
 		return never
 	}
-	if compiled, err := regex.Compile(pattern, 0); err == nil && alt.constant {
-		if matched, err := compiled.Match(alt.text); err == nil {
-			return known(matched)
+	texts, f := []string{alt.text}, never
+	if !alt.constant {
+		if texts, f = nil, a.question(id, alt); a.compared[alt.id] != nil {
+			texts = a.compared[alt.id].texts
 		}
 	}
-	return a.question(id, alt)
+	for _, text := range texts {
+		compiled, err := regex.Compile(pattern, 0)
+		if err != nil {
+			return a.question(id, alt)
+		}
+		matched, err := compiled.Match(text)
+		if err != nil {
+			return a.question(id, alt)
+		}
+		f = a.choose(a.is(alt, String, text), known(matched), f)
+	}
+	return f
 }
 
 // test is one operand of the "and", "or" and "!" of a condition that is about a variable.

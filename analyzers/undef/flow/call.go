@@ -126,6 +126,8 @@ func (a *analysis) thenOrLest(e *syntax.Call, receiver value) value {
 	runs := a.isUndef(receiver)
 	if e.Name == "then" {
 		runs = a.not(runs)
+	} else if variable, ok := e.Args[0].(*syntax.Variable); ok {
+		a.checkTests([]test{{variable: variable}}, e)
 	}
 	v := value{id: a.fresh()}
 	a.merge(&v, runs, a.under(runs, func() value { return a.lambda(e.Lambda, nil) }))
@@ -198,7 +200,7 @@ func (a *analysis) same(args []value, v value) value {
 }
 
 func (a *analysis) renderEPP(e *syntax.Call, reference value) {
-	rendering := Rendering{Source: a.source, Owner: a.owner}
+	rendering := Rendering{Source: a.source, Owner: a.owner, Conditional: a.path != always}
 	if len(e.Args) > 1 {
 		hash, ok := e.Args[1].(*syntax.Hash)
 		rendering.Arguments = analyzers.AttributesIn(e.Args[1])

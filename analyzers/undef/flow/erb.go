@@ -24,6 +24,10 @@ type Read struct {
 	Method  string
 	// OnlyTruth says that this read is a condition by itself, and that the template tests the variable in no other way.
 	OnlyTruth bool
+	// AgainstQuoted says that it is compared with the string 'undef', and tested in no other way.
+	AgainstQuoted bool
+	// IsPartial says that Name is no variable, but a template that this one renders.
+	IsPartial bool
 	// LacksSigil says that it is written without "@", which Ruby takes for a method.
 	LacksSigil bool
 }
@@ -41,7 +45,8 @@ var templateMethods = []string{"scope", "file", "classes", "tags", "all_tags", "
 type reader struct {
 	reads []*Read
 	// compared holds the variables that a method is called on.
-	assigned, tested, compared map[string]bool
+	assigned, compared map[string]bool
+	tests              map[string]int
 }
 
 // context is what surrounds a node of a template.
@@ -52,10 +57,11 @@ type context struct {
 
 // Reads returns the places where a template reads Puppet's variables, without those that it sets itself.
 func Reads(template *parser.File) []*Read {
-	r := reader{assigned: map[string]bool{}, tested: map[string]bool{}, compared: map[string]bool{}}
+	r := reader{assigned: map[string]bool{}, tests: map[string]int{}, compared: map[string]bool{}}
 	r.visit(template.Body, context{parent: template.Body})
 	for _, read := range r.reads {
-		read.Tested, read.OnlyTruth = r.tested[read.Name], read.OnlyTruth && !r.compared[read.Name]
+		read.AgainstQuoted = read.AgainstQuoted && r.tests[read.Name] == 1
+		read.Tested, read.OnlyTruth = r.tests[read.Name] > 0, read.OnlyTruth && !r.compared[read.Name]
 	}
 	return slices.DeleteFunc(r.reads, func(read *Read) bool { return r.assigned[read.Name] })
 }
@@ -75,8 +81,10 @@ func (r *reader) visit(n *parser.Node, c context) {
 	case n.Kind == parser.Def:
 		r.assigned[n.Text] = true
 	case n.Kind != parser.Call:
+	case partialOf(n) != "":
+		r.reads = append(r.reads, &Read{Node: n, Name: partialOf(n), IsPartial: true, Conditional: c.conditional})
 	case n.Text == "has_variable?" && len(n.Args()) == 1:
-		r.tested[n.Args()[0].Text] = true
+		r.tests[n.Args()[0].Text]++
 	case n.Flags&parser.Bare != 0 && n.Receiver() == nil && !c.inTest && !slices.Contains(templateMethods, n.Text):
 		r.reads = append(r.reads, &Read{Node: n, Name: n.Text, LacksSigil: true})
 	}
@@ -107,13 +115,30 @@ func (r *reader) add(read *Read, c context) {
 		read.Printed = true
 	case parent.Flags&parser.SafeNav != 0 || slices.Contains(nilMethods, parent.Text):
 		c.inTest = true
+		read.AgainstQuoted = len(parent.Args()) == 1 && parent.Args()[0].Kind == parser.Str && parent.Args()[0].Text == "undef"
 	default:
 		read.Method = parent.Text
 		c.inTest = false
 	}
 	r.compared[read.Name] = r.compared[read.Name] || c.parent.Kind == parser.Call && (!read.Printed || c.inTest)
-	r.tested[read.Name] = r.tested[read.Name] || c.inTest
+	if c.inTest {
+		r.tests[read.Name]++
+	}
 	r.reads = append(r.reads, read)
+}
+
+// partialOf returns the template of scope.call_function('template', ['name']) or scope.function_template(['name']), or "".
+func partialOf(call *parser.Node) string {
+	args := call.Args()
+	if call.Text == "call_function" && len(args) == 2 && args[0].Text == "template" {
+		args = args[1:]
+	} else if call.Text != "function_template" || len(args) != 1 {
+		return ""
+	}
+	if names := args[0].Kids; len(names) == 1 && names[0] != nil && names[0].Kind == parser.Str {
+		return names[0].Text
+	}
+	return ""
 }
 
 // unwrapped looks through parentheses.
@@ -150,8 +175,8 @@ func (a *analysis) renderERB(e *syntax.Call, args []value) {
 		for _, text := range arg.texts() {
 			if e.Name == "inline_template" {
 				a.readInline(e, e.Args[i], text)
-			} else if path, err := a.repo.Env.FindTemplate(nil, text); err == nil && a.repo.Reports(path) {
-				a.readFile(e, path)
+			} else {
+				a.readFile(e, text, map[string]bool{})
 			}
 		}
 	}
@@ -160,15 +185,26 @@ func (a *analysis) renderERB(e *syntax.Call, args []value) {
 func (a *analysis) readInline(call *syntax.Call, argument syntax.Expr, text string) {
 	if template, err := parser.ParseERB(text); err == nil {
 		for _, read := range Reads(template) {
-			a.readFromERB(Use{At: a.source.At(argument), Node: call, Name: read.Name, ERB: read})
+			if !read.IsPartial {
+				a.readFromERB(Use{At: a.source.At(argument), Node: call, Name: read.Name, ERB: read})
+			}
 		}
 	}
 }
 
-func (a *analysis) readFile(call *syntax.Call, path string) {
+// readFile follows a template, and those that it always renders, but for the ones that are seen.
+func (a *analysis) readFile(call *syntax.Call, name string, seen map[string]bool) {
+	path, err := a.repo.Env.FindTemplate(nil, name)
+	if err != nil || !a.repo.Reports(path) || seen[path] {
+		return
+	}
+	seen[path] = true
 	for _, use := range a.follower.usesIn(path) {
-		use.Node = call
-		a.readFromERB(use)
+		if use.Node = call; !use.ERB.IsPartial {
+			a.readFromERB(use)
+		} else if !use.ERB.Conditional {
+			a.readFile(call, use.Name, seen)
+		}
 	}
 }
 
@@ -213,6 +249,9 @@ func (a *analysis) readFromERB(use Use) {
 	case read.OnlyTruth && !found.value().canBe(test{}):
 		use.Kind = EmptyTested
 		a.reportTraced(found.value(), String, use)
+	case read.AgainstQuoted && !found.value().canBe(test{against: &syntax.String{Value: "undef"}}):
+		use.Kind = ComparedToQuoted
+		a.reportTraced(found.value(), Undef, use)
 	case read.Tested || read.Conditional:
 	case read.Method != "":
 		use.Kind, use.Operation = Indexed, read.Method

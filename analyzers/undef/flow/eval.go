@@ -134,10 +134,13 @@ func (a *analysis) nested(follow func()) {
 
 func (a *analysis) interpolation(e *syntax.Interpolation) value {
 	var text strings.Builder
-	ids, constant := make([]identity, len(e.Parts)), true
+	ids, constant, empty := make([]identity, len(e.Parts)), true, never
 	for i, part := range e.Parts {
 		v := a.eval(part)
 		a.interpolate(v, Use{Kind: Interpolated, Node: part, Name: nameOf(part), Before: textAt(e.Parts, i-1), After: textAt(e.Parts, i+1)})
+		if len(e.Parts) == 1 {
+			empty = a.where(v, func(alt alternative) formula { return known(alt.isTracedUndef()) })
+		}
 		piece, ok := v.only()
 		text.WriteString(piece)
 		ids[i], constant = v.id, constant && ok && text.Len() < maxText
@@ -145,7 +148,14 @@ func (a *analysis) interpolation(e *syntax.Interpolation) value {
 	if constant {
 		return a.constant(String, text.String())
 	}
-	return a.opaque(a.intern("string", ids...), String)
+	whole := a.opaque(a.intern("string", ids...), String)
+	if empty == never {
+		return whole
+	}
+	v := value{id: whole.id}
+	a.merge(&v, empty, a.traced(String, a.origin(Assigned, e, "")))
+	a.merge(&v, a.not(empty), whole)
+	return v
 }
 
 // maxText bounds the strings that are worked out. They serve as names of templates.

@@ -114,6 +114,8 @@ type Rendering struct {
 	// Arguments are the entries of the hash that is passed. Open says that there may be others.
 	Arguments []*syntax.Attribute
 	Open      bool
+	// Conditional says that the call lies in a branch.
+	Conditional bool
 }
 
 // Result is what was found in one file.

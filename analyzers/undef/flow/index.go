@@ -15,7 +15,7 @@ const maxKeys = 32
 func (a *analysis) hash(e *syntax.Hash) value {
 	a.children(e)
 	v := a.opaque(a.fresh(), Hash)
-	var keys []string
+	keys := []string{}
 	for _, entry := range e.Entries {
 		key, ok := analyzers.Literal(entry.Key)
 		if !ok || len(keys) == maxKeys {
@@ -42,7 +42,11 @@ func (a *analysis) access(e *syntax.Access) value {
 	}
 	if missing := a.lacks(x, keys[0]); missing != never && len(keys) == 1 {
 		v := value{id: id}
-		a.merge(&v, missing, a.traced(Undef, a.origin(MissingKey, e, "")))
+		origin := a.origin(MissingKey, e, "")
+		if parameter := x.alternatives[0].parameter; parameter != nil {
+			origin = parameter
+		}
+		a.merge(&v, missing, a.traced(Undef, origin))
 		a.merge(&v, a.not(missing), a.opaque(id, Any))
 		return v
 	}

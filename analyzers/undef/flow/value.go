@@ -27,6 +27,8 @@ type alternative struct {
 	narrow bool
 	// keys are all those of a hash that is written out, or nil.
 	keys []string
+	// parameter is set for such a hash if it is a default.
+	parameter *Origin
 	// origin is set for an undef or an empty string that is worth reporting.
 	origin *Origin
 }
@@ -45,6 +47,8 @@ const maxAlternatives = 48
 type choices struct {
 	is   map[literal]formula
 	rest formula
+	// texts are the strings among them, as first written.
+	texts []string
 }
 
 func (a *analysis) intern(operation string, operands ...identity) identity {
@@ -150,7 +154,7 @@ func (a *analysis) derive(operation string, kinds Kinds, operands ...value) valu
 	fromUndef, subject := never, identity(0)
 	for _, operand := range operands {
 		for _, alt := range operand.alternatives {
-			if alt.isTracedUndef() || alt.trust == guarding {
+			if alt.isTracedUndef() || alt.keys != nil || alt.trust == guarding {
 				fromUndef = a.or(fromUndef, alt.when)
 			} else if subject == 0 {
 				subject = alt.subject
@@ -180,13 +184,16 @@ func (a *analysis) is(alt alternative, kind Kinds, text string) formula {
 	}
 	c := a.compared[alt.id]
 	if c == nil {
-		c = &choices{map[literal]formula{}, always}
+		c = &choices{is: map[literal]formula{}, rest: always}
 		a.compared[alt.id] = c
 	}
 	key := literal{kind, strings.ToLower(text)}
 	if _, ok := c.is[key]; !ok {
 		picked := a.newAtom(atom{alt.id, alt.subject, alt.trust})
 		c.is[key], c.rest = a.and(c.rest, picked), a.without(c.rest, picked)
+		if kind == String {
+			c.texts = append(c.texts, text)
+		}
 	}
 	return c.is[key]
 }
@@ -204,7 +211,7 @@ func (a *analysis) truth(v value) formula {
 // question returns the outcome of a test of one alternative that is not modelled.
 func (a *analysis) question(test identity, alt alternative) formula {
 	answer := alternative{kinds: Boolean, id: a.intern("?", test, alt.id), subject: alt.subject, trust: max(alt.trust, murky)}
-	if alt.isTracedUndef() {
+	if alt.isTracedUndef() || alt.keys != nil {
 		answer.trust = guarding
 	}
 	return a.is(answer, Boolean, "true")

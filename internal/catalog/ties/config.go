@@ -78,6 +78,13 @@ func (f *finder) tieToPackage(c config) {
 	if family, part := familyOf(c.Resource); packages == nil && part == "File" && c.isOwn() {
 		packages = only(f.packagesIn[family])
 	}
+	if first, rest, ok := below(c.path, stateDirectories); ok && rest != "" && f.packagesOf[softwareOf(first)] != nil {
+		// The packages of one project share these directories.
+		packages = slices.Concat(f.packagesOf[softwareOf(first)], slices.DeleteFunc(slices.Clone(f.packages), func(m member) bool { return !resemble(m.name, first) }))
+	}
+	if packages == nil && c.software != "" && c.isOwn() && f.g.Find("File", path.Dir(c.path)) == nil {
+		packages = slices.DeleteFunc(only(f.siblings(c.Resource)), func(m member) bool { return !f.refreshesServiceOf(c, m) })
+	}
 	// Other packages bring this directory along, so only a class that sees to logrotate itself can be at fault.
 	if strings.HasPrefix(c.path, "/etc/logrotate.d/") {
 		if slices.ContainsFunc(f.packagesOf[softwareOf(path.Base(c.path))], func(m member) bool { return f.g.Precedes(m.vertex, c.vertex) }) {
@@ -86,6 +93,12 @@ func (f *finder) tieToPackage(c config) {
 		packages = slices.DeleteFunc(slices.Clone(packages), func(m member) bool { return classOf(f.g.Resource(m.vertex)) != classOf(c.Resource) })
 	}
 	f.tieAfter(PackageConfig, packages, c.vertex)
+}
+
+func (f *finder) refreshesServiceOf(c config, pkg member) bool {
+	return slices.ContainsFunc(f.servicesOf[pkg.software], func(service member) bool {
+		return slices.ContainsFunc(f.g.Out(c.vertex), func(e graph.Edge) bool { return e.To == service.vertex && e.Refresh })
+	})
 }
 
 func (f *finder) tieToService(c config) {

@@ -1,6 +1,7 @@
 package ties
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -41,6 +42,8 @@ func (f *finder) tieRepos(configs []config) {
 	for _, r := range f.g.OfType("Exec") {
 		if ppa, ok := strings.CutPrefix(r.Title, "add-apt-repository-"); ok {
 			f.tieRepo(r, ppa, "", candidates)
+		} else if _, arguments, ok := strings.Cut(cmp.Or(r.Text("command"), r.Title), "add-apt-repository "); ok {
+			f.tieRepo(r, arguments, "", candidates)
 		}
 	}
 	for _, r := range slices.Concat(f.g.OfType("Yumrepo"), f.g.OfType("Zypprepo")) {
@@ -58,7 +61,7 @@ func (f *finder) tieRepo(repo *catalog.Resource, name, definition string, candid
 		return !slices.Contains(words, m.software) && !slices.Contains(words, first)
 	})
 	if class := classOf(repo); len(packages) == 0 && !isStockRepo(name) && class != nil && class.Kind == catalog.Class && f.isOnlyRepo(class) {
-		packages = only(slices.DeleteFunc(slices.Clone(candidates), func(m member) bool { return f.g.Resource(m.vertex).Parent != class }))
+		packages = ofOneVendor(slices.DeleteFunc(slices.Clone(candidates), func(m member) bool { return f.g.Resource(m.vertex).Parent != class }))
 	}
 	if len(packages) == 0 {
 		return
@@ -70,8 +73,18 @@ func (f *finder) tieRepo(repo *catalog.Resource, name, definition string, candid
 		if len(updates) > 0 {
 			first = updates[max(0, slices.IndexFunc(updates, func(update graph.Vertex) bool { return f.g.Precedes(update, m.vertex) }))]
 		}
-		f.ties = append(f.ties, Tie{Kind: RepoPackage, First: first, Then: m.vertex, Repo: v})
+		f.ties = append(f.ties, Tie{Kind: RepoPackage, First: first, Then: m.vertex, Repo: v, Named: slices.Contains(wordsOf(name, ""), m.software)})
 	}
+}
+
+// ofOneVendor returns the packages if their names all start with one word, and otherwise none.
+func ofOneVendor(packages []member) []member {
+	for _, m := range packages {
+		if first, _, _ := strings.Cut(packages[0].name, "-"); m.name != first && !strings.HasPrefix(m.name, first+"-") {
+			return nil
+		}
+	}
+	return packages
 }
 
 // isStockRepo knows the parts of a distribution, which are not added for any one package.

@@ -33,6 +33,7 @@ samba     smbd smb
 slapd     openldap-servers /etc/ldap/slapd.conf /etc/openldap/slapd.conf
 snmpd     net-snmp /etc/snmp/snmpd.conf
 sshd      ssh openssh-server /etc/ssh/sshd_config /etc/ssh/sshd_config.d/
+wireguard wireguard-tools wg-quick
 sudo      /etc/sudoers /etc/sudoers.d/
 auditd    audit
 autofs    /etc/auto.master /etc/auto.master.d/
@@ -109,6 +110,8 @@ var (
 	unitDirectories     = []string{"/etc/systemd/system/", "/lib/systemd/system/", "/usr/lib/systemd/system/", "/etc/init.d/"}
 	defaultsDirectories = []string{"/etc/default/", "/etc/sysconfig/"}
 	configDirectories   = []string{"/etc/opt/", "/etc/", "/usr/local/etc/", "/opt/", "/srv/"}
+	// A package brings a directory of its name in these, but no settings.
+	stateDirectories = []string{"/var/lib/", "/var/log/", "/usr/share/"}
 	// Many programs keep their files in these, so a name says nothing about who reads one.
 	sharedNames = " cron dhcp docker init ldap nagios network openldap php puppet puppetlabs security snmp ssh ssl systemd zabbix "
 )
@@ -167,4 +170,5 @@ func IsConfigName(name string) bool {
 var foreignDirectories = []string{
 	"/etc/apt/", "/etc/cron", "/etc/facter/", "/etc/ld.so", "/etc/logrotate", "/etc/modprobe.d/", "/etc/modules-load.d/", "/etc/pam.d/",
 	"/etc/profile.d/", "/etc/puppetlabs/facter/", "/etc/rsyslog.d/", "/etc/security/", "/etc/sudoers", "/etc/sysctl", "/etc/tmpfiles.d/", "/etc/yum",
+	"/var/www/",
 }

@@ -33,6 +33,8 @@ type Tie struct {
 	First, Then graph.Vertex
 	// Repo is the repository of a RepoPackage.
 	Repo graph.Vertex
+	// Named says that it is named for the package, or known for it.
+	Named bool
 }
 
 // member is a package or a service.
@@ -172,7 +174,15 @@ func (f *finder) tieService(service member) {
 	if packages == nil {
 		packages = only(slices.DeleteFunc(f.siblings(r), func(m member) bool { return !resemble(m.software, service.software) }))
 	}
+	if siblings := only(f.siblings(r)); packages == nil && siblings != nil && f.units[service.name] == nil && f.isLoneServer(siblings[0]) {
+		packages = siblings
+	}
 	f.tieAfter(PackageService, packages, service.vertex)
+}
+
+// isLoneServer reports whether a package is named like a daemon's, and no service is named like it.
+func (f *finder) isLoneServer(pkg member) bool {
+	return (strings.HasSuffix(pkg.name, "-server") || strings.HasSuffix(pkg.name, "-daemon")) && f.servicesOf[pkg.software] == nil
 }
 
 // siblings returns the packages that the same class or define declares.

@@ -1,0 +1,1 @@
+apt::purge_sources: true # want hiera/unknown-parameter

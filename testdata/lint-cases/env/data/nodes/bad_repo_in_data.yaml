@@ -1,0 +1,2 @@
+apt::sources:
+  influxdata: { location: 'https://repos.example.com/debian', release: stable }

@@ -1,0 +1,1 @@
+apt::purge: true # want hiera/type-mismatch

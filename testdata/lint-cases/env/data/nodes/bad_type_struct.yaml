@@ -1,0 +1,3 @@
+cases::bad_type_struct::h:
+  web:
+    port: 70000 # want hiera/type-mismatch

@@ -1,0 +1,2 @@
+class cases::bad_default_by_pattern (Stdlib::Absolutepath $dir = 'var/log') { # want undef/default-mismatch
+}

@@ -1,0 +1,3 @@
+class cases::bad_early_ensure_packages::a {
+  stdlib::ensure_packages(['git'])
+}

@@ -1,0 +1,3 @@
+class cases::bad_parameter_third {
+  include apt
+}

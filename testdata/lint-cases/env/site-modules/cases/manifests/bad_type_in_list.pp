@@ -1,0 +1,2 @@
+class cases::bad_type_in_list (Array[Stdlib::IP::Address] $dns) {
+}

@@ -1,0 +1,3 @@
+class cases::bad_type_of_third_party {
+  include apt
+}
