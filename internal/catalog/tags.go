@@ -44,15 +44,6 @@ func (t *Tags) Union(other *Tags) *Tags {
 	return &Tags{base: t, other: other, sketch: t.sketch | other.sketch}
 }
 
-// Parts returns the sets of which t is the union. For a resource, the second is mostly its container's.
-// It is nil if t is no union.
-func (t *Tags) Parts() (first, second *Tags) {
-	if t == nil || t.other == nil {
-		return t, nil
-	}
-	return t.base, t.other
-}
-
 // Has reports whether the set holds a tag, which must be in lower case.
 func (t *Tags) Has(name string) bool { return Tagged(name)(t) }
 
@@ -80,66 +71,83 @@ func (t *Tags) search(seen []*Tags, name string, bit uint64) (_ []*Tags, found b
 }
 
 // All returns the tags in the order in which they were added, each once.
-func (t *Tags) All() []string { return TagLister{}.Append(nil, t) }
-
-// TagLister lists many sets, and works out the tags that they take from their containers only once.
-type TagLister map[*Tags][]string
-
-// Append appends what All returns to out, which must be empty.
-func (l TagLister) Append(out []string, t *Tags) []string {
-	var few [8]*Tags
-	layers := few[:0]
-	for ; t != nil; t = t.base {
-		layers = append(layers, t)
-	}
-	list := tagList{names: out}
-	for _, layer := range slices.Backward(layers) {
-		for i := range layer.names {
-			list.add(layer.names[i : i+1])
-		}
-		if layer.other != nil {
-			list.add(l.Of(layer.other))
-		}
-	}
-	return list.names
-}
-
-// Of returns what All does, and keeps it. The caller must not change it.
-func (l TagLister) Of(t *Tags) []string {
-	names, ok := l[t]
-	if !ok {
-		names = l.Append(make([]string, 0, 16), t)
-		l[t] = names
+func (t *Tags) All() (names []string) {
+	var lister TagLister
+	for _, number := range lister.List(t) {
+		names = append(names, lister.Names[number])
 	}
 	return names
 }
 
-// tagList is short for a resource, where a scan is quickest, and long for a catalog, which needs the index.
-type tagList struct {
-	names []string
-	index map[string]bool
+// TagLister lists many sets, and works out the tags that they take from their containers only once.
+// The zero value is ready to use.
+type TagLister struct {
+	// Names are all the tags that it has met.
+	Names   []string
+	numbers map[string]int32
+	// inherited holds the lists of the sets that others are unions with.
+	inherited map[*Tags][]int32
+	// marks has, for each name, the count of lists at the last one that held it.
+	marks []int
+	lists int
+	list  []int32
 }
 
-// add appends those of some distinct names that are new.
-func (l *tagList) add(names []string) {
-	earlier := l.names
-	if len(earlier) <= 32 {
-		for _, name := range names {
-			if !slices.Contains(earlier, name) {
-				l.names = append(l.names, name)
-			}
-		}
-		return
+// List is All with the tags as indexes of Names. The result is valid until the next call.
+func (l *TagLister) List(t *Tags) []int32 {
+	if l.numbers == nil {
+		l.numbers, l.inherited = map[string]int32{}, map[*Tags][]int32{}
 	}
-	if l.index == nil {
-		l.index = map[string]bool{}
-		for _, name := range earlier {
-			l.index[name] = true
+	type layer struct {
+		names     []string
+		inherited []int32
+	}
+	layers := make([]layer, 0, 8)
+	for ; t != nil; t = t.base {
+		layers = append(layers, layer{t.names, l.listOnce(t.other)})
+	}
+	l.lists, l.list = l.lists+1, l.list[:0]
+	for _, layer := range slices.Backward(layers) {
+		for _, name := range layer.names {
+			l.add(l.number(name))
+		}
+		for _, number := range layer.inherited {
+			l.add(number)
 		}
 	}
-	for _, name := range names {
-		if !l.index[name] {
-			l.names, l.index[name] = append(l.names, name), true
-		}
+	return l.list
+}
+
+func (l *TagLister) listOnce(t *Tags) []int32 {
+	if t == nil {
+		return nil
 	}
+	list, ok := l.inherited[t]
+	if !ok {
+		list = slices.Clone(l.List(t))
+		l.inherited[t] = list
+	}
+	return list
+}
+
+func (l *TagLister) number(name string) int32 {
+	number, ok := l.numbers[name]
+	if !ok {
+		number = int32(len(l.Names))
+		l.numbers[name], l.Names, l.marks = number, append(l.Names, name), append(l.marks, 0)
+	}
+	return number
+}
+
+func (l *TagLister) add(number int32) {
+	if l.marks[number] != l.lists {
+		l.marks[number], l.list = l.lists, append(l.list, number)
+	}
+}
+
+// Reset forgets everything, and keeps the memory.
+func (l *TagLister) Reset() {
+	clear(l.numbers)
+	clear(l.inherited)
+	l.Names, l.marks = l.Names[:0], l.marks[:0]
 }

@@ -3,53 +3,45 @@ package catjson
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"puppet-impact/internal/catalog"
 )
 
-// writtenTags are the tags of a container. Its contents repeat them, which makes a third of a catalog's text.
-type writtenTags struct {
-	names []string
-	json  []byte
+// tagWriter quotes each tag once. Resources repeat the tags of their containers, which makes a third
+// of a catalog's text.
+type tagWriter struct {
+	catalog.TagLister
+	// quoted holds each name with a comma after it, and ends where each stops. One that is hidden is empty.
+	quoted []byte
+	ends   []int
+}
+
+var tagWriters = sync.Pool{New: func() any { return new(tagWriter) }}
+
+func newTagWriter() *tagWriter {
+	t := tagWriters.Get().(*tagWriter)
+	t.Reset()
+	t.quoted, t.ends = t.quoted[:0], append(t.ends[:0], 0)
+	return t
 }
 
 func (w *writer) tags(tags *catalog.Tags) *writer {
-	if own, container := tags.Parts(); container != nil {
-		rest := w.tagsOfContainer(container)
-		names := w.shownTags(own)
-		if len(names) > 0 && len(rest.names) > 0 &&
-			!slices.ContainsFunc(names, func(name string) bool { return slices.Contains(rest.names, name) }) {
-			w.texts(names)
-			w.out[len(w.out)-1] = ','
-			w.out = append(w.out, rest.json[1:]...)
-			return w
+	t := w.tagWriter
+	list := t.List(tags)
+	for _, name := range t.Names[len(t.ends)-1:] {
+		if !slices.ContainsFunc(w.inTitles, func(secret string) bool { return strings.Contains(name, strings.ToLower(secret)) }) {
+			t.quoted = append(appendQuoted(t.quoted, name), ',')
 		}
+		t.ends = append(t.ends, len(t.quoted))
 	}
-	return w.texts(w.shownTags(tags))
-}
-
-func (w *writer) tagsOfContainer(tags *catalog.Tags) writtenTags {
-	written, ok := w.inherited[tags]
-	if !ok {
-		start := len(w.out)
-		written.names = w.hideSecrets(w.lister.Of(tags))
-		written.json = slices.Clone(w.texts(written.names).out[start:])
-		w.out, w.inherited[tags] = w.out[:start], written
+	out := append(w.out, '[') //nolint:gocritic // a local slice keeps the loop free of write barriers
+	for _, number := range list {
+		out = append(out, t.quoted[t.ends[number]:t.ends[number+1]]...)
 	}
-	return written
-}
-
-// shownTags returns a list that is valid until the next call.
-func (w *writer) shownTags(tags *catalog.Tags) []string {
-	w.scratch = w.lister.Append(w.scratch[:0], tags)
-	return w.hideSecrets(w.scratch)
-}
-
-func (w *writer) hideSecrets(tags []string) []string {
-	if w.inTitles == nil {
-		return tags
+	if out[len(out)-1] == ',' {
+		out = out[:len(out)-1]
 	}
-	return slices.DeleteFunc(slices.Clone(tags), func(tag string) bool {
-		return slices.ContainsFunc(w.inTitles, func(secret string) bool { return strings.Contains(tag, strings.ToLower(secret)) })
-	})
+	w.out = out
+	return w.raw("]")
 }

@@ -15,7 +15,8 @@ import (
 // unless they are shown, become marks that Puppet refuses to load. The same catalog gives the same bytes.
 func Append(out []byte, c *catalog.Catalog, showSecrets bool) []byte {
 	w := writer{out: slices.Grow(out, 640*len(c.Resources)), converter: converter{showSecrets: showSecrets}}
-	w.lister, w.inherited = catalog.TagLister{}, map[*catalog.Tags]writtenTags{}
+	w.tagWriter = newTagWriter()
+	defer tagWriters.Put(w.tagWriter)
 	if !showSecrets {
 		w.findSecrets(c)
 	}
@@ -42,10 +43,8 @@ type writer struct {
 	hidden   map[string]bool
 	inTitles []string
 
-	lister    catalog.TagLister
-	scratch   []string
+	tagWriter *tagWriter
 	joined    []byte
-	inherited map[*catalog.Tags]writtenTags
 }
 
 func (w *writer) findSecrets(c *catalog.Catalog) {
@@ -109,16 +108,20 @@ func (w *writer) parameters(r *catalog.Resource, params []catalog.Param) {
 
 // value converts an array item by item, which spares making another.
 func (w *writer) value(v value.Value) {
-	array, ok := v.(*value.Array)
-	if !ok {
-		w.out = datafile.JSONWriter{ShowSecrets: true}.Append(w.out, w.data(v))
+	if array, ok := v.(*value.Array); ok {
+		w.raw("[")
+		for i, item := range array.Items {
+			w.separate(i).value(item)
+		}
+		w.raw("]")
 		return
 	}
-	w.raw("[")
-	for i, item := range array.Items {
-		w.separate(i).value(item)
+	data := w.data(v)
+	if text, ok := data.(*value.String); ok {
+		w.text(text.Text)
+	} else {
+		w.out = datafile.JSONWriter{ShowSecrets: true}.Append(w.out, data)
 	}
-	w.raw("]")
 }
 
 func (w *writer) guard(r *catalog.Resource, param catalog.Param) value.Value {
@@ -138,7 +141,7 @@ func (w *writer) guard(r *catalog.Resource, param catalog.Param) value.Value {
 
 func (w *writer) ref(r *catalog.Resource) *writer {
 	w.joined = append(append(append(append(w.joined[:0], r.Type...), '['), w.title(r)...), ']')
-	w.out, _ = jsontext.AppendQuote(w.out, w.joined) // as in text
+	w.out = appendQuoted(w.out, w.joined)
 	return w
 }
 
@@ -174,8 +177,13 @@ func (w *writer) separate(index int) *writer {
 }
 
 func (w *writer) text(text string) *writer {
-	w.out, _ = jsontext.AppendQuote(w.out, text) // an error is invalid UTF-8, which is replaced
+	w.out = appendQuoted(w.out, text)
 	return w
+}
+
+func appendQuoted[Text []byte | string](out []byte, text Text) []byte {
+	out, _ = jsontext.AppendQuote(out, text) // an error is invalid UTF-8, which is replaced
+	return out
 }
 
 func (w *writer) texts(texts []string) *writer {
