@@ -41,6 +41,9 @@ func (c *compilation) arithmetic(pos *catalog.Pos, op syntax.Op, a, b value.Valu
 	if y, alsoInt := b.(value.Int); isInt && alsoInt {
 		return c.integers(pos, op, int64(x), int64(y))
 	}
+	if isInt && (op == syntax.OpShiftLeft || op == syntax.OpShiftRight) && math.Abs(toFloat(b)) < math.MaxInt32 {
+		return c.integers(pos, op, int64(x), int64(toFloat(b)))
+	}
 	return c.floats(pos, op, toFloat(a), toFloat(b))
 }
 

@@ -42,6 +42,8 @@ func builtin(name string) function {
 		return lookup
 	case "hiera", "hiera_array", "hiera_hash", "hiera_include":
 		return legacyLookup
+	case "annotate":
+		return annotate
 	case "getvar":
 		return getvar
 	case "call":

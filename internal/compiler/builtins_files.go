@@ -153,6 +153,8 @@ func (k call) renderOneERB(arg value.Value) value.Value {
 	if k.name == "inline_template" {
 		if skipped := k.undecidedBy(arg); skipped != nil {
 			return asText(skipped)
+		} else if isUndef(arg) {
+			return value.Empty
 		}
 		return k.inRuby(func(session *plugins.Session, at plugins.Scope) (value.Value, error) {
 			return session.RenderInline(at, k.text(types.Legacy(arg)))

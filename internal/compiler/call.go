@@ -41,6 +41,9 @@ func IsBuiltin(name string) bool { return builtin(name) != nil || functions.Find
 
 // HasFunction reports whether a function exists, or may exist in a module that is not here.
 func (c *Compiler) HasFunction(reads *trace.Set, name string) bool {
+	if IsBuiltin(name) {
+		return true
+	}
 	f := c.function(name, "").load(reads)
 	return f.it != nil || f.lacking || f.err != nil
 }
@@ -48,6 +51,12 @@ func (c *Compiler) HasFunction(reads *trace.Set, name string) bool {
 func (r *revision) findFunction(reads *trace.Set, key functionName) found[function] {
 	if stub := r.options.Functions[key.name]; stub != nil {
 		return found[function]{it: func(k call) value.Value { return k.f.c.answerWith(stub, key.name, k.args) }}
+	}
+	// A function of the main manifests hides one of Puppet's own. Every compile has read those already.
+	if site := r.site.load(nil).it; site != nil {
+		if own, ok := site.singles[singleKey{"functions", key.name}]; ok {
+			return found[function]{it: puppetFunction(r.translator(own.t.file, ""), own.statement.(*syntax.Function))}
+		}
 	}
 	if own := builtin(key.name); own != nil {
 		return found[function]{it: own}

@@ -22,6 +22,8 @@ type body struct {
 	positions map[string]int
 	// mixedCase says that a parameter's name has a capital, which a catalog does not keep.
 	mixedCase bool
+	// misplaced is a parameter without a default after one that has one, which fails a call by position.
+	misplaced string
 	returns   expr
 	run       expr
 }
@@ -67,6 +69,8 @@ func (t *translator) body(given []string, params []*syntax.Param, returns syntax
 		}
 		if param.Default != nil {
 			p.initial = t.expr(param.Default)
+		} else if n := len(b.parameters); n > 0 && b.parameters[n-1].initial != nil && !p.rest {
+			b.misplaced = p.name
 		}
 		b.parameters = append(b.parameters, p)
 	}
@@ -131,6 +135,9 @@ func (c *compilation) conforms(pos *catalog.Pos, t value.Type, v value.Value) bo
 // bindInOrder gives the parameters of a function or lambda their values. Puppet ignores surplus
 // arguments to a lambda, so only a function counts them.
 func (b *body) bindInOrder(f *frame, pos *catalog.Pos, callee string, args []value.Value) {
+	if b.misplaced != "" {
+		f.c.refuse(pos, "%s has the required parameter $%s after an optional one", callee, b.misplaced)
+	}
 	for i := range b.parameters {
 		p := &b.parameters[i]
 		var v value.Value

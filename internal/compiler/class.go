@@ -13,6 +13,9 @@ import (
 func (c *compilation) class(pos *catalog.Pos, named *lazy[found[*definition]], name string) *definition {
 	class := named.get(c)
 	if c.check(pos, class.err); class.it == nil {
+		if normalName(name) == settingsClass.name {
+			return settingsClass
+		}
 		c.failf(pos, UnknownClass, normalName(name), "there is no class %s", normalName(name))
 	}
 	if class.lacking {

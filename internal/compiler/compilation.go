@@ -49,6 +49,8 @@ type compilation struct {
 	// overriding holds the code that has overridden through a collector, and so may override anything.
 	overriding map[*definition]bool
 
+	annotations map[annotated]value.Value
+
 	rubySession *plugins.Session
 	dataSession *hierasim.Session
 

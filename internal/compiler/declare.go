@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/datafile"
 	"puppet-impact/internal/syntax"
 	"puppet-impact/internal/types"
 	"puppet-impact/internal/value"
@@ -83,6 +84,8 @@ func (c *compilation) settingsOf(s *scope, pos *catalog.Pos, hash *value.Hash, s
 		switch name := entry.Key.(type) {
 		case *value.String:
 			settings = append(settings, c.newSetting(s.source(), pos, name.Text, markByName(name.Text, entry.Value), false))
+		case datafile.Symbol:
+			settings = append(settings, c.newSetting(s.source(), pos, string(name), markByName(string(name), entry.Value), false))
 		case *value.Unknown:
 			c.skip(pos, undecided("the name of an attribute", name.Cause))
 		default:

@@ -107,7 +107,10 @@ func (k call) runEPP(t *template, f *frame) value.Value {
 		err.Related = fault.pos
 		panic(err)
 	}
-	t.run(f)
+	if result, ending := t.runCatching(f, "return"); ending != "" {
+		c.leave()
+		return result
+	}
 	t.lastSize.Store(int32(min(out.Len()+out.Len()/8, 64<<10)))
 	c.leave()
 	if out.sensitive {

@@ -178,10 +178,10 @@ func (f *frame) matchOperator(pos *catalog.Pos, subject, pattern value.Value) va
 		if compiled, err = regex.Compile(pattern.Text, 0); err != nil {
 			f.c.refuse(pos, "%s is not a valid regular expression", value.Inspect(pattern))
 		}
+	case *types.SemVerRange:
+		matched, _ := types.MatchRich(pattern, subject)
+		return value.Bool(matched)
 	default:
-		if matched, ok := types.MatchRich(pattern, subject); ok {
-			return value.Bool(matched)
-		}
 		f.c.refuse(pos, "the right of =~ must be a regular expression, a string or a type, not %s", types.Label(pattern))
 	}
 	text, ok := subject.(*value.String)

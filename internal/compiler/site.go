@@ -7,10 +7,12 @@ import (
 	"sync"
 
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/restype"
 	"puppet-impact/internal/manifest"
 	"puppet-impact/internal/regex"
 	"puppet-impact/internal/syntax"
 	"puppet-impact/internal/trace"
+	"puppet-impact/internal/types"
 	"puppet-impact/internal/value"
 )
 
@@ -80,8 +82,16 @@ func (r *revision) addToSite(s *site, file *syntax.File, statement syntax.Defini
 	if _, taken := s.singles[key]; taken {
 		return &Error{Code: Syntax, Name: key.name, Pos: t.pos(statement), Message: key.name + " is already defined"}
 	}
+	if key.folder == "types" && isReservedType(key.name) {
+		return &Error{Code: Syntax, Name: key.name, Pos: t.pos(statement), Message: "a type alias cannot have the name of the built-in type " + catalog.Capitalize(key.name)}
+	}
 	s.singles[key] = single{t, statement}
 	return nil
+}
+
+func isReservedType(name string) bool {
+	_, isDataType := types.Named(name)
+	return isDataType && name != "error" || restype.Core(name) != nil
 }
 
 // addDefinition adds d to a table. Classes and node blocks may not share a name either.

@@ -44,13 +44,18 @@ func (c *compilation) openTopScope(main *definition) {
 	}
 	c.recordClass("settings", nil)
 	stage := c.addGiven(c.resourceTypes.of("stage").get(c).it, "main", "main", nil)
-	c.link(stage, c.addGiven(classType, "settings", "Settings", classType.tags.With("settings")))
+	settings := c.addGiven(classType, "settings", "Settings", classType.tags.With("settings"))
+	settings.definition = settingsClass
+	c.link(stage, settings)
 	// No reference reaches the main class, not even Class[main].
 	root := c.addGiven(classType, "", "main", main.tags)
 	c.link(stage, root)
 	root.definition = main
 	c.top = c.newScope(root, nil)
 }
+
+// settingsClass is in every catalog, so including it does nothing.
+var settingsClass = &definition{kind: catalog.Class, name: "settings", title: "Settings", moduleName: value.Empty}
 
 // addGiven adds one of the resources that no code declares.
 func (c *compilation) addGiven(t *resourceType, key, title string, tags *catalog.Tags) *resource {

@@ -122,7 +122,7 @@ func (s Symbol) String() string { return string(s) }
 func (s Symbol) Equal(other value.Value) bool { return other == s }
 
 // Data implements value.Rich.
-func (s Symbol) Data() value.Value { return value.Str(":" + string(s)) }
+func (s Symbol) Data() value.Value { return value.Str(string(s)) }
 
 // Error says why a file does not load.
 type Error struct {

@@ -47,6 +47,9 @@ func (s *Session) writeBack() {
 			continue
 		}
 		if now := s.vm.ToValue(l.copy); !value.Identical(now, l.value) {
+			if facts, ok := l.scope.Var("::facts").(*value.Hash); ok && facts.Field(strings.TrimPrefix(l.name, "::")) == l.value {
+				s.vm.Raise(ruby.FrozenError, "can't modify the fact %s, which is frozen; work on a copy made with dup", l.name)
+			}
 			l.scope.Rebind(l.name, l.value, now)
 			l.value = now
 		}

@@ -130,6 +130,10 @@ func defineDataTypes(pops *ruby.Class) {
 	for name := range strings.FieldsSeq(`Array Binary Boolean Enum Float Hash Integer Optional Pattern Regexp Sensitive String
 		Struct Tuple Undef Variant`) {
 		typeClasses[name] = native.Class(namespace, "P"+name+"Type", typeClass)
+		typeClasses[name].LazyConst("DEFAULT", func(vm *ruby.VM) ruby.Value {
+			plain, _ := types.Named(name)
+			return vm.FromValue(plain)
+		})
 	}
 	typeClasses["Sensitive"].Nest(sensitiveClass)
 	typeClasses["Binary"].Nest(richClasses["Binary"])
@@ -190,6 +194,16 @@ func defineBoxes() {
 		cause := &value.Cause{What: native.CausePrefix + "inspect", Why: "it shows an address in the server's memory"}
 		return c.FromValue(value.NewUnknown(cause, "ruby inspect", self(c)))
 	}).Transparent()
+	native.Method(boxClass, "method_missing", 1, ruby.Variadic, func(c native.Call) ruby.Value {
+		name := plainName(c.VM, c.Args[0])
+		if object, ok := self(c).(*types.Object); ok && len(c.Args) == 1 {
+			if member, ok := types.Member(object, name); ok {
+				return c.FromValue(member)
+			}
+		}
+		c.CannotRun("%s#%s is not supported", ruby.ClassOf(c.Self).Name(), name)
+		return nil
+	})
 	native.Method(boxClass, "hash", 0, 0, func(c native.Call) ruby.Value { return c.Call(text(c), "hash") })
 	native.Method(boxClass, "== eql?", 1, 1, func(c native.Call) ruby.Value {
 		return ruby.Bool(c.IsA(c.Args[0], boxClass) && value.Eql(self(c), unbox[value.Value](c, c.Args[0])))
@@ -222,6 +236,12 @@ func defineTypeTools(namespace *ruby.Class) {
 	typeOf := unbox[value.Type]
 	calculator := tool("TypeCalculator")
 	native.Method(typeClass, "instance?", 1, 1, func(c native.Call) ruby.Value { return ruby.Bool(typeOf(c, c.Self).Accepts(c.ToValue(c.Args[0]))) })
+	native.Method(typeClass, "name", 0, 0, func(c native.Call) ruby.Value {
+		if alias, ok := typeOf(c, c.Self).(*types.Alias); ok {
+			return ruby.NewString(alias.Name())
+		}
+		return ruby.NewString(types.BaseName(typeOf(c, c.Self)))
+	})
 	native.Method(typeClass, "assignable?", 1, 1, func(c native.Call) ruby.Value {
 		return ruby.Bool(types.Assignable(typeOf(c, c.Self), typeOf(c, c.Args[0])))
 	})

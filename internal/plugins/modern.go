@@ -47,6 +47,7 @@ func defineModernAPI(puppet *ruby.Class) {
 		}
 		d := &definition{name: c.AsName(c.Args[0]), class: c.NewClass(base)}
 		sessionOf(c.VM).defined = d
+		c.SetIVar(d.class, "@func_name", ruby.Symbol(d.name))
 		c.ClassExec(d.class, c.Block)
 		return d.class
 	}).Transparent()
@@ -76,6 +77,12 @@ func defineFunctionClass(function *ruby.Class) {
 	native.Static(function, "local_types", 0, 0, func(c native.Call) ruby.Value {
 		return c.InstanceExec(ruby.NewObject(builderClass, nil), c.Block)
 	}).Transparent()
+	native.Static(function, "name", 0, 0, func(c native.Call) ruby.Value {
+		if name := c.IVar(c.Self, "@func_name"); name != nil {
+			return c.ToS(name)
+		}
+		return ruby.NewString(c.Self.(*ruby.Class).Name())
+	})
 	dispatcher := native.Module(function, "Dispatcher")
 	native.Static(function, "dispatcher", 0, 0, native.Returns(dispatcher))
 	native.Static(dispatcher, "dispatch", 3, 3, func(c native.Call) ruby.Value {

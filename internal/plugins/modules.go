@@ -14,6 +14,16 @@ func defineEnvironment(puppet, parser *ruby.Class) {
 	native.Static(environmentModule, "to_s", 0, 0, func(c native.Call) ruby.Value { return ruby.NewString(sessionOf(c.VM).loader.env.Name) })
 	native.Static(environmentModule, "name", 0, 0, func(c native.Call) ruby.Value { return ruby.Symbol(sessionOf(c.VM).loader.env.Name) })
 
+	native.Static(puppet, "lookup", 1, 1, func(c native.Call) ruby.Value {
+		switch c.Args[0] {
+		case ruby.Symbol("current_environment"):
+			return environmentModule
+		case ruby.Symbol("global_scope"):
+			return newScope(currentScope(c.VM).Global())
+		}
+		return c.Refuse("Puppet.lookup", "the inner state of the server")
+	})
+
 	class := native.Class(puppet, "Module", ruby.ObjectClass)
 	find := func(c native.Call) ruby.Value {
 		s := sessionOf(c.VM)

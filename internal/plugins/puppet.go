@@ -48,7 +48,9 @@ func definePuppet() {
 	defineLookup(native.Module(pops, "Lookup"))
 	defineTypeAPI(puppet)
 	native.Embed(native.Module(pops, "Adapters"), "ObjectIdCacheAdapter", cacheSource)
-	native.Static(native.Module(pops, "PuppetStack"), "stacktrace", 0, 0, stacktrace)
+	stack := native.Module(pops, "PuppetStack")
+	native.Static(stack, "stacktrace", 0, 0, stacktrace)
+	native.Static(stack, "top_of_stack", 0, 0, func(c native.Call) ruby.Value { return c.Call(stacktrace(c), "fetch", ruby.Int(0), ruby.NewArray()) })
 
 	native.Unknowns(native.Module(ruby.ObjectClass, "Facter"), "value [] fact", "the facts of the machine that it runs on")
 	native.Method(ruby.ObjectClass, "_ N_", 1, 1, func(c native.Call) ruby.Value { return c.Args[0] }).Private().Transparent()
@@ -163,6 +165,12 @@ func defineUtil(util *ruby.Class) {
 		return c.Refuse("Puppet::Util::Execution.execute", "to run a program")
 	})
 	native.Module(util, "Checksums")
+	native.Static(native.Module(util, "Platform"), "windows?", 0, 0, func(c native.Call) ruby.Value {
+		if sessionOf(c.VM).forAgent {
+			return c.Refuse("Puppet::Util::Platform.windows?", "to know the node's system")
+		}
+		return ruby.False // no server runs there
+	})
 	json := native.Module(util, "Json")
 	json.LazyConst("ParseError", func(vm *ruby.VM) ruby.Value { return vm.Const("JSON::ParserError") })
 	for name, method := range map[string]string{"load": "parse", "dump": "generate"} {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/restype"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
 	"puppet-impact/internal/types"
@@ -71,7 +72,11 @@ func defineResource(puppet, evaluator *ruby.Class) {
 	})
 	define("to_hash", 0, func(c native.Call, r *Resource) ruby.Value {
 		all := ruby.NewHash()
-		all.Set(c.VM, ruby.Symbol("name"), ruby.NewString(r.Title))
+		namevar := "name"
+		if core := restype.Core(strings.ToLower(r.Type)); core != nil && len(core.Namevars) == 1 {
+			namevar = core.Namevars[0]
+		}
+		all.Set(c.VM, ruby.Symbol(namevar), ruby.NewString(r.Title))
 		for _, entry := range r.Params.Entries {
 			if entry.Value != value.Undef {
 				all.Set(c.VM, ruby.Symbol(catalog.Word(entry.Key)), parameterValue(c.VM, entry.Value))

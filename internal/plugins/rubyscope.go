@@ -11,9 +11,10 @@ import (
 
 var (
 	scopeClass = ruby.NewClass("Puppet::Parser::Scope", ruby.ObjectClass)
-	// A compiler and its catalog are views of a scope.
+	// A compiler, its catalog and its facts are views of a scope.
 	compilerClass = ruby.NewClass("Puppet::Parser::Compiler", ruby.ObjectClass)
 	catalogClass  = ruby.NewClass("Puppet::Resource::Catalog", ruby.ObjectClass)
+	factsClass    = ruby.NewClass("Puppet::Node::Facts", ruby.ObjectClass)
 	sourceClass   = ruby.NewClass("Puppet::Resource::Type", ruby.ObjectClass)
 )
 
@@ -60,6 +61,7 @@ func defineScope(parser *ruby.Class) {
 	native.Method(scopeClass, "compiler", 0, 0, viewAs(compilerClass))
 	native.Method(scopeClass, "source", 0, 0, viewAs(sourceClass))
 	native.Method(scopeClass, "resource", 0, 0, func(c native.Call) ruby.Value { return newResource(scopeOf(c).Container()) })
+	native.Method(scopeClass, "to_s inspect", 0, 0, func(c native.Call) ruby.Value { return ruby.NewString("Scope(" + scopeOf(c).Container().ref() + ")") })
 	native.Method(scopeClass, "tags", 0, 0, func(c native.Call) ruby.Value { return ruby.NewStrings(scopeOf(c).Container().Tags.All()) })
 	for _, class := range []*ruby.Class{scopeClass, compilerClass} {
 		native.Method(class, "catalog", 0, 0, viewAs(catalogClass))
@@ -125,9 +127,9 @@ func (s *Session) allVariables(scope Scope) *value.Hash {
 func defineCompiler() {
 	// The compiler stands in for its node too.
 	native.Method(compilerClass, "node", 0, 0, native.Itself)
-	native.Method(compilerClass, "name", 0, 0, func(c native.Call) ruby.Value {
-		return c.Call(c.FromValue(scopeOf(c).Var("::trusted")), "[]", ruby.NewString("certname"))
-	})
+	native.Method(compilerClass, "facts", 0, 0, viewAs(factsClass))
+	native.Method(factsClass, "values", 0, 0, func(c native.Call) ruby.Value { return c.FromValue(scopeOf(c).Var("::facts")) }).Transparent()
+	native.Method(catalogClass, "environment", 0, 0, func(c native.Call) ruby.Value { return c.ToS(environmentModule) })
 	native.Method(compilerClass, "topscope", 0, 0, func(c native.Call) ruby.Value { return newScope(scopeOf(c).Global()) })
 	// The compiler also stands in for its loaders, of which Ruby asks only whether a function exists.
 	native.Method(compilerClass, "loaders private_environment_loader public_environment_loader", 0, 0, native.Itself)
@@ -144,6 +146,9 @@ func defineCompiler() {
 	native.Method(catalogClass, "classes", 0, 0, func(c native.Call) ruby.Value { return ruby.NewStrings(scopeOf(c).Classes()) })
 	native.Method(catalogClass, "tags", 0, 0, func(c native.Call) ruby.Value { return ruby.NewStrings(scopeOf(c).Tags()) })
 	for _, class := range []*ruby.Class{compilerClass, catalogClass} {
+		native.Method(class, "name", 0, 0, func(c native.Call) ruby.Value {
+			return c.Call(c.FromValue(scopeOf(c).Var("::trusted")), "[]", ruby.NewString("certname"))
+		})
 		native.Method(class, "resources", 0, 0, func(c native.Call) ruby.Value {
 			all := ruby.NewArray()
 			for _, resource := range scopeOf(c).Resources() {

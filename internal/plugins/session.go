@@ -134,7 +134,7 @@ func (s *Session) run(scope Scope, body func() value.Value) (result value.Value,
 	if untracked {
 		failure.Message = ruby.ClassOf(raised.Exception).Name() + ": " + value.Mask
 	}
-	if !native.IsEmbedded(raised.File) {
+	if !ruby.IsEmbedded(raised.File) {
 		failure.File, failure.Line = raised.File, raised.Line
 	}
 	return nil, nil, failure
@@ -189,7 +189,7 @@ type unfinished struct {
 // unknownFor returns what stands for the result of Ruby that could not be run to its end.
 func unknownFor(scope Scope, abort *ruby.Abort, code unfinished) *value.Unknown {
 	cause := &value.Cause{Source: value.UnrunRuby, What: code.what, Why: abort.Reason, Remedy: code.remedy}
-	if abort.File != "" && !native.IsEmbedded(abort.File) {
+	if abort.File != "" && !ruby.IsEmbedded(abort.File) {
 		cause.Why = fmt.Sprintf("%s (%s:%d)", abort.Reason, abort.File, abort.Line)
 	}
 	if abort.Unknown != nil {

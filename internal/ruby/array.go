@@ -31,6 +31,9 @@ func defineArray() {
 		if len(c.args) == 1 && is[*Unknown](c.args[0]) {
 			return c.sendToUnknown(c.self, "[]", c.args, nil)
 		} else if len(c.args) == 1 && !is[*Range](c.args[0]) {
+			if object, ok := c.args[0].(*Object); ok && object.class == EnumeratorClass {
+				c.CannotRun("indexing by a sequence is not supported")
+			}
 			return c.self.at(c.int(0))
 		}
 		from, to, ok := c.interval(c.args, len(c.self.Items))

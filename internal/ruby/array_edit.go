@@ -193,11 +193,11 @@ func (vm *VM) setOf(lists ...Value) *Hash {
 
 func defineArraySets() {
 	d := definer[*Array]{ArrayClass, true}
-	d.def("- difference", 1, Variadic, func(c arrayCall) Value {
+	d.def("- difference", 0, Variadic, func(c arrayCall) Value {
 		unwanted := c.setOf(c.args...)
 		return NewArray(slices.DeleteFunc(c.toSlice(c.self), func(v Value) bool { return unwanted.Get(c.VM, v) != nil })...)
 	})
-	d.def("| union", 1, Variadic, func(c arrayCall) Value {
+	d.def("| union", 0, Variadic, func(c arrayCall) Value {
 		return NewArray(c.setOf(append([]Value{c.self}, c.args...)...).values(c.VM)...)
 	})
 	intersection := func(c arrayCall) []Value {
@@ -208,7 +208,7 @@ func defineArraySets() {
 		}
 		return items
 	}
-	d.def("& intersection", 1, Variadic, func(c arrayCall) Value { return NewArray(intersection(c)...) })
+	d.def("& intersection", 0, Variadic, func(c arrayCall) Value { return NewArray(intersection(c)...) })
 	d.def("intersect?", 1, 1, func(c arrayCall) Value { return Bool(len(intersection(c)) > 0) })
 	d.def("product", 0, Variadic, product)
 	for name, ordered := range map[string]bool{"combination": false, "permutation": true} {

@@ -52,6 +52,9 @@ func (f *frame) bind(args []Value, block *Proc, strict bool) {
 	case strict && s.rest:
 		vm.checkArity(len(args), s.required, Variadic)
 	case strict:
+		if len(args) > s.required+s.optional && IsEmbedded(f.fn.file) {
+			vm.CannotRun("this form of a method of the standard library is not supported")
+		}
 		vm.checkArity(len(args), s.required, s.required+s.optional)
 	case s.spreads && len(args) == 1:
 		if array, ok := tryConvert[*Array](vm, args[0], "to_ary"); ok {

@@ -95,7 +95,15 @@ func (s *scope) detached() *scope {
 }
 
 func defineBinding() {
-	definer[Value]{ObjectClass.Nest(bindingClass), true}.def("eval", 1, 3, func(c anyCall) Value {
-		return c.Eval(c.args[0], c.self, parser.ParseWithin)
+	d := definer[Value]{ObjectClass.Nest(bindingClass), true}
+	d.def("eval", 1, 3, func(c anyCall) Value { return c.Eval(c.args[0], c.self, parser.ParseWithin) })
+	d.def("local_variable_defined?", 1, 1, func(c anyCall) Value {
+		return c.Call(c.Eval(NewString("local_variables"), c.self, parser.ParseWithin), "include?", Symbol(c.AsName(c.args[0])))
+	})
+	d.def("local_variable_get", 1, 1, func(c anyCall) Value {
+		if !Truthy(c.Call(c.self, "local_variable_defined?", c.args...)) {
+			c.raiseAbout(NameError, "local variable ", c.args[0], " is not defined")
+		}
+		return c.Eval(c.ToS(c.args[0]), c.self, parser.ParseWithin)
 	})
 }

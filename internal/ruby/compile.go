@@ -2,6 +2,7 @@ package ruby
 
 import (
 	"fmt"
+	"strings"
 
 	"puppet-impact/internal/ruby/parser"
 )
@@ -13,6 +14,12 @@ type Program struct {
 	invalid     string
 	invalidLine int32
 }
+
+// EmbeddedPrefix starts the name of a program that stands in for a library, and has only some of its forms.
+const EmbeddedPrefix = "<built-in "
+
+// IsEmbedded reports whether a position's file is such a program rather than the user's code.
+func IsEmbedded(file string) bool { return strings.HasPrefix(file, EmbeddedPrefix) }
 
 // Compile compiles a parsed program or template. name is its __FILE__, and names it in errors.
 func Compile(name string, file *parser.File) *Program {

@@ -39,9 +39,9 @@ func (vm *VM) send(m *Method, receiver Value, name string, args []Value, block *
 		return vm.sendToUnknown(receiver, name, args, block)
 	}
 	class := receiver.dispatchClass()
-	found, sure := private, true
-	if m == nil {
-		found, sure = vm.realMethod(class, name)
+	found, sure := vm.realMethod(class, name)
+	if m != nil {
+		found = private
 	}
 	missing := vm.findMethod(class, "method_missing")
 	hooked := missing != nil && missing.owner != BasicObjectClass
@@ -79,6 +79,9 @@ func (vm *VM) invoke(m *Method, self Value, args []Value, block *Proc) Value {
 		return vm.invokeRuby(m, self, args, block)
 	}
 	if len(args) < m.least || len(args) > m.most {
+		if _, whole := vm.realMethod(m.owner, ""); !whole && m.most != Variadic && len(args) > m.most {
+			vm.CannotRun("%s with %d arguments is not supported", m.name, len(args))
+		}
 		vm.checkArity(len(args), m.least, m.most)
 	}
 	vm.descend(1)

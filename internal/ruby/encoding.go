@@ -54,6 +54,8 @@ func defineEncoding() {
 	})
 	definer[*Object]{class: EncodingClass}.def("name to_s", 0, 0, func(c call[*Object]) Value { return NewString(c.self.Data.(string)) })
 
+	definer[*Object]{class: EncodingClass}.def("inspect", 0, 0, func(c call[*Object]) Value { return NewString("#<Encoding:" + c.self.Data.(string) + ">") })
+
 	open := definer[*String]{StringClass, true}
 	open.def("encoding", 0, 0, func(c stringCall) Value {
 		if c.self.binary {

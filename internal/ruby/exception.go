@@ -58,6 +58,15 @@ func defineExceptions() {
 		return c.concat(c.concat(NewString("#<"+name+": "), message), NewString(">"))
 	})
 	d.def("cause", 0, 0, func(c exceptionCall) Value { return objectOrNil(exceptionState(c.self).cause) })
+	for class, name := range map[*Class]string{KeyError: "key", NoMethodError: "receiver"} {
+		definer[*Object]{class, true}.def(name, 0, 0, func(c exceptionCall) Value {
+			subject := exceptionState(c.self).subject
+			if subject == nil {
+				c.CannotRun("the %s of this exception is not known", name)
+			}
+			return subject
+		})
+	}
 	d.def("set_backtrace", 1, 1, func(c exceptionCall) Value { return c.args[0] })
 	// Code reads a backtrace to pass it on or to log it, and the real one names the server's files.
 	d.def("backtrace", 0, 0, func(exceptionCall) Value { return NewArray() })

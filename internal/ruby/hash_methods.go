@@ -97,7 +97,12 @@ func defineHash() {
 	d.def("empty?", 0, 0, func(c hashCall) Value { return Bool(c.self.Len() == 0) })
 	d.def("to_hash", 0, 0, func(c hashCall) Value { return c.self })
 	d.def("to_proc", 0, 0, func(c hashCall) Value { return c.boundMethod(c.self, "[]") })
-	d.def("default", 0, 0, func(c hashCall) Value { return orNil(c.self.defaultTo) })
+	d.def("default", 0, 1, func(c hashCall) Value {
+		if len(c.args) > 0 && c.self.defaultProc != nil {
+			return c.Yield(c.self.defaultProc, c.self, c.args[0])
+		}
+		return orNil(c.self.defaultTo)
+	})
 	d.def("default_proc", 0, 0, func(c hashCall) Value { return when(c.self.defaultProc != nil, c.self.defaultProc) })
 	for name, holds := range relations {
 		d.def(name, 1, 1, func(c hashCall) Value {

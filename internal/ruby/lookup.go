@@ -154,7 +154,7 @@ func (vm *VM) realMethod(c *Class, name string) (v visibility, sure bool) {
 		case k.lacks[name] != 0 || strings.Contains(line, " "+name+" "):
 			return public, true
 		case strings.Contains(line, " :"+name+" "):
-			return private, true
+			return private, sure
 		case !recorded && k.lacks == nil:
 			sure = false
 		}

@@ -94,8 +94,12 @@ func defineGrouping() {
 		}
 		return groups
 	})
-	d.def("tally", 0, 0, func(c anyCall) Value {
+	d.def("tally", 0, 1, func(c anyCall) Value {
 		counts := NewHash()
+		if len(c.args) > 0 {
+			counts = c.AsHash(c.args[0])
+			c.Modify(counts)
+		}
 		for item := range c.items() {
 			n, _ := counts.Get(c.VM, item).(Int)
 			counts.Set(c.VM, item, n+1)

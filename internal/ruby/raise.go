@@ -12,6 +12,8 @@ type raised struct{ exception *Object }
 type exception struct {
 	message Value // nil for the name of the class
 	cause   *Object
+	// subject is the value that the message is about, if any.
+	subject Value
 	file    string
 	line    int
 }
@@ -73,7 +75,7 @@ func (vm *VM) raiseAbout(class *Class, before string, v Value, after string) {
 		message.append(vm.Inspect(v))
 	}
 	message.appendText(after)
-	vm.RaiseException(NewException(class, message))
+	vm.RaiseException(NewObject(class, &exception{message: message, subject: v}))
 }
 
 // typeName names the class of v as conversion errors do.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/big"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -81,7 +82,7 @@ func defineString() {
 	}).Private()
 	open.def("to_s to_str", 0, 0, func(c stringCall) Value { return c.self })
 	open.def("+", 1, 1, func(c stringCall) Value { return c.concat(c.self, c.appendable(c.args[0])) })
-	open.edit("<< concat", 1, Variadic, func(c stringCall) Value {
+	open.edit("<< concat", 0, Variadic, func(c stringCall) Value {
 		for _, arg := range c.args {
 			if code, ok := arg.(Int); ok {
 				arg = c.character(int(code), c.self.binary)
@@ -90,8 +91,12 @@ func defineString() {
 		}
 		return c.self
 	})
-	open.edit("prepend", 1, 1, func(c stringCall) Value {
-		c.self.replace(c.concat(c.appendable(c.args[0]), c.self))
+	open.edit("prepend", 0, Variadic, func(c stringCall) Value {
+		joined := c.self.copy()
+		for _, arg := range slices.Backward(c.args) {
+			joined = c.concat(c.appendable(arg), joined)
+		}
+		c.self.replace(joined)
 		return c.self
 	})
 	open.edit("replace", 1, 1, func(c stringCall) Value {
@@ -128,7 +133,15 @@ func defineString() {
 	d.def("inspect", 0, 0, func(c stringCall) Value { return NewString(rubytext.Quote(c.self.text, c.self.binary, false)) })
 	d.def("dump", 0, 0, func(c stringCall) Value { return NewString(rubytext.Quote(c.self.text, c.self.binary, true)) })
 	d.def("to_sym intern", 0, 0, func(c stringCall) Value { return Symbol(c.self.text) })
-	d.def("to_i", 0, 1, func(c stringCall) Value { return c.leadingInteger(c.self.text, c.radix(c.intOr(0, 10))) })
+	d.def("to_i", 0, 1, func(c stringCall) Value {
+		switch base := c.intOr(0, 10); {
+		case base != 0:
+			return c.leadingInteger(c.self.text, c.radix(base))
+		case strings.HasPrefix(strings.TrimLeft(c.self.text, blanks+"+-"), "0"):
+			return c.Call(c.self, "oct")
+		}
+		return c.leadingInteger(c.self.text, 10)
+	})
 	d.def("hex", 0, 0, func(c stringCall) Value { return c.leadingInteger(c.self.text, 16) })
 	d.def("oct", 0, 0, func(c stringCall) Value {
 		for base, prefix := range radixPrefixes {
@@ -149,12 +162,15 @@ func defineString() {
 		return Int(c.codePoint(c.self, c.self.text))
 	})
 	d.def("chr", 0, 0, func(c stringCall) Value { return c.self.slice(0, c.self.offset(1)) })
-	d.def("sum", 0, 0, func(c stringCall) Value {
-		var sum uint16
+	d.def("sum", 0, 1, func(c stringCall) Value {
+		var sum Int
 		for _, b := range []byte(c.self.text) {
-			sum += uint16(b)
+			sum += Int(b)
 		}
-		return Int(sum)
+		if bits := c.intOr(0, 16); bits > 0 && bits < 63 {
+			sum &= 1<<bits - 1
+		}
+		return sum
 	})
 	d.def("casecmp", 1, 1, func(c stringCall) Value {
 		if other, ok := c.args[0].(*String); ok {

@@ -2,7 +2,6 @@ package types
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,22 +10,16 @@ import (
 	"puppet-impact/internal/value"
 )
 
-type attribute struct {
-	name string
-	typ  value.Type
-	// preset is the default, or the value of a constant. It is nil if one must be given.
-	preset   value.Value
-	constant bool
-}
-
-// objectType is an Object type with attributes. Functions need an implementation in Ruby, so
-// declaring them has no effect.
+// objectType is an Object type.
 type objectType struct {
 	kind
 	name       string
 	parent     *objectType
-	attributes []attribute // its own, without the parent's
+	attributes []attribute // its own members, without the parent's
 	equality   []string    // nil for all attributes
+	// equalAcrossTypes lets an instance equal one of a type that inherits from this.
+	equalAcrossTypes bool
+	annotations      *value.Hash
 	// filter and base are set on a parameterised Error.
 	filter filter
 	base   *objectType
@@ -46,7 +39,7 @@ var (
 	}}
 	errorParameters = []string{"kind", "issue_code"}
 	deferredName    = lazyPattern(`^\$?[a-z][a-z\d_]*(?:::[a-z][a-z\d_]*)*$`)
-	memberName      = lazyPattern(`^[a-z_]\w*$`)
+	annotationType  = &objectType{name: "Annotation"}
 )
 
 func (t *objectType) unfiltered() *objectType { return cmp.Or(t.base, t) }
@@ -71,22 +64,6 @@ func (t *objectType) Accepts(v value.Value) bool {
 		return t == anyObject
 	}
 	return isUnknown(v)
-}
-
-// all returns the attributes with the inherited ones first. An override keeps its place.
-func (t *objectType) all() []attribute {
-	if t.parent == nil {
-		return slices.Clone(t.attributes)
-	}
-	all := t.parent.all()
-	for _, own := range t.attributes {
-		if i := slices.IndexFunc(all, func(a attribute) bool { return a.name == own.name }); i >= 0 {
-			all[i] = own
-		} else {
-			all = append(all, own)
-		}
-	}
-	return all
 }
 
 func (t *objectType) with(args []value.Value) (value.Type, error) {
@@ -114,65 +91,12 @@ func (t *objectType) filtered(params []value.Value) *objectType {
 	return &narrowed
 }
 
-func defineObject(definition *value.Hash) (*objectType, error) {
-	t := &objectType{}
-	for _, entry := range definition.Entries {
-		switch key := plainText(entry.Key); key {
-		case "name":
-			t.name = plainText(entry.Value)
-		case "parent":
-			if parent, ok := entry.Value.(value.Type); ok {
-				t.parent, _ = Unalias(parent).(*objectType)
-			}
-		case "equality":
-			t.equality = texts(value.Flatten([]value.Value{}, entry.Value))
-		case "attributes", "constants":
-			if err := t.declare(entry.Value, key == "constants"); err != nil {
-				return nil, err
-			}
-		case "functions", "equality_include_type", "checks", "annotations", "type_parameters":
-		default:
-			return nil, fmt.Errorf("has the unrecognized key %s", value.Inspect(entry.Key))
-		}
-	}
-	return t, nil
-}
-
-func (t *objectType) declare(declarations value.Value, constants bool) error {
-	hash, ok := declarations.(*value.Hash)
-	if !ok {
-		return errors.New("needs a Hash of attributes")
-	}
-	for _, entry := range hash.Entries {
-		a := attribute{name: plainText(entry.Key), constant: constants}
-		if details, ok := entry.Value.(*value.Hash); ok && !constants {
-			a.typ, _ = details.Field("type").(value.Type)
-			a.preset, a.constant = details.Field("value"), value.Eql(details.Field("kind"), value.Str("constant"))
-			if a.preset == nil && value.Eql(details.Field("kind"), value.Str("given_or_derived")) {
-				a.preset = value.Undef
-			}
-		} else if constants {
-			a.typ, a.preset = Of(entry.Value, Generalized), entry.Value
-		} else {
-			a.typ, _ = entry.Value.(value.Type)
-		}
-		if a.typ == nil || !memberName().MatchString(a.name) || a.preset != nil && !a.typ.Accepts(a.preset) || a.constant && a.preset == nil {
-			return fmt.Errorf("has an invalid declaration of the attribute %s", value.Inspect(entry.Key))
-		}
-		if _, ok := unwrap(a.typ, optional); ok && a.preset == nil {
-			a.preset = value.Undef
-		}
-		t.attributes = append(t.attributes, a)
-	}
-	return nil
-}
-
 // signatures returns the two ways to make an instance: from a hash, and from arguments in order.
 func (t *objectType) signatures() []Signature {
 	byName := &structType{}
 	var required, optional []Param
 	for _, a := range t.all() {
-		if a.constant {
+		if a.role == fixed {
 			continue
 		}
 		byName.members = append(byName.members, member{a.name, a.preset != nil, a.typ})
@@ -250,10 +174,12 @@ func (s *speller) object(t *objectType) (name string, params []string) {
 
 // definition returns the hash that defines the type.
 func (t *objectType) definition() *value.Hash {
-	var definition, attributes, constants value.HashBuilder
+	var definition, attributes, constants, functions value.HashBuilder
 	for _, a := range t.attributes {
 		switch name := value.Str(a.name); {
-		case a.constant:
+		case a.role == method:
+			functions.Set(name, a.typ)
+		case a.role == fixed:
 			constants.Set(name, a.preset)
 		case a.preset != nil:
 			attributes.Set(name, value.NewHash(value.Entry{Key: value.Str("type"), Value: a.typ}, value.Entry{Key: value.Str("value"), Value: a.preset}))
@@ -266,11 +192,12 @@ func (t *objectType) definition() *value.Hash {
 			definition.Set(value.Str(key), v)
 		}
 	}
-	members, fixed := attributes.Hash(), constants.Hash()
+	members, values, methods := attributes.Hash(), constants.Hash(), functions.Hash()
 	set("name", value.Str(t.name), t.name != "")
 	set("parent", t.parent, t.parent != nil)
 	set("attributes", members, members.Len() > 0)
-	set("constants", fixed, fixed.Len() > 0)
+	set("constants", values, values.Len() > 0)
+	set("functions", methods, methods.Len() > 0)
 	set("equality", value.Strings(t.equality), t.equality != nil)
 	return definition.Hash()
 }
@@ -280,7 +207,7 @@ func spellDefinition(definition *value.Hash, bare bool) string {
 	pairs := make([]string, definition.Len())
 	for i, entry := range definition.Entries {
 		key, text := plainText(entry.Key), (&speller{}).literal(entry.Value)
-		if inner, ok := entry.Value.(*value.Hash); ok && (!bare || key == "attributes") {
+		if inner, ok := entry.Value.(*value.Hash); ok && (!bare || key == "attributes" || key == "functions") {
 			text = spellDefinition(inner, !bare)
 		}
 		if !bare {
@@ -324,11 +251,11 @@ func (o *Object) String() string { return o.typ.name + "(" + (&speller{}).litera
 // Equal implements value.Rich.
 func (o *Object) Equal(other value.Value) bool {
 	p, ok := other.(*Object)
-	if !ok || o.typ != p.typ {
+	if !ok || o.typ != p.typ && (!o.typ.equalAcrossTypes || !o.typ.isAncestorOf(p.typ)) {
 		return false
 	}
 	if o.typ.equality == nil {
-		return value.Eql(o.fields, p.fields)
+		return every(o.fields.Entries, func(own value.Entry) bool { return value.Eql(own.Value, p.fields.Get(own.Key)) })
 	}
 	return every(o.typ.equality, func(name string) bool { return value.Eql(o.fields.Field(name), p.fields.Field(name)) })
 }

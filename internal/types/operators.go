@@ -65,7 +65,7 @@ func Arithmetic(op syntax.Op, a, b value.Value) (result value.Value, handled boo
 	return value.MarkResult(result, a, b), true, nil
 }
 
-// MatchRich matches v against a SemVer or a SemVerRange, as case, =~ and in do. A string counts as
+// MatchRich matches v against a SemVer or a SemVerRange, as case and in do. A string counts as
 // the version that it spells. ok is false for any other pattern.
 func MatchRich(pattern, v value.Value) (matched, ok bool) {
 	switch pattern := pattern.(type) {

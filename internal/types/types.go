@@ -113,7 +113,7 @@ func init() {
 		anyType, undefType, defaultType, scalarType, scalarDataType, binaryType, semVerRangeType, catalogEntryType, typeSetType,
 		anyInteger, anyFloat, anyNumeric, anyTimespan, anyTimestamp, anyString, anyBoolean, anyRegexp, anySemVer, anyURI,
 		anyArray, anyHash, anyCollection, anyIterable, anyTypeType, anySensitive, anyObject, noVariant,
-		dataType, richKeyType, richDataType, deferredType, errorType,
+		dataType, richKeyType, richDataType, deferredType, errorType, annotationType,
 		&enumType{}, &patternType{}, &tupleType{}, &structType{}, &callableType{}, &initType{}, &runtimeType{}, &Resource{}, &Class{},
 		&wrapper{wrap: optional}, &wrapper{wrap: notUndef}, &wrapper{wrap: iterator}, Unresolved("UnresolvedReference"),
 		&Alias{name: "Puppet::LookupContext", target: anyType},

@@ -2,6 +2,9 @@
 package native
 
 import (
+	"slices"
+	"strings"
+
 	"puppet-impact/internal/ruby"
 )
 
@@ -90,6 +93,20 @@ func (c Call) Option(name string) ruby.Value {
 		}
 	}
 	return nil
+}
+
+// OnlyOptions aborts if the argument at position has a setting that is on and is not among names, which are
+// separated by spaces. Ignoring one would give a wrong value.
+func (c Call) OnlyOptions(position int, names string) {
+	options, ok := c.Arg(position).(*ruby.Hash)
+	if !ok {
+		return
+	}
+	for key, setting := range options.All(c.VM) {
+		if name, ok := key.(ruby.Symbol); ok && ruby.Truthy(setting) && !slices.Contains(strings.Fields(names), string(name)) {
+			c.CannotRun("one of the options that it gives is not supported")
+		}
+	}
 }
 
 // Flag returns a keyword argument as a condition.

@@ -8,11 +8,6 @@ import (
 	"puppet-impact/internal/ruby/parser"
 )
 
-const embeddedPrefix = "<built-in "
-
-// IsEmbedded reports whether a position's file is a library from Embed rather than the user's code.
-func IsEmbedded(file string) bool { return strings.HasPrefix(file, embeddedPrefix) }
-
 // incomplete marks a class that has only some of the real one's methods and constants. A module built
 // in Go without a list of what it lacks makes the interpreter abort on a missing name instead of raising.
 var incomplete = newIncomplete()
@@ -77,7 +72,7 @@ func runEmbedded(under *ruby.Class, names, source string) (map[string]ruby.Value
 	vm.Data = loading(names)
 	constants := map[string]ruby.Value{}
 	err = vm.Protect(func() {
-		vm.Run(ruby.Compile(embeddedPrefix+names+">", file))
+		vm.Run(ruby.Compile(ruby.EmbeddedPrefix+names+">", file))
 		for name := range strings.FieldsSeq(names) {
 			constants[name] = vm.Const(qualify(under, name))
 			markIncomplete(vm, constants[name], qualify(under, name))

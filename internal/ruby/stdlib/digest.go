@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/md5"  //nolint:gosec // the code under review asks for it
 	"crypto/sha1" //nolint:gosec // likewise
@@ -9,6 +10,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"hash"
+	"hash/adler32"
 	"hash/crc32"
 	"slices"
 	"strconv"
@@ -76,11 +78,18 @@ func defineDigests() {
 		defineDigestClass(native.Class(namespace, name, base), 0, start)
 		defineDigestClass(native.Class(byName, name, byName), 0, start)
 	}
-	defineDigestClass(native.Class(namespace, "SHA2", base), 0, func(native.Call) digest { return digest{algorithm: sha256.New} })
+	sha2 := native.Class(namespace, "SHA2", base)
+	defineDigestClass(sha2, 0, func(native.Call) digest { return digest{algorithm: sha256.New} })
+	native.Static(sha2, "new", 0, 1, func(c native.Call) ruby.Value {
+		return ruby.NewObject(sha2, &digest{algorithm: algorithmOf(c, ruby.NewString("SHA"+cmp.Or(c.ToS(c.Arg(0)).Text(), "256")))})
+	})
+	native.Static(namespace, "hexencode", 1, 1, func(c native.Call) ruby.Value { return spellings["hexdigest"]([]byte(c.Text(0))) })
 	defineKeyDerivation(openssl)
 	native.Unknowns(native.Module(openssl, "Random"), "random_bytes", randomness)
 
-	native.Static(native.Module(ruby.ObjectClass, "Zlib"), "crc32", 0, 2, func(c native.Call) ruby.Value {
+	zlib := native.Module(ruby.ObjectClass, "Zlib")
+	native.Static(zlib, "adler32", 1, 1, func(c native.Call) ruby.Value { return ruby.Int(adler32.Checksum([]byte(c.Text(0)))) })
+	native.Static(zlib, "crc32", 0, 2, func(c native.Call) ruby.Value {
 		start := 0
 		if len(c.Args) == 2 {
 			start = c.AsInt(c.Args[1])
@@ -175,32 +184,38 @@ func defineKeyDerivation(openssl *ruby.Class) {
 
 const (
 	md5SaltLength, shaSaltLength, bcryptSaltLength = 8, 16, 22
-	shaRounds                                      = 5000
+	shaRounds, leastSHARounds, mostSHARounds       = 5000, 1000, 999_999_999
 )
 
 // cryptPassword is crypt(3) as glibc and libxcrypt have it, without DES and yescrypt.
 func cryptPassword(c native.Call) ruby.Value {
 	password, fields := []byte(c.AsText(c.Self)), strings.Split(c.Text(0), "$")
-	if len(fields) < 3 || fields[0] != "" || strings.HasPrefix(fields[2], "rounds=") {
+	if len(fields) < 3 || fields[0] != "" {
 		c.CannotRun("this kind of salt for String#crypt is not supported")
 	}
-	kind, salt := fields[1], fields[2]
+	kind, salt, rounds, setting := fields[1], fields[2], shaRounds, ""
+	if count, ok := strings.CutPrefix(salt, "rounds="); ok {
+		if rounds, _ = strconv.Atoi(count); rounds < leastSHARounds || rounds > mostSHARounds || len(fields) < 4 || kind != "5" && kind != "6" {
+			c.CannotRun("this kind of salt for String#crypt is not supported")
+		}
+		setting, salt = salt+"$", fields[3]
+	}
 	var key []byte
-	c.Spend(shaRounds * (1 + len(password)/16))
+	c.Spend(rounds * (1 + len(password)/16))
 	switch kind {
 	case "1":
 		salt = salt[:min(len(salt), md5SaltLength)]
 		key = crypt.KeyMD5Crypt(password, []byte(salt))
 	case "5", "6":
 		salt = salt[:min(len(salt), shaSaltLength)]
-		key = crypt.KeySHACrypt(algorithms[map[string]string{"5": "SHA256", "6": "SHA512"}[kind]], password, []byte(salt), shaRounds)
+		key = crypt.KeySHACrypt(algorithms[map[string]string{"5": "SHA256", "6": "SHA512"}[kind]], password, []byte(salt), rounds)
 	case "2a", "2b", "2y":
 		key = bcryptKey(c, password, salt, fields[len(fields)-1])
 	}
 	if key == nil {
 		c.CannotRun("this kind of salt for String#crypt is not supported")
 	}
-	return ruby.NewBinary("$" + kind + "$" + salt + "$" + string(key))
+	return ruby.NewBinary("$" + kind + "$" + setting + salt + "$" + string(key))
 }
 
 func bcryptKey(c native.Call, password []byte, cost, salt string) []byte {

@@ -15,12 +15,12 @@ import (
 // basicEntity matches the entities that Ruby knows.
 var basicEntity = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`&(?:amp|lt|gt|quot|apos|#\d+|#[xX][[:xdigit:]]+);`) })
 
-func defineEncodings() {
+func defineEncodings() (cgi, erb *ruby.Class) {
 	defineBase64()
 	escapeHTML := func(c native.Call) ruby.Value {
 		return ruby.NewString(strings.ReplaceAll(html.EscapeString(c.ToS(c.Args[0]).Text()), "&#34;", "&quot;"))
 	}
-	cgi := native.Class(ruby.ObjectClass, "CGI", ruby.ObjectClass)
+	cgi = native.Class(ruby.ObjectClass, "CGI", ruby.ObjectClass)
 	native.Static(cgi, "escapeHTML escape_html", 1, 1, escapeHTML)
 	native.Static(cgi, "escape", 1, 1, func(c native.Call) ruby.Value {
 		return ruby.NewString(url.QueryEscape(c.Text(0)))
@@ -31,13 +31,14 @@ func defineEncodings() {
 	native.Static(cgi, "unescapeHTML unescape_html", 1, 1, func(c native.Call) ruby.Value {
 		return ruby.NewString(basicEntity().ReplaceAllStringFunc(c.Text(0), html.UnescapeString))
 	})
-	erb := native.Class(ruby.ObjectClass, "ERB", ruby.ObjectClass)
+	erb = native.Class(ruby.ObjectClass, "ERB", ruby.ObjectClass)
 	defineERB(erb)
 	util := native.Module(erb, "Util")
 	native.ModuleFunction(util, "html_escape h", 1, 1, escapeHTML)
 	native.ModuleFunction(util, "url_encode u", 1, 1, func(c native.Call) ruby.Value {
 		return ruby.NewString(strings.ReplaceAll(url.QueryEscape(c.ToS(c.Args[0]).Text()), "+", "%20"))
 	})
+	return cgi, erb
 }
 
 func defineBase64() {

@@ -1,8 +1,11 @@
 package stdlib
 
 import (
+	"fmt"
 	"math"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"puppet-impact/internal/datafile"
 	"puppet-impact/internal/ruby"
@@ -19,6 +22,12 @@ func defineJSON() {
 	native.Class(json, "GeneratorError", failure)
 
 	native.Static(json, "parse parse!", 1, 2, parseJSON)
+	native.Static(json, "[]", 1, 2, func(c native.Call) ruby.Value {
+		if c.IsA(c.Args[0], ruby.StringClass) {
+			return c.Call(json, "parse", c.Args...)
+		}
+		return c.Call(json, "generate", c.Args...)
+	}).Transparent()
 	native.Static(json, "load_file", 1, 2, func(c native.Call) ruby.Value {
 		c.Args[0] = c.Call(c.Const("File"), "read", c.Args[0])
 		return parseJSON(c)
@@ -29,10 +38,10 @@ func defineJSON() {
 		}
 		return parseJSON(c)
 	})
-	native.Static(json, "generate dump", 1, 2, func(c native.Call) ruby.Value {
+	native.Static(json, "generate dump fast_generate unparse", 1, 2, func(c native.Call) ruby.Value {
 		return generateJSON(c, jsonLayout{}, c.Args[0], c.Arg(1))
 	}).Transparent()
-	native.Static(json, "pretty_generate", 1, 2, func(c native.Call) ruby.Value {
+	native.Static(json, "pretty_generate pretty_unparse", 1, 2, func(c native.Call) ruby.Value {
 		return generateJSON(c, jsonLayout{indent: "  ", space: " ", objectBreak: "\n", arrayBreak: "\n"}, c.Args[0], c.Arg(1))
 	}).Transparent()
 	for _, class := range []*ruby.Class{ruby.ArrayClass, ruby.HashClass} {
@@ -49,6 +58,7 @@ func defineJSON() {
 }
 
 func parseJSON(c native.Call) ruby.Value {
+	c.OnlyOptions(1, "symbolize_names max_nesting quirks_mode")
 	c.Spend(len(c.Text(0)) / 4)
 	parsed, err := datafile.DecodeJSON("JSON", c.Text(0), datafile.Options{MarkSecrets: true, AsHiera: true})
 	if err != nil {
@@ -90,9 +100,9 @@ type jsonLayout struct{ indent, space, spaceBefore, objectBreak, arrayBreak stri
 type jsonGenerator struct {
 	*ruby.VM
 	jsonLayout
-	out        value.Builder
-	maxNesting int
-	allowNaN   bool
+	out                              value.Builder
+	maxNesting                       int
+	allowNaN, asciiOnly, escapeSlash bool
 }
 
 func generateJSON(c native.Call, layout jsonLayout, v, options ruby.Value) ruby.Value {
@@ -110,6 +120,7 @@ func generateJSON(c native.Call, layout jsonLayout, v, options ruby.Value) ruby.
 	} else if limit := c.Option("max_nesting"); limit != nil {
 		g.maxNesting = c.AsInt(limit)
 	}
+	g.asciiOnly, g.escapeSlash = c.Flag("ascii_only", false), c.Flag("escape_slash", false)
 	g.write(v, 0)
 	return c.ToS(c.FromValue(g.out.Value()))
 }
@@ -151,8 +162,27 @@ func (g *jsonGenerator) quote(v ruby.Value) {
 	g.Spend(len(text.Text) / 8)
 	quoted := datafile.JSONWriter{ShowSecrets: true}.Append(nil, text)
 	g.text(`"`)
-	g.out.WriteString(text.Derive(string(quoted[1 : len(quoted)-1])))
+	g.out.WriteString(text.Derive(g.escaped(string(quoted[1 : len(quoted)-1]))))
 	g.text(`"`)
+}
+
+// escaped adds the escapes that only an option asks for.
+func (g *jsonGenerator) escaped(text string) string {
+	if g.escapeSlash {
+		text = strings.ReplaceAll(text, "/", `\/`)
+	}
+	if !g.asciiOnly {
+		return text
+	}
+	var out []byte
+	for _, unit := range utf16.Encode([]rune(text)) {
+		if unit < utf8.RuneSelf {
+			out = append(out, byte(unit))
+		} else {
+			out = fmt.Appendf(out, `\u%04x`, unit)
+		}
+	}
+	return string(out)
 }
 
 func (g *jsonGenerator) deeper(depth int) int {

@@ -12,7 +12,19 @@ func definePathMethods(file *ruby.Class) {
 	file.SetConst("SEPARATOR", ruby.NewString("/"))
 	file.SetConst("PATH_SEPARATOR", ruby.NewString(":"))
 	file.SetConst("ALT_SEPARATOR", ruby.Nil)
-	native.Static(file, "dirname", 1, 1, func(c native.Call) ruby.Value { return ruby.NewString(dirname(c.AsPath(c.Args[0]))) })
+	native.Static(file, "dirname", 1, 2, func(c native.Call) ruby.Value {
+		name, levels := c.AsPath(c.Args[0]), 1
+		if len(c.Args) == 2 {
+			if levels = c.AsInt(c.Args[1]); levels < 0 {
+				c.Raise(ruby.ArgumentError, "negative level: %d", levels)
+			}
+		}
+		for range min(levels, len(name)+1) {
+			c.Spend(1 + len(name)/16)
+			name = dirname(name)
+		}
+		return ruby.NewString(name)
+	})
 	native.Static(file, "extname", 1, 1, func(c native.Call) ruby.Value {
 		if extension := extname(c.AsPath(c.Args[0])); extension != "" {
 			return ruby.NewString(extension)

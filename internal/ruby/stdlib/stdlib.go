@@ -23,9 +23,9 @@ func define() {
 	defineJSON()
 	defineYAML()
 	defineDigests()
-	defineEncodings()
+	cgi, erb := defineEncodings()
 	defineRandom()
-	defineExtensions(defineTime(), defineFiles())
+	defineExtensions(defineTime(), defineFiles(), cgi, erb)
 	defineOutside()
 	embedLibrary(ruby.ObjectClass, "Set", "set")
 	embedLibrary(ruby.ObjectClass, "IPAddr", "ipaddr")
@@ -33,7 +33,7 @@ func define() {
 	embedLibrary(ruby.ObjectClass, "Shellwords", "shellwords")
 	embedLibrary(ruby.ObjectClass, "URI", "uri")
 	embedLibrary(ruby.ObjectClass, "Rational", "rational")
-	embedLibrary(ruby.ObjectClass, "Date", "date")
+	embedLibrary(ruby.ObjectClass, "Date DateTime", "date")
 	embedLibrary(ruby.ObjectClass, "OpenStruct", "ostruct")
 	embedLibrary(ruby.ObjectClass, "StringIO StringScanner", "strings")
 	embedLibrary(ruby.ObjectClass, "CSV", "csv")
@@ -41,11 +41,10 @@ func define() {
 	embedLibrary(ruby.EnumeratorClass, "Lazy", "lazy")
 	embedLibrary(native.Module(ruby.ObjectClass, "Gem"), "Version Requirement", "gem")
 
-	delegate(ruby.EnumerableModule, "to_set", "Set", "new")
 	delegate(ruby.StringClass, "shellescape", "Shellwords", "escape")
 	delegate(ruby.StringClass, "shellsplit", "Shellwords", "split")
 	delegate(ruby.ArrayClass, "shelljoin", "Shellwords", "join")
-	for name, method := range map[string]string{"URI": "parse", "Pathname": "new", "JSON": "parse"} {
+	for name, method := range map[string]string{"URI": "parse", "Pathname": "new", "JSON": "[]"} {
 		native.Method(ruby.KernelModule, name, 1, 1, func(c native.Call) ruby.Value {
 			return c.Call(c.Const(name), method, c.Args...)
 		}).Private().Transparent()
@@ -68,9 +67,10 @@ func delegate(class *ruby.Class, name, library, method string) {
 	}).Transparent()
 }
 
-var features = strings.Fields(`English base64 benchmark cgi csv date digest erb etc fileutils find forwardable io
-	ipaddr json logger monitor net open-uri open3 openssl ostruct pathname pp psych rbconfig resolv rubygems securerandom set
-	shellwords singleton socket stringio strscan tempfile thread time timeout tmpdir uri yaml zlib`)
+var features = strings.Fields(`English base64 benchmark bigdecimal cgi csv date delegate digest erb etc fileutils find
+	forwardable io ipaddr json logger monitor net observer open-uri open3 openssl optparse ostruct pathname pp prettyprint psych
+	rbconfig resolv rubygems securerandom set shellwords singleton socket stringio strscan tempfile thread time timeout tmpdir
+	tsort uri weakref yaml zlib`)
 
 // Has reports whether a name given to require is in Ruby's standard library. Using a part of it that
 // is not here aborts.

@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -21,7 +22,9 @@ func defineYAML() {
 		native.Class(psych, name, failure)
 	}
 	for name, allowed := range map[string]yamlLoader{
-		"load": {symbols: true}, "safe_load": {}, "unsafe_load": {symbols: true, regexps: true, dates: true, aliases: true},
+		"load":        {symbols: true, ofNothing: ruby.Nil},
+		"safe_load":   {ofNothing: ruby.Nil},
+		"unsafe_load": {symbols: true, regexps: true, dates: true, aliases: true, ofNothing: ruby.False},
 	} {
 		native.Static(psych, name, 1, 2, allowed.load)
 		native.Static(psych, name+"_file", 1, 2, func(c native.Call) ruby.Value {
@@ -34,6 +37,17 @@ func defineYAML() {
 		c.Args = c.Args[1:]
 		return dumpYAML(c, document)
 	}).Transparent()
+	native.Static(psych, "to_json", 1, 1, func(c native.Call) ruby.Value {
+		c.CannotRun("YAML.to_json is not supported")
+		return nil
+	})
+	native.Static(psych, "dump_stream", 0, ruby.Variadic, func(c native.Call) ruby.Value {
+		stream := ruby.NewString("")
+		for _, document := range c.Args {
+			c.Append(stream, c.ToS(c.Call(psych, "dump", document)))
+		}
+		return stream
+	}).Transparent()
 	native.Method(ruby.ObjectClass, "to_yaml", 0, 1, func(c native.Call) ruby.Value { return dumpYAML(c, c.Self) }).Transparent()
 }
 
@@ -41,6 +55,8 @@ func defineYAML() {
 type yamlLoader struct {
 	*ruby.VM
 	symbols, regexps, dates, aliases bool
+	// ofNothing is the result for text without a document.
+	ofNothing ruby.Value
 }
 
 // documents spares each node the parsing of the files that a Hiera backend or loadyaml() reads for all of them.
@@ -58,6 +74,7 @@ func parseDocument(text string) (*datafile.Node, error) {
 }
 
 func (l yamlLoader) load(c native.Call) ruby.Value {
+	c.OnlyOptions(1, "aliases permitted_classes permitted_symbols symbolize_names filename fallback")
 	l.VM, l.aliases = c.VM, c.Flag("aliases", l.aliases)
 	if classes := c.Option("permitted_classes"); classes != nil {
 		l.symbols = slices.Contains(c.AsArray(classes).Items, ruby.Value(ruby.SymbolClass))
@@ -76,10 +93,23 @@ func (l yamlLoader) load(c native.Call) ruby.Value {
 	} else if err != nil {
 		c.CannotRun("it loads YAML that holds a date or a Ruby object, or is too large")
 	}
+	if isBlank(c.Text(0)) {
+		return cmp.Or(c.Option("fallback"), l.ofNothing)
+	}
 	if c.Flag("symbolize_names", false) {
 		return withSymbolKeys(c.VM, l.convert(node))
 	}
 	return l.convert(node)
+}
+
+// isBlank reports whether text holds no document at all, as opposed to an empty one.
+func isBlank(text string) bool {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			return false
+		}
+	}
+	return true
 }
 
 func (l yamlLoader) convert(node *datafile.Node) ruby.Value {

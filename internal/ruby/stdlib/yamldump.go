@@ -39,7 +39,7 @@ func dumpYAML(c native.Call, document ruby.Value) ruby.Value {
 		VM: c.VM, step: 2, width: defaultYAMLWidth, foldAbove: math.MaxInt,
 		anchors: map[ruby.Value]int{}, written: map[ruby.Value]bool{},
 	}
-	if c.Flag("canonical", false) || c.Flag("header", false) || c.Flag("version", false) {
+	if c.Flag("canonical", false) || c.Flag("version", false) {
 		c.CannotRun("this option of to_yaml is not supported")
 	}
 	if c.Flag("indentation", false) {
@@ -56,6 +56,9 @@ func dumpYAML(c native.Call, document ruby.Value) ruby.Value {
 		}
 	}
 	d.findRepeats(document, new(int))
+	if c.Flag("header", false) {
+		d.write("%YAML 1.1\n")
+	}
 	d.write("---")
 	d.node(document, -1, false)
 	if d.indent(0); d.openEnded {
@@ -169,7 +172,7 @@ func (d *yamlDumper) node(v ruby.Value, outer int, inMapping bool) {
 func (d *yamlDumper) entry(key, item ruby.Value, column int) {
 	_, long := d.contents(key)
 	if text, ok := key.(*ruby.String); ok {
-		long = len(text.Text()) > maxSimpleKey || strings.Contains(text.Text(), "\n")
+		long = len(text.Text()) > maxSimpleKey || strings.ContainsAny(text.Text(), "\n\r\u0085\u2028\u2029")
 	}
 	if long {
 		d.bullet("?", column)

@@ -2,7 +2,8 @@
 module Extensions
   module ForEnumerable
     def lazy = Enumerator::Lazy.new(self) { |out, item| out << item }
-    def chain(*others) = Enumerator.new { |out| [self, *others].each { |part| part.each { |item| out << item } } }
+    def chain(*others) = Enumerator.new { |out| [self, *others].each { |part| part.each_entry { |item| out << item } } }
+    def to_set(&block) = Set.new(to_a, &block)
 
     def chunk
       return to_enum(:chunk) unless block_given?
@@ -73,13 +74,14 @@ module Extensions
     def deconstruct = to_a
     def deconstruct_keys(_keys) = to_h
     def values_at(*at) = to_a.values_at(*at)
-    def dig(key, *rest) = rest.empty? ? self[key] : self[key]&.dig(*rest)
+    def dig(key, *rest) = (key.is_a?(Integer) ? to_a : to_h).dig(key.is_a?(String) ? key.to_sym : key, *rest)
   end
 
   module ForInteger
     def numerator = self
     def denominator = 1
     def to_r = Rational.new(self, 1)
+    def rationalize(_margin = nil) = to_r
     def gcdlcm(other) = [gcd(other), lcm(other)]
     def allbits?(mask) = self & mask == mask
     def anybits?(mask) = self & mask != 0
@@ -99,6 +101,9 @@ module Extensions
   module ForFloat
     def quo(other) = self / other
     def coerce(other) = [Float(other), self]
+    def numerator = to_r.numerator
+    def denominator = to_r.denominator
+    def rationalize(margin = (abs.to_r / (2**53))) = to_r.rationalize(margin)
 
     def to_r
       scaled = self
@@ -115,6 +120,19 @@ module Extensions
     def encode!(*args, **options) = replace(encode(*args, **options))
     def scrub(mark = "\uFFFD") = valid_encoding? ? dup : each_char.map { |char| char.valid_encoding? ? char : mark }.join
     def scrub!(*mark) = replace(scrub(*mark))
+    def unicode_normalize!(*form) = replace(unicode_normalize(*form))
+    def unicode_normalized?(*form) = self == unicode_normalize(*form)
+    def each_grapheme_cluster(&block) = block ? grapheme_clusters.each(&block) && self : grapheme_clusters.each
+    # Past the combining marks, the rules need \X, which cannot run.
+    def grapheme_clusters = scan(match?(/[^\u0000-\u036f]/) ? /\X/ : /\r\n|[^\p{Cc}]\p{M}*|./m)
+
+    def setbyte(index, byte)
+      raise IndexError, "index #{index} out of string" unless getbyte(index)
+
+      replace(bytes.tap { |all| all[index] = byte }.pack('C*').force_encoding(encoding))
+      byte
+    end
+
     def parse_csv(**options) = CSV.parse_line(self, **options)
 
     def to_r
@@ -126,6 +144,7 @@ module Extensions
   end
 
   module ForSymbol
+    def intern = self
     def casecmp(other) = other.is_a?(Symbol) ? to_s.casecmp(other.to_s) : nil
     def casecmp?(other) = other.is_a?(Symbol) ? to_s.casecmp?(other.to_s) : nil
   end
@@ -133,6 +152,11 @@ module Extensions
   module ForMatchData
     def offset(group) = [self.begin(group), self.end(group)]
     def match(group) = self[group]
+    def match_length(group) = self[group]&.size
+  end
+
+  module ForRegexp
+    def named_captures = source.scan(/\(\?<(\w+)>/).flatten.each.with_index(1).group_by(&:first).transform_values { |all| all.map(&:last) }
   end
 
   module ForProc
@@ -144,15 +168,31 @@ module Extensions
 
   module ForFileClass
     def fnmatch?(pattern, path, flags = 0)
-      return File.fnmatch_with(flags) unless flags.zero?
+      return File.fnmatch_with(flags) if flags.anybits?(File::FNM_NOESCAPE | File::FNM_PATHNAME)
+
+      if flags.anybits?(File::FNM_EXTGLOB) && (braces = pattern.match(/(?<!\\)\{([^{}]*)\}/))
+        return "#{braces[1]},".scan(/([^,]*),/).any? { |(word)| fnmatch?("#{braces.pre_match}#{word}#{braces.post_match}", path, flags) }
+      end
 
       source = pattern.gsub(/\[[^\]]+\]|\\?./m) do |part|
         { '*' => '.*', '?' => '.' }[part] || (part.size > 2 ? part.sub('[!', '[^') : Regexp.escape(part[-1]))
       end
-      path.match?(/\A#{source}\z/m) && (pattern.start_with?('.', '\.') || !path.start_with?('.'))
+      hidden = path.start_with?('.') && !pattern.start_with?('.', '\.') && flags.nobits?(File::FNM_DOTMATCH)
+      !hidden && path.to_s.match?(/\A(?#{'i' if flags.anybits?(File::FNM_CASEFOLD)}m:#{source})\z/)
     end
 
     alias fnmatch fnmatch?
+  end
+
+  module ForCGIClass
+    def parse(query)
+      pairs = query.split(/[&;]/).reject(&:empty?).map { |pair| pair.split('=', 2).map { |part| CGI.unescape(part) } }
+      pairs.group_by(&:first).transform_values { |same| same.filter_map { |pair| pair[1] } }.tap { |all| all.default = [].freeze }
+    end
+  end
+
+  module ForERB
+    def result_with_hash(_given) = result(Object.new.instance_eval { eval("->(#{_given.keys.join(', ')}) { binding }") }.call(*_given.values))
   end
 
   module ForKernel
@@ -162,10 +202,31 @@ module Extensions
   end
 
   module ForTime
-    def to_f = to_i.to_f
-    def -(other) = other.is_a?(Time) ? to_f - other.to_f : self + -other
+    def to_s = strftime(utc? ? '%F %T UTC' : '%F %T %z')
+    def inspect = nsec.zero? ? to_s : to_s.sub(/(?= \S+\z)/, strftime('.%N').sub(/0+\z/, ''))
+    def iso8601(digits = 0) = strftime("%FT%T#{".%#{digits.to_i}N" if digits.to_i.positive?}#{utc? ? 'Z' : '%:z'}")
     def httpdate = getutc.strftime('%a, %d %b %Y %T GMT')
-    def to_a = [sec, min, hour, day, month, year, wday, yday, false, strftime('%Z')]
+    def rfc2822 = strftime("%a, %d %b %Y %T #{utc? ? '-0000' : '%z'}")
+    def asctime = strftime('%c')
+    def to_f = to_i + (nsec / 1e9)
+    def usec = nsec / 1000
+    def zone = strftime('%Z').then { |name| name unless name.empty? }
+    def utc_offset = Time.utc(year, month, day, hour, min, sec).to_i - to_i
+    def -(other) = other.is_a?(Time) ? (to_i - other.to_i) + ((nsec - other.nsec) / 1e9) : self + -other
+    def to_a = [sec, min, hour, day, month, year, wday, yday, false, zone]
     def to_date = Date.new(year, month, day)
+    def to_time = self
+    def sunday? = wday.zero?
+    def monday? = wday == 1
+    def tuesday? = wday == 2
+    def wednesday? = wday == 3
+    def thursday? = wday == 4
+    def friday? = wday == 5
+    def saturday? = wday == 6
+
+    alias xmlschema iso8601
+    alias rfc822 rfc2822
+    alias ctime asctime
+    alias gmt_offset utc_offset
   end
 end

@@ -18,6 +18,8 @@ module Gem
 
     def prerelease? = segments.any?(String)
     def release = Version.new(numbers.join('.'))
+    def hash = ranks.hash
+    def eql?(other) = other.is_a?(Version) && version == other.version
     def inspect = "#<Gem::Version #{version.inspect}>"
 
     def bump
@@ -26,6 +28,7 @@ module Gem
     end
 
     def <=>(other)
+      other = Version.new(other) if other.is_a?(String) && Version.correct?(other)
       return unless other.is_a?(Version)
 
       mine = ranks

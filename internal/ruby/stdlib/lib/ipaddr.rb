@@ -74,7 +74,7 @@ class IPAddr
   def <=>(other)
     other = coerce(other)
     @addr <=> other.to_i if other.family == family
-  rescue Error
+  rescue Error, NoMethodError
     nil
   end
 

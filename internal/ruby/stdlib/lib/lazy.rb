@@ -41,7 +41,11 @@ class Enumerator
       end
     end
 
+    def grep_v(pattern) = reject { |item| pattern === item }
+
     alias collect map
+    alias collect_concat flat_map
+    alias find_all select
     alias filter select
 
     private

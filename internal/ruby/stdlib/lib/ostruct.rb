@@ -5,7 +5,7 @@ class OpenStruct
 
   def [](name) = @table[name.to_sym]
   def dig(name, *rest) = @table.dig(name.to_sym, *rest)
-  def to_h = @table.dup
+  def to_h(&block) = @table.dup.to_h(&block)
   def dup = OpenStruct.new(@table)
   def each_pair(&block) = @table.each_pair(&block)
   def delete_field(name) = @table.delete(name.to_sym)

@@ -17,6 +17,11 @@ class Rational
   def /(other) = combine(:/, other) { |n, d| Rational.new(numerator * d, denominator * n) }
   def %(other) = self - (other * (self / other).floor)
   def <=>(other) = other.is_a?(Numeric) ? combine(:<=>, other) { |n, d| numerator * d <=> n * denominator } : nil
+  def div(other) = (self / other).floor
+  def divmod(other) = [div(other), self % other]
+  def fdiv(other) = (self / other).to_f
+  def integer? = false
+  def nonzero? = zero? ? nil : self
   def -@ = self * -1
   def abs = negative? ? -self : self
   def zero? = numerator.zero?
@@ -41,7 +46,24 @@ class Rational
     other.negative? ? Rational.new(denominator**-other, numerator**-other) : Rational.new(numerator**other, denominator**other)
   end
 
+  def rationalize(margin = 0)
+    return -(-self).rationalize(margin) if negative?
+
+    margin.zero? ? self : simplest(self - margin.to_r.abs, self + margin.to_r.abs)
+  end
+
+  alias quo /
+  alias modulo %
+  alias magnitude abs
+
   private
+
+  def simplest(low, high)
+    return low.ceil.to_r if low.ceil < high
+
+    whole = low.ceil - 1
+    whole + (1.to_r / simplest(1.to_r / (high - whole), 1.to_r / (low - whole)))
+  end
 
   def combine(operator, other)
     raise TypeError, "#{other.class} can't be coerced into Rational" unless other.is_a?(Numeric)

@@ -2,30 +2,32 @@ class StringIO
   include Enumerable
 
   attr_reader :string
+  attr_accessor :pos
 
   def initialize(string = +'', mode = 'r+')
     @string = mode.start_with?('w') ? string.clear : string
-    @at = mode.start_with?('a') ? string.bytesize : 0
+    @pos = mode.start_with?('a') ? string.bytesize : 0
   end
 
-  def pos = @at
   def size = string.bytesize
-  def eof? = @at >= size
-  def rewind = @at = 0
+  def eof? = @pos >= size
+  def rewind = @pos = 0
   def close = nil
   def flush = self
   def <<(item) = tap { write(item) }
   def print(*items) = write(*items) && nil
   def printf(*args) = print(format(*args))
   def puts(*items) = print(*(items.empty? ? [''] : items.flatten).map { |item| "#{item.to_s.delete_suffix("\n")}\n" })
-  def read(count = nil) = count ? (take(count).b unless eof?) : take(size)
-  def gets = eof? ? nil : take(string.byteslice(@at..)[/.*\n?/].bytesize)
-  def readlines = to_a
+  def read(count = nil) = count ? (consume(count).b unless eof?) : consume(size)
+  def gets = eof? ? nil : consume(string.byteslice(@pos..)[/.*\n?/].bytesize)
+  def getc = eof? ? nil : consume(string.byteslice(@pos..)[0].bytesize)
+  def readline = gets || raise(EOFError, 'end of file reached')
+  def readlines(chomp: false) = chomp ? map(&:chomp) : to_a
 
   def write(*items)
-    text = items.join.force_encoding(string.encoding)
-    eof? ? string << text : string.replace("#{string.byteslice(0, @at)}#{text}#{string.byteslice(@at + text.bytesize..)}")
-    @at += text.bytesize
+    text = items.map(&:to_s).join.force_encoding(string.encoding)
+    eof? ? string << text : string.replace("#{string.byteslice(0, @pos)}#{text}#{string.byteslice(@pos + text.bytesize..)}")
+    @pos += text.bytesize
     text.bytesize
   end
 
@@ -38,10 +40,12 @@ class StringIO
 
   alias each_line each
   alias length size
+  alias tell pos
+  alias eof eof?
 
   private
 
-  def take(count) = string.byteslice(@at, count).tap { |text| @at += text.bytesize }
+  def consume(count) = string.byteslice(@pos, count).tap { |text| @pos += text.bytesize }
 end
 
 class StringScanner
@@ -67,6 +71,12 @@ class StringScanner
   def match?(pattern) = check(pattern)&.bytesize
   def skip(pattern) = scan(pattern)&.bytesize
   def skip_until(pattern) = scan_until(pattern)&.bytesize
+  def exist?(pattern) = check_until(pattern)&.bytesize
+  def rest? = !eos?
+  def rest_size = rest.bytesize
+  def matched_size = matched&.bytesize
+  def post_match = @match&.post_match
+  def bol? = pos.zero? || string.getbyte(pos - 1) == 10
   def getch = scan(/./m)
   def terminate = tap { @pos = string.bytesize }
 

@@ -34,6 +34,21 @@ module URI
     def default_port = { 'http' => 80, 'https' => 443, 'ftp' => 21, 'ldap' => 389, 'ldaps' => 636 }[scheme]
     def user = userinfo&.split(':', 2)&.first
     def password = userinfo&.split(':', 2)&.at(1)
+    def user=(name)
+      @userinfo = name && [name, *password].join(':')
+    end
+
+    def password=(word)
+      raise InvalidURIError, 'password component depends user component' if word && !user
+
+      @userinfo = user && [user, *word].join(':')
+    end
+
+    def port=(number)
+      @port = number.nil? || number == '' ? nil : Integer(number.to_s, 10)
+    end
+
+    def normalize = dup.tap { |tidy| tidy.host, tidy.path = host&.downcase, path == '' ? '/' : path }
     def hostname = host&.delete_prefix('[')&.delete_suffix(']')
     def absolute? = !scheme.nil?
     def relative? = scheme.nil?
@@ -42,7 +57,7 @@ module URI
     def inspect = "#<#{self.class} #{self}>"
 
     def to_s
-      authority = "//#{"#{userinfo}@" if userinfo}#{host}#{":#{port}" if port != default_port}" if host || scheme == 'file'
+      authority = "//#{"#{userinfo}@" if userinfo}#{host}#{":#{port}" if port && port != default_port}" if host || scheme == 'file'
       authority += '/' if scheme == 'ftp' && authority
       "#{"#{scheme}:" if scheme}#{opaque || "#{authority}#{path}#{"?#{query}" if query}"}#{"##{fragment}" if fragment}"
     end
@@ -55,7 +70,7 @@ module URI
       dup.tap do |merged|
         merged.path = follow(other.path) unless other.path.empty?
         merged.query = other.query if other.query || !other.path.empty?
-        merged.fragment = other.fragment
+        merged.fragment = other.fragment if other.fragment || !other.to_s.empty?
       end
     end
 
@@ -82,6 +97,10 @@ module URI
   class File < Generic; end
   class LDAP < Generic; end
   class LDAPS < LDAP; end
+
+  class MailTo < Generic
+    EMAIL_REGEXP = %r{\A[\w.!\#$%&'*+/=?^`{|}~-]+@(?:(?!-)[a-zA-Z0-9-]{1,63}(?<!-)(?:\.(?!\z)|\z))+\z}
+  end
 
   class RFC2396_Parser
     def escape(text, unsafe = %r{[^\w\-.!~*'();/?:@&=+$,\[\]]})
