@@ -88,7 +88,7 @@ func (c *compiler) arguments(nodes []*node) func(*frame) []Value {
 		codes[i] = c.expr(n)
 	}
 	return func(f *frame) []Value {
-		args := make([]Value, 0, len(codes))
+		args := f.vm.roomFor(len(codes))
 		for i, arg := range codes {
 			switch v := arg(f); {
 			case kinds[i] == parser.Splat:
@@ -101,6 +101,17 @@ func (c *compiler) arguments(nodes []*node) func(*frame) []Value {
 		}
 		return args
 	}
+}
+
+// roomFor returns an empty slice for so many arguments. Methods may keep theirs, so none is used
+// twice, but several are allocated at once.
+func (vm *VM) roomFor(n int) []Value {
+	if n > len(vm.room) {
+		vm.room = make([]Value, max(n, 32))
+	}
+	args := vm.room[:0:n]
+	vm.room = vm.room[n:]
+	return args
 }
 
 func (c *compiler) receiver(n *node) code {

@@ -2,7 +2,6 @@ package ruby
 
 import (
 	"cmp"
-	"strings"
 
 	"puppet-impact/internal/ruby/parser"
 )
@@ -109,7 +108,7 @@ func (vm *VM) toSuperclass(v Value) *Class {
 
 func (vm *VM) openClass(outer *Class, name string, module bool, super *Class) *Class {
 	found := vm.classValue(outer, name)
-	if found == nil && outer.owner == nil && strings.Contains(realLines()[outer.name+"::"], " "+name+" ") {
+	if found == nil && outer.owner == nil && realLine(outer.name + "::")[name] != 0 {
 		found = vm.findConst(outer, name, false)
 	}
 	class, ok := found.(*Class)

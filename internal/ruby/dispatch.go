@@ -78,8 +78,8 @@ func (vm *VM) invoke(m *Method, self Value, args []Value, block *Proc) Value {
 	if m.fn == nil {
 		return vm.invokeRuby(m, self, args, block)
 	}
-	if len(args) < m.least || len(args) > m.most {
-		if _, whole := vm.realMethod(m.owner, ""); !whole && m.most != Variadic && len(args) > m.most {
+	if surplus := m.most != Variadic && len(args) > m.most; surplus || len(args) < m.least {
+		if _, whole := vm.realMethod(m.owner, ""); !whole && surplus {
 			vm.CannotRun("%s with %d arguments is not supported", m.name, len(args))
 		}
 		vm.checkArity(len(args), m.least, m.most)

@@ -126,14 +126,32 @@ func (vm *VM) findMethodAfter(c, after *Class, name string) *Method {
 //go:embed names.txt
 var realNames string
 
-var realLines = sync.OnceValue(func() map[string]string {
-	lines := map[string]string{}
+var realLines = sync.OnceValue(func() map[string]func() map[string]visibility {
+	lines := map[string]func() map[string]visibility{}
 	for line := range strings.Lines(realNames) {
-		key, names, _ := strings.Cut(strings.TrimSpace(line), " ")
-		lines[key] = " " + names + " "
+		key, list, _ := strings.Cut(line, " ")
+		lines[strings.TrimSpace(key)] = sync.OnceValue(func() map[string]visibility {
+			names := map[string]visibility{}
+			for name := range strings.FieldsSeq(list) {
+				if bare, isPrivate := strings.CutPrefix(name, ":"); isPrivate {
+					names[bare] = private
+				} else {
+					names[name] = public
+				}
+			}
+			return names
+		})
 	}
 	return lines
 })
+
+// realLine returns the names on one line of realNames, or nil if there is no such line.
+func realLine(key string) map[string]visibility {
+	if names := realLines()[key]; names != nil {
+		return names()
+	}
+	return nil
+}
 
 // realMethod says whether real Ruby has a method that was not found on c: its visibility, or zero if it has none.
 // The answer is not sure if some ancestor has no list of its methods.
@@ -150,12 +168,12 @@ func (vm *VM) realMethod(c *Class, name string) (v visibility, sure bool) {
 		if class, ok := k.attached.(*Class); ok {
 			key = class.name + "."
 		}
-		switch line, recorded := realLines()[key]; {
-		case k.lacks[name] != 0 || strings.Contains(line, " "+name+" "):
+		switch line := realLine(key); {
+		case k.lacks[name] != 0 || line[name] == public:
 			return public, true
-		case strings.Contains(line, " :"+name+" "):
+		case line[name] == private:
 			return private, sure
-		case !recorded && k.lacks == nil:
+		case line == nil && k.lacks == nil:
 			sure = false
 		}
 	}
@@ -166,7 +184,7 @@ func (vm *VM) realMethod(c *Class, name string) (v visibility, sure bool) {
 func (vm *VM) publicMethods(c *Class) Value {
 	var names []string
 	for k := range vm.ancestors(c) {
-		names = slices.AppendSeq(append(names, strings.Fields(realLines()[k.name])...), maps.Keys(k.methods))
+		names = slices.AppendSeq(slices.AppendSeq(names, maps.Keys(realLine(k.name))), maps.Keys(k.methods))
 		if patch := vm.patches[k]; patch != nil {
 			names = slices.AppendSeq(names, maps.Keys(patch.methods))
 		}
@@ -175,7 +193,7 @@ func (vm *VM) publicMethods(c *Class) Value {
 	slices.Sort(names)
 	list := NewArray()
 	for _, name := range slices.Compact(names) {
-		if name[0] != ':' && vm.visibilityOf(c, name) == public {
+		if vm.visibilityOf(c, name) == public {
 			list.Items = append(list.Items, Symbol(name))
 		}
 	}
@@ -212,7 +230,7 @@ func (vm *VM) unsupportedMethod(c *Class, name string) {
 	for c.name == "" && c.super != nil {
 		c = c.super
 	}
-	if vm.frame != nil && strings.Contains(realLines()["Kernel"], " :"+name+" ") {
+	if vm.frame != nil && realLine("Kernel")[name] == private {
 		c = KernelModule
 	}
 	vm.CannotRun("%s#%s is not supported", c.name, name)
@@ -267,8 +285,7 @@ func (vm *VM) findConst(c *Class, name string, top bool) Value {
 			return v
 		}
 		if k.owner == nil && k.attached == nil && k.values.find(name) < 0 {
-			line, recorded := realLines()[k.name+"::"]
-			if strings.Contains(line, " "+name+" ") || !recorded && !top {
+			if line := realLine(k.name + "::"); line[name] != 0 || line == nil && !top {
 				doubt = k
 			}
 		}

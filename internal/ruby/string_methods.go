@@ -213,19 +213,24 @@ func defineStringParts(d definer[*String]) {
 		d.def(plural, 0, most, visit)
 		d.each(each, 0, most, visit)
 	}
-	numbers := func(c stringCall, s *String) *Array {
-		list := NewArray()
-		for _, char := range s.chars() {
-			list.Items = append(list.Items, Int(c.codePoint(s, char)))
-		}
-		return list
-	}
 	parts("chars", "each_char", 0, func(c stringCall) *Array {
 		c.Spend(4 * len(c.self.text))
 		return c.self.list(c.self.chars())
 	})
-	parts("bytes", "each_byte", 0, func(c stringCall) *Array { return numbers(c, NewBinary(c.self.text)) })
-	parts("codepoints", "each_codepoint", 0, func(c stringCall) *Array { return numbers(c, c.self) })
+	parts("bytes", "each_byte", 0, func(c stringCall) *Array {
+		items := make([]Value, len(c.self.text))
+		for i := range items {
+			items[i] = Int(c.self.text[i])
+		}
+		return NewArray(items...)
+	})
+	parts("codepoints", "each_codepoint", 0, func(c stringCall) *Array {
+		list := NewArray()
+		for _, char := range c.self.chars() {
+			list.Items = append(list.Items, Int(c.codePoint(c.self, char)))
+		}
+		return list
+	})
 	parts("lines", "each_line", 2, func(c stringCall) *Array {
 		trim, separator := Truthy(orNil(c.options().Get(c.VM, Symbol("chomp")))), "\n"
 		if len(c.args) > 0 {

@@ -35,6 +35,7 @@ type VM struct {
 
 	frame     *frame
 	spare     []*frame
+	room      []Value
 	steps     int
 	depth     int
 	protected bool
