@@ -38,20 +38,22 @@ func handedOn(user *analyzers.Definition, e syntax.Expr, wanted func(byDefault s
 		return nil
 	}
 	param := user.Param(variable.Name)
-	if param == nil || !wanted(param.Default) {
-		return nil
-	}
-	isTested := false
-	syntax.Inspect(user.Node, func(n syntax.Node) bool {
-		for _, subject := range testedBy(n) {
-			isTested = isTested || slices.ContainsFunc(flow.VariablesIn(subject), func(v *syntax.Variable) bool { return v.Name == param.Name })
-		}
-		return !isTested
-	})
-	if isTested {
+	if param == nil || !wanted(param.Default) || isTested(user.Node, param.Name) {
 		return nil
 	}
 	return param
+}
+
+// isTested reports whether some code decides by a variable of a name, of whichever class, or checks it.
+func isTested(code syntax.Node, name string) (found bool) {
+	isNamed := func(v *syntax.Variable) bool { return bareName(v.Name) == bareName(name) }
+	syntax.Inspect(code, func(n syntax.Node) bool {
+		for _, subject := range testedBy(n) {
+			found = found || slices.ContainsFunc(flow.VariablesIn(subject), isNamed)
+		}
+		return !found
+	})
+	return found
 }
 
 // testedBy returns the expressions whose values a node decides by, or checks.

@@ -16,7 +16,7 @@ var interpolated = analyzers.New(analyzers.Doc{
 	Why: `Undef interpolates as nothing, without a warning, so a path loses a component or a setting loses its value.
 Guard the use, give the value a default with pick(), or make the parameter required.`,
 	Quiet: `A value that data or every caller supplies, unless a node is seen to go without. A fact, unless
-a node is seen to lack it and it is a custom or a misspelt one. A secret that private data may supply. Messages. Text that reads as
+a node is seen to lack it and it is a custom or a misspelt one. A parameter that data outside the repo may set. Messages. Text that reads as
 an optional piece: joined to a word, alone on a line of a template, named like options, a prefix or a suffix, or
 alone in quotes in a module with a metadata.json.`,
 	Bad: `
@@ -55,7 +55,7 @@ var pieceWords = strings.Fields(`
 
 // leavesHole reports whether the text around a value is wrong without it.
 func leavesHole(use flow.Use, inTemplate bool) bool {
-	name := use.Name[strings.LastIndex(use.Name, ":")+1:]
+	name := bareName(use.Name)
 	isFolder := strings.HasSuffix(use.Before, "/") && (strings.HasPrefix(use.After, "/") || strings.HasPrefix(use.After, "."))
 	if !isFolder && slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool { return slices.Contains(pieceWords, word) }) {
 		return false

@@ -83,7 +83,7 @@ func valueGiven(n syntax.Node) (string, syntax.Expr) {
 	case *syntax.Call:
 		if n.Name == "lookup" && len(n.Args) == 4 || n.Name == "hiera" && len(n.Args) == 2 {
 			key, _ := analyzers.Literal(n.Args[0])
-			return key[strings.LastIndex(key, ":")+1:], n.Args[len(n.Args)-1]
+			return bareName(key), n.Args[len(n.Args)-1]
 		}
 	case *syntax.Binary:
 		_, ofVariable := n.Left.(*syntax.Variable)
@@ -173,7 +173,7 @@ func lookAlikesInData(pass *analyzers.Pass, file string, document *datafile.Node
 	}
 	for i := 0; document != nil && i < len(document.Written); i++ {
 		key, _ := document.Written[i].Name()
-		visit(document.Written[i].Value, key, key[strings.LastIndex(key, ":")+1:])
+		visit(document.Written[i].Value, key, bareName(key))
 	}
 }
 

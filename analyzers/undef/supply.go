@@ -8,6 +8,7 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
+	"puppet-impact/hierasim"
 	"puppet-impact/internal/datafile"
 	"puppet-impact/internal/syntax"
 	"puppet-impact/internal/trace"
@@ -17,9 +18,11 @@ import (
 // supplies is what the whole repo gives to parameters. Each index is built only if a finding depends on it.
 type supplies struct {
 	// data lists where the repo's data files set each key, and callers how each class or define is used.
-	data     func() map[string][]datum
-	callers  func() map[string]*usage
-	assigned trace.Memo[string, map[string][]syntax.Expr]
+	data    func() map[string][]datum
+	callers func() map[string]*usage
+	// lacksHierarchy reports whether the repo has data of a site, but not the hiera.yaml that says what else there is.
+	lacksHierarchy func() bool
+	assigned       trace.Memo[string, map[string][]syntax.Expr]
 }
 
 type datum struct {
@@ -48,8 +51,9 @@ type declaration struct {
 
 var supply = analyzers.NewShared("supply", "indexes what data and callers give to parameters", func(pass *analyzers.Pass) *supplies {
 	return &supplies{
-		data:    sync.OnceValue(func() map[string][]datum { return indexData(pass.Repo) }),
-		callers: sync.OnceValue(func() map[string]*usage { return indexCallers(pass.Repo) }),
+		data:           sync.OnceValue(func() map[string][]datum { return indexData(pass.Repo) }),
+		lacksHierarchy: sync.OnceValue(func() bool { return lacksHierarchy(pass.Repo) }),
+		callers:        sync.OnceValue(func() map[string]*usage { return indexCallers(pass.Repo) }),
 	}
 })
 
@@ -59,6 +63,18 @@ func dataFiles(repo *analyzers.Repo) []string {
 		dir := path.Dir(name)
 		return !analyzers.IsData(name) || !strings.Contains(dir, "data") && !strings.Contains(dir, "hiera") ||
 			slices.Contains([]string{"files", "templates", "spec", "examples"}, repo.ModuleFolder(name))
+	})
+}
+
+func lacksHierarchy(repo *analyzers.Repo) bool {
+	for _, layer := range []hierasim.Layer{hierasim.GlobalLayer, hierasim.EnvironmentLayer} {
+		if config, _ := repo.Compiler.Data().Config(layer, ""); config != nil {
+			return false
+		}
+	}
+	return slices.ContainsFunc(dataFiles(repo), func(name string) bool {
+		module, _ := repo.Env.ModuleOf(nil, name)
+		return module == nil
 	})
 }
 
@@ -167,7 +183,7 @@ var systems = strings.Fields("aix apt archlinux centos darwin debian freebsd gen
 
 // guardedByCaller reports whether a class or a define may be used only under some condition.
 func (s *supplies) guardedByCaller(name string, seen map[string]bool) bool {
-	if slices.Contains(systems, name[strings.LastIndex(name, ":")+1:]) {
+	if slices.Contains(systems, bareName(name)) {
 		return true
 	}
 	u := s.callers()[name]
@@ -186,7 +202,8 @@ func crossesGuard(pass *analyzers.Pass, use flow.Use) bool {
 		return use.Origin.Owner != use.Owner && s.guardedByCaller(use.Owner, map[string]bool{})
 	}
 	return !slices.ContainsFunc(flows.Of(pass).renderings[use.Source.Path], func(call flow.Rendering) bool {
-		return !call.Conditional && (call.Owner == use.Origin.Owner || !s.guardedByCaller(call.Owner, map[string]bool{}))
+		isGuarded := call.Conditional && (use.Kind == flow.Unset || isTested(call.Source.Body, use.Name))
+		return !isGuarded && (call.Owner == use.Origin.Owner || !s.guardedByCaller(call.Owner, map[string]bool{}))
 	})
 }
 
@@ -235,10 +252,10 @@ func reportUndef(pass *analyzers.Pass, use flow.Use, finding analyzers.Finding) 
 	case len(files) > 0 && use.Always && (origin.Kind == flow.Lookup || origin.Owner == use.Owner):
 		reportOnNodes(pass, finding, func(node *analyzers.Node) bool { return missed(pass, node, key, files) })
 	case len(files) > 0 || origin.Required && len(s.data()[key]) == 0:
-	case !value.SecretName(key) || use.Kind == flow.Defaulted:
+	case use.Kind == flow.Defaulted || !value.SecretName(key) && !s.lacksHierarchy():
 		pass.Report(finding)
 	case !pass.Compiler.Data().MayHaveUnseen(key):
-		// Secrets are mostly kept in data that the repo lacks, so only real nodes show that there is none.
+		// Data that the repo lacks may set the key, as it mostly does for a secret. Only real nodes show that there is none.
 		pass.AfterNodes(func() {
 			if TopScope.Of(pass).nodes > 0 {
 				pass.Report(finding)

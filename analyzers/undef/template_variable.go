@@ -80,7 +80,7 @@ func isSlipFor(name, meant string) bool {
 
 // letters is equal for names that differ only in underscores, in the order of letters or in doubled ones.
 func letters(name string) string {
-	sorted := []byte(strings.ReplaceAll(name[strings.LastIndex(name, ":")+1:], "_", ""))
+	sorted := []byte(strings.ReplaceAll(bareName(name), "_", ""))
 	slices.Sort(sorted)
 	return string(slices.Compact(sorted))
 }

@@ -4,6 +4,7 @@ package undef
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
@@ -108,3 +109,6 @@ func consequence(pass *analyzers.Pass) string {
 	}
 	return "the compile fails"
 }
+
+// bareName returns the last segment of a qualified name.
+func bareName(name string) string { return name[strings.LastIndex(name, ":")+1:] }
