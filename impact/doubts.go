@@ -171,3 +171,17 @@ func rankDoubts(nodes []*outcome) (ranked []Doubt) {
 	})
 	return ranked
 }
+
+// typeDoubts covers the edited resource types that cannot be run here, as Puppet may not load them either.
+func (c *checker) typeDoubts(touches []touch) (doubts []doubt) {
+	for _, t := range touches {
+		_, file, isType := strings.Cut(t.edit.path, "/lib/puppet/type/")
+		if !isType || t.kind != trace.Ruby {
+			continue
+		}
+		if native := c.head.Compiler.NativeType(strings.TrimSuffix(file, ".rb")); native != nil && native.Open {
+			doubts = append(doubts, doubt{"type " + native.Name, "its edited file cannot be run to its end here", "load it with Puppet, or add --puppet-ruby"})
+		}
+	}
+	return doubts
+}

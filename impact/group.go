@@ -98,21 +98,22 @@ func group(nodes []*outcome) []Change {
 		}
 	}
 	type identity struct {
-		resource string
-		action   Action
-		destroys bool
-		cause    Cause
+		resource           string
+		action             Action
+		destroys, retitled bool
+		cause              Cause
 	}
 	var changes []Change
 	index := map[identity]int{}
 	suspects := newSuspects(nodes)
 	for _, d := range order {
 		cause, names := suspects.cause(d.clues, reached[d]), namesOf(reached[d])
-		id := identity{d.resource, d.action, d.effect == diff.Destroy, *cmp.Or(cause, &Cause{})}
+		retitled := d.effect == diff.NoEffect && (d.action == Added || d.action == Removed)
+		id := identity{d.resource, d.action, d.effect == diff.Destroy, retitled, *cmp.Or(cause, &Cause{})}
 		i, ok := index[id]
 		if !ok {
 			i, index[id] = len(changes), len(changes)
-			changes = append(changes, Change{Resource: d.resource, Action: d.action, Destroys: id.destroys, Cause: cause})
+			changes = append(changes, Change{Resource: d.resource, Action: d.action, Destroys: id.destroys, Retitled: retitled, Cause: cause})
 		}
 		changes[i].Nodes = append(changes[i].Nodes, names...)
 		changes[i].Variants = append(changes[i].Variants, Variant{Nodes: names, Parameters: d.parameters, Ordering: d.ordering})

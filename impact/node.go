@@ -114,6 +114,7 @@ func (c *checker) compare(o *outcome, before, after *build) {
 	}
 	c.noteBreakage(o, before, after)
 	if before.Catalog != nil && after.Catalog != nil && !o.failed() {
+		o.doubts = append(o.doubts, c.typeDoubts(o.touches)...)
 		c.noteDifferences(o, before, after)
 	}
 }

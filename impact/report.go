@@ -163,7 +163,10 @@ type Change struct {
 	Resource string `json:"resource"`
 	Action   Action `json:"action"`
 	// Destroys says that the agent will delete something, where Removed alone leaves it unmanaged.
-	Destroys bool     `json:"destroys,omitzero"`
+	Destroys bool `json:"destroys,omitzero"`
+	// Retitled says that the resource is added or removed only in name: the other side manages the same
+	// thing under another title.
+	Retitled bool     `json:"retitled,omitzero"`
 	Nodes    []string `json:"nodes"`
 	// Variants divide Nodes by the values that they get, the largest first. There is at least one.
 	Variants []Variant `json:"variants"`

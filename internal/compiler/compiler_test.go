@@ -330,3 +330,13 @@ end
 		}
 	}
 }
+
+func TestContentThatIsNotUTF8(t *testing.T) {
+	const latin1 = "\n-- modules/m/files/a --\ncaf\xe9\n-- modules/m/templates/a.erb --\ncaf\xe9\n"
+	for content, fails := range map[string]bool{"file('m/a')": true, "template('m/a.erb')": true, "binary_file('m/a')": false, "md5(file('m/a'))": false} {
+		result := open(t, "file { '/a': content => "+content+" }"+latin1, compiler.Options{}).Compile(t.Context(), node("n1"))
+		if (result.Err != nil) != fails {
+			t.Errorf("%s: %v", content, result.Err)
+		}
+	}
+}

@@ -3,9 +3,11 @@ package compiler
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/restype"
+	"puppet-impact/internal/trace"
 	"puppet-impact/internal/value"
 )
 
@@ -33,6 +35,7 @@ func (c *compilation) finish() *catalog.Catalog {
 			c.finishParams(r)
 		}
 		if !r.virtual {
+			c.checkEncoding(r)
 			result.Resources = append(result.Resources, &r.Resource)
 		} else if c.partial == nil && (!r.Exported || !slices.Contains(c.collects, r.Type)) {
 			result.Unrealized = append(result.Unrealized, &r.Resource)
@@ -176,6 +179,27 @@ func (c *compilation) nameByTitle(r *resource, native *restype.Type) {
 		text, isText := param.Value.(*value.String)
 		if r.Param(param.Name) == nil && param.Value.Kind() != value.KindUndef && (param.Name != namevar || !isText || text.Text != r.Title) {
 			r.Params = append(r.Params, param)
+		}
+	}
+}
+
+// checkEncoding fails on content that was read as text and is not UTF-8, since Puppet 8 has only JSON in
+// which to send it. Bytes that come from no such file may have been made as binary, which it can send.
+func (c *compilation) checkEncoding(r *resource) {
+	if c.lenient || r.Type != "File" && r.Type != catalog.ConcatFragment {
+		return
+	}
+	content, ok := catalog.Unwrap(r.Get("content")).(*value.String)
+	if !ok || content.IsBytes() || utf8.ValidString(content.Text) {
+		return
+	}
+	inputs := c.env.Tree.Inputs().Inputs()
+	for _, id := range c.reads.IDs() {
+		if input := inputs[id]; input.Kind == trace.Bytes || input.Kind == trace.ERB {
+			if blob, err := c.env.Tree.Read(nil, input.Kind, input.Path); err == nil && !utf8.ValidString(blob.Text) {
+				c.failf(r.Pos, Evaluation, "", "the content of %s is not valid UTF-8, so Puppet 8 cannot send the catalog: "+
+					"save %s as UTF-8, or use binary_file() or a source", r.ShownRef(), input.Path)
+			}
 		}
 	}
 }

@@ -130,6 +130,8 @@ func (t *customType) describe(vm *ruby.VM) {
 	t.Refreshes, t.SelfRefresh = defines(vm, t.class, "refresh"), ruby.Truthy(vm.Call(t.class, "self_refresh"))
 	if defines(vm, t.class.Meta(), "title_patterns") {
 		t.Patterns = t.parseTitle
+	} else if ruby.Truthy(vm.Call(t.class, "nameless?")) {
+		t.Patterns = func(*value.String) ([]catalog.Param, bool) { return nil, false }
 	}
 	for _, name := range t.order {
 		attribute, _ := vm.Call(t.class, "attrclass", ruby.Symbol(name)).(*ruby.Class)

@@ -62,6 +62,7 @@ func typeLoader() *plugins.Loader {
 		"modules/m/lib/puppet/type/widget.rb":          widgetType,
 		"modules/m/lib/puppet_x/m/common.rb":           commonLibrary,
 		"modules/m/lib/puppet/provider/widget/tool.rb": "",
+		"modules/m/lib/puppet/type/nameless.rb":        "Puppet::Type.newtype(:nameless) { newparam(:a) }",
 		"modules/m/lib/puppet/type/opaque.rb":          "Puppet::Type.newtype(:opaque) { newparam(:a); `ls`.split.each { |name| newparam(name) } }",
 	}, files.Access{}), plugins.Options{PuppetVersion: "8.10.0"})
 }
@@ -102,6 +103,9 @@ func TestTypeDeclarations(t *testing.T) {
 	}
 	if _, matched := got.ParseTitle(value.Str("a")); matched {
 		t.Error("a title without @ matches")
+	}
+	if _, matched := loader.Type(nil, "nameless").ParseTitle(value.Str("a")); matched {
+		t.Error("a title matches a type without a namevar")
 	}
 	if opaque := loader.Type(nil, "opaque"); !opaque.Open || !opaque.Accepts("anything") {
 		t.Errorf("a type that cannot be run is %+v", opaque)

@@ -111,8 +111,11 @@ var actionVerbs = map[impact.Action]string{
 }
 
 func verbOf(change impact.Change) string {
-	if change.Destroys {
+	switch {
+	case change.Destroys:
 		return "Destroy"
+	case change.Retitled:
+		return "Retitle"
 	}
 	return actionVerbs[change.Action]
 }

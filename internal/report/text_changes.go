@@ -64,11 +64,13 @@ func (t *terminal) change(change impact.Change) {
 	switch {
 	case change.Destroys:
 		mark, fate = marker{"!", color.FgRed}, "destroyed "
+	case change.Retitled:
+		fate = "retitled "
 	case change.Action == impact.Removed:
 		fate = "no longer managed "
 	}
 	t.line("  %s  %s", t.paint(mark.sign+" "+change.Resource, mark.color), t.paint(fate+"on "+t.who(change.Nodes), color.Faint))
-	if change.Action == impact.Removed && !t.Full {
+	if (change.Action == impact.Removed || change.Retitled) && !t.Full {
 		return
 	}
 	each(t, change.Variants, maxVariants, "    ", "variant", func(variant impact.Variant) {

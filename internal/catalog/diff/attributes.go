@@ -65,13 +65,13 @@ func sameValue(a, b value.Value) bool {
 // attributes returns the differences that the agent would act on. old may be nil.
 func (c *comparison) attributes(old, current *managed) []Attribute {
 	old = cmp.Or(old, nothing)
-	attributes, sourceSettled := c.servedAttributes(old, current)
+	attributes, sourceSettled, contentSettled := c.servedAttributes(old, current)
 	attributes = append(attributes, c.linkedAttributes(old, current)...)
 	for _, name := range differingParams(old.Resource, current.Resource) {
 		if graphShows(name, old, current) || name == "source" && sourceSettled || name == "alias" && sameAliases(old, current) {
 			continue
 		}
-		if name == "content" && slices.ContainsFunc(attributes, func(a Attribute) bool { return a.Name == name && a.Path == "" }) {
+		if name == "content" && contentSettled {
 			continue
 		}
 		attribute := c.show(name, old.guarded(name), current.guarded(name), old.HidesContent() || current.HidesContent())

@@ -14,17 +14,20 @@ import (
 // A recursive source can be a whole application. Past this many files, the rest are only counted.
 const mostFilesShown = 50
 
-// servedAttributes compares what the sources of a resource yield. settled says that this covers the
-// source parameter: it is no change when another URL gives the same bytes.
-func (c *comparison) servedAttributes(old, current *managed) (attributes []Attribute, settled bool) {
+// servedAttributes compares what the sources of a resource yield, and says which parameters that covers. It
+// is no change when another URL gives the same bytes.
+func (c *comparison) servedAttributes(old, current *managed) (attributes []Attribute, sourceSettled, contentSettled bool) {
 	if old.Get("source") == nil && current.Get("source") == nil {
-		return nil, false
+		return nil, false, false
 	}
 	was := c.before.Files.Fetch(nil, c.before.Catalog.Node, old.Resource)
 	is := c.after.Files.Fetch(nil, c.after.Catalog.Node, current.Resource)
 	var rest []string
 	for from, to := range pairFiles(was.Files, is.Files) {
 		if c.sameFile(from, to) {
+			continue
+		}
+		if contentSettled = contentSettled || cmp.Or(to, from).Name == ""; c.onlyMoves(old, current, from, to) {
 			continue
 		}
 		if len(attributes) == mostFilesShown {
@@ -40,7 +43,7 @@ func (c *comparison) servedAttributes(old, current *managed) (attributes []Attri
 	if was.Found != is.Found && sameSource {
 		attributes = append(attributes, availability(old, current, was, is))
 	}
-	return attributes, attributes == nil && was.Found && is.Found && slices.EqualFunc(was.Foreign, is.Foreign, value.Eql)
+	return attributes, attributes == nil && was.Found && is.Found && slices.EqualFunc(was.Foreign, is.Foreign, value.Eql), contentSettled
 }
 
 func fetchesFiles(r *catalog.Resource) bool {
@@ -101,6 +104,17 @@ func (c *comparison) sameFile(old, current *served.File) bool {
 	was, errBefore := c.before.Files.Read(*old)
 	is, errAfter := c.after.Files.Read(*current)
 	return errBefore == nil && errAfter == nil && was == is
+}
+
+// onlyMoves reports whether the same text goes from a served file into the content parameter, or back.
+func (c *comparison) onlyMoves(old, current *managed, from, to *served.File) bool {
+	switch {
+	case from == nil && to.Name == "" && old.Get("content") != nil:
+		return sameValue(old.Get("content"), read(c.after, *to))
+	case to == nil && from.Name == "" && current.Get("content") != nil:
+		return sameValue(current.Get("content"), read(c.before, *from))
+	}
+	return false
 }
 
 func (c *comparison) servedAttribute(old, current *managed, from, to *served.File) Attribute {

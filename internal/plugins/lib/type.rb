@@ -168,6 +168,7 @@ module Puppet
       def automatic = @automatic ||= []
       def isomorphic? = @isomorphic != false
       def key_attributes = @key_attributes ||= attributes.select { |name, kind| !(kind <= Property) && (kind.isnamevar? || name == :name) }.keys
+      def nameless? = !@partial && !simple && key_attributes.empty?
       def validproperties = attributes.select { |_, kind| kind <= Property }.keys
       def parameters = attributes.keys - validproperties
       def allattrs = key_attributes | validproperties | parameters
@@ -204,6 +205,7 @@ module Puppet
         # A body that cannot be run still declares the attribute, of which nothing more is known.
         return kind if body.nil? || Puppet::Sandbox.attempt { kind.class_eval(&body) }
 
+        @partial = true
         kind.defaultto { Puppet::Sandbox.give_up }
         kind.validate { |_| Puppet::Sandbox.give_up }
         kind
