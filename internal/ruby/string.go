@@ -82,7 +82,7 @@ func (s *String) appendText(text string) {
 	}
 	if s.grow == nil {
 		s.grow = &strings.Builder{}
-		s.grow.Grow(2 * (len(s.text) + len(text)))
+		s.grow.Grow(max(64, 2*(len(s.text)+len(text))))
 		s.grow.WriteString(s.text)
 	}
 	s.grow.WriteString(text)

@@ -166,8 +166,9 @@ func (p *planner) withRole(known variables, name string) variables {
 		roles = append(roles, role)
 	}
 	best := roleIn(known)
+	isKnown := best != ""
 	for _, role := range roles {
-		if name == "" && best == "" || roleIn(known) == "" && len(role) > len(best) && strings.HasPrefix(name, role) {
+		if name == "" && best == "" || !isKnown && len(role) > len(best) && strings.HasPrefix(name, role) {
 			best = role
 		}
 	}

@@ -113,6 +113,9 @@ func (r *Regexp) String() string {
 
 // Group is Ruby's to_s, which shows the flags: (?i-mx:source).
 func (r *Regexp) Group() string {
+	if r.Flags == 0 {
+		return "(?-mix:" + r.escaped() + ")"
+	}
 	var on, off string
 	for i, flag := range []regex.Flags{regex.Multiline, regex.IgnoreCase, regex.Extended} {
 		if r.Flags&flag != 0 {
@@ -125,6 +128,9 @@ func (r *Regexp) Group() string {
 }
 
 func (r *Regexp) escaped() string {
+	if !strings.Contains(r.Source, "/") {
+		return r.Source
+	}
 	var out strings.Builder
 	escaped := false
 	for _, c := range []byte(r.Source) {
