@@ -42,7 +42,7 @@ type Options struct {
 	EyamlKey *EyamlKey
 	// Stubs give the values of top-level keys, and win over all data.
 	Stubs map[string]value.Value
-	// Unread says that the repo has data that only a hiera.yaml of the server leads to.
+	// Unread says that the site has data that only a hiera.yaml of the server leads to.
 	Unread bool
 }
 

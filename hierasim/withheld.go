@@ -25,7 +25,7 @@ func (s *Session) Required(key *Key) value.Value {
 
 func (s *Session) withheldSource() *absence {
 	if s.data.options.Unread {
-		return &absence{what: "the repo's data", why: "no hiera.yaml here reads that", remedy: "name the server's with --global-hiera, or "}
+		return &absence{what: "the site's data", why: "no hiera.yaml here reads that", remedy: "name the server's with --global-hiera, or "}
 	}
 	for _, o := range []*owner{s.data.global, s.data.environment} {
 		if view := s.state(o).view; view != nil {

@@ -41,7 +41,12 @@ func (w *Workspace) findLayout(side *Side) error {
 		}
 	}
 	w.findHiera(side)
-	if len(w.options.Targets) > 0 || w.isModuleRepo(side) {
+	switch {
+	case len(w.options.Targets) > 0:
+		w.placeTargets(side)
+	case w.isModuleRepo(side):
+		// Its site keeps the data in a control repo.
+		side.unreadData = side.config.GlobalHiera == ""
 		w.placeTargets(side)
 	}
 	return nil
