@@ -93,8 +93,8 @@ func (e *idleExecs) report(pass *analyzers.Pass) {
 		if exec.refreshed {
 			continue
 		}
-		names := append(exec.names, mentions().computed[catalog.Pos{File: pos.File, Line: pos.Line}])
-		if slices.ContainsFunc(names, func(name string) bool { return mentions().mayNotify(name, pos.File) }) {
+		exec.names = append(exec.names, mentions().computed[catalog.Pos{File: pos.File, Line: pos.Line}])
+		if slices.ContainsFunc(exec.names, func(name string) bool { return mentions().mayNotify(name, pos.File) }) {
 			continue
 		}
 		pass.Report(analyzers.Finding{
