@@ -18,7 +18,14 @@ func (w *Workspace) Setup(side *Side) (text string, localFiles []string) {
 	if w.options.EyamlKey != "" {
 		localFiles = append(localFiles, w.Local(w.options.EyamlKey))
 	}
-	return fmt.Sprintf("%q %#v %#v %q %t", w.Dir, side.config, side.access, settings, w.dataIsUnread()), localFiles
+	// A module is read where it lies unless its pin changes, and a trace holds the paths that were read.
+	var inPlace []string
+	for _, module := range side.Modules {
+		if module.Copy.inPlace {
+			inPlace = append(inPlace, module.Name)
+		}
+	}
+	return fmt.Sprintf("%q %#v %#v %q %t %q", w.Dir, side.config, side.access, settings, w.dataIsUnread(), inPlace), localFiles
 }
 
 // LocalPath returns the path on disk from which the side reads a file or folder, or "" if git supplies it.
