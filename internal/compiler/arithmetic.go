@@ -103,9 +103,24 @@ func setOf(items []value.Value, loose bool) *value.Hash {
 	return b.Hash()
 }
 
+// wholeNumber turns 1.0 into 1 at any depth, but for the keys of a hash.
 func wholeNumber(v value.Value) value.Value {
 	if f, ok := v.(value.Float); ok && value.Float(value.Int(f)) == f {
 		return value.Int(f)
+	}
+	switch v := v.(type) {
+	case *value.Array:
+		items := make([]value.Value, len(v.Items))
+		for i, item := range v.Items {
+			items[i] = wholeNumber(item)
+		}
+		return value.NewArray(items...)
+	case *value.Hash:
+		entries := slices.Clone(v.Entries)
+		for i := range entries {
+			entries[i].Value = wholeNumber(entries[i].Value)
+		}
+		return value.NewHash(entries...)
 	}
 	return v
 }

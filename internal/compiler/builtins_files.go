@@ -157,12 +157,14 @@ func (k call) renderOneERB(arg value.Value) value.Value {
 			return value.Empty
 		}
 		return k.inRuby(func(session *plugins.Session, at plugins.Scope) (value.Value, error) {
-			return session.RenderInline(at, k.text(types.Legacy(arg)))
+			return session.RenderInline(k.f.forTemplate(at), k.text(types.Legacy(arg)))
 		})
 	}
 	blob, unknown := k.read(k.f.c.env.FindTemplate, trace.ERB, arg)
 	if unknown != nil {
 		return asText(unknown)
 	}
-	return k.inRuby(func(session *plugins.Session, at plugins.Scope) (value.Value, error) { return session.Render(at, blob) })
+	return k.inRuby(func(session *plugins.Session, at plugins.Scope) (value.Value, error) {
+		return session.Render(k.f.forTemplate(at), blob)
+	})
 }

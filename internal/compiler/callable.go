@@ -173,7 +173,7 @@ func (p *parameter) bindRest(f *frame, pos *catalog.Pos, callee string, args []v
 	if p.typ == nil {
 		return
 	}
-	if t, ok := p.typ(f).(value.Type); ok && !types.Assignable(arrayType, t) {
+	if t, ok := p.typ(f).(value.Type); ok && !types.IsArray(t) {
 		checked = checked[0].(*value.Array).Items
 	}
 	for _, v := range checked {

@@ -13,8 +13,8 @@ import (
 func (c *compilation) class(pos *catalog.Pos, named *lazy[found[*definition]], name string) *definition {
 	class := named.get(c)
 	if c.check(pos, class.err); class.it == nil {
-		if normalName(name) == settingsClass.name {
-			return settingsClass
+		if known := c.loadedClass(normalName(name)); known != nil {
+			return known
 		}
 		c.failf(pos, UnknownClass, normalName(name), "there is no class %s", normalName(name))
 	}
@@ -22,6 +22,24 @@ func (c *compilation) class(pos *catalog.Pos, named *lazy[found[*definition]], n
 		c.lack(pos, "class", class.it.name)
 	}
 	return class.it
+}
+
+// loadedClass finds a class that is not where its name says, but that Puppet has met in the file of another.
+func (c *compilation) loadedClass(name string) *definition {
+	if name == settingsClass.name {
+		return settingsClass
+	}
+	for _, r := range c.resources {
+		if r.definition == nil {
+			continue
+		}
+		for _, d := range r.definition.neighbours {
+			if d.name == name && d.kind == catalog.Class {
+				return d
+			}
+		}
+	}
+	return nil
 }
 
 func (c *compilation) recordClass(name string, tags *catalog.Tags) {
@@ -121,7 +139,9 @@ func (c *compilation) evaluateIn(r *resource, s *scope) {
 		c.classScopes[d.name] = s
 	}
 	f.vars[titleSlot], f.vars[nameSlot] = r.titleAndName()
+	s.defaulting = true
 	fault, problemCode, problem := code.completeByName(f, func(p *parameter, v value.Value) { r.record(p, v) })
+	s.defaulting = false
 	if fault != nil {
 		panic(r.parameterFault(fault, problemCode, problem))
 	}

@@ -92,7 +92,7 @@ func (t *translator) query(e syntax.Expr) func(*frame) (query, term) {
 		}
 	}
 	switch test.Right.(type) {
-	case *syntax.Array, *syntax.Hash, *syntax.Call, *syntax.Regex, *syntax.TypeName, *syntax.Binary:
+	case *syntax.Array, *syntax.Hash, *syntax.Call, *syntax.Regex, *syntax.TypeName, *syntax.Binary, *syntax.Unary, *syntax.Default:
 		return func(f *frame) (query, term) {
 			panic(f.c.errorf(pos, Evaluation, "", "a search can compare only with a plain value or a variable: put this one in a variable"))
 		}
@@ -108,12 +108,16 @@ func (f *frame) comparison(pos *catalog.Pos, op syntax.Op, attribute string, wan
 	if attribute == "tag" && op == syntax.OpEqual {
 		return f.c.tagQuery(pos, wanted)
 	}
+	_, _, isReference := referent(wanted)
 	return func(r *resource) value.Value {
 		actual := orUndef(r.Get(attribute))
 		if attribute == "title" {
 			actual = r.TitleValue()
 		}
-		if op == syntax.OpEqual && actual.Kind() == value.KindArray {
+		if array, ok := actual.(*value.Array); ok && op == syntax.OpEqual {
+			if isReference {
+				return some(len(array.Items), func(i int) value.Value { return equal(array.Items[i], wanted) })
+			}
 			return f.in(pos, wanted, actual)
 		}
 		return boolean(equal(actual, wanted), op != syntax.OpEqual)

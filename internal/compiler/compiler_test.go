@@ -94,6 +94,13 @@ define role::thing {
 	}
 }
 
+func TestTemplateCannotChangeAFact(t *testing.T) {
+	result := compile(t, `notice(inline_template('<% @clientcert.upcase! %>'))`)
+	if result.Err == nil || !strings.Contains(result.Err.Error(), "frozen") {
+		t.Errorf("got %v", result.Err)
+	}
+}
+
 func TestSecretsAreMaskedBySpan(t *testing.T) {
 	for source, want := range map[string]string{
 		`$db_password = 'hunter2' notify { n: message => "pw=${db_password};" }`:                               "pw=(sensitive);",

@@ -186,3 +186,23 @@ func (r *resource) forRuby() *plugins.Resource {
 		Virtual: r.virtual, Exported: r.Exported,
 	}
 }
+
+// forTemplate returns the frame as an ERB template sees it.
+func (f *frame) forTemplate(at plugins.Scope) plugins.Scope {
+	if s := f.scope; s.defaulting && len(s.vars) > len(containerVariables) {
+		return defaultingHost{(*host)(f)}
+	}
+	return at
+}
+
+// defaultingHost serves a template in the default of a parameter. The other parameters are not yet its @variables,
+// though it can look them up.
+type defaultingHost struct{ *host }
+
+func (h defaultingHost) Var(name string) value.Value {
+	s := h.scope
+	if _, isParameter := s.source().body().positions[name]; isParameter && !slices.Contains(containerVariables, name) {
+		return s.outer.search(s.outer.block, name)
+	}
+	return h.host.Var(name)
+}

@@ -35,6 +35,8 @@ type definition struct {
 	body func() *body
 	// keys holds the Hiera key of each parameter of a class.
 	keys func() []*hierasim.Key
+	// neighbours are the definitions in the same file of a module.
+	neighbours []*definition
 	// evaluated is the trace input that says that this class was evaluated.
 	evaluated trace.ID
 }
@@ -162,6 +164,9 @@ func (r *revision) loadManifest(reads *trace.Set, at moduleFile, within string) 
 			}
 			result.it = append(result.it, d)
 		}
+		for _, d := range result.it {
+			d.neighbours = result.it
+		}
 		return result
 	})
 }
@@ -200,7 +205,7 @@ func (r *revision) loadSingle(reads *trace.Set, folder, name string) (*translato
 	switch {
 	case !syntax.IsClassName(name):
 		return nil, none
-	case qualified && owner == "environment":
+	case qualified && owner == "environment" && folder == "functions":
 		at.path = r.env.Path(within)
 	case qualified:
 		module := r.env.Module(reads, owner)

@@ -201,7 +201,7 @@ func (c *compilation) claim(r *resource, name string) {
 }
 
 func (c *compilation) addAliases(r *resource) {
-	if aliases := r.Get("alias"); aliases != nil {
+	if aliases := r.Get("alias"); aliases != nil && r.Kind != catalog.Class {
 		for _, alias := range value.Flatten(nil, aliases) {
 			if name, ok := alias.(*value.String); ok {
 				c.claim(r, name.Text)

@@ -53,7 +53,9 @@ type scope struct {
 	// outer is where variables come from: the inherited class, or else the node block or the top scope.
 	outer    *scope
 	inherits bool
-	defaults []typeDefaults
+	// defaulting is set while the defaults of the parameters are evaluated.
+	defaulting bool
+	defaults   []typeDefaults
 }
 
 // captures are the groups of the last regular expression that matched.
@@ -175,6 +177,9 @@ func (f *frame) capture(n int) value.Value {
 				return value.Undef
 			}
 			return m.text.Slice(m.offsets[2*n], m.offsets[2*n+1])
+		}
+		if at.caller == nil && at != &at.scope.frame {
+			break // a function or a template file does not see the matches of its scope
 		}
 	}
 	return nil

@@ -20,6 +20,11 @@ func entry(key string, v value.Value) value.Entry { return value.Entry{Key: valu
 // openTopScope adds what every catalog starts with, and the variables that Puppet sets.
 func (c *compilation) openTopScope(main *definition) {
 	c.facts = c.agentFacts()
+	for _, name := range []string{"title", "name", "module_name"} {
+		if c.facts.Field(name) != nil {
+			c.refuse(nil, "a fact cannot be called %s, since Puppet sets that variable itself; rename the fact", name)
+		}
+	}
 	version, name := value.Str(c.version), value.Str(c.env.Name)
 	server := []value.Entry{
 		entry("serverversion", version), entry("servername", serverName), entry("serverip", serverIP), entry("environment", name),

@@ -175,6 +175,9 @@ func (r *revision) findSetMember(reads *trace.Set, name string) (_ *translator, 
 		return nil, nil, nil
 	}
 	t, loaded := r.findSingle(reads, "types", name[:cut])
+	if loaded.it == nil && !strings.Contains(name[:cut], "::") {
+		t, loaded.it = r.setOfModule(reads, name[:cut])
+	}
 	if loaded.it == nil {
 		return nil, nil, nil
 	}
@@ -185,6 +188,18 @@ func (r *revision) findSetMember(reads *trace.Set, name string) (_ *translator, 
 	}
 	own.Name = set.Name + "::" + own.Name
 	return t, set, &own
+}
+
+// setOfModule returns the TypeSet that is named after a module, or nil.
+func (r *revision) setOfModule(reads *trace.Set, name string) (*translator, syntax.Definition) {
+	if module := r.env.Module(reads, name); module != nil {
+		// With a fault in the file, its types are reported as missing.
+		file, _ := r.parseManifest(reads, module.File("types/init_typeset.pp"))
+		if file != nil && len(file.Definitions) == 1 && singleName(file.Definitions[0], "types") == name {
+			return r.translator(file, module.Name), file.Definitions[0]
+		}
+	}
+	return nil, nil
 }
 
 // resolvePart resolves a name within an alias. Puppet lets an unknown one stand, and nothing matches it.

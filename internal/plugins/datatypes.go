@@ -270,6 +270,17 @@ func defineTypeTools(namespace *ruby.Class) {
 		}
 		return ruby.NewString(c.Text(0) + " " + types.Mismatch(typeOf(c, c.Args[1]), c.ToValue(actual)))
 	})
+	native.Static(tool("TypeAsserter"), "assert_instance_of", 3, 3, func(c native.Call) ruby.Value {
+		if t, v := typeOf(c, c.Args[1]), c.ToValue(c.Args[2]); !t.Accepts(v) {
+			c.Raise(puppetError, "%s has wrong type, %s", c.ToS(c.Args[0]).Text(), types.Mismatch(t, v))
+		}
+		return c.Args[2]
+	})
+	native.Static(tool("StringConverter"), "convert", 1, 2, func(c native.Call) ruby.Value {
+		s := sessionOf(c.VM)
+		text, _ := types.Named("String")
+		return s.result(types.New(text, s.toValues(c.Args)))
+	})
 	native.Static(tool("TypeParser"), "parse", 1, 2, func(c native.Call) ruby.Value {
 		s := sessionOf(c.VM)
 		return c.FromValue(s.parseType(c.Text(0)+" ", s.resolver(nil)))

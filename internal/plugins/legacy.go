@@ -48,6 +48,8 @@ func defineLegacyAPI(namespace *ruby.Class) {
 		}
 		return sessionOf(c.VM).callAsLegacy(scopeOf(c), name, c.Arg(1))
 	}).Transparent()
+	// A legacy function runs in a subclass here, which Puppet does not have.
+	native.Method(scopeClass, "class", 0, 0, native.Returns(scopeClass))
 	native.Method(scopeClass, "respond_to?", 1, 2, func(c native.Call) ruby.Value {
 		if name, ok := strings.CutPrefix(c.AsName(c.Args[0]), "function_"); ok {
 			return ruby.Bool(sessionOf(c.VM).isLegacy(name))

@@ -1,8 +1,10 @@
 package plugins
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
+	"strings"
 
 	"puppet-impact/internal/environment"
 	"puppet-impact/internal/ruby"
@@ -43,6 +45,18 @@ func defineEnvironment(puppet, parser *ruby.Class) {
 	native.Method(class, "path", 0, 0, func(c native.Call) ruby.Value {
 		return ruby.NewString(sessionOf(c.VM).loader.env.ServerPath(module(c).Path))
 	})
+
+	metadata := func(c native.Call) environment.Metadata {
+		s := sessionOf(c.VM)
+		found, err := s.loader.env.Metadata(s.reads, module(c))
+		if err != nil {
+			c.CannotRun("the module's metadata.json does not load")
+		}
+		return *cmp.Or(found, &environment.Metadata{})
+	}
+	native.Method(class, "version", 0, 0, func(c native.Call) ruby.Value { return textOrNil(metadata(c).Version) })
+	native.Method(class, "has_metadata?", 0, 0, func(c native.Call) ruby.Value { return ruby.Bool(metadata(c).Name != "") })
+	native.Method(class, "forge_name", 0, 0, func(c native.Call) ruby.Value { return textOrNil(strings.ReplaceAll(metadata(c).Name, "-", "/")) })
 
 	finder := native.Module(parser, "Files")
 	native.Static(finder, "find_file", 2, 2, findWith((*environment.Environment).FindFile))

@@ -173,9 +173,13 @@ func defineUtil(util *ruby.Class) {
 	})
 	json := native.Module(util, "Json")
 	json.LazyConst("ParseError", func(vm *ruby.VM) ruby.Value { return vm.Const("JSON::ParserError") })
-	for name, method := range map[string]string{"load": "parse", "dump": "generate"} {
-		native.Static(json, name, 1, 1, func(c native.Call) ruby.Value { return c.Call(c.Const("JSON"), method, c.Args...) }).Transparent()
-	}
+	native.Static(json, "load", 1, 1, func(c native.Call) ruby.Value { return c.Call(c.Const("JSON"), "parse", c.Args...) }).Transparent()
+	native.Static(json, "dump", 1, 2, func(c native.Call) ruby.Value {
+		if c.OnlyOptions(1, "pretty"); len(c.Args) == 2 && c.Flag("pretty", false) {
+			return c.Call(c.Const("JSON"), "pretty_generate", c.Args[0])
+		}
+		return c.Call(c.Const("JSON"), "generate", c.Args[0])
+	}).Transparent()
 	native.Static(native.Module(util, "Yaml"), "safe_load", 1, 3, func(c native.Call) ruby.Value {
 		options := ruby.NewHash()
 		options.Set(c.VM, ruby.Symbol("aliases"), ruby.True)

@@ -95,7 +95,7 @@ func (f *reachFinder) file(sources *files.Parser[*source], blob *files.Blob) {
 		case n.Kind == parser.Unsupported:
 			f.allVariables = true // its text was not parsed
 		case n.Kind == parser.Const:
-			f.open = f.open || n.Text == "Hiera" || n.Text == "Lookup"
+			f.open = f.open || n.Text == "Hiera" || n.Text == "Lookup" || n.Text == "TemplateWrapper"
 		case n.Kind == parser.Call && n.Text == "environment":
 			return false // compiler.environment is only a name
 		case n.Kind == parser.FileName:

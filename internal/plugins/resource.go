@@ -47,6 +47,12 @@ func defineResource(puppet, evaluator *ruby.Class) {
 	}
 	define("type", 0, func(_ native.Call, r *Resource) ruby.Value { return ruby.NewString(r.Type) })
 	define("title", 0, func(_ native.Call, r *Resource) ruby.Value { return ruby.NewString(r.Title) })
+	define("name", 0, func(c native.Call, r *Resource) ruby.Value {
+		if name := r.Params.Field("name"); name != nil && name != value.Undef {
+			return parameterValue(c.VM, name)
+		}
+		return ruby.NewString(r.Title)
+	})
 	define("ref to_s", 0, func(_ native.Call, r *Resource) ruby.Value { return ruby.NewString(r.ref()) })
 	define("inspect", 0, func(c native.Call, r *Resource) ruby.Value {
 		text := ruby.NewString(r.ref())

@@ -21,6 +21,12 @@ func defineRichValues() {
 		native.Method(richClasses[name], "to_i", 0, 0, convertedTo("Integer"))
 		native.Method(richClasses[name], "to_f", 0, 0, convertedTo("Float"))
 	}
+	native.Static(richClasses["Timestamp"], "parse", 1, 1, func(c native.Call) ruby.Value {
+		return construct(c, "Timestamp", c.Args[0], ruby.ArgumentError)
+	})
+	native.Method(richClasses["Timestamp"], "to_time", 0, 0, func(c native.Call) ruby.Value {
+		return c.Call(c.Const("Time"), "parse", c.ToS(c.Self))
+	})
 	native.Method(richClasses["Timespan"], "total_seconds", 0, 0, convertedTo("Integer"))
 	for name := range strings.FieldsSeq("scheme userinfo host port path query fragment") {
 		native.Method(richClasses["URI"], name, 0, 0, func(c native.Call) ruby.Value {

@@ -41,6 +41,7 @@ func defineTemplate(parser *ruby.Class) {
 	defineLogging(templateClass)
 	self := func(c native.Call) template { return native.Data[template](c.VM, c.Self) }
 	native.Method(templateClass, "scope", 0, 0, func(c native.Call) ruby.Value { return newScope(self(c).scope) }).Transparent()
+	defineTemplateMaker()
 	native.Method(templateClass, "file", 0, 0, func(c native.Call) ruby.Value { return textOrNil(self(c).file) })
 	native.Method(templateClass, "has_variable?", 1, 1, func(c native.Call) ruby.Value {
 		return hasValue(c, self(c).scope, c.AsName(c.Args[0]))
@@ -57,6 +58,25 @@ func defineTemplate(parser *ruby.Class) {
 		c.Raise(ruby.NotImplementedError, "a template has all_tags, not tags")
 		return nil
 	})
+}
+
+// defineTemplateMaker lets a function render a template by the class that template() itself uses.
+func defineTemplateMaker() {
+	maker := ruby.NewClass(templateClass.Name(), ruby.ObjectClass)
+	native.Static(templateClass, "new", 1, 1, func(c native.Call) ruby.Value {
+		return ruby.NewObject(maker, native.Data[scopeData](c.VM, c.Args[0]))
+	}).Transparent()
+	native.Method(maker, "file=", 1, 1, func(c native.Call) ruby.Value {
+		c.SetIVar(c.Self, "@file", c.Args[0])
+		return c.Args[0]
+	}).Transparent()
+	native.Method(maker, "result", 0, 1, func(c native.Call) ruby.Value {
+		function, source := "inline_template", c.Arg(0)
+		if file := c.IVar(c.Self, "@file"); source == ruby.Nil && file != nil {
+			function, source = "template", file
+		}
+		return sessionOf(c.VM).callFunction(scopeOf(c), ruby.Symbol(function), []ruby.Value{source}, nil)
+	}).Transparent()
 }
 
 func textOrNil(text string) ruby.Value {

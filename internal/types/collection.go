@@ -27,6 +27,9 @@ type arrayType struct {
 	size    *bounds
 }
 
+// IsArray reports whether t is written as an Array type, and not as a Tuple or an alias.
+func IsArray(t value.Type) bool { return is[*arrayType](t) }
+
 func newArray(element value.Type, size *bounds) *arrayType {
 	if size.or(anySize).max == 0 {
 		element = unitType

@@ -100,6 +100,9 @@ func (t *Resource) with(args []value.Value) (value.Value, error) {
 	if name == "" {
 		switch first := args[0].(type) {
 		case *Resource:
+			if len(args) == 1 {
+				return first, nil
+			}
 			name = first.TypeName
 		case *value.String:
 			name = first.Text
