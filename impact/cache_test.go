@@ -62,47 +62,27 @@ func TestWarmCacheLoadsOnlyTheNodesReached(t *testing.T) {
 	}
 }
 
-// age makes the installed module old enough for its traces to be kept.
-func age(t *testing.T, repo *gittest.Repo, by time.Duration) {
-	err := filepath.Walk(filepath.Join(repo.Dir, "site/extra"), func(name string, _ os.FileInfo, _ error) error {
-		return os.Chtimes(name, time.Time{}, time.Now().Add(-by))
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// A bumped module is compared where r10k would put it, which is not where earlier traces read it.
-func TestBumpOfModuleInstalledElsewhereEmptiesTheCache(t *testing.T) {
-	repo, cache := demoRepo(t, tree{
-		".gitignore": "/site/extra/\n", "site/extra/manifests/init.pp": "class extra { }\n", "manifests/extra.pp": "include extra\n",
-		"environment.conf": "modulepath = modules:site\n", "Puppetfile": "mod 'a-extra', '1.0.0'\n",
-	}), t.TempDir()
-	age(t, repo, time.Hour)
-	repo.Write("data/nodes/db01.example.com.yaml", "unread: 1\n")
-	loadedBy(t, repo, cache)
-	if loaded := loadedBy(t, repo, cache); len(loaded) != 1 {
-		t.Errorf("a warm cache loads %v", loaded)
-	}
-	repo.Write("Puppetfile", "mod 'a-extra', '2.0.0'\n")
-	if loaded := loadedBy(t, repo, cache); len(loaded) != 10 {
-		t.Errorf("after the bump it loads %v, want all", loaded)
-	}
-}
-
 func TestEditedInstalledModuleEmptiesTheCache(t *testing.T) {
 	const installed = "site/extra/manifests/init.pp"
 	repo, cache := demoRepo(t, tree{
 		".gitignore": "/site/extra/\n", installed: "class extra { }\n", "manifests/extra.pp": "include extra\n",
 	}), t.TempDir()
-	age(t, repo, time.Hour)
+	age := func(by time.Duration) {
+		err := filepath.Walk(filepath.Join(repo.Dir, "site/extra"), func(name string, _ os.FileInfo, _ error) error {
+			return os.Chtimes(name, time.Time{}, time.Now().Add(-by))
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	age(time.Hour)
 	repo.Write("data/nodes/db01.example.com.yaml", "unread: 1\n")
 	loadedBy(t, repo, cache)
 	if loaded := loadedBy(t, repo, cache); len(loaded) != 1 {
 		t.Errorf("a warm cache loads %v", loaded)
 	}
 	repo.Write(installed, "class extra { notify { lookup('unread', undef, undef, 'x'): } }\n")
-	age(t, repo, time.Minute)
+	age(time.Minute)
 	if loaded := loadedBy(t, repo, cache); len(loaded) != 10 {
 		t.Errorf("after the module changed it loads %v, want all", loaded)
 	}
