@@ -16,7 +16,8 @@ module Shellwords
       line.scan(PIECE).each do |piece|
         raise ArgumentError, "Unmatched quote: #{line.inspect}" if ["'", '"'].include?(piece)
 
-        piece.match?(/\A\s/) ? words << nil : words[-1] = "#{words[-1]}#{unquote(piece)}"
+        # A word starts out as bytes, which shows in a catalog.
+        piece.match?(/\A\s/) ? words << nil : (words[-1] ||= String.new) << unquote(piece)
       end
       words.compact
     end
