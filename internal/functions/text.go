@@ -69,6 +69,9 @@ func rewriting(name string, signatures types.Overloads, change func(*value.Strin
 		if c.form == 0 {
 			return rewrite(c.args[0])
 		}
+		if is[value.Type](c.args[0]) {
+			return nil, fmt.Errorf("'%s' cannot go through the values of a type", name)
+		}
 		items, err := types.Items(c.args[0])
 		if err != nil {
 			return nil, err

@@ -93,13 +93,25 @@ func (s spec) float(f float64, verb byte) string {
 	default:
 		digits, exponent = splitExponent(rounded(size, verb, precision))
 	}
-	if s.alt && !strings.Contains(digits, ".") {
+	if whole, ok := s.exactInteger(size, verb); ok {
+		digits = strings.TrimSuffix(whole+"."+strings.Repeat("0", precision), ".")
+	} else if s.alt && !strings.Contains(digits, ".") {
 		digits += "."
 	}
 	if digits += exponent; s.zero && !s.left {
 		head += strings.Repeat("0", max(0, s.width-len(head)-len(digits)))
 	}
 	return head + digits
+}
+
+// exactInteger returns the digits of an Integer under %f, where they would read otherwise as a Float.
+func (s spec) exactInteger(size float64, verb byte) (digits string, ok bool) {
+	if verb != 'f' || size < 1<<53 && !s.alt {
+		return "", false
+	}
+	text, err := s.arg.Inspect()
+	digits = strings.TrimPrefix(text, "-")
+	return digits, err == nil && strings.Trim(digits, "0123456789") == ""
 }
 
 // rounded is strconv.FormatFloat, except that Ruby takes a short number that ends in 5 for an exact tie,
