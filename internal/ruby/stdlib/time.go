@@ -84,8 +84,17 @@ func defineTime() *ruby.Class {
 	class.Include(ruby.ComparableModule)
 	defineTimeMakers(class)
 	self := func(c native.Call) instant { return native.Data[instant](c.VM, c.Self) }
-	native.Method(class, "utc gmtime getutc getgm", 0, 0, func(c native.Call) ruby.Value { return ruby.NewObject(class, instant{Time: self(c).UTC()}) })
-	native.Method(class, "getlocal localtime", 0, 1, func(c native.Call) ruby.Value { return timeIn(class, self(c).Time, zoneOf(c.Arg(0))) })
+	native.Method(class, "getutc getgm", 0, 0, func(c native.Call) ruby.Value { return timeIn(class, self(c).Time, time.UTC) })
+	native.Method(class, "getlocal", 0, 1, func(c native.Call) ruby.Value { return timeIn(class, self(c).Time, zoneOf(c.Arg(0))) })
+	for names, copying := range map[string]string{"utc gmtime": "getutc", "localtime": "getlocal"} {
+		native.Method(class, names, 0, 1, func(c native.Call) ruby.Value {
+			if moved := native.Data[instant](c.VM, c.Call(c.Self, copying, c.Args...)); moved != self(c) {
+				c.Modify(c.Self)
+				c.Self.(*ruby.Object).Data = moved
+			}
+			return c.Self
+		})
+	}
 	native.Method(class, "utc? gmt?", 0, 0, func(c native.Call) ruby.Value { return ruby.Bool(!self(c).local && self(c).Location() == time.UTC) })
 	native.Method(class, "to_i tv_sec", 0, 0, func(c native.Call) ruby.Value { return ruby.Int(self(c).Unix()) })
 	native.Method(class, "nsec tv_nsec", 0, 0, func(c native.Call) ruby.Value { return ruby.Int(self(c).Nanosecond()) })

@@ -208,7 +208,7 @@ module Extensions
     def httpdate = getutc.strftime('%a, %d %b %Y %T GMT')
     def rfc2822 = strftime("%a, %d %b %Y %T #{utc? ? '-0000' : '%z'}")
     def asctime = strftime('%c')
-    def to_f = to_i + (nsec / 1e9)
+    def to_f = nsec.zero? ? to_i.to_f : ((to_i * (10**9)) + nsec) / 1e9
     def usec = nsec / 1000
     def zone = strftime('%Z').then { |name| name unless name.empty? }
     def utc_offset = Time.utc(year, month, day, hour, min, sec).to_i - to_i
