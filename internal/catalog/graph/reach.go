@@ -201,7 +201,8 @@ func (g *Graph) schedule() {
 	g.turns = slices.Repeat([]int32{Never}, g.Size())
 	waiting := make([]int32, g.Size())
 	// ready holds places in the manifest, none before lowest. A container's end follows its start, so they can share one.
-	ready, lowest := bitset.New(uint(len(g.ends))), Vertex(0)
+	var lowest Vertex
+	ready := bitset.New(uint(len(g.ends)))
 	for v := range Vertex(g.Size()) {
 		if waiting[v] = int32(len(g.In(v))); waiting[v] == 0 {
 			ready.Set(uint(g.Start(v)))

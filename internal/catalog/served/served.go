@@ -110,7 +110,9 @@ func mayBeServed(source *value.Unknown) bool {
 		return true
 	}
 	start, _ := catalog.Text(source.Parts[0])
-	return strings.HasPrefix(start, "puppet:") || strings.HasPrefix("puppet:", start)
+	const scheme = "puppet:"
+	shared := min(len(start), len(scheme))
+	return start[:shared] == scheme[:shared]
 }
 
 // Fetch returns what a node gets for a resource: the first source that exists or, with sourceselect
