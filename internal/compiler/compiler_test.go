@@ -101,6 +101,17 @@ func TestTemplateCannotChangeAFact(t *testing.T) {
 	}
 }
 
+// Puppet 7.23 and 8.10 say "Cannot reassign variable". A recorded case cannot choose its facts.
+func TestFactNamedLikeAVariableOfPuppets(t *testing.T) {
+	for name, refused := range map[string]bool{"name": true, "title": true, "module_name": true, "other": false} {
+		n := node("n1.example.com")
+		n.Facts = value.NewHash(value.Entry{Key: value.Str(name), Value: value.Str("a")})
+		if err := open(t, "", compiler.Options{}).Compile(t.Context(), n).Err; (err != nil) != refused {
+			t.Errorf("a fact called %s: got %v", name, err)
+		}
+	}
+}
+
 func TestSecretsAreMaskedBySpan(t *testing.T) {
 	for source, want := range map[string]string{
 		`$db_password = 'hunter2' notify { n: message => "pw=${db_password};" }`:                               "pw=(sensitive);",
