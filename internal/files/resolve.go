@@ -33,7 +33,9 @@ type place struct {
 	isDir     bool
 	isRegular bool
 	link      string
-	err       error
+	// target is the text of the symlink that the path itself is.
+	target string
+	err    error
 }
 
 type listing struct {
@@ -110,10 +112,10 @@ func (t *Tree) statEntry(name string) *place {
 	if err != nil {
 		return &place{path: name, err: pathError(name, err)}
 	}
-	if !isAbs(target) {
-		target = path.Join(path.Dir(name), target)
+	if isAbs(target) {
+		return &place{path: name, link: target, target: target}
 	}
-	return &place{path: name, link: target}
+	return &place{path: name, link: path.Join(path.Dir(name), target), target: target}
 }
 
 func (t *Tree) list(dir string) listing {

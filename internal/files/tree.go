@@ -73,6 +73,13 @@ func (t *Tree) Resolve(reads *trace.Set, name string) (string, error) {
 	return p.path, p.err
 }
 
+// Link returns where a symlink really is and its text, which is "" for anything else.
+func (t *Tree) Link(reads *trace.Set, name string) (at, target string) {
+	t.visit(reads, trace.Exists, name)
+	p := t.lstat(path.Join(t.resolve(path.Dir(name)).path, path.Base(name)))
+	return p.path, p.target
+}
+
 // Stat reports whether a path is a directory. The error is fs.ErrNotExist, ErrOutside or a failure to read.
 func (t *Tree) Stat(reads *trace.Set, name string) (isDir bool, err error) {
 	p := t.visit(reads, trace.Exists, name)

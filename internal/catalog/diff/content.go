@@ -98,6 +98,9 @@ func (c *comparison) sameFile(old, current *served.File) bool {
 	if old == nil || current == nil {
 		return false
 	}
+	if old.Link != "" || current.Link != "" {
+		return old.Link == current.Link
+	}
 	if old.Path == current.Path && c.Edited != nil && !c.Edited(old.Path) {
 		return true
 	}
@@ -137,6 +140,9 @@ func (c *comparison) servedAttribute(old, current *managed, from, to *served.Fil
 }
 
 func read(side *Side, file served.File) value.Value {
+	if file.Link != "" {
+		return value.Str("(a symlink to " + file.Link + ")")
+	}
 	text, err := side.Files.Read(file)
 	if err != nil {
 		return value.NewUnknown(&value.Cause{What: "file " + file.Path, Why: err.Error()}, "read", value.Str(file.Path))

@@ -4,6 +4,7 @@ package served
 import (
 	"errors"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -23,7 +24,11 @@ type Server struct {
 	sources trace.Memo[request, source]
 }
 
-type request struct{ url, node string }
+type request struct {
+	url, node string
+	// keepsLinks says that the agent copies a symlink as such, which a File does unless told to follow them.
+	keepsLinks bool
+}
 
 type source struct {
 	files []File
@@ -37,6 +42,8 @@ type File struct {
 	Name string
 	// Path is where it lies, as package files spells it.
 	Path string
+	// Link is the text of a symlink that the agent copies. What that leads to is not served.
+	Link string
 }
 
 // Content is what the agent gets for the source parameter of one resource.
@@ -84,7 +91,7 @@ func Links(r *catalog.Resource, param catalog.Param) bool {
 // Follow returns the file that such a parameter names, or nil.
 func (s *Server) Follow(reads *trace.Set, node string, link value.Value) *File {
 	url, _ := catalog.Text(link)
-	if found := s.find(reads, node, url); found.err == nil && !found.isDir {
+	if found := s.find(reads, request{url: url, node: node}); found.err == nil && !found.isDir {
 		return &found.files[0]
 	}
 	return nil
@@ -120,7 +127,7 @@ func mayBeServed(source *value.Unknown) bool {
 func (s *Server) Fetch(reads *trace.Set, node string, r *catalog.Resource) (content Content) {
 	for _, item := range catalog.Items(r.Get("source")) {
 		url, _ := catalog.Text(item)
-		switch found := s.find(reads, node, url); {
+		switch found := s.find(reads, request{url, node, r.Type == "File" && r.Text("links") != "follow"}); {
 		case errors.Is(found.err, fs.ErrNotExist):
 		case found.err != nil:
 			content.Foreign = append(content.Foreign, item)
@@ -145,39 +152,65 @@ func (s *Server) Read(file File) (string, error) {
 	return blob.Text, nil
 }
 
-func (s *Server) find(reads *trace.Set, node, url string) source {
-	if s == nil || !strings.HasPrefix(url, "puppet:") {
+func (s *Server) find(reads *trace.Set, asked request) source {
+	if s == nil || !strings.HasPrefix(asked.url, "puppet:") {
 		return source{err: environment.ErrNotServed}
 	}
 	if !s.byNode {
-		node = ""
+		asked.node = ""
 	}
-	return s.sources.Get(reads, request{url, node}, func(reads *trace.Set) source {
-		root, err := s.env.FindSource(reads, url, node)
+	return s.sources.Get(reads, asked, func(reads *trace.Set) source {
+		root, err := s.env.FindSource(reads, asked.url, asked.node)
 		if err != nil {
 			return source{err: err}
 		}
-		if !s.env.Tree.IsDir(reads, root) {
-			return source{files: []File{s.file(reads, "", root)}}
-		}
-		paths, err := s.env.Tree.Walk(reads, root)
-		found := source{isDir: true, err: err}
-		for _, path := range paths {
-			name, _ := files.Below(path, root)
-			found.files = append(found.files, s.file(reads, name, path))
-		}
-		slices.SortFunc(found.files, byName)
-		return found
+		w := walk{tree: s.env.Tree, reads: reads, keepsLinks: asked.keepsLinks, entered: map[string]bool{}}
+		w.add("", root)
+		slices.SortFunc(w.files, byName)
+		return w.source
 	})
 }
 
-func (s *Server) file(reads *trace.Set, name, path string) File {
-	// A link that leads out of bounds still has a path, and reading it will say why it cannot be read.
-	resolved, _ := s.env.Tree.Resolve(reads, path)
-	for _, spelling := range []string{path, resolved} {
-		reads.Add(s.env.Tree.Inputs().ID(trace.Input{Kind: trace.Bytes, Path: spelling}))
+// walk gathers the files of one source.
+type walk struct {
+	source
+	tree       *files.Tree
+	reads      *trace.Set
+	keepsLinks bool
+	// entered holds the directories that symlinks have led to. Each counts once, so the walk ends.
+	entered map[string]bool
+}
+
+func (w *walk) add(name, at string) {
+	place, target := w.tree.Link(w.reads, at)
+	if target != "" && w.keepsLinks {
+		w.addFile(File{Name: name, Path: place, Link: target}, at)
+		return
 	}
-	return File{Name: name, Path: resolved}
+	// A link that leads out of bounds still has a path, and reading it will say why it cannot be read.
+	resolved, _ := w.tree.Resolve(w.reads, at)
+	if !w.tree.IsDir(w.reads, at) {
+		w.addFile(File{Name: name, Path: resolved}, at)
+		return
+	}
+	if w.isDir = true; target != "" {
+		if w.entered[resolved] {
+			return
+		}
+		w.entered[resolved] = true
+	}
+	entries, err := w.tree.List(w.reads, at)
+	w.err = errors.Join(w.err, err)
+	for _, entry := range entries {
+		w.add(path.Join(name, entry.Name), path.Join(at, entry.Name))
+	}
+}
+
+func (w *walk) addFile(file File, at string) {
+	for _, spelling := range []string{at, file.Path} {
+		w.reads.Add(w.tree.Inputs().ID(trace.Input{Kind: trace.Bytes, Path: spelling}))
+	}
+	w.files = append(w.files, file)
 }
 
 func overlay(upper, lower []File) []File {
