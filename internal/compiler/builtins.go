@@ -118,7 +118,7 @@ func callByName(k call) value.Value {
 		k.expect(1, 1)
 		return k.resolveDeferred(k.args[0])
 	}
-	return k.f.callNamed(k.pos, k.text(k.args[0]).Text, k.args[1:], k.block)
+	return k.f.callNamed(k.pos, k.f.c.asName(k.text(k.args[0])), k.args[1:], k.block)
 }
 
 // resolveDeferred makes the deferred calls in a value now. A name that starts with $ digs into a variable.

@@ -61,7 +61,9 @@ type compilation struct {
 	partial  *value.Cause
 	notices  []*Error
 	collects []string
-	probes   []probe
+	// secretNames are the secrets that have served as names.
+	secretNames []string
+	probes      []probe
 }
 
 // step is a class, define or call that is being evaluated.

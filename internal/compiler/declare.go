@@ -83,7 +83,7 @@ func (c *compilation) settingsOf(s *scope, pos *catalog.Pos, hash *value.Hash, s
 	for _, entry := range hash.Entries {
 		switch name := entry.Key.(type) {
 		case *value.String:
-			settings = append(settings, c.newSetting(s.source(), pos, name.Text, markByName(name.Text, entry.Value), false))
+			settings = append(settings, c.newSetting(s.source(), pos, c.asName(name), markByName(name.Text, entry.Value), false))
 		case datafile.Symbol:
 			settings = append(settings, c.newSetting(s.source(), pos, string(name), markByName(string(name), entry.Value), false))
 		case *value.Unknown:
@@ -287,7 +287,7 @@ func createResources(k call) value.Value {
 	for i, arg := range k.args {
 		k.args[i] = types.Legacy(arg)
 	}
-	c, spelled := k.f.c, k.text(k.args[0]).Text
+	c, spelled := k.f.c, k.f.c.asName(k.text(k.args[0]))
 	name := strings.TrimPrefix(strings.TrimPrefix(spelled, "@"), "@")
 	d := declaration{f: k.f, form: syntax.Form(len(spelled) - len(name))}
 	var defaults []setting

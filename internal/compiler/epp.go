@@ -125,7 +125,7 @@ func (k call) bindArguments(t *template, f *frame, arguments *value.Hash) {
 		if k.undecidedBy(argument.Key) != nil {
 			continue
 		}
-		name := k.text(argument.Key).Text
+		name := f.c.asName(k.text(argument.Key))
 		if position, declared := t.positions[name]; declared {
 			t.parameters[position].bind(f, argument.Value)
 			continue

@@ -120,7 +120,29 @@ func (c *compilation) attempt(run func()) *Error {
 		return c.errorf(j.pos, Evaluation, "", "%s", j)
 	}
 	failure, _ := errors.AsType[*Error](err)
-	return failure
+	return c.masked(failure)
+}
+
+// asName returns a string as the name of an attribute or a function. Names carry no marks, so a secret
+// in one is noted for masked.
+func (c *compilation) asName(name *value.String) string {
+	for _, span := range name.Secrets() {
+		c.secretNames = append(c.secretNames, name.Text[span.Start:span.End])
+	}
+	return name.Text
+}
+
+func (c *compilation) masked(fault *Error) *Error {
+	if fault == nil || c.secretNames == nil {
+		return fault
+	}
+	mask := func(text string) string { return value.Display(value.MarkOccurrences(value.Str(text), c.secretNames)) }
+	copied := *fault
+	copied.Name, copied.Message, copied.Chain = mask(fault.Name), mask(fault.Message), slices.Clone(fault.Chain)
+	for i, step := range copied.Chain {
+		copied.Chain[i].What = mask(step.What)
+	}
+	return &copied
 }
 
 // chain describes the way to the code that is running, innermost first.
