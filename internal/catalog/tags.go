@@ -85,8 +85,9 @@ type TagLister struct {
 	// Names are all the tags that it has met.
 	Names   []string
 	numbers map[string]int32
-	// inherited holds the lists of the sets that others are unions with.
+	// inherited holds the lists of the sets that others are unions with. They lie in kept.
 	inherited map[*Tags][]int32
+	kept      []int32
 	// marks has, for each name, the count of lists at the last one that held it.
 	marks []int
 	lists int
@@ -124,7 +125,9 @@ func (l *TagLister) listOnce(t *Tags) []int32 {
 	}
 	list, ok := l.inherited[t]
 	if !ok {
-		list = slices.Clone(l.List(t))
+		list = l.List(t)
+		l.kept = append(l.kept, list...)
+		list = l.kept[len(l.kept)-len(list):]
 		l.inherited[t] = list
 	}
 	return list
@@ -149,5 +152,5 @@ func (l *TagLister) add(number int32) {
 func (l *TagLister) Reset() {
 	clear(l.numbers)
 	clear(l.inherited)
-	l.Names, l.marks = l.Names[:0], l.marks[:0]
+	l.Names, l.marks, l.kept = l.Names[:0], l.marks[:0], l.kept[:0]
 }

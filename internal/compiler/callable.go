@@ -22,6 +22,8 @@ type body struct {
 	positions map[string]int
 	// mixedCase says that a parameter's name has a capital, which a catalog does not keep.
 	mixedCase bool
+	// likelySet counts the parameters that do not default to undef.
+	likelySet int
 	// misplaced is a parameter without a default after one that has one, which fails a call by position.
 	misplaced string
 	returns   expr
@@ -71,6 +73,9 @@ func (t *translator) body(given []string, params []*syntax.Param, returns syntax
 			p.initial = t.expr(param.Default)
 		} else if n := len(b.parameters); n > 0 && b.parameters[n-1].initial != nil && !p.rest {
 			b.misplaced = p.name
+		}
+		if _, optional := param.Default.(*syntax.Undef); !optional {
+			b.likelySet++
 		}
 		b.parameters = append(b.parameters, p)
 	}

@@ -196,7 +196,7 @@ func (r *resource) record(p *parameter, v value.Value) {
 	}
 	if r.declared == 0 {
 		r.declared = len(r.Params) + 1
-		r.Params = slices.Grow(r.Params, len(r.definition.body().parameters)/2+1)
+		r.Params = slices.Grow(r.Params, max(1, r.definition.body().likelySet-len(r.Params)/2))
 	}
 	if p.name == "tag" {
 		r.scope.c.tag(p.pos, r, v)
