@@ -131,14 +131,14 @@ func (r *compilation) compileAll(ctx context.Context, names []string, out io.Wri
 			}
 		})
 	}
-	bar := r.newProgress()
+	bar, toTerminal := r.newProgress(), out != io.Discard && r.isTerminal(r.stdout)
 	defer bar.clear()
 	for i := range names {
 		slot := &slots[i%len(slots)]
 		if err := <-slot.done; err != nil {
 			return err
 		}
-		if slot.fault != nil || out != io.Discard && r.isTerminal(r.stdout) {
+		if slot.fault != nil || toTerminal {
 			bar.clear()
 		}
 		if err := r.record(slot, out); err != nil {

@@ -132,11 +132,7 @@ func (in *reader) value(data value.Value) value.Value {
 	}
 	switch data := data.(type) {
 	case *value.Array:
-		items := make([]value.Value, len(data.Items))
-		for i, item := range data.Items {
-			items[i] = in.value(item)
-		}
-		return value.NewArray(items...)
+		return value.NewArray(mapped(data.Items, in.value)...)
 	case *value.Hash:
 		return in.hash(data)
 	}
