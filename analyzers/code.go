@@ -1,8 +1,9 @@
 package analyzers
 
 import (
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 // Literal returns the text of a string without interpolation, or of a bare word.
@@ -123,11 +124,11 @@ func Declarations(r *syntax.Resource) (list []Declaration) {
 		case isDefault:
 			defaults = body.Attributes
 		case typeName.Value != "class":
-			list = append(list, Declaration{Name: Canonical(typeName.Value), NameNode: typeName, Attributes: body.Attributes})
+			list = append(list, Declaration{Name: names.Canonical(typeName.Value), NameNode: typeName, Attributes: body.Attributes})
 		default:
 			for _, title := range Elements(body.Title) {
 				if name, ok := Literal(title); ok {
-					list = append(list, Declaration{Name: Canonical(name), NameNode: title, IsClass: true, Attributes: body.Attributes})
+					list = append(list, Declaration{Name: names.Canonical(name), NameNode: title, IsClass: true, Attributes: body.Attributes})
 				}
 			}
 		}

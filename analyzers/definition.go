@@ -4,10 +4,11 @@ import (
 	"path"
 	"strings"
 
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/types"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
+	"puppet-impact/internal/puppet/types"
 )
 
 // Definition is a class, define, function or type alias, and where it is written.
@@ -41,9 +42,6 @@ func (d *Definition) Param(name string) *syntax.Param {
 // definitionKey has the module folder that such definitions lie in, and a canonical name.
 type definitionKey struct{ folder, name string }
 
-// Canonical returns the name of a class, a type or a function as Puppet looks it up.
-func Canonical(name string) string { return strings.ToLower(strings.TrimPrefix(name, "::")) }
-
 // ClassOrDefine returns what Puppet would load for the name of a class or a defined type,
 // from any module, or nil.
 func (r *Repo) ClassOrDefine(name string) *Definition { return r.find("manifests", name) }
@@ -65,7 +63,7 @@ func (r *Repo) Function(name string) *Definition { return r.find("functions", na
 func (r *Repo) TypeAlias(name string) *Definition { return r.find("types", name) }
 
 func (r *Repo) find(folder, name string) *Definition {
-	key := definitionKey{folder, Canonical(name)}
+	key := definitionKey{folder, names.Canonical(name)}
 	return r.definitions.Get(nil, key, func(*trace.Set) *Definition {
 		if d := r.mainDefinitions()[key]; d != nil || !syntax.IsClassName(key.name) {
 			return d
@@ -110,11 +108,11 @@ func (r *Repo) candidates(key definitionKey) (paths []string) {
 func keyOf(node syntax.Definition) definitionKey {
 	switch node := node.(type) {
 	case *syntax.Class, *syntax.Define:
-		return definitionKey{"manifests", Canonical(syntax.SignatureOf(node).Name)}
+		return definitionKey{"manifests", names.Canonical(syntax.SignatureOf(node).Name)}
 	case *syntax.Function:
-		return definitionKey{"functions", Canonical(node.Name)}
+		return definitionKey{"functions", names.Canonical(node.Name)}
 	case *syntax.TypeAlias:
-		return definitionKey{"types", Canonical(node.Name)}
+		return definitionKey{"types", names.Canonical(node.Name)}
 	}
 	return definitionKey{}
 }

@@ -9,8 +9,9 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"puppet-impact/internal/catalog/graph"
-	"puppet-impact/internal/compiler"
-	"puppet-impact/internal/fleet"
+	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/project/settings"
+	"puppet-impact/internal/puppet/inventory"
 	"puppet-impact/rules"
 )
 
@@ -23,7 +24,7 @@ type Options struct {
 }
 
 // OptionsOf returns the choices in a repo's settings.
-func OptionsOf(settings *rules.Settings) Options {
+func OptionsOf(settings *settings.Settings) Options {
 	return Options{Severity: settings.SeverityOf, Ignored: settings.Ignores}
 }
 
@@ -106,7 +107,7 @@ func recoverAs(err *error, name string) {
 
 // Observe shows a compiled node to the rules. It is safe for concurrent use. A caller that has
 // the agent's graph, or will need it, passes a function that returns it; others pass nil.
-func (r *Run) Observe(node *fleet.Node, result *compiler.Result, agentGraph func() *graph.Graph) {
+func (r *Run) Observe(node *inventory.Node, result *compiler.Result, agentGraph func() *graph.Graph) {
 	n := r.newNode(node, result, agentGraph)
 	for _, observe := range r.observers {
 		observe(n)

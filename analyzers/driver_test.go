@@ -9,7 +9,7 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/all"
 	"puppet-impact/analyzers/linttest"
-	"puppet-impact/internal/environment"
+	"puppet-impact/internal/puppet/environment"
 	"puppet-impact/rules"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 const (

@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/puppet/names"
 	"puppet-impact/rules"
 )
 
@@ -58,7 +59,7 @@ func (g *gathered) explains(f *gathered) bool {
 	case (e.AnyCode || e.Code == fault.Code) && (e.Name == "" && here || e.Name != "" && e.Name == fault.Name):
 		return true
 	case e.Module != "":
-		return strings.HasPrefix(Canonical(fault.Name)+"::", e.Module+"::") || strings.HasPrefix(fault.Name, e.Module+"/")
+		return strings.HasPrefix(names.Canonical(fault.Name)+"::", e.Module+"::") || strings.HasPrefix(fault.Name, e.Module+"/")
 	case g.severity == rules.Note:
 		return false
 	case here:

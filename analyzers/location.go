@@ -4,9 +4,9 @@ import (
 	"strings"
 	"sync"
 
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/catalog"
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/trace"
+	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
 

@@ -6,8 +6,8 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"puppet-impact/internal/catalog/graph"
-	"puppet-impact/internal/compiler"
-	"puppet-impact/internal/fleet"
+	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/puppet/inventory"
 	"puppet-impact/rules"
 )
 
@@ -76,7 +76,7 @@ func (p *Pass) AfterNodes(finish func()) {
 
 // Node is one compiled node. Its observers are called one after another, on one goroutine.
 type Node struct {
-	*fleet.Node
+	*inventory.Node
 	*compiler.Result
 	// Graph returns the agent's graph, built once. It needs a Catalog.
 	Graph func() *graph.Graph
@@ -95,7 +95,7 @@ func PerNode[T any](compute func(*Node) T) func(*Node) T {
 	}
 }
 
-func (r *Run) newNode(node *fleet.Node, result *compiler.Result, build func() *graph.Graph) *Node {
+func (r *Run) newNode(node *inventory.Node, result *compiler.Result, build func() *graph.Graph) *Node {
 	if build == nil {
 		build = sync.OnceValue(func() *graph.Graph { return graph.Build(result.Catalog, r.repo.Compiler.NativeType) })
 	}

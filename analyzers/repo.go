@@ -9,12 +9,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"puppet-impact/internal/compiler"
-	"puppet-impact/internal/environment"
-	"puppet-impact/internal/files"
-	"puppet-impact/internal/manifest"
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/trace"
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/compile/parsecache"
+	"puppet-impact/internal/puppet/environment"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 // Repo is one revision as the rules see it. It reads and parses only what they ask for,
@@ -165,9 +165,9 @@ type Source struct {
 // ".pp" is a template.
 func (r *Repo) Source(name string) *Source {
 	return r.sources.Get(nil, name, func(*trace.Set) *Source {
-		s, parser := &Source{Path: name}, manifest.EPP
+		s, parser := &Source{Path: name}, parsecache.EPP
 		if path.Ext(name) == ".pp" {
-			parser = manifest.PP
+			parser = parsecache.PP
 		}
 		s.Module, s.InModule = r.Env.ModuleOf(nil, name)
 		if s.File, s.Err = parser.Load(r.Env.Tree, nil, name); s.File != nil {

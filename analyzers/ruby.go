@@ -3,7 +3,7 @@ package analyzers
 import (
 	"path"
 
-	"puppet-impact/internal/manifest"
+	"puppet-impact/internal/compile/parsecache"
 	"puppet-impact/internal/ruby/parser"
 	"puppet-impact/rules"
 )
@@ -18,9 +18,9 @@ type RubySource struct {
 
 // RubySource returns a Ruby file or an ERB template, the repo's own or not.
 func (r *Repo) RubySource(name string) *RubySource {
-	trees := manifest.ERB
+	trees := parsecache.ERB
 	if path.Ext(name) == ".rb" && !r.IsTemplate(name) {
-		trees = manifest.Ruby
+		trees = parsecache.Ruby
 	}
 	file, err := trees.Load(r.Env.Tree, nil, name)
 	return &RubySource{name, file, err}

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/datafile"
-	"puppet-impact/internal/files"
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/trace"
-	"puppet-impact/rules"
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/project/settings"
+	"puppet-impact/internal/puppet/datafile"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 // reach gathers what a change can alter the findings of.
@@ -50,7 +50,7 @@ func Affected(base, head *Repo, changed []string) func(string) bool {
 }
 
 func reachesAll(repo *Repo, name string) bool {
-	configuration := []string{"hiera.yaml", "environment.conf", "Puppetfile", rules.SettingsFile}
+	configuration := []string{"hiera.yaml", "environment.conf", "Puppetfile", settings.FileName}
 	folder := repo.ModuleFolder(name)
 	return slices.Contains(configuration, path.Base(name)) || repo.IsMain(name) || folder == "lib" || folder == "facts.d" ||
 		path.Ext(name) == ".rb" && within(name, repo.Env.Path("lib"))

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/files"
-	"puppet-impact/internal/regex"
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/regex"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
 )
 
 // Backend is a level's function at one location, in one compile. Each call for that location gets

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"sync"
 
-	"puppet-impact/internal/datafile"
-	"puppet-impact/internal/files"
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/datafile"
 )
 
 // Config is a hiera.yaml of version 3, 4 or 5, in the terms of version 5. It is immutable.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/regex"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/regex"
+	"puppet-impact/internal/base/value"
 )
 
 // deepOptions are those of Ruby's deep_merge gem. All but the first four reach it only from Hiera 3.

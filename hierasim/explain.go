@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/value"
 )
 
 // Outcome is what came of trying one location.

@@ -16,8 +16,8 @@ import (
 
 	"github.com/smallstep/pkcs7"
 
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
 )
 
 // EyamlKey is the private key of eyaml's PKCS7 values. It is safe for concurrent use.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/smallstep/pkcs7"
 
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/value"
 )
 
 // newEyamlKey returns a key, and what encrypts for it as eyaml does.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"puppet-impact/internal/files"
-	"puppet-impact/internal/limit"
-	"puppet-impact/internal/trace"
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/limit"
+	"puppet-impact/internal/base/trace"
 )
 
 const (

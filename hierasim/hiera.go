@@ -13,10 +13,10 @@ import (
 	"path"
 	"sync/atomic"
 
-	"puppet-impact/internal/datafile"
-	"puppet-impact/internal/files"
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/datafile"
 )
 
 // ConfigName is the name of the configuration file of an environment or a module.

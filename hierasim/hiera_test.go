@@ -9,10 +9,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
 
-	"puppet-impact/internal/files"
-	"puppet-impact/internal/limit"
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/limit"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/names"
 )
 
 // What Puppet can be asked directly is tested against it in testdata/differential. These tests cover
@@ -20,7 +21,7 @@ import (
 
 type variables map[string]value.Value
 
-func (v variables) Variable(name string) value.Value { return v[strings.TrimPrefix(name, "::")] }
+func (v variables) Variable(name string) value.Value { return v[names.Relative(name)] }
 func (variables) CallingClass() string               { return "app::web" }
 
 // testHost converts everything to Sensitive, and answers for backends from a function.

@@ -8,10 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/datafile"
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/types"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/datafile"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/types"
 )
 
 // Token is one %{} in a text.
@@ -101,7 +102,7 @@ func (d *Data) expression(text string) *expression {
 	return d.expressions.Get(nil, text, func(*trace.Set) *expression {
 		e := &expression{guard: "$" + text}
 		e.root, e.segments, e.err = SplitKey(text)
-		e.reserved = slices.Contains([]string{"facts", "trusted", "server_facts"}, strings.TrimPrefix(e.root, "::"))
+		e.reserved = slices.Contains([]string{"facts", "trusted", "server_facts"}, names.Relative(e.root))
 		return e
 	})
 }

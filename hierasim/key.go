@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
 )
 
 // OptionsKey is the key that says how other keys are merged and converted. No lookup finds it.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/datafile"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/datafile"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
 )
 
 type strategy uint8

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
-	"puppet-impact/internal/limit"
-	"puppet-impact/internal/regex"
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/limit"
+	"puppet-impact/internal/base/regex"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
 )
 
 // keyOptions is one entry of lookup_options.

@@ -8,8 +8,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"puppet-impact/internal/files"
-	"puppet-impact/internal/trace"
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/puppet/names"
 )
 
 // Reach is whose data a location holds, from the narrowest to the widest.
@@ -174,7 +175,7 @@ func (l *Level) reach(location Template) Reach {
 
 // factName drops what may stand before the name of a fact or a variable of the top scope.
 func factName(variable string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(variable, "::"), "facts.")
+	return strings.TrimPrefix(names.Relative(variable), "facts.")
 }
 
 func namesNode(variable string) bool {
@@ -186,7 +187,7 @@ func namesNode(variable string) bool {
 }
 
 func namesEnvironment(variable string) bool {
-	name := strings.TrimPrefix(variable, "::")
+	name := names.Relative(variable)
 	return name == "environment" || name == "server_facts.environment"
 }
 

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"puppet-impact/internal/limit"
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/limit"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
 )
 
 // query is the lookup of one key. An interpolated lookup gets a query of its own.

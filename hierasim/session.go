@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/datafile"
-	"puppet-impact/internal/limit"
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/limit"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/datafile"
 )
 
 // Scope is the code that a lookup is made from.

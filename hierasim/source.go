@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/datafile"
-	"puppet-impact/internal/files"
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/datafile"
 )
 
 // The backends that are built in here.

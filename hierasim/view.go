@@ -11,9 +11,9 @@ import (
 	"strings"
 	"sync"
 
-	"puppet-impact/internal/files"
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
 )
 
 // view is a hierarchy with its variables filled in and its files loaded. Nodes that agree on the

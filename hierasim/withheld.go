@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
 )
 
 // Required is for a key that Lookup did not find, and without which the compile fails. It returns an

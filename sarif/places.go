@@ -5,7 +5,7 @@ import (
 
 	gosarif "github.com/owenrumney/go-sarif/v2/sarif"
 
-	"puppet-impact/internal/annotate"
+	"puppet-impact/internal/output/annotate"
 	"puppet-impact/rules"
 )
 

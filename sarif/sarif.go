@@ -17,9 +17,8 @@ import (
 
 	gosarif "github.com/owenrumney/go-sarif/v2/sarif"
 
-	"puppet-impact/impact"
-	"puppet-impact/internal/annotate"
-	"puppet-impact/internal/phrase"
+	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/output/annotate"
 	"puppet-impact/rules"
 )
 
@@ -35,7 +34,7 @@ const (
 
 // Write writes the findings and the impact as one run. If they pass GitHub's limits, the least
 // severe are left out and a notification counts them.
-func Write(w io.Writer, report *impact.Report, version string) error {
+func Write(w io.Writer, report *rules.Report, version string) error {
 	log, err := gosarif.New(gosarif.Version210)
 	if err != nil {
 		return err
@@ -72,7 +71,7 @@ func notify(invocation *gosarif.Invocation, notes []string, leftOut int) {
 		invocation.AddTToolExecutionNotification(gosarif.NewNotification().WithLevel(level).WithTextMessage(plain(annotate.Line(text))))
 	}
 	if leftOut > 0 {
-		add("warning", phrase.Count(leftOut, "result")+" left out to keep within GitHub's limits; --format json has them all")
+		add("warning", humanize.Count(leftOut, "result")+" left out to keep within GitHub's limits; --format json has them all")
 	}
 	for _, note := range notes[:min(len(notes), maxLocations)] {
 		add("note", note)
@@ -90,7 +89,7 @@ func describe(descriptor *gosarif.ReportingDescriptor, finding rules.Finding, kn
 		rule.Severity = "none"
 	}
 	descriptor.WithDescription(rule.Summary).
-		WithFullDescription(gosarif.NewMultiformatMessageString(phrase.Clip(cmp.Or(paragraph, rule.Summary), maxDescription))).
+		WithFullDescription(gosarif.NewMultiformatMessageString(humanize.Clip(cmp.Or(paragraph, rule.Summary), maxDescription))).
 		WithHelp(gosarif.NewMultiformatMessageString(rule.Help).WithMarkdown(rule.Help)).
 		WithProperties(gosarif.Properties{"tags": []string{"puppet", family}}).
 		WithDefaultConfiguration(gosarif.NewReportingConfiguration().WithLevel(string(rule.Severity)))

@@ -8,11 +8,10 @@ import (
 
 	gosarif "github.com/owenrumney/go-sarif/v2/sarif"
 
-	"puppet-impact/impact"
 	"puppet-impact/rules"
 )
 
-func written(t *testing.T, report *impact.Report) (*gosarif.Run, string) {
+func written(t *testing.T, report *rules.Report) (*gosarif.Run, string) {
 	t.Helper()
 	var out bytes.Buffer
 	if err := Write(&out, report, "1.0"); err != nil {
@@ -27,14 +26,14 @@ func written(t *testing.T, report *impact.Report) (*gosarif.Run, string) {
 }
 
 func TestCleanRunHasEmptyResults(t *testing.T) {
-	if _, text := written(t, new(impact.Report)); !strings.Contains(text, `"results": []`) {
+	if _, text := written(t, new(rules.Report)); !strings.Contains(text, `"results": []`) {
 		t.Errorf("no empty results in:\n%s", text)
 	}
 }
 
 func TestEveryResultHasAPlaceInTheRepo(t *testing.T) {
-	run, _ := written(t, &impact.Report{
-		Impact: &impact.Impact{Files: []impact.File{{Path: "a b#.pp", Line: 2, Level: rules.LevelWarning}}},
+	run, _ := written(t, &rules.Report{
+		Impact: &rules.Impact{Files: []rules.File{{Path: "a b#.pp", Line: 2, Level: rules.LevelWarning}}},
 		Source: func(string) string { return "\né = $x\n" },
 		Findings: []rules.Finding{
 			{Rule: "a/column", Severity: rules.Error, Location: rules.Location{File: "a b#.pp", Line: 2, Column: 6}},
@@ -57,7 +56,7 @@ func TestEveryResultHasAPlaceInTheRepo(t *testing.T) {
 func TestFindingHasItsRuleFlowLinksAndFix(t *testing.T) {
 	at := rules.Location{File: "a.pp", Line: 1, Column: 1, EndLine: 1, EndColumn: 4}
 	step := rules.Step{Location: at, Message: "File[a] is here"}
-	run, _ := written(t, &impact.Report{
+	run, _ := written(t, &rules.Report{
 		Rules: []rules.Rule{{ID: "ordering/cycle", Severity: rules.Error, Summary: "A cycle", Help: strings.Repeat("é", 2000) + "\n\nMore."}},
 		Notes: []string{"no facts"},
 		Findings: []rules.Finding{{
@@ -96,7 +95,7 @@ func TestErrorsSurviveTheLimits(t *testing.T) {
 		"size":  slices.Repeat([]rules.Finding{{Rule: "a/note", Severity: rules.Note, Related: long, Flow: long}}, 40),
 	} {
 		var out bytes.Buffer
-		if err := Write(&out, &impact.Report{Findings: append(many, rules.Finding{Rule: "a/error", Severity: rules.Error})}, "1.0"); err != nil {
+		if err := Write(&out, &rules.Report{Findings: append(many, rules.Finding{Rule: "a/error", Severity: rules.Error})}, "1.0"); err != nil {
 			t.Fatal(err)
 		}
 		log, err := gosarif.FromBytes(out.Bytes())

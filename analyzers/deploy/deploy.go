@@ -6,7 +6,7 @@ import (
 	"io/fs"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/puppetfile"
+	"puppet-impact/internal/project/puppetfile"
 	"puppet-impact/rules"
 )
 

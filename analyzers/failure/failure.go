@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/rules"
 )
 

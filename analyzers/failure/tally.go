@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/phrase"
+	"puppet-impact/internal/base/humanize"
 )
 
 // tally gathers the made-up nodes that do not compile.
@@ -25,6 +25,6 @@ func (t *tally) note(pass *analyzers.Pass) {
 	if len(t.names) > 0 {
 		slices.Sort(t.names)
 		pass.Note(fmt.Sprintf("%s did not compile, perhaps for want of real facts, so their ordering was not checked: %s; `compile` shows why",
-			phrase.Count(len(t.names), "made-up node"), phrase.Nodes(t.names, 3)))
+			humanize.Count(len(t.names), "made-up node"), humanize.Nodes(t.names, 3)))
 	}
 }

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/compiler"
-	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/puppet/datafile"
 )
 
 // reportAttributes reports where the data gives a resource the attribute that a node fails over,

@@ -5,7 +5,7 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/hierasim"
-	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/rules"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/rules"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/compiler"
-	"puppet-impact/internal/trace"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/rules"
 )
 

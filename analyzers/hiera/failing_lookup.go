@@ -5,10 +5,10 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/hierasim"
-	"puppet-impact/internal/compiler"
-	"puppet-impact/internal/datafile"
-	"puppet-impact/internal/regex"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/regex"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/rules"
 )
 

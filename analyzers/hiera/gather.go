@@ -6,9 +6,10 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/hierasim"
-	"puppet-impact/internal/datafile"
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/datafile"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 const maxNameLength = 300
@@ -17,7 +18,7 @@ func (u *usage) addWord(word string) {
 	if len(word) > maxNameLength {
 		return
 	}
-	u.words[word], u.words[analyzers.Canonical(word)] = true, true
+	u.words[word], u.words[names.Canonical(word)] = true, true
 	if root, _, err := hierasim.SplitKey(word); err == nil {
 		u.keys[root] = true
 	}
@@ -125,7 +126,7 @@ func (u *usage) addSource(repo *analyzers.Repo, source *analyzers.Source) {
 		case *syntax.Name:
 			u.addWord(n.Value)
 		case *syntax.TypeName:
-			u.words[analyzers.Canonical(n.Value)] = true
+			u.words[names.Canonical(n.Value)] = true
 		case *syntax.Interpolation:
 			variable, _ := analyzers.Named(parent)
 			u.addInterpolation(n, source, scope, pattern{variable: variable})

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"puppet-impact/analyzers/linttest"
-	"puppet-impact/internal/environment"
+	"puppet-impact/internal/puppet/environment"
 )
 
 func TestRules(t *testing.T) { linttest.Run(t, Checks...) }

@@ -7,11 +7,11 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef"
 	"puppet-impact/hierasim"
-	"puppet-impact/internal/datafile"
-	"puppet-impact/internal/fleet"
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/datafile"
+	"puppet-impact/internal/puppet/inventory"
+	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
 
@@ -136,7 +136,7 @@ func (c *corpus) undefinedFinding(pass *analyzers.Pass, m *mention, why string) 
 		effect, finding.Explains = "fails the lookup", failsLookup(*m.entry)
 	}
 	finding.Key, finding.Message = m.entry.key+" "+shown, m.entry.key+" interpolates "+shown+", which "+why+", so it "+effect
-	switch modern := fleet.ModernFact(m.root); {
+	switch modern := inventory.ModernFact(m.root); {
 	case !m.viaFacts && shown != "a variable" && len(c.holders(m.root)) > 0:
 		finding.Remedy = "that is a key: write %{lookup('" + m.text + "')}"
 	case m.malformed:

@@ -5,7 +5,7 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef"
-	"puppet-impact/internal/fleet"
+	"puppet-impact/internal/puppet/inventory"
 	"puppet-impact/rules"
 )
 
@@ -34,7 +34,7 @@ hierarchy:
 			At: m.at, Key: m.root, Remedy: "use the structured fact",
 			Message: m.root + " is a legacy fact, which Puppet 8 agents do not send, so for them this level matches no file that it should",
 		}
-		if modern := fleet.ModernFact(m.root); modern != "" {
+		if modern := inventory.ModernFact(m.root); modern != "" {
 			finding.Remedy = "use %{facts." + modern + "}"
 		}
 		if seen := m.seen.Load(); pass.Env.PuppetVersion == 7 || seen > 0 && m.having.Load() == seen {

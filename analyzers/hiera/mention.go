@@ -8,10 +8,11 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/hierasim"
-	"puppet-impact/internal/datafile"
-	"puppet-impact/internal/fleet"
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/datafile"
+	"puppet-impact/internal/puppet/inventory"
+	"puppet-impact/internal/puppet/names"
 	"puppet-impact/rules"
 )
 
@@ -40,7 +41,7 @@ var variableName = lazyPattern(`^(::)?([a-z]\w*::)*([a-z_]\w*|\d+)$`)
 
 func newMention(text string, at rules.Location, e *entry, scalar *datafile.Node) *mention {
 	root, segments, err := hierasim.SplitKey(text)
-	m := &mention{text: text, at: at, entry: e, scalar: scalar, root: strings.TrimPrefix(root, "::"), segments: segments}
+	m := &mention{text: text, at: at, entry: e, scalar: scalar, root: names.Relative(root), segments: segments}
 	m.malformed = err != nil || !variableName().MatchString(root)
 	if m.root == "facts" && len(segments) > 0 {
 		m.root, m.segments, m.viaFacts = value.Display(segments[0]), segments[1:], true
@@ -62,7 +63,7 @@ func (c *corpus) mentionsInConfigs() (mentions []*mention) {
 	return mentions
 }
 
-func (m *mention) isLegacy() bool { return !m.malformed && fleet.IsLegacyFact(m.root) }
+func (m *mention) isLegacy() bool { return !m.malformed && inventory.IsLegacyFact(m.root) }
 
 // tally counts the real nodes, and those that have a value for one variable.
 type tally struct{ seen, having atomic.Int32 }

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
 

@@ -6,10 +6,11 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/hierasim"
-	"puppet-impact/internal/datafile"
-	"puppet-impact/internal/regex"
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/regex"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/datafile"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
 
@@ -23,7 +24,7 @@ type parameter struct {
 // owner returns the class or define that a key is named for, or nil, and the rest of the key.
 func (c *corpus) owner(key string) (*analyzers.Definition, string) {
 	split := strings.LastIndex(key, "::")
-	if split <= 0 || key[:split] != analyzers.Canonical(key[:split]) {
+	if split <= 0 || key[:split] != names.Canonical(key[:split]) {
 		return nil, ""
 	}
 	return c.ClassOrDefine(key[:split]), key[split+2:]

@@ -5,9 +5,9 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/hierasim"
-	"puppet-impact/internal/datafile"
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/rules"
 )
 

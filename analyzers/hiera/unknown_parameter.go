@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/compiler"
-	"puppet-impact/internal/phrase"
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/trace"
+	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
 
@@ -110,7 +110,7 @@ func (c *corpus) likelyParameter(key string, owner *analyzers.Definition) string
 			names = append(names, param.Name)
 		}
 		class := strings.TrimSuffix(tidy, last)
-		if name := phrase.Closest(last, slices.Values(names)); name != "" {
+		if name := humanize.Closest(last, slices.Values(names)); name != "" {
 			return class + name
 		}
 		if parent := owner.Node.(*syntax.Class).Parent; c.parameter(parent+"::"+last) != nil {
@@ -134,7 +134,7 @@ func (c *corpus) inLikelyClass(class, name string) string {
 		for _, m := range c.Env.Modules(nil) {
 			modules = append(modules, m.Name)
 		}
-		if key := phrase.Closest(module, slices.Values(modules)) + "::" + rest + name; c.parameter(key) != nil {
+		if key := humanize.Closest(module, slices.Values(modules)) + "::" + rest + name; c.parameter(key) != nil {
 			return key
 		}
 		return ""
@@ -145,7 +145,7 @@ func (c *corpus) inLikelyClass(class, name string) string {
 			classes = append(classes, strings.TrimPrefix(other, module))
 		}
 	}
-	if likely := phrase.Closest(strings.TrimPrefix(class, module), slices.Values(classes)); likely != "" {
+	if likely := humanize.Closest(strings.TrimPrefix(class, module), slices.Values(classes)); likely != "" {
 		return module + likely + "::" + name
 	}
 	return ""

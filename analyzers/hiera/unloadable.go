@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/rules"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/hierasim"
-	"puppet-impact/internal/files"
-	"puppet-impact/internal/trace"
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/rules"
 )
 

@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/trace"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
 

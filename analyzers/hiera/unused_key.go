@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/trace"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/rules"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/hierasim"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/value"
 	"puppet-impact/rules"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/hierasim"
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/trace"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 // usage is what some code and data can be seen to ask of Hiera.

@@ -8,10 +8,10 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/hierasim"
-	"puppet-impact/internal/datafile"
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/types"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/datafile"
+	"puppet-impact/internal/puppet/syntax"
+	"puppet-impact/internal/puppet/types"
 	"puppet-impact/rules"
 )
 

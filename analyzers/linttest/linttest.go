@@ -26,12 +26,12 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/compiler"
-	"puppet-impact/internal/datafile"
-	"puppet-impact/internal/environment"
-	"puppet-impact/internal/files"
-	"puppet-impact/internal/fleet"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/puppet/datafile"
+	"puppet-impact/internal/puppet/environment"
+	"puppet-impact/internal/puppet/inventory"
 	"puppet-impact/rules"
 )
 
@@ -60,7 +60,7 @@ func Files(list ...txtar.File) Repo {
 }
 
 // Open returns the repo as the rules see it, and its nodes.
-func (r Repo) Open(tb testing.TB, config environment.Config) (*analyzers.Repo, []*fleet.Node) {
+func (r Repo) Open(tb testing.TB, config environment.Config) (*analyzers.Repo, []*inventory.Node) {
 	tb.Helper()
 	system, facts := fstest.MapFS{}, map[string]string{}
 	for name, text := range r {
@@ -76,13 +76,13 @@ func (r Repo) Open(tb testing.TB, config environment.Config) (*analyzers.Repo, [
 	if len(facts) == 0 {
 		facts["node.example.com"] = defaultFacts
 	}
-	var nodes []*fleet.Node
+	var nodes []*inventory.Node
 	for _, name := range slices.Sorted(maps.Keys(facts)) {
 		hash, err := datafile.DecodeJSON(name, facts[name], datafile.Options{})
 		if err != nil {
 			tb.Fatal(err)
 		}
-		nodes = append(nodes, &fleet.Node{Name: name, Facts: hash.(*value.Hash), Extensions: value.NewHash()})
+		nodes = append(nodes, &inventory.Node{Name: name, Facts: hash.(*value.Hash), Extensions: value.NewHash()})
 	}
 	env := environment.New(files.NewTree(new(files.Store), system, files.Access{}), config)
 	return analyzers.NewRepo(env, compiler.New(env, compiler.Options{})), nodes

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
+	"puppet-impact/internal/catalog/expectorder"
 	"puppet-impact/internal/catalog/graph"
-	"puppet-impact/internal/catalog/ties"
 	"puppet-impact/rules"
 )
 
@@ -30,7 +30,7 @@ package { 'nginx': }`,
 file { '/etc/nginx/nginx.conf': content => "events {}\n", require => Package['nginx'] }
 package { 'nginx': }`,
 }, func(pass *analyzers.Pass) {
-	eachTie(pass, ties.PackageConfig, func(node *analyzers.Node, g *graph.Graph, tie ties.Tie) {
+	eachTie(pass, expectorder.PackageConfig, func(node *analyzers.Node, g *graph.Graph, tie expectorder.Tie) {
 		consequence, homeless := "the package's own copy may get in its way", lacksDirectory(g, tie.Then)
 		if homeless {
 			consequence = "its directory may not exist yet"
@@ -45,12 +45,12 @@ package { 'nginx': }`,
 })
 
 // mayClash reports whether the package could bring the same file, and nobody has thought of that.
-func mayClash(g *graph.Graph, tie ties.Tie) bool {
+func mayClash(g *graph.Graph, tie expectorder.Tie) bool {
 	r := g.Resource(tie.Then)
 	if r.Type == "File" && r.Get("content") == nil && r.Get("source") == nil || g.Precedes(tie.Then, tie.First) {
 		return false
 	}
-	name := ties.Path(r)
+	name := expectorder.Path(r)
 	if strings.HasPrefix(name, "/var/") || strings.HasPrefix(name, "/usr/share/") {
 		return false
 	}
@@ -65,12 +65,12 @@ func mayClash(g *graph.Graph, tie ties.Tie) bool {
 	// What other classes drop into a managed directory is theirs alone, and so is what lies in a home-made one.
 	dirName := path.Base(path.Dir(name))
 	isStock := strings.Count(name, "/") == 3 && path.Ext(name) != "" || strings.HasPrefix(dirName, "conf") || strings.HasPrefix(dirName, "sites")
-	return isStock && g.Resource(dir).Parent == r.Parent && ties.IsConfigName(name)
+	return isStock && g.Resource(dir).Parent == r.Parent && expectorder.IsConfigName(name)
 }
 
 // lacksDirectory reports whether only the package can have made the directory that a file lies in.
 func lacksDirectory(g *graph.Graph, file graph.Vertex) bool {
-	dir := path.Dir(ties.Path(g.Resource(file)))
+	dir := path.Dir(expectorder.Path(g.Resource(file)))
 	if strings.Count(dir, "/") < 2 || dir == "/etc/default" || dir == "/etc/sysconfig" || dir == "/usr/local/etc" {
 		return false
 	}

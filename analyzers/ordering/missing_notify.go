@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/expectorder"
 	"puppet-impact/internal/catalog/graph"
-	"puppet-impact/internal/catalog/ties"
-	"puppet-impact/internal/value"
 	"puppet-impact/rules"
 )
 
@@ -33,7 +33,7 @@ file { '/etc/chrony/chrony.conf': content => "pool pool.example.com\n" }
 file { '/etc/chrony/chrony.conf': content => "pool pool.example.com\n" }
 ~> service { 'chrony': ensure => running }`,
 }, func(pass *analyzers.Pass) {
-	eachTie(pass, ties.ConfigService, func(node *analyzers.Node, g *graph.Graph, tie ties.Tie) {
+	eachTie(pass, expectorder.ConfigService, func(node *analyzers.Node, g *graph.Graph, tie expectorder.Tie) {
 		file, service := declaration(pass, g.Resource(tie.First)), g.Resource(tie.Then)
 		if file == nil || optsOut(file) || takesEffect(g, tie) || g.Precedes(tie.Then, tie.First) && !isBackwards(g, tie) {
 			return
@@ -54,7 +54,7 @@ file { '/etc/chrony/chrony.conf': content => "pool pool.example.com\n" }
 })
 
 // isBackwards reports whether the service refreshes the file, which does nothing.
-func isBackwards(g *graph.Graph, tie ties.Tie) bool {
+func isBackwards(g *graph.Graph, tie expectorder.Tie) bool {
 	return slices.ContainsFunc(g.Out(tie.Then), func(e graph.Edge) bool { return e.To == tie.First && e.Refresh })
 }
 
@@ -77,12 +77,12 @@ var (
 )
 
 // takesEffect reports whether a file refreshes anything that may reload it.
-func takesEffect(g *graph.Graph, tie ties.Tie) bool {
+func takesEffect(g *graph.Graph, tie expectorder.Tie) bool {
 	return slices.ContainsFunc(g.Refreshed(tie.First), func(v graph.Vertex) bool {
 		r := g.Resource(v)
 		if r.Type != "Exec" {
 			isNearer := r.Parent == g.Resource(tie.First).Parent && r.Parent != g.Resource(tie.Then).Parent
-			return r.Type == "Service" && (isNearer || ties.Akin(r, g.Resource(tie.Then)))
+			return r.Type == "Service" && (isNearer || expectorder.Akin(r, g.Resource(tie.Then)))
 		}
 		command := r.Title
 		for _, attribute := range []string{"command", "refresh"} {

@@ -3,7 +3,7 @@ package ordering
 import (
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/catalog/graph"
-	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/rules"
 )
 

@@ -8,8 +8,8 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/graph"
-	"puppet-impact/internal/compiler"
-	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
 

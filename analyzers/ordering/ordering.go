@@ -7,9 +7,10 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/expectorder"
 	"puppet-impact/internal/catalog/graph"
-	"puppet-impact/internal/catalog/ties"
-	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/puppet/names"
 	"puppet-impact/rules"
 )
 
@@ -40,10 +41,10 @@ func eachFault(pass *analyzers.Pass, observe func(*analyzers.Node, *compiler.Err
 	})
 }
 
-var tiesOf = analyzers.PerNode(func(node *analyzers.Node) []ties.Tie { return ties.Find(node.Graph()) })
+var tiesOf = analyzers.PerNode(func(node *analyzers.Node) []expectorder.Tie { return expectorder.Find(node.Graph()) })
 
 // eachTie observes the ties of one kind, where the graph around them is certain and has no cycle.
-func eachTie(pass *analyzers.Pass, kind ties.Kind, observe func(*analyzers.Node, *graph.Graph, ties.Tie)) {
+func eachTie(pass *analyzers.Pass, kind expectorder.Kind, observe func(*analyzers.Node, *graph.Graph, expectorder.Tie)) {
 	eachGraph(pass, func(node *analyzers.Node, g *graph.Graph) {
 		for _, tie := range tiesOf(node) {
 			if tie.Kind == kind && isSettled(node, tie.First) && isSettled(node, tie.Then) {
@@ -131,7 +132,7 @@ func standing(g *graph.Graph, first, then graph.Vertex) string {
 }
 
 // unordered starts the finding for a tie without an edge. It is false where the repo's code is not at fault.
-func unordered(pass *analyzers.Pass, node *analyzers.Node, tie ties.Tie, consequence string) (analyzers.Finding, bool) {
+func unordered(pass *analyzers.Pass, node *analyzers.Node, tie expectorder.Tie, consequence string) (analyzers.Finding, bool) {
 	g := node.Graph()
 	first, then := g.Resource(tie.First), declaration(pass, g.Resource(tie.Then))
 	if then == nil || g.Precedes(tie.First, tie.Then) {
@@ -160,7 +161,7 @@ func keyOf(r *catalog.Resource) string {
 func reference(r *catalog.Resource) string {
 	title := r.TitleValue().Masked()
 	if r.Kind == catalog.Class {
-		title = analyzers.Canonical(title)
+		title = names.Canonical(title)
 	}
 	return r.Type + "['" + title + "']"
 }

@@ -4,10 +4,10 @@ import (
 	"cmp"
 
 	"puppet-impact/analyzers"
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/graph"
 	"puppet-impact/internal/catalog/restype"
-	"puppet-impact/internal/value"
 	"puppet-impact/rules"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"puppet-impact/analyzers"
+	"puppet-impact/internal/catalog/expectorder"
 	"puppet-impact/internal/catalog/graph"
-	"puppet-impact/internal/catalog/ties"
 	"puppet-impact/rules"
 )
 
@@ -27,7 +27,7 @@ yumrepo { 'grafana': baseurl => 'https://rpm.example.com/grafana' }`,
 package { 'grafana': require => Yumrepo['grafana'] }
 yumrepo { 'grafana': baseurl => 'https://rpm.example.com/grafana' }`,
 }, func(pass *analyzers.Pass) {
-	eachTie(pass, ties.RepoPackage, func(node *analyzers.Node, g *graph.Graph, tie ties.Tie) {
+	eachTie(pass, expectorder.RepoPackage, func(node *analyzers.Node, g *graph.Graph, tie expectorder.Tie) {
 		repo := cmp.Or(declaration(pass, g.Resource(tie.Repo)), g.Resource(tie.Repo))
 		finding, ok := unordered(pass, node, tie, "it may be installed before "+repo.ShownRef()+" is in use")
 		isPrerequisite := g.Precedes(tie.Then, tie.Repo) && !tie.Named
@@ -44,7 +44,7 @@ yumrepo { 'grafana': baseurl => 'https://rpm.example.com/grafana' }`,
 
 // followsAnotherRepo allows for a vendor with several repositories, of which a package needs one.
 func followsAnotherRepo(node *analyzers.Node, pkg graph.Vertex) bool {
-	return slices.ContainsFunc(tiesOf(node), func(tie ties.Tie) bool {
-		return tie.Kind == ties.RepoPackage && tie.Then == pkg && node.Graph().Precedes(tie.First, pkg)
+	return slices.ContainsFunc(tiesOf(node), func(tie expectorder.Tie) bool {
+		return tie.Kind == expectorder.RepoPackage && tie.Then == pkg && node.Graph().Precedes(tie.First, pkg)
 	})
 }

@@ -2,8 +2,8 @@ package ordering
 
 import (
 	"puppet-impact/analyzers"
+	"puppet-impact/internal/catalog/expectorder"
 	"puppet-impact/internal/catalog/graph"
-	"puppet-impact/internal/catalog/ties"
 	"puppet-impact/rules"
 )
 
@@ -22,7 +22,7 @@ package { 'memcached': }`,
 service { 'memcached': ensure => running, require => Package['memcached'] }
 package { 'memcached': }`,
 }, func(pass *analyzers.Pass) {
-	eachTie(pass, ties.PackageService, func(node *analyzers.Node, _ *graph.Graph, tie ties.Tie) {
+	eachTie(pass, expectorder.PackageService, func(node *analyzers.Node, _ *graph.Graph, tie expectorder.Tie) {
 		if finding, ok := unordered(pass, node, tie, "it may be started before it is installed"); ok {
 			pass.Report(finding)
 		}

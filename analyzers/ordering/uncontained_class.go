@@ -8,6 +8,7 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/graph"
+	"puppet-impact/internal/puppet/names"
 	"puppet-impact/rules"
 )
 
@@ -118,7 +119,7 @@ func reportEscape(pass *analyzers.Pass, node *analyzers.Node, inclusion catalog.
 			first, then = escaping, others
 		}
 		byTurn := func(a, b graph.Vertex) int { return g.Turn(a) - g.Turn(b) }
-		name, effect := analyzers.Canonical(inclusion.Class.Title), standing(g, slices.MaxFunc(first, byTurn), slices.MinFunc(then, byTurn))
+		name, effect := names.Canonical(inclusion.Class.Title), standing(g, slices.MaxFunc(first, byTurn), slices.MinFunc(then, byTurn))
 		if isOrdered {
 			effect = "its service is not refreshed"
 		}

@@ -8,9 +8,10 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/environment"
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/trace"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/puppet/environment"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 // finder gathers the names in one file that nothing defines.
@@ -60,7 +61,7 @@ func (f *finder) visit(n syntax.Node) bool {
 }
 
 func (f *finder) class(name string, n syntax.Node) {
-	name = analyzers.Canonical(name)
+	name = names.Canonical(name)
 	if d := f.ClassOrDefine(name); d == nil && name != "settings" && name != "main" || d != nil && isDefine(d) {
 		f.add(class, name, moduleOf(name), n)
 	}
@@ -72,7 +73,7 @@ func isDefine(d *analyzers.Definition) bool {
 }
 
 func (f *finder) resourceType(name string, n syntax.Node) {
-	name = analyzers.Canonical(name)
+	name = names.Canonical(name)
 	if d := f.ClassOrDefine(name); d != nil && (d.Node == nil || isDefine(d)) || f.Compiler.NativeType(name) != nil {
 		return
 	}
@@ -88,8 +89,8 @@ func qualifier(name string) string {
 }
 
 func (f *finder) dataType(n syntax.Node) bool {
-	if t, ok := n.(*syntax.TypeName); ok && qualifier(analyzers.Canonical(t.Value)) != "" {
-		name := analyzers.Canonical(t.Value)
+	if t, ok := n.(*syntax.TypeName); ok && qualifier(names.Canonical(t.Value)) != "" {
+		name := names.Canonical(t.Value)
 		if f.TypeAlias(name) == nil && f.ClassOrDefine(name) == nil && !f.definesTypesOtherwise(moduleOf(name)) {
 			f.add(dataType, t.Value, moduleOf(name), t)
 		}
@@ -135,10 +136,10 @@ func (f *finder) call(n *syntax.Call) {
 func (f *finder) probe(call *syntax.Call) {
 	syntax.Inspect(call, func(n syntax.Node) bool {
 		if t, ok := n.(*syntax.TypeName); ok {
-			f.probed = append(f.probed, analyzers.Canonical(t.Value))
+			f.probed = append(f.probed, names.Canonical(t.Value))
 		} else if e, ok := n.(syntax.Expr); ok {
 			if name, ok := analyzers.Literal(e); ok && name != "" {
-				f.probed = append(f.probed, analyzers.Canonical(name))
+				f.probed = append(f.probed, names.Canonical(name))
 			}
 		}
 		return true

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/phrase"
-	"puppet-impact/internal/puppetfile"
+	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/project/puppetfile"
 	"puppet-impact/rules"
 )
 
@@ -54,7 +54,7 @@ class ntp {}`,
 		pass.Report(finding)
 	}
 	if len(unchecked) > 0 {
-		pass.Note("what the code uses from modules that are not installed here was not checked: " + phrase.List(unchecked, 8))
+		pass.Note("what the code uses from modules that are not installed here was not checked: " + humanize.List(unchecked, 8))
 	}
 }, unresolved)
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/compiler"
-	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
 

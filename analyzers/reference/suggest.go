@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/phrase"
+	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/puppet/names"
 )
 
 // filesIn returns the paths below one folder of a mention's module, relative to that folder.
@@ -24,12 +25,12 @@ func filesIn(pass *analyzers.Pass, m mention, folder string) []string {
 
 // suggestName returns the likely spelling of a qualified name, or else where its file would be.
 func suggestName(pass *analyzers.Pass, m mention, folder string) string {
-	names := filesIn(pass, m, folder)
-	for i, name := range names {
-		names[i] = strings.ReplaceAll(strings.TrimSuffix(name, ".pp"), "/", "::")
+	candidates := filesIn(pass, m, folder)
+	for i, name := range candidates {
+		candidates[i] = strings.ReplaceAll(strings.TrimSuffix(name, ".pp"), "/", "::")
 	}
-	_, rest, _ := strings.Cut(analyzers.Canonical(m.name), "::")
-	if near := phrase.Closest(rest, slices.Values(names)); near != "" {
+	_, rest, _ := strings.Cut(names.Canonical(m.name), "::")
+	if near := humanize.Closest(rest, slices.Values(candidates)); near != "" {
 		return "did you mean " + m.module + "::" + near + "?"
 	}
 	if m.module == "" {
@@ -45,7 +46,7 @@ func suggestFile(pass *analyzers.Pass, m mention, folders ...string) string {
 	_, rest, _ := strings.Cut(strings.TrimPrefix(m.name, modulesMount), "/")
 	for _, folder := range folders {
 		names := filesIn(pass, m, folder)
-		if near := phrase.Closest(rest, slices.Values(names)); near != "" {
+		if near := humanize.Closest(rest, slices.Values(names)); near != "" {
 			return "did you mean " + strings.TrimSuffix(m.name, rest) + near + "?"
 		}
 	}

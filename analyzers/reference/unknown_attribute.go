@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	"puppet-impact/analyzers"
+	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/catalog/restype"
-	"puppet-impact/internal/compiler"
-	"puppet-impact/internal/phrase"
-	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
 
@@ -47,7 +48,7 @@ func attributeLists(n syntax.Node) []analyzers.Declaration {
 		typeName, attributes = n.Target.(*syntax.Access).X, n.Attributes
 	}
 	if t, ok := typeName.(*syntax.TypeName); ok {
-		return []analyzers.Declaration{{Name: analyzers.Canonical(t.Value), Attributes: attributes}}
+		return []analyzers.Declaration{{Name: names.Canonical(t.Value), Attributes: attributes}}
 	}
 	return nil
 }
@@ -72,7 +73,7 @@ func checkAttributes(pass *analyzers.Pass, s *analyzers.Source, d analyzers.Decl
 			At: s.At(name), Key: a.Name, Severity: severity, Explains: analyzers.Explanation{Code: compiler.UnknownParameter, Name: a.Name},
 			Message: fmt.Sprintf("%s has no attribute %s, so the compile fails here", d.Name, a.Name), Remedy: "remove it",
 		}
-		if near := phrase.Closest(a.Name, slices.Values(slices.Concat(target.Attributes, restype.Metaparameters))); near != "" {
+		if near := humanize.Closest(a.Name, slices.Values(slices.Concat(target.Attributes, restype.Metaparameters))); near != "" {
 			finding.Remedy, finding.Fixes = "did you mean "+near+"?", s.Replace(name, near, "Use "+near, false)
 		}
 		pass.Report(finding)

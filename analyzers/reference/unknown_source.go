@@ -2,7 +2,7 @@ package reference
 
 import (
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/rules"
 )
 

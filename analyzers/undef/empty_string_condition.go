@@ -6,7 +6,7 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
-	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
 

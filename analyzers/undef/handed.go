@@ -6,7 +6,7 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
-	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 // isHandedUndef reports whether some caller gives the parameter that a use comes from one of its own, which is

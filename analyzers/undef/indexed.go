@@ -3,7 +3,7 @@ package undef
 import (
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
-	"puppet-impact/internal/compiler"
+	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/rules"
 )
 

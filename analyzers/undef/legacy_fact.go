@@ -6,10 +6,11 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
-	"puppet-impact/internal/compiler"
-	"puppet-impact/internal/fleet"
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/puppet/inventory"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
 
@@ -27,8 +28,8 @@ fact has the same value, --fix makes the change.`,
 }, func(pass *analyzers.Pass) {
 	var uses []flow.Use
 	for _, use := range flows.Of(pass).of(flow.Free, flow.LegacyFact) {
-		use.Name = strings.TrimPrefix(use.Name, "::")
-		if fleet.IsLegacyFact(use.Name) && (use.Kind == flow.LegacyFact || isTopScope(pass, use)) {
+		use.Name = names.Relative(use.Name)
+		if inventory.IsLegacyFact(use.Name) && (use.Kind == flow.LegacyFact || isTopScope(pass, use)) {
 			uses = append(uses, use)
 		}
 	}
@@ -61,7 +62,7 @@ func isTopScope(pass *analyzers.Pass, use flow.Use) bool {
 func watchModern(pass *analyzers.Pass, uses []flow.Use) *sync.Map {
 	paths, differs := map[string][]string{}, new(sync.Map)
 	for _, use := range uses {
-		paths[use.Name] = strings.Split(fleet.ModernFact(use.Name), ".")
+		paths[use.Name] = strings.Split(inventory.ModernFact(use.Name), ".")
 	}
 	pass.EachNode(func(node *analyzers.Node) {
 		for name, path := range paths {
@@ -100,7 +101,7 @@ func reportLegacy(pass *analyzers.Pass, use flow.Use, differs bool) {
 	default:
 		finding.Message += ", so it is undef"
 	}
-	if modern := fleet.ModernFact(use.Name); modern != "" {
+	if modern := inventory.ModernFact(use.Name); modern != "" {
 		keys := "['" + strings.ReplaceAll(modern, ".", "']['") + "']"
 		if finding.Remedy = "use @facts" + keys; use.ERB == nil {
 			finding.Remedy = "use $facts" + keys

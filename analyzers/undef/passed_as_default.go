@@ -7,7 +7,8 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
-	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
 
@@ -70,11 +71,11 @@ func declaredBy(n syntax.Node) (list []analyzers.Declaration) {
 		}
 		name, ok := analyzers.Literal(analyzers.Created(n))
 		if ok && n.Name == "ensure_resource" && len(n.Args) == 3 {
-			return []analyzers.Declaration{{Name: analyzers.Canonical(name), Attributes: analyzers.AttributesIn(n.Args[2])}}
+			return []analyzers.Declaration{{Name: names.Canonical(name), Attributes: analyzers.AttributesIn(n.Args[2])}}
 		}
 		if ok && len(n.Args) == 2 {
 			for _, resource := range analyzers.AttributesIn(n.Args[1]) {
-				list = append(list, analyzers.Declaration{Name: analyzers.Canonical(name), Attributes: analyzers.AttributesIn(resource.Value)})
+				list = append(list, analyzers.Declaration{Name: names.Canonical(name), Attributes: analyzers.AttributesIn(resource.Value)})
 			}
 		}
 	}
@@ -127,7 +128,7 @@ func defaultsOf(pass *analyzers.Pass, owner *analyzers.Definition, param *syntax
 	if !isVariable || !isClass || class.Parent == "" {
 		return outcomes(param.Default)
 	}
-	if name, ok := strings.CutPrefix(analyzers.Canonical(variable.Name), class.Parent+"::"); ok {
+	if name, ok := strings.CutPrefix(names.Canonical(variable.Name), class.Parent+"::"); ok {
 		return supply.Of(pass).assignedIn(pass, class.Parent)[name]
 	}
 	return nil

@@ -7,8 +7,8 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
-	"puppet-impact/internal/datafile"
-	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/puppet/datafile"
+	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
 

@@ -9,10 +9,11 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
 	"puppet-impact/hierasim"
-	"puppet-impact/internal/datafile"
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/datafile"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 // supplies is what the whole repo gives to parameters. Each index is built only if a finding depends on it.
@@ -102,7 +103,7 @@ func indexCallers(repo *analyzers.Repo) map[string]*usage {
 	var visit func(n syntax.Node, user string, conditional bool)
 	visit = func(n syntax.Node, user string, conditional bool) {
 		use := func(name string) *usage {
-			name = analyzers.Canonical(name)
+			name = names.Canonical(name)
 			if index[name] == nil {
 				index[name] = new(usage)
 			}

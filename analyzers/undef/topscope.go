@@ -9,8 +9,9 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
-	"puppet-impact/internal/fleet"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/inventory"
+	"puppet-impact/internal/puppet/names"
 )
 
 // fromPuppet are the variables that Puppet itself sets.
@@ -68,7 +69,7 @@ func (t *Top) observe(node *analyzers.Node) {
 
 // Sets reports whether code or Puppet itself sets a variable, which is no legacy fact then.
 func (t *Top) Sets(name string) bool {
-	return t.unreadable || slices.Contains(t.assigned, name) || slices.Contains(fromPuppet, name) || fleet.IsCoreFact(name)
+	return t.unreadable || slices.Contains(t.assigned, name) || slices.Contains(fromPuppet, name) || inventory.IsCoreFact(name)
 }
 
 // Having counts the real nodes that have a fact or an ENC parameter.
@@ -76,8 +77,8 @@ func (t *Top) Having(name string) int { return t.having[name] }
 
 // MayHave reports whether the top scope may have a variable, or undef/legacy-fact speaks for it.
 func (t *Top) MayHave(name string) bool {
-	name = strings.TrimPrefix(name, "::")
-	return t.Sets(name) || t.having[name] > 0 || fleet.IsLegacyFact(name) || slices.Contains(fromStdlib, name) || t.declared()[name]
+	name = names.Relative(name)
+	return t.Sets(name) || t.having[name] > 0 || inventory.IsLegacyFact(name) || slices.Contains(fromStdlib, name) || t.declared()[name]
 }
 
 var (

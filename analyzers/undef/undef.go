@@ -8,8 +8,8 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
-	"puppet-impact/internal/compiler"
-	"puppet-impact/internal/phrase"
+	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/rules"
 )
 
@@ -41,7 +41,7 @@ var flows = analyzers.NewShared("flows", "follows values through manifests and t
 		}
 	}
 	if len(partial) > 0 {
-		pass.Note("undef values were followed only in part where too many conditions depend on each other: " + phrase.List(partial, 3))
+		pass.Note("undef values were followed only in part where too many conditions depend on each other: " + humanize.List(partial, 3))
 	}
 	return all
 })

@@ -6,10 +6,11 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
+	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/catalog/restype"
-	"puppet-impact/internal/compiler"
-	"puppet-impact/internal/phrase"
-	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
 
@@ -99,7 +100,7 @@ func isUnknown(pass *analyzers.Pass, use flow.Use) bool {
 }
 
 func nearInTop(t *Top, use flow.Use) string {
-	return phrase.Closest(strings.TrimPrefix(use.Name, "::"), slices.Values(t.assigned))
+	return humanize.Closest(names.Relative(use.Name), slices.Values(t.assigned))
 }
 
 // unknown words the finding for a variable that nothing sets.

@@ -4,9 +4,9 @@ import (
 	"errors"
 
 	"puppet-impact/analyzers"
+	"puppet-impact/internal/base/regex"
 	"puppet-impact/internal/catalog"
-	"puppet-impact/internal/regex"
-	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
 

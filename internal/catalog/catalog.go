@@ -4,7 +4,7 @@ package catalog
 import (
 	"fmt"
 
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/value"
 )
 
 // Catalog is what one node is told to be. It is not changed once it is built.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/value"
 )
 
 // The native types of the concat module.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/value"
 )
 
 // HidesContent reports whether the resource asks that what it writes is kept out of diffs.

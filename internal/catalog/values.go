@@ -4,7 +4,8 @@ import (
 	"strconv"
 	"strings"
 
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/names"
 )
 
 // Unwrap returns a parameter's value as the agent receives it, without a Sensitive around the whole.
@@ -87,28 +88,10 @@ func SplitRef(ref string) (typeName, title string, ok bool) {
 	if !ok || !closed || typeName == "" {
 		return "", "", false
 	}
-	if typeName = Capitalize(typeName); typeName == "Class" {
-		if title = Capitalize(title); title == "" || title == "Main" {
+	if typeName = names.Capitalize(typeName); typeName == "Class" {
+		if title = names.Capitalize(title); title == "" || title == "Main" {
 			title = "main"
 		}
 	}
 	return typeName, title, true
-}
-
-// Capitalize spells the name of a type or class as a reference does: apache::vhost is Apache::Vhost.
-func Capitalize(name string) string {
-	var changed []byte
-	for i := range len(name) {
-		c, starts := name[i], i == 0 || name[i-1] == ':'
-		if starts && 'a' <= c && c <= 'z' || !starts && 'A' <= c && c <= 'Z' {
-			if changed == nil {
-				changed = []byte(name)
-			}
-			changed[i] ^= 'a' - 'A'
-		}
-	}
-	if changed == nil {
-		return name
-	}
-	return string(changed)
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/rubytext"
+	"puppet-impact/internal/base/rubytext"
 )
 
 // Equal is Ruby's ==. It aborts if the answer depends on an unknown.

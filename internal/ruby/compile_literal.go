@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"puppet-impact/internal/regex"
+	"puppet-impact/internal/base/regex"
+	"puppet-impact/internal/base/rubytext"
 	"puppet-impact/internal/ruby/parser"
-	"puppet-impact/internal/rubytext"
 )
 
 func (c *compiler) literal(n *node) code {

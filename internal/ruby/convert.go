@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"puppet-impact/internal/rubytext"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/rubytext"
+	"puppet-impact/internal/base/value"
 )
 
 // FromValue returns a Ruby copy of a Puppet value. Hashes are converted as they are read. Undef is nil, and

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"puppet-impact/internal/rubytext"
+	"puppet-impact/internal/base/rubytext"
 )
 
 // The Data of an Encoding is its name.

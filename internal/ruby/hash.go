@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/value"
 )
 
 // Hash is a Hash, in insertion order.

@@ -7,9 +7,9 @@ import (
 	"path"
 	"slices"
 
-	"puppet-impact/internal/limit"
-	"puppet-impact/internal/printf"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/limit"
+	"puppet-impact/internal/base/printf"
+	"puppet-impact/internal/base/value"
 )
 
 // function defines a method that is private on every object and public on the module, like Kernel's own.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/value"
 )
 
 // maxDigits bounds an Integer, since arithmetic on one takes more than linear time.

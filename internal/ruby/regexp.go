@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/regex"
-	"puppet-impact/internal/rubytext"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/regex"
+	"puppet-impact/internal/base/rubytext"
+	"puppet-impact/internal/base/value"
 )
 
 // regexpLetters spells the options, in the order of their bits.

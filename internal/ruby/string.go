@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/value"
 )
 
 // String is a String: UTF-8 text unless it is binary. Spans of it may be secret, and it may have holes

@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"puppet-impact/internal/rubytext"
+	"puppet-impact/internal/base/rubytext"
 )
 
 // defineEdit defines a method that returns an edited copy, and its "!" twin, which returns nil if nothing changed.

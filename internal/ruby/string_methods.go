@@ -10,8 +10,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"puppet-impact/internal/rubytext"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/rubytext"
+	"puppet-impact/internal/base/value"
 )
 
 // chars returns the characters. A byte that is not valid UTF-8 is one.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"puppet-impact/internal/rubytext"
+	"puppet-impact/internal/base/rubytext"
 )
 
 // searchFor finds a Regexp or a literal String at or after a byte offset.

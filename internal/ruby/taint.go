@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/value"
 )
 
 // TaintOf returns what v holds, at any depth.

@@ -33,8 +33,8 @@ package ruby
 import (
 	"math/big"
 
-	"puppet-impact/internal/regex"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/regex"
+	"puppet-impact/internal/base/value"
 )
 
 // Value is any Ruby value. Values can be compared with ==, which is Ruby's equal?.

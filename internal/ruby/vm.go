@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"strings"
 
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/base/value"
 )
 
 // Host connects a VM to its surroundings. Any field may be nil.

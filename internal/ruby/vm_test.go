@@ -7,8 +7,8 @@ import (
 	"sync"
 	"testing"
 
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/ruby/parser"
-	"puppet-impact/internal/value"
 )
 
 // scopeVars supplies instance variables as a template's scope does.

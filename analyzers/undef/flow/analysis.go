@@ -4,7 +4,8 @@ import (
 	"sync"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 // analysis follows one body, and silently those of the classes whose variables it reads.
@@ -111,7 +112,7 @@ func (a *analysis) enter(source *analyzers.Source, definition syntax.Definition,
 	a.frame = frame{source: source, owner: signature.Name, body: signature.Body, scope: s, path: always, silent: silent}
 	class, isClass := definition.(*syntax.Class)
 	if isClass {
-		a.classes[analyzers.Canonical(class.Name)] = s
+		a.classes[names.Canonical(class.Name)] = s
 		if class.Parent != "" {
 			s.inherit(a.class(class.Parent))
 		}

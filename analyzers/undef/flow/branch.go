@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/regex"
-	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/base/regex"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 func (a *analysis) conditional(e *syntax.If) value {

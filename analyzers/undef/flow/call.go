@@ -5,7 +5,8 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 var (
@@ -150,7 +151,7 @@ func (a *analysis) defined(args []value) (value, bool) {
 	if !isVariable || name == "" || len(args) > 1 {
 		return value{}, false
 	}
-	a.probed[strings.TrimPrefix(name, "::")] = true
+	a.probed[names.Relative(name)] = true
 	if found, _ := a.resolve(name); found != nil {
 		return a.boolean(a.and(found.set, a.or(known(found.origin != nil), a.coin()))), true
 	}

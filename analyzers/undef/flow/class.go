@@ -5,8 +5,9 @@ import (
 	"sync"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/trace"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 // depth is how closely an analysis looks at the other classes whose variables it reads.
@@ -59,7 +60,7 @@ func (a *analysis) draw(s *scope) sketch {
 
 // class returns the scope of a class. Of other people's classes, and of costly ones, only the names count.
 func (a *analysis) class(name string) *scope {
-	name = analyzers.Canonical(name)
+	name = names.Canonical(name)
 	if s, ok := a.classes[name]; ok {
 		return s
 	}

@@ -4,9 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/internal/ruby/parser"
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/trace"
 )
 
 // Read is one place where an ERB template reads a Puppet variable or a fact.
@@ -161,7 +162,7 @@ func variableOf(n *parser.Node) (name string, isFact bool) {
 	if receiver.Kind == parser.Call && receiver.Text == "scope" && (n.Text == "[]" || n.Text == "lookupvar") {
 		return key, false
 	}
-	if holder, _ := variableOf(receiver); n.Text == "[]" && strings.TrimPrefix(holder, "::") == "facts" {
+	if holder, _ := variableOf(receiver); n.Text == "[]" && names.Relative(holder) == "facts" {
 		return key, true
 	}
 	return "", false

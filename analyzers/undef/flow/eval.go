@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 func (a *analysis) block(b *syntax.Block) value {

@@ -14,8 +14,8 @@ import (
 	"slices"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/syntax"
-	"puppet-impact/internal/trace"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
 

@@ -2,7 +2,7 @@ package flow
 
 import (
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 // hole is a string that lacks an undef value under some condition. Code often builds such a string

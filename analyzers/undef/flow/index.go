@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/fleet"
-	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/puppet/inventory"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 // maxKeys bounds the hashes whose keys are kept.
@@ -70,7 +70,7 @@ func (a *analysis) lacks(hash, key value) formula {
 // fact returns the value id, which is the fact name or a part of it.
 func (a *analysis) fact(e syntax.Expr, name string, id identity) value {
 	a.readFact(Use{Node: e, Name: name})
-	if fleet.IsLegacyFact(name) || fleet.IsCoreFact(name) {
+	if inventory.IsLegacyFact(name) || inventory.IsCoreFact(name) {
 		return a.opaque(id, Any)
 	}
 	return a.maybeAbsent(e, name, id)
@@ -90,7 +90,7 @@ func pathInNode(e *syntax.Access) string {
 	case !isLiteral:
 	case nameOf(inner.X) == "trusted" && first == "extensions":
 		return Extensions + second
-	case isFacts(inner.X) && fleet.IsCoreFact(first) && !fleet.IsModernFact(first+"."+second):
+	case isFacts(inner.X) && inventory.IsCoreFact(first) && !inventory.IsModernFact(first+"."+second):
 		return first + "." + second
 	}
 	return ""
@@ -111,7 +111,7 @@ func (a *analysis) maybeAbsent(e syntax.Expr, name string, id identity) value {
 
 // readFact reports a legacy fact. Any other may have been tested, so that it can then be read as a variable.
 func (a *analysis) readFact(use Use) {
-	if use.Kind = LegacyFact; fleet.IsLegacyFact(use.Name) {
+	if use.Kind = LegacyFact; inventory.IsLegacyFact(use.Name) {
 		a.report(use)
 	} else {
 		a.probed[use.Name] = true

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/analyzers"
-	"puppet-impact/internal/phrase"
-	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 // scope is the variables of a body or a lambda.
@@ -157,7 +157,7 @@ func (a *analysis) read(n *syntax.Variable) value {
 		if n.Name[0] <= '9' {
 			return a.opaque(a.fresh(), String|Undef)
 		}
-		return a.opaque(a.intern("$"+strings.TrimPrefix(n.Name, "::")), Any)
+		return a.opaque(a.intern("$"+names.Relative(n.Name)), Any)
 	}
 	for _, h := range found.holes {
 		a.pass(h)
@@ -181,11 +181,11 @@ func (a *analysis) read(n *syntax.Variable) value {
 func (a *analysis) reportMissing(use Use, searched *scope) {
 	class, bare := lastSegment(use.Name)
 	switch {
-	case a.silent || bare == "" || bare[0] <= '9' || bare == "facts" || a.probed[strings.TrimPrefix(use.Name, "::")]:
+	case a.silent || bare == "" || bare[0] <= '9' || bare == "facts" || a.probed[names.Relative(use.Name)]:
 		return
 	case class == "":
 		use.Kind, use.Elsewhere = Free, searched != nil && a.assignsAnywhere(bare)
-	case !searched.complete && (analyzers.Canonical(class) != a.owner || a.assignsAnywhere(bare)):
+	case !searched.complete && (names.Canonical(class) != a.owner || a.assignsAnywhere(bare)):
 		return
 	default:
 		use.Kind = NotInClass
@@ -193,7 +193,7 @@ func (a *analysis) reportMissing(use Use, searched *scope) {
 	// Each suggestion compares all the names in scope, and a body with this many faults has no mere slips.
 	const maxSuggestions = 50
 	if a.missing++; a.missing <= maxSuggestions {
-		use.Near = phrase.Closest(bare, searched.names)
+		use.Near = humanize.Closest(bare, searched.names)
 	}
 	a.report(use)
 }

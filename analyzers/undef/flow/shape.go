@@ -4,7 +4,8 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/syntax"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 // Kinds is a set of kinds of value.
@@ -78,7 +79,7 @@ func (s *shaper) of(t syntax.Expr) Shape {
 	if s.budget--; !ok || s.budget < 0 {
 		return unknownShape
 	}
-	name := analyzers.Canonical(typeName.Value)
+	name := names.Canonical(typeName.Value)
 	shape, core := coreShapes[name]
 	switch {
 	case !core && name != "variant":
@@ -190,7 +191,7 @@ func (a *analysis) isInstance(alt alternative, shape Shape, id identity) formula
 }
 
 func lastSegment(name string) (class, variable string) {
-	name = strings.TrimPrefix(name, "::")
+	name = names.Relative(name)
 	if i := strings.LastIndex(name, "::"); i >= 0 {
 		return name[:i], name[i+2:]
 	}

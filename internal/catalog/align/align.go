@@ -9,8 +9,8 @@ import (
 	"cmp"
 	"slices"
 
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
-	"puppet-impact/internal/value"
 )
 
 // Pair is two catalogs that differ only where their sources really disagree.

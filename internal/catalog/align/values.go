@@ -5,9 +5,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/catjson"
-	"puppet-impact/internal/value"
 )
 
 // parameters gives r the other's value of each parameter that differs only by what r's source loses,

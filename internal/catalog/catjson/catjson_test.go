@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
-	"puppet-impact/internal/catalog/catalogtest"
 	"puppet-impact/internal/catalog/catjson"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/testing/catalogtest"
 )
 
 // The wanted texts are Puppet 8's.

@@ -7,9 +7,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
-	"puppet-impact/internal/types"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/types"
 )
 
 const (
@@ -112,7 +113,7 @@ func (c converter) dataType(t value.Type) value.Value {
 	case ok && c.inObject:
 		return object("Pcore::ResourceType", field("type_name", value.Str(typeName)), field("title", value.Str(title)))
 	case ok && typeName == "Class":
-		return value.Str("Class[" + catalog.Capitalize(title) + "]")
+		return value.Str("Class[" + names.Capitalize(title) + "]")
 	case ok:
 		return value.Str(typeName + "[" + title + "]")
 	}

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"puppet-impact/internal/catalog"
-	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/puppet/datafile"
 )
 
 // Extensions are those of the files that ReadFile takes.

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
-	"puppet-impact/internal/datafile"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/puppet/datafile"
+	"puppet-impact/internal/puppet/names"
 )
 
 // ErrMasked is the error for a catalog that Marshal wrote without its secrets, which could hide any change.
@@ -79,7 +80,7 @@ type reader struct {
 
 func (in *reader) resource(data value.Value) *catalog.Resource {
 	r := &catalog.Resource{
-		Type:     catalog.Capitalize(catalog.Word(get(data, "type"))),
+		Type:     names.Capitalize(catalog.Word(get(data, "type"))),
 		Title:    catalog.Word(get(data, "title")),
 		Tags:     tags(get(data, "tags")),
 		Exported: get(data, "exported") == value.True,

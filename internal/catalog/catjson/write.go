@@ -6,9 +6,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
-	"puppet-impact/internal/datafile"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/puppet/datafile"
 )
 
 // Append appends a catalog in Puppet's JSON, on one line. Unknown values, and secrets

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/catjson"
 	"puppet-impact/internal/catalog/graph"
 	"puppet-impact/internal/catalog/restype"
-	"puppet-impact/internal/value"
 )
 
 // managed is a thing that the agent manages: a native resource, or the File that a concat target builds.

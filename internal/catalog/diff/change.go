@@ -4,8 +4,8 @@
 package diff
 
 import (
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
-	"puppet-impact/internal/value"
 )
 
 // Action is what happened to a resource in the catalog.

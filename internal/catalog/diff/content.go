@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
-	"puppet-impact/internal/catalog/served"
-	"puppet-impact/internal/phrase"
-	"puppet-impact/internal/value"
+	"puppet-impact/internal/catalog/fileserver"
 )
 
 // A recursive source can be a whole application. Past this many files, the rest are only counted.
@@ -37,7 +37,7 @@ func (c *comparison) servedAttributes(old, current *managed) (attributes []Attri
 		}
 	}
 	if rest != nil {
-		attributes = append(attributes, Attribute{Name: "content", Path: phrase.Count(len(rest), "more file"), Withheld: TooLong, Served: rest})
+		attributes = append(attributes, Attribute{Name: "content", Path: humanize.Count(len(rest), "more file"), Withheld: TooLong, Served: rest})
 	}
 	sameSource := sameValue(old.Get("source"), current.Get("source"))
 	if was.Found != is.Found && sameSource {
@@ -47,14 +47,14 @@ func (c *comparison) servedAttributes(old, current *managed) (attributes []Attri
 }
 
 func fetchesFiles(r *catalog.Resource) bool {
-	return slices.ContainsFunc(r.Params, func(param catalog.Param) bool { return param.Name == "source" || served.Links(r, param) })
+	return slices.ContainsFunc(r.Params, func(param catalog.Param) bool { return param.Name == "source" || fileserver.Links(r, param) })
 }
 
 // linkedAttributes compares the served files that other parameters name on both sides. What they hold is
 // withheld, as it is mostly keys.
 func (c *comparison) linkedAttributes(old, current *managed) (attributes []Attribute) {
 	for _, param := range current.Params {
-		if !served.Links(current.Resource, param) || !sameValue(old.Get(param.Name), param.Value) {
+		if !fileserver.Links(current.Resource, param) || !sameValue(old.Get(param.Name), param.Value) {
 			continue
 		}
 		was, is := c.before.Files.Follow(nil, c.before.Catalog.Node, param.Value), c.after.Files.Follow(nil, c.after.Catalog.Node, param.Value)
@@ -66,8 +66,8 @@ func (c *comparison) linkedAttributes(old, current *managed) (attributes []Attri
 }
 
 // availability tells of a source that the server has gained or lost, though the resource is the same.
-func availability(old, current *managed, was, is served.Content) Attribute {
-	state := func(content served.Content) string {
+func availability(old, current *managed, was, is fileserver.Content) Attribute {
+	state := func(content fileserver.Content) string {
 		source := value.Inspect(current.Get("source"))
 		if content.Found {
 			return source
@@ -78,8 +78,8 @@ func availability(old, current *managed, was, is served.Content) Attribute {
 }
 
 // pairFiles yields the files of two sorted lists by name, with nil for a side that lacks one.
-func pairFiles(old, current []served.File) func(yield func(old, current *served.File) bool) {
-	return func(yield func(old, current *served.File) bool) {
+func pairFiles(old, current []fileserver.File) func(yield func(old, current *fileserver.File) bool) {
+	return func(yield func(old, current *fileserver.File) bool) {
 		for more := true; more && len(old)+len(current) > 0; {
 			switch {
 			case len(current) == 0 || len(old) > 0 && old[0].Name < current[0].Name:
@@ -94,7 +94,7 @@ func pairFiles(old, current []served.File) func(yield func(old, current *served.
 }
 
 // sameFile takes a file that cannot be read to differ, unless it is known not to have been edited.
-func (c *comparison) sameFile(old, current *served.File) bool {
+func (c *comparison) sameFile(old, current *fileserver.File) bool {
 	if old == nil || current == nil {
 		return false
 	}
@@ -110,7 +110,7 @@ func (c *comparison) sameFile(old, current *served.File) bool {
 }
 
 // onlyMoves reports whether the same text goes from a served file into the content parameter, or back.
-func (c *comparison) onlyMoves(old, current *managed, from, to *served.File) bool {
+func (c *comparison) onlyMoves(old, current *managed, from, to *fileserver.File) bool {
 	switch {
 	case from == nil && to.Name == "" && old.Get("content") != nil:
 		return sameValue(old.Get("content"), read(c.after, *to))
@@ -120,9 +120,9 @@ func (c *comparison) onlyMoves(old, current *managed, from, to *served.File) boo
 	return false
 }
 
-func (c *comparison) servedAttribute(old, current *managed, from, to *served.File) Attribute {
+func (c *comparison) servedAttribute(old, current *managed, from, to *fileserver.File) Attribute {
 	var paths []string
-	content := func(side *Side, m *managed, file *served.File) value.Value {
+	content := func(side *Side, m *managed, file *fileserver.File) value.Value {
 		if file != nil {
 			paths = append(paths, file.Path)
 			return m.Guard("content", read(side, *file))
@@ -139,7 +139,7 @@ func (c *comparison) servedAttribute(old, current *managed, from, to *served.Fil
 	return attribute
 }
 
-func read(side *Side, file served.File) value.Value {
+func read(side *Side, file fileserver.File) value.Value {
 	if file.Link != "" {
 		return value.Str("(a symlink to " + file.Link + ")")
 	}

@@ -7,12 +7,12 @@ import (
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/fileserver"
 	"puppet-impact/internal/catalog/graph"
 	"puppet-impact/internal/catalog/restype"
-	"puppet-impact/internal/catalog/served"
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/value"
 )
 
 // Side is a catalog with what is needed to judge it. It belongs to one goroutine.
@@ -21,7 +21,7 @@ type Side struct {
 	// Types may be nil, for restype.Known.
 	Types restype.Lookup
 	// Files may be nil, and then sources are compared by their URLs.
-	Files *served.Server
+	Files *fileserver.Server
 
 	graph *graph.Graph
 }

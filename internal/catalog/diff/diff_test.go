@@ -11,10 +11,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
 
-	"puppet-impact/internal/catalog/catalogtest"
 	"puppet-impact/internal/catalog/catjson"
 	"puppet-impact/internal/catalog/diff"
-	"puppet-impact/internal/catalog/served"
+	"puppet-impact/internal/catalog/fileserver"
+	"puppet-impact/internal/testing/catalogtest"
 )
 
 var update = flag.Bool("update", false, "rewrite the wanted results in testdata")
@@ -41,7 +41,7 @@ func sides(tb testing.TB, change string) (before, after *diff.Side) {
 			}
 		}
 		compiled := catalogtest.Compile(tb, repo)
-		return &diff.Side{Catalog: compiled.Catalog, Types: compiled.Compiler.NativeType, Files: served.New(compiled.Env)}
+		return &diff.Side{Catalog: compiled.Catalog, Types: compiled.Compiler.NativeType, Files: fileserver.New(compiled.Env)}
 	}
 	return side("-", "+"), side("+", "-")
 }

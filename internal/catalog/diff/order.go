@@ -4,10 +4,10 @@ import (
 	"maps"
 	"slices"
 
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/expectorder"
 	"puppet-impact/internal/catalog/graph"
-	"puppet-impact/internal/catalog/ties"
-	"puppet-impact/internal/value"
 )
 
 func (c *comparison) compareOrder() {
@@ -54,7 +54,7 @@ func (c *comparison) addSwaps(links map[graph.Vertex][]Link) {
 	unordered := func(g *graph.Graph, a, b graph.Vertex) bool {
 		return max(g.Turn(a), g.Turn(b)) != graph.Never && !g.Precedes(a, b) && !g.Precedes(b, a)
 	}
-	for _, tie := range ties.Find(current) {
+	for _, tie := range expectorder.Find(current) {
 		earlier, later := tie.First, tie.Then
 		if current.Turn(earlier) > current.Turn(later) {
 			earlier, later = later, earlier

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
-	"puppet-impact/internal/phrase"
-	"puppet-impact/internal/value"
 )
 
 const longestDiffed = 2 << 20
@@ -92,7 +92,7 @@ func isBinary(v value.Value) bool {
 
 func sizeOf(v value.Value) string {
 	if text, ok := catalog.Text(v); ok && !value.HasSecret(v) {
-		return "(" + phrase.Count(len(text), "byte") + ")"
+		return "(" + humanize.Count(len(text), "byte") + ")"
 	}
 	return "(data)"
 }

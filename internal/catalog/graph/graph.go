@@ -7,9 +7,9 @@
 package graph
 
 import (
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/restype"
-	"puppet-impact/internal/value"
 )
 
 // Vertex numbers a vertex. That of a resource, or of a container's start, is its index in the catalog.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"puppet-impact/internal/catalog/catalogtest"
 	"puppet-impact/internal/catalog/graph"
+	"puppet-impact/internal/testing/catalogtest"
 )
 
 func TestCycleIsExplainedAlikeInAnyOrder(t *testing.T) {

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/restype"
-	"puppet-impact/internal/value"
 )
 
 // index finds resources as the agent does.

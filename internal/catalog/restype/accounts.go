@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
-	"puppet-impact/internal/value"
 )
 
 // userType takes the agent to have the shadow library, as packaged ones do. Without it passwords are ignored.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
-	"puppet-impact/internal/value"
 )
 
 // The types in this file steer the agent itself.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
-	"puppet-impact/internal/value"
 )
 
 // check judges one value. It returns "" or what was wanted, worded to follow "it must".

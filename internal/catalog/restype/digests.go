@@ -3,8 +3,8 @@ package restype
 import (
 	"strconv"
 
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
-	"puppet-impact/internal/value"
 )
 
 // Digests identifies the resources of one catalog as they are written, each only once. The zero value is ready to use.

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
-	"puppet-impact/internal/value"
 )
 
 func execType() *Type {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
-	"puppet-impact/internal/value"
 )
 
 func fileType() *Type {

@@ -3,7 +3,7 @@ package restype
 import (
 	"sync"
 
-	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/puppet/names"
 )
 
 // Core returns one of Puppet's own types, which no module can replace, or nil. The name may be in
@@ -36,7 +36,7 @@ var (
 func byName(types ...*Type) map[string]*Type {
 	table := map[string]*Type{}
 	for _, t := range types {
-		table[t.Name], table[catalog.Capitalize(t.Name)] = t, t
+		table[t.Name], table[names.Capitalize(t.Name)] = t, t
 	}
 	return table
 }

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/catalog"
-	"puppet-impact/internal/trace"
 )
 
 // shippedProviders are those that Puppet 7 or 8 and their bundled modules have, on any system.

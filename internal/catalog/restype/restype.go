@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
-	"puppet-impact/internal/trace"
-	"puppet-impact/internal/value"
 )
 
 // Type is one native type. It is immutable, and its hooks are safe for concurrent use. Any hook may be nil.

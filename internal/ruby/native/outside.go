@@ -3,8 +3,8 @@ package native
 import (
 	"strings"
 
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/ruby"
-	"puppet-impact/internal/value"
 )
 
 // CausePrefix starts the What of every cause that this package makes.

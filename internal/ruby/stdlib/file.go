@@ -9,10 +9,10 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"puppet-impact/internal/files"
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
-	"puppet-impact/internal/trace"
 )
 
 // Filer is the Data of a VM that may read files. A relative path is in the repo.

@@ -7,10 +7,10 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
-	"puppet-impact/internal/value"
 )
 
 const defaultJSONNesting = 100

@@ -5,9 +5,9 @@ import (
 	"math/big"
 	"slices"
 
+	"puppet-impact/internal/base/mt19937"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
-	"puppet-impact/internal/twister"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 )
 
 // generator is the state of a Random. That of one without a seed is nil.
-type generator struct{ *twister.Random }
+type generator struct{ *mt19937.Random }
 
 // Clone implements ruby.Cloner.
 func (g generator) Clone() any {
@@ -36,9 +36,9 @@ func defineRandom() {
 		case ruby.NilType:
 			return ruby.NewObject(class, generator{})
 		case *ruby.BigInt:
-			return ruby.NewObject(class, generator{twister.New(seed.Int)})
+			return ruby.NewObject(class, generator{mt19937.New(seed.Int)})
 		default:
-			return ruby.NewObject(class, generator{twister.New(big.NewInt(int64(c.AsInt(seed))))})
+			return ruby.NewObject(class, generator{mt19937.New(big.NewInt(int64(c.AsInt(seed))))})
 		}
 	}
 	seed := func(c native.Call) ruby.Value {
@@ -46,7 +46,7 @@ func defineRandom() {
 		return c.Outside("srand", randomness)
 	}
 	// source returns the generator that the random: option or srand chose, or nil.
-	source := func(c native.Call) *twister.Random {
+	source := func(c native.Call) *mt19937.Random {
 		chosen := c.Option("random")
 		if chosen == nil {
 			if chosen = c.IVar(class, seededDefault); chosen == nil {
@@ -82,7 +82,7 @@ func defineRandom() {
 	native.Method(ruby.ArrayClass, "sample", 0, 2, func(c native.Call) ruby.Value { return sample(c, source(c)) })
 }
 
-func draw(c native.Call, random *twister.Random) ruby.Value {
+func draw(c native.Call, random *mt19937.Random) ruby.Value {
 	if random == nil {
 		return c.Outside("rand", randomness)
 	}
@@ -115,11 +115,11 @@ func draw(c native.Call, random *twister.Random) ruby.Value {
 	return ruby.Int(first + below(random, count))
 }
 
-func below(random *twister.Random, n int) int {
+func below(random *mt19937.Random, n int) int {
 	return int(random.Below(uint64(n))) //nolint:gosec // n is positive, and the result is smaller
 }
 
-func drawBytes(c native.Call, random *twister.Random) ruby.Value {
+func drawBytes(c native.Call, random *mt19937.Random) ruby.Value {
 	if random == nil {
 		return c.Outside("Random#bytes", randomness)
 	}
@@ -132,7 +132,7 @@ func drawBytes(c native.Call, random *twister.Random) ruby.Value {
 	return ruby.NewBinary(string(data[:n]))
 }
 
-func shuffle(c native.Call, random *twister.Random) ruby.Value {
+func shuffle(c native.Call, random *mt19937.Random) ruby.Value {
 	shuffled := c.AsArray(c.Dup(c.Self))
 	items := shuffled.Items
 	if random == nil && len(items) > 1 {
@@ -147,7 +147,7 @@ func shuffle(c native.Call, random *twister.Random) ruby.Value {
 }
 
 // sampleSeveral draws each item from those that are left, which is how Ruby takes up to ten.
-func sampleSeveral(c native.Call, random *twister.Random, count int) ruby.Value {
+func sampleSeveral(c native.Call, random *mt19937.Random, count int) ruby.Value {
 	if count < 0 || count > 10 {
 		c.CannotRun("a seeded Array#sample of more than ten items is not supported")
 	}
@@ -160,7 +160,7 @@ func sampleSeveral(c native.Call, random *twister.Random, count int) ruby.Value 
 	return taken
 }
 
-func sample(c native.Call, random *twister.Random) ruby.Value {
+func sample(c native.Call, random *mt19937.Random) ruby.Value {
 	items := c.AsArray(c.Self).Items
 	_, counted := c.Arg(0).(ruby.Int)
 	switch {

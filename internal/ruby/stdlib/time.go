@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"puppet-impact/internal/printf"
+	"puppet-impact/internal/base/printf"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
 )

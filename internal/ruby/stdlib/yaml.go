@@ -8,7 +8,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
 )

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
-	"puppet-impact/internal/value"
 )
 
 const (

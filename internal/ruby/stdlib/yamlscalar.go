@@ -8,9 +8,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"puppet-impact/internal/datafile"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/ruby"
-	"puppet-impact/internal/value"
 )
 
 // scalarStyle is the character that opens a scalar.

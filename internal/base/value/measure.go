@@ -1,0 +1,95 @@
+package value
+
+import (
+	"sync/atomic"
+
+	"puppet-impact/internal/base/limit"
+)
+
+// Limits on one value. Collections can share their parts, so a few steps can build one that no memory
+// could hold once it is written out.
+const (
+	MaxSize  = 256 << 20
+	MaxDepth = 1000
+)
+
+// ErrTooLong is the error of whatever would write out more than MaxSize bytes.
+var ErrTooLong = limit.Errorf("refusing to build a string of more than %d MiB", MaxSize>>20)
+
+// Overhead is the size of a value apart from what it holds.
+const Overhead = 16
+
+// Sized is a rich value that can be large.
+type Sized interface {
+	Value
+	Size() int
+}
+
+// Measure returns roughly how many bytes v takes when it is written out, and how deep it nests.
+// A collection works that out once.
+func Measure(v Value) (size, depth int) {
+	s := summarise(v)
+	return int(s.size), int(s.depth)
+}
+
+// summary is what is worth knowing of a value without walking it again. Its numbers saturate.
+type summary struct {
+	size  uint32
+	depth uint16
+	taint Taint
+}
+
+// summaryCache holds a packed summary. A collection has a depth, so zero means that there is none yet.
+type summaryCache struct{ bits atomic.Uint64 }
+
+func (s *summary) add(part summary) {
+	s.size, s.depth, s.taint = min(s.size+part.size, 2*MaxSize), max(s.depth, part.depth), s.taint|part.taint
+}
+
+func summarise(v Value) summary {
+	switch v := v.(type) {
+	case *String:
+		s := summary{size: uint32(min(Overhead+len(v.Text), 2*MaxSize))}
+		if v.IsSecret() {
+			s.taint = HoldsSecret
+		}
+		return s
+	case *Array:
+		return v.summary.of(v.Items, nil)
+	case *Hash:
+		return v.summary.of(nil, v.Entries)
+	case *Sensitive:
+		s := summarise(v.Value)
+		return summary{s.size, min(s.depth+1, 2*MaxDepth), s.taint | HoldsSecret}
+	case *Deferred:
+		return summarise(v.arguments())
+	case *Unknown:
+		// A part is a value of its own, which takes far more room than a short text.
+		s := summary{size: Overhead, taint: HoldsUnknown}
+		for _, part := range v.Parts {
+			s.add(summarise(part))
+			s.add(summary{size: 8 * Overhead})
+		}
+		return s
+	case Sized:
+		return summary{size: uint32(min(Overhead+v.Size(), 2*MaxSize)), taint: TaintOf(v)}
+	}
+	return summary{size: Overhead, taint: TaintOf(v)}
+}
+
+func (c *summaryCache) of(items []Value, entries []Entry) (s summary) {
+	if bits := c.bits.Load(); bits != 0 {
+		return summary{uint32(bits), uint16(bits >> 32), Taint(bits >> 48)}
+	}
+	s.size = Overhead
+	for _, item := range items {
+		s.add(summarise(item))
+	}
+	for _, entry := range entries {
+		s.add(summarise(entry.Key))
+		s.add(summarise(entry.Value))
+	}
+	s.depth = min(s.depth+1, 2*MaxDepth)
+	c.bits.Store(uint64(s.size) | uint64(s.depth)<<32 | uint64(s.taint)<<48)
+	return s
+}

@@ -1,0 +1,110 @@
+package change
+
+import (
+	"path"
+	"strings"
+
+	"puppet-impact/hierasim"
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/project"
+	"puppet-impact/internal/project/settings"
+	"puppet-impact/internal/puppet/environment"
+	"puppet-impact/rules"
+)
+
+// classify gives each edit the worse of its classes in the two revisions. One revision's not knowing a
+// file is outweighed by the other's knowing it.
+func (c *checker) classify() {
+	before, after := newLocator(c.Base), newLocator(c.Head)
+	for _, e := range c.changes.edits {
+		old, now := before.place(e.path), after.place(e.path)
+		oldClass, newClass := rules.Classify(old), rules.Classify(now)
+		e.class, e.inHierarchy = newClass, old.Audience != 0 || now.Audience != 0
+		if oldClass.Purpose != rules.Unknown && (oldClass.Level > newClass.Level || newClass.Purpose == rules.Unknown) {
+			e.class = oldClass
+		}
+	}
+}
+
+// locator says where files lie in one revision.
+type locator struct {
+	env   *environment.Environment
+	hiera *hierasim.Data
+	// named are the files that have a purpose by their path, and by the path that it leads to.
+	named map[string]rules.Purpose
+}
+
+func newLocator(s *project.Side) *locator {
+	env := s.Environment
+	l := &locator{env: env, hiera: s.Compiler.Data(), named: map[string]rules.Purpose{}}
+	for name, purpose := range map[string]rules.Purpose{
+		env.ConfPath(): rules.EnvironmentConf, env.PuppetfilePath(): rules.Puppetfile,
+		env.HieraPath(): rules.HieraConfig, env.GlobalHiera: rules.HieraConfig,
+	} {
+		if name != "" {
+			l.named[name], l.named[l.resolve(name)] = purpose, purpose
+		}
+	}
+	return l
+}
+
+func (l *locator) resolve(name string) string {
+	resolved, _ := l.env.Tree.Resolve(nil, name)
+	return resolved
+}
+
+var audiences = map[hierasim.Reach]rules.Audience{
+	hierasim.OneNode: rules.OneNode, hierasim.Group: rules.Group, hierasim.Everyone: rules.EveryNode,
+}
+
+func (l *locator) place(name string) rules.Place {
+	p := rules.Place{Path: name, Purpose: l.named[name]}
+	if module, rest := l.env.ModuleOf(nil, name); module != nil {
+		p.Module, p.InModule = module.Name, rest
+	}
+	if rest, inside := files.Below(name, l.env.Path(".")); inside {
+		p.InEnvironment = rest
+	}
+	if path.Base(name) == settings.FileName {
+		p.Purpose = rules.ToolSettings
+	}
+	if p.Purpose != rules.Unknown {
+		return p
+	}
+	switch placement, isData := l.hiera.Place(name); {
+	case l.isMainManifest(name):
+		p.Purpose = rules.Manifest
+	case isData:
+		p.Purpose, p.Level, p.Audience = rules.HieraData, placement.Level.Name, audiences[placement.Reach]
+	case p.Module != "":
+		if _, isData := l.hiera.PlaceInModule(p.Module, name); isData {
+			p.Purpose = rules.HieraData
+		}
+	case l.isMounted(name):
+		p.Purpose = rules.ServedFile
+	}
+	return p
+}
+
+func (l *locator) isMainManifest(name string) bool {
+	main := l.env.ManifestPath(nil)
+	for _, spelling := range []string{main, l.resolve(main)} {
+		if rest, inside := files.Below(name, spelling); inside && (rest == "." || strings.HasSuffix(rest, ".pp")) {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *locator) isMounted(name string) bool {
+	for _, dir := range l.env.FileMounts {
+		// A mount's path may go on with a placeholder for the node's name.
+		if fixed, _, varies := strings.Cut(dir, "%"); varies {
+			dir = path.Dir(fixed + "_")
+		}
+		if _, inside := files.Below(name, l.resolve(dir)); inside {
+			return true
+		}
+	}
+	return false
+}

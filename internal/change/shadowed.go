@@ -1,0 +1,130 @@
+package change
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/puppet/datafile"
+	"puppet-impact/rules"
+)
+
+var shadowedRule = rules.Rule{
+	ID: "hiera/shadowed-edit", Severity: rules.Warning,
+	Summary: "An edit to a data file does not reach nodes that read the file",
+	Help: "A file higher in the hierarchy has the same key, and without a merge only its value counts. Edit that file " +
+		"too, or merge the key through lookup_options. Only `check` reports this. It is a note where other nodes do get " +
+		"the edit, and a key that is new is reported only if no node gets it.",
+}
+
+// shadowing is who gets one edited key, going by the traces at the base.
+type shadowing struct {
+	reached bool
+	// hidden lists the nodes that do not, under the file that wins for them.
+	hidden map[string][]string
+}
+
+func (c *checker) shadowedEdits(nodes []*outcome) (findings []rules.Finding) {
+	if c.Settings.SeverityOf(shadowedRule.ID, shadowedRule.Severity) == rules.Off {
+		return nil
+	}
+	holders := sync.OnceValue(func() map[string][]trace.ID { return keyHolders(c.inputs()) })
+	readersOf := c.dataReaders(nodes)
+	for _, e := range c.changes.edits {
+		readers := readersOf[e.path]
+		if readers == nil || !c.head.repo.Reports(e.path) || c.Settings.Ignores(e.path) {
+			continue
+		}
+		suppressions := sync.OnceValue(func() rules.Suppressions { return rules.ParseSuppressions(textOf(e.versions().after)) })
+		for _, key := range e.keys().Keys {
+			s := c.shadowingOf(e, key, readers, holders()[key.Key])
+			if len(s.hidden) > 0 && (key.Action == datafile.Modified || key.Action == datafile.Added && !s.reached) &&
+				!suppressions().Covers(shadowedRule.ID, key.NewLine) {
+				findings = append(findings, c.shadowed(e, key, s))
+			}
+		}
+	}
+	return findings
+}
+
+// dataReaders returns the real nodes that consult each edited data file.
+func (c *checker) dataReaders(nodes []*outcome) map[string][]*outcome {
+	var ids []trace.ID
+	for name := range c.changes.byPath {
+		if id, consulted := c.inputs().Find(trace.Input{Kind: trace.DataFile, Path: name}); consulted {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	readers, inputs := map[string][]*outcome{}, c.inputs().Inputs()
+	for _, o := range nodes {
+		for _, i := range o.reads.Among(ids) {
+			if name := inputs[ids[i]].Path; !o.StandIn {
+				readers[name] = append(readers[name], o)
+			}
+		}
+	}
+	return readers
+}
+
+func keyHolders(table *trace.Table) map[string][]trace.ID {
+	holders := map[string][]trace.ID{}
+	for id, input := range table.Inputs() {
+		if input.Kind == trace.DataKey {
+			holders[input.Name] = append(holders[input.Name], trace.ID(id))
+		}
+	}
+	return holders
+}
+
+func (c *checker) shadowingOf(e *edit, key datafile.KeyChange, readers []*outcome, holders []trace.ID) shadowing {
+	s, inputs := shadowing{hidden: map[string][]string{}}, c.inputs().Inputs()
+	for _, o := range readers {
+		var read []string
+		for _, i := range o.reads.Among(holders) {
+			read = append(read, inputs[holders[i]].Path)
+		}
+		switch {
+		case slices.Contains(read, e.path), key.Action == datafile.Added && (o.changed() || len(read) == 1 && !c.ranksAbove(read[0], e.path)):
+			s.reached = true
+		case len(read) == 1 && !c.editsKey(read[0], key.Key):
+			s.hidden[read[0]] = append(s.hidden[read[0]], o.name)
+		}
+	}
+	return s
+}
+
+func (c *checker) ranksAbove(a, b string) bool {
+	data := c.Head.Compiler.Data()
+	first, ok := data.Place(a)
+	second, both := data.Place(b)
+	return ok && (!both || first.Rank < second.Rank && first.Layer == second.Layer)
+}
+
+func (c *checker) editsKey(name, key string) bool {
+	e := c.changes.byPath[name]
+	return e != nil && e.keyChange(key) != nil
+}
+
+func (c *checker) shadowed(e *edit, key datafile.KeyChange, s shadowing) rules.Finding {
+	winners, severity := slices.Sorted(maps.Keys(s.hidden)), shadowedRule.Severity
+	if s.reached {
+		severity = rules.Note
+	}
+	nodes := slices.Concat(slices.Collect(maps.Values(s.hidden))...)
+	slices.Sort(nodes)
+	others := ""
+	if len(winners) > 1 {
+		others = " and " + humanize.Count(len(winners)-1, "other file")
+	}
+	return rules.Finding{
+		Rule: shadowedRule.ID, Severity: c.Settings.SeverityOf(shadowedRule.ID, severity),
+		Location: rules.Location{File: e.path, Line: key.NewLine, Column: 1}, Excerpt: c.head.repo.Excerpt(e.path, key.NewLine),
+		Message: fmt.Sprintf("this edit of %s does not reach %s, for which the key is set in %s%s", key.Key, humanize.Count(len(nodes), "node"), winners[0], others),
+		Remedy:  "if it should, edit it there too, or merge the key through lookup_options",
+		Nodes:   nodes, Fingerprint: rules.Fingerprint(shadowedRule.ID, e.path, key.Key),
+	}
+}

@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"puppet-impact/internal/change"
+	"puppet-impact/internal/project"
+	"puppet-impact/internal/source/tofu"
+	"puppet-impact/rules"
+)
+
+// checking is one run of the check command.
+type checking struct {
+	*command
+	comparison project.Comparison
+	judging
+	opinion   opinion
+	tofuPlan  string
+	everyNode bool
+	fetch     bool
+	groupBy   []string
+}
+
+func (c *command) checkCommand() *cobra.Command {
+	run := &checking{command: c}
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "Say which nodes a change will change, how, and whether any of it is wrong",
+		Long: `Compares the working tree, the index or a commit with its merge base, as a pull request does. Compiles
+the nodes that read something changed, and reports what their agents would do differently.
+
+The verdict is SAFE, LIMITED, WARNING or DANGER. The exit status is 1 if the change breaks a node,
+introduces an error or reaches --fail-on; the verdict alone fails nothing.`,
+		Example: `  puppet-impact check --facts facts
+  puppet-impact check --facts facts --staged
+  puppet-impact check --facts facts --report html=report.html --report sarif=report.sarif
+  puppet-impact check --facts facts --base production --head HEAD --whole-fleet --fail-on DANGER
+  puppet-impact check --facts facts --base HEAD --base-puppet-version 7 --puppet-version 8`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return run.run(cmd.Context()) },
+	}
+	flags := cmd.Flags()
+	addComparisonFlags(flags, &run.comparison)
+	run.addVerdictFlags(flags)
+	flags.StringArrayVar(&run.groupBy, "group-by", nil, "let the map in the HTML report group nodes by `FACT` too, such as os.family")
+	run.opinion.addFlags(flags)
+	flags.IntVar(&run.comparison.BasePuppetVersion, "base-puppet-version", 0, "compile the base as Puppet `7|8` does, to see what an upgrade changes")
+	flags.StringArrayVar(&run.comparison.HeadFacts, "head-fact", nil, "set a fact at the head only, as `NAME=VALUE`, to see what it changes")
+	flags.StringVar(&run.tofuPlan, "tofu-plan", "", "add the OpenTofu plan in `FILE`, from tofu show -json, to the report and the verdict")
+	flags.BoolVar(&run.everyNode, "every-node", false, "compile every node at the head, also those that read nothing changed")
+	flags.BoolVar(&run.fetch, "fetch", false, "first download the modules that the Puppetfile pins, as modules fetch does")
+	c.addForgeFlag(flags)
+	return cmd
+}
+
+// addVerdictFlags adds the flags that check and hook share.
+func (r *checking) addVerdictFlags(flags *pflag.FlagSet) {
+	flags.BoolVar(&r.options.WholeFleet, "whole-fleet", false, "the nodes are all that use the environment, so evidence may lower the level")
+	r.addFlags(flags)
+	r.addReportFlag(flags)
+}
+
+func (r *checking) run(ctx context.Context) error {
+	if _, err := r.threshold(); err != nil {
+		return err
+	}
+	if r.fetch {
+		if err := r.fetchModules(ctx, r.comparison); err != nil {
+			return err
+		}
+	}
+	w, err := project.Compare(r.options, r.comparison)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	if err := checkRuleNames(w); err != nil {
+		return err
+	}
+	report, err := r.check(ctx, w)
+	if err != nil {
+		return err
+	}
+	if err := r.writeReport(ctx, report); err != nil {
+		return err
+	}
+	return r.failIfReached(&r.judging, report)
+}
+
+func (r *checking) check(ctx context.Context, w *project.Workspace) (_ *rules.Report, err error) {
+	bar := r.newProgress()
+	defer bar.clear()
+	request := &change.Request{
+		Workspace: w, EveryNode: r.everyNode, GroupBy: r.groupBy, Jobs: r.jobs,
+		Progress: func(done, total int) { bar.update("compiling", done, total) },
+	}
+	if !r.noCache {
+		request.CacheDir = r.options.CacheDir
+	}
+	if request.Infrastructure, err = r.readPlan(); err != nil {
+		return nil, fmt.Errorf("--tofu-plan %s: %w", r.tofuPlan, err)
+	}
+	if request.Ignore, err = r.noise.ignores(); err != nil {
+		return nil, err
+	}
+	if request.Puppet, err = r.secondOpinion(r.opinion, w); err != nil {
+		return nil, err
+	} else if request.Puppet != nil {
+		defer request.Puppet.Base.Close()
+		defer request.Puppet.Head.Close()
+	}
+	if request.Fleet, err = w.Fleet(ctx); err != nil {
+		return nil, err
+	}
+	return change.Check(ctx, request)
+}
+
+func (r *checking) readPlan() ([]rules.InfrastructureChange, error) {
+	if r.tofuPlan == "" {
+		return nil, nil
+	}
+	data, err := os.ReadFile(r.local(r.tofuPlan))
+	if err != nil {
+		return nil, err
+	}
+	return tofu.Read(data)
+}

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"io"
+	"sync"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+)
+
+// A run shorter than this shows no bar.
+const progressDelay = 500 * time.Millisecond
+
+// progress draws a bar on standard error, if that is a terminal and the run is long. It is safe for
+// concurrent use.
+type progress struct {
+	mu       sync.Mutex
+	terminal io.Writer
+	started  time.Time
+	stage    string
+	bar      *progressbar.ProgressBar
+}
+
+func (c *command) newProgress() *progress {
+	p := &progress{started: time.Now()}
+	if c.isTerminal(c.stderr) {
+		p.terminal = c.stderr
+	}
+	return p
+}
+
+// update shows how far a stage of the work has come.
+func (p *progress) update(stage string, done, total int) {
+	if p.terminal == nil || time.Since(p.started) < progressDelay {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.bar == nil || stage != p.stage {
+		p.stage, p.bar = stage, progressbar.NewOptions(total,
+			progressbar.OptionSetWriter(p.terminal), progressbar.OptionSetDescription(stage), progressbar.OptionShowCount(),
+			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+	}
+	// A bar that cannot be drawn is no reason to stop.
+	_ = p.bar.Set(done)
+}
+
+// clear removes the bar. Call it before writing anything else.
+func (p *progress) clear() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.bar != nil {
+		_ = p.bar.Clear()
+		p.bar = nil
+	}
+}

@@ -1,0 +1,156 @@
+package compiler
+
+import (
+	"slices"
+	"strings"
+
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/types"
+)
+
+// includeClasses is include, contain and require. All the classes are added before the first is evaluated.
+func includeClasses(k call) value.Value {
+	k.expect(1, -1)
+	c, s := k.f.c, k.f.scope
+	var definitions []*definition
+	for _, v := range flatten(k.args) {
+		if k.undecidedBy(v) == nil {
+			name := k.className(v)
+			definitions = append(definitions, c.class(k.pos, c.classes.of(names.Canonical(name.Text)), name.Masked()))
+		}
+	}
+	classes := make([]*resource, len(definitions))
+	for i, d := range definitions {
+		classes[i] = c.ensureClass(s, d, k.pos, k.name)
+	}
+	for _, class := range classes {
+		c.evaluate(class)
+	}
+	refs := make([]value.Value, len(classes))
+	for i, class := range classes {
+		refs[i] = &types.Class{Name: class.definition.name}
+		switch k.name {
+		case "contain":
+			c.contain(s.resource, class)
+		case "require":
+			earlier := slices.DeleteFunc(value.Flatten(nil, orUndef(s.resource.Get("require"))), isUndef)
+			c.set(s.resource, catalog.Param{Name: "require", Value: value.NewArray(append(earlier, refs[i])...), Pos: k.pos})
+		}
+	}
+	return value.NewArray(refs...)
+}
+
+func isUndef(v value.Value) bool { return v.Kind() == value.KindUndef }
+
+func (k call) className(v value.Value) *value.String {
+	if typeName, title, ok := referent(v); ok && typeName == "Class" {
+		return value.Str(title)
+	}
+	name, ok := v.(*value.String)
+	if !ok || name.Text == "" {
+		k.f.c.refuse(k.pos, "%s needs the name of a class, not %s", k.name, value.Inspect(v))
+	}
+	return name
+}
+
+func defined(k call) value.Value {
+	k.expect(1, -1)
+	return some(len(k.args), func(i int) value.Value { return k.isDefined(k.args[i]) })
+}
+
+func (k call) isDefined(v value.Value) value.Value {
+	c := k.f.c
+	switch v := v.(type) {
+	case *value.Unknown:
+		return value.Derive(k.name, v)
+	case *value.String:
+		if name, isVariable := strings.CutPrefix(v.Text, "$"); isVariable && name != "" {
+			bare := names.Relative(name)
+			isSet := k.f.sees(name)
+			if !isSet {
+				c.probeVariable(k.pos, name)
+			}
+			return value.Bool(isSet || bare == "module_name" || bare == "caller_module_name")
+		}
+		return value.Bool(v.Text == "main" || v.Text == "settings" || v.Text != "" && c.hasType(k.pos, v.Text, true))
+	case *types.Resource, *types.Class:
+		if _, _, titled := referent(v); titled {
+			isDeclared := c.resolve(k.pos, v) != nil
+			if !isDeclared {
+				c.probes = append(c.probes, probe{pos: k.pos, reference: v})
+			}
+			return value.Bool(isDeclared)
+		}
+		if ref, ok := v.(*types.Resource); ok && ref.TypeName != "" {
+			return value.Bool(c.hasType(k.pos, ref.TypeName, false))
+		}
+	case value.Type:
+		switch inner := types.TypeOfType(v).(type) {
+		case *types.Resource:
+			return k.isDefined(inner)
+		case *types.Class:
+			if inner.Name != "" {
+				return value.Bool(c.hasClass(k.pos, inner.Name))
+			}
+		}
+	}
+	panic(c.errorf(k.pos, Evaluation, "", "defined() needs a name or a reference, not %s", value.Inspect(v)))
+}
+
+// sees is defined('$name'). For $class::name that asks what the class sees, which takes in the top scope.
+func (f *frame) sees(name string) bool {
+	if split := strings.LastIndex(name, "::"); split > 0 {
+		if s := f.c.classScopes[names.Canonical(name[:split])]; s != nil {
+			return s.variable(name[split+2:]) != nil
+		}
+	}
+	return f.variable(name) != nil
+}
+
+// hasType reports whether a resource type exists or, with orClass, a class. One that may be in a module
+// which is not here is taken to exist.
+func (c *compilation) hasType(pos *catalog.Pos, name string, orClass bool) bool {
+	t := c.resourceTypes.of(name).get(c)
+	if c.check(pos, t.err); t.it != nil && !t.lacking || orClass && c.hasClass(pos, name) {
+		return true
+	}
+	if t.lacking {
+		c.lack(pos, "resource type", names.Canonical(name))
+	}
+	return t.lacking
+}
+
+func (c *compilation) hasClass(pos *catalog.Pos, name string) bool {
+	class := c.classes.of(names.Canonical(name)).get(c)
+	if c.check(pos, class.err); class.lacking {
+		c.lack(pos, "class", class.it.name)
+	}
+	return class.it != nil
+}
+
+func realize(k call) value.Value {
+	k.expect(1, -1)
+	refs := slices.DeleteFunc(slices.Clone(flatten(k.args)), func(ref value.Value) bool { return k.undecidedBy(ref) != nil })
+	k.f.c.collectors = append(k.f.c.collectors, &collector{scope: k.f.scope, pos: k.pos, unrealized: refs})
+	return value.Undef
+}
+
+func tagContainer(k call) value.Value {
+	k.expect(1, -1)
+	k.f.c.tag(k.pos, k.f.scope.resource, value.NewArray(k.args...))
+	return value.Undef
+}
+
+func tagged(k call) value.Value {
+	k.expect(1, -1)
+	c := k.f.c
+	return every(len(k.args), func(i int) value.Value {
+		tag := value.Interpolate(k.args[i])
+		if known, ok := tag.(*value.String); ok && c.tags.Has(strings.ToLower(known.Text)) {
+			return value.True
+		}
+		return c.tagQuery(k.pos, tag)(k.f.scope.resource)
+	})
+}

@@ -1,0 +1,223 @@
+package compiler
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/compile/functions"
+	"puppet-impact/internal/compile/plugins"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
+	"puppet-impact/internal/puppet/types"
+)
+
+// call is one call of a function.
+type call struct {
+	f     *frame
+	name  string
+	pos   *catalog.Pos
+	args  []value.Value
+	block functions.Block
+}
+
+type function func(call) value.Value
+
+// functionName has the calling module only where it can matter, which is for Ruby without a namespace.
+type functionName struct{ name, module string }
+
+func (r *revision) function(name, module string) *lazy[found[function]] {
+	name = names.Relative(name)
+	if strings.Contains(name, "::") || IsBuiltin(name) {
+		module = ""
+	}
+	return r.functions.of(functionName{name, module})
+}
+
+// IsBuiltin reports whether Puppet itself, or the PuppetDB terminus, has a function.
+func IsBuiltin(name string) bool { return builtin(name) != nil || functions.Find(name) != nil }
+
+// HasFunction reports whether a function exists, or may exist in a module that is not here.
+func (c *Compiler) HasFunction(reads *trace.Set, name string) bool {
+	if IsBuiltin(name) {
+		return true
+	}
+	f := c.function(name, "").load(reads)
+	return f.it != nil || f.lacking || f.err != nil
+}
+
+func (r *revision) findFunction(reads *trace.Set, key functionName) found[function] {
+	if stub := r.options.Functions[key.name]; stub != nil {
+		return found[function]{it: func(k call) value.Value { return k.f.c.answerWith(stub, key.name, k.args) }}
+	}
+	// A function of the main manifests hides one of Puppet's own. Every compile has read those already.
+	if site := r.site.load(nil).it; site != nil {
+		if own, ok := site.singles[singleKey{"functions", key.name}]; ok {
+			return found[function]{it: puppetFunction(r.translator(own.t.file, ""), own.statement.(*syntax.Function))}
+		}
+	}
+	if own := builtin(key.name); own != nil {
+		return found[function]{it: own}
+	}
+	if core := functions.Find(key.name); core != nil {
+		return found[function]{it: coreFunction(core)}
+	}
+	if ruby := r.ruby.Function(reads, key.name, key.module); ruby != nil {
+		return found[function]{it: rubyFunction(ruby)}
+	}
+	t, loaded := r.findSingle(reads, "functions", strings.ToLower(key.name))
+	if loaded.it == nil {
+		return found[function]{lacking: loaded.lacking, err: loaded.err}
+	}
+	// The translator of a main manifest's function serves every module that calls it.
+	return found[function]{it: puppetFunction(r.translator(t.file, t.module), loaded.it.(*syntax.Function))}
+}
+
+func coreFunction(core *functions.Function) function {
+	return func(k call) value.Value {
+		c := k.f.c
+		result, err := core.CallIn(c.typeResolver, k.args, k.block)
+		if err == nil {
+			if result.Kind() == value.KindUnknown {
+				c.noted(result)
+			}
+			return result
+		}
+		if open, ok := errors.AsType[*functions.Undecided](err); ok {
+			return k.skipBlock(open.Result)
+		}
+		panic(c.adopt(k.pos, err))
+	}
+}
+
+// skipBlock stands in for the runs of the call's block that an unknown result left undecided.
+func (k call) skipBlock(result *value.Unknown) value.Value {
+	if own, ok := k.block.(*lambda); ok {
+		return own.f.skipRegion(own.region, result)
+	}
+	k.f.c.skip(k.pos, undecided("a loop", result.Cause))
+	return result
+}
+
+func rubyFunction(ruby *plugins.Function) function {
+	return func(k call) value.Value {
+		return k.inRuby(func(session *plugins.Session, at plugins.Scope) (value.Value, error) {
+			return session.Call(at, ruby, k.args, k.block)
+		})
+	}
+}
+
+// onContext calls a method of the context that a Hiera backend was given.
+func (k call) onContext() value.Value {
+	return k.inRuby(func(session *plugins.Session, at plugins.Scope) (value.Value, error) {
+		return session.CallContext(at, k.name, k.args, k.block)
+	})
+}
+
+func (k call) inRuby(run func(*plugins.Session, plugins.Scope) (value.Value, error)) value.Value {
+	c := k.f.c
+	c.enter(step{function: k.name, pos: k.pos})
+	result, err := run(c.session(), (*host)(k.f))
+	c.leave()
+	c.check(k.pos, err)
+	return c.noted(result)
+}
+
+func (t *translator) call(e *syntax.Call) expr {
+	args, target, pos := t.list(e.Args), t.function(e.Name, t.module), t.pos(e.NameSpan)
+	var block *body
+	var blockRegion *region
+	if e.Lambda != nil {
+		block, blockRegion = t.body(nil, e.Lambda.Params, e.Lambda.Returns, e.Lambda.Body), t.region(e.Lambda, e.Lambda)
+	}
+	name, isMethod := e.Name, e.Style == syntax.MethodCall
+	onContext := isMethod && plugins.IsContextMethod(name)
+	return func(f *frame) value.Value {
+		k := call{f: f, name: name, pos: pos, args: args(f)}
+		if isMethod && len(k.args) == 1 && k.args[0].Kind() >= value.KindDeferred {
+			if attribute, ok := types.Member(k.args[0], name); ok {
+				return attribute
+			}
+		}
+		if block != nil {
+			k.block = &lambda{block, f, blockRegion}
+		}
+		if onContext && len(k.args) > 0 && plugins.IsContext(k.args[0]) {
+			return k.onContext()
+		}
+		return k.invoke(target)
+	}
+}
+
+func (k call) invoke(target *lazy[found[function]]) value.Value {
+	c := k.f.c
+	resolved := target.get(c)
+	if resolved.it != nil {
+		c.limitArguments(k.pos, k.args)
+		return c.made(k.pos, resolved.it(k))
+	}
+	c.check(k.pos, resolved.err)
+	// What looks like a method may be an attribute of whatever an unknown is.
+	if len(k.args) == 1 && k.args[0].Kind() == value.KindUnknown && slices.Contains(attributeNames, k.name) {
+		return value.Derive(k.name, k.args[0])
+	}
+	if !resolved.lacking {
+		c.failf(k.pos, UnknownFunction, k.name, "there is no function %s", k.name)
+	}
+	return value.Derive("call", append([]value.Value{c.lack(k.pos, "function", k.name)}, k.args...)...)
+}
+
+// attributeNames are the attributes of the built-in rich values.
+var attributeNames = []string{
+	"scheme", "userinfo", "host", "port", "path", "query", "fragment", "opaque",
+	"major", "minor", "patch", "prerelease", "build", "msg", "message", "kind", "issue_code", "details",
+}
+
+// callNamed calls a function whose name is known only now.
+func (f *frame) callNamed(pos *catalog.Pos, name string, args []value.Value, block functions.Block) value.Value {
+	return call{f: f, name: name, pos: pos, args: args, block: block}.invoke(f.c.function(name, ""))
+}
+
+// expect checks the number of arguments. most is negative for no limit.
+func (k call) expect(least, most int) {
+	switch n := len(k.args); {
+	case n < least:
+		k.f.c.refuse(k.pos, "%s() needs at least %d arguments, not %d", k.name, least, n)
+	case most >= 0 && n > most:
+		k.f.c.refuse(k.pos, "%s() takes at most %d arguments, not %d", k.name, most, n)
+	}
+}
+
+// text returns an argument that must be a string.
+func (k call) text(v value.Value) *value.String {
+	s, ok := v.(*value.String)
+	if !ok {
+		k.f.c.refuse(k.pos, "%s() needs a String, not %s", k.name, types.Label(v))
+	}
+	return s
+}
+
+// hash returns an argument that must be a hash.
+func (k call) hash(v value.Value) *value.Hash {
+	h, ok := v.(*value.Hash)
+	if !ok {
+		k.f.c.refuse(k.pos, "%s() needs a Hash, not %s", k.name, types.Label(v))
+	}
+	return h
+}
+
+// undecidedBy records the call as skipped if one of the values that choose what it reads or declares
+// is unknown, and returns its result. Otherwise it returns nil.
+func (k call) undecidedBy(choosers ...value.Value) value.Value {
+	for _, v := range choosers {
+		if unknown, ok := v.(*value.Unknown); ok {
+			cause := undecided("what "+k.name+"() is given", unknown.Cause)
+			k.f.c.skip(k.pos, cause)
+			return value.NewUnknown(cause, k.name, k.args...)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,251 @@
+package compiler
+
+import (
+	"slices"
+	"strings"
+
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/types"
+)
+
+// class returns a class that must exist. For one whose module is not here, it has no body.
+func (c *compilation) class(pos *catalog.Pos, named *lazy[found[*definition]], name string) *definition {
+	class := named.get(c)
+	if c.check(pos, class.err); class.it == nil {
+		if known := c.loadedClass(names.Canonical(name)); known != nil {
+			return known
+		}
+		c.failf(pos, UnknownClass, names.Canonical(name), "there is no class %s", names.Canonical(name))
+	}
+	if class.lacking {
+		c.lack(pos, "class", class.it.name)
+	}
+	return class.it
+}
+
+// loadedClass finds a class that is not where its name says, but that Puppet has met in the file of another.
+func (c *compilation) loadedClass(name string) *definition {
+	if name == settingsClass.name {
+		return settingsClass
+	}
+	for _, r := range c.resources {
+		if r.definition == nil {
+			continue
+		}
+		for _, d := range r.definition.neighbours {
+			if d.name == name && d.kind == catalog.Class {
+				return d
+			}
+		}
+	}
+	return nil
+}
+
+func (c *compilation) recordClass(name string, tags *catalog.Tags) {
+	c.classNames = append(c.classNames, name)
+	if tags == nil {
+		c.tags = c.tags.With(tagsOf(name)...)
+	}
+}
+
+// addContainer adds the resource of a class or a node block, after that of the class which it inherits.
+func (c *compilation) addContainer(s *scope, t *resourceType, d *definition, pos *catalog.Pos, settings []setting) *resource {
+	r := &resource{typ: t, definition: d, scope: s, parent: s.resource, at: pos}
+	r.Type, r.Title, r.Kind, r.Tags, r.Parent = t.name, d.title, t.kind, d.tags, &s.resource.Resource
+	for _, given := range settings {
+		c.set(r, given.Param)
+	}
+	if d.parent != nil {
+		c.enter(step{function: "inherits", pos: d.parentPos})
+		parent := c.ensureClass(s, c.class(d.parentPos, d.parent, d.parentName), pos, "")
+		c.leave()
+		c.inclusions = append(c.inclusions, catalog.Inclusion{By: &r.Resource, Class: &parent.Resource, How: "inherits", Pos: d.parentPos})
+	}
+	c.add(r, d.name)
+	c.tags = c.tags.Union(r.Tags)
+	return r
+}
+
+// ensureClass returns the resource of a class, and adds it if it is not there.
+func (c *compilation) ensureClass(s *scope, d *definition, pos *catalog.Pos, how string) *resource {
+	r := c.resourceOf(classType, d.name)
+	if r == nil {
+		r = c.addContainer(s, classType, d, pos, nil)
+	}
+	if how != "" {
+		c.inclusions = append(c.inclusions, catalog.Inclusion{By: &s.resource.Resource, Class: &r.Resource, How: how, Pos: pos})
+	}
+	return r
+}
+
+// declareClass adds a class the way a resource is declared, which can happen only once.
+func (c *compilation) declareClass(s *scope, d *definition, pos *catalog.Pos, settings []setting) *resource {
+	r := c.addContainer(s, classType, d, pos, settings)
+	r.Pos = pos
+	c.inclusions = append(c.inclusions, catalog.Inclusion{By: &s.resource.Resource, Class: &r.Resource, How: "class", Pos: pos})
+	return r
+}
+
+func (c *compilation) contain(container, class *resource) {
+	if !slices.Contains(class.containers, container) {
+		class.containers = append(class.containers, container)
+		c.link(container, class)
+	}
+}
+
+// evaluate runs the code of a class or a define, unless it has run.
+func (c *compilation) evaluate(r *resource) {
+	if r.evaluated {
+		return
+	}
+	r.evaluated = true
+	r.Tags = r.Tags.Union(r.parent.Tags)
+	s := c.newScope(r, r.scope)
+	if d := r.definition; d.parent != nil {
+		c.evaluate(c.resourceOf(classType, d.parentName))
+		inherited := c.classScopes[d.parentName]
+		if inherited == nil {
+			c.refuse(d.parentPos, "%s is needed before the class %s that it inherits has begun", r.ShownRef(), d.parentName)
+		}
+		s.parent, s.outer, s.inherits = inherited, inherited, true
+	}
+	c.evaluateIn(r, s)
+}
+
+var noCode = &body{layout: &layout{}, size: len(containerVariables), run: constant(value.Undef)}
+
+func (c *compilation) evaluateIn(r *resource, s *scope) {
+	d, code := r.definition, noCode
+	if d.body != nil {
+		code = d.body()
+	}
+	if r.Kind == catalog.Node {
+		r.evaluated, r.Tags = true, r.Tags.Union(r.parent.Tags)
+	}
+	if r.Kind != catalog.Defined {
+		c.recordClass(d.name, d.tags)
+	}
+	c.enter(step{container: r, pos: r.at})
+	f := &s.frame
+	f.block, f.vars = code.layout, make([]value.Value, code.size)
+	f.vars[moduleSlot], f.vars[callerSlot] = d.moduleName, s.parent.source().moduleName
+	if d.body != nil {
+		c.bindGiven(r, f, code)
+	}
+	if r.Kind == catalog.Class {
+		c.reads.Add(d.evaluated)
+		c.lookUpParameters(r, f, code)
+		c.classScopes[d.name] = s
+	}
+	f.vars[titleSlot], f.vars[nameSlot] = r.titleAndName()
+	s.defaulting = true
+	fault, problemCode, problem := code.completeByName(f, func(p *parameter, v value.Value) { r.record(p, v) })
+	s.defaulting = false
+	if fault != nil {
+		panic(r.parameterFault(fault, problemCode, problem))
+	}
+	if r.Kind == catalog.Class {
+		c.enterStage(r)
+	}
+	if r.Kind == catalog.Node {
+		code.run(f)
+	} else {
+		code.runCatching(f, "return", "next")
+	}
+	c.leave()
+}
+
+func (r *resource) titleAndName() (title, name value.Value) {
+	if r.Kind == catalog.Defined {
+		if title = r.scalarTitle; title == nil {
+			title = r.TitleValue()
+		}
+	} else {
+		title = value.Str(r.definition.name)
+	}
+	if !r.isSet("name") {
+		return title, title
+	}
+	if name = r.Get("name"); r.Kind == catalog.Class {
+		if text, ok := value.Interpolate(name).(*value.String); ok {
+			name = text.Derive(strings.ToLower(text.Text))
+		}
+	}
+	return title, name
+}
+
+// bindGiven makes variables of the attributes in the declaration, metaparameters included.
+func (c *compilation) bindGiven(r *resource, f *frame, code *body) {
+	for i := range r.Params {
+		given := &r.Params[i]
+		if position, ok := code.positions[given.Name]; ok {
+			given.Value = code.parameters[position].bind(f, types.Bind(given.Value))
+		} else if !r.accepts(given.Name) {
+			panic(r.unknownParameter(given))
+		} else if given.Name != "name" {
+			f.define(given.Pos, given.Name, types.Bind(given.Value))
+		}
+	}
+}
+
+// record notes the value that a parameter took from Hiera or from its default.
+func (r *resource) record(p *parameter, v value.Value) {
+	if v.Kind() == value.KindUndef {
+		return
+	}
+	if r.declared == 0 {
+		r.declared = len(r.Params) + 1
+		r.Params = slices.Grow(r.Params, max(1, r.definition.body().likelySet-len(r.Params)/2))
+	}
+	if p.name == "tag" {
+		r.scope.c.tag(p.pos, r, v)
+	}
+	for i := range r.declared - 1 {
+		if r.Params[i].Name == p.name {
+			r.Params[i].Value = v
+			return
+		}
+	}
+	r.Params = append(r.Params, catalog.Param{Name: p.name, Value: v})
+}
+
+func (r *resource) unknownParameter(param *catalog.Param) *Error {
+	return faultOf(r, param.Pos, UnknownParameter, param.Name, "%s has no parameter named '%s'", r.ShownRef(), param.Name)
+}
+
+func (r *resource) parameterFault(p *parameter, code Code, problem string) *Error {
+	name, pos := p.name, r.at
+	if r.Kind == catalog.Class {
+		name = r.definition.name + "::" + name
+	}
+	if given := r.Param(p.name); given != nil && given.Pos != nil {
+		pos = given.Pos
+	}
+	err := faultOf(r, pos, code, name, "%s: %s", r.ShownRef(), problem)
+	if err.Related = p.pos; err.Pos == nil {
+		err.Pos = p.pos
+	}
+	return err
+}
+
+// enterStage puts a class in its own stage, or else in that of the class which declared it.
+func (c *compilation) enterStage(r *resource) {
+	title := "main"
+	for _, owner := range []*resource{r.parent, r} {
+		if stage := orUndef(owner.Get("stage")); stage.Kind() == value.KindUnknown {
+			c.skip(r.at, undecided("a stage", value.FirstUnknown(stage).Cause))
+		} else if value.Truthy(stage) {
+			title = value.Display(stage)
+		}
+	}
+	stage := c.resourceOf(c.resources[0].typ, title)
+	if stage == nil {
+		c.refuse(r.at, "there is no stage %s, which %s is to run in", title, r.ShownRef())
+	}
+	if !stage.given && !r.isSet("stage") {
+		c.set(r, catalog.Param{Name: "stage", Value: stage.TitleValue()})
+	}
+	c.link(stage, r)
+}

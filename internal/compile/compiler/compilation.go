@@ -1,0 +1,118 @@
+package compiler
+
+import (
+	"context"
+	"time"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"puppet-impact/hierasim"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/compile/plugins"
+	"puppet-impact/internal/puppet/inventory"
+)
+
+// compilation is the state of one node's compile.
+type compilation struct {
+	*Compiler
+	ctx      context.Context
+	node     *inventory.Node
+	reads    *trace.Set
+	replayed bitset.BitSet
+	spent    spending
+	trail    []step
+
+	facts       *value.Hash
+	globals     map[string]value.Value
+	top         *scope
+	nodeScope   *scope
+	classScopes map[string]*scope
+
+	resources  []*resource
+	table      map[resourceKey]*resource
+	ofType     [][]*resource
+	waiting    []*resource // defines and classes that are yet to be evaluated
+	edges      []edge
+	classNames []string
+	tags       *catalog.Tags
+	inclusions []catalog.Inclusion
+
+	collectors []*collector
+	// searchIndex is nil while it would be out of date.
+	searchIndex map[*resourceType]map[term][]*resource
+	arrows      []arrow
+	// appended holds what arrows add to the array of a before or notify attribute.
+	appended  map[*value.Array][]value.Value
+	overrides []*override // of resources that were not declared yet
+	// overriding holds the code that has overridden through a collector, and so may override anything.
+	overriding map[*definition]bool
+
+	annotations map[annotated]value.Value
+
+	rubySession *plugins.Session
+	dataSession *hierasim.Session
+
+	unknowns  []*value.Cause
+	skipped   []Skip
+	stubCalls map[string]value.Digest
+	// partial is the cause of the first skipped code that may have declared or set anything.
+	partial  *value.Cause
+	notices  []*Error
+	collects []string
+	// secretNames are the secrets that have served as names.
+	secretNames []string
+	probes      []probe
+}
+
+// step is a class, define or call that is being evaluated.
+type step struct {
+	container *resource
+	function  string
+	pos       *catalog.Pos
+}
+
+func (c *Compiler) newCompilation(ctx context.Context, node *inventory.Node) *compilation {
+	size := int(c.usualSize.Load())
+	return &compilation{
+		Compiler:    c,
+		ctx:         ctx,
+		node:        node,
+		spent:       spending{began: time.Now()},
+		reads:       new(trace.Set),
+		classScopes: make(map[string]*scope, size/6),
+		resources:   make([]*resource, 0, size),
+		table:       make(map[resourceKey]*resource, size+size/4),
+		edges:       make([]edge, 0, size+size/8),
+	}
+}
+
+// settle alternates between collectors and defines until neither finds more to do.
+func (c *compilation) settle() {
+	for range maxRounds + 1 {
+		collected := c.runCollectors()
+		if evaluated := c.evaluateWaiting(); !collected && !evaluated {
+			return
+		}
+	}
+	c.failf(nil, Evaluation, "", "defines and collectors still add resources after %d rounds", maxRounds)
+}
+
+// evaluateWaiting evaluates what was waiting when it was called. What that declares waits for the next round.
+func (c *compilation) evaluateWaiting() bool {
+	var due []*resource
+	still := c.waiting[:0]
+	for _, r := range c.waiting {
+		if r.virtual {
+			still = append(still, r)
+		} else if !r.evaluated {
+			due = append(due, r)
+		}
+	}
+	c.waiting = still
+	for _, r := range due {
+		c.evaluate(r)
+	}
+	return len(due) > 0
+}

@@ -1,0 +1,138 @@
+// Package compiler compiles Puppet catalogs.
+//
+// A Compiler serves one revision. It translates each class, define, function and template once into
+// closures, with local variables in numbered slots and other names bound to lazies. Those are
+// immutable and shared. All that belongs to one node is in a compilation, which runs on one goroutine.
+//
+// Inside the package a fault unwinds the Go stack as a panic with an *Error, and so do return, next
+// and break. compilation.guard turns them into errors wherever control leaves the package.
+package compiler
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"puppet-impact/hierasim"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/restype"
+	"puppet-impact/internal/compile/plugins"
+	"puppet-impact/internal/puppet/environment"
+	"puppet-impact/internal/puppet/inventory"
+)
+
+// Options are what a server would know that the repo does not say.
+type Options struct {
+	// Functions are stubs: a call of one of these names returns its value, whatever the arguments.
+	Functions map[string]value.Value
+	Hiera     hierasim.Options
+	// Query answers puppetdb_query. Without it, or when it returns nil, the answer is unknown.
+	Query func(ctx context.Context, query value.Value) (value.Value, error)
+}
+
+// Exports returns the resources of one type, such as "Haproxy::Balancermember", that nodes other than
+// the named one export, in a stable order.
+type Exports func(ctx context.Context, node, typeName string) ([]*catalog.Resource, error)
+
+// Compiler compiles the nodes of one revision. It is safe for concurrent use.
+type Compiler struct {
+	*revision
+	exports Exports
+}
+
+// revision is what all compiles of one revision share.
+type revision struct {
+	env     *environment.Environment
+	options Options
+	// lenient is Puppet 7, which only warns about unknown variables and the like.
+	lenient bool
+	version string
+	budget  budget
+	ruby    *plugins.Loader
+	data    *hierasim.Data
+
+	serials       atomic.Uint32
+	site          *lazy[found[*site]]
+	classes       registry[string, found[*definition]]
+	resourceTypes registry[string, found[*resourceType]]
+	typeNames     registry[string, found[value.Type]]
+	functions     registry[functionName, found[function]]
+	templates     registry[string, found[*template]]
+	manifests     trace.Memo[moduleFile, found[[]*definition]]
+	inlineEPP     trace.Memo[string, found[*template]]
+
+	aliasLock sync.Mutex
+	aliases   map[string]*alias
+
+	// typeCount numbers the resource types, after the two that are no real types.
+	typeCount atomic.Uint32
+	// usualSize is the size of the last catalog, which is the best guess for the next.
+	usualSize atomic.Uint32
+}
+
+// New returns a compiler that has read nothing yet.
+func New(env *environment.Environment, options Options) *Compiler {
+	r := &revision{env: env, options: options, version: "8.10.0", budget: defaultBudget, aliases: map[string]*alias{}}
+	if env.PuppetVersion == 7 {
+		r.lenient, r.version = true, "7.23.0"
+	}
+	r.typeCount.Store(nodeType.index)
+	r.site = newLazy(&r.serials, r.loadSite)
+	r.classes.init(&r.serials, r.findClass)
+	r.resourceTypes.init(&r.serials, r.findResourceType)
+	r.typeNames.init(&r.serials, r.findTypeName)
+	r.functions.init(&r.serials, r.findFunction)
+	r.templates.init(&r.serials, r.findEPP)
+	r.ruby = plugins.NewLoader(env, plugins.Options{PuppetVersion: r.version, Alias: r.resolveType})
+	r.data = r.newData()
+	return &Compiler{revision: r}
+}
+
+// WithExports returns a compiler that shares all that c has loaded, and collects exported resources.
+// Without it exported collectors do nothing, as on a server without storeconfigs.
+func (c *Compiler) WithExports(exports Exports) *Compiler {
+	return &Compiler{revision: c.revision, exports: exports}
+}
+
+// Compile compiles one node.
+func (c *Compiler) Compile(ctx context.Context, node *inventory.Node) *Result {
+	run := c.newCompilation(ctx, node)
+	var result *catalog.Catalog
+	var premature []Premature
+	err := run.attempt(func() {
+		run.evaluateSite()
+		run.evaluateNodeBlock()
+		run.declareNodeClasses()
+		run.settle()
+		run.sealClosedSkips()
+		result, premature = run.finish(), run.premature()
+	})
+	// A resource that is kept, as an exported one is, must not keep the whole compile alive.
+	for _, r := range run.resources {
+		r.scope = nil
+	}
+	var absent []*value.Cause
+	if run.dataSession != nil {
+		absent = run.dataSession.Assumptions()
+	}
+	return &Result{
+		Catalog: result, Err: err, Reads: run.reads, Unknowns: append(run.unknowns, absent...), Skipped: run.skipped,
+		Notices: run.notices, Premature: premature, Collects: run.collects, AbsentData: absent, StubCalls: run.stubCalls,
+	}
+}
+
+// NativeType is the restype.Lookup of this revision.
+func (c *Compiler) NativeType(name string) *restype.Type {
+	if t := c.resourceTypes.of(name).load(nil); t.it != nil && !t.lacking {
+		return t.it.native
+	}
+	return nil
+}
+
+// Data returns the revision's Hiera.
+func (c *Compiler) Data() *hierasim.Data { return c.data }
+
+// Ruby returns the revision's loader of Ruby plugins.
+func (c *Compiler) Ruby() *plugins.Loader { return c.ruby }

@@ -1,0 +1,313 @@
+package compiler
+
+import (
+	"slices"
+	"strings"
+
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/puppet/datafile"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
+	"puppet-impact/internal/puppet/types"
+)
+
+// attribute is one translated name => value. The name "*" takes a hash of them.
+type attribute struct {
+	name  string
+	value expr
+	add   bool
+	pos   *catalog.Pos
+}
+
+// attributes are those of one resource body, default, override or collector.
+type attributes struct {
+	list []attribute
+	// distinct says that no name can occur twice.
+	distinct bool
+}
+
+func (t *translator) attributes(list []*syntax.Attribute) attributes {
+	out := attributes{list: make([]attribute, len(list))}
+	names := map[string]bool{}
+	for i, a := range list {
+		out.list[i] = attribute{a.Name, t.named(a.Name, a.Value), a.Append, t.pos(a)}
+		names[a.Name] = true
+	}
+	out.distinct = len(names) == len(list) && !names["*"]
+	return out
+}
+
+// evaluate appends the attributes' values to settings, which must be empty.
+func (a attributes) evaluate(f *frame, settings []setting) []setting {
+	source := f.scope.source()
+	for i := range a.list {
+		attr := &a.list[i]
+		switch v := attr.value(f); {
+		case attr.name != "*":
+			settings = append(settings, f.c.newSetting(source, attr.pos, attr.name, v, attr.add))
+		case v.Kind() == value.KindHash:
+			settings = f.c.settingsOf(f.scope, attr.pos, v.(*value.Hash), settings)
+		case v.Kind() == value.KindUnknown:
+			f.c.skip(attr.pos, undecided("the attributes of a resource", value.FirstUnknown(v).Cause))
+		default:
+			f.c.refuse(attr.pos, "* => needs a Hash, not %s", types.Label(v))
+		}
+	}
+	if !a.distinct {
+		seen := make(map[string]bool, len(settings))
+		for _, s := range settings {
+			if seen[s.Name] {
+				f.c.refuse(s.Pos, "the attribute '%s' is set twice", s.Name)
+			}
+			seen[s.Name] = true
+		}
+	}
+	return settings
+}
+
+func (c *compilation) newSetting(source *definition, pos *catalog.Pos, name string, v value.Value, add bool) setting {
+	switch given := v.(type) {
+	case *value.Array:
+		// Puppet appends arrows to this very array, which all the resources of the body share.
+		if name == "before" || name == "notify" {
+			v = value.NewArray(given.Items...)
+		}
+	case *types.Iterator:
+		c.refuse(pos, "an Iterator cannot be the value of an attribute")
+	}
+	return setting{catalog.Param{Name: name, Value: v, Pos: pos}, source, add}
+}
+
+// settingsOf appends the entries of a hash to settings.
+func (c *compilation) settingsOf(s *scope, pos *catalog.Pos, hash *value.Hash, settings []setting) []setting {
+	for _, entry := range hash.Entries {
+		switch name := entry.Key.(type) {
+		case *value.String:
+			settings = append(settings, c.newSetting(s.source(), pos, c.asName(name), markByName(name.Text, entry.Value), false))
+		case datafile.Symbol:
+			settings = append(settings, c.newSetting(s.source(), pos, string(name), markByName(string(name), entry.Value), false))
+		case *value.Unknown:
+			c.skip(pos, undecided("the name of an attribute", name.Cause))
+		default:
+			c.refuse(pos, "the name of an attribute must be a String, not %s", types.Label(name))
+		}
+	}
+	return settings
+}
+
+// over returns settings with those of defaults that it lacks in front.
+func over(defaults, settings []setting) []setting {
+	if len(defaults) == 0 {
+		return settings
+	}
+	merged := slices.DeleteFunc(slices.Clone(defaults), func(fallback setting) bool {
+		return slices.ContainsFunc(settings, func(s setting) bool { return s.Name == fallback.Name })
+	})
+	return append(merged, settings...)
+}
+
+type resourceBody struct {
+	title      expr
+	attributes attributes
+	pos        *catalog.Pos
+}
+
+// declaration is a resource expression with its type worked out. A nil type stands for "class".
+type declaration struct {
+	f    *frame
+	typ  *resourceType
+	form syntax.Form
+	// scalarTitle is the number or Boolean that create_resources has for a title, or nil.
+	scalarTitle value.Value
+}
+
+func (t *translator) declaration(e *syntax.Resource) expr {
+	typeOf := t.declaredType(e.Type)
+	bodies := make([]resourceBody, len(e.Bodies))
+	for i, b := range e.Bodies {
+		bodies[i] = resourceBody{t.expr(b.Title), t.attributes(b.Attributes), t.pos(b.Title)}
+	}
+	wanted := !t.discarded[e]
+	return func(f *frame) value.Value {
+		var few [4]*resource
+		declared := declaration{f: f, form: e.Form}.run(typeOf, bodies, few[:0])
+		if !wanted {
+			return value.Undef
+		}
+		return references(declared)
+	}
+}
+
+func references(resources []*resource) *value.Array {
+	refs := make([]value.Value, len(resources))
+	for i, r := range resources {
+		refs[i] = r.reference()
+	}
+	return value.NewArray(refs...)
+}
+
+// declaredType translates what stands before the brace. It yields false if that is unknown.
+func (t *translator) declaredType(e syntax.Expr) func(*frame) (*resourceType, bool) {
+	pos := t.pos(e)
+	if name, ok := e.(*syntax.Name); ok {
+		if name.Value == "class" {
+			return func(*frame) (*resourceType, bool) { return nil, true }
+		}
+		named := t.resourceTypes.of(name.Value)
+		return func(f *frame) (*resourceType, bool) { return f.c.resourceType(pos, named, name.Value), true }
+	}
+	spelled, root := t.expr(e), e
+	if access, ok := e.(*syntax.Access); ok {
+		root = access.X
+	}
+	name, literally := root.(*syntax.TypeName)
+	if literally && root == e {
+		spelled = t.typeName(name, true)
+	}
+	return func(f *frame) (*resourceType, bool) {
+		switch v := spelled(f).(type) {
+		case *value.Unknown:
+			f.c.skip(pos, undecided("the type of a resource", v.Cause))
+			return nil, false
+		case *types.Class:
+			if literally && v.Name == "" {
+				return nil, true
+			}
+		case *types.Resource:
+			if literally && v.TypeName == "Class" && v.Title == "" {
+				return nil, true
+			} else if literally && v.TypeName != "" && v.Title == "" {
+				return f.c.resourceType(pos, f.c.resourceTypes.of(v.TypeName), v.TypeName), true
+			}
+		}
+		panic(f.c.errorf(pos, Evaluation, "", "this must be the name of a resource type, or Resource[name]"))
+	}
+}
+
+// run evaluates all titles and attributes, and only then declares, since one body may be the defaults.
+func (d declaration) run(typeOf func(*frame) (*resourceType, bool), bodies []resourceBody, declared []*resource) []*resource {
+	var known bool
+	if len(bodies) == 1 {
+		var few [12]setting
+		title := bodies[0].title(d.f)
+		settings := bodies[0].attributes.evaluate(d.f, few[:0])
+		if d.typ, known = typeOf(d.f); !known {
+			return declared
+		}
+		return d.declareAll(bodies[0].pos, title, settings, declared)
+	}
+	titles, settings := make([]value.Value, len(bodies)), make([][]setting, len(bodies))
+	var defaults []setting
+	for i, b := range bodies {
+		titles[i] = b.title(d.f)
+		settings[i] = b.attributes.evaluate(d.f, nil)
+		if slices.Contains(value.Flatten(nil, titles[i]), value.Value(value.Default)) {
+			if defaults != nil {
+				d.f.c.refuse(b.pos, "the title default is used twice")
+			}
+			defaults = append([]setting{}, settings[i]...)
+		}
+	}
+	if d.typ, known = typeOf(d.f); !known {
+		return declared
+	}
+	for i, b := range bodies {
+		declared = d.declareAll(b.pos, titles[i], over(defaults, settings[i]), declared)
+	}
+	return declared
+}
+
+// declareAll declares a resource for a title, or for each in an array.
+func (d declaration) declareAll(pos *catalog.Pos, titles value.Value, settings []setting, declared []*resource) []*resource {
+	c := d.f.c
+	switch title := titles.(type) {
+	case *value.Array:
+		for _, item := range title.Items {
+			declared = d.declareAll(pos, item, settings, declared)
+		}
+	case *value.String:
+		if title.Text == "" {
+			c.refuse(pos, "the title of a resource cannot be empty")
+		}
+		return append(declared, d.declare(pos, title, settings))
+	case *value.Unknown:
+		d.skip(pos, title, settings)
+	default:
+		if title != value.Default {
+			c.refuse(pos, "the title of a resource must be a String, not %s", types.Label(title))
+		}
+	}
+	return declared
+}
+
+func (d declaration) declare(pos *catalog.Pos, title *value.String, settings []setting) *resource {
+	c, s := d.f.c, d.f.scope
+	if d.typ == nil {
+		if d.form != syntax.Regular {
+			c.refuse(pos, "a class cannot be virtual or exported")
+		}
+		r := c.declareClass(s, c.class(pos, c.classes.of(names.Canonical(title.Text)), title.Masked()), pos, settings)
+		c.evaluate(r)
+		return r
+	}
+	r := c.newResource(s, d.typ, title, pos, settings)
+	if r.scalarTitle = d.scalarTitle; r.scalarTitle != nil {
+		r.Tags = d.typ.tags // only a string becomes a tag
+		for _, param := range r.Params {
+			c.admit(r, param)
+		}
+	}
+	r.virtual, r.Exported = d.form != syntax.Regular, d.form == syntax.Exported
+	c.add(r, r.Title)
+	return r
+}
+
+// skip records a resource whose title is unknown. A native one without a source can read nothing.
+func (d declaration) skip(pos *catalog.Pos, title *value.Unknown, settings []setting) {
+	cause := undecided("the title of a resource", title.Cause)
+	inputs := []value.Value{title, value.Int(d.form)}
+	closed := d.typ != nil && d.typ.native != nil && d.form != syntax.Exported
+	for _, s := range settings {
+		inputs = append(inputs, value.Str(s.Name), s.Value)
+		closed = closed && s.Name != "source"
+	}
+	if closed {
+		d.f.c.skipClosed(d.f.scope, pos, cause, value.DigestOf(d.typ.name, inputs...), true)
+	} else {
+		d.f.c.skip(pos, cause)
+	}
+}
+
+// createResources is create_resources(type, resources, defaults).
+func createResources(k call) value.Value {
+	k.expect(2, 3)
+	if skipped := k.undecidedBy(k.args...); skipped != nil {
+		return skipped
+	}
+	for i, arg := range k.args {
+		k.args[i] = types.Legacy(arg)
+	}
+	c, spelled := k.f.c, k.f.c.asName(k.text(k.args[0]))
+	name := strings.TrimPrefix(strings.TrimPrefix(spelled, "@"), "@")
+	d := declaration{f: k.f, form: syntax.Form(len(spelled) - len(name))}
+	var defaults []setting
+	if len(k.args) == 3 {
+		defaults = c.settingsOf(k.f.scope, k.pos, k.hash(k.args[2]), nil)
+	}
+	for _, entry := range k.hash(k.args[1]).Entries {
+		if !strings.EqualFold(name, "class") {
+			d.typ = c.resourceType(k.pos, c.resourceTypes.of(name), name)
+		}
+		if k.undecidedBy(entry.Value) != nil {
+			continue
+		}
+		title := entry.Key
+		d.scalarTitle = nil
+		if kind := title.Kind(); kind == value.KindInt || kind == value.KindFloat || kind == value.KindBool {
+			title, d.scalarTitle = value.Interpolate(title), title
+		}
+		d.declareAll(k.pos, title, over(defaults, c.settingsOf(k.f.scope, k.pos, k.hash(entry.Value), nil)), nil)
+	}
+	return value.Undef
+}

@@ -1,0 +1,181 @@
+package compiler
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"puppet-impact/internal/base/limit"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/compile/functions"
+	"puppet-impact/internal/compile/plugins"
+	"puppet-impact/internal/puppet/syntax"
+)
+
+// jump is a call of return, next or break on its way out.
+type jump struct {
+	function string
+	value    value.Value
+	pos      *catalog.Pos
+}
+
+func (j *jump) Error() string { return j.function + "() is not allowed here" }
+
+// Of a runaway recursion, this much of the chain is enough.
+const maxChain = 40
+
+func (c *compilation) errorf(pos *catalog.Pos, code Code, name, format string, args ...any) *Error {
+	return &Error{Code: code, Name: name, Message: fmt.Sprintf(format, args...), Pos: pos, Chain: c.chain()}
+}
+
+func (c *compilation) failf(pos *catalog.Pos, code Code, name, format string, args ...any) {
+	panic(c.errorf(pos, code, name, format, args...))
+}
+
+// refuse is failf for the faults that have no code of their own.
+func (c *compilation) refuse(pos *catalog.Pos, format string, args ...any) {
+	c.failf(pos, Evaluation, "", format, args...)
+}
+
+// strictly fails under Puppet 8, and leaves a notice under Puppet 7.
+func (c *compilation) strictly(err *Error) {
+	if !c.lenient {
+		panic(err)
+	}
+	c.notice(err)
+}
+
+func (c *compilation) notice(err *Error) {
+	const maxNotices = 200
+	same := func(other *Error) bool { return other.Pos == err.Pos && other.Message == err.Message }
+	if len(c.notices) < maxNotices && !slices.ContainsFunc(c.notices, same) {
+		c.notices = append(c.notices, err)
+	}
+}
+
+// check goes on unwinding with an error that another package returned.
+func (c *compilation) check(pos *catalog.Pos, err error) {
+	if err != nil {
+		panic(c.adopt(pos, err))
+	}
+}
+
+func (c *compilation) adopt(pos *catalog.Pos, err error) error {
+	if own, ok := errors.AsType[*Error](err); ok {
+		if own.Chain == nil {
+			// Faults in loading are shared by all nodes, and each has its own way there.
+			copied := *own
+			copied.Chain = c.chain()
+			return &copied
+		}
+		return own
+	}
+	if j, ok := errors.AsType[*jump](err); ok {
+		return j
+	}
+	if errors.Is(err, functions.ErrBreak) {
+		return &jump{function: "break", pos: pos}
+	}
+	adopted := c.errorf(pos, Evaluation, "", "%s", err)
+	adopted.Cause = err
+	if parse, ok := errors.AsType[*syntax.Error](err); ok && parse.Path != "" {
+		adopted.Code, adopted.Message, adopted.Related = Syntax, parse.Message, pos
+		adopted.Pos = &catalog.Pos{File: parse.Path, Line: parse.Line, Column: parse.Column}
+	}
+	if inRuby, ok := errors.AsType[*plugins.Error](err); ok && inRuby.File != "" {
+		adopted.Related = &catalog.Pos{File: inRuby.File, Line: max(inRuby.Line, 1), Column: 1}
+		adopted.Message += fmt.Sprintf(" (%s:%d)", inRuby.File, inRuby.Line)
+	}
+	if limit.Passed(err) {
+		adopted.Code = Limit
+	}
+	return adopted
+}
+
+// guard runs code that may unwind, and returns the *Error or *jump with which it did.
+func (c *compilation) guard(run func()) (err error) {
+	depth := len(c.trail)
+	defer func() {
+		switch thrown := recover().(type) {
+		case nil:
+			return
+		case *Error:
+			err = thrown
+		case *jump:
+			err = thrown
+		default:
+			panic(thrown)
+		}
+		c.trail = c.trail[:depth]
+	}()
+	run()
+	return nil
+}
+
+// attempt is the outermost guard, where no jump has anywhere left to go.
+func (c *compilation) attempt(run func()) *Error {
+	err := c.guard(run)
+	if j, ok := errors.AsType[*jump](err); ok {
+		return c.errorf(j.pos, Evaluation, "", "%s", j)
+	}
+	failure, _ := errors.AsType[*Error](err)
+	return c.masked(failure)
+}
+
+// asName returns a string as the name of an attribute or a function. Names carry no marks, so a secret
+// in one is noted for masked.
+func (c *compilation) asName(name *value.String) string {
+	for _, span := range name.Secrets() {
+		c.secretNames = append(c.secretNames, name.Text[span.Start:span.End])
+	}
+	return name.Text
+}
+
+func (c *compilation) masked(fault *Error) *Error {
+	if fault == nil || c.secretNames == nil {
+		return fault
+	}
+	mask := func(text string) string { return value.Display(value.MarkOccurrences(value.Str(text), c.secretNames)) }
+	copied := *fault
+	copied.Name, copied.Message, copied.Chain = mask(fault.Name), mask(fault.Message), slices.Clone(fault.Chain)
+	for i, step := range copied.Chain {
+		copied.Chain[i].What = mask(step.What)
+	}
+	return &copied
+}
+
+// chain describes the way to the code that is running, innermost first.
+func (c *compilation) chain() []Step {
+	chain := []Step{}
+	var outermost *resource
+	for _, s := range slices.Backward(c.trail) {
+		if s.container == nil {
+			chain = append(chain, Step{What: s.function + "()", Pos: s.pos})
+		} else if outermost = s.container; outermost.parent != nil {
+			chain = append(chain, Step{What: outermost.ShownRef(), Pos: s.pos})
+		}
+	}
+	// A define is evaluated long after the code that declared it.
+	if outermost != nil {
+		chain = append(chain, lineage(outermost.parent)...)
+	}
+	return chain[:min(len(chain), maxChain)]
+}
+
+// lineage lists a container and those that declared it, short of the main class.
+func lineage(r *resource) []Step {
+	chain := []Step{}
+	for ; r != nil && r.parent != nil && len(chain) < maxChain; r = r.parent {
+		chain = append(chain, Step{What: r.ShownRef(), Pos: r.at})
+	}
+	return chain
+}
+
+// faultOf returns a fault of a resource that is found when the code that declared it has long run.
+func faultOf(r *resource, pos *catalog.Pos, code Code, name, format string, args ...any) *Error {
+	if pos == nil {
+		pos = r.at
+	}
+	return &Error{Code: code, Name: name, Message: fmt.Sprintf(format, args...), Pos: pos, Chain: lineage(r.parent)}
+}

@@ -1,0 +1,325 @@
+package compiler
+
+import (
+	"strings"
+
+	"puppet-impact/internal/base/regex"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/puppet/syntax"
+	"puppet-impact/internal/puppet/types"
+)
+
+// truth reports whether v counts as true. Text with holes is a string, and so true whatever fills them.
+func truth(v value.Value) (isTrue, known bool) {
+	if unknown, ok := v.(*value.Unknown); ok {
+		return true, unknown.Parts != nil
+	}
+	return value.Truthy(v), true
+}
+
+// boolean returns v as true or false, or as an unknown one of them.
+func boolean(v value.Value, negated bool) value.Value {
+	isTrue, known := truth(v)
+	switch {
+	case known:
+		return value.Bool(isTrue != negated)
+	case negated:
+		return value.Derive("!", v)
+	}
+	return value.Derive("!!", v)
+}
+
+func (t *translator) unary(e *syntax.Unary) expr {
+	operand, pos := t.expr(e.X), t.pos(e)
+	switch e.Op {
+	case syntax.OpNot:
+		return func(f *frame) value.Value { return boolean(operand(f), true) }
+	case syntax.OpNegate:
+		return func(f *frame) value.Value { return f.c.negate(pos, operand(f)) }
+	}
+	return func(f *frame) value.Value { return f.c.unfold(pos, operand(f)) }
+}
+
+func (c *compilation) unfold(pos *catalog.Pos, v value.Value) *value.Array {
+	switch v := v.(type) {
+	case *value.Array:
+		return v
+	case *value.Hash, *types.Iterator:
+		items, err := types.Items(v)
+		c.check(pos, err)
+		return value.NewArray(items...)
+	case *value.Unknown:
+		if v.Parts == nil {
+			c.skip(pos, undecided("the length of a list", v.Cause))
+		}
+	}
+	if v.Kind() == value.KindUndef {
+		return value.EmptyArray
+	}
+	return value.NewArray(v)
+}
+
+func (t *translator) binary(e *syntax.Binary) expr {
+	left, right, op, pos := t.expr(e.Left), t.expr(e.Right), e.Op, t.pos(e)
+	switch op {
+	case syntax.OpAnd, syntax.OpOr:
+		unevaluated, decisive := t.region(e.Right, e.Right), op == syntax.OpOr
+		return func(f *frame) value.Value {
+			first := left(f)
+			switch isTrue, known := truth(first); {
+			case !known:
+				return value.Derive(op.String(), f.skipRegion(unevaluated, first))
+			case isTrue == decisive:
+				return value.Bool(decisive)
+			}
+			return boolean(right(f), false)
+		}
+	case syntax.OpEqual, syntax.OpNotEqual:
+		return func(f *frame) value.Value { return boolean(equal(left(f), right(f)), op == syntax.OpNotEqual) }
+	case syntax.OpLess, syntax.OpLessEqual, syntax.OpGreater, syntax.OpGreaterEqual:
+		return func(f *frame) value.Value { return f.c.compare(pos, op, left(f), right(f)) }
+	case syntax.OpMatch, syntax.OpNotMatch:
+		return func(f *frame) value.Value {
+			return boolean(f.matchOperator(pos, left(f), right(f)), op == syntax.OpNotMatch)
+		}
+	case syntax.OpIn:
+		return func(f *frame) value.Value { return f.in(pos, left(f), right(f)) }
+	}
+	return func(f *frame) value.Value { return f.c.made(pos, f.c.arithmetic(pos, op, left(f), right(f))) }
+}
+
+// equal is ==. It is unknown only when an unknown could decide it.
+func equal(a, b value.Value) value.Value {
+	if value.Equal(a, b) {
+		return value.True
+	}
+	if kindA, kindB := apparentKind(a), apparentKind(b); kindA != kindB && kindA != value.KindUnknown && kindB != value.KindUnknown {
+		return value.False
+	}
+	if value.HasUnknown(a) || value.HasUnknown(b) {
+		return value.Derive("==", a, b)
+	}
+	return value.False
+}
+
+func apparentKind(v value.Value) value.Kind {
+	if unknown, ok := v.(*value.Unknown); ok && unknown.Parts != nil {
+		return value.KindString
+	}
+	return v.Kind()
+}
+
+func (c *compilation) compare(pos *catalog.Pos, op syntax.Op, a, b value.Value) value.Value {
+	if a.Kind() == value.KindUnknown || b.Kind() == value.KindUnknown {
+		return value.Derive(op.String(), a, b)
+	}
+	if op == syntax.OpGreater || op == syntax.OpGreaterEqual {
+		if left, ok := a.(value.Type); ok {
+			return narrower(b, left, op == syntax.OpGreaterEqual)
+		}
+	} else if a.Kind() == value.KindType {
+		return narrower(a, b, op == syntax.OpLessEqual)
+	}
+	order, err := types.Compare(a, b)
+	c.check(pos, err)
+	switch op {
+	case syntax.OpLess:
+		return value.Bool(order < 0)
+	case syntax.OpLessEqual:
+		return value.Bool(order <= 0)
+	case syntax.OpGreater:
+		return value.Bool(order > 0)
+	}
+	return value.Bool(order >= 0)
+}
+
+func narrower(a, b value.Value, orEqual bool) value.Value {
+	inner, isType := a.(value.Type)
+	outer, alsoType := b.(value.Type)
+	return value.Bool(isType && alsoType && types.Assignable(outer, inner) && (orEqual || !inner.Equal(outer)))
+}
+
+// find returns the groups of the first match, or nil.
+func (c *compilation) find(pos *catalog.Pos, pattern *regex.Regexp, text *value.String) *captures {
+	offsets, err := pattern.Find(text.Text, 0)
+	if err != nil {
+		c.failf(pos, Limit, "", "%s", err)
+	}
+	if offsets == nil {
+		return nil
+	}
+	return &captures{text, offsets}
+}
+
+// matchText sets the match variables if the pattern matches. A miss leaves the earlier ones.
+func (f *frame) matchText(pos *catalog.Pos, pattern *regex.Regexp, text *value.String) value.Value {
+	groups := f.c.find(pos, pattern, text)
+	if groups != nil {
+		f.match = groups
+	}
+	return value.Bool(groups != nil)
+}
+
+// matchOperator is =~.
+func (f *frame) matchOperator(pos *catalog.Pos, subject, pattern value.Value) value.Value {
+	if t, ok := pattern.(value.Type); ok {
+		return instanceOf(t, subject)
+	}
+	if subject.Kind() == value.KindUnknown || pattern.Kind() == value.KindUnknown {
+		return value.Derive("=~", subject, pattern)
+	}
+	var compiled *regex.Regexp
+	switch pattern := pattern.(type) {
+	case *value.Regexp:
+		compiled = pattern.Regexp
+	case *value.String:
+		var err error
+		if compiled, err = regex.Compile(pattern.Text, 0); err != nil {
+			f.c.refuse(pos, "%s is not a valid regular expression", value.Inspect(pattern))
+		}
+	case *types.SemVerRange:
+		matched, _ := types.MatchRich(pattern, subject)
+		return value.Bool(matched)
+	default:
+		f.c.refuse(pos, "the right of =~ must be a regular expression, a string or a type, not %s", types.Label(pattern))
+	}
+	text, ok := subject.(*value.String)
+	if !ok {
+		f.c.refuse(pos, "only a string can be matched with a regular expression, not %s", types.Label(subject))
+	}
+	return f.matchText(pos, compiled, text)
+}
+
+var notText = builtinType("Variant[Undef, Boolean, Numeric, Collection, Sensitive, Deferred, Binary, Regexp, Type]")
+
+func instanceOf(t value.Type, v value.Value) value.Value {
+	unknown, ok := v.(*value.Unknown)
+	if !ok {
+		if answer := types.Check(t, v); answer != types.Undecided {
+			return value.Bool(answer == types.Yes)
+		}
+		cause := &value.Cause{Source: value.UnrunRuby, What: "a Pattern type", Why: "a match could not be run to its end", Remedy: "simplify the regular expression"}
+		return value.NewUnknown(cause, "=~", v, t)
+	}
+	switch {
+	case types.Assignable(t, types.Any), unknown.Parts != nil && types.Assignable(t, stringType):
+		return value.True
+	case unknown.Parts != nil && types.Assignable(notText, t):
+		return value.False
+	}
+	return value.Derive("=~", v, t)
+}
+
+// matches tests one option of a case or a selector.
+func (f *frame) matches(pos *catalog.Pos, subject, pattern value.Value) value.Value {
+	switch pattern := pattern.(type) {
+	case value.Type:
+		return instanceOf(pattern, subject)
+	case *value.Regexp:
+		if text, ok := subject.(*value.String); ok {
+			return f.matchText(pos, pattern.Regexp, text)
+		}
+	case *value.Array:
+		if array, ok := subject.(*value.Array); ok && len(array.Items) == len(pattern.Items) {
+			return every(len(array.Items), func(i int) value.Value { return f.matches(pos, array.Items[i], pattern.Items[i]) })
+		}
+	case *value.Hash:
+		if hash, ok := subject.(*value.Hash); ok {
+			return every(pattern.Len(), func(i int) value.Value {
+				return f.matches(pos, orUndef(hash.Get(pattern.Entries[i].Key)), pattern.Entries[i].Value)
+			})
+		}
+	case value.Rich:
+		if matched, ok := types.MatchRich(pattern, subject); ok && subject.Kind() != value.KindUnknown {
+			return value.Bool(matched)
+		}
+		return equal(subject, pattern)
+	default:
+		if pattern == value.Default {
+			return value.True
+		}
+		return equal(subject, pattern)
+	}
+	if subject.Kind() == value.KindUnknown {
+		return value.Derive("matches", subject, pattern)
+	}
+	return value.False
+}
+
+// first returns the decisive Boolean as soon as a test gives it. Failing that, it is unknown if any test was.
+func first(decisive value.Bool, n int, test func(int) value.Value) value.Value {
+	var doubts []value.Value
+	for i := range n {
+		switch result := test(i).(type) {
+		case value.Bool:
+			if result == decisive {
+				return decisive
+			}
+		default:
+			doubts = append(doubts, result)
+		}
+	}
+	if doubts != nil {
+		return value.Derive("first", append(doubts, decisive)...)
+	}
+	return !decisive
+}
+
+func every(n int, test func(int) value.Value) value.Value { return first(value.False, n, test) }
+func some(n int, test func(int) value.Value) value.Value  { return first(value.True, n, test) }
+
+// in is the operator of that name.
+func (f *frame) in(pos *catalog.Pos, needle, haystack value.Value) value.Value {
+	switch haystack := haystack.(type) {
+	case *value.Array:
+		return some(len(haystack.Items), func(i int) value.Value { return f.isElement(pos, needle, haystack.Items[i]) })
+	case *value.Hash:
+		if text, ok := needle.(*value.String); ok && haystack.Field(text.Text) != nil {
+			return value.True
+		}
+		return some(haystack.Len(), func(i int) value.Value { return f.isElement(pos, needle, haystack.Entries[i].Key) })
+	}
+	if needle.Kind() == value.KindUnknown || haystack.Kind() == value.KindUnknown {
+		return value.Derive("in", needle, haystack)
+	}
+	switch haystack := haystack.(type) {
+	case *value.String:
+		if pattern, ok := needle.(*value.Regexp); ok {
+			return f.matchText(pos, pattern.Regexp, haystack)
+		}
+		text, ok := needle.(*value.String)
+		return value.Bool(ok && strings.Contains(strings.ToLower(haystack.Text), strings.ToLower(text.Text)))
+	case *types.Binary:
+		return value.Bool(inBinary(needle, haystack.Bytes))
+	}
+	matched, _ := types.MatchRich(haystack, needle)
+	return value.Bool(matched)
+}
+
+func (f *frame) isElement(pos *catalog.Pos, needle, element value.Value) value.Value {
+	switch needle.Kind() {
+	case value.KindRegexp, value.KindType:
+		return f.matches(pos, element, needle)
+	case value.KindString:
+		// Here it is the element that is the pattern.
+		return f.matches(pos, needle, element)
+	case value.KindRich:
+		if matched, ok := types.MatchRich(element, needle); ok {
+			return value.Bool(matched)
+		}
+	}
+	return equal(element, needle)
+}
+
+func inBinary(needle value.Value, bytes string) bool {
+	switch needle := needle.(type) {
+	case *types.Binary:
+		return strings.Contains(bytes, needle.Bytes)
+	case *value.String:
+		return strings.Contains(bytes, needle.Text)
+	case value.Int:
+		return 0 <= needle && needle < 256 && strings.IndexByte(bytes, byte(needle)) >= 0
+	}
+	return false
+}

@@ -1,0 +1,381 @@
+package compiler
+
+import (
+	"fmt"
+
+	"puppet-impact/internal/base/regex"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
+	"puppet-impact/internal/puppet/types"
+)
+
+// expr is translated code. It never returns nil.
+type expr func(*frame) value.Value
+
+// translator turns the syntax of one body into closures. It only binds names: nothing is loaded
+// until the code runs, so a branch that a node does not take is not in its trace.
+type translator struct {
+	*revision
+	file   *syntax.File
+	module string
+	layout *layout
+	// size is the number of slots that the frame needs.
+	size int
+	// parameters holds those of the signature whose defaults are being translated.
+	parameters map[string]bool
+	folding    bool
+	// discarded holds the declarations whose value nothing uses, so that no references are made for it.
+	discarded map[*syntax.Resource]bool
+}
+
+func (r *revision) translator(file *syntax.File, module string) *translator {
+	return &translator{revision: r, file: file, module: module, discarded: map[*syntax.Resource]bool{}}
+}
+
+// pos returns nil in an inline template, whose faults belong to the call.
+func (t *translator) pos(n syntax.Node) *catalog.Pos {
+	if t.file.Path == "" {
+		return nil
+	}
+	offset := n.Range().Start
+	line := t.file.Line(offset)
+	return &catalog.Pos{File: t.file.Path, Line: line, Column: offset - t.file.LineStart(line) + 1}
+}
+
+func constant(v value.Value) expr { return func(*frame) value.Value { return v } }
+
+func (t *translator) expr(e syntax.Expr) expr {
+	if v := literal(e); v != nil {
+		return constant(v)
+	}
+	if !t.folding && isConstant(e) {
+		return t.fold(e)
+	}
+	switch e := e.(type) {
+	case *syntax.Variable:
+		return t.variable(e)
+	case *syntax.Interpolation:
+		return t.interpolation(e)
+	case *syntax.Heredoc:
+		return t.heredoc(e)
+	case *syntax.Regex:
+		return t.regex(e)
+	case *syntax.TypeName:
+		return t.typeName(e, false)
+	case *syntax.Array:
+		items := t.list(e.Elements)
+		return func(f *frame) value.Value { return value.NewArray(items(f)...) }
+	case *syntax.Hash:
+		return t.hash(e)
+	case *syntax.Unary:
+		return t.unary(e)
+	case *syntax.Binary:
+		return t.binary(e)
+	case *syntax.Assignment:
+		return t.assignment(e)
+	case *syntax.Access:
+		return t.access(e)
+	case *syntax.Call:
+		return t.call(e)
+	case *syntax.If:
+		return t.conditional(e)
+	case *syntax.Case:
+		return t.caseOf(e)
+	case *syntax.Selector:
+		return t.selector(e)
+	case *syntax.Resource:
+		return t.declaration(e)
+	case *syntax.ResourceDefaults:
+		return t.resourceDefaults(e)
+	case *syntax.ResourceOverride:
+		return t.resourceOverride(e)
+	case *syntax.Collector:
+		return t.collector(e)
+	case *syntax.Relationship:
+		return t.relationship(e)
+	case *syntax.Text:
+		return t.text(e)
+	case *syntax.Render:
+		return t.render(e)
+	case syntax.Definition:
+		return constant(value.Undef)
+	}
+	panic(fmt.Sprintf("no translation for %T", e))
+}
+
+// literal returns the value of a scalar literal, or nil for any other expression.
+func literal(e syntax.Expr) value.Value {
+	switch e := e.(type) {
+	case *syntax.Undef:
+		return value.Undef
+	case *syntax.Default:
+		return value.Default
+	case *syntax.Bool:
+		return value.Bool(e.Value)
+	case *syntax.Int:
+		return value.Int(e.Value)
+	case *syntax.Float:
+		return value.Float(e.Value)
+	case *syntax.String:
+		return value.Str(e.Value)
+	case *syntax.Name:
+		return value.Str(e.Value)
+	}
+	return nil
+}
+
+// isConstant reports whether e is a collection or a type that is the same for every node.
+func isConstant(e syntax.Expr) bool {
+	switch e.(type) {
+	case *syntax.Array, *syntax.Hash, *syntax.Access:
+	default:
+		return false
+	}
+	same := true
+	syntax.Inspect(e, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Access:
+			// File['x']['mode'] reads the catalog.
+			_, ofType := n.X.(*syntax.TypeName)
+			same = same && ofType
+		case *syntax.Unary:
+			same = same && n.Op == syntax.OpNegate && !isText(n.X)
+		case *syntax.Array, *syntax.Hash, *syntax.Entry, *syntax.TypeName, *syntax.Regex, *syntax.String, *syntax.Name,
+			*syntax.Int, *syntax.Float, *syntax.Bool, *syntax.Undef, *syntax.Default:
+		default:
+			same = false
+		}
+		return same
+	})
+	return same
+}
+
+func isText(e syntax.Expr) bool {
+	_, ok := literal(e).(*value.String)
+	return ok
+}
+
+// fold evaluates a constant once for the revision. One that fails or needs a missing module is left
+// to each node, which then has its own account of it.
+func (t *translator) fold(e syntax.Expr) expr {
+	t.folding = true
+	plain := t.expr(e)
+	t.folding = false
+	shared := &Compiler{revision: t.revision}
+	folded := newLazy(&t.serials, func(reads *trace.Set) (v value.Value) {
+		scratch := &compilation{Compiler: shared, reads: reads}
+		if err := scratch.guard(func() { v = plain(&frame{c: scratch}) }); err != nil || scratch.skipped != nil {
+			return nil
+		}
+		return v
+	})
+	return func(f *frame) value.Value {
+		if v := folded.get(f.c); v != nil {
+			return v
+		}
+		return plain(f)
+	}
+}
+
+func (t *translator) exprs(list []syntax.Expr) []expr {
+	out := make([]expr, len(list))
+	for i, e := range list {
+		out[i] = t.expr(e)
+	}
+	return out
+}
+
+func isSplat(e syntax.Expr) bool {
+	unary, ok := e.(*syntax.Unary)
+	return ok && unary.Op == syntax.OpSplat
+}
+
+// list translates the elements of an array or the arguments of a call, where a splat unfolds.
+func (t *translator) list(list []syntax.Expr) func(*frame) []value.Value {
+	items, splats := t.exprs(list), make([]bool, len(list))
+	for i, e := range list {
+		splats[i] = isSplat(e)
+	}
+	return func(f *frame) []value.Value {
+		out := make([]value.Value, 0, len(items))
+		for i, item := range items {
+			if v := item(f); splats[i] {
+				out = append(out, v.(*value.Array).Items...)
+			} else {
+				out = append(out, v)
+			}
+		}
+		return out
+	}
+}
+
+func (t *translator) block(e *syntax.Block) expr {
+	if e == nil || len(e.Statements) == 0 {
+		return constant(value.Undef)
+	}
+	for _, statement := range e.Statements[:len(e.Statements)-1] {
+		t.discard(statement)
+	}
+	statements := t.exprs(e.Statements)
+	if len(statements) == 1 {
+		return statements[0]
+	}
+	return func(f *frame) (last value.Value) {
+		for _, statement := range statements {
+			last = statement(f)
+		}
+		return last
+	}
+}
+
+// discard notes that nothing uses the value of a statement.
+func (t *translator) discard(e syntax.Node) {
+	switch e := e.(type) {
+	case *syntax.Resource:
+		t.discarded[e] = true
+	case *syntax.Block:
+		if e != nil && len(e.Statements) > 0 {
+			t.discard(e.Statements[len(e.Statements)-1])
+		}
+	case *syntax.If:
+		t.discard(e.Then)
+		t.discard(e.Else)
+	case *syntax.Case:
+		for _, option := range e.Options {
+			t.discard(option.Body)
+		}
+	}
+}
+
+// named translates a value that is bound to a name, which may say that it is a secret.
+func (t *translator) named(name string, e syntax.Expr) expr {
+	v := t.expr(e)
+	if !value.SecretName(name) {
+		return v
+	}
+	return func(f *frame) value.Value { return value.MarkNamed(v(f)) }
+}
+
+func (t *translator) hash(e *syntax.Hash) expr {
+	keys, values := make([]expr, len(e.Entries)), make([]expr, len(e.Entries))
+	literals := map[string]bool{}
+	for i, entry := range e.Entries {
+		name := ""
+		if text, ok := literal(entry.Key).(*value.String); ok {
+			name, literals[text.Text] = text.Text, true
+		}
+		keys[i], values[i] = t.expr(entry.Key), t.named(name, entry.Value)
+	}
+	if len(literals) == len(keys) {
+		return func(f *frame) value.Value {
+			entries := make([]value.Entry, len(keys))
+			for i := range entries {
+				entries[i] = value.Entry{Key: keys[i](f), Value: values[i](f)}
+			}
+			return value.NewHash(entries...)
+		}
+	}
+	return func(f *frame) value.Value {
+		b := value.NewHashBuilder(len(keys))
+		for i := range keys {
+			key, v := keys[i](f), values[i](f)
+			if name, ok := key.(*value.String); ok {
+				v = markByName(name.Text, v)
+			}
+			b.Set(key, v)
+		}
+		return b.Hash()
+	}
+}
+
+// markByName is named for a name that is known only when the code runs.
+func markByName(name string, v value.Value) value.Value {
+	if v.Kind() >= value.KindString && value.SecretName(name) {
+		return value.MarkNamed(v)
+	}
+	return v
+}
+
+func (t *translator) interpolation(e *syntax.Interpolation) expr {
+	parts, pos := t.exprs(e.Parts), t.pos(e)
+	if len(parts) == 1 {
+		return func(f *frame) value.Value {
+			v := parts[0](f)
+			f.c.limitValue(pos, v)
+			return f.c.made(pos, value.Interpolate(v))
+		}
+	}
+	return func(f *frame) value.Value {
+		var few [8]value.Value
+		values, size := few[:0], 0
+		for _, part := range parts {
+			v := part(f)
+			values = append(values, v)
+			if text, ok := v.(*value.String); ok {
+				size += len(text.Text)
+			} else {
+				size += sizeOf(v)
+			}
+		}
+		f.c.limitSize(pos, size)
+		f.c.build(pos, size)
+		var b value.Builder
+		b.Grow(size)
+		for _, v := range values {
+			b.Write(v)
+		}
+		return b.Value()
+	}
+}
+
+func (t *translator) heredoc(e *syntax.Heredoc) expr {
+	text, pos := t.expr(e.Text), t.pos(e)
+	if isText(e.Text) {
+		return text
+	}
+	return func(f *frame) value.Value {
+		v := text(f)
+		if known, ok := v.(*value.String); ok {
+			f.c.check(pos, syntax.CheckHeredoc(e.Syntax, known.Text))
+		}
+		return v
+	}
+}
+
+func (t *translator) regex(e *syntax.Regex) expr {
+	pattern, err := regex.Compile(e.Pattern, 0)
+	if err == nil {
+		return constant(&value.Regexp{Regexp: pattern})
+	}
+	pos := t.pos(e)
+	return func(f *frame) value.Value { panic(f.c.adopt(pos, err)) }
+}
+
+// typeName translates a capitalised name. With keys after it, one whose module is not here can only
+// be a resource type, since an alias takes none.
+func (t *translator) typeName(e *syntax.TypeName, hasKeys bool) expr {
+	name, pos := names.Canonical(e.Value), t.pos(e)
+	if builtin, ok := types.Named(name); ok {
+		return constant(builtin)
+	}
+	named := t.typeNames.of(name)
+	return func(f *frame) value.Value {
+		resolved := named.get(f.c)
+		f.c.check(pos, resolved.err)
+		if resolved.lacking {
+			unknown := f.c.lack(pos, "type", names.Capitalize(name))
+			if resolved.it == nil && hasKeys {
+				return types.NewResource(names.Capitalize(name), "")
+			} else if resolved.it == nil {
+				return unknown
+			}
+		}
+		if resolved.it == nil {
+			f.c.failf(pos, UnknownType, e.Value, "there is no resource type or data type %s", e.Value)
+		}
+		return resolved.it
+	}
+}

@@ -1,0 +1,291 @@
+package compiler
+
+import (
+	"slices"
+	"strings"
+
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/restype"
+	"puppet-impact/internal/puppet/environment"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
+	"puppet-impact/internal/puppet/types"
+)
+
+// resourceType is a native type or a define, or one of the two below.
+type resourceType struct {
+	// name is capitalised.
+	name  string
+	index uint32
+	kind  catalog.Kind
+	tags  *catalog.Tags
+
+	native     *restype.Type
+	attributes map[string]bool
+	definition *definition
+}
+
+var (
+	classType = &resourceType{name: "Class", index: 0, kind: catalog.Class, tags: (*catalog.Tags)(nil).With("class")}
+	nodeType  = &resourceType{name: "Node", index: 1, kind: catalog.Node, tags: (*catalog.Tags)(nil).With("node")}
+)
+
+// findResourceType stands in for a type whose module is not here with one that takes any attribute,
+// so that its resources still show in a diff.
+func (r *revision) findResourceType(reads *trace.Set, name string) found[*resourceType] {
+	// References spell the name with capitals, and are many: each spelling has its own entry.
+	if normal := names.Canonical(name); normal != name {
+		return r.resourceTypes.of(normal).load(reads)
+	}
+	native := r.findNative(reads, name)
+	var define found[*definition]
+	if native == nil {
+		if define = r.findDefinition(reads, name, catalog.Defined); define.err != nil {
+			return found[*resourceType]{err: define.err}
+		}
+	}
+	lacking := false
+	if native == nil && define.it == nil {
+		if lacking = define.lacking || !strings.Contains(name, "::") && r.env.LacksAny(reads); !lacking {
+			return found[*resourceType]{}
+		}
+		native = &restype.Type{Name: name, Open: true, Namevars: []string{"name"}, SharesNames: true}
+	}
+	t := &resourceType{
+		name: names.Capitalize(name), index: r.typeCount.Add(1), kind: catalog.Defined,
+		tags: (*catalog.Tags)(nil).With(tagsOf(name)...), native: native, definition: define.it,
+	}
+	if native != nil {
+		t.kind, t.attributes = catalog.Native, attributeSet(native)
+	}
+	if name == "stage" {
+		t.kind = catalog.Stage
+	}
+	return found[*resourceType]{it: t, lacking: lacking}
+}
+
+func (r *revision) findNative(reads *trace.Set, name string) *restype.Type {
+	if strings.Contains(name, ":") || !syntax.IsClassName(name) {
+		return nil
+	}
+	if name == "resources" {
+		return restype.Resources(func(purged string) bool {
+			return r.findNative(nil, strings.ToLower(purged)) != nil || r.env.LacksAny(nil)
+		})
+	}
+	if core := restype.Core(name); core != nil {
+		return r.ruby.WithProviders(core)
+	}
+	if custom := r.ruby.Type(reads, name); custom != nil {
+		return custom
+	}
+	return r.ruby.WithProviders(restype.Bundled(name))
+}
+
+func attributeSet(native *restype.Type) map[string]bool {
+	set := map[string]bool{"name": true}
+	for _, names := range [][]string{native.Attributes, restype.Metaparameters} {
+		for _, name := range names {
+			set[name] = true
+		}
+	}
+	return set
+}
+
+// findTypeName resolves a capitalised name that is not built in. With lacking set, the type may be
+// there all the same: it is an alias with a part that is not here, and which accepts anything.
+func (r *revision) findTypeName(reads *trace.Set, name string) found[value.Type] {
+	if name == "puppet::lookupcontext" {
+		return found[value.Type]{it: types.Any}
+	}
+	r.aliasLock.Lock()
+	defer r.aliasLock.Unlock()
+	root := r.resolveAlias(name)
+	result := root.found
+	seen := map[*alias]bool{}
+	var visit func(*alias)
+	visit = func(a *alias) {
+		if seen[a] {
+			return
+		}
+		seen[a] = true
+		reads.Add(a.reads.IDs()...)
+		result.lacking = result.lacking || a.lacking
+		for _, part := range a.parts {
+			visit(part)
+		}
+	}
+	visit(root)
+	return result
+}
+
+// alias is a type name with what it took to resolve it. Aliases may be recursive, which a lazy
+// cannot be, so they are resolved under one lock.
+type alias struct {
+	found[value.Type]
+	reads trace.Set
+	parts []*alias
+}
+
+func (r *revision) resolveAlias(name string) *alias {
+	if known := r.aliases[name]; known != nil {
+		return known
+	}
+	a := new(alias)
+	r.aliases[name] = a
+	if t := r.resourceTypes.of(name).load(&a.reads); t.err != nil || t.it != nil && !t.lacking {
+		if a.err = t.err; t.it != nil {
+			a.it = types.NewResource(t.it.name, "")
+		}
+		return a
+	}
+	t, loaded := r.findSingle(&a.reads, "types", name)
+	var set *syntax.TypeAlias
+	if loaded.it == nil && loaded.err == nil && !loaded.lacking {
+		t, set, loaded.it = r.findSetMember(&a.reads, name)
+	}
+	if a.lacking, a.err = loaded.lacking, loaded.err; loaded.it == nil {
+		return a
+	}
+	statement := loaded.it.(*syntax.TypeAlias)
+	named := types.NewAlias(statement.Name)
+	a.it = named
+	meaning, err := types.Eval(statement.Type, func(inner string) (value.Type, error) {
+		if set != nil {
+			if _, sibling := types.SetMember(set.Type, inner); sibling != nil {
+				inner = set.Name + "::" + inner
+			}
+		}
+		return r.resolvePart(a, inner)
+	})
+	if err == nil {
+		err = named.Define(meaning)
+	}
+	if err != nil {
+		a.it, a.err = nil, &Error{Code: UnknownType, Name: statement.Name, Pos: t.pos(statement), Message: err.Error(), Cause: err}
+	}
+	return a
+}
+
+// findSetMember finds a type that the TypeSet of its namespace defines, and returns it as an alias of its own.
+func (r *revision) findSetMember(reads *trace.Set, name string) (_ *translator, set *syntax.TypeAlias, member syntax.Definition) {
+	cut := strings.LastIndex(name, "::")
+	if cut < 0 {
+		return nil, nil, nil
+	}
+	t, loaded := r.findSingle(reads, "types", name[:cut])
+	if loaded.it == nil && !strings.Contains(name[:cut], "::") {
+		t, loaded.it = r.setOfModule(reads, name[:cut])
+	}
+	if loaded.it == nil {
+		return nil, nil, nil
+	}
+	set = loaded.it.(*syntax.TypeAlias)
+	own := *set
+	if own.Name, own.Type = types.SetMember(set.Type, name[cut+2:]); own.Type == nil {
+		return nil, nil, nil
+	}
+	own.Name = set.Name + "::" + own.Name
+	return t, set, &own
+}
+
+// setOfModule returns the TypeSet that is named after a module, or nil.
+func (r *revision) setOfModule(reads *trace.Set, name string) (*translator, syntax.Definition) {
+	if module := r.env.Module(reads, name); module != nil {
+		// With a fault in the file, its types are reported as missing.
+		file, _ := r.parseManifest(reads, module.File("types/init_typeset.pp"))
+		if file != nil && len(file.Definitions) == 1 && singleName(file.Definitions[0], "types") == name {
+			return r.translator(file, module.Name), file.Definitions[0]
+		}
+	}
+	return nil, nil
+}
+
+// resolvePart resolves a name within an alias. Puppet lets an unknown one stand, and nothing matches it.
+func (r *revision) resolvePart(whole *alias, name string) (value.Type, error) {
+	part := r.resolveAlias(names.Canonical(name))
+	whole.parts = append(whole.parts, part)
+	switch {
+	case part.it != nil || part.err != nil:
+		return part.it, part.err
+	case part.lacking:
+		return types.Any, nil
+	}
+	return types.Unresolved(name), nil
+}
+
+// findSingle is loadSingle after a look at the main manifests.
+func (r *revision) findSingle(reads *trace.Set, folder, name string) (*translator, found[syntax.Definition]) {
+	if site := r.site.load(reads).it; site != nil {
+		if own, ok := site.singles[singleKey{folder, name}]; ok {
+			return own.t, found[syntax.Definition]{it: own.statement}
+		}
+	}
+	t, loaded := r.loadSingle(reads, folder, name)
+	if loaded.it == nil && loaded.err == nil && !loaded.lacking {
+		return r.singleInManifests(reads, folder, name)
+	}
+	return t, loaded
+}
+
+// singleInManifests finds a function or an alias that is written beside a class, in the module of its
+// namespace or, for an alias without one, in a module of the repo. Puppet knows it once it has loaded that class.
+func (r *revision) singleInManifests(reads *trace.Set, folder, name string) (*translator, found[syntax.Definition]) {
+	var homes []*environment.Module
+	if owner, _, qualified := strings.Cut(name, "::"); !qualified && folder == "types" {
+		homes = slices.DeleteFunc(slices.Clone(r.env.Modules(reads)), func(m *environment.Module) bool { return r.env.ThirdParty(m.Path) })
+	} else if module := r.env.Module(reads, owner); qualified && module != nil {
+		homes = append(homes, module)
+	}
+	for _, module := range homes {
+		paths, _ := r.env.Tree.Walk(reads, module.File("manifests"))
+		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return !strings.HasSuffix(path, ".pp") }) {
+			file, _ := r.parseManifest(reads, path) // its class reports a fault in it
+			if file == nil {
+				continue
+			}
+			if i := slices.IndexFunc(file.Definitions, func(d syntax.Definition) bool { return singleName(d, folder) == name }); i >= 0 {
+				return r.translator(file, module.Name), found[syntax.Definition]{it: file.Definitions[i]}
+			}
+		}
+	}
+	return nil, found[syntax.Definition]{}
+}
+
+// ResolveType returns the alias or resource type of a name, or nil if there is none. A name whose
+// module is not here stands for Any.
+func (c *Compiler) ResolveType(reads *trace.Set, name string) (value.Type, error) {
+	return c.resolveType(reads, name)
+}
+
+func (r *revision) resolveType(reads *trace.Set, name string) (value.Type, error) {
+	t := r.typeNames.of(names.Canonical(name)).load(reads)
+	if t.it == nil && t.lacking {
+		return types.Any, nil
+	}
+	return t.it, t.err
+}
+
+// typeResolver resolves the names in a type that is given as text.
+func (c *compilation) typeResolver(name string) (value.Type, error) {
+	t, err := c.resolveType(c.reads, name)
+	if t == nil && err == nil {
+		return types.Unresolved(name), nil
+	}
+	return t, err
+}
+
+func builtinType(text string) value.Type {
+	t, err := types.Parse(text, nil)
+	if err != nil {
+		panic(err)
+	}
+	return t
+}
+
+var (
+	stringType, _ = types.Named("String")
+	arrayType, _  = types.Named("Array")
+)

@@ -1,0 +1,214 @@
+package compiler
+
+import (
+	"strconv"
+	"strings"
+
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
+	"puppet-impact/internal/puppet/types"
+)
+
+// openLayout gives slots to the given names and to the variables that code assigns.
+func (t *translator) openLayout(given []string, code *syntax.Block) *layout {
+	l := &layout{slots: map[string]int{}, parent: t.layout}
+	if l.parent != nil {
+		l.first = l.parent.first + len(l.parent.names)
+	}
+	add := func(name string) {
+		if _, ok := l.slots[name]; !ok {
+			l.slots[name] = l.first + len(l.names)
+			l.names = append(l.names, name)
+		}
+	}
+	for _, name := range given {
+		add(name)
+	}
+	assignedIn(code, add)
+	t.layout, t.size = l, max(t.size, l.first+len(l.names))
+	return l
+}
+
+// assignedIn visits the variables that code assigns outside its lambdas and definitions.
+func assignedIn(code syntax.Node, visit func(name string)) {
+	syntax.Inspect(code, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Lambda, syntax.Definition:
+			return false
+		case *syntax.Assignment:
+			syntax.Inspect(n.Target, func(target syntax.Node) bool {
+				if variable, ok := target.(*syntax.Variable); ok {
+					visit(variable.Name)
+				}
+				return true
+			})
+		}
+		return true
+	})
+}
+
+func (t *translator) variable(e *syntax.Variable) expr {
+	name, pos := e.Name, t.pos(e)
+	if n, err := strconv.Atoi(name); err == nil {
+		return func(f *frame) value.Value { return orUndef(f.capture(n)) }
+	}
+	if name == "facts" || name == "::facts" {
+		return func(f *frame) value.Value { return f.c.facts }
+	}
+	switch split := strings.LastIndex(name, "::"); {
+	case split == 0:
+		return func(f *frame) value.Value { return f.c.mustBeSet(pos, name, f.c.global(name[2:])) }
+	case split > 0:
+		class, leaf := names.Canonical(name[:split]), name[split+2:]
+		return func(f *frame) value.Value { return f.c.mustBeSet(pos, name, f.c.classVariable(class, leaf)) }
+	}
+	for l := t.layout; l != nil; l = l.parent {
+		slot, ok := l.slots[name]
+		if !ok {
+			continue
+		}
+		isParameter := t.parameters[name]
+		return func(f *frame) value.Value {
+			if v := f.vars[slot]; v != nil {
+				return v
+			}
+			if isParameter {
+				f.c.refuse(pos, "a default refers to the parameter $%s, which has no value yet", name)
+			}
+			return f.c.mustBeSet(pos, name, f.search(l.parent, name))
+		}
+	}
+	return func(f *frame) value.Value { return f.c.mustBeSet(pos, name, f.search(nil, name)) }
+}
+
+func orUndef(v value.Value) value.Value {
+	if v == nil {
+		return value.Undef
+	}
+	return v
+}
+
+// mustBeSet returns v, the value of a variable, and deals with there being none.
+func (c *compilation) mustBeSet(pos *catalog.Pos, name string, v value.Value) value.Value {
+	if v != nil {
+		return v
+	}
+	if v = c.unsetVariable(pos, name); v != nil {
+		return v
+	}
+	fault := c.errorf(pos, UnknownVariable, name, "unknown variable $%s", name)
+	if split := strings.LastIndex(name, "::"); split > 0 && c.classScopes[names.Canonical(name[:split])] == nil {
+		fault.Message += ": the class " + names.Canonical(name[:split]) + " has not been evaluated"
+		fault.Unevaluated = true
+	}
+	c.strictly(fault)
+	return value.Undef
+}
+
+// unsetVariable returns what a variable that is not set stands for, if that is no fault.
+func (c *compilation) unsetVariable(pos *catalog.Pos, name string) value.Value {
+	bare := names.Relative(name)
+	split := strings.LastIndex(bare, "::")
+	switch {
+	case bare == "module_name" || bare == "caller_module_name":
+		return value.Undef
+	case split > 0 && c.classes.of(names.Canonical(bare[:split])).get(c).lacking:
+		return value.Derive(bare, c.lack(pos, "class", names.Canonical(bare[:split])))
+	case split > 0 && c.partial != nil && c.classScopes[names.Canonical(bare[:split])] == nil, c.inheritsLacking():
+		return value.NewUnknown(c.partial, bare)
+	case split < 0 && c.node.StandIn:
+		return c.outside(&value.Cause{
+			What: "$" + bare, Why: "it may be a fact, and the node is a stand-in", Remedy: "give the real facts with --facts",
+		})
+	}
+	return nil
+}
+
+// inheritsLacking reports whether the running class inherits from one that is not here.
+func (c *compilation) inheritsLacking() bool {
+	for i := len(c.trail) - 1; i >= 0 && c.partial != nil; i-- {
+		if r := c.trail[i].container; r != nil {
+			s := c.classScopes[r.definition.name]
+			for s != nil && s.inherits {
+				s = s.outer
+			}
+			return r.Kind == catalog.Class && s != nil && s.source().body == nil
+		}
+	}
+	return false
+}
+
+func (t *translator) assignment(e *syntax.Assignment) expr {
+	right, assign := t.expr(e.Value), t.target(e.Target)
+	return func(f *frame) value.Value {
+		v := right(f)
+		assign(f, v)
+		return v
+	}
+}
+
+func (t *translator) target(e syntax.Expr) func(*frame, value.Value) {
+	pos := t.pos(e)
+	variable, ok := e.(*syntax.Variable)
+	if !ok {
+		return t.targets(e.(*syntax.Array))
+	}
+	name, secret := variable.Name, value.SecretName(variable.Name)
+	slot, slotted := t.layout.slots[name]
+	slotted = slotted && !isReserved(name)
+	return func(f *frame, v value.Value) {
+		if secret {
+			v = value.MarkNamed(v)
+		}
+		f.c.limitValue(pos, v)
+		if slotted && f.vars[slot] == nil {
+			f.vars[slot] = v
+		} else {
+			f.define(pos, name, v)
+		}
+	}
+}
+
+// targets translates the left of [$a, $b] = ..., which takes an array, a hash or a class.
+func (t *translator) targets(e *syntax.Array) func(*frame, value.Value) {
+	pos := t.pos(e)
+	assigns, names := make([]func(*frame, value.Value), len(e.Elements)), make([]string, len(e.Elements))
+	for i, element := range e.Elements {
+		assigns[i] = t.target(element)
+		if variable, ok := element.(*syntax.Variable); ok {
+			names[i] = variable.Name
+		}
+	}
+	return func(f *frame, whole value.Value) {
+		for i, assign := range assigns {
+			assign(f, f.c.partOf(pos, whole, names, i))
+		}
+	}
+}
+
+func (c *compilation) partOf(pos *catalog.Pos, whole value.Value, names []string, i int) value.Value {
+	var part value.Value
+	switch from := whole.(type) {
+	case *value.Unknown:
+		return value.Derive("part "+names[i], from, value.Int(i))
+	case *value.Hash:
+		part = from.Field(names[i])
+	case *types.Class:
+		part = c.classVariable(from.Name, names[i])
+	default:
+		items := []value.Value{whole}
+		if array, ok := whole.(*value.Array); ok {
+			items = array.Items
+		}
+		if len(items) != len(names) {
+			c.refuse(pos, "%d variables cannot be assigned from %d values", len(names), len(items))
+		}
+		return items[i]
+	}
+	if part == nil {
+		c.refuse(pos, "there is no value for $%s in the assignment", names[i])
+	}
+	return part
+}

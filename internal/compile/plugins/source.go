@@ -1,0 +1,133 @@
+package plugins
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/compile/parsecache"
+	"puppet-impact/internal/ruby"
+	"puppet-impact/internal/ruby/native"
+	"puppet-impact/internal/ruby/parser"
+	"puppet-impact/internal/ruby/stdlib"
+)
+
+// source is Ruby that is ready to run.
+type source struct {
+	tree    *parser.File
+	program *ruby.Program
+}
+
+var (
+	rubySources = sourceParser(parsecache.Ruby)
+	erbSources  = sourceParser(parsecache.ERB)
+)
+
+func sourceParser(trees *files.Parser[*parser.File]) *files.Parser[*source] {
+	return &files.Parser[*source]{Kind: trees.Kind, Parse: func(blob *files.Blob) (*source, error) {
+		tree, err := trees.Of(blob)
+		if err != nil {
+			return nil, err
+		}
+		return &source{tree, ruby.Compile(blob.Path, tree)}, nil
+	}}
+}
+
+// program returns the code in a file. It raises SyntaxError where Ruby would, and aborts on syntax that is not supported.
+func program(vm *ruby.VM, sources *files.Parser[*source], blob *files.Blob) *ruby.Program {
+	parsed, err := sources.Of(blob)
+	if fault, ok := errors.AsType[*parser.Error](err); ok && !fault.Unsupported {
+		vm.Raise(ruby.SyntaxError, "%s:%v", blob.Path, err)
+	} else if err != nil {
+		vm.CannotRun("%s:%v", blob.Path, err)
+	}
+	return parsed.program
+}
+
+// library returns the file that require finds for a name, or require_relative when from is the calling file.
+// The result is nil if there is none in the environment or its modules.
+func (l *Loader) library(reads *trace.Set, name, from string) *files.Blob {
+	name = strings.TrimSuffix(name, ".rb") + ".rb"
+	if from != "" && !path.IsAbs(name) {
+		name = path.Join(path.Dir(from), name)
+	}
+	return l.libraries.Get(reads, name, func(reads *trace.Set) *files.Blob {
+		// A path made from __FILE__ is relative when that file is in the repo.
+		if from != "" || path.IsAbs(name) || strings.Contains("/"+name, "/lib/") {
+			blob, err := l.env.Tree.Read(reads, trace.Ruby, name)
+			if !errors.Is(err, fs.ErrNotExist) || from != "" {
+				return blob
+			}
+		}
+		if found := l.env.FindPlugin(reads, path.Join("lib", name)); found != "" {
+			blob, _ := l.env.Tree.Read(reads, trace.Ruby, found)
+			return blob
+		}
+		return nil
+	})
+}
+
+// puppetX is the file in which Puppet opens the namespace for the libraries of modules.
+var puppetX = &files.Blob{Path: "puppet_x.rb", Text: "module PuppetX; end"}
+
+// isProvided reports whether a name given to require is part of Ruby, of Puppet or of what Puppet loads.
+func isProvided(name string) bool {
+	top, _, _ := strings.Cut(name, "/")
+	return stdlib.Has(name) || top == "puppet" || top == "facter" || top == "semantic_puppet"
+}
+
+func require(vm *ruby.VM, name, from string) bool {
+	s := sessionOf(vm)
+	if s.forAgent {
+		// A type's libraries mostly serve its providers. What the type itself needs of one that
+		// cannot be loaded shows as a missing constant.
+		_ = vm.Protect(func() { s.require(name, from) })
+		return true
+	}
+	return s.require(name, from)
+}
+
+func (s *Session) require(name, from string) bool {
+	if from == "" && (stdlib.Has(name) || name == "puppet" || name == "puppet/parser/functions") {
+		return false
+	}
+	switch blob := s.loader.library(s.reads, name, from); {
+	case blob != nil:
+		return s.runOnce(blob)
+	case from == "" && name == "puppet_x":
+		return s.runOnce(puppetX)
+	case from == "" && isProvided(name):
+	case from != "" && !s.loader.env.LacksAny(s.reads):
+		s.vm.Raise(ruby.LoadError, "cannot load such file -- %s", name)
+	default:
+		native.Call{VM: s.vm}.Refuse("require", "the library "+name+", which may be installed on the server")
+	}
+	return false
+}
+
+// runOnce loads a library. One that did not get to its end fails in the same way each time it is required.
+func (s *Session) runOnce(blob *files.Blob) bool {
+	s.spoil()
+	if !s.vm.Provide(blob.Path) {
+		if err := s.brokenLibraries[blob]; err != nil {
+			s.vm.Resume(err)
+		}
+		return false
+	}
+	s.required = append(s.required, blob)
+	if err := s.vm.Protect(func() { s.vm.Run(program(s.vm, rubySources, blob)) }); err != nil {
+		remember(&s.brokenLibraries, blob, err)
+		s.vm.Resume(err)
+	}
+	return true
+}
+
+func remember[K comparable, V any](m *map[K]V, key K, v V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = v
+}

@@ -1,0 +1,203 @@
+package plugins_test
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/google/go-cmp/cmp"
+
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/restype"
+	"puppet-impact/internal/compile/plugins"
+	"puppet-impact/internal/puppet/environment"
+)
+
+const widgetType = `
+require 'puppet_x/m/common'
+Puppet::Type.newtype(:widget) do
+  extend PuppetX::M::Common
+  ensurable
+  def self.title_patterns = [[/\A(\w+)@(\w+)\z/, [[:name], [:host, ->(host) { host.downcase }]]]]
+  newparam(:name)
+  newparam(:host) { isnamevar }
+  %i[colour size].each { |name| newproperty(name) }
+  newparam(:force, boolean: true, parent: Puppet::Parameter::Boolean)
+  newparam(:speed) do
+    newvalues(:slow, /^\d+$/)
+    aliasvalue :crawl, :slow
+    defaultto :slow
+  end
+  newparam(:owner) { defaultto Facter.value(:id).split.map { |word| word }.first }
+  newparam(:password) { validate { |text| raise ArgumentError, "#{text} is short" if text.size < 8 } }
+  newparam(:checked) { validate { |text| raise 'absent' unless File.exist?(text) } }
+  newparam(:mode, parent: Puppet::Type::File::Mode)
+  newparam(:hour) { validate { |text| raise 'no hour' unless respond_to?(:names) } }
+  newparam(:label) { munge { |text| text.strip } }
+  validate { fail 'forced and slow' if force? && self[:speed] == :slow }
+  autorequire(:file) { ["/etc/#{self[:host]}", self[:port] == 1 ? '/one' : nil] }
+  autorequire(:user) { self[:owner] }
+  autonotify(:service) { catalog.resources.select { |r| r.is_a?(Puppet::Type.type(:service)) && r[:name] == self[:name] } }
+  def refresh; end
+end`
+
+const commonLibrary = `
+module PuppetX
+  module M
+    module Common
+      def self.extended(type) = type.newparam(:port) { munge { |port| Integer(port) } }
+    end
+  end
+end`
+
+func typeLoader() *plugins.Loader {
+	return plugins.NewLoader(environmentOf(map[string]string{
+		"modules/m/lib/puppet/type/widget.rb":          widgetType,
+		"modules/m/lib/puppet_x/m/common.rb":           commonLibrary,
+		"modules/m/lib/puppet/provider/widget/tool.rb": "",
+		"modules/m/lib/puppet/type/nameless.rb":        "Puppet::Type.newtype(:nameless) { newparam(:a) }",
+		"modules/m/lib/puppet/type/opaque.rb":          "Puppet::Type.newtype(:opaque) { newparam(:a); `ls`.split.each { |name| newparam(name) } }",
+	}, files.Access{}), plugins.Options{PuppetVersion: "8.10.0"})
+}
+
+// others is a catalog of the resources around the one under test.
+type others []*catalog.Resource
+
+func (others) Find(string, string) *catalog.Resource { return nil }
+
+func (others) Lacks(string, string) bool { return true }
+
+func (others) Digests() *restype.Digests { return new(restype.Digests) }
+
+func (o others) OfType(name string) []*catalog.Resource {
+	return slices.DeleteFunc(slices.Clone(o), func(r *catalog.Resource) bool { return r.Type != name })
+}
+
+func widget(namesAndValues ...string) *catalog.Resource {
+	r := &catalog.Resource{Type: "Widget", Title: "a@B"}
+	for pair := range slices.Chunk(namesAndValues, 2) {
+		r.Params = append(r.Params, catalog.Param{Name: pair[0], Value: value.Str(pair[1])})
+		if value.SecretName(pair[0]) {
+			r.Params[len(r.Params)-1].Value = value.SecretStr(pair[1])
+		}
+	}
+	return r
+}
+
+func TestTypeDeclarations(t *testing.T) {
+	loader := typeLoader()
+	got := loader.Type(nil, "widget")
+	want := strings.Fields("checked colour ensure force host hour label mode name owner password port provider size speed")
+	if diff := cmp.Diff(want, slices.Sorted(slices.Values(got.Attributes))); diff != "" || got.Open || !got.Refreshes {
+		t.Errorf("open %t, refreshes %t, attributes: %s", got.Open, got.Refreshes, diff)
+	}
+	if key, _ := got.TitleKey("a@B"); key != restype.JoinKey("b", "a") {
+		t.Errorf("key %q", key)
+	}
+	if _, matched := got.ParseTitle(value.Str("a")); matched {
+		t.Error("a title without @ matches")
+	}
+	if _, matched := loader.Type(nil, "nameless").ParseTitle(value.Str("a")); matched {
+		t.Error("a title matches a type without a namevar")
+	}
+	if opaque := loader.Type(nil, "opaque"); !opaque.Open || !opaque.Accepts("anything") {
+		t.Errorf("a type that cannot be run is %+v", opaque)
+	}
+	if loader.Type(nil, "absent") != nil {
+		t.Error("found a type that has no file")
+	}
+}
+
+func TestTypeValidation(t *testing.T) {
+	widgets := typeLoader().Type(nil, "widget")
+	for want, r := range map[string]*catalog.Resource{
+		"": widget("speed", "10", "force", "yes", "checked", "/only/the/node/knows"),
+		`speed: Invalid value "fast". Valid values are slow, crawl, /^\d+$/`: widget("speed", "fast"),
+		"hour: no hour": widget("hour", "noon"),
+		"mode: mode is '0999', but it must be up to four octal digits or a symbolic mode, such as '0644' or 'u=rw,go=r'": widget("mode", "0999"),
+		"label: undefined method `strip' for 5:Integer":                                                                  {Type: "Widget", Title: "a@B", Params: []catalog.Param{{Name: "label", Value: value.Int(5)}}},
+		"forced and slow":                 widget("force", "true", "speed", "crawl"),
+		"force: expected a boolean value": widget("force", "maybe"),
+		"password: (sensitive) is short":  widget("password", "hunter2"),
+	} {
+		got := ""
+		if refusal := widgets.Validate(r, others{}); refusal != nil {
+			got = refusal.Message
+		}
+		if got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestTypeRelations(t *testing.T) {
+	widgets := typeLoader().Type(nil, "widget")
+	want := []restype.Relation{{Type: "File", Title: "/etc/b"}, {Type: "File", Title: "/one"}}
+	if diff := cmp.Diff(want, widgets.Automatic(nil, widget("port", "1"), others{})); diff != "" {
+		t.Error(diff)
+	}
+	want = append(want, restype.Relation{How: restype.Notify, Type: "Service", Title: "a"})
+	services := others{{Type: "Service", Title: "a"}, {Type: "Service", Title: "z"}}
+	if diff := cmp.Diff(want, widgets.Automatic(nil, widget("port", "1"), services)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestRevisionsShareOnlyTheVerdictsOfTheSameCode(t *testing.T) {
+	const gadget = `require 'puppet_x/early'
+Puppet::Type.newtype(:gadget) do
+  newparam(:name)
+  newparam(:early) { validate { |_| raise EARLY } }
+  newparam(:late) { validate { |_| require 'puppet_x/late'; raise LATE } }
+end`
+	store := new(files.Store)
+	for _, revision := range []map[string]string{{"early": "a", "late": "b"}, {"early": "a", "late": "c"}, {"early": "d", "late": "c"}} {
+		repo := fstest.MapFS{"modules/m/lib/puppet/type/gadget.rb": {Data: []byte(gadget)}}
+		for name, message := range revision {
+			repo["modules/m/lib/puppet_x/"+name+".rb"] = &fstest.MapFile{Data: []byte(strings.ToUpper(name) + " = '" + message + "'")}
+		}
+		env := environment.New(files.NewTree(store, repo, files.Access{}), environment.Config{})
+		gadgets := plugins.NewLoader(env, plugins.Options{PuppetVersion: "8.10.0"}).Type(nil, "gadget")
+		for name, message := range revision {
+			if got := gadgets.Validate(widget(name, "x"), others{}); got == nil || got.Message != name+": "+message {
+				t.Errorf("%s in %v: got %v", name, revision, got)
+			}
+		}
+	}
+}
+
+func TestTypesOfRealModules(t *testing.T) {
+	reference := os.Getenv("PUPPET_REFERENCE")
+	if reference == "" || testing.Short() {
+		t.Skip("needs $PUPPET_REFERENCE")
+	}
+	type described struct {
+		Name                   string
+		Attributes, Namevars   []string
+		SharesNames, Refreshes bool
+	}
+	modules := filepath.Join(reference, "modules8")
+	output, err := exec.CommandContext(t.Context(), filepath.Join(reference, "bin/ruby8"), "testdata/types.rb", modules).Output()
+	var real []described
+	if err != nil || json.Unmarshal(output, &real) != nil || len(real) == 0 {
+		t.Fatalf("%v: %.300s", err, output)
+	}
+	tree := files.NewTree(new(files.Store), fstest.MapFS{}, files.Access{Folders: []string{reference}})
+	loader := plugins.NewLoader(environment.New(tree, environment.Config{BaseModulePath: []string{modules}}), plugins.Options{PuppetVersion: "8.10.0"})
+	for _, want := range real {
+		got := loader.Type(nil, want.Name)
+		if got.Open {
+			t.Errorf("%s is uncertain", want.Name)
+		} else if diff := cmp.Diff(want, described{got.Name, slices.Sorted(slices.Values(got.Attributes)), got.Namevars, got.SharesNames, got.Refreshes}); diff != "" {
+			t.Errorf("%s: %s", want.Name, diff)
+		}
+	}
+	t.Logf("compared %d types", len(real))
+}

@@ -1,0 +1,126 @@
+package plugins
+
+import (
+	"slices"
+	"sync"
+
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/restype"
+)
+
+const maxMemoised = 20000
+
+// memo keeps results that the nodes of a fleet mostly share. It forgets them all when it is full.
+type memo[V any] struct {
+	mu      sync.RWMutex
+	results map[value.Digest]V
+}
+
+// get returns the result under a key. compute also says whether its result depends on nothing else.
+func (m *memo[V]) get(key value.Digest, compute func() (V, bool)) V {
+	m.mu.RLock()
+	result, ok := m.results[key]
+	m.mu.RUnlock()
+	if ok {
+		return result
+	}
+	if result, ok = compute(); ok {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		if len(m.results) >= maxMemoised {
+			m.results = nil
+		}
+		remember(&m.results, key, result)
+	}
+	return result
+}
+
+// sharedVerdicts gives the revisions that have the same file for a type one memo of its verdicts.
+var sharedVerdicts = &files.Parser[*memo[verdict]]{Parse: func(*files.Blob) (*memo[verdict], error) { return new(memo[verdict]), nil }}
+
+// codeIdentity covers the code that loading a type read, so it is equal where the type is the same.
+func (l *Loader) codeIdentity(reads *trace.Set) value.Digest {
+	digest, inputs := value.NewFingerprinter(value.Digest{}).Text(l.PuppetVersion), l.env.Tree.Inputs().Inputs()
+	for _, id := range reads.IDs() {
+		if input := inputs[id]; input.Kind == trace.Ruby || input.Kind == trace.Manifest {
+			if blob, err := l.env.Tree.Read(nil, input.Kind, input.Path); err == nil {
+				digest.Text(blob.Path).Text(blob.Text)
+			}
+		}
+	}
+	return digest.Sum()
+}
+
+// verdict is what the agent makes of one resource.
+type verdict struct {
+	refusal   *restype.Refusal
+	relations []restype.Relation
+	catalogUse
+	// local says that it rests on more of the revision than the code of the type.
+	local bool
+}
+
+func (t *customType) validate(r *catalog.Resource, c restype.Catalog) *restype.Refusal {
+	if refusal := t.judge(r, c).refusal; refusal != nil {
+		own := *refusal
+		return &own
+	}
+	return nil
+}
+
+func (t *customType) relations(found []restype.Relation, r *catalog.Resource, c restype.Catalog) []restype.Relation {
+	return append(found, t.judge(r, c).relations...)
+}
+
+// judge looks first for a verdict that rests on the resource alone, as most do. One that rests on a list
+// of the catalog depends on how many resources that has, and on all of the types that it looked into.
+func (t *customType) judge(r *catalog.Resource, c restype.Catalog) verdict {
+	var fresh *verdict
+	evaluate := func() (verdict, bool) {
+		if fresh == nil {
+			fresh = t.evaluate(r, c)
+		}
+		return *fresh, !fresh.searched
+	}
+	key := t.identity.Then(c.Digests().Of(r))
+	first := t.recall(key, evaluate)
+	if !first.listed || first.searched {
+		return first
+	}
+	for _, name := range t.mentioned {
+		if slices.Contains(first.opened, name) {
+			key = key.Then(c.Digests().OfType(c, name))
+		} else {
+			key = key.Then(value.Digest{Lo: uint64(len(c.OfType(name)))})
+		}
+	}
+	return t.recall(key, func() (verdict, bool) {
+		found, cacheable := evaluate()
+		return found, cacheable && !slices.ContainsFunc(found.opened, func(name string) bool { return !slices.Contains(first.opened, name) })
+	})
+}
+
+// recall is get on the memo that the verdict belongs in.
+func (t *customType) recall(key value.Digest, evaluate func() (verdict, bool)) verdict {
+	return t.sharedVerdicts.get(key, func() (verdict, bool) {
+		cacheable := false
+		found := t.localVerdicts.get(key, func() (fresh verdict, _ bool) {
+			fresh, cacheable = evaluate()
+			return fresh, cacheable && fresh.local
+		})
+		return found, cacheable && !found.local
+	})
+}
+
+func (t *customType) evaluate(r *catalog.Resource, c restype.Catalog) *verdict {
+	var reads trace.Set
+	s := t.newSession(&reads)
+	s.agent = &agentCatalog{catalog: c, mentioned: t.mentioned}
+	e := evaluation{customType: t, vm: s.vm}
+	e.run(r)
+	e.catalogUse, e.local = s.agent.catalogUse, len(reads.IDs()) > 0
+	return &e.verdict
+}

@@ -1,0 +1,104 @@
+package modcache
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/project/puppetfile"
+	"puppet-impact/internal/source/gitfs"
+)
+
+const cloneTimeout = 10 * time.Minute
+
+// The variables by which git points a hook at the control repo. Passed on, they would make the clone
+// write to that repo's index or objects.
+var hookVariables = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE", "GIT_OBJECT_DIRECTORY",
+	"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE",
+}
+
+// clone is a temporary copy of a remote.
+type clone struct {
+	dir  string
+	repo *gitfs.Repo
+}
+
+// clone runs the git program, since that knows the user's keys, credential helpers and proxies. The
+// result is never nil.
+func (f *Fetcher) clone(ctx context.Context, remote string) (c *clone, err error) {
+	c = new(clone)
+	if c.dir, err = f.Cache.scratch(); err != nil {
+		return c, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, cloneTimeout)
+	defer cancel()
+	run := exec.CommandContext(ctx, "git", "clone", "--quiet", "--mirror", "--no-local", "--template=", "--", remote, c.dir)
+	run.Dir, run.WaitDelay = f.Dir, time.Second
+	run.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(hookVariables, name)
+	})
+	// The address is from the repo under review, and other transports run programs.
+	run.Env = append(run.Env, "GIT_ALLOW_PROTOCOL=https:http:ssh:git:file", "GIT_TERMINAL_PROMPT=0", "GIT_DEFAULT_REF_FORMAT=files")
+	if output, err := run.CombinedOutput(); err != nil {
+		cause, _, _ := strings.Cut(strings.TrimSpace(string(output)), "\n")
+		return c, errors.New(puppetfile.Redact(fmt.Sprintf("%s; check that `git ls-remote %s` works", cmp.Or(cause, err.Error()), remote)))
+	}
+	c.repo, err = gitfs.Open(c.dir, gitfs.NoEnv)
+	return c, err
+}
+
+func (c *clone) remove() {
+	if c.repo != nil {
+		c.repo.Close()
+	}
+	os.RemoveAll(c.dir)
+}
+
+func (c *clone) export(cache Cache, want Want) (version string, err error) {
+	ref := cmp.Or(want.Version, want.ControlRef, want.DefaultBranch, "HEAD")
+	hash, err := c.repo.Resolve(ref)
+	if err != nil && want.DefaultBranch != "" {
+		hash, err = c.repo.Resolve(want.DefaultBranch)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s has no branch, tag or commit %s; correct the Puppetfile", puppetfile.Redact(want.Origin), ref)
+	}
+	snapshot, err := c.repo.Commit(hash)
+	if err != nil {
+		return "", err
+	}
+	return hash.String()[:12], cache.store(want, hash.String(), func(w *treeWriter) error { return copyTree(snapshot, w) })
+}
+
+func copyTree(snapshot fs.FS, w *treeWriter) error {
+	return fs.WalkDir(snapshot, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case errors.Is(err, files.ErrOutside): // a submodule, which r10k leaves empty too
+			return nil
+		case err != nil || entry.IsDir():
+			return cmp.Or(err, w.prepare(name))
+		case entry.Type() == fs.ModeSymlink:
+			target, err := fs.ReadLink(snapshot, name)
+			if err != nil {
+				return err
+			}
+			return w.link(name, target)
+		}
+		file, err := snapshot.Open(name)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		return w.file(name, file)
+	})
+}

@@ -1,0 +1,257 @@
+// Package datafile reads YAML and JSON into values as Ruby reads them, and writes JSON as Ruby writes it.
+//
+// No error quotes a value, since any value may be a secret.
+package datafile
+
+import (
+	"fmt"
+	"strings"
+
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/limit"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+)
+
+const (
+	// MaxDepth is how deeply collections may nest.
+	MaxDepth = 500
+	// MaxSize bounds Node.Size, and so what aliases can expand to.
+	MaxSize = 10_000_000
+	// BytesPerSize is how much text counts as one value in Node.Size.
+	BytesPerSize = 16
+
+	bom = "\uFEFF"
+)
+
+// Options say how a file is read. Keys that are symbols always become strings.
+type Options struct {
+	// MarkSecrets marks the values under keys for which value.SecretName holds, at any depth.
+	MarkSecrets bool
+	// RubyObjects accepts what Hiera refuses: a !ruby/object mapping is a hash, and a date is a string.
+	RubyObjects bool
+	// Regexps accepts the tag !ruby/regexp.
+	Regexps bool
+	// KeepSymbols makes a YAML value such as :name a Symbol. Otherwise it is the string "name".
+	KeepSymbols bool
+	// AsHiera treats a byte order mark as Hiera does, where it can spoil the file, instead of skipping it.
+	// It also allows comments in JSON, and text after the end of a YAML document.
+	AsHiera bool
+}
+
+// Style is how a node is written.
+type Style uint8
+
+// The styles of scalars, then the two collections.
+const (
+	// Plain is a scalar without quotes or a tag, whose type is guessed from its text.
+	Plain Style = iota
+	Quoted
+	// Block is a scalar after | or >.
+	Block
+	Tagged
+	Sequence
+	Mapping
+)
+
+// Node is a value with its place in the file. It is immutable.
+type Node struct {
+	Value value.Value
+	Style Style
+	// Secret says that the node lies under a key that names a secret, or is aliased from under one.
+	Secret bool
+	// Anchored says that the node has an anchor, so aliases may repeat it elsewhere.
+	Anchored bool
+	// Line and Column count from 1, and columns count bytes.
+	Line, Column int
+	// Size counts the values in Value with aliases expanded, and text in units of BytesPerSize.
+	Size int
+	// Text is a scalar without its quotes, before it is given a type. It is not masked.
+	Text string
+	// Alias is the node that this one repeats. All but the position is then copied from there.
+	Alias *Node
+	// Items are those of a sequence.
+	Items []*Node
+	// Pairs match the entries of a mapping's Value one to one: merge keys are applied, and of
+	// duplicates the last is kept.
+	Pairs []Pair
+	// Written are a mapping's pairs as they stand in the file.
+	Written []Pair
+	// IgnoredFrom is, in a root read AsHiera, the line from which Puppet silently drops the text, or 0.
+	IgnoredFrom int
+
+	depth int
+}
+
+// Pair is one key of a mapping with its value.
+type Pair struct{ Key, Value *Node }
+
+// Name returns the key if it is a string or a symbol.
+func (p Pair) Name() (string, bool) {
+	switch key := p.Key.Value.(type) {
+	case *value.String:
+		return key.Text, true
+	case Symbol:
+		return string(key), true
+	}
+	return "", false
+}
+
+// Field returns the value under a string key of a mapping, or nil. n may be nil.
+func (n *Node) Field(key string) *Node {
+	if n == nil {
+		return nil
+	}
+	for _, pair := range n.Pairs {
+		if name, ok := pair.Name(); ok && name == key {
+			return pair.Value
+		}
+	}
+	return nil
+}
+
+// Symbol is a Ruby symbol, which YAML spells :name. Puppet has no such type, and a lookup that finds one fails.
+type Symbol string
+
+// Kind implements value.Value.
+func (Symbol) Kind() value.Kind { return value.KindRich }
+
+func (s Symbol) String() string { return string(s) }
+
+// Equal implements value.Rich.
+func (s Symbol) Equal(other value.Value) bool { return other == s }
+
+// Data implements value.Rich.
+func (s Symbol) Data() value.Value { return value.Str(string(s)) }
+
+// Error says why a file does not load.
+type Error struct {
+	File         string
+	Line, Column int
+	Cause        string
+	// Syntax tells text that is not YAML or JSON from a document that holds something refused.
+	Syntax bool
+	// Limit says that the file passed one of this program's bounds, which Puppet does not have.
+	Limit bool
+	// Err, if set, is a cause that callers test for.
+	Err error
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s:%d:%d: %s", e.File, e.Line, e.Column, e.Cause) }
+
+// Is makes an error with Limit one for limit.Passed.
+func (e *Error) Is(target error) bool { return e.Limit && target == limit.ErrPassed }
+
+// Unwrap returns Err.
+func (e *Error) Unwrap() error { return e.Err }
+
+// Parser makes a parser of blobs, for a package variable. parse is ParseYAML, ParseJSON or Parse.
+func Parser(kind trace.Kind, parse func(name, text string, options Options) (*Node, error), options Options) *files.Parser[*Node] {
+	return &files.Parser[*Node]{Kind: kind, Parse: func(blob *files.Blob) (*Node, error) {
+		return parse(blob.Path, blob.Text, options)
+	}}
+}
+
+var hieraOptions = Options{MarkSecrets: true, KeepSymbols: true, AsHiera: true}
+
+var (
+	// YAML and JSON read a file of which all the data matters, such as a metadata.json.
+	YAML = Parser(trace.Document, ParseYAML, Options{MarkSecrets: true})
+	JSON = Parser(trace.Document, ParseJSON, Options{MarkSecrets: true})
+	// HieraYAML and HieraJSON read Hiera's data files.
+	HieraYAML = Parser(trace.DataFile, ParseYAML, hieraOptions)
+	HieraJSON = Parser(trace.DataFile, ParseJSON, hieraOptions)
+)
+
+// Hiera returns the parser that the name of a data file suggests.
+func Hiera(name string) *files.Parser[*Node] {
+	if isJSON(name) {
+		return HieraJSON
+	}
+	return HieraYAML
+}
+
+// Parse is ParseJSON for a name that ends in .json, and ParseYAML for any other.
+func Parse(name, text string, options Options) (*Node, error) {
+	if isJSON(name) {
+		return ParseJSON(name, text, options)
+	}
+	return ParseYAML(name, text, options)
+}
+
+func isJSON(name string) bool { return strings.HasSuffix(name, ".json") }
+
+// IsBlank reports whether Hiera takes a YAML document for one without keys.
+func (n *Node) IsBlank() bool { return n.Value == value.Undef || n.Value == value.False }
+
+func scalarSize(text string) int { return 1 + len(text)/BytesPerSize }
+
+var hugeInteger = &value.Cause{
+	Source: value.Outside,
+	What:   "an integer in a data file",
+	Why:    "it does not fit in 64 bits",
+	Remedy: "put it in quotes",
+}
+
+// collect builds a hash from pairs whose keys may repeat, and returns the pairs that match its entries.
+func collect(written []Pair) (*value.Hash, []Pair) {
+	places := value.NewHashBuilder(len(written))
+	pairs := make([]Pair, 0, len(written))
+	entries := make([]value.Entry, 0, len(written))
+	for _, pair := range written {
+		key := pair.Key.Value
+		if symbol, ok := key.(Symbol); ok {
+			key = value.Str(string(symbol))
+		}
+		if place, ok := places.Get(key).(value.Int); ok {
+			pairs[place], entries[place].Value = pair, pair.Value.Value
+			continue
+		}
+		places.Set(key, value.Int(len(pairs)))
+		pairs, entries = append(pairs, pair), append(entries, value.Entry{Key: key, Value: pair.Value.Value})
+	}
+	if len(pairs) == len(written) {
+		pairs = written
+	}
+	return value.NewHash(entries...), pairs
+}
+
+// cursor finds positions in a text. Asking in the order of the text takes linear time in all.
+type cursor struct {
+	text                    string
+	offset, line, lineStart int
+	// characters is how many lie between lineStart and offset.
+	characters int
+}
+
+func (c *cursor) step() {
+	if c.text[c.offset] == '\n' {
+		c.line, c.lineStart, c.characters = c.line+1, c.offset+1, -1
+	}
+	c.offset++
+	for c.offset < len(c.text) && c.text[c.offset]&0xC0 == 0x80 {
+		c.offset++
+	}
+	c.characters++
+}
+
+// seek moves to a line and a column in characters, and returns the column in bytes.
+func (c *cursor) seek(line, column int) int {
+	if line-1 < c.line {
+		*c = cursor{text: c.text}
+	} else if line-1 == c.line && column-1 < c.characters {
+		c.offset, c.characters = c.lineStart, 0
+	}
+	for c.offset < len(c.text) && (c.line < line-1 || c.characters < column-1 && c.text[c.offset] != '\n') {
+		c.step()
+	}
+	return c.offset - c.lineStart + 1
+}
+
+// advance moves forward to a byte offset, and returns its line and column.
+func (c *cursor) advance(offset int) (line, column int) {
+	for c.offset < min(offset, len(c.text)) {
+		c.step()
+	}
+	return c.line + 1, c.offset - c.lineStart + 1
+}

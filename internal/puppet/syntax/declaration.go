@@ -1,0 +1,130 @@
+package syntax
+
+import (
+	"strings"
+
+	"puppet-impact/internal/puppet/names"
+
+	"github.com/alecthomas/participle/v2/lexer"
+)
+
+// declaration parses a class, define, function, node or type alias. Validation completes nested names.
+func (p *parser) declaration() Expr {
+	start := p.peek().Start
+	d := apply(p, p.grammar.declaration)
+	span := p.since(start)
+	switch {
+	case d.Class != nil:
+		class := &Class{Span: span, Signature: p.signature(d.Class.Head, d.Class.Body)}
+		if parent := p.captured(d.Class.Parent); parent != nil {
+			class.Parent, class.ParentSpan = names.Relative(parent.text), parent.Span
+		}
+		return class
+	case d.Define != nil:
+		return &Define{span, p.signature(d.Define.Head, d.Define.Body)}
+	case d.Function != nil:
+		return &Function{span, p.signature(d.Function.Head, d.Function.Body), d.Function.Returns}
+	case d.Node != nil:
+		return p.nodeDefinition(span, d.Node)
+	}
+	name := p.captured(d.Alias.Name)
+	return &TypeAlias{span, name.text, name.Span, d.Alias.Type}
+}
+
+// captured returns our token for one that the grammar captured, or nil if it captured none.
+func (p *parser) captured(t lexer.Token) *token {
+	if t.Type == 0 {
+		return nil
+	}
+	return &p.tokens[t.Pos.Offset]
+}
+
+func (p *parser) signature(head headRule, body bodyRule) Signature {
+	name := p.captured(head.Name)
+	return Signature{name.text, name.Span, p.params(head.Params), body.(*Block)}
+}
+
+func (p *parser) params(rules []paramRule) []*Param {
+	params := make([]*Param, len(rules))
+	for i, r := range rules {
+		name := p.captured(r.Name)
+		span := Span{p.tokens[r.Pos.Offset].Start, p.tokens[r.EndPos.Offset-1].End}
+		span.End = max(span.Start, span.End)
+		params[i] = &Param{span, r.Type, name.text, name.Span, r.Rest, r.Default}
+	}
+	return params
+}
+
+func (p *parser) blockParams() []*Param { return p.params(apply(p, p.grammar.blockParams).Params) }
+
+func (p *parser) optionalLambda() *Lambda {
+	if !p.at(tPipe) {
+		return nil
+	}
+	start := p.peek().Start
+	l := apply(p, p.grammar.lambda)
+	return &Lambda{p.since(start), p.params(l.Params.Params), l.Returns, l.Body.(*Block)}
+}
+
+func (p *parser) nodeDefinition(span Span, rule *nodeRule) Expr {
+	if inherits := p.captured(rule.Inherits); inherits != nil {
+		p.fail(inherits.Start, "a node cannot inherit another: put what they share in a class")
+	}
+	node := &NodeDefinition{Span: span, Body: rule.Body.(*Block)}
+	for _, match := range rule.Matches {
+		node.Matches = append(node.Matches, match)
+	}
+	return node
+}
+
+// host = (name | number) {"." (name | number)} | word | string | regex | "default"
+func (p *parser) optionalHost() Expr {
+	switch first := p.peek(); first.kind {
+	case tName, tNumber:
+		labels := []string{p.next().text}
+		for p.accept(tDot) {
+			if !p.at(tName) && !p.at(tNumber) {
+				p.unexpected(p.peek(), "the rest of a node name; quote a name that has a hyphen or a keyword")
+			}
+			labels = append(labels, p.next().text)
+		}
+		return &String{p.since(first.Start), strings.Join(labels, ".")}
+	case tWord, tString, tRegex, tDefault:
+		return p.primary()
+	case tStringStart, tHeredoc:
+		p.fail(first.Start, "a node name must be a plain string, without interpolation")
+	}
+	return nil
+}
+
+// type = typename ["[" keys "]"]
+func (p *parser) optionalType(trailingComma bool) Expr {
+	if !p.at(tTypeName) {
+		return nil
+	}
+	name := p.primary()
+	if !p.at(tBracket) {
+		return name
+	}
+	return p.access(name, name.Range().Start, trailingComma)
+}
+
+// aliased = type | [typename] hash
+func (p *parser) aliasedType() Expr {
+	start := p.peek().Start
+	aliased := p.optionalType(true)
+	if _, parameterised := aliased.(*Access); parameterised || aliased != nil && !p.at(tBrace) {
+		return aliased
+	}
+	if !p.at(tBrace) {
+		p.unexpected(p.peek(), "a type")
+	}
+	hash := p.hash()
+	base := &TypeName{Span{start, start}, "Object"}
+	if named, ok := aliased.(*TypeName); ok && (named.Value == "Object" || named.Value == "TypeSet") {
+		base = named
+	} else if ok {
+		hash.Entries = append(hash.Entries, &Entry{named.Span, &Name{named.Span, "parent"}, named})
+	}
+	return &Access{p.since(start), base, []Expr{hash}}
+}

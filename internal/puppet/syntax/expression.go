@@ -1,0 +1,243 @@
+package syntax
+
+import "puppet-impact/internal/puppet/names"
+
+// How tightly each operator binds. All binary operators associate to the left.
+const (
+	bindsOr = iota + 1
+	bindsAnd
+	bindsSelector
+	bindsComparison
+	bindsEquality
+	bindsShift
+	bindsSum
+	bindsProduct
+	bindsMatch
+	bindsIn
+	bindsPostfix
+)
+
+var infix = [kindCount]struct {
+	binds uint8
+	op    Op
+}{
+	tOr: {bindsOr, OpOr}, tAnd: {bindsAnd, OpAnd}, tQuestion: {binds: bindsSelector},
+	tLess: {bindsComparison, OpLess}, tLessEqual: {bindsComparison, OpLessEqual},
+	tGreater: {bindsComparison, OpGreater}, tGreaterEqual: {bindsComparison, OpGreaterEqual},
+	tEqual: {bindsEquality, OpEqual}, tNotEqual: {bindsEquality, OpNotEqual},
+	tShiftLeft: {bindsShift, OpShiftLeft}, tShiftRight: {bindsShift, OpShiftRight},
+	tPlus: {bindsSum, OpAdd}, tMinus: {bindsSum, OpSubtract},
+	tStar: {bindsProduct, OpMultiply}, tSlash: {bindsProduct, OpDivide}, tPercent: {bindsProduct, OpModulo},
+	tMatch: {bindsMatch, OpMatch}, tNotMatch: {bindsMatch, OpNotMatch}, tIn: {bindsIn, OpIn},
+	tBracket: {binds: bindsPostfix}, tParen: {binds: bindsPostfix}, tDot: {binds: bindsPostfix},
+	tCollect: {binds: bindsPostfix}, tExported: {binds: bindsPostfix},
+}
+
+var prefix = [kindCount]Op{tNot: OpNot, tMinus: OpNegate, tStar: OpSplat}
+
+func (p *parser) expression() Expr { return p.operation(bindsOr) }
+
+// operation parses an expression whose operators all bind at least as tightly as the given level.
+func (p *parser) operation(level uint8) Expr {
+	p.descend()
+	defer p.ascend()
+	start := p.peek().Start
+	left := p.operand()
+	for {
+		k := p.peek().kind
+		if infix[k].binds < level {
+			return left
+		}
+		switch k {
+		case tBracket:
+			left = p.access(left, start, true)
+		case tParen:
+			left = p.call(left, start)
+		case tDot:
+			left = p.methodCall(left, start)
+		case tCollect, tExported:
+			left = p.collector(left, start)
+		case tQuestion:
+			left = p.selector(left, start)
+		default:
+			p.next()
+			right := p.operation(infix[k].binds + 1)
+			left = &Binary{p.since(start), infix[k].op, left, right}
+		}
+	}
+}
+
+func (p *parser) operand() Expr {
+	op := prefix[p.peek().kind]
+	if op == 0 {
+		return p.primary()
+	}
+	start := p.next().Start
+	x := p.operation(bindsPostfix)
+	return &Unary{p.since(start), op, x}
+}
+
+// access = expression "[" arguments "]"
+func (p *parser) access(x Expr, start int, trailingComma bool) Expr {
+	p.next()
+	if p.at(tBracketEnd) {
+		p.unexpected(p.peek(), "an index")
+	}
+	keys := p.arguments(tBracketEnd, trailingComma, p.key)
+	return &Access{p.since(start), x, keys}
+}
+
+// key is an argument of an access, where an assignment or a declaration needs parentheses.
+func (p *parser) key() Expr {
+	if p.atKeywordString() && p.second() == tArrow {
+		return p.element()
+	}
+	return p.expression()
+}
+
+// call = expression "(" arguments ")" [lambda]
+func (p *parser) call(callee Expr, start int) Expr {
+	paren := p.next()
+	n := &Call{Name: "new", NameSpan: callee.Range()}
+	name, named := callee.(*Name)
+	switch bare := callee.Range().Start == start; {
+	case bare && named:
+		n.Name = names.Relative(name.Value)
+	case bare && IsType(callee):
+		n.Args = []Expr{callee}
+	default:
+		p.fail(paren.Start, "found '(' after something that is not a function's name")
+	}
+	n.Args = append(n.Args, p.arguments(tParenEnd, true, p.argument)...)
+	n.Lambda = p.optionalLambda()
+	n.Span = p.since(start)
+	return n
+}
+
+// IsType reports whether e is a capitalised name, with or without parameters: a type or a reference.
+func IsType(e Expr) bool {
+	if access, ok := e.(*Access); ok {
+		e = access.X
+	}
+	_, ok := e.(*TypeName)
+	return ok
+}
+
+// method = expression "." name ["(" arguments ")"] [lambda]
+func (p *parser) methodCall(receiver Expr, start int) Expr {
+	p.next()
+	if !p.at(tName) && !p.at(tType) {
+		p.unexpected(p.peek(), "a function's name after '.'")
+	}
+	name := p.next()
+	n := &Call{Style: MethodCall, Name: names.Relative(name.text), NameSpan: name.Span, Args: []Expr{receiver}}
+	if p.accept(tParen) {
+		n.Args = append(n.Args, p.arguments(tParenEnd, false, p.argument)...)
+	}
+	n.Lambda = p.optionalLambda()
+	n.Span = p.since(start)
+	return n
+}
+
+func (p *parser) argument() Expr {
+	if p.second() == tArrow {
+		return p.element()
+	}
+	return p.assignment()
+}
+
+// arguments = [item ["=>" element] {"," item ["=>" element]}] closer
+//
+// Each run of pairs becomes one hash.
+func (p *parser) arguments(closer kind, trailingComma bool, item func() Expr) []Expr {
+	var list []Expr
+	var pairs *Hash
+	for !p.at(closer) {
+		start := p.peek().Start
+		e := item()
+		if !p.at(tArrow) {
+			list, pairs = append(list, e), nil
+		} else {
+			if pairs == nil {
+				pairs = &Hash{Span: Span{Start: start}}
+				list = append(list, pairs)
+			}
+			pairs.Entries = append(pairs.Entries, p.entry(e, start, p.element))
+			pairs.Span = p.since(pairs.Start)
+		}
+		if !p.accept(tComma) {
+			break
+		}
+		if p.at(closer) && !trailingComma {
+			p.unexpected(p.peek(), "a value: Puppet takes no trailing comma here")
+		}
+	}
+	p.close(closer)
+	return list
+}
+
+// close consumes the end of a list.
+func (p *parser) close(closer kind) {
+	if !p.accept(closer) {
+		p.unexpected(p.peek(), "',' or '"+spelling[closer]+"'")
+	}
+}
+
+// entry parses the rest of a pair whose key is known.
+func (p *parser) entry(key Expr, start int, parseValue func() Expr) *Entry {
+	p.expect(tArrow, "'=>'")
+	value := parseValue()
+	return &Entry{p.since(start), key, value}
+}
+
+// entries = {item "=>" item ","} "}", where the last comma is optional.
+func (p *parser) entries(item func() Expr) []*Entry {
+	var list []*Entry
+	for !p.at(tBraceEnd) {
+		start := p.peek().Start
+		list = append(list, p.entry(item(), start, item))
+		if !p.accept(tComma) {
+			break
+		}
+	}
+	p.close(tBraceEnd)
+	return list
+}
+
+// selector = expression "?" ("{" entries | expression "=>" expression)
+func (p *parser) selector(subject Expr, start int) Expr {
+	p.next()
+	n := &Selector{Subject: subject}
+	if !p.accept(tSelectorBrace) {
+		optionStart := p.peek().Start
+		n.Options = []*Entry{p.entry(p.expression(), optionStart, p.expression)}
+	} else if n.Options = p.entries(p.expression); len(n.Options) == 0 {
+		p.fail(start, "this selector has no options")
+	}
+	n.Span = p.since(start)
+	return n
+}
+
+// collector = typename ("<|" [expression] "|>" | "<<|" [expression] "|>>") ["{" attributes "}"]
+func (p *parser) collector(left Expr, start int) Expr {
+	opener := p.next()
+	name, ok := left.(*TypeName)
+	if !ok || name.Start != start {
+		p.fail(start, "a collector needs a capitalised resource type before %s", opener)
+	}
+	n := &Collector{Type: name, Exported: opener.kind == tExported}
+	closer := tCollectEnd
+	if n.Exported {
+		closer = tExportedEnd
+	}
+	if !p.at(closer) {
+		n.Query = p.expression()
+	}
+	p.expect(closer, "'"+spelling[closer]+"'")
+	if p.accept(tBrace) {
+		n.Attributes = p.attributes()
+		p.closeAttributes()
+	}
+	n.Span = p.since(start)
+	return n
+}

@@ -1,0 +1,54 @@
+package types
+
+import "puppet-impact/internal/base/value"
+
+// Answer says whether a value is an instance of a type. Answers are ordered, so that min is "and" and max is "or".
+type Answer uint8
+
+// Undecided is the answer when it hangs on a Pattern that could not be run to its end. Accepts takes it as Yes.
+const (
+	No Answer = iota
+	Undecided
+	Yes
+)
+
+func answer(yes bool) Answer {
+	if yes {
+		return Yes
+	}
+	return No
+}
+
+// Check is t.Accepts(v), for callers that must tell Undecided from Yes.
+func Check(t value.Type, v value.Value) Answer {
+	switch t := t.(type) {
+	case *Alias:
+		return t.check(v)
+	case *patternType:
+		return t.check(v)
+	case *variantType:
+		return t.check(v)
+	case *wrapper:
+		return t.check(v)
+	case *arrayType:
+		return t.check(v)
+	case *hashType:
+		return t.check(v)
+	case *tupleType:
+		return t.check(v)
+	case *structType:
+		return t.check(v)
+	}
+	return answer(t.Accepts(v))
+}
+
+// Accepts implements value.Type.
+func (t *Alias) Accepts(v value.Value) bool { return t.check(v) != No }
+
+func (t *patternType) Accepts(v value.Value) bool { return t.check(v) != No }
+func (t *variantType) Accepts(v value.Value) bool { return t.check(v) != No }
+func (t *wrapper) Accepts(v value.Value) bool     { return t.check(v) != No }
+func (t *arrayType) Accepts(v value.Value) bool   { return t.check(v) != No }
+func (t *hashType) Accepts(v value.Value) bool    { return t.check(v) != No }
+func (t *tupleType) Accepts(v value.Value) bool   { return t.check(v) != No }
+func (t *structType) Accepts(v value.Value) bool  { return t.check(v) != No }

@@ -1,0 +1,95 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/datafile"
+	"puppet-impact/internal/puppet/inventory"
+)
+
+// Override sets one fact.
+type Override struct {
+	keys  []string
+	text  string
+	typed value.Value
+}
+
+// ParseOverride reads NAME=VALUE. NAME is a fact, a dotted path into one, or trusted.extensions.NAME.
+// VALUE is a string where it replaces a string, and otherwise YAML.
+func ParseOverride(assignment string) (Override, error) {
+	name, given, ok := strings.Cut(assignment, "=")
+	o := Override{keys: strings.Split(name, "."), text: given, typed: value.Str(given)}
+	switch {
+	case !ok || slices.Contains(o.keys, ""):
+		return o, errors.New("write NAME=VALUE, such as os.release.major=12")
+	case o.keys[0] == "trusted" && (len(o.keys) != 3 || o.keys[1] != "extensions"):
+		return o, errors.New("of the trusted facts, only trusted.extensions.NAME can be set")
+	}
+	if document, err := datafile.ParseYAML(name, given, factOptions); err == nil && document.Value != value.Undef {
+		o.typed = document.Value
+	}
+	return o, nil
+}
+
+// ApplyOverrides returns the node with facts overridden.
+func ApplyOverrides(n *inventory.Node, overrides []Override) *inventory.Node {
+	changed := *n
+	for _, o := range overrides {
+		if o.keys[0] == "trusted" {
+			changed.Extensions = changed.Extensions.Merge(single(o.keys[2], value.Str(o.text)))
+		} else {
+			changed.Facts = hash(o.put(changed.Facts, o.keys))
+		}
+	}
+	return &changed
+}
+
+func (o Override) put(old value.Value, keys []string) value.Value {
+	if len(keys) > 0 {
+		return cmp.Or(hash(old), value.EmptyHash).Merge(single(keys[0], o.put(field(old, keys[0]), keys[1:])))
+	}
+	if _, wasString := old.(*value.String); wasString {
+		return value.Str(o.text)
+	}
+	return o.typed
+}
+
+func single(key string, v value.Value) *value.Hash {
+	if value.SecretName(key) {
+		v = value.MarkNamed(v)
+	}
+	return value.NewHash(value.Entry{Key: value.Str(key), Value: v})
+}
+
+type overridden struct {
+	Source
+	overrides []Override
+}
+
+// Overridden returns the nodes of source with facts overridden.
+func Overridden(source Source, overrides []Override) Source { return overridden{source, overrides} }
+
+func (s overridden) Load(ctx context.Context, name string) (*inventory.Node, error) {
+	node, err := s.Source.Load(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return ApplyOverrides(node, s.overrides), nil
+}
+
+func (s overridden) Identity(name string) string {
+	identity := []byte(s.Source.Identity(name))
+	if len(identity) == 0 {
+		return ""
+	}
+	for _, o := range s.overrides {
+		identity = fmt.Appendf(identity, "%q%q", o.keys, o.text)
+	}
+	return digest(identity)
+}

@@ -1,0 +1,126 @@
+package gitfs_test
+
+import (
+	"errors"
+	"math/rand/v2"
+	"strconv"
+	"testing"
+
+	"puppet-impact/internal/source/gitfs"
+)
+
+func TestResolve(t *testing.T) {
+	r := newRepo(t)
+	first := r.Write("a", "1").Commit()
+	second := r.Write("a", "2").Commit()
+	merge := r.Write("a", "3").Commit(second, first)
+	r.SetRef("refs/tags/v1", first)
+	r.SetRef("refs/remotes/origin/only", second)
+	r.SetRef("refs/heads/config", second)
+	repo := open(t, r.Dir)
+	for revision, want := range map[string]gitfs.Hash{
+		"HEAD": merge, "@": merge, "production": merge, "refs/heads/production": merge, "HEAD~": second, "HEAD^^": first, "HEAD~2": first,
+		"HEAD^2": first, "HEAD^0": merge, "v1^{commit}": first, "origin/only": second, "only": second, "config": second,
+		first.String(): first, second.String()[:7]: second,
+	} {
+		if got, err := repo.Resolve(revision); got != want {
+			t.Errorf("%s is %s (%v), want %s", revision, got, err, want)
+		}
+	}
+	for revision, want := range map[string]string{
+		"nothing": "git fetch", "HEAD~3": "no such parent", "HEAD^3": "no such parent", "v1..HEAD": "range", "HEAD@{1}": "rev-parse",
+		"HEAD:a": "rev-parse", "": "rev-parse", "abcdef0": "unknown revision",
+	} {
+		_, err := repo.Resolve(revision)
+		wantError(t, err, want)
+	}
+	if _, err := open(t, newRepo(t).Dir).Resolve("HEAD"); !errors.Is(err, gitfs.ErrNoCommits) {
+		t.Errorf("before the first commit: %v", err)
+	}
+}
+
+// All commits have one date here, which is the hardest case for a walk by date.
+func TestMergeBaseOfRandomHistories(t *testing.T) {
+	random, r := rand.New(rand.NewPCG(1, 2)), newRepo(t)
+	commits := []gitfs.Hash{r.Commit()}
+	ancestors := map[gitfs.Hash]map[gitfs.Hash]bool{commits[0]: {commits[0]: true}}
+	for i := range 30 {
+		recent := commits[max(0, len(commits)-6):]
+		parents := []gitfs.Hash{recent[random.IntN(len(recent))], recent[random.IntN(len(recent))]}[:1+random.IntN(2)]
+		commit := r.Write("a", strconv.Itoa(i)).Commit(parents...)
+		commits, ancestors[commit] = append(commits, commit), map[gitfs.Hash]bool{commit: true}
+		for _, parent := range parents {
+			for ancestor := range ancestors[parent] {
+				ancestors[commit][ancestor] = true
+			}
+		}
+	}
+	repo := open(t, r.Dir)
+	for _, a := range commits {
+		for _, b := range commits {
+			base := must(repo.MergeBase(a, b))
+			if !ancestors[a][base] || !ancestors[b][base] {
+				t.Fatalf("%s is no ancestor of %s and %s", base, a, b)
+			}
+			for _, other := range commits {
+				if other != base && ancestors[a][other] && ancestors[b][other] && ancestors[other][base] {
+					t.Fatalf("%s is a better base of %s and %s than %s", other, a, b, base)
+				}
+			}
+		}
+	}
+}
+
+func TestMergeBaseInShallowClone(t *testing.T) {
+	r := newRepo(t)
+	root := r.Commit()
+	fork := r.Write("a", "fork").Commit()
+	left, right := r.Write("a", "left").Commit(fork), r.Write("a", "right").Commit(fork)
+	r.Write(".git/shallow", fork.String()+"\n").Remove(".git/objects/" + root.String()[:2] + "/" + root.String()[2:])
+	if base := must(open(t, r.Dir).MergeBase(left, right)); base != fork {
+		t.Errorf("got %s, want %s", base, fork)
+	}
+	_, err := open(t, r.Write(".git/shallow", left.String()+"\n"+right.String()+"\n").Dir).MergeBase(left, right)
+	wantError(t, err, "git fetch --unshallow")
+}
+
+func TestDefaultBase(t *testing.T) {
+	r := newRepo(t)
+	commit := r.Commit()
+	expect := func(want string, env ...string) {
+		t.Helper()
+		if got, err := open(t, r.Dir, env...).DefaultBase(); got != want {
+			t.Errorf("got %q (%v), want %q", got, err, want)
+		}
+	}
+	expect("HEAD")
+	r.Branch("feature")
+	expect("production")
+	r.SetRef("refs/remotes/origin/trunk", commit)
+	r.Write(".git/refs/remotes/origin/HEAD", "ref: refs/remotes/origin/trunk\n")
+	expect("origin/trunk")
+	r.SetRef("refs/remotes/origin/staging", commit)
+	expect("origin/staging", "GITHUB_BASE_REF=staging")
+	expect(commit.String(), "CI_MERGE_REQUEST_TARGET_BRANCH_NAME=unfetched", "CI_MERGE_REQUEST_DIFF_BASE_SHA="+commit.String())
+	_, err := open(t, r.Dir, "CHANGE_TARGET=unfetched").DefaultBase()
+	wantError(t, err, "git fetch origin unfetched")
+
+	_, err = open(t, r.Remove(".git/refs/remotes").Remove(".git/refs/heads/production").Write(".git/HEAD", commit.String()).Dir).DefaultBase()
+	wantError(t, err, "--base")
+}
+
+func TestConfigurations(t *testing.T) {
+	for config, want := range map[string]string{
+		"[extensions]\nworktreeConfig = true\n[remote \"origin\"]\nfetch = ^refs/heads/x\n[branch \"a\"]\nrebase = merges\n": "",
+		"[extensions]\nobjectFormat = sha256\n": "fast-export",
+		"[extensions]\nrefStorage = reftable\n": "git refs migrate",
+		"[extensions]\nfuture = true\n":         "fresh `git clone`",
+	} {
+		_, err := gitfs.Open(newRepo(t, ".git/config", config).Dir, environ())
+		if want != "" {
+			wantError(t, err, want)
+		} else if err != nil {
+			t.Error(err)
+		}
+	}
+}

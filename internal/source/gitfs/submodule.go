@@ -1,0 +1,92 @@
+package gitfs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"puppet-impact/internal/base/files"
+)
+
+// notAtHand is the error for reading a submodule, or a module, that is not on this machine. The server
+// has its files, so it counts as files.ErrOutside and not as a missing file.
+type notAtHand struct{}
+
+func (notAtHand) Error() string { return "in a module or submodule that is not at hand" }
+func (notAtHand) Unwrap() error { return files.ErrOutside }
+
+// Submodules yields the path of each submodule, and whether its files are missing here.
+func (s *Snapshot) Submodules() iter.Seq2[string, bool] {
+	text, _ := fs.ReadFile(s, ".gitmodules")
+	// Git itself goes on when this file is broken.
+	declared, _ := decodeConfig(string(text))
+	return func(yield func(string, bool) bool) {
+		for _, submodule := range declared.Section("submodule").Subsections {
+			name := submodule.Option("path")
+			found, _ := s.find("readdir", name)
+			if !found.isDir() || found.mode != filemode.Submodule && found.disk == "" {
+				continue
+			}
+			children, err := found.list()
+			if !yield(name, errors.Is(err, notAtHand{}) || found.disk != "" && len(children) == 0) {
+				return
+			}
+		}
+	}
+}
+
+func (r *Repo) readSubmodule(name string, hash plumbing.Hash) ([]*entry, error) {
+	submodule, err := r.submodule(name)
+	if err != nil {
+		return nil, err
+	}
+	if submodule == nil || !submodule.objects.has(hash) {
+		return nil, notAtHand{}
+	}
+	snapshot, err := submodule.Commit(hash)
+	if err != nil {
+		return nil, err
+	}
+	return snapshot.root.list()
+}
+
+// submodule returns nil if git has not cloned the submodule at that path.
+func (r *Repo) submodule(name string) (*Repo, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if known := r.submodules[name]; known != nil {
+		return known, nil
+	}
+	workTree, gitDir := filepath.Join(r.Dir, name), ""
+	if r.Dir != "" {
+		gitDir = gitDirOf(workTree)
+	}
+	if gitDir == "" {
+		// A submodule's clone outlives its checkout, under the path that it first had.
+		if workTree, gitDir = "", filepath.Join(r.commonDir, "modules", name); !isGitDir(gitDir) {
+			return nil, nil
+		}
+	}
+	submodule, err := open(workTree, gitDir, r.getenv)
+	if err != nil {
+		return nil, fmt.Errorf("submodule %s: %w", name, err)
+	}
+	if r.submodules == nil {
+		r.submodules = map[string]*Repo{}
+	}
+	r.submodules[name] = submodule
+	return submodule, nil
+}
+
+func (r *Repo) openSubmodules() []*Repo {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Collect(maps.Values(r.submodules))
+}

@@ -1,0 +1,222 @@
+package gitfs
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/format/index"
+
+	"puppet-impact/internal/base/files"
+)
+
+// WorkingTree returns what `git add --all` would stage: tracked files as they are on disk, and
+// untracked ones that are not ignored.
+func (r *Repo) WorkingTree() (*Snapshot, error) {
+	staged, err := r.index()
+	if err != nil {
+		return nil, err
+	}
+	root, err := r.scan(r.topFolder(), staged, staged.root)
+	return &Snapshot{root}, err
+}
+
+// scan reads a folder of the working tree. tracked is the same folder in the index, or nil.
+func (r *Repo) scan(dir folder, staged *staging, tracked *entry) (*entry, error) {
+	items, err := os.ReadDir(dir.local)
+	if err != nil {
+		return nil, err
+	}
+	known, err := tracked.list()
+	if err != nil {
+		return nil, err
+	}
+	dir = dir.withRules(items)
+	var children []*entry
+	for _, item := range items {
+		before, _ := tracked.child(item.Name())
+		child, err := r.scanItem(dir, item, staged, before)
+		if err != nil {
+			return nil, err
+		}
+		if child != nil {
+			children = append(children, child)
+		}
+	}
+	for _, before := range known {
+		_, present := slices.BinarySearchFunc(items, before.name, func(item fs.DirEntry, name string) int { return strings.Compare(item.Name(), name) })
+		if !present {
+			children = append(children, staged.leftOut(path.Join(dir.path, before.name), before)...)
+		}
+	}
+	return newDir(path.Base(dir.path), children), nil
+}
+
+// leftOut returns what remains of a tracked entry that is not on disk: the part that a sparse checkout omits.
+func (s *staging) leftOut(name string, tracked *entry) []*entry {
+	if record := s.files[name]; record != nil {
+		if record.SkipWorktree {
+			return []*entry{tracked}
+		}
+		return nil
+	}
+	// The index's own directories are in memory, so there is no error.
+	known, _ := tracked.list()
+	var kept []*entry
+	for _, child := range known {
+		kept = append(kept, s.leftOut(name+"/"+child.name, child)...)
+	}
+	if kept == nil {
+		return nil
+	}
+	return []*entry{newDir(tracked.name, kept)}
+}
+
+// scanItem returns nil for what git would not add.
+func (r *Repo) scanItem(dir folder, item fs.DirEntry, staged *staging, tracked *entry) (*entry, error) {
+	name := path.Join(dir.path, item.Name())
+	record := staged.files[name]
+	switch {
+	case item.Name() == ".git", tracked == nil && record == nil && dir.ignores(item):
+		return nil, nil
+	case tracked != nil && record != nil && record.SkipWorktree:
+		return tracked, nil
+	case !item.IsDir():
+		return r.scanFile(dir, item, staged, record)
+	case tracked != nil && tracked.mode == filemode.Submodule:
+		return r.scanSubmodule(name, tracked)
+	}
+	found, err := r.scan(dir.enter(item), staged, tracked)
+	// Git passes over an untracked folder that it may not read.
+	if children, _ := found.list(); err == nil && len(children) == 0 || tracked == nil && errors.Is(err, fs.ErrPermission) {
+		return nil, nil
+	}
+	return found, err
+}
+
+func (r *Repo) scanSubmodule(name string, tracked *entry) (*entry, error) {
+	submodule, err := r.submodule(name)
+	if err != nil || submodule == nil || submodule.Dir == "" {
+		return tracked, err
+	}
+	snapshot, err := submodule.WorkingTree()
+	if err != nil {
+		return nil, err
+	}
+	// It has no hash, since the index names a submodule by its commit, which says nothing of edits.
+	return &entry{name: tracked.name, mode: filemode.Submodule, children: snapshot.root.children}, nil
+}
+
+func (r *Repo) scanFile(dir folder, item fs.DirEntry, staged *staging, record *index.Entry) (*entry, error) {
+	file := onDisk(filepath.Join(dir.local, item.Name()), item.Type())
+	if file == nil {
+		return nil, nil
+	}
+	info, err := item.Info()
+	if err != nil {
+		return nil, err
+	}
+	name := path.Join(dir.path, file.name)
+	if file.mode == filemode.Regular {
+		file.mode = r.modeOf(info, record)
+		file.content = r.withStoredLineEnds(dir, file, record)
+	}
+	if record == nil || record.Stage != 0 || record.IntentToAdd || record.Mode != file.mode {
+		return file, nil
+	}
+	if !staged.vouchesFor(record, info) {
+		data, err := file.content()
+		if err != nil && !errors.Is(err, files.ErrTooLarge) {
+			return nil, err
+		}
+		if err != nil || plumbing.ComputeHash(plumbing.BlobObject, data) != record.Hash {
+			return file, nil
+		}
+	}
+	// Reading git's copy undoes any checkout filter, so the file equals itself in a commit.
+	return r.stored(name, record.Mode, record.Hash), nil
+}
+
+// modeOf returns the mode that git would record for a regular file.
+func (r *Repo) modeOf(info fs.FileInfo, record *index.Entry) filemode.FileMode {
+	switch {
+	// File systems without modes lack symlinks too, and git checks one out as a file there.
+	case r.config.ignoreModes && record != nil && record.Mode.IsFile():
+		return record.Mode
+	case !r.config.ignoreModes && info.Mode()&0o100 != 0:
+		return filemode.Executable
+	}
+	return filemode.Regular
+}
+
+// vouchesFor reports whether a file is as it was when it was staged. A file that is as new as the index
+// may have been written again within one tick of the clock.
+func (s *staging) vouchesFor(record *index.Entry, info fs.FileInfo) bool {
+	return int64(record.Size) == info.Size() && record.ModifiedAt.Equal(info.ModTime()) && info.ModTime().Before(s.written)
+}
+
+// Untracked is a file or a whole folder on disk that the index knows nothing of.
+type Untracked struct {
+	Path    string
+	Kind    fs.FileMode
+	Ignored bool
+}
+
+// Untracked returns the untracked entries of a folder of the working tree, and the ignored ones in its
+// tracked subfolders at any depth.
+func (r *Repo) Untracked(name string) ([]Untracked, error) {
+	if r.Dir == "" {
+		return nil, nil
+	}
+	staged, err := r.index()
+	if err != nil {
+		return nil, err
+	}
+	dir, tracked := r.topFolder(), staged.root
+	for element := range strings.SplitSeq(name, "/") {
+		if element == "." {
+			break
+		}
+		items, _ := os.ReadDir(dir.local)
+		// A symlink is no folder here, since it could lead out of the repository.
+		i := slices.IndexFunc(items, func(item fs.DirEntry) bool { return item.Name() == element && item.IsDir() })
+		if i < 0 {
+			return nil, nil
+		}
+		dir = dir.withRules(items).enter(items[i])
+		if tracked, _ = tracked.child(element); tracked != nil && tracked.mode == filemode.Submodule {
+			return nil, nil
+		}
+	}
+	return untrackedIn(dir, tracked, true)
+}
+
+func untrackedIn(dir folder, tracked *entry, all bool) (found []Untracked, err error) {
+	items, err := os.ReadDir(dir.local)
+	if err != nil {
+		return nil, err
+	}
+	dir = dir.withRules(items)
+	for _, item := range items {
+		switch known, _ := tracked.child(item.Name()); {
+		case item.Name() == ".git":
+		case known == nil:
+			if ignored := dir.ignores(item); ignored || all {
+				found = append(found, Untracked{path.Join(dir.path, item.Name()), item.Type(), ignored})
+			}
+		case item.IsDir() && known.mode == filemode.Dir:
+			below, err := untrackedIn(dir.enter(item), known, false)
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, below...)
+		}
+	}
+	return found, nil
+}

@@ -1,0 +1,93 @@
+package differential
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/datafile"
+)
+
+// document is the part of a catalog that is compared. Puppet's and ours are both read into it.
+type document struct {
+	Resources []struct {
+		Type, Title string
+		Tags        []string
+		Exported    bool
+		Parameters  map[string]json.RawMessage
+		Sensitive   []string `json:"sensitive_parameters"`
+	}
+	Edges []struct{ Source, Target string }
+}
+
+// everyCatalogHas lists the resources that say nothing about a case.
+var everyCatalogHas = []string{"Stage[main]", "Class[Settings]", "Class[main]"}
+
+// result spells a catalog as the lines of a recording.
+func (c *testCase) result(t *testing.T, catalog []byte) (lines []string) {
+	t.Helper()
+	var doc document
+	if err := json.Unmarshal(catalog, &doc); err != nil {
+		t.Fatal(err)
+	}
+	for _, r := range doc.Resources {
+		ref, suffix := r.Type+"["+r.Title+"]", listing(" sensitive", r.Sensitive)
+		if c.isExpression() && ref == "Notify[case result]" {
+			return []string{literal(t, r.Parameters["message"]) + suffix}
+		}
+		if slices.Contains(everyCatalogHas, ref) {
+			continue
+		}
+		var parameters, containers []string
+		for _, name := range slices.Sorted(maps.Keys(r.Parameters)) {
+			parameters = append(parameters, value.Quote(name)+" => "+literal(t, r.Parameters[name]))
+		}
+		for _, edge := range doc.Edges {
+			if edge.Target == ref {
+				containers = append(containers, edge.Source)
+			}
+		}
+		if r.Exported {
+			suffix += " exported"
+		}
+		line := fmt.Sprintf("%s {%s}%s%s%s", ref, strings.Join(parameters, ", "), suffix, listing(" in", containers), listing(" tags", r.Tags))
+		lines = append(lines, strings.ReplaceAll(line, "\n", `\n`))
+	}
+	if lines == nil {
+		return []string{"no resources"}
+	}
+	return lines
+}
+
+func listing(label string, items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return label + " " + strings.Join(slices.Sorted(slices.Values(items)), " ")
+}
+
+func literal(t *testing.T, raw json.RawMessage) string {
+	t.Helper()
+	if raw == nil {
+		return "undef"
+	}
+	v, err := datafile.DecodeJSON("catalog", string(raw), datafile.Options{})
+	if err != nil {
+		return string(raw)
+	}
+	return value.Inspect(v)
+}
+
+var noise = regexp.MustCompile(`(?s)Evaluation Error: |Error while evaluating an? [\w '=,]+?, | \((?:file|line): [^)]*\)| on node .*|\n.*`)
+
+// failed spells an error, shortened to what helps a reader of the recording.
+func failed(message string) []string {
+	const longest = 140
+	text := []rune(noise.ReplaceAllString(message, ""))
+	return []string{failure + strings.TrimSpace(string(text[:min(len(text), longest)]))}
+}
