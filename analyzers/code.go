@@ -30,7 +30,8 @@ func Constant(e syntax.Expr) value.Value {
 	case *syntax.Array:
 		items := make([]value.Value, len(e.Elements))
 		for i, element := range e.Elements {
-			if items[i] = Constant(element); items[i] == nil {
+			items[i] = Constant(element)
+			if items[i] == nil {
 				return nil
 			}
 		}
@@ -38,7 +39,8 @@ func Constant(e syntax.Expr) value.Value {
 	case *syntax.Hash:
 		var hash value.HashBuilder
 		for _, entry := range e.Entries {
-			key, v := Constant(entry.Key), Constant(entry.Value)
+			key := Constant(entry.Key)
+			v := Constant(entry.Value)
 			if key == nil || v == nil {
 				return nil
 			}

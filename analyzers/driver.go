@@ -89,7 +89,8 @@ func (p plan) add(a *analysis.Analyzer) func() (any, error) {
 		defer recoverAs(&err, a.Name)
 		pass := &analysis.Pass{Analyzer: a, ResultOf: map[*analysis.Analyzer]any{}}
 		for required, run := range prerequisites {
-			if pass.ResultOf[required], err = run(); err != nil {
+			pass.ResultOf[required], err = run()
+			if err != nil {
 				return nil, err
 			}
 		}

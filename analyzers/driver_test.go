@@ -127,7 +127,8 @@ func TestAffected(t *testing.T) {
 		"data/nodes/a.yaml":              "a.yaml db.pp",
 	} {
 		after := maps.Clone(files)
-		if after[changed] += "\n"; analyzers.IsData(changed) {
+		after[changed] += "\n"
+		if analyzers.IsData(changed) {
 			after[changed] += "app::db::port: 2"
 		}
 		base, _ := files.Open(t, environment.Config{})

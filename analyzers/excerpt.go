@@ -98,7 +98,8 @@ func maskSpans(line string, offset int, spans []syntax.Span) string {
 	var out strings.Builder
 	done := 0
 	for _, span := range spans {
-		start, end := max(span.Start-offset, done), min(span.End-offset, len(line))
+		start := max(span.Start-offset, done)
+		end := min(span.End-offset, len(line))
 		if start < end {
 			out.WriteString(line[done:start] + mask)
 			done = end

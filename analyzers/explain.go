@@ -49,7 +49,8 @@ func (g *gathered) take(fault *gathered) {
 }
 
 func (g *gathered) explains(f *gathered) bool {
-	fault, e := f.Fault, g.Explains
+	fault := f.Fault
+	e := g.Explains
 	here := g.file == f.file && g.line == f.line
 	if fault.Pos != nil {
 		isAtFault := func(at rules.Location) bool { return at.File == fault.Pos.File && at.Line == fault.Pos.Line }

@@ -79,7 +79,8 @@ func (d *draft) offset(line, column int) int {
 // splice takes an edit without an end for an insertion.
 func (d *draft) splice(edit rules.Edit) splice {
 	s := splice{start: d.offset(edit.Line, edit.Column), text: edit.Text}
-	if s.end = s.start; edit.EndLine > 0 {
+	s.end = s.start
+	if edit.EndLine > 0 {
 		s.end = d.offset(edit.EndLine, edit.EndColumn)
 	}
 	return s

@@ -44,14 +44,19 @@ func (r *Run) add(rule string, f Finding) {
 	if !r.repo.Reports(f.At.File) || r.options.Ignored != nil && r.options.Ignored(f.At.File) {
 		return
 	}
-	nodes, onRealNode, rank := f.Nodes, true, f.Message
+	nodes := f.Nodes
+	onRealNode := true
+	rank := f.Message
 	if f.Node != nil {
-		nodes, onRealNode, rank = append(slices.Clip(nodes), f.Node.Name), !f.Node.StandIn, "\xff"+f.Node.Name+"\x00"+rank
+		nodes = append(slices.Clip(nodes), f.Node.Name)
+		onRealNode = !f.Node.StandIn
+		rank = "\xff" + f.Node.Name + "\x00" + rank
 	}
 	if f.Severity == rules.Error {
 		rank = "\x00" + rank
 	}
-	f.Node, f.Nodes = nil, nil
+	f.Node = nil
+	f.Nodes = nil
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	key := cause{f.At.File, f.At.Line, f.At.Column, rule, f.Key}
@@ -60,9 +65,11 @@ func (r *Run) add(rule string, f Finding) {
 		g = &gathered{cause: key, Finding: f, rank: rank}
 		r.found[key] = g
 	} else if rank < g.rank {
-		g.Finding, g.rank = f, rank
+		g.Finding = f
+		g.rank = rank
 	}
-	g.nodes, g.onRealNode = append(g.nodes, nodes...), g.onRealNode || onRealNode
+	g.nodes = append(g.nodes, nodes...)
+	g.onRealNode = g.onRealNode || onRealNode
 }
 
 // conclude returns the findings in order of place.
@@ -84,7 +91,8 @@ func (r *Run) conclude() []*gathered {
 		id := identity{rule: g.rule, key: g.key, file: g.file}
 		occurrences[id]++
 		line := r.repo.page(g.file).line(g.line)
-		g.occurrence, g.text = occurrences[id], strings.Join(strings.Fields(line[:min(len(line), maxExcerpt)]), "")
+		g.occurrence = occurrences[id]
+		g.text = strings.Join(strings.Fields(line[:min(len(line), maxExcerpt)]), "")
 	}
 	return all
 }
@@ -104,11 +112,13 @@ func (r *Run) describe(found []*gathered) *Result {
 }
 
 func (r *Run) settleSeverity(g *gathered) {
-	standard, chosen := r.checks[g.rule].Severity, r.options.severity(g.rule)
+	standard := r.checks[g.rule].Severity
+	chosen := r.options.severity(g.rule)
 	if standard == rules.Off {
 		standard = rules.Warning
 	}
-	g.severity, g.chosen = cmp.Or(chosen, g.Severity, standard), chosen != ""
+	g.severity = cmp.Or(chosen, g.Severity, standard)
+	g.chosen = chosen != ""
 	if g.severity == rules.Error && !g.onRealNode {
 		g.severity = rules.Warning
 	}

@@ -165,12 +165,14 @@ type Source struct {
 // ".pp" is a template.
 func (r *Repo) Source(name string) *Source {
 	return r.sources.Get(nil, name, func(*trace.Set) *Source {
-		s, parser := &Source{Path: name}, parsecache.EPP
+		s := &Source{Path: name}
+		parser := parsecache.EPP
 		if path.Ext(name) == ".pp" {
 			parser = parsecache.PP
 		}
 		s.Module, s.InModule = r.Env.ModuleOf(nil, name)
-		if s.File, s.Err = parser.Load(r.Env.Tree, nil, name); s.File != nil {
+		s.File, s.Err = parser.Load(r.Env.Tree, nil, name)
+		if s.File != nil {
 			s.Path = s.File.Path
 		}
 		return s

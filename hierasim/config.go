@@ -252,7 +252,9 @@ func (r *configReader) version5(root *datafile.Node) {
 		r.Levels = r.hierarchy(n, "hierarchy", defaults)
 	} else {
 		common := commonLevel()
-		defaults.Name, defaults.Locator, defaults.Locations = common.Name, common.Locator, common.Locations
+		defaults.Name = common.Name
+		defaults.Locator = common.Locator
+		defaults.Locations = common.Locations
 		r.Levels = []*Level{&defaults}
 		r.checkBackend(&defaults, root)
 	}
@@ -299,14 +301,16 @@ func (r *configReader) levelName(n *datafile.Node, taken map[string]bool) string
 // backend reads the keys that a level and the defaults have in common.
 func (r *configReader) backend(level *Level, n *datafile.Node) {
 	if key := r.oneOf(n, functionKeys); key != "" {
-		level.Kind, level.Function = BackendKind(key), r.field(n, key).Text
+		level.Kind = BackendKind(key)
+		level.Function = r.field(n, key).Text
 	}
 	level.Datadir = cmp.Or(r.field(n, "datadir"), level.Datadir)
 	options := n.Field("options")
 	if options == nil {
 		return
 	}
-	if level.Options, _ = options.Value.(*value.Hash); level.Options == nil || holdsSymbol(options.Value) {
+	level.Options, _ = options.Value.(*value.Hash)
+	if level.Options == nil || holdsSymbol(options.Value) {
 		r.refuse(options, "options must be a hash of plain data")
 	}
 	for _, pair := range options.Pairs {
@@ -342,7 +346,9 @@ func (r *configReader) locations(level *Level, n *datafile.Node) {
 	level.Locations = r.texts(r.list(n.Field(key), key), key)
 	switch all := level.Locations; {
 	case level.Locator == MappedPaths && len(all) == 3:
-		level.Mapped, level.Item, level.Locations = all[0], all[1].Text, all[2:]
+		level.Mapped = all[0]
+		level.Item = all[1].Text
+		level.Locations = all[2:]
 	case level.Locator == MappedPaths:
 		r.refuse(n.Field(key), "mapped_paths takes a variable, a name for its items and a path")
 	case len(all) == 0:

@@ -59,7 +59,8 @@ func mergeDeep(high, low value.Value, options deepOptions) (value.Value, error) 
 		if m.knockout == "" || m.preserves {
 			return nil, errors.New("knockout_prefix must not be empty, nor go with preserve_unmergeables")
 		}
-		if m.prefix, m.err = regex.Compile("^"+m.knockout, 0); m.err != nil {
+		m.prefix, m.err = regex.Compile("^"+m.knockout, 0)
+		if m.err != nil {
 			return nil, fmt.Errorf("knockout_prefix is used as a regular expression: %w", m.err)
 		}
 	}
@@ -147,11 +148,13 @@ func (m *deepMerger) target(v value.Value) value.Value {
 	copied := 0
 	for from := 0; from <= len(s.Text); {
 		match, err := m.prefix.Find(s.Text, from)
-		if m.err = cmp.Or(m.err, err); match == nil {
+		m.err = cmp.Or(m.err, err)
+		if match == nil {
 			break
 		}
 		rest.WriteString(s.Text[copied:match[0]])
-		copied, from = match[1], max(match[1], match[0]+1)
+		copied = match[1]
+		from = max(match[1], match[0]+1)
 	}
 	if rest.Len() == copied {
 		return nil
@@ -166,7 +169,8 @@ func (m *deepMerger) arrayOver(array *value.Array, low value.Value, kin kinship)
 	high := array.Items
 	lowArray, isArray := low.(*value.Array)
 	if m.separator != "" {
-		high, kin = m.unpack(array), strangers
+		high = m.unpack(array)
+		kin = strangers
 		if isArray {
 			lowArray = value.NewArray(m.unpack(lowArray)...)
 		}
@@ -176,7 +180,8 @@ func (m *deepMerger) arrayOver(array *value.Array, low value.Value, kin kinship)
 		if kin == sameObject {
 			return value.EmptyArray
 		}
-		high, lowArray = slices.DeleteFunc(slices.Clone(high), isBare), value.EmptyArray
+		high = slices.DeleteFunc(slices.Clone(high), isBare)
+		lowArray = value.EmptyArray
 	}
 	if !isArray {
 		return m.replace(value.NewArray(high...), low)
@@ -249,7 +254,8 @@ func (m *deepMerger) knockOut(high, low []value.Value) (keptHigh, keptLow []valu
 // knockOutInPlace gives what Ruby leaves of an array that loses items while it is being filtered:
 // the filter's two cursors do not move back, so some items are skipped and others dropped.
 func (m *deepMerger) knockOutInPlace(items []value.Value) []value.Value {
-	read, write := 0, 0
+	read := 0
+	write := 0
 	for ; read < len(items); read++ {
 		item := items[read]
 		if target := m.target(item); target != nil {

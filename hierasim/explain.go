@@ -60,7 +60,8 @@ func (s *Session) Explain(scope Scope, key *Key, request Request) (*Explanation,
 	if err == nil && v == nil {
 		v = s.Required(key)
 	}
-	if q.explanation.Value = v; err == nil {
+	q.explanation.Value = v
+	if err == nil {
 		q.addShadowed()
 	} else {
 		// The lookup did not get as far as learning whether the key is secret.
@@ -130,7 +131,8 @@ func (s *Step) end(v value.Value, err error) {
 	case err != nil:
 		s.Outcome = Failed
 	case v != nil:
-		s.Outcome, s.Value = Found, v
+		s.Outcome = Found
+		s.Value = v
 	}
 }
 
@@ -143,7 +145,8 @@ func (e *Explanation) current() *Step {
 
 func (e *Explanation) setMerge(merge Merge, given bool) {
 	if e != nil {
-		e.Merge, e.MergeGiven = merge, given
+		e.Merge = merge
+		e.MergeGiven = given
 	}
 }
 

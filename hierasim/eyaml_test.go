@@ -56,7 +56,8 @@ func TestEyaml(t *testing.T) {
 		}
 		hidden := "(unknown: an eyaml value)"
 		if name == "right" {
-			if hidden = value.Mask; !value.Identical(get("whole"), value.Str("canary")) {
+			hidden = value.Mask
+			if !value.Identical(get("whole"), value.Str("canary")) {
 				t.Errorf("got %s", show(get("whole"), nil))
 			}
 		}

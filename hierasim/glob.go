@@ -60,18 +60,21 @@ type globber struct {
 }
 
 func (g *globber) expand(out []string, pattern string) []string {
-	if g.groups++; g.groups > 2*maxAlternatives {
+	g.groups++
+	if g.groups > 2*maxAlternatives {
 		g.err = errGlobLimit
 		return out
 	}
-	depth, open := 0, 0
+	depth := 0
+	open := 0
 	var cuts []int
 	for i := 0; i < len(pattern); i++ {
 		switch c := pattern[i]; {
 		case c == '\\':
 			i++
 		case c == '{':
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				open = i
 			}
 		case c == ',' && depth == 1:
@@ -81,7 +84,8 @@ func (g *globber) expand(out []string, pattern string) []string {
 		case c == '}' && depth == 1:
 			start := open
 			for _, end := range append(cuts, i) {
-				out, start = g.expand(out, pattern[:open]+pattern[start+1:end]+pattern[i+1:]), end
+				out = g.expand(out, pattern[:open]+pattern[start+1:end]+pattern[i+1:])
+				start = end
 			}
 			return out
 		}
@@ -94,7 +98,8 @@ func (g *globber) walk(dir string, rests [][]string) {
 	entries, err := g.tree.List(g.reads, dir)
 	g.outside = g.outside || errors.Is(err, files.ErrOutside)
 	for _, entry := range entries {
-		if g.visits++; g.visits > maxGlobVisits {
+		g.visits++
+		if g.visits > maxGlobVisits {
 			g.err = errGlobLimit
 			return
 		}
@@ -120,7 +125,8 @@ func (g *globber) walk(dir string, rests [][]string) {
 				matched = true
 			}
 		}
-		switch name := path.Join(dir, entry.Name); {
+		name := path.Join(dir, entry.Name)
+		switch {
 		case entry.IsDir && below != nil:
 			g.walk(name, below)
 		case !entry.IsDir && matched:

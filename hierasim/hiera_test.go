@@ -177,7 +177,8 @@ func TestAbsentSources(t *testing.T) {
 		})
 	}
 	s := newData(t, "-- hiera.yaml --\nversion: 5\nhierarchy:\n  - {name: a, datadir: dtaa, paths: [a.yaml, '%{x}/a.yaml']}", Layout{}, Options{}).Session(nil, nil)
-	if expect(t, s, variables{}, "k", "not found"); s.Required(s.data.Key("k")) != nil {
+	expect(t, s, variables{}, "k", "not found")
+	if s.Required(s.data.Key("k")) != nil {
 		t.Error("a misspelt datadir or an empty variable must not pass for private data")
 	}
 }
@@ -197,7 +198,8 @@ k: 1
 vault_k: placeholder
 `, Layout{}, Options{})
 	s := d.Session(nil, testHost(func([]value.Value) value.Value { return opaque }))
-	if expect(t, s, variables{}, "vault_k", "unknown", "in_hocon", "unknown", "k", "1", "other", "not found"); s.Required(d.Key("other")) != nil {
+	expect(t, s, variables{}, "vault_k", "unknown", "in_hocon", "unknown", "k", "1", "other", "not found")
+	if s.Required(d.Key("other")) != nil {
 		t.Error("neither backend can have this key")
 	}
 }
@@ -305,16 +307,19 @@ func FuzzInterpolation(f *testing.F) {
 
 // BenchmarkCompile makes the lookups of a typical catalog: 1,000 that miss and 260 that hit, in 20 modules.
 func BenchmarkCompile(b *testing.B) {
-	archive, names := site, []string{}
+	archive := site
+	names := []string{}
 	for m := range 20 {
 		archive += fmt.Sprintf("-- modules/m%d/hiera.yaml --\nversion: 5\nhierarchy:\n  - {name: a, paths: ['%%{facts.os}.yaml', common.yaml]}\n-- modules/m%[1]d/data/common.yaml --\n", m)
 		for k := range 63 {
-			if names = append(names, fmt.Sprintf("m%d::p%d", m, k)); k < 13 {
+			names = append(names, fmt.Sprintf("m%d::p%d", m, k))
+			if k < 13 {
 				archive += names[len(names)-1] + ": 1\n"
 			}
 		}
 	}
-	d, scope := newData(b, archive, Layout{}, Options{}), node(value.Str("db"))
+	d := newData(b, archive, Layout{}, Options{})
+	scope := node(value.Str("db"))
 	scope["facts"] = value.NewHash(value.Entry{Key: value.Str("os"), Value: value.Str("Debian")})
 	var keys []*Key
 	for _, name := range names {

@@ -17,14 +17,20 @@ const (
 
 // adoptBackend gives a level the function that stands for a backend of version 3 or 4.
 func (l *Level) adoptBackend(name string) {
-	l.Kind, l.Function, l.extension = Hiera3Backend, name, "."+name
+	l.Kind = Hiera3Backend
+	l.Function = name
+	l.extension = "." + name
 	switch name {
 	case "yaml", "json":
-		l.Kind, l.Function = DataHash, name+"_data"
+		l.Kind = DataHash
+		l.Function = name + "_data"
 	case "hocon":
-		l.Kind, l.Function, l.extension = DataHash, "hocon_data", ".conf"
+		l.Kind = DataHash
+		l.Function = "hocon_data"
+		l.extension = ".conf"
 	case "eyaml":
-		l.Kind, l.Function = LookupKey, eyamlLookupKey
+		l.Kind = LookupKey
+		l.Function = eyamlLookupKey
 	}
 	if l.Options != nil {
 		if extension, ok := l.Options.Field("extension").(*value.String); ok {
@@ -60,7 +66,8 @@ func (r *configReader) version4(root *datafile.Node) {
 		if paths := n.Field("paths"); paths != nil {
 			level.Locations = r.texts(r.list(paths, "paths"), "paths")
 		}
-		if level.adoptBackend(r.field(n, "backend").Text); level.Kind != DataHash {
+		level.adoptBackend(r.field(n, "backend").Text)
+		if level.Kind != DataHash {
 			r.refuse(n, "the backend of a level must be yaml, json or hocon")
 		}
 		r.Levels = append(r.Levels, level)
@@ -78,7 +85,8 @@ func (r *configReader) version3(root *datafile.Node) {
 		keys = append(keys, backend.Text)
 		level := &Level{Name: backend.Text, Datadir: Template{Text: hiera3Datadir}, Locator: Paths, Locations: hierarchy}
 		if section := root.Field(backend.Text); section != nil {
-			if level.Options, _ = section.Value.(*value.Hash); level.Options == nil {
+			level.Options, _ = section.Value.(*value.Hash)
+			if level.Options == nil {
 				r.refuse(section, "the settings of the backend %s must be a hash", backend.Text)
 			}
 			level.Datadir = cmp.Or(r.text(given(section, "datadir"), "datadir"), level.Datadir)
@@ -126,7 +134,8 @@ func (r *configReader) mergeBehavior(root *datafile.Node) {
 		spec = spec.Merge(hash)
 	}
 	var err error
-	if r.hashMerge, err = ParseMerge(spec); err != nil {
+	r.hashMerge, err = ParseMerge(spec)
+	if err != nil {
 		r.refuse(n, "%v", err)
 	}
 }

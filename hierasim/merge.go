@@ -96,7 +96,8 @@ func (m *Merge) set(name, option string, v value.Value) bool {
 	text, isText := v.(*value.String)
 	switch flag := m.flags()[option]; {
 	case option == "knockout_prefix" && isText:
-		m.knockout, m.hasKnockout = text.Text, true
+		m.knockout = text.Text
+		m.hasKnockout = true
 	case option == "unpack_arrays" && isText:
 		m.separator = text.Text
 	case flag != nil:

@@ -50,7 +50,8 @@ func parseKeyOptions(v value.Value) *keyOptions {
 	switch to := hash.Field("convert_to").(type) {
 	case nil:
 	case *value.Array:
-		if options.convertTo = to.Items; len(to.Items) == 0 {
+		options.convertTo = to.Items
+		if len(to.Items) == 0 {
 			options.convertTo = []value.Value{value.Undef}
 		}
 	default:

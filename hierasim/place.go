@@ -66,7 +66,8 @@ func (d *Data) Datadirs(layer Layer, module string) (dirs []string) {
 func (d *Data) Paths(layer Layer) (paths []string) {
 	l := d.layerNamed(layer, "")
 	for _, p := range d.patterns(l) {
-		if base, datadir := d.datadirOf(nil, l, p.Level); p.Level.Locator == Paths {
+		base, datadir := d.datadirOf(nil, l, p.Level)
+		if p.Level.Locator == Paths {
 			paths = append(paths, join(join(base, datadir.Text), p.Level.withExtension(p.Location.Text)))
 		}
 	}
@@ -155,7 +156,8 @@ func withHoles(template string) string {
 	at := 0
 	for token := range Tokens(template) {
 		out.WriteString(template[at:token.Start])
-		if at = token.End; token.Argument != "" {
+		at = token.End
+		if token.Argument != "" {
 			out.WriteString(hole)
 		}
 	}

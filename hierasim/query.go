@@ -48,7 +48,8 @@ func (q *query) lookup() (value.Value, error) {
 	}
 	merge := q.Merge
 	if merge == (Merge{}) {
-		if merge = options.merge; options.mergeErr != nil {
+		merge = options.merge
+		if options.mergeErr != nil {
 			return nil, options.mergeErr
 		}
 	}
@@ -65,7 +66,8 @@ func (q *query) lookup() (value.Value, error) {
 
 // finish turns what the search found into the result.
 func (q *query) finish(v value.Value, set *optionSet, options *keyOptions) (value.Value, error) {
-	if q.doubts = append(q.doubts, set.doubtsAbout(q.key.root)...); len(q.doubts) > 0 {
+	q.doubts = append(q.doubts, set.doubtsAbout(q.key.root)...)
+	if len(q.doubts) > 0 {
 		v = value.Derive("lookup", append(q.doubts, value.Str(q.key.name), v)...)
 	}
 	if options.isSensitive() || q.feedsSecret(q.key.root, 0) {
@@ -157,7 +159,10 @@ func (q *query) inLayer(o *owner, defaults bool, merge Merge) (found, error) {
 func (q *query) inLegacyLayer(st *state, merge Merge) (found, error) {
 	wasGlobalOnly := q.globalOnly
 	q.legacyScope, q.globalOnly = true, q.globalOnly || !q.hasEnvironmentLayer()
-	defer func() { q.legacyScope, q.globalOnly = false, wasGlobalOnly }()
+	defer func() {
+		q.legacyScope = false
+		q.globalOnly = wasGlobalOnly
+	}()
 	wantsHash := q.Legacy && (merge.strategy == hashStrategy || merge.strategy == deepStrategy)
 	if q.Legacy && merge.strategy == hashStrategy && st.config.hashMerge != (Merge{}) {
 		merge = st.config.hashMerge

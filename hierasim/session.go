@@ -74,7 +74,8 @@ func located(err error, file string, line int) *Error {
 		err = failure.Err
 	}
 	if refusal, ok := errors.AsType[*datafile.Error](err); ok {
-		file, line = refusal.File, refusal.Line
+		file = refusal.File
+		line = refusal.Line
 	}
 	return &Error{File: file, Line: line, Err: err}
 }
@@ -201,7 +202,8 @@ const (
 )
 
 func (s *Session) charge(work int) error {
-	if s.work += work; s.work > maxWork {
+	s.work += work
+	if s.work > maxWork {
 		return fmt.Errorf("%w: interpolation expands to more than %d values", limit.ErrPassed, maxWork)
 	}
 	return nil

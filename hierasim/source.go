@@ -139,9 +139,11 @@ func (d *Data) load(reads *trace.Set, key sourceKey) *source {
 	}
 	switch {
 	case errors.Is(src.err, fs.ErrNotExist):
-		src.state, src.err = missing, nil
+		src.state = missing
+		src.err = nil
 	case errors.Is(src.err, files.ErrOutside):
-		src.state, src.err = outside, nil
+		src.state = outside
+		src.err = nil
 	}
 	return src
 }
@@ -289,7 +291,8 @@ func mapLeaves(v value.Value, change func(leaf value.Value, isKey bool) (value.V
 		items := make([]value.Value, len(v.Items))
 		for i, item := range v.Items {
 			var err error
-			if items[i], err = mapLeaves(item, change); err != nil {
+			items[i], err = mapLeaves(item, change)
+			if err != nil {
 				return nil, err
 			}
 		}

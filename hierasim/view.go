@@ -61,7 +61,8 @@ func (v *view) holdsIn(scope Scope) bool {
 // refresh gives a layer the view for the query's scope.
 func (q *query) refresh(st *state) error {
 	if st.view == nil || !st.view.holdsIn(q.scope) {
-		st.view, st.backends = q.viewOf(st.layer), nil
+		st.view = q.viewOf(st.layer)
+		st.backends = nil
 	}
 	return st.view.err
 }
@@ -101,10 +102,12 @@ func (q *query) newFiller(l *layer, reads *trace.Set) *filler {
 
 func (f *filler) view() *view {
 	v := &view{plain: true, legacyScope: f.legacyScope}
-	if v.levels, v.err = f.fillAll(f.layer.config.Levels); v.err == nil {
+	v.levels, v.err = f.fillAll(f.layer.config.Levels)
+	if v.err == nil {
 		v.defaults, v.err = f.fillAll(f.layer.config.Defaults)
 	}
-	v.volatile, v.plain = f.bindings, v.err == nil
+	v.volatile = f.bindings
+	v.plain = v.err == nil
 	for _, level := range slices.Concat(v.levels, v.defaults) {
 		for _, src := range level.sources {
 			v.plain = v.plain && src.err == nil && (src.file != nil || src.state == missing)
@@ -131,7 +134,8 @@ func (f *filler) fillAll(levels []*Level) ([]*filledLevel, error) {
 func (f *filler) fill(l *filledLevel) (err error) {
 	f.lenient = false
 	base, datadir := f.data.datadirOf(f.reads, f.layer, l.Level)
-	if l.datadir, l.unknowns, err = f.template(datadir); err != nil {
+	l.datadir, l.unknowns, err = f.template(datadir)
+	if err != nil {
 		return err
 	}
 	l.datadir = join(base, l.datadir)
@@ -146,7 +150,8 @@ func (f *filler) fill(l *filledLevel) (err error) {
 	f.lenient = f.layer.config.Version == 5
 	switch l.Locator {
 	case NoLocation:
-		l.sources, l.originals = []*source{l.withoutFile("")}, []string{""}
+		l.sources = []*source{l.withoutFile("")}
+		l.originals = []string{""}
 		return nil
 	case MappedPaths:
 		return f.addMapped(l)
@@ -280,7 +285,8 @@ func (f *filler) addMapped(l *filledLevel) error {
 	}
 	defer func() { f.item = nil }()
 	for _, item := range items {
-		f.itemName, f.item = l.Item, item
+		f.itemName = l.Item
+		f.item = item
 		if err := f.add(l, l.Locations[0]); err != nil {
 			return err
 		}
@@ -301,11 +307,13 @@ func (q *query) withOrder(st *state) ([]*filledLevel, error) {
 	var levels []*filledLevel
 	for _, level := range st.view.levels {
 		longer := *level
-		longer.sources, longer.originals = nil, nil
+		longer.sources = nil
+		longer.originals = nil
 		if err := f.addAll(&longer, added); err != nil {
 			return nil, err
 		}
-		longer.sources, longer.originals = append(longer.sources, level.sources...), append(longer.originals, level.originals...)
+		longer.sources = append(longer.sources, level.sources...)
+		longer.originals = append(longer.originals, level.originals...)
 		levels = append(levels, &longer)
 	}
 	return levels, nil

@@ -73,7 +73,8 @@ func (i *Impact) ChangesByCause() [][]Change {
 	var groups [][]Change
 	for start, end := 0, 1; start < len(changes); end++ {
 		if end == len(changes) || CompareCauses(changes[start].Cause, changes[end].Cause) != 0 {
-			groups, start = append(groups, changes[start:end]), end
+			groups = append(groups, changes[start:end])
+			start = end
 		}
 	}
 	return groups
@@ -81,16 +82,19 @@ func (i *Impact) ChangesByCause() [][]Change {
 
 // CompareCauses orders causes by file, line and key. No cause comes first.
 func CompareCauses(a, b *Cause) int {
-	a, b = cmp.Or(a, &Cause{}), cmp.Or(b, &Cause{})
+	a = cmp.Or(a, &Cause{})
+	b = cmp.Or(b, &Cause{})
 	return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Key, b.Key))
 }
 
 func annotateCause(changes []Change, level Level) Finding {
 	var nodes, resources []string
 	for _, change := range changes {
-		nodes, resources = append(nodes, change.Nodes...), append(resources, change.Resource)
+		nodes = append(nodes, change.Nodes...)
+		resources = append(resources, change.Resource)
 	}
-	nodes, resources = sortedSet(nodes), sortedSet(resources)
+	nodes = sortedSet(nodes)
+	resources = sortedSet(resources)
 	cause := changes[0].Cause
 	return Finding{
 		Rule: ChangeRule.ID, Severity: severityOf(level), Location: cause.Location, Nodes: nodes,

@@ -117,7 +117,8 @@ func classifyData(p Place) Class {
 
 func classifyInModule(p Place) Class {
 	for _, rule := range moduleRules {
-		if class := rule.class; rule.matches(p.InModule) {
+		class := rule.class
+		if rule.matches(p.InModule) {
 			class.Reason += " of module " + p.Module
 			return class
 		}

@@ -39,14 +39,16 @@ func ParseSuppressions(text string) Suppressions {
 		}
 		names, ends := controls(line[mark+1:])
 		if ends && len(open) > 0 {
-			all[open[len(open)-1]].last, open = number, open[:len(open)-1]
+			all[open[len(open)-1]].last = number
+			open = open[:len(open)-1]
 		}
 		if len(names) == 0 {
 			continue
 		}
 		last := number
 		if strings.Trim(line[:mark], " \t#<%-") == "" {
-			last, open = math.MaxInt, append(open, len(all))
+			last = math.MaxInt
+			open = append(open, len(all))
 		}
 		all = append(all, suppression{names, number, last})
 	}

@@ -141,7 +141,8 @@ func (p places) fix(fix rules.Fix) *gosarif.Fix {
 			result.AddArtifactChanges(changes[edit.File])
 		}
 		if edit.EndLine == 0 {
-			edit.EndLine, edit.EndColumn = edit.Line, edit.Column
+			edit.EndLine = edit.Line
+			edit.EndColumn = edit.Column
 		}
 		changes[edit.File].WithReplacement(gosarif.NewReplacement(p.region(edit.Location)).
 			WithInsertedContent(gosarif.NewArtifactContent().WithText(edit.Text)))

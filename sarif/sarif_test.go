@@ -65,7 +65,8 @@ func TestFindingHasItsRuleFlowLinksAndFix(t *testing.T) {
 			Fixes: []rules.Fix{{Title: "no edits"}, {Title: "quote", Edits: []rules.Edit{{Location: at, Text: "'no'"}}}},
 		}},
 	})
-	result, rule := run.Results[0], run.Tool.Driver.Rules[0]
+	result := run.Results[0]
+	rule := run.Tool.Driver.Rules[0]
 	want := `\[x\](1) in %{{y}}
 On 2 nodes: n\[1-2\]
 Help: mend it

@@ -14,7 +14,8 @@ import (
 func TestExamples(t *testing.T) {
 	for _, check := range Checks() {
 		t.Run(check.ID, func(t *testing.T) {
-			bad, good := analyzers.Example(check.Bad), analyzers.Example(check.Good)
+			bad := analyzers.Example(check.Bad)
+			good := analyzers.Example(check.Good)
 			if len(linttest.Files(bad...).Lint(t, environment.Config{}, check).Findings) == 0 {
 				t.Error("the bad example has no finding")
 			}

@@ -81,7 +81,8 @@ func repeated(pass *analyzers.Pass, f *dataFile, mapping *datafile.Node, earlier
 	}
 	if value.Identical(earlier.Value.Value, pair.Value.Value) {
 		finding.Message = fmt.Sprintf("%s repeats line %d, so an edit there would be lost", name, earlier.Key.Line)
-		finding.Remedy, finding.Fixes = "remove one", removeLine(pass, f, pair.Key.Line)
+		finding.Remedy = "remove one"
+		finding.Fixes = removeLine(pass, f, pair.Key.Line)
 	}
 	return finding
 }

@@ -50,7 +50,8 @@ func reportTokens(pass *analyzers.Pass, e entry) {
 			if err := token.Fault(n.Text); err != nil {
 				cause, remedy, _ = strings.Cut(err.Error(), "; ")
 			} else if token.IsLookup() && token.Argument == e.key {
-				cause, remedy = "the key interpolates itself", "give the other value a key of its own, or merge the two"
+				cause = "the key interpolates itself"
+				remedy = "give the other value a key of its own, or merge the two"
 			} else {
 				continue
 			}

@@ -50,8 +50,10 @@ func (u *usage) addText(text string) {
 func (u *usage) addPattern(p pattern) {
 	for i, part := range p.parts {
 		if before, _, dotted := strings.Cut(part, "."); dotted && p.isKey {
-			if p.parts = append(p.parts[:i:i], before); i == 0 {
-				u.keys[before], u.dugInto[before] = true, true
+			p.parts = append(p.parts[:i:i], before)
+			if i == 0 {
+				u.keys[before] = true
+				u.dugInto[before] = true
 				return
 			}
 			break
@@ -87,7 +89,8 @@ func (u *usage) addTokens(from, text string) {
 	var parts []string
 	at := 0
 	for token := range hierasim.Tokens(text) {
-		parts, at = append(parts, text[at:token.Start]), token.End
+		parts = append(parts, text[at:token.Start])
+		at = token.End
 		if root, _, err := hierasim.SplitKey(token.Argument); err == nil && token.IsLookup() {
 			u.addWord(token.Argument)
 			u.referrers[root] = append(u.referrers[root], from)
@@ -118,7 +121,8 @@ func (u *usage) addSource(repo *analyzers.Repo, source *analyzers.Source) {
 	visit = func(n, parent, scope syntax.Node) {
 		switch n := n.(type) {
 		case *syntax.Class:
-			scope, u.words[n.Parent] = n, true
+			scope = n
+			u.words[n.Parent] = true
 		case *syntax.Define, *syntax.Function, *syntax.NodeDefinition:
 			scope = n
 		case *syntax.String:
@@ -189,7 +193,8 @@ func (u *usage) addInterpolation(text *syntax.Interpolation, source *analyzers.S
 				known = source.Module.Name
 			}
 		}
-		if parts[len(parts)-1] += known; known == "" {
+		parts[len(parts)-1] += known
+		if known == "" {
 			parts = append(parts, "")
 		}
 	}
@@ -213,18 +218,23 @@ func (u *usage) addCall(source *analyzers.Source, call *syntax.Call, parent, sco
 		}
 		return nil
 	}
-	names, l := call.Args[0], lookupCall{source: source, call: call, receiver: receiver{scope: scope}}
+	names := call.Args[0]
+	l := lookupCall{source: source, call: call, receiver: receiver{scope: scope}}
 	options, hasOptions := call.Args[len(call.Args)-1].(*syntax.Hash)
 	switch {
 	case call.Name != "lookup":
 		l.fallback = argument(1)
 	case hasOptions && len(call.Args) <= 2:
-		l.valueType, l.merge, l.fallback = field(options, "value_type"), field(options, "merge"), field(options, "default_value")
+		l.valueType = field(options, "value_type")
+		l.merge = field(options, "merge")
+		l.fallback = field(options, "default_value")
 		if len(call.Args) == 1 {
 			names = field(options, "name")
 		}
 	default:
-		l.valueType, l.merge, l.fallback = argument(1), argument(2), argument(3)
+		l.valueType = argument(1)
+		l.merge = argument(2)
+		l.fallback = argument(3)
 	}
 	switch parent := parent.(type) {
 	case *syntax.Interpolation:

@@ -116,7 +116,8 @@ func (c *corpus) file(name string) *dataFile {
 		return nil
 	}
 	return c.files.Get(nil, name, func(*trace.Set) *dataFile {
-		f, ok := &dataFile{path: name}, false
+		f := &dataFile{path: name}
+		ok := false
 		module, _ := c.Env.ModuleOf(nil, name)
 		if module != nil {
 			f.module = module.Name
@@ -143,7 +144,8 @@ func (c *corpus) load(f *dataFile) (l loaded) {
 	if f.Level != nil && f.Level.Parser() != nil {
 		parser = f.Level.Parser()
 	}
-	if l.root, l.err = parser.Load(c.Env.Tree, nil, f.path); l.err != nil && parser == datafile.HieraYAML {
+	l.root, l.err = parser.Load(c.Env.Tree, nil, f.path)
+	if l.err != nil && parser == datafile.HieraYAML {
 		l.root, _ = datafile.ParseYAML(f.path, c.Text(f.path), datafile.Options{MarkSecrets: true, KeepSymbols: true, RubyObjects: true})
 	}
 	return l

@@ -37,7 +37,8 @@ log_host: "logs.%{facts.networking.domain}"`,
 	for _, e := range c.entries() {
 		e.texts(func(n *datafile.Node) {
 			for token := range hierasim.Tokens(n.Text) {
-				if at := c.tokenAt(e.file, n, token); token.IsVariable() && !isEscape(pass, n.Text, token) {
+				at := c.tokenAt(e.file, n, token)
+				if token.IsVariable() && !isEscape(pass, n.Text, token) {
 					mentions = append(mentions, newMention(token.Argument, at, &e, n))
 				} else if token.IsLookup() {
 					references[e.input()] = append(references[e.input()], reference{e, at, token.Argument})
@@ -128,14 +129,17 @@ func (c *corpus) undefinedFinding(pass *analyzers.Pass, m *mention, why string) 
 		finding.Message = "the level names %{" + m.text + "}, which " + why + ", so it matches no file that it should"
 		return finding
 	}
-	shown, effect := "%{"+m.text+"}", "becomes the empty string"
+	shown := "%{" + m.text + "}"
+	effect := "becomes the empty string"
 	if !c.mayShow(*m.entry, m.scalar) {
 		shown = "a variable"
 	}
 	if !m.viaFacts && len(m.segments) == 0 && pass.Env.PuppetVersion != 7 {
-		effect, finding.Explains = "fails the lookup", failsLookup(*m.entry)
+		effect = "fails the lookup"
+		finding.Explains = failsLookup(*m.entry)
 	}
-	finding.Key, finding.Message = m.entry.key+" "+shown, m.entry.key+" interpolates "+shown+", which "+why+", so it "+effect
+	finding.Key = m.entry.key + " " + shown
+	finding.Message = m.entry.key + " interpolates " + shown + ", which " + why + ", so it " + effect
 	switch modern := inventory.ModernFact(m.root); {
 	case !m.viaFacts && shown != "a variable" && len(c.holders(m.root)) > 0:
 		finding.Remedy = "that is a key: write %{lookup('" + m.text + "')}"

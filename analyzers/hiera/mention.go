@@ -44,7 +44,9 @@ func newMention(text string, at rules.Location, e *entry, scalar *datafile.Node)
 	m := &mention{text: text, at: at, entry: e, scalar: scalar, root: names.Relative(root), segments: segments}
 	m.malformed = err != nil || !variableName().MatchString(root)
 	if m.root == "facts" && len(segments) > 0 {
-		m.root, m.segments, m.viaFacts = value.Display(segments[0]), segments[1:], true
+		m.root = value.Display(segments[0])
+		m.segments = segments[1:]
+		m.viaFacts = true
 	}
 	return m
 }
@@ -70,12 +72,15 @@ type tally struct{ seen, having atomic.Int32 }
 
 // watch lets the mentions see each node, and then judges them.
 func watch(pass *analyzers.Pass, mentions []*mention, judge func(*mention)) {
-	distinct, byEntry := map[string]*mention{}, map[trace.Input][]*mention{}
+	distinct := map[string]*mention{}
+	byEntry := map[trace.Input][]*mention{}
 	for _, m := range mentions {
 		if distinct[m.text] == nil {
-			distinct[m.text], m.tally = m, new(tally)
+			distinct[m.text] = m
+			m.tally = new(tally)
 		}
-		if m.tally = distinct[m.text].tally; m.entry != nil {
+		m.tally = distinct[m.text].tally
+		if m.entry != nil {
 			byEntry[m.entry.input()] = append(byEntry[m.entry.input()], m)
 		}
 	}
@@ -84,7 +89,8 @@ func watch(pass *analyzers.Pass, mentions []*mention, judge func(*mention)) {
 			return
 		}
 		for _, m := range distinct {
-			if m.seen.Add(1); m.isSetOn(node) {
+			m.seen.Add(1)
+			if m.isSetOn(node) {
 				m.having.Add(1)
 			}
 		}
@@ -115,10 +121,12 @@ func (m *mention) noteReader(node *analyzers.Node) {
 }
 
 func (m *mention) isSetOn(node *analyzers.Node) bool {
-	root, segments := node.Facts.Field(m.root), m.segments
+	root := node.Facts.Field(m.root)
+	segments := m.segments
 	switch {
 	case m.isExtension():
-		root, segments = node.Extensions, segments[1:]
+		root = node.Extensions
+		segments = segments[1:]
 	case !m.viaFacts && node.Parameters != nil && node.Parameters.Field(m.root) != nil:
 		root = node.Parameters.Field(m.root)
 	}

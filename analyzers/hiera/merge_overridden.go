@@ -37,7 +37,8 @@ users: {}`,
 }, shared)
 
 func (c *corpus) overridden(o option) (finding analyzers.Finding, ok bool) {
-	key, spec := o.Key.Text, o.Value.Field("merge")
+	key := o.Key.Text
+	spec := o.Value.Field("merge")
 	if spec == nil || c.parameter(key) != nil {
 		return finding, false
 	}

@@ -24,7 +24,8 @@ func (c *corpus) isText(r receiver) bool {
 	if r.inText || isString(r.fallback) {
 		return true
 	}
-	interpolated, tested := false, false
+	interpolated := false
+	tested := false
 	r.uses(func(parent syntax.Node) {
 		switch parent.(type) {
 		case *syntax.Interpolation:
@@ -45,7 +46,10 @@ func (c *corpus) usesInTemplates(r receiver) (printed, otherwise bool) {
 	syntax.Inspect(r.scope, func(n syntax.Node) bool {
 		call, ok := n.(*syntax.Call)
 		if ok && len(call.Args) > 0 && (call.Name == "template" || call.Name == "epp") {
-			c.readsOf(r.variable, call, func(isPrinted bool) { printed, otherwise = printed || isPrinted, otherwise || !isPrinted })
+			c.readsOf(r.variable, call, func(isPrinted bool) {
+				printed = printed || isPrinted
+				otherwise = otherwise || !isPrinted
+			})
 		}
 		return true
 	})
@@ -131,7 +135,8 @@ func amongStrings(root, target *datafile.Node) bool {
 
 // rendersOnly reports whether code makes text, and neither passes a hash on as attributes nor serialises one.
 func rendersOnly(scope syntax.Node) bool {
-	renders, passesOn := false, false
+	renders := false
+	passesOn := false
 	syntax.Inspect(scope, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Attribute:

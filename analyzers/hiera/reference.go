@@ -47,7 +47,8 @@ func (c *corpus) checkReference(pass *analyzers.Pass, r reference, node *analyze
 	}
 	where := "no data file has"
 	if node != nil {
-		if where = "some nodes that read it have in no file"; !c.didRead(node, trace.Input{Kind: trace.Key, Name: root}) {
+		where = "some nodes that read it have in no file"
+		if !c.didRead(node, trace.Input{Kind: trace.Key, Name: root}) {
 			return
 		}
 	}

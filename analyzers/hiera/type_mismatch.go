@@ -88,7 +88,8 @@ func rebuild(n *datafile.Node, scalar func(*datafile.Node) value.Value) value.Va
 	case datafile.Mapping:
 		entries := slices.Clone(n.Value.(*value.Hash).Entries)
 		for i, pair := range n.Pairs {
-			if entries[i].Value = rebuild(pair.Value, scalar); strings.Contains(pair.Key.Text, "%{") {
+			entries[i].Value = rebuild(pair.Value, scalar)
+			if strings.Contains(pair.Key.Text, "%{") {
 				entries[i].Key = value.Derive("key", anything, pair.Key.Value)
 			}
 		}
@@ -149,13 +150,15 @@ func (c *corpus) mismatch(e entry) (finding analyzers.Finding, ok bool) {
 	if e.Value.Value == value.Undef && e.file.module != "" && len(c.holders(e.key)) > 1 {
 		return finding, false
 	}
-	t, v := c.TypeOf(p.Type), asWritten(e)
+	t := c.TypeOf(p.Type)
+	v := asWritten(e)
 	finding = analyzers.Finding{At: e.at(), Key: e.key, Explains: mismatches(e), Remedy: "correct the value, or widen the type"}
 	switch {
 	case t == nil:
 		return finding, false
 	case v == value.Value(anything) && isComputed(e.Value) && !isAlias(e.Value) && takesOnly(t, "Variant[Undef, Boolean, Numeric, Collection]"):
-		v, finding.Remedy = value.SecretStr("text"), "interpolation gives a string: use alias() for the whole value, or convert_to in lookup_options"
+		v = value.SecretStr("text")
+		finding.Remedy = "interpolation gives a string: use alias() for the whole value, or convert_to in lookup_options"
 	case types.Tolerates(t, v):
 		return finding, false
 	case takesOnly(t, "Optional[Sensitive]"):
@@ -169,7 +172,8 @@ func (c *corpus) mismatch(e entry) (finding analyzers.Finding, ok bool) {
 	if e.Value.Secret {
 		why = "expects " + t.String()
 	}
-	finding.Message, finding.Related = fmt.Sprintf("%s %s, so a node that gets this value fails to compile", e.key, why), c.related(p)
+	finding.Message = fmt.Sprintf("%s %s, so a node that gets this value fails to compile", e.key, why)
+	finding.Related = c.related(p)
 	return finding, true
 }
 

@@ -33,7 +33,8 @@ app::port: 8080`,
 	findings := map[trace.Input][]analyzers.Finding{}
 	for _, e := range c.entries() {
 		finding, ok := c.unknownParameter(e)
-		if input := (trace.Input{Kind: trace.Key, Name: e.key}); ok && e.isForeign() {
+		input := (trace.Input{Kind: trace.Key, Name: e.key})
+		if ok && e.isForeign() {
 			pass.Report(finding)
 		} else if ok {
 			findings[input] = append(findings[input], finding)
@@ -62,7 +63,8 @@ func (c *corpus) unknownParameter(e entry) (finding analyzers.Finding, ok bool) 
 	case likely == "" && c.mayBeComputed(e.key):
 		return finding, false
 	case c.nestsParameters(e):
-		finding.Message, likely = "class "+e.key+" takes no parameters from a hash under its name", e.key+"::"+e.Value.Pairs[0].Key.Text
+		finding.Message = "class " + e.key + " takes no parameters from a hash under its name"
+		likely = e.key + "::" + e.Value.Pairs[0].Key.Text
 	case owner == nil && likely != "":
 		finding.Message = e.key + " names no class parameter"
 	case owner == nil || owner.Node == nil:
@@ -100,7 +102,8 @@ func (c *corpus) likelyParameter(key string, owner *analyzers.Definition) string
 	if len(segments) < 2 {
 		return ""
 	}
-	tidy, last := strings.Join(segments, "::"), segments[len(segments)-1]
+	tidy := strings.Join(segments, "::")
+	last := segments[len(segments)-1]
 	if c.parameter(tidy) != nil {
 		return tidy
 	}

@@ -63,7 +63,8 @@ func notHash(pass *analyzers.Pass, f *dataFile) analyzers.Finding {
 		Message: "the file is one value, not a hash of keys, ", Remedy: "write each key as \"key: value\", with a space after the colon",
 	}
 	if f.root.Style == datafile.Sequence {
-		finding.Message, finding.Remedy = "the file is a list, not a hash of keys, ", "put the list under a key"
+		finding.Message = "the file is a list, not a hash of keys, "
+		finding.Remedy = "put the list under a key"
 	}
 	if pass.Env.PuppetVersion == 7 && datafile.Hiera(f.path) == datafile.HieraYAML {
 		finding.Message += "so Puppet ignores it"

@@ -71,7 +71,10 @@ func (c *corpus) strays(dirs []string) (names []string) {
 // otherwiseUsed finds the strays that a symlink in the datadirs leads to, that the code names, or that
 // another hiera.yaml does, such as one for tests.
 func (c *corpus) otherwiseUsed(dirs, strays []string) map[string]bool {
-	targets, code, configs, used := c.linkTargets(dirs), c.pathsInCode(), c.otherConfigs(), map[string]bool{}
+	targets := c.linkTargets(dirs)
+	code := c.pathsInCode()
+	configs := c.otherConfigs()
+	used := map[string]bool{}
 	for _, name := range strays {
 		folder := path.Base(path.Dir(name))
 		used[name] = strings.Contains(code, folder+"/"+path.Base(name)) || strings.Contains(code, path.Base(path.Dir(path.Dir(name)))+"/"+folder+"/") ||
@@ -89,7 +92,8 @@ func (c *corpus) linkTargets(dirs []string) (targets []string) {
 	for _, dir := range dirs {
 		entries, _ := c.Env.Tree.List(nil, dir) // a datadir need not exist
 		for _, e := range entries {
-			if name := path.Join(dir, e.Name); e.IsLink {
+			name := path.Join(dir, e.Name)
+			if e.IsLink {
 				target, _ := c.Env.Tree.Resolve(nil, name) // a link out of the repo leads to no stray
 				targets = append(targets, target)
 			} else if e.IsDir {

@@ -58,7 +58,8 @@ func sameBelow(e entry, others []entry) (common entry, ok bool) {
 		case !value.Identical(other.Value.Value, e.Value.Value):
 			return common, false
 		case other.file.Reach == hierasim.Everyone && !isRival:
-			common, ok = other, true
+			common = other
+			ok = true
 		}
 	}
 	return common, ok

@@ -67,7 +67,8 @@ func (c *corpus) reportRefusedModes(pass *analyzers.Pass) {
 			for _, s := range suspects[mode] {
 				if isNumber && c.didRead(node, s.input()) {
 					finding := c.misreading(s.entry, s.node, octal)
-					finding.Node, finding.Severity = node, rules.Error
+					finding.Node = node
+					finding.Severity = rules.Error
 					pass.Report(finding)
 				}
 			}
@@ -153,14 +154,16 @@ func (c *corpus) misreadings(e entry) (findings []analyzers.Finding) {
 
 func (c *corpus) misreading(e entry, n *datafile.Node, t trap) analyzers.Finding {
 	finding := analyzers.Finding{At: e.file.at(n), Key: e.key, Remedy: "put it in quotes", Explains: mismatches(e)}
-	subject, result := "this value in "+e.key, readings[t]
+	subject := "this value in " + e.key
+	result := readings[t]
 	if c.mayShow(e, n) {
 		subject = n.Text + " in " + e.key
 		if t > symbol {
 			result += ", " + value.Display(n.Value)
 		}
 		end := finding.At
-		end.EndLine, end.EndColumn = n.Line, n.Column+len(n.Text)
+		end.EndLine = n.Line
+		end.EndColumn = n.Column + len(n.Text)
 		if !n.Anchored && !strings.ContainsAny(n.Text, "' ") {
 			finding.Fixes = []rules.Fix{{Title: "Put it in quotes", Edits: []rules.Edit{{Location: end, Text: "'" + n.Text + "'"}}}}
 		}
@@ -168,9 +171,11 @@ func (c *corpus) misreading(e entry, n *datafile.Node, t trap) analyzers.Finding
 	finding.Message = "YAML reads " + subject + " as " + result
 	switch t {
 	case date:
-		finding.Message, finding.Severity = finding.Message+", which Puppet refuses, "+failsNodes, e.file.severity()
+		finding.Message = finding.Message + ", which Puppet refuses, " + failsNodes
+		finding.Severity = e.file.severity()
 	case symbol:
-		finding.Message, finding.Explains = finding.Message+", so its lookup fails", failsLookup(e)
+		finding.Message = finding.Message + ", so its lookup fails"
+		finding.Explains = failsLookup(e)
 	default:
 		finding.Message += ", not as that text"
 	}
@@ -225,7 +230,8 @@ func (c *corpus) judgeByType(e entry, n *datafile.Node, r receiver) (unmeant, de
 		_, isBool := r.fallback.(*syntax.Bool)
 		return false, n == e.Value && isBool
 	}
-	asRead, asText := t.Accepts(only(e.Value, n, n.Value)), t.Accepts(only(e.Value, n, value.Str(n.Text)))
+	asRead := t.Accepts(only(e.Value, n, n.Value))
+	asText := t.Accepts(only(e.Value, n, value.Str(n.Text)))
 	if asRead != asText {
 		return asText, true
 	}

@@ -62,7 +62,8 @@ func Files(list ...txtar.File) Repo {
 // Open returns the repo as the rules see it, and its nodes.
 func (r Repo) Open(tb testing.TB, config environment.Config) (*analyzers.Repo, []*inventory.Node) {
 	tb.Helper()
-	system, facts := fstest.MapFS{}, map[string]string{}
+	system := fstest.MapFS{}
+	facts := map[string]string{}
 	for name, text := range r {
 		if certname, ok := strings.CutPrefix(name, "facts/"); ok {
 			facts[strings.TrimSuffix(certname, ".json")] = text
@@ -127,14 +128,16 @@ func Run(t *testing.T, checks ...*analyzers.Check) {
 				t.Fatal(err)
 			}
 			var config environment.Config
-			repo, comment := Files(archive.Files...), strings.Split(string(archive.Comment), "\n")
+			repo := Files(archive.Files...)
+			comment := strings.Split(string(archive.Comment), "\n")
 			if slices.Contains(comment, "puppet 7") {
 				config.PuppetVersion = 7
 			}
 			if slices.Contains(comment, "a node for each case") {
 				repo.addCaseNodes()
 			}
-			fixed, wanted := repo.takeFixed(), repo.takeMarks()
+			fixed := repo.takeFixed()
+			wanted := repo.takeMarks()
 			findings := repo.Lint(t, config, checks...).Findings
 			compare(t, findings, wanted)
 			repo.compareFixed(t, findings, fixed)

@@ -31,7 +31,8 @@ file { '/etc/nginx/nginx.conf': content => "events {}\n", require => Package['ng
 package { 'nginx': }`,
 }, func(pass *analyzers.Pass) {
 	eachTie(pass, expectorder.PackageConfig, func(node *analyzers.Node, g *graph.Graph, tie expectorder.Tie) {
-		consequence, homeless := "the package's own copy may get in its way", lacksDirectory(g, tie.Then)
+		consequence := "the package's own copy may get in its way"
+		homeless := lacksDirectory(g, tie.Then)
 		if homeless {
 			consequence = "its directory may not exist yet"
 		}

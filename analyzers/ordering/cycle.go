@@ -58,7 +58,9 @@ func culprit(pass *analyzers.Pass, g *graph.Graph, chain graph.Chain) (index int
 			score += 2
 		}
 		if score > best {
-			best, index, pos = score, i, at
+			best = score
+			index = i
+			pos = at
 		}
 	}
 	if pos == nil {

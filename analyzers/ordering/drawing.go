@@ -48,7 +48,8 @@ func drawGap(g *graph.Graph, first, then graph.Vertex, label string) []rules.Lin
 				continue
 			}
 			if neighbour := link(g, edge); !slices.Contains(links, neighbour) {
-				links, shown = append(links, neighbour), shown+1
+				links = append(links, neighbour)
+				shown = shown + 1
 			}
 		}
 	}
@@ -60,7 +61,8 @@ func drawEscape(g *graph.Graph, edge graph.Edge, inclusion catalog.Inclusion, is
 	written := link(g, edge)
 	missing := rules.Link{From: written.From, To: inclusion.Class.ShownRef(), Label: "no ordering", Fault: true, Missing: true}
 	if isBefore {
-		missing.From, missing.To = missing.To, written.To
+		missing.From = missing.To
+		missing.To = written.To
 	}
 	return []rules.Link{written, missing}
 }

@@ -144,7 +144,8 @@ func assigns(statement syntax.Node, name string) bool {
 
 // lateDeclaration explains a duplicate that would be none if the two came the other way round.
 func lateDeclaration(pass *analyzers.Pass, fault *compiler.Error) (message, remedy string) {
-	isDeclared, isGuarded := false, false
+	isDeclared := false
+	isGuarded := false
 	for _, n := range enclosing(pass, fault.Related) {
 		switch n := n.(type) {
 		case *syntax.Resource:

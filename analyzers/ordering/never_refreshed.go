@@ -76,10 +76,12 @@ func (e *idleExecs) note(node *analyzers.Node, r *catalog.Resource, idle bool) {
 		exec = &idleExec{ref: r.ShownRef()}
 		e.byPlace[*r.Pos] = exec
 	}
-	if exec.refreshed = exec.refreshed || !idle; exec.refreshed {
+	exec.refreshed = exec.refreshed || !idle
+	if exec.refreshed {
 		return
 	}
-	exec.ref, exec.nodes = min(exec.ref, r.ShownRef()), append(exec.nodes, node.Name)
+	exec.ref = min(exec.ref, r.ShownRef())
+	exec.nodes = append(exec.nodes, node.Name)
 	for _, name := range []*catalog.Resource{r, r.Parent} {
 		if name != nil && !slices.Contains(exec.names, name.Ref()) {
 			exec.names = append(exec.names, name.Ref())
@@ -141,7 +143,8 @@ func (m mentions) visit(source *analyzers.Source, n syntax.Node, mayNotify bool)
 		return
 	case *syntax.Resource:
 		for _, body := range n.Bodies {
-			if ref := note(m.declared, source, literal(n.Type), body.Title); literal(body.Title) == "" {
+			ref := note(m.declared, source, literal(n.Type), body.Title)
+			if literal(body.Title) == "" {
 				m.computed[catalog.Pos{File: source.Path, Line: source.Line(body.Title.Range().Start)}] = ref
 			}
 		}

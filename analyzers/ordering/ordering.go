@@ -134,7 +134,8 @@ func standing(g *graph.Graph, first, then graph.Vertex) string {
 // unordered starts the finding for a tie without an edge. It is false where the repo's code is not at fault.
 func unordered(pass *analyzers.Pass, node *analyzers.Node, tie expectorder.Tie, consequence string) (analyzers.Finding, bool) {
 	g := node.Graph()
-	first, then := g.Resource(tie.First), declaration(pass, g.Resource(tie.Then))
+	first := g.Resource(tie.First)
+	then := declaration(pass, g.Resource(tie.Then))
 	if then == nil || g.Precedes(tie.First, tie.Then) {
 		return analyzers.Finding{}, false
 	}

@@ -40,7 +40,8 @@ exec { '/opt/app/migrate': require => Class['database'] }`,
 			if inclusion.How != "include" && inclusion.How != "class" || inclusion.By == nil || inclusion.By.Kind != catalog.Class {
 				continue
 			}
-			by, class := g.VertexOf(inclusion.By), g.VertexOf(inclusion.Class)
+			by := g.VertexOf(inclusion.By)
+			class := g.VertexOf(inclusion.Class)
 			if by == graph.None || class == graph.None || !isOwn(pass, inclusion.Pos) {
 				continue
 			}
@@ -69,7 +70,8 @@ func relationshipsAround(g *graph.Graph, class graph.Vertex) (edges []graph.Edge
 }
 
 func isPart(pass *analyzers.Pass, g *graph.Graph, inclusion catalog.Inclusion) bool {
-	by, class := inclusion.By, inclusion.Class
+	by := inclusion.By
+	class := inclusion.Class
 	if slices.Contains(g.Containers(g.VertexOf(class)), g.VertexOf(by)) {
 		return false
 	}
@@ -93,18 +95,21 @@ func isWrapped(g *graph.Graph, inclusion catalog.Inclusion) bool {
 
 func reportEscape(pass *analyzers.Pass, node *analyzers.Node, inclusion catalog.Inclusion, edges []graph.Edge) {
 	g := node.Graph()
-	by, class := g.VertexOf(inclusion.By), g.VertexOf(inclusion.Class)
+	by := g.VertexOf(inclusion.By)
+	class := g.VertexOf(inclusion.Class)
 	escaping := resourcesOf(g, class)
 	if len(escaping) == 0 {
 		return
 	}
 	holders := append(g.Containers(by), by)
-	isLater, isEarlier := reached(g, escaping, graph.Later), reached(g, escaping, graph.Earlier)
+	isLater := reached(g, escaping, graph.Later)
+	isEarlier := reached(g, escaping, graph.Earlier)
 	// An included class that its includer waits for need not wait with it.
 	isPrerequisite := slices.ContainsFunc(g.Contents(by), isLater) ||
 		slices.ContainsFunc(g.Out(g.End(class)), func(e graph.Edge) bool { return e.To == by })
 	for _, edge := range edges {
-		other, isBefore := g.Start(edge.From), slices.Contains(holders, g.Start(edge.From))
+		other := g.Start(edge.From)
+		isBefore := slices.Contains(holders, g.Start(edge.From))
 		if isBefore {
 			other = edge.To
 		}
@@ -114,12 +119,15 @@ func reportEscape(pass *analyzers.Pass, node *analyzers.Node, inclusion catalog.
 		if len(others) == 0 || !isPassedBy {
 			continue
 		}
-		first, then := others, escaping
+		first := others
+		then := escaping
 		if isBefore {
-			first, then = escaping, others
+			first = escaping
+			then = others
 		}
 		byTurn := func(a, b graph.Vertex) int { return g.Turn(a) - g.Turn(b) }
-		name, effect := names.Canonical(inclusion.Class.Title), standing(g, slices.MaxFunc(first, byTurn), slices.MinFunc(then, byTurn))
+		name := names.Canonical(inclusion.Class.Title)
+		effect := standing(g, slices.MaxFunc(first, byTurn), slices.MinFunc(then, byTurn))
 		if isOrdered {
 			effect = "its service is not refreshed"
 		}
@@ -156,7 +164,8 @@ func resourcesOf(g *graph.Graph, v graph.Vertex) (found []graph.Vertex) {
 		var included []graph.Vertex
 		for _, inclusion := range g.Catalog.Inclusions {
 			// A class comes after its first includer in the catalog, so this ends.
-			by, class := g.VertexOf(inclusion.By), g.VertexOf(inclusion.Class)
+			by := g.VertexOf(inclusion.By)
+			class := g.VertexOf(inclusion.Class)
 			if class > by && inclusion.How != "inherits" && slices.Contains(classes, by) && !slices.Contains(included, class) {
 				included = append(included, class)
 			}

@@ -149,7 +149,8 @@ func (f *finder) probe(call *syntax.Call) {
 const modulesMount = "puppet:///modules/"
 
 func (f *finder) served(attributes []*syntax.Attribute) {
-	given, ensure := analyzers.AttributeNamed(attributes, "source"), analyzers.AttributeNamed(attributes, "ensure")
+	given := analyzers.AttributeNamed(attributes, "source")
+	ensure := analyzers.AttributeNamed(attributes, "ensure")
 	if given == nil {
 		return
 	}
@@ -172,7 +173,8 @@ func (f *finder) file(of sort, alternatives []syntax.Expr, find locator) {
 		if _, err := find(nil, reference); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, environment.ErrLacking) {
 			return
 		}
-		if module, _, _ := strings.Cut(strings.TrimPrefix(reference, modulesMount), "/"); i == 0 {
+		module, _, _ := strings.Cut(strings.TrimPrefix(reference, modulesMount), "/")
+		if i == 0 {
 			first = mention{of, reference, f.source, alternative, module}
 		}
 	}
@@ -191,7 +193,8 @@ func (f *finder) text(e syntax.Expr) (string, bool) {
 	for _, part := range interpolation.Parts {
 		literal, ok := analyzers.Literal(part)
 		if v, isVariable := part.(*syntax.Variable); isVariable && v.Name == "module_name" && f.source.Module != nil {
-			literal, ok = f.source.Module.Name, true
+			literal = f.source.Module.Name
+			ok = true
 		}
 		if !ok {
 			return "", false

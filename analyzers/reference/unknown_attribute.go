@@ -41,11 +41,14 @@ func attributeLists(n syntax.Node) []analyzers.Declaration {
 	case *syntax.Resource:
 		return analyzers.Declarations(n)
 	case *syntax.ResourceDefaults:
-		typeName, attributes = n.Type, n.Attributes
+		typeName = n.Type
+		attributes = n.Attributes
 	case *syntax.Collector:
-		typeName, attributes = n.Type, n.Attributes
+		typeName = n.Type
+		attributes = n.Attributes
 	case *syntax.ResourceOverride:
-		typeName, attributes = n.Target.(*syntax.Access).X, n.Attributes
+		typeName = n.Target.(*syntax.Access).X
+		attributes = n.Attributes
 	}
 	if t, ok := typeName.(*syntax.TypeName); ok {
 		return []analyzers.Declaration{{Name: names.Canonical(t.Value), Attributes: attributes}}
@@ -74,7 +77,8 @@ func checkAttributes(pass *analyzers.Pass, s *analyzers.Source, d analyzers.Decl
 			Message: fmt.Sprintf("%s has no attribute %s, so the compile fails here", d.Name, a.Name), Remedy: "remove it",
 		}
 		if near := humanize.Closest(a.Name, slices.Values(slices.Concat(target.Attributes, restype.Metaparameters))); near != "" {
-			finding.Remedy, finding.Fixes = "did you mean "+near+"?", s.Replace(name, near, "Use "+near, false)
+			finding.Remedy = "did you mean " + near + "?"
+			finding.Fixes = s.Replace(name, near, "Use "+near, false)
 		}
 		pass.Report(finding)
 	}

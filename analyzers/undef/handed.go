@@ -12,7 +12,8 @@ import (
 // isHandedUndef reports whether some caller gives the parameter that a use comes from one of its own, which is
 // undef by default and which nothing sets.
 func isHandedUndef(pass *analyzers.Pass, use flow.Use) bool {
-	s, callers := supply.Of(pass), []declaration(nil)
+	s := supply.Of(pass)
+	callers := []declaration(nil)
 	if use.Origin.Owner == "" {
 		for _, call := range flows.Of(pass).renderings[use.Source.Path] {
 			callers = append(callers, declaration{call.Arguments, call.Owner})

@@ -60,7 +60,8 @@ func leavesHole(use flow.Use, inTemplate bool) bool {
 	if !isFolder && slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool { return slices.Contains(pieceWords, word) }) {
 		return false
 	}
-	before, after := use.Before, use.After
+	before := use.Before
+	after := use.After
 	if inTemplate || strings.Contains(before, "\n") {
 		before = before[strings.LastIndexByte(before, '\n')+1:]
 		if after, _, _ = strings.Cut(after, "\n"); strings.TrimSpace(before+after) == "" || strings.HasPrefix(strings.TrimSpace(before), "#") {

@@ -60,13 +60,15 @@ func isTopScope(pass *analyzers.Pass, use flow.Use) bool {
 
 // watchModern returns the set that gathers the legacy facts which on some node are not their structured fact.
 func watchModern(pass *analyzers.Pass, uses []flow.Use) *sync.Map {
-	paths, differs := map[string][]string{}, new(sync.Map)
+	paths := map[string][]string{}
+	differs := new(sync.Map)
 	for _, use := range uses {
 		paths[use.Name] = strings.Split(inventory.ModernFact(use.Name), ".")
 	}
 	pass.EachNode(func(node *analyzers.Node) {
 		for name, path := range paths {
-			legacy, modern := dig(node.Facts, name), dig(node.Facts, path...)
+			legacy := dig(node.Facts, name)
+			modern := dig(node.Facts, path...)
 			overridden := node.Parameters != nil && node.Parameters.Field(name) != nil
 			if overridden || legacy == nil || modern == nil || value.DigestOf("", legacy) != value.DigestOf("", modern) {
 				differs.Store(name, true)
@@ -103,7 +105,8 @@ func reportLegacy(pass *analyzers.Pass, use flow.Use, differs bool) {
 	}
 	if modern := inventory.ModernFact(use.Name); modern != "" {
 		keys := "['" + strings.ReplaceAll(modern, ".", "']['") + "']"
-		if finding.Remedy = "use @facts" + keys; use.ERB == nil {
+		finding.Remedy = "use @facts" + keys
+		if use.ERB == nil {
 			finding.Remedy = "use $facts" + keys
 			safe := !differs && t.nodes > 0 && !pass.SomeNodes
 			finding.Fixes = use.Source.Replace(use.Node, factsExpression(use, keys), "Use $facts"+keys, safe)
@@ -114,7 +117,8 @@ func reportLegacy(pass *analyzers.Pass, use flow.Use, differs bool) {
 
 // factsExpression returns an access to $facts that fits where a use stands, in a string or out of one.
 func factsExpression(use flow.Use, keys string) string {
-	written, start := use.Source.Source(use.Node), use.Node.Range().Start
+	written := use.Source.Source(use.Node)
+	start := use.Node.Range().Start
 	inBraces := strings.HasSuffix(strings.TrimRight(use.Source.Text[:start], " "), "${")
 	if _, isCall := use.Node.(*syntax.Call); !isCall && !strings.HasPrefix(written, "$") {
 		return "facts" + keys

@@ -54,7 +54,8 @@ func (m markers) add(text, file string) {
 			continue
 		}
 		for _, match := range markerTest().FindAllStringSubmatch(text[max(0, at-before):min(len(text), at+after)], -1) {
-			if name := match[2]; match[1] == "" {
+			name := match[2]
+			if match[1] == "" {
 				m[name] = append(m[name], file)
 			} else {
 				m[name] = append(m[name], "")

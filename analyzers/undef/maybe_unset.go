@@ -39,7 +39,8 @@ package { $editor: ensure => installed }`,
 			}
 			effect := consequence(pass)
 			if use.ERB != nil {
-				if effect = "the template gets nil"; !leavesHole(use, true) {
+				effect = "the template gets nil"
+				if !leavesHole(use, true) {
 					continue
 				}
 			}

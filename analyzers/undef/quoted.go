@@ -49,7 +49,8 @@ file { '/srv/www': ensure => directory, owner => $owner }`,
 var textAttributes = []string{"content", "message", "line", "match", "command", "comment", "description"}
 
 func lookAlikesInCode(pass *analyzers.Pass, s *analyzers.Source, known func() markers) {
-	seen, homes := map[syntax.Expr]bool{}, map[syntax.Node]string{}
+	seen := map[syntax.Expr]bool{}
+	homes := map[syntax.Node]string{}
 	s.Inspect(func(n syntax.Node) bool {
 		noteHomes(pass, s, n, homes)
 		name, given := valueGiven(n)
@@ -115,7 +116,8 @@ func outcomes(e syntax.Expr) (list []syntax.Expr) {
 	case *syntax.If:
 		list = append(last(e.Then), last(e.Else)...)
 	case *syntax.Call:
-		if list = append(list, e); e.Name == "pick" || e.Name == "pick_default" {
+		list = append(list, e)
+		if e.Name == "pick" || e.Name == "pick_default" {
 			list = append(list, e.Args...)
 		}
 	default:
@@ -150,7 +152,8 @@ func lookAlikesInData(pass *analyzers.Pass, file string, document *datafile.Node
 	var visit func(n *datafile.Node, key, name string)
 	visit = func(n *datafile.Node, key, name string) {
 		for _, pair := range n.Written {
-			if inner, _ := pair.Name(); pair.Value.Alias == nil {
+			inner, _ := pair.Name()
+			if pair.Value.Alias == nil {
 				visit(pair.Value, key, inner)
 			}
 		}

@@ -86,7 +86,8 @@ func loadData(repo *analyzers.Repo, name string) *datafile.Node {
 }
 
 func indexData(repo *analyzers.Repo) map[string][]datum {
-	index, names := map[string][]datum{}, dataFiles(repo)
+	index := map[string][]datum{}
+	names := dataFiles(repo)
 	for i, document := range analyzers.Parallel(names, func(name string) *datafile.Node { return loadData(repo, name) }) {
 		for j := 0; document != nil && j < len(document.Pairs); j++ {
 			key, _ := document.Pairs[j].Name()
@@ -150,7 +151,8 @@ func (s *supplies) assignedIn(pass *analyzers.Pass, class string) map[string][]s
 		if d := pass.ClassOrDefine(class); d != nil && d.Node != nil {
 			syntax.Inspect(d.Node, func(n syntax.Node) bool {
 				_, isAssignment := n.(*syntax.Assignment)
-				if name, assigned := analyzers.Named(n); isAssignment {
+				name, assigned := analyzers.Named(n)
+				if isAssignment {
 					values[name] = append(values[name], outcomes(assigned)...)
 				}
 				return !isAssignment
@@ -232,9 +234,11 @@ func hieraKey(origin *flow.Origin) string {
 // reportUndef reports a use of a value that can be undef, unless the repo is seen to supply it.
 // If only some data does, it reports the nodes that get none.
 func reportUndef(pass *analyzers.Pass, use flow.Use, finding analyzers.Finding) {
-	s, origin := supply.Of(pass), use.Origin
+	s := supply.Of(pass)
+	origin := use.Origin
 	key := hieraKey(origin)
-	finding.At, finding.Key = use.At, use.Name
+	finding.At = use.At
+	finding.Key = use.Name
 	if origin.Kind == flow.Fact {
 		reportOnNodes(pass, finding, func(node *analyzers.Node) bool {
 			return use.Always && lacksFact(node, origin.Name) && hasRead(pass, node, trace.Input{Kind: trace.Class, Name: use.Owner})

@@ -43,7 +43,8 @@ type Top struct {
 var TopScope = analyzers.NewShared("topscope", "lists the variables of the top scope", func(pass *analyzers.Pass) *Top {
 	t := &Top{having: map[string]int{}, declared: sync.OnceValue(func() map[string]bool { return declaredNames(pass.Repo) })}
 	for _, main := range pass.MainManifests() {
-		if t.unreadable = t.unreadable || main.File == nil; main.File != nil {
+		t.unreadable = t.unreadable || main.File == nil
+		if main.File != nil {
 			t.assigned = append(t.assigned, flow.Assigns(main.Body)...)
 		}
 	}
@@ -99,7 +100,8 @@ func declaredNames(repo *analyzers.Repo) map[string]bool {
 			for _, file := range facts {
 				names[strings.TrimSuffix(path.Base(file), path.Ext(file))] = true
 				for _, match := range factDeclaration().FindAllStringSubmatch(repo.Text(file), -1) {
-					if names[match[1]] = true; folder == "facts.d" {
+					names[match[1]] = true
+					if folder == "facts.d" {
 						names[match[2]] = true
 					}
 				}

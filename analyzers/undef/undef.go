@@ -72,20 +72,27 @@ func spelled(use flow.Use) string {
 
 // source says where an undef comes from, as the end of "$x can be undef".
 func source(origin *flow.Origin) (string, []rules.Step) {
-	how, step := "", "undef is assigned here"
+	how := ""
+	step := "undef is assigned here"
 	switch {
 	case origin.Kind == flow.Fact:
-		how, step = fmt.Sprintf(" on a node without the fact %s", origin.Name), "the fact is read here"
+		how = fmt.Sprintf(" on a node without the fact %s", origin.Name)
+		step = "the fact is read here"
 	case origin.Kind == flow.MissingKey:
-		how, step = " since the hash has no such key", "the hash is indexed here"
+		how = " since the hash has no such key"
+		step = "the hash is indexed here"
 	case origin.Kind == flow.Lookup:
-		how, step = fmt.Sprintf(" when Hiera has no %s", origin.Name), "the lookup defaults to undef"
+		how = fmt.Sprintf(" when Hiera has no %s", origin.Name)
+		step = "the lookup defaults to undef"
 	case origin.Kind == flow.Dug:
-		how, step = " when a key is missing", "this gives undef for a missing key"
+		how = " when a key is missing"
+		step = "this gives undef for a missing key"
 	case origin.Kind == flow.Parameter && origin.Required:
-		how, step = " by its type", "the parameter admits undef"
+		how = " by its type"
+		step = "the parameter admits undef"
 	case origin.Kind == flow.Parameter:
-		how, step = " by default", "the default is here"
+		how = " by default"
+		step = "the default is here"
 	}
 	return how, []rules.Step{{Location: origin.At(), Message: step}}
 }

@@ -66,7 +66,8 @@ func byVariable(uses []flow.Use) map[[3]string][]flow.Use {
 // isSupplied reports whether a variable is a metaparameter that every caller passes, or is only read by
 // defaults that data replaces.
 func isSupplied(pass *analyzers.Pass, uses []flow.Use) bool {
-	s, owner := supply.Of(pass), uses[0].Owner
+	s := supply.Of(pass)
+	owner := uses[0].Owner
 	if slices.Contains(restype.Metaparameters, uses[0].Name) {
 		return s.alwaysPassed(owner, uses[0].Name)
 	}
@@ -105,7 +106,8 @@ func nearInTop(t *Top, use flow.Use) string {
 
 // unknown words the finding for a variable that nothing sets.
 func unknown(pass *analyzers.Pass, use flow.Use, consequence string) analyzers.Finding {
-	name, near := spelled(use), use.Near
+	name := spelled(use)
+	near := use.Near
 	finding := analyzers.Finding{
 		At: use.At, Key: use.Name, Explains: analyzers.Explanation{Code: compiler.UnknownVariable},
 		Message: name + " is not set in this scope, so " + consequence,
@@ -117,12 +119,14 @@ func unknown(pass *analyzers.Pass, use flow.Use, consequence string) analyzers.F
 	}
 	switch {
 	case use.Kind == flow.NotInClass:
-		finding.Message, finding.Remedy = name+" is never set by that class, so "+consequence, "set it there, or read it from the class that does"
+		finding.Message = name + " is never set by that class, so " + consequence
+		finding.Remedy = "set it there, or read it from the class that does"
 		if use.ERB == nil && pass.Env.PuppetVersion != 7 && defaultedBy(pass, use) == nil {
 			finding.Severity = rules.Error
 		}
 	case use.Elsewhere:
-		finding.Remedy, near = "it is set only further down or inside a lambda: set it before this line, in this scope", ""
+		finding.Remedy = "it is set only further down or inside a lambda: set it before this line, in this scope"
+		near = ""
 	case near == "":
 		near = nearInTop(TopScope.Of(pass), use)
 	}

@@ -32,7 +32,8 @@ func ConcatPath(target *Resource) *value.String {
 // Concats returns the concat targets in manifest order.
 func (c *Catalog) Concats() []Concat {
 	var concats []Concat
-	byName, byTag := map[string][]int{}, map[string][]int{}
+	byName := map[string][]int{}
+	byTag := map[string][]int{}
 	for _, r := range c.Resources {
 		if r.Type != ConcatFile {
 			continue

@@ -97,7 +97,8 @@ type TagLister struct {
 // List is All with the tags as indexes of Names. The result is valid until the next call.
 func (l *TagLister) List(t *Tags) []int32 {
 	if l.numbers == nil {
-		l.numbers, l.inherited = map[string]int32{}, map[*Tags][]int32{}
+		l.numbers = map[string]int32{}
+		l.inherited = map[*Tags][]int32{}
 	}
 	type layer struct {
 		names     []string
@@ -107,7 +108,8 @@ func (l *TagLister) List(t *Tags) []int32 {
 	for ; t != nil; t = t.base {
 		layers = append(layers, layer{t.names, l.listOnce(t.other)})
 	}
-	l.lists, l.list = l.lists+1, l.list[:0]
+	l.lists = l.lists + 1
+	l.list = l.list[:0]
 	for _, layer := range slices.Backward(layers) {
 		for _, name := range layer.names {
 			l.add(l.number(name))
@@ -137,14 +139,17 @@ func (l *TagLister) number(name string) int32 {
 	number, ok := l.numbers[name]
 	if !ok {
 		number = int32(len(l.Names))
-		l.numbers[name], l.Names, l.marks = number, append(l.Names, name), append(l.marks, 0)
+		l.numbers[name] = number
+		l.Names = append(l.Names, name)
+		l.marks = append(l.marks, 0)
 	}
 	return number
 }
 
 func (l *TagLister) add(number int32) {
 	if l.marks[number] != l.lists {
-		l.marks[number], l.list = l.lists, append(l.list, number)
+		l.marks[number] = l.lists
+		l.list = append(l.list, number)
 	}
 }
 
@@ -152,5 +157,7 @@ func (l *TagLister) add(number int32) {
 func (l *TagLister) Reset() {
 	clear(l.numbers)
 	clear(l.inherited)
-	l.Names, l.marks, l.kept = l.Names[:0], l.marks[:0], l.kept[:0]
+	l.Names = l.Names[:0]
+	l.marks = l.marks[:0]
+	l.kept = l.kept[:0]
 }

@@ -119,7 +119,9 @@ func (t *traceCache) restore(ctx context.Context, nodes []*outcome) error {
 			node.Summary.reads.Add(ids[i])
 		}
 		if len(since.touches(node.Summary.reads)) == 0 {
-			o.summary, o.cached, o.restored = node.Summary, true, true
+			o.summary = node.Summary
+			o.cached = true
+			o.restored = true
 		}
 		return nil
 	})
@@ -156,7 +158,8 @@ func (t *traceCache) keep(nodes []*outcome) error {
 	}
 	var youngest time.Time
 	kept.Inputs = public.inputs
-	if kept.Stamp, youngest = t.stamp(kept.Inputs); t.started.Sub(youngest) < clockGranularity || t.Err() != nil || t.AskedPuppetDB() {
+	kept.Stamp, youngest = t.stamp(kept.Inputs)
+	if t.started.Sub(youngest) < clockGranularity || t.Err() != nil || t.AskedPuppetDB() {
 		return nil
 	}
 	return t.shelf.Put(t.key, kept)

@@ -39,7 +39,8 @@ func loadedBy(t *testing.T, repo *gittest.Repo, cache string) []string {
 
 // demoRepo leaves the collector out, since a collector and its exporters are always compiled.
 func demoRepo(t *testing.T, more tree) *gittest.Repo {
-	files, repo := readDemo(t), gittest.At(t, t.TempDir())
+	files := readDemo(t)
+	repo := gittest.At(t, t.TempDir())
 	files["site/profile/manifests/lb.pp"] = "class profile::lb { }\n"
 	files.write(t, repo, nil)
 	more.write(t, repo, nil)
@@ -48,7 +49,8 @@ func demoRepo(t *testing.T, more tree) *gittest.Repo {
 }
 
 func TestWarmCacheLoadsOnlyTheNodesReached(t *testing.T) {
-	repo, cache := demoRepo(t, nil), t.TempDir()
+	repo := demoRepo(t, nil)
+	cache := t.TempDir()
 	repo.Write("data/nodes/web01.example.com.yaml", "profile::web::port: 81\n")
 	if loaded := loadedBy(t, repo, cache); len(loaded) != 10 {
 		t.Errorf("a cold cache loads %v, want all", loaded)
@@ -65,9 +67,10 @@ func TestWarmCacheLoadsOnlyTheNodesReached(t *testing.T) {
 
 func TestEditedInstalledModuleEmptiesTheCache(t *testing.T) {
 	const installed = "site/extra/manifests/init.pp"
-	repo, cache := demoRepo(t, tree{
+	repo := demoRepo(t, tree{
 		".gitignore": "/site/extra/\n", installed: "class extra { }\n", "manifests/extra.pp": "include extra\n",
-	}), t.TempDir()
+	})
+	cache := t.TempDir()
 	age := func(by time.Duration) {
 		err := filepath.Walk(filepath.Join(repo.Dir, "site/extra"), func(name string, _ os.FileInfo, _ error) error {
 			return os.Chtimes(name, time.Time{}, time.Now().Add(-by))
@@ -90,12 +93,13 @@ func TestEditedInstalledModuleEmptiesTheCache(t *testing.T) {
 }
 
 func TestCacheHoldsNoNameMadeFromASecret(t *testing.T) {
-	repo, cache := demoRepo(t, tree{"manifests/secret.pp": `
+	repo := demoRepo(t, tree{"manifests/secret.pp": `
 		$secret = lookup('profile::db::backup_password', undef, undef, 'placeholder')
 		lookup("users::${secret}", undef, undef, 1)
 		file("profile/${secret}", 'profile/issue.net')
 		file { '/x': source => "puppet:///modules/profile/${secret}/x" }
-	`}), t.TempDir()
+	`})
+	cache := t.TempDir()
 	repo.Write("README.md", "new\n")
 	loadedBy(t, repo, cache)
 	names, _ := filepath.Glob(filepath.Join(cache, "traces", "*"))

@@ -43,7 +43,8 @@ func canaries(changes []rules.Change, members []rules.Member) (chosen []string) 
 		best := &candidate{}
 		for i := range candidates {
 			if c := &candidates[i]; c.gain > best.gain {
-				if c.gain = c.covers.DifferenceCardinality(&covered); c.gain > best.gain {
+				c.gain = c.covers.DifferenceCardinality(&covered)
+				if c.gain > best.gain {
 					best = c
 				}
 			}

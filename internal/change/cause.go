@@ -112,7 +112,8 @@ func (c *clues) best(reach map[touch]int) *rules.Cause {
 			if pin := t.edit.pin; pin != nil {
 				best = &rules.Cause{Location: rules.Location{File: pin.puppetfile.path, Line: pin.line, Column: 1}}
 			}
-			bestScore, bestReach = score, reach[t]
+			bestScore = score
+			bestReach = reach[t]
 		}
 	}
 	return best
@@ -123,7 +124,8 @@ func (c *clues) fit(t touch) (score, line int) {
 	if t.key != nil {
 		return c.fitKey(t)
 	}
-	line, nearest := t.edit.firstLine(), 0
+	line = t.edit.firstLine()
+	nearest := 0
 	isCode := t.kind == trace.Manifest || t.kind == trace.Ruby
 	for _, h := range t.edit.hunks() {
 		if h.comment && isCode {
@@ -137,7 +139,9 @@ func (c *clues) fit(t touch) (score, line int) {
 			points += scoreSameFile
 		}
 		if points > score || points == score && distance < nearest {
-			score, line, nearest = points, h.line, distance
+			score = points
+			line = h.line
+			nearest = distance
 		}
 	}
 	switch {
@@ -173,7 +177,8 @@ func (c *clues) wordScore(h hunk) int {
 func (c *clues) distance(file string, h hunk) (nearest int, inFile bool) {
 	for _, p := range c.places {
 		if distance := p.side(h).distance(p.line); p.file == file && (!inFile || distance < nearest) {
-			nearest, inFile = distance, true
+			nearest = distance
+			inFile = true
 		}
 	}
 	return nearest, inFile

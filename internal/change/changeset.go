@@ -96,7 +96,8 @@ func (c *changeSet) changedInputs() ([]trace.ID, []changedInput) {
 	defer c.mu.Unlock()
 	for inputs := c.before.Inputs().Inputs(); c.judged < len(inputs); c.judged++ {
 		if touches, gains := c.judge(inputs[c.judged]); touches != nil || gains != nil {
-			c.changedIDs, c.changed = append(c.changedIDs, trace.ID(c.judged)), append(c.changed, changedInput{touches, gains})
+			c.changedIDs = append(c.changedIDs, trace.ID(c.judged))
+			c.changed = append(c.changed, changedInput{touches, gains})
 		}
 	}
 	return c.changedIDs, c.changed

@@ -93,12 +93,14 @@ func newOutcomes(f *fleet.Fleet) []*outcome {
 
 func newChecker(request *Request) (*checker, error) {
 	c := &checker{Request: request, started: time.Now(), base: newSide(request.Base), head: newSide(request.Head)}
-	before, after := c.Base.Environment, c.Head.Environment
+	before := c.Base.Environment
+	after := c.Head.Environment
 	c.changes = newChangeSet(before.Tree, after.Tree, changedFiles(c.Workspace))
 	c.classify()
 	c.tieToPuppetfile()
 	c.everyNode = c.EveryNode || c.WhatIf() || !sameLayout(before, after) || slices.ContainsFunc(c.changes.edits, (*edit).escapesTraces)
-	c.exposure, c.newFacts = exposureOf(c.changes.edits), newFacts(c.changes.edits)
+	c.exposure = exposureOf(c.changes.edits)
+	c.newFacts = newFacts(c.changes.edits)
 	c.differ.Edited = c.changes.covers
 	c.differ.Ignore = slices.Concat(Noise(c.Settings), c.Ignore)
 	c.locate = func(pos *catalog.Pos) rules.Location { return c.head.repo.At(pos) }
@@ -166,7 +168,8 @@ func (c *checker) report(nodes []*outcome) *rules.Report {
 	}
 	result.Canaries = canaries(result.Changes, result.Fleet.Members)
 	j := newJudge(nodes, c.Fleet.Whole)
-	j.inputs, j.deferred = c.inputs(), c.runOnAgents(nodes)
+	j.inputs = c.inputs()
+	j.deferred = c.runOnAgents(nodes)
 	j.verdict(result, c.changes.edits)
 	report := &rules.Report{Schema: rules.Schema, Impact: result, Rules: Rules(), Source: c.head.repo.Text}
 	report.Findings, report.Notes = c.findings(nodes)

@@ -15,11 +15,15 @@ import (
 // classify gives each edit the worse of its classes in the two revisions. One revision's not knowing a
 // file is outweighed by the other's knowing it.
 func (c *checker) classify() {
-	before, after := newLocator(c.Base), newLocator(c.Head)
+	before := newLocator(c.Base)
+	after := newLocator(c.Head)
 	for _, e := range c.changes.edits {
-		old, now := before.place(e.path), after.place(e.path)
-		oldClass, newClass := rules.Classify(old), rules.Classify(now)
-		e.class, e.inHierarchy = newClass, old.Audience != 0 || now.Audience != 0
+		old := before.place(e.path)
+		now := after.place(e.path)
+		oldClass := rules.Classify(old)
+		newClass := rules.Classify(now)
+		e.class = newClass
+		e.inHierarchy = old.Audience != 0 || now.Audience != 0
 		if oldClass.Purpose != rules.Unknown && (oldClass.Level > newClass.Level || newClass.Purpose == rules.Unknown) {
 			e.class = oldClass
 		}
@@ -60,7 +64,8 @@ var audiences = map[hierasim.Reach]rules.Audience{
 func (l *locator) place(name string) rules.Place {
 	p := rules.Place{Path: name, Purpose: l.named[name]}
 	if module, rest := l.env.ModuleOf(nil, name); module != nil {
-		p.Module, p.InModule = module.Name, rest
+		p.Module = module.Name
+		p.InModule = rest
 	}
 	if rest, inside := files.Below(name, l.env.Path(".")); inside {
 		p.InEnvironment = rest
@@ -75,7 +80,9 @@ func (l *locator) place(name string) rules.Place {
 	case l.isMainManifest(name):
 		p.Purpose = rules.Manifest
 	case isData:
-		p.Purpose, p.Level, p.Audience = rules.HieraData, placement.Level.Name, audiences[placement.Reach]
+		p.Purpose = rules.HieraData
+		p.Level = placement.Level.Name
+		p.Audience = audiences[placement.Reach]
 	case p.Module != "":
 		if _, isData := l.hiera.PlaceInModule(p.Module, name); isData {
 			p.Purpose = rules.HieraData

@@ -56,7 +56,8 @@ func (c *checker) askPuppet(ctx context.Context, o *outcome) error {
 	if err != nil {
 		return err
 	}
-	before, after := c.base.build(ctx, node, c.Fleet.Exports), c.head.build(ctx, c.head.Node(node), c.Fleet.Exports)
+	before := c.base.build(ctx, node, c.Fleet.Exports)
+	after := c.head.build(ctx, c.head.Node(node), c.Fleet.Exports)
 	old, current, err := realpuppet.Both(ctx, c.Puppet.Base, c.Puppet.Head, before.node, after.node, before.Result, after.Result)
 	if err != nil {
 		return err

@@ -123,7 +123,8 @@ func (e *edit) inert() bool {
 	if e.opaque() {
 		return false
 	}
-	switch extension := path.Ext(e.path); e.class.Purpose {
+	extension := path.Ext(e.path)
+	switch e.class.Purpose {
 	case rules.HieraData:
 		return !e.differs(trace.DataFile) && len(e.keys().Keys) == 0
 	case rules.HieraConfig, rules.ModuleMetadata, rules.ToolSettings, rules.EnvironmentConf:

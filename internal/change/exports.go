@@ -25,7 +25,8 @@ func (o *outcome) noteExports(before, after *build) (differ bool) {
 	if before.Catalog != nil {
 		exports[0] = before.Catalog.Exports
 	}
-	if exports[1] = exports[0]; after != nil && after.Catalog != nil {
+	exports[1] = exports[0]
+	if after != nil && after.Catalog != nil {
 		exports[1] = after.Catalog.Exports
 	}
 	differ = !slices.EqualFunc(exports[0], o.exports[0], sameExport) || !slices.EqualFunc(exports[1], o.exports[1], sameExport)
@@ -115,7 +116,8 @@ func (c *checker) collectOnce(ctx context.Context, collectors, nodes []*outcome)
 		supplyChanged := false
 		for _, typeName := range before.Collects {
 			touches, changed := causes[typeName]
-			exporters, supplyChanged = append(exporters, touches...), supplyChanged || changed
+			exporters = append(exporters, touches...)
+			supplyChanged = supplyChanged || changed
 		}
 		after := c.buildHead(ctx, o, before, tables[1], supplyChanged)
 		o.addTouches(exporters)
@@ -132,7 +134,8 @@ func (c *checker) collectOnce(ctx context.Context, collectors, nodes []*outcome)
 // tabulate returns the exports at both sides and, for each type whose exports differ, the touches of
 // the nodes that export something else.
 func tabulate(nodes []*outcome) (tables [2]fleet.Exports, causes map[string][]touch) {
-	tables, causes = [2]fleet.Exports{{}, {}}, map[string][]touch{}
+	tables = [2]fleet.Exports{{}, {}}
+	causes = map[string][]touch{}
 	for _, o := range nodes {
 		byType := map[string][2][]*catalog.Resource{}
 		for side, resources := range o.exports {

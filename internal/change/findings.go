@@ -87,7 +87,8 @@ func (c *checker) moveToChangedStep(cycle *rules.Finding) {
 	for _, step := range cycle.Flow {
 		holds := func(h hunk) bool { return h.after.start <= step.Line && step.Line < h.after.end }
 		if e := c.changes.byPath[step.File]; e != nil && !e.opaque() && slices.ContainsFunc(e.hunks(), holds) {
-			cycle.Location, cycle.Excerpt = step.Location, c.head.repo.Excerpt(step.File, step.Line)
+			cycle.Location = step.Location
+			cycle.Excerpt = c.head.repo.Excerpt(step.File, step.Line)
 			return
 		}
 	}
@@ -99,7 +100,8 @@ func (c *checker) breakages(broken map[string]*outcome) (findings []rules.Findin
 		o := broken[name]
 		i, known := index[o.breakage]
 		if !known {
-			i, index[o.breakage] = len(findings), len(findings)
+			i = len(findings)
+			index[o.breakage] = len(findings)
 			findings = append(findings, c.breakage(o))
 		}
 		findings[i].Nodes = append(findings[i].Nodes, name)

@@ -108,12 +108,14 @@ func group(nodes []*outcome) []rules.Change {
 	index := map[identity]int{}
 	suspects := newSuspects(nodes)
 	for _, d := range order {
-		cause, names := suspects.cause(d.clues, reached[d]), namesOf(reached[d])
+		cause := suspects.cause(d.clues, reached[d])
+		names := namesOf(reached[d])
 		retitled := d.effect == diff.NoEffect && (d.action == rules.Added || d.action == rules.Removed)
 		id := identity{d.resource, d.action, d.effect == diff.Destroy, retitled, *cmp.Or(cause, &rules.Cause{})}
 		i, ok := index[id]
 		if !ok {
-			i, index[id] = len(changes), len(changes)
+			i = len(changes)
+			index[id] = len(changes)
 			changes = append(changes, rules.Change{Resource: d.resource, Action: d.action, Destroys: id.destroys, Retitled: retitled, Cause: cause})
 		}
 		changes[i].Nodes = append(changes[i].Nodes, names...)
@@ -139,7 +141,8 @@ func namesOf(nodes []*outcome) (names []string) {
 func planOf(nodes []*outcome) rules.Plan {
 	var plan rules.Plan
 	counters := map[diff.Effect]*int{diff.Add: &plan.Add, diff.Alter: &plan.Change, diff.StopManaging: &plan.Unmanage, diff.Destroy: &plan.Destroy}
-	restarts, execs := map[string][]string{}, map[string][]string{}
+	restarts := map[string][]string{}
+	execs := map[string][]string{}
 	for _, node := range nodes {
 		for _, d := range node.differences {
 			if counter := counters[d.effect]; counter != nil {
@@ -155,7 +158,8 @@ func planOf(nodes []*outcome) rules.Plan {
 			execs[exec] = append(execs[exec], node.name)
 		}
 	}
-	plan.Restarts, plan.Execs = reachesOf(restarts), reachesOf(execs)
+	plan.Restarts = reachesOf(restarts)
+	plan.Execs = reachesOf(execs)
 	return plan
 }
 

@@ -27,7 +27,10 @@ type lineRange struct{ start, end int }
 func (r lineRange) distance(line int) int { return max(r.start-line, line-max(r.end-1, r.start), 0) }
 
 func hunksOf(before, after string) (hunks []hunk) {
-	oldLine, newLine, at, lastLine := 1, 1, 0, countLines(after)
+	oldLine := 1
+	newLine := 1
+	at := 0
+	lastLine := countLines(after)
 	for _, replaced := range joinAdjacent(slideDown(before, udiff.Lines(before, after))) {
 		same := strings.Count(before[at:replaced.Start], "\n")
 		removed := before[replaced.Start:replaced.End]
@@ -41,7 +44,9 @@ func hunksOf(before, after string) (hunks []hunk) {
 		// A gap at the end of a file has no line after it.
 		h.line = max(min(h.after.start+max(firstCode(replaced.New), 0), lastLine), 1)
 		hunks = append(hunks, h)
-		oldLine, newLine, at = h.before.end, h.after.end, replaced.End
+		oldLine = h.before.end
+		newLine = h.after.end
+		at = replaced.End
 	}
 	return hunks
 }

@@ -66,11 +66,13 @@ func (c *checker) visit(ctx context.Context, o *outcome) error {
 		return err
 	}
 	before := c.base.build(ctx, node, nil)
-	o.summary, o.cached = summarize(before, c.inputs()), false
+	o.summary = summarize(before, c.inputs())
+	o.cached = false
 	after := c.buildHead(ctx, o, before, nil, false)
 	o.noteExports(before, after)
 	if after != nil {
-		if o.waiting = len(before.Collects)+len(after.Collects) > 0; !o.waiting {
+		o.waiting = len(before.Collects)+len(after.Collects) > 0
+		if !o.waiting {
 			c.compare(o, before, after)
 		}
 	}
@@ -86,7 +88,9 @@ func (c *checker) buildHead(ctx context.Context, o *outcome, before *build, expo
 		return nil
 	}
 	after := c.head.build(ctx, node, exports)
-	o.compiled, o.headCollects, o.headAbsentData = true, after.Collects, absentDataOf(after.Result)
+	o.compiled = true
+	o.headCollects = after.Collects
+	o.headAbsentData = absentDataOf(after.Result)
 	o.addTouches(append(touches, c.changes.touches(after.Reads)...))
 	return after
 }
@@ -126,10 +130,12 @@ func (c *comparer) noteBreakage(o *outcome, before, after *build) {
 			return
 		}
 	}
-	o.brokenBefore, o.brokenAfter = before.Err != nil || before.rejected(), after.Err != nil || after.rejected()
+	o.brokenBefore = before.Err != nil || before.rejected()
+	o.brokenAfter = after.Err != nil || after.rejected()
 	switch {
 	case o.failed() && o.StandIn:
-		o.brokenAfter, o.doubts = false, append(o.doubts, standInBroken)
+		o.brokenAfter = false
+		o.doubts = append(o.doubts, standInBroken)
 	case o.failed():
 		o.breakage = c.describeBreakage(after)
 	case o.alreadyBroken() && after.Err != nil:
@@ -141,8 +147,11 @@ func (c *comparer) noteBreakage(o *outcome, before, after *build) {
 
 func (c *comparer) noteDifferences(o *outcome, before, after *build) {
 	result := c.differ.Compare(&before.agent, &after.agent)
-	o.restarts, o.fires, o.hidden = result.Restarts, result.Fires, result.Ignored
-	lostSight, gainedSight := skipsMore(after.Result, before.Result), skipsMore(before.Result, after.Result)
+	o.restarts = result.Restarts
+	o.fires = result.Fires
+	o.hidden = result.Ignored
+	lostSight := skipsMore(after.Result, before.Result)
+	gainedSight := skipsMore(before.Result, after.Result)
 	for i := range result.Changes {
 		change := &result.Changes[i]
 		// What only one side skips is not thereby removed or added.

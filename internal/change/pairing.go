@@ -125,7 +125,8 @@ func plainLocation(pos *catalog.Pos) rules.Location {
 func (s *side) adopt(result *compiler.Result) *build {
 	b := &build{Result: result, agent: diff.Side{Catalog: result.Catalog}}
 	if s != nil {
-		b.agent.Types, b.agent.Files = s.Compiler.NativeType, s.files
+		b.agent.Types = s.Compiler.NativeType
+		b.agent.Files = s.files
 	}
 	return b
 }
@@ -144,7 +145,8 @@ func (c *comparer) compareForeign(o *outcome, before, after *build) {
 		return
 	}
 	pair := align.Catalogs(before.Catalog, after.Catalog)
-	before.agent.Catalog, after.agent.Catalog = pair.Old, pair.New
+	before.agent.Catalog = pair.Old
+	after.agent.Catalog = pair.New
 	c.unkept.Add(int64(pair.Unkept))
 	for _, cause := range pair.Unknowns {
 		o.doubts = append(o.doubts, doubtOf(cause))
@@ -169,7 +171,8 @@ func (c *comparer) pairingReport(p *Pairing, nodes []*outcome) *rules.Report {
 	result := &rules.Impact{Base: p.Old, Head: p.New, Fleet: p.Fleet, Plan: planOf(nodes), Changes: group(nodes), Doubts: rankDoubts(nodes)}
 	broken := map[rules.Step][]string{}
 	for _, o := range nodes {
-		if addNode(result, o); o.failed() {
+		addNode(result, o)
+		if o.failed() {
 			broken[o.breakage] = append(broken[o.breakage], o.name)
 		}
 	}

@@ -19,7 +19,8 @@ type pin struct {
 // changedFiles returns the files that differ. The Puppetfile counts as one whenever a module does, as
 // when a pin follows the control repo's branch.
 func changedFiles(w *project.Workspace) []gitfs.Change {
-	changes, name := slices.Concat(w.Changes, w.ModuleChanges), w.Head.Environment.PuppetfilePath()
+	changes := slices.Concat(w.Changes, w.ModuleChanges)
+	name := w.Head.Environment.PuppetfilePath()
 	if len(w.ModuleChanges)+len(w.Unsettled) > 0 && !slices.ContainsFunc(w.Changes, func(c gitfs.Change) bool { return c.Path == name }) {
 		changes = append(changes, gitfs.Change{Action: gitfs.Modified, Path: name})
 	}
@@ -70,7 +71,8 @@ func (c *checker) unsettledDoubts(reads *trace.Set) (doubts []doubt) {
 	if len(c.Unsettled) == 0 {
 		return nil
 	}
-	all, ids := c.inputs().Inputs(), reads.IDs()
+	all := c.inputs().Inputs()
+	ids := reads.IDs()
 	for _, unsettled := range c.Unsettled {
 		var dirs []string
 		for _, s := range []*side{c.base, c.head} {

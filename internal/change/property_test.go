@@ -40,7 +40,8 @@ const (
 type tree map[string]string
 
 func readDemo(t *testing.T) tree {
-	files, system := tree{}, os.DirFS(demo+"/before")
+	files := tree{}
+	system := os.DirFS(demo + "/before")
 	err := fs.WalkDir(system, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -66,7 +67,8 @@ func (files tree) write(t *testing.T, repo *gittest.Repo, previous tree) {
 		if old, ok := previous[name]; ok && old == text {
 			continue
 		}
-		if repo.Write(name, text); isLink {
+		repo.Write(name, text)
+		if isLink {
 			repo.Remove(name)
 			if err := os.Symlink(target, filepath.Join(repo.Dir, name)); err != nil {
 				t.Skipf("no symlinks here: %v", err)
@@ -184,11 +186,13 @@ func check(t *testing.T, dir string, request change.Request, wrappers ...func(fl
 		t.Fatal(err)
 	}
 	options := project.Options{Dir: dir, Facts: facts, WholeFleet: true, EnvironmentDir: ".", Getenv: gitfs.NoEnv}
-	if request.Workspace, err = project.Compare(options, project.Comparison{Base: "HEAD"}); err != nil {
+	request.Workspace, err = project.Compare(options, project.Comparison{Base: "HEAD"})
+	if err != nil {
 		t.Fatal(err)
 	}
 	defer request.Close()
-	if request.Fleet, err = request.Workspace.Fleet(t.Context()); err != nil {
+	request.Fleet, err = request.Workspace.Fleet(t.Context())
+	if err != nil {
 		t.Fatal(err)
 	}
 	for _, wrap := range wrappers {
@@ -207,13 +211,16 @@ func TestTracesAndTheCacheLoseNothing(t *testing.T) {
 	for seed := range uint64(*seeds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			r, repo, cache := rand.New(rand.NewPCG(seed, 1)), gittest.At(t, t.TempDir()), t.TempDir()
+			r := rand.New(rand.NewPCG(seed, 1))
+			repo := gittest.At(t, t.TempDir())
+			cache := t.TempDir()
 			base := readDemo(t)
 			written := base
 			base.write(t, repo, nil)
 			repo.Commit()
 			for step := range stepsPerSeed {
-				head, story := maps.Clone(base), []string{fmt.Sprint("step ", step)}
+				head := maps.Clone(base)
+				story := []string{fmt.Sprint("step ", step)}
 				for range 1 + r.IntN(2) {
 					story = append(story, pick(r, slices.Sorted(maps.Keys(mutations))...))
 					mutations[story[len(story)-1]](r, head)

@@ -59,10 +59,12 @@ func (c *checker) dataReaders(nodes []*outcome) map[string][]*outcome {
 		}
 	}
 	slices.Sort(ids)
-	readers, inputs := map[string][]*outcome{}, c.inputs().Inputs()
+	readers := map[string][]*outcome{}
+	inputs := c.inputs().Inputs()
 	for _, o := range nodes {
 		for _, i := range o.reads.Among(ids) {
-			if name := inputs[ids[i]].Path; !o.StandIn {
+			name := inputs[ids[i]].Path
+			if !o.StandIn {
 				readers[name] = append(readers[name], o)
 			}
 		}
@@ -81,7 +83,8 @@ func keyHolders(table *trace.Table) map[string][]trace.ID {
 }
 
 func (c *checker) shadowingOf(e *edit, key datafile.KeyChange, readers []*outcome, holders []trace.ID) shadowing {
-	s, inputs := shadowing{hidden: map[string][]string{}}, c.inputs().Inputs()
+	s := shadowing{hidden: map[string][]string{}}
+	inputs := c.inputs().Inputs()
 	for _, o := range readers {
 		var read []string
 		for _, i := range o.reads.Among(holders) {
@@ -110,7 +113,8 @@ func (c *checker) editsKey(name, key string) bool {
 }
 
 func (c *checker) shadowed(e *edit, key datafile.KeyChange, s shadowing) rules.Finding {
-	winners, severity := slices.Sorted(maps.Keys(s.hidden)), shadowedRule.Severity
+	winners := slices.Sorted(maps.Keys(s.hidden))
+	severity := shadowedRule.Severity
 	if s.reached {
 		severity = rules.Note
 	}

@@ -102,7 +102,8 @@ func summarize(b *build, inputs *trace.Table) summary {
 	if b.Catalog == nil {
 		return s
 	}
-	s.Classless, s.Deferred = !hasClasses(b.Catalog) && len(s.Gaps) == 0, deferredCalls(b.Catalog)
+	s.Classless = !hasClasses(b.Catalog) && len(s.Gaps) == 0
+	s.Deferred = deferredCalls(b.Catalog)
 	if len(b.Unknowns)+len(b.Skipped) > 0 {
 		for _, cause := range fileserver.UnknownSources(b.Catalog) {
 			s.UnknownSources = append(s.UnknownSources, doubt{cause.What, cause.Why + ", and it decides which file is served", cause.Remedy})

@@ -48,7 +48,8 @@ type Users struct {
 
 // UsersOf compiles every node, with what the others export, to answer a question.
 func UsersOf(ctx context.Context, revision *project.Side, nodes *fleet.Fleet, jobs int, question Question) (*Users, error) {
-	s, outcomes := newSide(revision), newOutcomes(nodes)
+	s := newSide(revision)
+	outcomes := newOutcomes(nodes)
 	inputs := s.Environment.Tree.Inputs()
 	var exports fleet.Exports
 	compile := func(ctx context.Context, o *outcome) error {

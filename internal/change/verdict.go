@@ -28,7 +28,8 @@ type tally struct {
 // this file counts as changed.
 func (t *tally) add(node *outcome, atFault bool) {
 	again := t.last == node
-	switch t.last = node; {
+	t.last = node
+	switch {
 	case again:
 	case node.failed() && atFault:
 		t.failed++
@@ -173,7 +174,8 @@ func (j *judge) holdUnnoticed(e *edit) string {
 		}
 		for _, node := range j.nodes {
 			if node.reads.Has(id) {
-				if hold = ""; kind == trace.Bytes && node.CopiesModes {
+				hold = ""
+				if kind == trace.Bytes && node.CopiesModes {
 					return "agents may copy its mode, which catalogs do not show"
 				}
 			}
@@ -219,10 +221,12 @@ func (j *judge) verdict(r *rules.Impact, edits []*edit) {
 	}
 	slices.SortStableFunc(reasons, func(a, b reason) int { return cmp.Compare(b.level, a.level) })
 	for _, reason := range reasons {
-		r.Level, r.Reasons = max(r.Level, reason.level), append(r.Reasons, reason.text)
+		r.Level = max(r.Level, reason.level)
+		r.Reasons = append(r.Reasons, reason.text)
 	}
 	for _, file := range r.Files {
-		r.Level, r.PathLevel = max(r.Level, file.Level), max(r.PathLevel, file.PathLevel)
+		r.Level = max(r.Level, file.Level)
+		r.PathLevel = max(r.PathLevel, file.PathLevel)
 	}
 }
 
@@ -243,20 +247,25 @@ func (j *judge) files(edits []*edit) (files []rules.File, reasons []reason) {
 	for _, e := range edits {
 		i, renamed := index[e.change]
 		if !renamed {
-			i, index[e.change] = len(files), len(files)
+			i = len(files)
+			index[e.change] = len(files)
 			files = append(files, rules.File{Path: e.change.Path, OldPath: e.change.OldPath, Status: string(e.change.Action), Line: 1})
 		}
-		file, ruling := &files[i], j.rule(e)
+		file := &files[i]
+		ruling := j.rule(e)
 		if !renamed || e.class.Level > file.PathLevel {
-			file.PathLevel, file.Reason = e.class.Level, e.class.Reason
+			file.PathLevel = e.class.Level
+			file.Reason = e.class.Reason
 		}
 		if !renamed || ruling.level > file.Level {
-			file.Level, file.Evidence = ruling.level, ruling.evidence
+			file.Level = ruling.level
+			file.Evidence = ruling.evidence
 		}
 		if e.path == file.Path && ruling.level > rules.LevelSafe && !e.opaque() {
 			file.Line = e.firstLine()
 		}
-		if key := (heldAt{ruling.level, ruling.hold}); ruling.hold != "" {
+		key := (heldAt{ruling.level, ruling.hold})
+		if ruling.hold != "" {
 			if held[key] == nil {
 				holds = append(holds, key)
 			}

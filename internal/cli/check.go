@@ -102,19 +102,23 @@ func (r *checking) check(ctx context.Context, w *project.Workspace) (_ *rules.Re
 	if !r.noCache {
 		request.CacheDir = r.options.CacheDir
 	}
-	if request.Infrastructure, err = r.readPlan(); err != nil {
+	request.Infrastructure, err = r.readPlan()
+	if err != nil {
 		return nil, fmt.Errorf("--tofu-plan %s: %w", r.tofuPlan, err)
 	}
-	if request.Ignore, err = r.noise.ignores(); err != nil {
+	request.Ignore, err = r.noise.ignores()
+	if err != nil {
 		return nil, err
 	}
-	if request.Puppet, err = r.secondOpinion(r.opinion, w); err != nil {
+	request.Puppet, err = r.secondOpinion(r.opinion, w)
+	if err != nil {
 		return nil, err
 	} else if request.Puppet != nil {
 		defer request.Puppet.Base.Close()
 		defer request.Puppet.Head.Close()
 	}
-	if request.Fleet, err = w.Fleet(ctx); err != nil {
+	request.Fleet, err = w.Fleet(ctx)
+	if err != nil {
 		return nil, err
 	}
 	return change.Check(ctx, request)

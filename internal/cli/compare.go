@@ -52,7 +52,8 @@ func (c *command) compare(ctx context.Context, j *judging, settings *settings.Se
 	}
 	bar := c.newProgress()
 	defer bar.clear()
-	p.Ignore, p.Jobs = slices.Concat(change.Noise(settings), ignores), c.jobs
+	p.Ignore = slices.Concat(change.Noise(settings), ignores)
+	p.Jobs = c.jobs
 	p.Progress = func(done, total int) { bar.update("comparing", done, total) }
 	return change.Compare(ctx, p)
 }

@@ -80,12 +80,14 @@ Secrets are replaced by a mark that an agent refuses to apply, unless --show-sec
 
 func (r *compilation) run(ctx context.Context, w *project.Workspace, names []string) (err error) {
 	r.side = w.Head
-	if r.engine, err = r.engineFor(r.puppet, w.Head, w.Head.Environment.Name); err != nil {
+	r.engine, err = r.engineFor(r.puppet, w.Head, w.Head.Environment.Name)
+	if err != nil {
 		return err
 	} else if r.engine != nil {
 		defer r.engine.Close()
 	}
-	if r.nodes, err = w.Fleet(ctx); err != nil {
+	r.nodes, err = w.Fleet(ctx)
+	if err != nil {
 		return err
 	}
 	if names, err = r.nodes.Select(names); err != nil {
@@ -131,7 +133,8 @@ func (r *compilation) compileAll(ctx context.Context, names []string, out io.Wri
 			}
 		})
 	}
-	bar, toTerminal := r.newProgress(), out != io.Discard && r.isTerminal(r.stdout)
+	bar := r.newProgress()
+	toTerminal := out != io.Discard && r.isTerminal(r.stdout)
 	defer bar.clear()
 	for i := range names {
 		slot := &slots[i%len(slots)]
@@ -144,7 +147,8 @@ func (r *compilation) compileAll(ctx context.Context, names []string, out io.Wri
 		if err := r.record(slot, out); err != nil {
 			return err
 		}
-		if bar.update("compiling", i+1, len(names)); i+len(slots) < len(names) {
+		bar.update("compiling", i+1, len(names))
+		if i+len(slots) < len(names) {
 			slot.node = names[i+len(slots)]
 			todo <- slot
 		}
@@ -171,7 +175,9 @@ func (r *compilation) compile(ctx context.Context, into *compiled) error {
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return err
 	}
-	into.catalog, into.fault, into.gaps = into.catalog[:0], result.Err, gapsOf(result)
+	into.catalog = into.catalog[:0]
+	into.fault = result.Err
+	into.gaps = gapsOf(result)
 	if result.Err == nil {
 		into.catalog = append(catjson.Append(into.catalog, result.Catalog, r.showSecrets), '\n')
 	}
@@ -201,7 +207,9 @@ func (r *compilation) save(result *compiled) error {
 		return fmt.Errorf("the node %q cannot name a file; correct its certname in the facts", result.node)
 	}
 	stem := filepath.Join(r.local(r.outDir), result.node)
-	name, stale, data := stem+".json", stem+".error", result.catalog
+	name := stem + ".json"
+	stale := stem + ".error"
+	data := result.catalog
 	if result.fault != nil {
 		name, stale, data = stale, name, []byte(result.fault.Error()+"\n")
 	}
@@ -213,7 +221,8 @@ func (r *compilation) save(result *compiled) error {
 
 func (r *compilation) record(result *compiled, out io.Writer) error {
 	if result.fault != nil {
-		if r.failed++; r.quiet {
+		r.failed++
+		if r.quiet {
 			result.gaps = append(result.gaps, "does not compile: "+result.fault.Message)
 		} else {
 			r.tell("%s: %v", result.node, result.fault)

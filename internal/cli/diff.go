@@ -105,7 +105,8 @@ func (r *differing) run(ctx context.Context, old, current string) error {
 	if err != nil {
 		return err
 	}
-	pairing.Old.Name, pairing.New.Name = cmp.Or(pairing.Old.Name, old), cmp.Or(pairing.New.Name, current)
+	pairing.Old.Name = cmp.Or(pairing.Old.Name, old)
+	pairing.New.Name = cmp.Or(pairing.New.Name, current)
 	report, err := r.compare(ctx, &r.judging, settings, pairing)
 	if err != nil {
 		return err

@@ -24,7 +24,8 @@ type catalogFiles map[string]string
 
 func (r *differing) filePairing(old, current string, folders bool) (*change.Pairing, error) {
 	name := nodeOfFile(current)
-	was, is := catalogFiles{name: r.local(old)}, catalogFiles{name: r.local(current)}
+	was := catalogFiles{name: r.local(old)}
+	is := catalogFiles{name: r.local(current)}
 	if folders {
 		var errOld, errNew error
 		was, errOld = listCatalogs(r.local(old))
@@ -57,7 +58,8 @@ func listCatalogs(dir string) (catalogFiles, error) {
 	}
 	found := catalogFiles{}
 	for _, entry := range entries {
-		extension, node := strings.ToLower(filepath.Ext(entry.Name())), nodeOfFile(entry.Name())
+		extension := strings.ToLower(filepath.Ext(entry.Name()))
+		node := nodeOfFile(entry.Name())
 		// A file in Ruby's Marshal format is listed so that reading it says why it cannot be compared.
 		known := slices.Contains(catjson.Extensions, extension) || extension == errorExtension || extension == ".marshal"
 		if !known || entry.IsDir() || entry.Name()[0] == '.' {

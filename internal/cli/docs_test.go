@@ -62,7 +62,8 @@ func newScratch(t *testing.T) *scratch {
 func (s *scratch) run(script string, env ...string) string {
 	s.Helper()
 	cmd := exec.Command("bash", "-eo", "pipefail", "-c", script)
-	cmd.Dir, cmd.Env = s.dir, slices.Concat(s.env, env)
+	cmd.Dir = s.dir
+	cmd.Env = slices.Concat(s.env, env)
 	output, err := cmd.CombinedOutput()
 	if err != nil {
 		s.Fatalf("%v:\n%s", err, output)
@@ -77,7 +78,9 @@ var testedBlock = regexp.MustCompile("(?s)<!-- test(?: exit=(\\d))? -->\n```(sh|
 
 func examplesOf(page string) (examples []example) {
 	for _, match := range testedBlock.FindAllStringSubmatch(page, -1) {
-		status, language, text := match[1], match[2], match[3]+match[4]
+		status := match[1]
+		language := match[2]
+		text := match[3] + match[4]
 		for line := range strings.Lines(strings.ReplaceAll(text, "\\\n", "")) {
 			if command, prompted := strings.CutPrefix(line, "$ "); prompted || language != "console" {
 				examples = append(examples, example{command: command, status: "0"})
@@ -153,7 +156,8 @@ func TestCommandsInDocsExist(t *testing.T) {
 	}
 	var visit func(*cobra.Command)
 	visit = func(cmd *cobra.Command) {
-		if texts[cmd.CommandPath()+" --help"] = cmd.Example; cmd.Example == "" {
+		texts[cmd.CommandPath()+" --help"] = cmd.Example
+		if cmd.Example == "" {
 			t.Errorf("%s has no example in its help", cmd.CommandPath())
 		}
 		for _, sub := range cmd.Commands() {

@@ -57,7 +57,8 @@ func (c *command) checkFlags(cmd *cobra.Command) error {
 	if c.jobs == 0 {
 		c.jobs = runtime.GOMAXPROCS(0)
 	}
-	c.options.Getenv, c.options.Stdin = c.getenv, c.stdin
+	c.options.Getenv = c.getenv
+	c.options.Stdin = c.stdin
 	if dir, err := os.UserCacheDir(); err == nil {
 		c.options.CacheDir = filepath.Join(dir, "puppet-impact")
 	}

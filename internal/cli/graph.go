@@ -65,7 +65,8 @@ func (r *graphing) run(ctx context.Context, w *project.Workspace, node string, r
 	}
 	vertices := make([]graph.Vertex, len(refs))
 	for i, ref := range refs {
-		if vertices[i], err = findResource(g, ref); err != nil {
+		vertices[i], err = findResource(g, ref)
+		if err != nil {
 			return err
 		}
 	}
@@ -166,7 +167,8 @@ func findResource(g *graph.Graph, ref string) (graph.Vertex, error) {
 }
 
 func explainOrder(g *graph.Graph, order graph.Order) string {
-	first, then := g.Resource(order.First).ShownRef(), g.Resource(order.Then).ShownRef()
+	first := g.Resource(order.First).ShownRef()
+	then := g.Resource(order.Then).ShownRef()
 	switch {
 	case order.Chain != nil:
 	case slices.Contains(g.Containers(order.Then), order.First):

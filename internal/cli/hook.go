@@ -17,7 +17,8 @@ When pre-commit runs it on a range of commits, as before a push, it checks that 
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			c.brief = true
 			if from, to := c.getenv("PRE_COMMIT_FROM_REF"), c.getenv("PRE_COMMIT_TO_REF"); from != "" && to != "" {
-				run.comparison.Base, run.comparison.Head = from, to
+				run.comparison.Base = from
+				run.comparison.Head = to
 			} else {
 				run.comparison.Staged = true
 			}

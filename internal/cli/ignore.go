@@ -42,11 +42,14 @@ func (n *noise) ignores() (all []diff.Ignore, _ error) {
 }
 
 func parseIgnore(pattern string) (ignore diff.Ignore, ok bool) {
-	start, end := strings.Index(pattern, "["), strings.LastIndex(pattern, "]")
+	start := strings.Index(pattern, "[")
+	end := strings.LastIndex(pattern, "]")
 	if start < 1 || end < start+2 {
 		return ignore, false
 	}
-	if ignore.Type, ignore.Title = pattern[:start], pattern[start+1:end]; ignore.Type == "*" {
+	ignore.Type = pattern[:start]
+	ignore.Title = pattern[start+1 : end]
+	if ignore.Type == "*" {
 		ignore.Type = ""
 	}
 	ignore.Parameter, ok = strings.CutPrefix(pattern[end+1:], "::parameters::")

@@ -33,7 +33,8 @@ what this machine lacks for an exact answer, and how to supply each thing. Run i
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var outcome string
 			err := c.inWorkspace(project.Revision{}, func(w *project.Workspace) error {
-				if outcome = "Kept " + w.Settings.File; w.Settings.File != "" {
+				outcome = "Kept " + w.Settings.File
+				if w.Settings.File != "" {
 					return nil
 				}
 				name, text := w.ProposeSettings()
@@ -54,7 +55,8 @@ what this machine lacks for an exact answer, and how to supply each thing. Run i
 // survey compiles some nodes, and writes what stands between them and an exact answer.
 func (c *command) survey(ctx context.Context, w *project.Workspace, outcome string) (err error) {
 	run := &compilation{command: c, side: w.Head, gaps: map[string][]string{}, quiet: true}
-	if run.nodes, err = w.Fleet(ctx); err != nil {
+	run.nodes, err = w.Fleet(ctx)
+	if err != nil {
 		return err
 	}
 	var sample []string
@@ -90,7 +92,8 @@ func costliest(gaps map[string][]string) (lines []string) {
 			remedy, _, _ = strings.Cut(source, ",")
 		}
 		if len(lines) < shownGaps && !remedies[remedy] {
-			lines, remedies[remedy] = append(lines, fmt.Sprintf("%s: %s", humanize.Count(len(gaps[gap]), "node"), gap)), true
+			lines = append(lines, fmt.Sprintf("%s: %s", humanize.Count(len(gaps[gap]), "node"), gap))
+			remedies[remedy] = true
 		}
 	}
 	if left := len(order) - len(lines); left > 0 {

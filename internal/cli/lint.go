@@ -48,7 +48,9 @@ It needs neither facts nor installed modules. With them it finds more, and says 
 			if run.fix && run.revision != (project.Revision{}) {
 				return errors.New("--fix edits the working tree, so it cannot go with --head or --staged")
 			}
-			if c.options.Targets, run.given = paths, len(paths) > 0; !run.given {
+			c.options.Targets = paths
+			run.given = len(paths) > 0
+			if !run.given {
 				c.options.Targets = []string{"."}
 			}
 			return c.inWorkspace(run.revision, func(w *project.Workspace) error { return run.run(cmd.Context(), w) })
@@ -79,7 +81,8 @@ func (l *linting) run(ctx context.Context, w *project.Workspace) error {
 }
 
 func (l *linting) lint(ctx context.Context, w *project.Workspace, nodes *fleet.Fleet) (*rules.Report, error) {
-	repo, options := l.repoOf(w), analyzers.OptionsOf(w.Settings)
+	repo := l.repoOf(w)
+	options := analyzers.OptionsOf(w.Settings)
 	options.Ignored = func(name string) bool { return !repo.InScope(name) || w.Settings.Ignores(name) }
 	run, err := analyzers.Start(repo, all.Checks(), options)
 	if err != nil {
@@ -109,7 +112,8 @@ func isPuppetInput(name string) bool {
 
 func (l *linting) repoOf(w *project.Workspace) *analyzers.Repo {
 	repo := analyzers.NewRepo(w.Head.Environment, w.Head.Compiler)
-	repo.Top, repo.Committed = w.Top, w.Committed
+	repo.Top = w.Top
+	repo.Committed = w.Committed
 	if !l.given {
 		return repo
 	}
@@ -148,7 +152,8 @@ func mainClasses(repo *analyzers.Repo) (names []string) {
 }
 
 func (l *linting) observe(ctx context.Context, run *analyzers.Run, side *project.Side, nodes fleet.Source) error {
-	bar, names := l.newProgress(), nodes.Names()
+	bar := l.newProgress()
+	names := nodes.Names()
 	defer bar.clear()
 	var done atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)

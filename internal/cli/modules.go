@@ -96,7 +96,8 @@ func (c *command) fetchModules(ctx context.Context, comparison project.Compariso
 		return err
 	}
 	defer w.Close()
-	fetched, failed := 0, 0
+	fetched := 0
+	failed := 0
 	for _, download := range w.FetchModules(ctx, forge) {
 		switch {
 		case ctx.Err() != nil:

@@ -36,13 +36,16 @@ func (c *command) secondOpinion(o opinion, w *project.Workspace) (_ *change.Seco
 		}
 		return nil, err
 	}
-	puppet, base := &change.SecondOpinion{OnlyUncertain: o.onlyUncertain}, o.head
+	puppet := &change.SecondOpinion{OnlyUncertain: o.onlyUncertain}
+	base := o.head
 	address, _ := puppetserver.Split(o.head.server)
 	base.server = cmp.Or(o.baseServer, address)
-	if puppet.Base, err = c.engineFor(base, w.Base, w.Base.Environment.Name); err != nil {
+	puppet.Base, err = c.engineFor(base, w.Base, w.Base.Environment.Name)
+	if err != nil {
 		return nil, err
 	}
-	if puppet.Head, err = c.engineFor(o.head, w.Head, names.Environment(w.Head.Branch)); err != nil {
+	puppet.Head, err = c.engineFor(o.head, w.Head, names.Environment(w.Head.Branch))
+	if err != nil {
 		return nil, err
 	}
 	if base.server != "" && puppet.Base.String() == puppet.Head.String() && (!w.WhatIf() || len(w.Changes) > 0) {

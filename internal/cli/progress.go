@@ -37,7 +37,8 @@ func (p *progress) update(stage string, done, total int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.bar == nil || stage != p.stage {
-		p.stage, p.bar = stage, progressbar.NewOptions(total,
+		p.stage = stage
+		p.bar = progressbar.NewOptions(total,
 			progressbar.OptionSetWriter(p.terminal), progressbar.OptionSetDescription(stage), progressbar.OptionShowCount(),
 			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 	}

@@ -44,7 +44,8 @@ func (c *command) destinations() ([]destination, error) {
 		if slices.ContainsFunc(list[:i], func(other destination) bool { return c.collide(d, other) }) {
 			return nil, fmt.Errorf("--report %s=%s: another report goes there already", d.format, d.file)
 		}
-		if dir := filepath.Dir(c.local(d.file)); !isStdout(d.file) {
+		dir := filepath.Dir(c.local(d.file))
+		if !isStdout(d.file) {
 			if _, err := os.Stat(dir); err != nil {
 				return nil, fmt.Errorf("cannot write %s: there is no folder %s; make it first", d.file, dir)
 			}

@@ -32,7 +32,8 @@ type servers struct {
 }
 
 func (c *command) addServerFlags(flags *pflag.FlagSet) {
-	s, narrowing := &c.servers, &c.options.Narrowing
+	s := &c.servers
+	narrowing := &c.options.Narrowing
 	flags.StringVar(&s.puppetDB, "puppetdb", "", "take the fleet from the PuppetDB at `URL`, or with auto from the one that Puppet's tools use")
 	flags.StringVar(&s.credentials.CACert, "cacert", "", "trust the servers that the CA in `FILE` signed (default: as Puppet's tools)")
 	flags.StringVar(&s.credentials.Cert, "cert", "", "show servers the certificate in `FILE` (default: as Puppet's tools)")
@@ -117,7 +118,8 @@ func (c *command) connection(address string, own puppetapi.Credentials) (options
 func (c *command) tools() puppetapi.Tools {
 	home, _ := os.UserHomeDir() // without one, only the system's files count
 	tools := puppetapi.UsualTools(home, c.getenv)
-	if tools.Certname = c.servers.certname; c.servers.sslDir != "" {
+	tools.Certname = c.servers.certname
+	if c.servers.sslDir != "" {
 		tools.SSLDir = c.local(c.servers.sslDir)
 	}
 	if c.servers.confDir != "" {

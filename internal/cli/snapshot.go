@@ -39,7 +39,8 @@ Give the folder to --facts. It can hold secrets, and only its owner can read it.
 
 func (c *command) snapshot(ctx context.Context, w *project.Workspace, dir string) (err error) {
 	run := &compilation{command: c, side: w.Head, gaps: map[string][]string{}, quiet: true}
-	if run.nodes, err = w.Fleet(ctx); err != nil {
+	run.nodes, err = w.Fleet(ctx)
+	if err != nil {
 		return err
 	}
 	if err := run.compileAll(ctx, run.nodes.Names(), io.Discard); err != nil {

@@ -48,7 +48,8 @@ func (w *Workspace) compare(c Comparison) error {
 	if err != nil {
 		return err
 	}
-	if head.overrides, err = parseOverrides("--head-fact", c.HeadFacts); err != nil {
+	head.overrides, err = parseOverrides("--head-fact", c.HeadFacts)
+	if err != nil {
 		return err
 	}
 	base.puppetVersion = c.BasePuppetVersion
@@ -95,7 +96,9 @@ func (w *Workspace) folders(c Comparison) (head, base *Side, err error) {
 		return nil, nil, fmt.Errorf("%w; give --base-dir a copy of the control repo before the change", err)
 	}
 	err = w.Close()
-	w.Dir, w.start, w.repo = w.options.Dir, ".", nil
+	w.Dir = w.options.Dir
+	w.start = "."
+	w.repo = nil
 	base = w.folder(dir)
 	base.Name = c.BaseDir
 	return w.folder(w.Dir), base, err
@@ -171,6 +174,8 @@ func (w *Workspace) At(commit string) (*Side, error) {
 	}
 	// What there is to say about a third revision is of no concern to the reader.
 	quiet := *w
-	quiet.Notes, quiet.Unsettled, side.puppetVersion = nil, nil, cmp.Or(w.Base, w.Head).puppetVersion
+	quiet.Notes = nil
+	quiet.Unsettled = nil
+	side.puppetVersion = cmp.Or(w.Base, w.Head).puppetVersion
 	return side, quiet.build(side)
 }

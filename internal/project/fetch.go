@@ -32,7 +32,9 @@ func (w *Workspace) FetchModules(ctx context.Context, forge *modcache.Forge) []D
 		for _, m := range side.Modules {
 			want := modcache.WantOf(m.Module, side.controlBranch())
 			if !seen[want] && (m.Copy.Place != Installed || m.Copy.Fit != Fits || w.isUnsettled(m.Name)) {
-				seen[want], wants, downloads = true, append(wants, want), append(downloads, Download{Module: m.Module})
+				seen[want] = true
+				wants = append(wants, want)
+				downloads = append(downloads, Download{Module: m.Module})
 			}
 		}
 	}

@@ -34,14 +34,16 @@ func (w *Workspace) findHiera(side *Side) {
 	}
 	for _, name := range w.hieraCandidates(side) {
 		if w.mapDatadir(side, name, hierasim.GlobalLayer) {
-			side.config.GlobalHiera, side.guessedHiera = name, true
+			side.config.GlobalHiera = name
+			side.guessedHiera = true
 			if side == w.Head {
 				w.note("%s is taken for the server's global hiera.yaml; no level is lowered until global_hiera in the settings confirms or corrects that", name)
 			}
 			return
 		}
 	}
-	if side.unreadData = true; side == w.Head {
+	side.unreadData = true
+	if side == w.Head {
 		w.note("there is data, but no hiera.yaml that reads it; name the server's with --global-hiera")
 	}
 }
@@ -57,7 +59,8 @@ func (w *Workspace) dataIsUnread() bool {
 func (w *Workspace) guessDatadir(side *Side, name string) {
 	w.mapDatadir(side, name, hierasim.EnvironmentLayer)
 	if mount := side.GuessedMount; mount.From != "" {
-		if side.guessedHiera = true; side == w.Head {
+		side.guessedHiera = true
+		if side == w.Head {
 			w.note("the datadir %s is taken for %s; no level is lowered until path_map in the settings confirms or corrects that", mount.From, mount.To)
 		}
 	}
@@ -129,7 +132,8 @@ func dataPaths(side *Side) (paths []string) {
 	for _, layer := range []hierasim.Layer{hierasim.GlobalLayer, hierasim.EnvironmentLayer} {
 		for _, template := range side.Compiler.Data().Paths(layer) {
 			fixed, varying, varies := strings.Cut(hierasim.InEnvironment(template, side.config.Name), "%{")
-			if dir, file := path.Split(fixed); varies {
+			dir, file := path.Split(fixed)
+			if varies {
 				resolved, _ := side.Environment.Tree.Resolve(nil, path.Clean(dir))
 				fixed = path.Join(resolved, file+"%{"+varying)
 			}

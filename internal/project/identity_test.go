@@ -10,7 +10,8 @@ import (
 
 // A bumped module is compared where r10k would put it, which is not where earlier traces read it.
 func TestBumpOfModuleInstalledElsewhereAltersTheSetup(t *testing.T) {
-	modules, repo := gittest.At(t, t.TempDir()), gittest.At(t, t.TempDir())
+	modules := gittest.At(t, t.TempDir())
+	repo := gittest.At(t, t.TempDir())
 	modules.Write("extra/manifests/init.pp", "class extra { }\n")
 	repo.Write("manifests/site.pp", "include extra\n")
 	repo.Write("Puppetfile", "mod 'a-extra', '1.0.0'\n")
@@ -24,10 +25,12 @@ func TestBumpOfModuleInstalledElsewhereAltersTheSetup(t *testing.T) {
 		return text
 	}
 	first := setup()
-	if repo.Write("manifests/site.pp", "include extra # edited\n"); setup() != first {
+	repo.Write("manifests/site.pp", "include extra # edited\n")
+	if setup() != first {
 		t.Error("an edit of a manifest alters the setup of the base")
 	}
-	if repo.Write("Puppetfile", "mod 'a-extra', '2.0.0'\n"); setup() == first {
+	repo.Write("Puppetfile", "mod 'a-extra', '2.0.0'\n")
+	if setup() == first {
 		t.Error("the bump leaves the setup of the base as it was")
 	}
 }

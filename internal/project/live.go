@@ -23,7 +23,8 @@ func (w *Workspace) liveFleet(ctx context.Context) (*fleet.Fleet, error) {
 		if err != nil {
 			return nil, err
 		}
-		w.taken, w.Notes = taken, append(w.Notes, notes...)
+		w.taken = taken
+		w.Notes = append(w.Notes, notes...)
 		return taken.Fleet(taken.Source)
 	}
 	if w.options.Narrowing.Any() {
@@ -59,7 +60,8 @@ func (w *Workspace) savedFleet(saved *snapshot.Snapshot, label string) (*fleet.F
 	if err != nil {
 		return nil, err
 	}
-	nodes.Taken, w.answers.Recorded = saved.Taken, saved.Answers
+	nodes.Taken = saved.Taken
+	w.answers.Recorded = saved.Answers
 	if days := int(time.Since(saved.Taken).Hours() / 24); days > 0 {
 		w.note("the snapshot %s is %s old; `puppet-impact snapshot` takes a new one", label, humanize.Count(days, "day"))
 	}

@@ -127,7 +127,8 @@ func (w *Workspace) addIgnored(d *draft, item gitfs.Untracked) {
 func (w *Workspace) markSubmodules(d *draft) {
 	var lacking []string
 	for name, absent := range d.files.Submodules() {
-		d.submodules, d.config.Installed = append(d.submodules, name), append(d.config.Installed, name)
+		d.submodules = append(d.submodules, name)
+		d.config.Installed = append(d.config.Installed, name)
 		if !absent {
 			continue
 		}

@@ -78,7 +78,8 @@ func (in *installer) run() {
 			in.note("%v; the modules from there on are unknown", d.PuppetfileErr)
 		}
 	}
-	head, base := in.drafts[0], in.drafts[len(in.drafts)-1]
+	head := in.drafts[0]
+	base := in.drafts[len(in.drafts)-1]
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		if a, b := head.pins[name], base.pins[name]; a != nil && b != nil && a.Pin == b.Pin && head.pathOf(a) == base.pathOf(b) {
 			in.installUnchanged(name)
@@ -118,7 +119,8 @@ func (in *installer) installedCopy(d *draft, module *puppetfile.Module) Copy {
 		} else if _, err := d.env.Tree.List(nil, at); err != nil {
 			return Copy{}
 		}
-		found.local, found.inPlace = d.localFolder(at), true
+		found.local = d.localFolder(at)
+		found.inPlace = true
 		if metadata, _ := d.env.Metadata(nil, &environment.Module{Name: module.Name, Path: at}); metadata != nil {
 			found.Version = metadata.Version
 		}
@@ -137,7 +139,8 @@ func (in *installer) installUnchanged(name string) {
 		}
 	}
 	for i, d := range in.drafts {
-		chosen, other := copies[i], copies[len(copies)-1-i]
+		chosen := copies[i]
+		other := copies[len(copies)-1-i]
 		if chosen.Place == Nowhere && other.inPlace && other.local != "" {
 			continue // the module path no longer, or not yet, leads to where the module is
 		}
@@ -181,17 +184,21 @@ func (in *installer) installChanged(name string, head, base *draft) {
 }
 
 func (in *installer) reportChange(name string, head, base *draft, missing []string) {
-	now, before := head.pins[name], base.pins[name]
+	now := head.pins[name]
+	before := base.pins[name]
 	unsettled := Unsettled{Module: name, File: head.env.PuppetfilePath(), Line: 1, Remedy: fetchRemedy + " with the same --base and --head"}
 	switch {
 	case now == nil:
 		unsettled.Why = name + " leaves the Puppetfile"
 	case before == nil:
-		unsettled.Why, unsettled.Line = fmt.Sprintf("%s is added at %s", name, now.Pin), now.Line
+		unsettled.Why = fmt.Sprintf("%s is added at %s", name, now.Pin)
+		unsettled.Line = now.Line
 	case now.Origin != before.Origin:
-		unsettled.Why, unsettled.Line = fmt.Sprintf("%s now comes from %s", name, puppetfile.Redact(now.Origin)), now.Line
+		unsettled.Why = fmt.Sprintf("%s now comes from %s", name, puppetfile.Redact(now.Origin))
+		unsettled.Line = now.Line
 	default:
-		unsettled.Why, unsettled.Line = fmt.Sprintf("%s goes from %s to %s", name, before.Pin, now.Pin), now.Line
+		unsettled.Why = fmt.Sprintf("%s goes from %s to %s", name, before.Pin, now.Pin)
+		unsettled.Line = now.Line
 	}
 	switch left := head.env.Module(nil, name); {
 	case len(missing) > 0:

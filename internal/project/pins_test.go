@@ -29,7 +29,8 @@ func release(dir, version string) []string {
 func fetch(t *testing.T, w *project.Workspace) {
 	server := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
 		slug := path.Base(request.URL.Path)
-		files, system := release(slug, slug[strings.LastIndex(slug, "-")+1:]), fstest.MapFS{}
+		files := release(slug, slug[strings.LastIndex(slug, "-")+1:])
+		system := fstest.MapFS{}
 		for i := 0; i < len(files); i += 2 {
 			system[files[i]] = &fstest.MapFile{Data: []byte(files[i+1])}
 		}
@@ -107,7 +108,8 @@ func TestAddedAndRemovedModules(t *testing.T) {
 	r, options := editing(t, "mod 'acme-old', '1.0.0'", "mod 'acme-new', '2.0.0'\nmod 'acme-absent', '1.0.0'")
 	r.Write(release("modules/old", "1.0.0")...).Write(release("modules/new", "2.0.0")...)
 	w := compare(t, options, project.Comparison{})
-	base, head := w.Base.Environment, w.Head.Environment
+	base := w.Base.Environment
+	head := w.Head.Environment
 	if base.Module(nil, "old") == nil || base.Module(nil, "new") != nil || head.Module(nil, "old") != nil || head.Module(nil, "new") == nil {
 		t.Error("each side must have the modules of its own Puppetfile, whatever is installed")
 	}

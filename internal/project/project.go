@@ -158,8 +158,10 @@ func locate(options Options, needsGit bool) (*Workspace, error) {
 	if !needsGit && (!inside || start != "." && !tracks(repo, start)) {
 		return w, repo.Close()
 	}
-	if w.repo = repo; inside {
-		w.Dir, w.start = repo.Dir, start
+	w.repo = repo
+	if inside {
+		w.Dir = repo.Dir
+		w.start = start
 	}
 	return w, nil
 }
@@ -243,7 +245,8 @@ func parseOverrides(flag string, assignments []string) ([]fleet.Override, error)
 	overrides := make([]fleet.Override, len(assignments))
 	for i, assignment := range assignments {
 		var err error
-		if overrides[i], err = fleet.ParseOverride(assignment); err != nil {
+		overrides[i], err = fleet.ParseOverride(assignment)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", flag, err)
 		}
 	}

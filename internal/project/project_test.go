@@ -174,7 +174,9 @@ func TestGuessedHierarchyLowersNothing(t *testing.T) {
 	r.Commit()
 	for _, confirmed := range []string{"", "server/hiera.yaml"} {
 		options := in(r.Dir)
-		options.Facts, options.WholeFleet, options.GlobalHiera = "facts", true, confirmed
+		options.Facts = "facts"
+		options.WholeFleet = true
+		options.GlobalHiera = confirmed
 		w := compare(t, options, project.Comparison{})
 		nodes, err := w.Fleet(t.Context())
 		if err != nil {

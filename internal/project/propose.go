@@ -67,7 +67,8 @@ func (p *proposal) spell(name string) string {
 
 // proposeHiera takes a file of version 3 in the environment for the global one, which is all that it can be.
 func (w *Workspace) proposeHiera(p *proposal) {
-	env, side := w.Head.Environment, *w.Head
+	env := w.Head.Environment
+	side := *w.Head
 	global := env.GlobalHiera
 	if _, err := side.Compiler.Data().Config(hierasim.EnvironmentLayer, ""); global == "" && errors.Is(err, hierasim.ErrVersion3) {
 		if w.mapDatadir(&side, env.HieraPath(), hierasim.GlobalLayer) {
@@ -86,7 +87,8 @@ func (w *Workspace) proposeHiera(p *proposal) {
 // strayModuleFolders returns the folders with modules that an environment without environment.conf does
 // not search. Its server must have them in puppet.conf.
 func (w *Workspace) strayModuleFolders() (dirs []string) {
-	env, snapshot := w.Head.Environment, w.Head.files
+	env := w.Head.Environment
+	snapshot := w.Head.files
 	if snapshot.Has(env.ConfPath()) || !w.hasEnvironment() {
 		return nil
 	}
@@ -128,7 +130,8 @@ func (w *Workspace) factsFolder() string {
 // Missing lists what the head refers to and this machine lacks, each with the way to supply it. It leaves
 // out what Notes say, and what only compiling shows.
 func (w *Workspace) Missing() (missing []string) {
-	env, data := w.Head.Environment, w.Head.Compiler.Data()
+	env := w.Head.Environment
+	data := w.Head.Compiler.Data()
 	add := func(format string, args ...any) { missing = append(missing, fmt.Sprintf(format, args...)) }
 	if _, err := env.Manifests(nil); err != nil {
 		add("%v", err)

@@ -80,8 +80,10 @@ func (s *Side) installed(name string) bool {
 
 // prepare reads the settings and builds the sides. base may be nil.
 func (w *Workspace) prepare(head, base *Side) (err error) {
-	w.Head, w.Base = head, base
-	if w.Settings, err = w.readSettings(); err != nil {
+	w.Head = head
+	w.Base = base
+	w.Settings, err = w.readSettings()
+	if err != nil {
 		return err
 	}
 	return w.build(w.sides()...)
@@ -149,7 +151,8 @@ func (w *Workspace) environmentOf(side *Side) *environment.Environment {
 }
 
 func (w *Workspace) compilerOptions() (options compiler.Options, err error) {
-	options.Functions, options.Hiera.Stubs = w.Settings.FunctionStubs, w.Settings.KeyStubs
+	options.Functions = w.Settings.FunctionStubs
+	options.Hiera.Stubs = w.Settings.KeyStubs
 	options.Query = w.answers.Query
 	options.Hiera.Unread = w.dataIsUnread()
 	if w.options.EyamlKey == "" {
@@ -167,7 +170,8 @@ func (w *Workspace) compilerOptions() (options compiler.Options, err error) {
 
 // configure decides where things are on a side, from the flags, the settings and a look at its files.
 func (w *Workspace) configure(side *Side) error {
-	o, s := w.options, w.Settings
+	o := w.options
+	s := w.Settings
 	side.puppetVersion = cmp.Or(side.puppetVersion, o.PuppetVersion, s.PuppetVersion, 8)
 	if side.puppetVersion != 7 && side.puppetVersion != 8 {
 		return fmt.Errorf("the version of Puppet must be 7 or 8, not %d", side.puppetVersion)
@@ -216,12 +220,14 @@ func (w *Workspace) applyPathFlags(side *Side) (err error) {
 		if !ok {
 			return fmt.Errorf("--file-mount %s: write the mount's name, =, and a local folder", pair)
 		}
-		if side.config.FileMounts[name], err = w.allow(side, "--file-mount", given); err != nil {
+		side.config.FileMounts[name], err = w.allow(side, "--file-mount", given)
+		if err != nil {
 			return err
 		}
 	}
 	if o.GlobalHiera != "" {
-		if side.config.GlobalHiera, err = w.allow(side, "--global-hiera", o.GlobalHiera); err == nil {
+		side.config.GlobalHiera, err = w.allow(side, "--global-hiera", o.GlobalHiera)
+		if err == nil {
 			// Its data is beside it, unless it says otherwise.
 			_, err = w.allow(side, "--global-hiera", filepath.Dir(o.GlobalHiera))
 		}
@@ -232,7 +238,8 @@ func (w *Workspace) applyPathFlags(side *Side) (err error) {
 // allow lets a side read a path that a flag names, and returns its spelling there. What the head has
 // under version control is read from each revision, and anything else from the disk.
 func (w *Workspace) allow(side *Side, flag, given string) (string, error) {
-	name, local := w.Path(given), w.Local(given)
+	name := w.Path(given)
+	local := w.Local(given)
 	if files.InRepo(name) && w.Head.files.Has(name) && !isSymlink(local) {
 		return name, nil
 	}

@@ -48,7 +48,8 @@ func holds(outer, inner string) bool {
 // surround makes a plain folder the repo: the user's own if it holds the environment or module around
 // the target, so that paths are relative to where the user is, and otherwise that environment or module.
 func (w *Workspace) surround(target string) {
-	top, module := "", ""
+	top := ""
+	module := ""
 	for dir := target; top == "" && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if snapshot := w.folder(dir).files; isEnvironment(snapshot, ".") {
 			top = dir
@@ -71,7 +72,8 @@ func isModule(snapshot *gitfs.Snapshot, dir string) bool {
 // placeTargets makes the module or the folder of modules that the targets are in part of the environment,
 // which is an empty one if there is none.
 func (w *Workspace) placeTargets(side *Side) {
-	config, above := &side.config, upwards(w.start)
+	config := &side.config
+	above := upwards(w.start)
 	isModuleDir := func(dir string) bool { return isModule(side.files, dir) }
 	found := w.foundEnvironment(side)
 	if root := slices.Index(above, config.Root); found && root >= 0 {
@@ -79,15 +81,18 @@ func (w *Workspace) placeTargets(side *Side) {
 	}
 	w.Top = w.start
 	if i := slices.IndexFunc(above, isModuleDir); i >= 0 {
-		config.Lone, w.Top = &environment.Module{Name: w.moduleName(side, above[i]), Path: above[i]}, above[i]
+		config.Lone = &environment.Module{Name: w.moduleName(side, above[i]), Path: above[i]}
+		w.Top = above[i]
 	}
 	if found {
-		if w.Top = config.Root; w.repo != nil || w.start == "." {
+		w.Top = config.Root
+		if w.repo != nil || w.start == "." {
 			w.Top = "."
 		}
 		return
 	}
-	config.Root, config.Incomplete = path.Join(w.Top, noEnvironment), true
+	config.Root = path.Join(w.Top, noEnvironment)
+	config.Incomplete = true
 	for _, name := range []string{".", "modules", "site-modules", "site"} {
 		dir := path.Join(w.start, name)
 		if config.Lone == nil && slices.ContainsFunc(subfolders(side.files, []string{dir}, nil), isModuleDir) {
@@ -140,7 +145,8 @@ func (w *Workspace) NodesFor(ctx context.Context, standIns *fleet.Fleet, modules
 		}
 		for _, module := range modules {
 			withClass := *node
-			withClass.Name, withClass.Classes = strings.ReplaceAll(module, "_", "-")+"."+name, []inventory.Class{{Name: module}}
+			withClass.Name = strings.ReplaceAll(module, "_", "-") + "." + name
+			withClass.Classes = []inventory.Class{{Name: module}}
 			nodes = append(nodes, &withClass)
 		}
 	}

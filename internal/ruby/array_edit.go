@@ -115,39 +115,47 @@ func builtin(class *Class, name string) *Method {
 }
 
 func takeEnd(c arrayCall, fromEnd bool) Value {
-	items, n := c.self.Items, 1
+	items := c.self.Items
+	n := 1
 	if len(c.args) > 0 {
 		n = c.count(0, "negative array size")
 	}
 	n = min(n, len(items))
-	taken, kept := items[:n], items[n:]
+	taken := items[:n]
+	kept := items[n:]
 	if fromEnd {
-		kept, taken = items[:len(items)-n], items[len(items)-n:]
+		kept = items[:len(items)-n]
+		taken = items[len(items)-n:]
 	}
-	if c.self.Items = kept; len(c.args) > 0 {
+	c.self.Items = kept
+	if len(c.args) > 0 {
 		return c.cloneOf(taken)
 	}
 	return pack(taken)
 }
 
 func assignItems(c arrayCall) Value {
-	v, size := c.args[len(c.args)-1], len(c.self.Items)
+	v := c.args[len(c.args)-1]
+	size := len(c.self.Items)
 	var start, count int
 	if r, ok := c.args[0].(*Range); ok {
 		if start, count = c.rangeBounds(r, size); start < 0 {
 			c.raiseAbout(RangeError, "", r, " out of range")
 		}
-	} else if start = c.position(c.int(0), size); len(c.args) == 3 {
-		if count = c.int(1); count < 0 {
-			c.Raise(IndexError, "negative length (%d)", count)
-		}
 	} else {
-		c.Spend(max(0, start-size))
-		for len(c.self.Items) <= start {
-			c.self.Items = append(c.self.Items, Nil)
+		start = c.position(c.int(0), size)
+		if len(c.args) == 3 {
+			if count = c.int(1); count < 0 {
+				c.Raise(IndexError, "negative length (%d)", count)
+			}
+		} else {
+			c.Spend(max(0, start-size))
+			for len(c.self.Items) <= start {
+				c.self.Items = append(c.self.Items, Nil)
+			}
+			c.self.Items[start] = v
+			return v
 		}
-		c.self.Items[start] = v
-		return v
 	}
 	c.splice(c.self, start, count, c.flatten(nil, []Value{v}, 1)...)
 	return v
@@ -158,10 +166,12 @@ func fill(c arrayCall) {
 	if c.block == nil {
 		c.checkArity(len(c.args), 1, 3)
 		v := c.args[0]
-		item, c.args = func(int) Value { return v }, c.args[1:]
+		item = func(int) Value { return v }
+		c.args = c.args[1:]
 	}
 	size := len(c.self.Items)
-	start, count := 0, size
+	start := 0
+	count := size
 	if r, ok := c.arg(0).(*Range); ok {
 		if start, count = c.rangeBounds(r, size); start < 0 {
 			c.raiseAbout(RangeError, "", r, " out of range")
@@ -183,7 +193,8 @@ func (vm *VM) setOf(lists ...Value) *Hash {
 	set := NewHash()
 	for _, list := range lists {
 		for _, item := range vm.AsArray(list).Items {
-			if vm.Spend(1); set.Get(vm, item) == nil {
+			vm.Spend(1)
+			if set.Get(vm, item) == nil {
 				set.Set(vm, item, item)
 			}
 		}

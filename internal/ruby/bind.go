@@ -37,12 +37,14 @@ type store func(*frame, Value)
 
 // bind assigns the arguments. Unless strict, it takes them as a block does.
 func (f *frame) bind(args []Value, block *Proc, strict bool) {
-	vm, s := f.vm, &f.fn.signature
+	vm := f.vm
+	s := &f.fn.signature
 	var keywords *Hash
 	if n := len(args); n > 0 {
 		if h, ok := args[n-1].(*Hash); ok && h.keywords {
 			if s.keywords != nil || s.keywordRest != nil {
-				keywords, args = h, args[:n-1]
+				keywords = h
+				args = args[:n-1]
 			} else if !s.rest {
 				h.keywords = false
 			}
@@ -94,7 +96,8 @@ func (f *frame) bindPositional(args []Value) {
 }
 
 func (f *frame) bindKeywords(given *Hash) {
-	vm, s := f.vm, &f.fn.signature
+	vm := f.vm
+	s := &f.fn.signature
 	if s.keywords == nil && s.keywordRest == nil {
 		return
 	}

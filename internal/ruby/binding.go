@@ -27,13 +27,17 @@ func (c *compiler) evaluation(n *node) code {
 	for s := c.scope; s != nil; s = s.outer {
 		s.escapes++ // the text may hold a return
 	}
-	site, arguments, scope := newCallSite(n, n.Text), c.arguments(n.Args()), c.scope
+	site := newCallSite(n, n.Text)
+	arguments := c.arguments(n.Args())
+	scope := c.scope
 	return func(f *frame) Value {
 		args := arguments(f)
-		if f.line = site.line; site.find(f.vm, f.self.dispatchClass()) != nil {
+		f.line = site.line
+		if site.find(f.vm, f.self.dispatchClass()) != nil {
 			return site.call(f, f.self, args, nil)
 		}
-		switch args = append(args, NewObject(bindingClass, place{f, scope})); site.name {
+		args = append(args, NewObject(bindingClass, place{f, scope}))
+		switch site.name {
 		case "binding":
 			return args[0]
 		case "local_variables":
@@ -62,7 +66,8 @@ func (vm *VM) Eval(source, binding Value, parse func(source string, variables []
 	}
 	c := &compiler{name: at.frame.fn.file, file: file, program: &Program{}, scope: at.scope.detached()}
 	fn := c.function(file.Body, nil, file.Body, true)
-	if vm.Spend(c.work); c.program.invalid != "" {
+	vm.Spend(c.work)
+	if c.program.invalid != "" {
 		vm.Raise(SyntaxError, "%s", c.program.invalid)
 	}
 	return vm.Yield(&Proc{fn: fn, frame: at.frame})

@@ -99,7 +99,8 @@ func compareNumbers(a, b Value) (int, bool) {
 	if !isNumber(b) {
 		return 0, false
 	}
-	x, y := exact(a), exact(b)
+	x := exact(a)
+	y := exact(b)
 	if x == nil || y == nil {
 		return 0, false
 	}
@@ -217,13 +218,15 @@ func defineComparable() {
 }
 
 func clamp(c anyCall) Value {
-	low, high := c.args[0], c.arg(1)
+	low := c.args[0]
+	high := c.arg(1)
 	if len(c.args) == 1 {
 		r, ok := low.(*Range)
 		if !ok || r.Exclusive && r.End != Nil {
 			c.Raise(ArgumentError, "cannot clamp with anything but an inclusive range")
 		}
-		low, high = r.Begin, r.End
+		low = r.Begin
+		high = r.End
 	}
 	switch {
 	case low != Nil && high != Nil && c.Compare(low, high) > 0:

@@ -60,10 +60,12 @@ type scope struct {
 type node = parser.Node
 
 func (c *compiler) function(at, params, body *node, block bool) *function {
-	fn, enclosing := &function{file: c.name, line: at.Line}, c.scope
+	fn := &function{file: c.name, line: at.Line}
+	enclosing := c.scope
 	c.scope = &scope{fn: fn, params: params, method: at.Kind == parser.Def, slots: map[string]int{}}
 	if block {
-		c.outer, enclosing.fn.captured = enclosing, true
+		c.outer = enclosing
+		enclosing.fn.captured = true
 	}
 	if params != nil {
 		c.signature(params)
@@ -77,7 +79,8 @@ func (c *compiler) function(at, params, body *node, block bool) *function {
 
 func (c *compiler) refuse(n *node, message string) code {
 	if c.program.invalid == "" {
-		c.program.invalid, c.program.invalidLine = message, n.Line
+		c.program.invalid = message
+		c.program.invalidLine = n.Line
 	}
 	return constant(Nil)
 }
@@ -99,7 +102,8 @@ func (c *compiler) expr(n *node) code {
 	c.pending = 0
 	body := c.stmt(n)
 	jumps := c.pending != 0
-	if c.pending |= outer; !jumps {
+	c.pending |= outer
+	if !jumps {
 		return body
 	}
 	c.escapes++
@@ -142,7 +146,8 @@ func (c *compiler) stmt(n *node) code {
 	if n == nil {
 		return constant(Nil)
 	}
-	if c.work++; c.work > maxWork {
+	c.work++
+	if c.work > maxWork {
 		return unsupported(n, "code this large")
 	}
 	c.depth++

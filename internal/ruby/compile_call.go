@@ -62,7 +62,8 @@ func (s *callSite) findAmongRest(vm *VM, class *Class) *Method {
 	if ok {
 		return method
 	}
-	if method = vm.findMethod(class, s.name); len(rest) < maxCachedClasses {
+	method = vm.findMethod(class, s.name)
+	if len(rest) < maxCachedClasses {
 		more := maps.Clone(rest)
 		put(&more, class, method)
 		s.rest.Store(&more)
@@ -80,9 +81,11 @@ func (c *compiler) arguments(nodes []*node) func(*frame) []Value {
 	if len(nodes) == 0 {
 		return func(*frame) []Value { return nil }
 	}
-	codes, kinds := make([]code, len(nodes)), make([]parser.Kind, len(nodes))
+	codes := make([]code, len(nodes))
+	kinds := make([]parser.Kind, len(nodes))
 	for i, n := range nodes {
-		if kinds[i] = n.Kind; n.Kind == parser.Splat {
+		kinds[i] = n.Kind
+		if n.Kind == parser.Splat {
 			n = n.Kids[0]
 		}
 		codes[i] = c.expr(n)
@@ -125,7 +128,9 @@ func (c *compiler) call(n *node) code {
 	if needsPlace(n) {
 		return c.evaluation(n)
 	}
-	site, receiver, safe := newCallSite(n, n.Text), c.receiver(n), n.Flags&parser.SafeNav != 0
+	site := newCallSite(n, n.Text)
+	receiver := c.receiver(n)
+	safe := n.Flags&parser.SafeNav != 0
 	if text := c.templateOutput(n); text != nil {
 		return func(f *frame) Value {
 			v := receiver(f)
@@ -216,7 +221,8 @@ func (vm *VM) toBlock(v Value) *Proc {
 }
 
 func (c *compiler) yield(n *node) code {
-	arguments, line := c.arguments(n.Kids), n.Line
+	arguments := c.arguments(n.Kids)
+	line := n.Line
 	return func(f *frame) Value {
 		args := arguments(f)
 		f.line = line
@@ -235,7 +241,9 @@ func (f *frame) superMethod() (current, next *Method) {
 }
 
 func (c *compiler) super(n *node) code {
-	args, line, inherit := n.Args(), n.Line, n.Block() == nil
+	args := n.Args()
+	line := n.Line
+	inherit := n.Block() == nil
 	if n.Flags&parser.Bare != 0 {
 		method := c.scope
 		for method.outer != nil {
@@ -248,7 +256,8 @@ func (c *compiler) super(n *node) code {
 	}
 	arguments := c.arguments(args)
 	call := c.withBlock(n.Block(), func(f *frame, self Value, args []Value, block *Proc) Value {
-		if f.line = line; inherit {
+		f.line = line
+		if inherit {
 			block = f.home().block
 		}
 		return f.vm.callSuper(f, self, args, block)
@@ -297,7 +306,8 @@ func (c *compiler) signature(params *node) {
 	s := &c.fn.signature
 	s.plain = !slices.ContainsFunc(params.Kids, func(p *node) bool { return p.Kind != parser.Required })
 	for _, n := range params.Kids {
-		p, kind := parameter{name: n.Text}, parameterKinds[n.Kind]
+		p := parameter{name: n.Text}
+		kind := parameterKinds[n.Kind]
 		if n.Kind == parser.Destructure {
 			parser.Walk(n, func(n *node) bool {
 				c.declare(n.Text)
@@ -328,7 +338,8 @@ func (s *signature) add(p parameter, kind string) {
 		s.optional++
 		s.positional = append(s.positional, p)
 	case "rest":
-		p.rest, s.rest = true, true
+		p.rest = true
+		s.rest = true
 		s.positional = append(s.positional, p)
 	case "key", "keyreq":
 		s.keywords = append(s.keywords, p)

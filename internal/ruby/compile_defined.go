@@ -13,7 +13,8 @@ func (c *compiler) defined(n *node) code {
 	for n.Kind == parser.Seq && len(n.Kids) == 1 {
 		n = n.Kids[0]
 	}
-	word, test := definedWords[n.Kind], c.isDefined(n)
+	word := definedWords[n.Kind]
+	test := c.isDefined(n)
 	if word == "" {
 		word = "expression"
 	}
@@ -58,7 +59,9 @@ func (c *compiler) isCallDefined(n *node) func(*frame) bool {
 			operands = append(operands, c.isDefined(operand))
 		}
 	}
-	receiver, name, onSelf := c.receiver(n), n.Text, n.Receiver() == nil
+	receiver := c.receiver(n)
+	name := n.Text
+	onSelf := n.Receiver() == nil
 	return func(f *frame) bool {
 		for _, defined := range operands {
 			if !defined(f) {

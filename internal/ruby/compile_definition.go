@@ -7,14 +7,17 @@ import (
 )
 
 func (c *compiler) def(n *node) code {
-	name, onObject := n.Text, n.Kids[0] != nil
-	object, fn := c.expr(n.Kids[0]), c.function(n, n.Kids[1], n.Kids[2], false)
+	name := n.Text
+	onObject := n.Kids[0] != nil
+	object := c.expr(n.Kids[0])
+	fn := c.function(n, n.Kids[1], n.Kids[2], false)
 	return func(f *frame) Value {
 		m := &Method{name: name, visibility: public, body: fn, lexical: f.lexical}
 		if onObject {
 			m.owner = f.vm.SingletonClass(object(f))
 		} else {
-			m.owner, m.visibility = f.definee(), cmp.Or(f.visibility, public)
+			m.owner = f.definee()
+			m.visibility = cmp.Or(f.visibility, public)
 		}
 		if name == "initialize" || name == "initialize_copy" || name == "respond_to_missing?" {
 			m.visibility = private
@@ -28,7 +31,8 @@ func (vm *VM) install(c *Class, name string, m *Method) {
 	vm.Spend(20)
 	if m.visibility == moduleFunction {
 		static := *m
-		static.visibility, m.visibility = public, private
+		static.visibility = public
+		m.visibility = private
 		vm.addMethod(c.meta, name, &static)
 	}
 	vm.addMethod(c, name, m)
@@ -53,7 +57,8 @@ func (vm *VM) copyMethod(c *Class, name string) *Method {
 func (c *compiler) aliasOrUndef(n *node) code {
 	return func(f *frame) Value {
 		class := f.definee()
-		if f.line = n.Line; n.Kind == parser.Alias {
+		f.line = n.Line
+		if n.Kind == parser.Alias {
 			f.vm.install(class, n.Kids[0].Text, f.vm.copyMethod(class, n.Kids[1].Text))
 			return Nil
 		}
@@ -82,7 +87,10 @@ func (c *compiler) opener(n *node) func(*frame) *Class {
 	if c.method {
 		c.refuse(n, "class or module definition in method body")
 	}
-	holder, name, line, module := c.constHolder(n.Kids[0]), n.Kids[0].Text, n.Line, n.Kind == parser.Module
+	holder := c.constHolder(n.Kids[0])
+	name := n.Kids[0].Text
+	line := n.Line
+	module := n.Kind == parser.Module
 	var superclass code
 	if !module && n.Kids[1] != nil {
 		superclass = c.expr(n.Kids[1])

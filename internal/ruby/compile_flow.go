@@ -3,10 +3,14 @@ package ruby
 import "puppet-impact/internal/ruby/parser"
 
 func (c *compiler) logic(n *node) code {
-	left, right, stopAt, line := c.expr(n.Kids[0]), c.stmt(n.Kids[1]), n.Kind == parser.Or, n.Line
+	left := c.expr(n.Kids[0])
+	right := c.stmt(n.Kids[1])
+	stopAt := n.Kind == parser.Or
+	line := n.Line
 	return func(f *frame) Value {
 		v := left(f)
-		if f.line = line; Truthy(v) == stopAt {
+		f.line = line
+		if Truthy(v) == stopAt {
 			return v
 		}
 		return right(f)
@@ -14,10 +18,14 @@ func (c *compiler) logic(n *node) code {
 }
 
 func (c *compiler) branch(n *node) code {
-	condition, then, otherwise, line := c.expr(n.Kids[0]), c.stmt(n.Kids[1]), c.stmt(n.Kids[2]), n.Line
+	condition := c.expr(n.Kids[0])
+	then := c.stmt(n.Kids[1])
+	otherwise := c.stmt(n.Kids[2])
+	line := n.Line
 	return func(f *frame) Value {
 		v := condition(f)
-		if f.line = line; Truthy(v) {
+		f.line = line
+		if Truthy(v) {
 			return then(f)
 		}
 		return otherwise(f)
@@ -30,7 +38,9 @@ func (c *compiler) caseOf(n *node) code {
 		splat []bool
 		body  code
 	}
-	subject, hasSubject, line := c.expr(n.Kids[0]), n.Kids[0] != nil, n.Line
+	subject := c.expr(n.Kids[0])
+	hasSubject := n.Kids[0] != nil
+	line := n.Line
 	var whens []when
 	for _, clause := range n.Kids[2:] {
 		w := when{tests: c.exprs(clause.Kids[1:]), body: c.stmt(clause.Kids[0])}
@@ -90,7 +100,8 @@ func (c *compiler) while(n *node) code {
 	if n.Flags&parser.Until != 0 {
 		test.Kids[1], test.Kids[2] = stop, nil
 	}
-	first, second := c.loopBody(test), c.loopBody(n.Kids[1])
+	first := c.loopBody(test)
+	second := c.loopBody(n.Kids[1])
 	if n.Flags&parser.BodyFirst != 0 {
 		first, second = second, first
 	}
@@ -104,13 +115,17 @@ func (c *compiler) while(n *node) code {
 }
 
 func (c *compiler) forLoop(n *node) code {
-	assign, collection, body, line := c.target(n.Kids[0]), c.expr(n.Kids[1]), c.loopBody(n.Kids[2]), n.Line
+	assign := c.target(n.Kids[0])
+	collection := c.expr(n.Kids[1])
+	body := c.loopBody(n.Kids[2])
+	line := n.Line
 	return func(f *frame) Value {
 		items := collection(f)
 		result := items
 		f.line = line
 		f.vm.Each(items, func(item Value) bool {
-			if assign(f, item); body(f) == nil {
+			assign(f, item)
+			if body(f) == nil {
 				result = f.endLoop()
 				return false
 			}
@@ -121,7 +136,8 @@ func (c *compiler) forLoop(n *node) code {
 }
 
 func (c *compiler) jump(n *node) code {
-	kind, carried := jumpRetry, constant(Nil)
+	kind := jumpRetry
+	carried := constant(Nil)
 	if n.Kind != parser.Retry {
 		carried = c.expr(n.Kids[0])
 	}
@@ -160,11 +176,13 @@ func (c *compiler) begin(n *node) code {
 		thrown := f.vm.try(func() { v = body(f) })
 		switch thrown.(type) {
 		case nil, raised, jump:
-			kind, result := f.jump, f.result
+			kind := f.jump
+			result := f.result
 			if ensure(f) == nil {
 				return nil
 			}
-			f.jump, f.result = kind, result
+			f.jump = kind
+			f.result = result
 		}
 		if thrown != nil {
 			panic(thrown)
@@ -210,7 +228,8 @@ func (c *compiler) rescue(body code, n *node) code {
 	for _, clause := range n.Kids[3:] {
 		handlers = append(handlers, c.handler(clause))
 	}
-	otherwise, hasElse := c.stmt(n.Kids[1]), n.Kids[1] != nil
+	otherwise := c.stmt(n.Kids[1])
+	hasElse := n.Kids[1] != nil
 	return func(f *frame) Value {
 		for outer := f.vm.handling; ; {
 			var v Value
@@ -221,7 +240,8 @@ func (c *compiler) rescue(body code, n *node) code {
 				return v
 			}
 			v = handle(f, handlers, thrown)
-			if f.vm.handling = outer; v != nil || f.jump != jumpRetry {
+			f.vm.handling = outer
+			if v != nil || f.jump != jumpRetry {
 				return v
 			}
 		}
@@ -232,7 +252,8 @@ func handle(f *frame, handlers []handler, thrown any) Value {
 	r, ok := thrown.(raised)
 	for i := 0; ok && i < len(handlers); i++ {
 		if h := &handlers[i]; h.catches(f, r.exception) {
-			if f.vm.handling = r.exception; h.assign != nil {
+			f.vm.handling = r.exception
+			if h.assign != nil {
 				h.assign(f, r.exception)
 			}
 			return h.body(f)

@@ -53,7 +53,9 @@ func (c *compiler) literal(n *node) code {
 	case parser.Hash, parser.Keywords:
 		return c.hash(n)
 	case parser.Range:
-		low, high, exclusive := c.expr(n.Kids[0]), c.expr(n.Kids[1]), n.Text == "..."
+		low := c.expr(n.Kids[0])
+		high := c.expr(n.Kids[1])
+		exclusive := n.Text == "..."
 		return func(f *frame) Value { return f.vm.newRange(low(f), high(f), exclusive) }
 	}
 	return c.unexpected(n)
@@ -67,7 +69,8 @@ func (c *compiler) text(n *node) code {
 	if !c.plainText(n) {
 		return unsupported(n, "text in the encoding "+c.file.Encoding)
 	}
-	text, frozen := n.Text, c.file.FrozenStrings
+	text := n.Text
+	frozen := c.file.FrozenStrings
 	return func(f *frame) Value {
 		f.vm.Spend(2)
 		return &String{header: header{frozen: frozen}, text: text}

@@ -44,7 +44,8 @@ func (c *compiler) variable(n *node) code {
 		depth, slot := c.resolve(n.Text)
 		return func(f *frame) Value { return orNil(f.out(depth).locals[slot]) }
 	}
-	name, line := n.Text, n.Line
+	name := n.Text
+	line := n.Line
 	if n.Kind == parser.Const && n.Kids[0] != nil {
 		scope := c.expr(n.Kids[0])
 		return func(f *frame) Value {
@@ -79,7 +80,8 @@ func (c *compiler) variable(n *node) code {
 
 // probe compiles a variable or a constant to a function that returns nil if it is not set.
 func (c *compiler) probe(n *node) func(*frame) Value {
-	name, line := n.Text, n.Line
+	name := n.Text
+	line := n.Line
 	switch {
 	case n.Kind == parser.IVar:
 		return func(f *frame) Value {
@@ -197,7 +199,8 @@ func objectOrNil(object *Object) Value {
 }
 
 func (c *compiler) target(n *node) store {
-	name, line := n.Text, n.Line
+	name := n.Text
+	line := n.Line
 	switch n.Kind {
 	case parser.Local:
 		return storeLocal(c.resolve(name))
@@ -223,7 +226,9 @@ func (c *compiler) target(n *node) store {
 	case parser.Targets:
 		return c.destructure(n)
 	}
-	receiver, arguments, setter := c.receiver(n), c.arguments(n.Args()), newCallSite(n, name+"=")
+	receiver := c.receiver(n)
+	arguments := c.arguments(n.Args())
+	setter := newCallSite(n, name+"=")
 	return func(f *frame, v Value) { setter.call(f, receiver(f), append(arguments(f), v), nil) }
 }
 
@@ -236,12 +241,15 @@ func (c *compiler) constHolder(n *node) func(*frame) *Class {
 }
 
 func (c *compiler) destructure(n *node) store {
-	stores, splatAt := make([]store, len(n.Kids)), -1
+	stores := make([]store, len(n.Kids))
+	splatAt := -1
 	for i, target := range n.Kids {
 		if target.Kind == parser.Splat {
-			splatAt, target = i, target.Kids[0]
+			splatAt = i
+			target = target.Kids[0]
 		}
-		if stores[i] = func(*frame, Value) {}; target != nil {
+		stores[i] = func(*frame, Value) {}
+		if target != nil {
 			stores[i] = c.target(target)
 		}
 	}
@@ -270,7 +278,8 @@ func (c *compiler) assign(n *node) code {
 	if n.Kids[0].Kind == parser.Call {
 		return c.assignAttribute(n)
 	}
-	assign, operand := c.target(n.Kids[0]), c.stmt(n.Kids[1])
+	assign := c.target(n.Kids[0])
+	operand := c.stmt(n.Kids[1])
 	return func(f *frame) Value {
 		v := operand(f)
 		if v != nil {
@@ -301,9 +310,13 @@ func (c *compiler) update(n *node) func(f *frame, old Value) Value {
 
 func (c *compiler) assignAttribute(n *node) code {
 	target := n.Kids[0]
-	receiver, arguments, update := c.receiver(target), c.arguments(target.Args()), c.update(n)
-	getter, setter := newCallSite(target, target.Text), newCallSite(target, target.Text+"=")
-	reads, safe := n.Kind == parser.OpAssign, target.Flags&parser.SafeNav != 0
+	receiver := c.receiver(target)
+	arguments := c.arguments(target.Args())
+	update := c.update(n)
+	getter := newCallSite(target, target.Text)
+	setter := newCallSite(target, target.Text+"=")
+	reads := n.Kind == parser.OpAssign
+	safe := target.Flags&parser.SafeNav != 0
 	return func(f *frame) Value {
 		object := receiver(f)
 		if safe && object == Nil {
@@ -328,7 +341,8 @@ func (c *compiler) opAssign(n *node) code {
 	if target.Kind == parser.Call {
 		return c.assignAttribute(n)
 	}
-	assign, read := c.target(target), c.expr(target)
+	assign := c.target(target)
+	read := c.expr(target)
 	if n.Text == "||" {
 		read = c.probe(target)
 	}
@@ -345,7 +359,8 @@ func (c *compiler) opAssign(n *node) code {
 }
 
 func (c *compiler) matchAssign(n *node) code {
-	match, groups := c.expr(n.Kids[0]), n.Kids[1:]
+	match := c.expr(n.Kids[0])
+	groups := n.Kids[1:]
 	var stores []store
 	for _, group := range groups {
 		stores = append(stores, c.target(group))

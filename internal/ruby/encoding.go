@@ -77,7 +77,8 @@ func defineEncoding() {
 		return s
 	})
 	open.def("encode", 0, 3, func(c stringCall) Value {
-		options, s := c.Dup(c.options()).(*Hash), c.self.copy()
+		options := c.Dup(c.options()).(*Hash)
+		s := c.self.copy()
 		if converted := transcode(c, options); converted != nil {
 			return converted
 		}

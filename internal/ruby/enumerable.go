@@ -9,7 +9,8 @@ import (
 func (vm *VM) Each(collection Value, visit func(Value) bool) {
 	if array, ok := collection.(*Array); ok {
 		for i := 0; i < len(array.Items); i++ {
-			if vm.Spend(1); !visit(array.Items[i]) {
+			vm.Spend(1)
+			if !visit(array.Items[i]) {
 				return
 			}
 		}
@@ -17,13 +18,15 @@ func (vm *VM) Each(collection Value, visit func(Value) bool) {
 	}
 	if h, ok := collection.(*Hash); ok && h.class == nil {
 		for key, v := range h.All(vm) {
-			if vm.Spend(4); !visit(NewArray(key, v)) {
+			vm.Spend(4)
+			if !visit(NewArray(key, v)) {
 				return
 			}
 		}
 		return
 	}
-	block, running := &Proc{}, true
+	block := &Proc{}
+	running := true
 	defer func() { running = false }()
 	block.native = func(caller *VM, args []Value) Value {
 		if caller != vm || !running {
@@ -298,7 +301,8 @@ func zip(c anyCall) Value {
 
 func inject(c anyCall) Value {
 	if last := len(c.args) - 1; last == 1 || last == 0 && c.block == nil {
-		c.block, c.args = symbolProc(Symbol(c.AsName(c.args[last]))), c.args[:last]
+		c.block = symbolProc(Symbol(c.AsName(c.args[last])))
+		c.args = c.args[:last]
 	}
 	var total Value
 	if len(c.args) > 0 {
@@ -316,12 +320,14 @@ func inject(c anyCall) Value {
 
 // sum carries the rounding error of floats along, as Ruby does.
 func sum(c anyCall) Value {
-	total, lost := append(c.args, Int(0))[0], 0.0
+	total := append(c.args, Int(0))[0]
+	lost := 0.0
 	for item := range c.items() {
 		item = c.mapped(item)
 		next := c.Call(total, "+", item)
 		if t, ok := next.(Float); ok && isNumber(total) && isFinite(float64(t)) {
-			a, b := c.AsFloat(total), c.AsFloat(item)
+			a := c.AsFloat(total)
+			b := c.AsFloat(item)
 			if math.Abs(a) < math.Abs(b) {
 				a, b = b, a
 			}

@@ -51,7 +51,8 @@ func defineExceptions() {
 	})
 	d.def("message", 0, 0, func(c exceptionCall) Value { return c.ToS(c.self) })
 	d.def("inspect", 0, 0, func(c exceptionCall) Value {
-		name, message := ClassOf(c.self).name, c.ToS(c.self)
+		name := ClassOf(c.self).name
+		message := c.ToS(c.self)
 		if message.Text() == "" {
 			return NewString(name)
 		}

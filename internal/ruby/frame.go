@@ -105,19 +105,25 @@ func (throw) isJump()      {}
 func (vm *VM) enter(fn *function, self Value, lexical *lexical) (f, caller *frame) {
 	vm.descend(fn.weight)
 	if last := len(vm.spare) - 1; last >= 0 {
-		f, vm.spare = vm.spare[last], vm.spare[:last]
+		f = vm.spare[last]
+		vm.spare = vm.spare[:last]
 	} else {
 		vm.Spend(8)
 		f = &frame{}
 	}
-	f.vm, f.fn, f.self, f.lexical, f.line = vm, fn, self, lexical, fn.line
+	f.vm = vm
+	f.fn = fn
+	f.self = self
+	f.lexical = lexical
+	f.line = fn.line
 	if fn.locals <= len(f.room) {
 		f.locals = f.room[:fn.locals]
 	} else {
 		vm.Spend(fn.locals / 4)
 		f.locals = make([]Value, fn.locals)
 	}
-	caller, vm.frame = vm.frame, f
+	caller = vm.frame
+	vm.frame = f
 	return f, caller
 }
 
@@ -145,7 +151,8 @@ func (vm *VM) invokeRuby(m *Method, self Value, args []Value, block *Proc) Value
 		return vm.callProc(m.proc, binding{self: self, method: m}, args, block)
 	}
 	f, caller := vm.enter(m.body, self, m.lexical)
-	f.method, f.block = m, block
+	f.method = m
+	f.block = block
 	f.bind(args, block, true)
 	return vm.finish(f, caller)
 }
@@ -240,7 +247,9 @@ func (vm *VM) callProc(p *Proc, with binding, args []Value, block *Proc) Value {
 	}
 	parent := vm.ownFrame(p.frame)
 	f, caller := vm.enter(p.fn, parent.self, parent.lexical)
-	f.parent, f.method, f.lambda = parent, with.method, p.lambda || with.method != nil
+	f.parent = parent
+	f.method = with.method
+	f.lambda = p.lambda || with.method != nil
 	if with.self != nil {
 		f.self = with.self
 	}
@@ -250,7 +259,8 @@ func (vm *VM) callProc(p *Proc, with binding, args []Value, block *Proc) Value {
 	f.bind(args, block, f.lambda)
 	result := p.fn.body(f)
 	if result == nil {
-		if result = f.result; f.jump != jumpNext && !f.lambda {
+		result = f.result
+		if f.jump != jumpNext && !f.lambda {
 			f.jumpOut()
 		}
 	}
@@ -268,6 +278,7 @@ func (f *frame) jumpOut() {
 	for target.parent != nil && !target.lambda {
 		target = target.parent
 	}
-	target.jump, target.result = jumpReturn, f.result
+	target.jump = jumpReturn
+	target.result = f.result
 	panic(escape{target})
 }

@@ -106,7 +106,9 @@ func (h *Hash) find(id identity) int {
 func (h *Hash) add(e entry) {
 	if h.deleted > scanLimit+len(h.entries)/2 {
 		h.entries = slices.DeleteFunc(h.entries, func(e entry) bool { return e.key == nil })
-		h.deleted, h.first, h.index = 0, 0, nil
+		h.deleted = 0
+		h.first = 0
+		h.index = nil
 	}
 	h.entries = append(h.entries, e)
 	if h.index != nil {
@@ -137,7 +139,9 @@ func (h *Hash) load(vm *VM) *Hash {
 			all.add(entry{id, key, vm.fromValue(e.Value, h.frozenSource)})
 		}
 	}
-	h.source, h.entries, h.index = nil, all.entries, all.index
+	h.source = nil
+	h.entries = all.entries
+	h.index = all.index
 	return h
 }
 
@@ -213,7 +217,8 @@ func (h *Hash) All(vm *VM) iter.Seq2[Value, Value] {
 		defer func() { h.iterating-- }()
 		for i := h.first; i < len(h.entries); i++ {
 			if e := h.entries[i]; e.key != nil {
-				if vm.Spend(1); !yield(e.key, e.value) {
+				vm.Spend(1)
+				if !yield(e.key, e.value) {
 					return
 				}
 			}
@@ -236,8 +241,13 @@ func (h *Hash) replace(vm *VM, other *Hash) *Hash {
 			copied.add(e)
 		}
 	}
-	h.entries, h.index, h.deleted, h.first, h.source = copied.entries, copied.index, 0, 0, nil
-	h.defaultTo, h.defaultProc = other.defaultTo, other.defaultProc
+	h.entries = copied.entries
+	h.index = copied.index
+	h.deleted = 0
+	h.first = 0
+	h.source = nil
+	h.defaultTo = other.defaultTo
+	h.defaultProc = other.defaultProc
 	return h
 }
 
@@ -274,7 +284,8 @@ func (vs *variables) with(name string, v Value) *variables {
 	if vs == nil {
 		vs = &variables{names: make([]string, 0, scanLimit), values: make([]Value, 0, scanLimit)}
 	}
-	vs.names, vs.values = append(vs.names, name), append(vs.values, v)
+	vs.names = append(vs.names, name)
+	vs.values = append(vs.values, v)
 	if vs.index == nil && len(vs.names) > 8*scanLimit {
 		vs.index = map[string]int{}
 	}

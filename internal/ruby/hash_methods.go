@@ -71,7 +71,8 @@ func defineHash() {
 	definer[*Class]{HashClass.meta, true}.def("[]", 0, Variadic, hashOf)
 	d := definer[*Hash]{HashClass, true}
 	d.def("initialize", 0, 1, func(c hashCall) Value {
-		c.self.defaultTo, c.self.defaultProc = c.arg(0), c.block
+		c.self.defaultTo = c.arg(0)
+		c.self.defaultProc = c.block
 		return Nil
 	}).Private()
 	d.def("[]", 1, 1, func(c hashCall) Value { return c.self.lookup(c.VM, c.args[0]) })
@@ -106,7 +107,8 @@ func defineHash() {
 	d.def("default_proc", 0, 0, func(c hashCall) Value { return when(c.self.defaultProc != nil, c.self.defaultProc) })
 	for name, holds := range relations {
 		d.def(name, 1, 1, func(c hashCall) Value {
-			small, large := c.self, c.AsHash(c.args[0])
+			small := c.self
+			large := c.AsHash(c.args[0])
 			if name[0] == '>' {
 				small, large = large, small
 			}
@@ -154,7 +156,8 @@ func defineHashEdits(d definer[*Hash]) {
 		return c.args[1]
 	})
 	d.edit("default=", 1, 1, func(c hashCall) Value {
-		c.self.defaultTo, c.self.defaultProc = c.args[0], nil
+		c.self.defaultTo = c.args[0]
+		c.self.defaultProc = nil
 		return c.args[0]
 	})
 	d.edit("default_proc=", 1, 1, func(c hashCall) Value {
@@ -177,8 +180,10 @@ func defineHashEdits(d definer[*Hash]) {
 	d.edit("replace", 1, 1, func(c hashCall) Value { return c.self.replace(c.VM, c.AsHash(c.args[0])) })
 	d.edit("merge! update", 0, Variadic, merge)
 	adopt := func(c hashCall, result Value) bool {
-		other, before := c.AsHash(result), c.self.Len()
-		other.defaultTo, other.defaultProc = c.self.defaultTo, c.self.defaultProc
+		other := c.AsHash(result)
+		before := c.self.Len()
+		other.defaultTo = c.self.defaultTo
+		other.defaultProc = c.self.defaultProc
 		return c.self.replace(c.VM, other).Len() != before
 	}
 	d.edit("clear", 0, 0, func(c hashCall) Value {

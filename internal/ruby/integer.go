@@ -71,7 +71,9 @@ func defineInteger() {
 		return c.character(c.AsInt(c.self), len(c.args) == 0 || c.isBinaryEncoding(c.args[0]))
 	})
 	d.def("digits", 0, 1, func(c anyCall) Value {
-		n, base, digits := c.self, Int(c.intOr(0, 10)), NewArray()
+		n := c.self
+		base := Int(c.intOr(0, 10))
+		digits := NewArray()
 		if c.AsFloat(n) < 0 || base < 2 {
 			c.Raise(ArgumentError, "out of domain")
 		}

@@ -266,7 +266,8 @@ func (vm *VM) format(format *String, values []Value) Value {
 
 // defineMarshal supports the one use of Marshal that modules have: Marshal.load(Marshal.dump(x)), a deep copy.
 func defineMarshal() {
-	d, dumped := definer[Value]{ObjectClass.Nest(NewModule("Marshal")).meta, true}, NewClass("Marshal's data", BasicObjectClass)
+	d := definer[Value]{ObjectClass.Nest(NewModule("Marshal")).meta, true}
+	dumped := NewClass("Marshal's data", BasicObjectClass)
 	deepCopy := func(c anyCall, v Value) Value {
 		outer := c.copies
 		c.copies = nil
@@ -276,8 +277,11 @@ func defineMarshal() {
 			h, isHash := v.(*Hash)
 			if object, ok := v.(mutable); !ok || is[*Proc](object) {
 				c.CannotRun("Marshal.dump of a block is not supported")
-			} else if object.head().frozen = false; isHash {
-				h.frozenSource = false
+			} else {
+				object.head().frozen = false
+				if isHash {
+					h.frozenSource = false
+				}
 			}
 		}
 		return copied

@@ -74,7 +74,8 @@ func (vm *VM) mix(c, module *Class, prepend bool) {
 	}
 	added := slices.DeleteFunc(slices.Collect(vm.ancestors(module)), func(k *Class) bool { return vm.inherits(c, k) })
 	vm.Spend(100 * len(added))
-	if t := vm.writable(c); prepend {
+	t := vm.writable(c)
+	if prepend {
 		t.prepends = slices.Concat(added, t.prepends)
 	} else {
 		t.includes = slices.Concat(added, t.includes)
@@ -220,14 +221,16 @@ func (vm *VM) NewClass(super *Class) *Class {
 	}
 	vm.Spend(100 * depth)
 	c := NewClass("", super)
-	c.owner, c.meta.owner = vm, vm
+	c.owner = vm
+	c.meta.owner = vm
 	return c
 }
 
 func (vm *VM) newModule() *Class {
 	vm.Spend(100)
 	c := NewModule("")
-	c.owner, c.meta.owner = vm, vm
+	c.owner = vm
+	c.meta.owner = vm
 	return c
 }
 

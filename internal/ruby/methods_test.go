@@ -22,7 +22,8 @@ func randomCalls(t *testing.T, each int) (calls []string) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(list ...string) string { return list[random.IntN(len(list))] }
 	for _, receiver := range samples {
-		vm, methods := New(nil), map[string]*Method{}
+		vm := New(nil)
+		methods := map[string]*Method{}
 		for k := range vm.ancestors(vm.Run(compileWith(t, parser.Parse, receiver)).dispatchClass()) {
 			maps.Copy(methods, k.methods)
 		}

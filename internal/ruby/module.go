@@ -238,7 +238,8 @@ func (vm *VM) setVisibility(c *Class, names []Value, v visibility) {
 }
 
 func defineMethod(c classCall) Value {
-	name, body := c.AsName(c.args[0]), cmp.Or(c.toBlock(c.arg(1)), c.block)
+	name := c.AsName(c.args[0])
+	body := cmp.Or(c.toBlock(c.arg(1)), c.block)
 	if body == nil {
 		c.Raise(ArgumentError, "tried to create Proc object without a block")
 	}

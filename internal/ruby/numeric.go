@@ -198,7 +198,8 @@ func defineNumeric() {
 	d.def("integer?", 0, 0, func(c anyCall) Value { return Bool(isInteger(c.self)) })
 	d.each("step", 0, 3, func(c anyCall) Value {
 		options := c.options()
-		limit, step := c.arg(0), append(c.args[min(1, len(c.args)):len(c.args):len(c.args)], Int(1))[0]
+		limit := c.arg(0)
+		step := append(c.args[min(1, len(c.args)):len(c.args):len(c.args)], Int(1))[0]
 		if to := options.Get(c.VM, Symbol("to")); to != nil {
 			limit = to
 		}
@@ -242,12 +243,15 @@ func (vm *VM) step(from, limit, by Value, exclusive bool, visit func(Value)) {
 		}
 	}
 	// Floats are counted first, with an allowance for rounding, so that the last step is not lost.
-	start, end, unit := vm.AsFloat(from), vm.AsFloat(limit), vm.AsFloat(by)
+	start := vm.AsFloat(from)
+	end := vm.AsFloat(limit)
+	unit := vm.AsFloat(by)
 	slack := min(0.5, (math.Abs(start)+math.Abs(end)+math.Abs(end-start))/math.Abs(unit)*0x1p-52)
 	for i := 0.0; i <= (end-start)/unit+slack; i++ {
 		n := float64(i*unit) + start
 		if (n-end)*unit >= 0 {
-			if n = end; exclusive {
+			n = end
+			if exclusive {
 				return
 			}
 		}
@@ -277,7 +281,8 @@ func rounder(mode rounding) func(anyCall) Value {
 			mode = halfDown
 		}
 		c.checkArity(len(c.args), 0, 1)
-		digits, number := c.intOr(0, 0), new(big.Rat)
+		digits := c.intOr(0, 0)
+		number := new(big.Rat)
 		f, isFloat := c.self.(Float)
 		switch {
 		case !isFloat && digits >= 0, isFloat && digits > 0 && (digits > 340 || !isFinite(float64(f))):
@@ -305,7 +310,8 @@ func rounder(mode rounding) func(anyCall) Value {
 
 func roundRatio(r *big.Rat, mode rounding) *big.Int {
 	floor, rest := floorDivMod(r.Num(), r.Denom())
-	half, negative := new(big.Int).Lsh(rest, 1).Cmp(r.Denom()), r.Sign() < 0
+	half := new(big.Int).Lsh(rest, 1).Cmp(r.Denom())
+	negative := r.Sign() < 0
 	var raise bool
 	switch mode {
 	case halfUp:

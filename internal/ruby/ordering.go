@@ -20,10 +20,12 @@ type ranked struct{ key, item Value }
 
 // ranking returns the items with their keys and the order of the keys: what the block makes of them if byKey is set.
 func ranking(c anyCall, byKey bool) ([]ranked, func(a, b ranked) int) {
-	items, compare := c.toSlice(c.self), c.Compare
+	items := c.toSlice(c.self)
+	compare := c.Compare
 	list := make([]ranked, len(items))
 	for i, item := range items {
-		if list[i] = (ranked{item, item}); byKey {
+		list[i] = (ranked{item, item})
+		if byKey {
 			list[i].key = c.yield(item)
 		}
 	}
@@ -135,7 +137,8 @@ func eachWindow(c anyCall, sliding bool) Value {
 	for item := range c.items() {
 		if held = append(held, item); len(held) == size {
 			c.yield(c.array(slices.Clone(held)))
-			if held = held[1:]; !sliding {
+			held = held[1:]
+			if !sliding {
 				held = nil
 			}
 		}

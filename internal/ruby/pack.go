@@ -25,11 +25,13 @@ func (vm *VM) directives(format string) iter.Seq[directive] {
 	return func(yield func(directive) bool) {
 		for format = strings.TrimLeft(format, blanks); format != ""; format = strings.TrimLeft(format, blanks) {
 			d := directive{letter: format[0], count: 1, bigEndian: format[0]|0x20 == 'n'}
-			if format = format[1:]; integerWidths[d.letter] == 0 && strings.IndexByte("aAZHBmUx", d.letter) < 0 {
+			format = format[1:]
+			if integerWidths[d.letter] == 0 && strings.IndexByte("aAZHBmUx", d.letter) < 0 {
 				vm.CannotRun("this directive of pack and unpack is not supported")
 			}
 			if format != "" && (format[0] == '>' || format[0] == '<') {
-				d.bigEndian, format = format[0] == '>', format[1:]
+				d.bigEndian = format[0] == '>'
+				format = format[1:]
 			}
 			rest := strings.TrimLeft(format, "0123456789")
 			if n, err := strconv.Atoi(format[:len(format)-len(rest)]); err == nil {
@@ -38,7 +40,8 @@ func (vm *VM) directives(format string) iter.Seq[directive] {
 			} else {
 				rest, d.all = strings.CutPrefix(rest, "*")
 			}
-			if format = rest; !yield(d) {
+			format = rest
+			if !yield(d) {
 				return
 			}
 		}
@@ -64,12 +67,14 @@ func definePack() {
 }
 
 func packItems(c arrayCall) Value {
-	items, format := c.self.Items, c.text(0)
+	items := c.self.Items
+	format := c.text(0)
 	next := func() (item Value) {
 		if len(items) == 0 {
 			c.Raise(ArgumentError, "too few arguments")
 		}
-		item, items = items[0], items[1:]
+		item = items[0]
+		items = items[1:]
 		return item
 	}
 	var out []byte
@@ -116,7 +121,8 @@ func packText(d directive, text string) string {
 		}
 		return string(out)
 	case 'H', 'B':
-		bits, digits := 1, fit("0", d.of(len(text)))
+		bits := 1
+		digits := fit("0", d.of(len(text)))
 		if d.letter == 'H' {
 			bits = 4
 		}
@@ -149,19 +155,22 @@ func unpack(c stringCall) (items []Value) {
 		case d.letter == 'U':
 			for n := d.of(len(data)); n > 0 && data != ""; n-- {
 				r := c.codePoint(NewString(data), data)
-				items, data = append(items, Int(r)), data[len(string(r)):]
+				items = append(items, Int(r))
+				data = data[len(string(r)):]
 			}
 		case width > 0:
 			for range d.of(len(data) / width) {
 				if len(data) < width {
 					items = append(items, Nil)
 				} else {
-					items, data = append(items, unpackInteger(d, []byte(data[:width]))), data[width:]
+					items = append(items, unpackInteger(d, []byte(data[:width])))
+					data = data[width:]
 				}
 			}
 		default:
 			item, used := c.unpackText(d, data)
-			items, data = append(items, item), data[used:]
+			items = append(items, item)
+			data = data[used:]
 		}
 	}
 	return items
@@ -195,7 +204,8 @@ func (vm *VM) unpackText(d directive, data string) (item *String, used int) {
 	text := data[:min(d.of(len(data)), len(data))]
 	used = len(text)
 	if end := strings.IndexByte(text, 0); d.letter == 'Z' && end >= 0 {
-		if text = text[:end]; d.all {
+		text = text[:end]
+		if d.all {
 			used = end + 1
 		}
 	} else if d.letter == 'A' {

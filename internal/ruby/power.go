@@ -11,9 +11,11 @@ const widePrecision = 256
 func wide(x float64) *big.Float { return big.NewFloat(x).SetPrec(widePrecision) }
 
 func power(c anyCall) Value {
-	base, exponent := c.self, c.args[0]
+	base := c.self
+	exponent := c.args[0]
 	c.checkOperand(base, exponent)
-	x, y := c.AsFloat(base), c.AsFloat(exponent)
+	x := c.AsFloat(base)
+	y := c.AsFloat(exponent)
 	switch {
 	case is[Float](base) || is[Float](exponent):
 		if x < 0 && y != math.Trunc(y) {
@@ -49,7 +51,9 @@ func wideLog(x float64) *big.Float {
 // wideExp sums the series for a small fraction of x, and squares the sum back up.
 func wideExp(x *big.Float) *big.Float {
 	const halvings, terms = 20, 20
-	small, term, sum := new(big.Float).SetMantExp(x, -halvings), wide(1), wide(1)
+	small := new(big.Float).SetMantExp(x, -halvings)
+	term := wide(1)
+	sum := wide(1)
 	for i := 1.0; i <= terms; i++ {
 		sum.Add(sum, term.Mul(term, small).Quo(term, wide(i)))
 	}

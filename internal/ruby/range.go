@@ -34,7 +34,8 @@ func (r *Range) each(vm *VM, visit func(Value)) {
 		vm.Raise(TypeError, "can't iterate from %s", ClassOf(r.Begin).name)
 	}
 	for v := r.Begin; r.below(vm, v); v = vm.Call(v, "succ") {
-		if visit(v); r.End != Nil && vm.Compare(v, r.End) == 0 {
+		visit(v)
+		if r.End != Nil && vm.Compare(v, r.End) == 0 {
 			return
 		}
 	}
@@ -130,11 +131,13 @@ func defineRange() {
 	})
 	for name, spell := range map[string]func(*VM, Value) *String{"to_s": (*VM).ToS, "inspect": (*VM).Inspect} {
 		d.def(name, 0, 0, func(c rangeCall) Value {
-			r, out := c.self, &String{}
+			r := c.self
+			out := &String{}
 			if r.Begin != Nil || r.End == Nil {
 				c.Append(out, spell(c.VM, r.Begin))
 			}
-			if out.appendText(".."); r.Exclusive {
+			out.appendText("..")
+			if r.Exclusive {
 				out.appendText(".")
 			}
 			if r.End != Nil || r.Begin == Nil {
@@ -146,7 +149,8 @@ func defineRange() {
 }
 
 func stepRange(c rangeCall) Value {
-	r, by := c.self, append(c.args, Int(1))[0]
+	r := c.self
+	by := append(c.args, Int(1))[0]
 	if direction := c.Compare(by, Int(0)); direction == 0 {
 		c.Raise(ArgumentError, "step can't be 0")
 	} else if direction < 0 {
@@ -156,9 +160,11 @@ func stepRange(c rangeCall) Value {
 		c.step(r.Begin, r.End, by, r.Exclusive, func(n Value) { c.yield(n) })
 		return r
 	}
-	i, every := 0, max(1, c.AsInt(by))
+	i := 0
+	every := max(1, c.AsInt(by))
 	r.each(c.VM, func(v Value) {
-		if c.Spend(1); i%every == 0 {
+		c.Spend(1)
+		if i%every == 0 {
 			c.yield(v)
 		}
 		i++

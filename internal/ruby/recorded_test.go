@@ -38,13 +38,17 @@ func readCases(t testing.TB, path string) []recordedCase {
 			c.written += line
 			continue
 		}
-		c.kind, c.source, c.want = strings.TrimSuffix(filepath.Base(path), ".txt"), c.written, strings.TrimSpace(want)
+		c.kind = strings.TrimSuffix(filepath.Base(path), ".txt")
+		c.source = c.written
+		c.want = strings.TrimSpace(want)
 		if c.kind == "erb" {
-			if c.source, err = strconv.Unquote(strings.TrimSpace(c.written)); err != nil {
+			c.source, err = strconv.Unquote(strings.TrimSpace(c.written))
+			if err != nil {
 				t.Fatalf("%s: %v", c.written, err)
 			}
 		}
-		cases, c = append(cases, c), recordedCase{}
+		cases = append(cases, c)
+		c = recordedCase{}
 	}
 	return cases
 }
@@ -68,7 +72,8 @@ func outcome(kind, source string) string {
 		return "raises SyntaxError"
 	}
 	var result string
-	if vm := New(nil); err == nil {
+	vm := New(nil)
+	if err == nil {
 		err = vm.Protect(func() { result = vm.Inspect(vm.Run(Compile("case.rb", file))).Text() })
 	}
 	if raised := (*Error)(nil); errors.As(err, &raised) {
@@ -81,7 +86,9 @@ func outcome(kind, source string) string {
 
 func realRuby(t *testing.T, input []byte, args ...string) []byte {
 	cmd := exec.Command(filepath.Join(os.Getenv("PUPPET_REFERENCE"), "bin", "ruby8"), args...)
-	cmd.Stdin, cmd.Stderr, cmd.Env = bytes.NewReader(input), os.Stderr, append(os.Environ(), "LC_ALL=C.UTF-8")
+	cmd.Stdin = bytes.NewReader(input)
+	cmd.Stderr = os.Stderr
+	cmd.Env = append(os.Environ(), "LC_ALL=C.UTF-8")
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatal(err)

@@ -107,7 +107,8 @@ func (m *MatchData) index(vm *VM, key Value) int {
 	if !is[Symbol](key) && !is[*String](key) {
 		return vm.AsInt(key)
 	}
-	name, found := vm.AsName(key), -1
+	name := vm.AsName(key)
+	found := -1
 	for i, candidate := range m.re.allNames() {
 		if candidate == name && name != "" && (found < 0 || m.at[2*i] >= 0) {
 			found = i
@@ -167,10 +168,12 @@ func matchArgument(c regexpCall) *MatchData {
 	} else if is[Symbol](subject) {
 		subject = c.ToS(subject)
 	}
-	s, from := c.AsString(subject), 0
+	s := c.AsString(subject)
+	from := 0
 	if len(c.args) > 1 {
 		start, _, ok := window(c.int(1), 0, s.length())
-		if from = s.offset(start); !ok {
+		from = s.offset(start)
+		if !ok {
 			return nil
 		}
 	}

@@ -15,7 +15,8 @@ type Unit struct{ vm *VM }
 // The embedder may keep its classes and procs and use them in any VM that has imported the Unit; other values
 // that it keeps go through Own.
 func (vm *VM) Share() *Unit {
-	vm.Data, vm.spare = nil, nil
+	vm.Data = nil
+	vm.spare = nil
 	return &Unit{vm}
 }
 
@@ -42,7 +43,8 @@ func (vm *VM) Import(unit *Unit) bool {
 	for class, patch := range from.patches {
 		t := vm.writable(class)
 		if from.remixed {
-			t.includes, t.prepends = patch.includes, patch.prepends
+			t.includes = patch.includes
+			t.prepends = patch.prepends
 		}
 		for name, m := range patch.methods {
 			vm.addMethod(class, name, m)
@@ -149,7 +151,8 @@ func (vm *VM) ownHash(shared *Hash) *Hash {
 		}
 		h.entries[i] = owned
 	}
-	h.defaultTo, h.defaultProc = vm.Own(shared.defaultTo), vm.ownProc(shared.defaultProc)
+	h.defaultTo = vm.Own(shared.defaultTo)
+	h.defaultProc = vm.ownProc(shared.defaultProc)
 	return h
 }
 
@@ -169,8 +172,11 @@ func (vm *VM) ownFrame(shared *frame) *frame {
 	}
 	f := *shared
 	put[any, any](&vm.copies, shared, &f)
-	f.vm, f.self, f.locals = vm, vm.Own(shared.self), vm.ownAll(shared.locals)
-	f.parent, f.block = vm.ownFrame(shared.parent), vm.ownProc(shared.block)
+	f.vm = vm
+	f.self = vm.Own(shared.self)
+	f.locals = vm.ownAll(shared.locals)
+	f.parent = vm.ownFrame(shared.parent)
+	f.block = vm.ownProc(shared.block)
 	return &f
 }
 

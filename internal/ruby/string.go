@@ -69,7 +69,10 @@ func (s *String) copy() *String {
 
 func (s *String) replace(other *String) {
 	m := other.marks
-	s.text, s.binary, s.grow, s.marks = other.text, other.binary, nil, nil
+	s.text = other.text
+	s.binary = other.binary
+	s.grow = nil
+	s.marks = nil
 	if m != nil {
 		s.marks = &marks{slices.Clip(m.secrets), slices.Clip(m.parts)}
 	}
@@ -77,7 +80,8 @@ func (s *String) replace(other *String) {
 
 func (s *String) appendText(text string) {
 	if s.text == "" {
-		s.text, s.grow = text, nil
+		s.text = text
+		s.grow = nil
 		return
 	}
 	if s.grow == nil {
@@ -109,14 +113,17 @@ func (s *String) appendPart(part value.Value) {
 		if part.Parts == nil {
 			m := s.marked()
 			m.parts = append(m.parts, value.StrWithSecrets(s.text, m.secrets), part)
-			s.text, s.grow, m.secrets = "", nil, nil
+			s.text = ""
+			s.grow = nil
+			m.secrets = nil
 		}
 	}
 }
 
 // append adds other with its secrets and holes.
 func (s *String) append(other *String) {
-	text, m := other.text, other.marks
+	text := other.text
+	m := other.marks
 	if m == nil {
 		s.appendText(text)
 		return
@@ -144,7 +151,9 @@ func (s *String) export() value.Value {
 // markWhole makes all of the text secret.
 func (s *String) markWhole() *String {
 	marked := value.MarkSecret(s.export())
-	s.text, s.grow, s.marks = "", nil, nil
+	s.text = ""
+	s.grow = nil
+	s.marks = nil
 	s.appendPart(marked)
 	return s
 }

@@ -100,7 +100,8 @@ func defineStringEdits() {
 	})
 	for name, leftHalves := range map[string]int{"ljust": 0, "center": 1, "rjust": 2} {
 		d.def(name, 1, 2, func(c stringCall) Value {
-			missing, pad := max(c.int(0), c.self.length())-c.self.length(), c.AsString(append(c.args, NewString(" "))[1])
+			missing := max(c.int(0), c.self.length()) - c.self.length()
+			pad := c.AsString(append(c.args, NewString(" "))[1])
 			if pad.text == "" {
 				c.Raise(ArgumentError, "zero width padding")
 			}
@@ -122,9 +123,11 @@ type charSet struct {
 }
 
 func (vm *VM) charSet(spec *String, negatable bool) charSet {
-	chars, set := spec.chars(), charSet{position: map[rune]int{}}
+	chars := spec.chars()
+	set := charSet{position: map[rune]int{}}
 	if negatable && len(chars) > 1 && chars[0] == "^" {
-		set.negated, chars = true, chars[1:]
+		set.negated = true
+		chars = chars[1:]
 	}
 	for ; len(chars) > 0; chars = chars[1:] {
 		if chars[0] == `\` && len(chars) > 1 && strings.ContainsAny(chars[1], `\-^`) {
@@ -133,7 +136,8 @@ func (vm *VM) charSet(spec *String, negatable bool) charSet {
 		first := vm.codePoint(spec, chars[0])
 		last := first
 		if len(chars) > 2 && chars[1] == "-" {
-			last, chars = vm.codePoint(spec, chars[2]), chars[2:]
+			last = vm.codePoint(spec, chars[2])
+			chars = chars[2:]
 		}
 		if last < first {
 			vm.Raise(ArgumentError, `invalid range "%c-%c" in string transliteration`, first, last)
@@ -165,7 +169,8 @@ func selector(c stringCall) func(char string) bool {
 }
 
 func translate(c stringCall, squeeze bool) string {
-	from, to := c.charSet(c.AsString(c.args[0]), true), c.charSet(c.AsString(c.args[1]), false).members
+	from := c.charSet(c.AsString(c.args[0]), true)
+	to := c.charSet(c.AsString(c.args[1]), false).members
 	c.Spend(len(c.self.text) / 2)
 	var out strings.Builder
 	previous := rune(-1)
@@ -214,7 +219,8 @@ func (vm *VM) successor(text string) string {
 			b[i]++
 			return string(b)
 		}
-		b[i], carried = "0aA"[wrap], i
+		b[i] = "0aA"[wrap]
+		carried = i
 	}
 	return string(slices.Insert(b, carried, max(b[carried], '1')))
 }

@@ -94,7 +94,8 @@ func defineStringIndexing() {
 		from, to, ok := c.locate(c.self, c.args[:last])
 		switch {
 		case last == 1 && c.args[0] == Int(c.self.length()):
-			from, to = len(c.self.text), len(c.self.text)
+			from = len(c.self.text)
+			to = len(c.self.text)
 		case !ok && is[*Range](c.args[0]):
 			c.raiseAbout(RangeError, "", c.args[0], " out of range")
 		case !ok:

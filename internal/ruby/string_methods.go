@@ -42,14 +42,18 @@ func (s *String) offset(n int) int {
 		return min(n, len(s.text))
 	}
 	for at := range s.text {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return at
 		}
 	}
 	return len(s.text)
 }
 
-func (s *String) setText(text string) { s.text, s.grow = text, nil }
+func (s *String) setText(text string) {
+	s.text = text
+	s.grow = nil
+}
 
 func (s *String) list(texts []string) *Array {
 	items := make([]Value, len(texts))
@@ -75,7 +79,8 @@ func defineString() {
 		if c.options().Get(c.VM, Symbol("encoding")) != nil {
 			c.CannotRun("String.new with an encoding is not supported")
 		}
-		if c.self.binary = true; len(c.args) > 0 {
+		c.self.binary = true
+		if len(c.args) > 0 {
 			c.self.replace(c.AsString(c.args[0]))
 		}
 		return Nil
@@ -232,7 +237,8 @@ func defineStringParts(d definer[*String]) {
 		return list
 	})
 	parts("lines", "each_line", 2, func(c stringCall) *Array {
-		trim, separator := Truthy(orNil(c.options().Get(c.VM, Symbol("chomp")))), "\n"
+		trim := Truthy(orNil(c.options().Get(c.VM, Symbol("chomp"))))
+		separator := "\n"
 		if len(c.args) > 0 {
 			if separator = c.text(0); separator == "" {
 				c.CannotRun("splitting into paragraphs is not supported")
@@ -240,7 +246,8 @@ func defineStringParts(d definer[*String]) {
 		}
 		var lines []string
 		for line := range strings.SplitAfterSeq(c.self.text, separator) {
-			if c.Spend(4); trim && strings.HasSuffix(line, separator) {
+			c.Spend(4)
+			if trim && strings.HasSuffix(line, separator) {
 				lines = append(lines, chomp(line, separator))
 			} else if line != "" {
 				lines = append(lines, line)
@@ -264,7 +271,8 @@ func (vm *VM) leadingInteger(text string, base int) Value {
 	text = strings.ToLower(strings.TrimLeft(text, blanks))
 	var digits []byte
 	if text != "" && (text[0] == '-' || text[0] == '+') {
-		digits, text = append(digits, text[0]), text[1:]
+		digits = append(digits, text[0])
+		text = text[1:]
 	}
 	text = strings.TrimPrefix(text, radixPrefixes[base])
 	for i, c := range []byte(text) {

@@ -127,12 +127,14 @@ func substitute(c stringCall, all bool) (out *String, found bool) {
 	if len(c.args) == 2 && !is[*Hash](c.args[1]) {
 		c.text(1)
 	}
-	text, done := c.self.text, 0
+	text := c.self.text
+	done := 0
 	out = c.self.like("")
 	var last *MatchData
 	for m := range c.allMatches(c.args[0], c.self) {
 		out.appendText(text[done:m.at[0]])
-		done, last = m.at[1], m
+		done = m.at[1]
+		last = m
 		switch table, isTable := c.arg(1).(*Hash); {
 		case len(c.args) == 1:
 			c.setMatch(m)
@@ -171,11 +173,13 @@ func (m *MatchData) expand(vm *VM, out, replacement *String) {
 		case c == '\'':
 			piece = m.after()
 		case c == 'k' && closed && strings.HasPrefix(name, "<"):
-			piece, rest = m.named(vm, name[1:]), after
+			piece = m.named(vm, name[1:])
+			rest = after
 		case c == '\\':
 			piece = NewString(`\`)
 		default:
-			piece, rest = NewString(`\`), escape
+			piece = NewString(`\`)
+			rest = escape
 		}
 		vm.Append(out, vm.ToS(piece))
 	}
@@ -196,14 +200,17 @@ func scan(c stringCall) Value {
 			c.yield(item)
 		}
 	}
-	if c.setMatch(last); c.block != nil {
+	c.setMatch(last)
+	if c.block != nil {
 		return c.self
 	}
 	return found
 }
 
 func split(c stringCall, limit int) *Array {
-	text, pattern, fields := c.self.text, c.arg(0), NewArray()
+	text := c.self.text
+	pattern := c.arg(0)
+	fields := NewArray()
 	add := func(field string) {
 		c.Spend(4)
 		fields.Items = append(fields.Items, c.self.like(field))

@@ -112,7 +112,8 @@ func defineStruct() {
 			slices.EqualFunc(fields(c).values(c.VM), fields(structCall{VM: c.VM, self: other}).values(c.VM), c.Equal))
 	})
 	d.def("inspect to_s", 0, 0, func(c structCall) Value {
-		name, separator := ClassOf(c.self).name, " "
+		name := ClassOf(c.self).name
+		separator := " "
 		if name == "" {
 			separator = ""
 		}

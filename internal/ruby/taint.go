@@ -119,7 +119,8 @@ func (vm *VM) invokeGuarded(m *Method, self Value, args []Value, block *Proc) Va
 	outer := vm.inSecret
 	vm.inSecret = secret
 	result := m.fn(vm, self, args, block)
-	if vm.inSecret = outer; !secret {
+	vm.inSecret = outer
+	if !secret {
 		return result
 	}
 	if slices.Contains(decoders, m.name) {

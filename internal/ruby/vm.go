@@ -112,7 +112,8 @@ func (vm *VM) CannotRun(format string, args ...any) {
 
 // Spend charges steps to the budget. A method that works or allocates in proportion to a number calls it first.
 func (vm *VM) Spend(steps int) {
-	if vm.steps -= steps; vm.steps < 0 || steps < 0 {
+	vm.steps -= steps
+	if vm.steps < 0 || steps < 0 {
 		vm.exhausted()
 	}
 }
@@ -126,7 +127,8 @@ func (vm *VM) spendBytes(n int) { vm.Spend(1 + n/bytesPerStep) }
 
 func (vm *VM) descend(levels int) {
 	vm.Spend(1)
-	if vm.depth += levels; vm.depth > maxDepth {
+	vm.depth += levels
+	if vm.depth > maxDepth {
 		vm.CannotRun("its calls or its data nest too deeply")
 	}
 }
@@ -154,7 +156,9 @@ func (vm *VM) Position() (file string, line int) {
 // try runs body and returns what it panicked with, or nil. Panicking again outside the deferred function lets the
 // stack unwind, which keeps a panic through many levels linear.
 func (vm *VM) try(body func()) (thrown any) {
-	frame, depth, inSecret := vm.frame, vm.depth, vm.inSecret
+	frame := vm.frame
+	depth := vm.depth
+	inSecret := vm.inSecret
 	defer func() {
 		if thrown = recover(); thrown == nil {
 			return
@@ -165,7 +169,9 @@ func (vm *VM) try(body func()) (thrown any) {
 		if abort, ok := thrown.(*Abort); ok && abort.File == "" {
 			abort.File, abort.Line = vm.Position()
 		}
-		vm.frame, vm.depth, vm.inSecret = frame, depth, inSecret
+		vm.frame = frame
+		vm.depth = depth
+		vm.inSecret = inSecret
 	}()
 	body()
 	return nil
@@ -178,8 +184,12 @@ const internalFault = "the Ruby interpreter failed: "
 func (vm *VM) Protect(body func()) error {
 	outermost := !vm.protected
 	if outermost {
-		vm.protected, vm.steps = true, maxSteps
-		defer func() { vm.protected, vm.handling = false, nil }()
+		vm.protected = true
+		vm.steps = maxSteps
+		defer func() {
+			vm.protected = false
+			vm.handling = nil
+		}()
 	}
 	thrown := vm.try(body)
 	switch thrown := thrown.(type) {

@@ -115,14 +115,16 @@ func TestUnknownsFlow(t *testing.T) {
 		var got [3]*value.Unknown
 		for i, origin := range []string{"one", "one", "other"} {
 			result, err := run(t, source, unknownVars(origin))
-			if got[i], _ = result.(*value.Unknown); got[i] == nil {
+			got[i], _ = result.(*value.Unknown)
+			if got[i] == nil {
 				t.Fatalf("%s gave %v, %v", source, result, err)
 			}
 		}
 		if got[0].Origin != got[1].Origin || got[0].Origin == got[2].Origin || origins[got[0].Origin] != "" {
 			t.Errorf("%s: its origin does not follow its input and operation", source)
 		}
-		if origins[got[0].Origin] = source; (got[0].Parts != nil) != holes || got[0].Cause.What != "dns" {
+		origins[got[0].Origin] = source
+		if (got[0].Parts != nil) != holes || got[0].Cause.What != "dns" {
 			t.Errorf("%s gave %+v", source, got[0])
 		}
 	}
@@ -246,7 +248,9 @@ func TestNodesShareCodeButNotState(t *testing.T) {
 }
 
 func TestOverlappingUnitsAreRefused(t *testing.T) {
-	first, second, apart := load(t, `module X; A = 1; end`), load(t, `module X; B = 1; end`), load(t, `module Y; end`)
+	first := load(t, `module X; A = 1; end`)
+	second := load(t, `module X; B = 1; end`)
+	apart := load(t, `module Y; end`)
 	if vm := New(nil); !vm.Import(first) || vm.Import(second) || !vm.Import(first) || !vm.Import(apart) {
 		t.Error("only the unit that opens the same module must be refused")
 	}

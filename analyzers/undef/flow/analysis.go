@@ -106,7 +106,8 @@ func (a *analysis) topLevel(source *analyzers.Source) {
 
 // enter follows the body of a class, a define or a function, and returns its scope.
 func (a *analysis) enter(source *analyzers.Source, definition syntax.Definition, silent bool) *scope {
-	signature, outer := syntax.SignatureOf(definition), a.frame
+	signature := syntax.SignatureOf(definition)
+	outer := a.frame
 	defer func() { a.frame = outer }()
 	s := newScope(nil)
 	a.frame = frame{source: source, owner: signature.Name, body: signature.Body, scope: s, path: always, silent: silent}
@@ -137,7 +138,8 @@ func (a *analysis) bindBuiltins(source *analyzers.Source) {
 // bindParams makes each value only when it is first read, so that atoms which are tested together
 // are made together. That keeps the formulas small.
 func (a *analysis) bindParams(params []*syntax.Param, isClass bool) {
-	source, owner := a.source, a.owner
+	source := a.source
+	owner := a.owner
 	for _, param := range params {
 		var byDefault value
 		var holes []hole
@@ -176,7 +178,8 @@ func (a *analysis) parameter(param *syntax.Param, byDefault value, origin *Origi
 	if param.Default == nil && param.Type != nil && shape.Kinds&^shape.Narrow&Undef != 0 && shape.Kinds != Any {
 		byDefault = a.traced(Undef, origin)
 	}
-	kept, given := value{id: a.fresh()}, a.instances(shape)
+	kept := value{id: a.fresh()}
+	given := a.instances(shape)
 	covered := never
 	for _, alt := range byDefault.alternatives {
 		if alt.origin != nil && alt.origin.Kind == Fact {
@@ -190,7 +193,8 @@ func (a *analysis) parameter(param *syntax.Param, byDefault value, origin *Origi
 		if alt.origin != nil {
 			alt.origin = origin
 		}
-		kept.alternatives, covered = append(kept.alternatives, alt), a.or(covered, alt.when)
+		kept.alternatives = append(kept.alternatives, alt)
+		covered = a.or(covered, alt.when)
 	}
 	if covered == never {
 		return given
@@ -240,7 +244,8 @@ func (a *analysis) report(use Use) {
 	if use.At.File == "" {
 		use.At = a.source.At(use.Node)
 	}
-	use.Source, use.Owner = a.source, a.owner
+	use.Source = a.source
+	use.Owner = a.owner
 	a.result.Uses = append(a.result.Uses, use)
 }
 
@@ -254,7 +259,8 @@ func (a *analysis) reportTraced(v value, kind Kinds, use Use) {
 			continue
 		}
 		a.reported[key] = true
-		use.Origin, use.Always = alt.origin, a.alwaysReached(alt.when)
+		use.Origin = alt.origin
+		use.Always = a.alwaysReached(alt.when)
 		a.report(use)
 	}
 }

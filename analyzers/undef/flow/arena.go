@@ -11,7 +11,10 @@ type arena struct {
 const blockSize = 1024
 
 // rewind makes all that was handed out free again.
-func (r *arena) rewind() { r.used, r.free = 0, nil }
+func (r *arena) rewind() {
+	r.used = 0
+	r.free = nil
+}
 
 // add appends to a list, as append does.
 func (r *arena) add(list []alternative, alt alternative) []alternative {
@@ -26,6 +29,7 @@ func (r *arena) add(list []alternative, alt alternative) []alternative {
 		r.free = r.blocks[r.used]
 		r.used++
 	}
-	list, r.free = append(r.free[:0:size], list...), r.free[size:]
+	list = append(r.free[:0:size], list...)
+	r.free = r.free[size:]
 	return append(list, alt)
 }

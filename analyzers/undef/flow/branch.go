@@ -98,8 +98,10 @@ func (a *analysis) selector(e *syntax.Selector) value {
 
 // branches returns the value of the option that matches, and the condition under which none does.
 func (a *analysis) branches(subject value, branches []branch) (v value, unmatched formula) {
-	v, unmatched = value{id: a.fresh()}, always
-	conditions, fallback := make([]formula, len(branches)), -1
+	v = value{id: a.fresh()}
+	unmatched = always
+	conditions := make([]formula, len(branches))
+	fallback := -1
 	for i, b := range branches {
 		for _, pattern := range b.patterns {
 			if _, isDefault := pattern.(*syntax.Default); isDefault {
@@ -111,7 +113,8 @@ func (a *analysis) branches(subject value, branches []branch) (v value, unmatche
 		unmatched = a.without(unmatched, conditions[i])
 	}
 	if fallback >= 0 {
-		conditions[fallback], unmatched = a.or(conditions[fallback], unmatched), never
+		conditions[fallback] = a.or(conditions[fallback], unmatched)
+		unmatched = never
 	}
 	for i, b := range branches {
 		a.merge(&v, conditions[i], a.under(conditions[i], b.follow))
@@ -140,9 +143,12 @@ func (a *analysis) matchesRegex(alt alternative, pattern string, id identity) fo
 	if alt.kinds&String == 0 {
 		return never
 	}
-	texts, f := []string{alt.text}, never
+	texts := []string{alt.text}
+	f := never
 	if !alt.constant {
-		if texts, f = nil, a.question(id, alt); a.compared[alt.id] != nil {
+		texts = nil
+		f = a.question(id, alt)
+		if a.compared[alt.id] != nil {
 			texts = a.compared[alt.id].texts
 		}
 	}

@@ -110,7 +110,8 @@ func fails(b *syntax.Block) bool {
 func (a *analysis) lambda(l *syntax.Lambda, given []value) (result value) {
 	a.nested(func() {
 		for i, param := range l.Params {
-			shape, v := ShapeOf(a.repo, param.Type), a.opaque(a.fresh(), Any)
+			shape := ShapeOf(a.repo, param.Type)
+			v := a.opaque(a.fresh(), Any)
 			if i < len(given) && !param.Rest {
 				v = given[i]
 			} else if shape.Kinds&Undef == 0 && !param.Rest {
@@ -161,7 +162,8 @@ func (a *analysis) defined(args []value) (value, bool) {
 // lookup models a lookup whose default is undef or empty.
 func (a *analysis) lookup(e *syntax.Call, args []value) (value, bool) {
 	key, ok := args[0].only()
-	shape, fallback := Shape{Kinds: Any}, syntax.Expr(nil)
+	shape := Shape{Kinds: Any}
+	fallback := syntax.Expr(nil)
 	switch options, hasOptions := e.Args[len(e.Args)-1].(*syntax.Hash); {
 	case e.Name != "lookup" && len(args) == 2, e.Name == "lookup" && len(args) == 4:
 		fallback = e.Args[len(args)-1]

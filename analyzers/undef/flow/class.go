@@ -70,17 +70,22 @@ func (a *analysis) class(name string) *scope {
 		return s
 	}
 	definition := a.repo.ClassOrDefine(name)
-	class, isOwn := definition.Node.(*syntax.Class), a.repo.Reports(definition.Source.Path)
+	class := definition.Node.(*syntax.Class)
+	isOwn := a.repo.Reports(definition.Source.Path)
 	if isOwn && a.depth != measuring {
 		s.sketch = a.follower.sketchOf(definition.Source, class)
 	}
 	if isOwn && (a.depth == measuring || a.depth == following && s.sketch != nil) {
 		return a.enter(definition.Source, class, true)
 	}
-	if a.sketched = a.sketched || s.sketch != nil; s.sketch == nil {
+	a.sketched = a.sketched || s.sketch != nil
+	if s.sketch == nil {
 		s.sketch = a.follower.namesOf(class)
 	}
-	if s.open, s.complete, s.variables = false, true, map[string]*variable{}; class.Parent != "" {
+	s.open = false
+	s.complete = true
+	s.variables = map[string]*variable{}
+	if class.Parent != "" {
 		s.inherit(a.class(class.Parent))
 	}
 	return s

@@ -62,7 +62,8 @@ func Reads(template *parser.File) []*Read {
 	r.visit(template.Body, context{parent: template.Body})
 	for _, read := range r.reads {
 		read.AgainstQuoted = read.AgainstQuoted && r.tests[read.Name] == 1
-		read.Tested, read.OnlyTruth = r.tests[read.Name] > 0, read.OnlyTruth && !r.compared[read.Name]
+		read.Tested = r.tests[read.Name] > 0
+		read.OnlyTruth = read.OnlyTruth && !r.compared[read.Name]
 	}
 	return slices.DeleteFunc(r.reads, func(read *Read) bool { return r.assigned[read.Name] })
 }
@@ -93,7 +94,8 @@ func (r *reader) visit(n *parser.Node, c context) {
 		inner := context{n, c.inTest, c.conditional}
 		switch n.Kind {
 		case parser.If, parser.While, parser.Case, parser.And, parser.Or:
-			inner.inTest, inner.conditional = c.inTest || i == 0, c.conditional || i > 0
+			inner.inTest = c.inTest || i == 0
+			inner.conditional = c.conditional || i > 0
 		case parser.Defined:
 			inner.inTest = true
 		case parser.Block, parser.For, parser.Def, parser.Begin:
@@ -158,7 +160,8 @@ func variableOf(n *parser.Node) (name string, isFact bool) {
 	if n.Kind != parser.Call || n.Receiver() == nil || len(n.Args()) != 1 || n.Args()[0].Kind != parser.Str {
 		return "", false
 	}
-	receiver, key := n.Receiver(), n.Args()[0].Text
+	receiver := n.Receiver()
+	key := n.Args()[0].Text
 	if receiver.Kind == parser.Call && receiver.Text == "scope" && (n.Text == "[]" || n.Text == "lookupvar") {
 		return key, false
 	}
@@ -201,7 +204,8 @@ func (a *analysis) readFile(call *syntax.Call, name string, seen map[string]bool
 	}
 	seen[path] = true
 	for _, use := range a.follower.usesIn(path) {
-		if use.Node = call; !use.ERB.IsPartial {
+		use.Node = call
+		if !use.ERB.IsPartial {
 			a.readFromERB(use)
 		} else if !use.ERB.Conditional {
 			a.readFile(call, use.Name, seen)
@@ -235,7 +239,8 @@ func (a *analysis) readFromERB(use Use) {
 	}
 	found, searched := a.resolve(use.Name)
 	if use.ERB.LacksSigil {
-		if use.Kind = NoSigil; found != nil {
+		use.Kind = NoSigil
+		if found != nil {
 			a.report(use)
 		}
 		return
@@ -255,10 +260,12 @@ func (a *analysis) readFromERB(use Use) {
 		a.reportTraced(found.value(), Undef, use)
 	case read.Tested || read.Conditional:
 	case read.Method != "":
-		use.Kind, use.Operation = Indexed, read.Method
+		use.Kind = Indexed
+		use.Operation = read.Method
 		a.reportTraced(found.value(), Undef, use)
 	case read.Printed && found.origin != nil && a.reachable(a.not(found.set)):
-		use.Kind, use.Origin = Unset, found.origin
+		use.Kind = Unset
+		use.Origin = found.origin
 		a.report(use)
 	case read.Printed:
 		use.Kind = Interpolated

@@ -126,15 +126,19 @@ func (a *analysis) children(n syntax.Node) {
 
 // nested follows code that has a scope of its own and may not run, so that its failing proves nothing.
 func (a *analysis) nested(follow func()) {
-	outer, alive := a.scope, a.alive
+	outer := a.scope
+	alive := a.alive
 	a.scope = newScope(outer)
 	follow()
-	a.scope, a.alive = outer, alive
+	a.scope = outer
+	a.alive = alive
 }
 
 func (a *analysis) interpolation(e *syntax.Interpolation) value {
 	var text strings.Builder
-	ids, constant, empty := make([]identity, len(e.Parts)), true, never
+	ids := make([]identity, len(e.Parts))
+	constant := true
+	empty := never
 	for i, part := range e.Parts {
 		v := a.eval(part)
 		a.interpolate(v, Use{Kind: Interpolated, Node: part, Name: nameOf(part), Before: textAt(e.Parts, i-1), After: textAt(e.Parts, i+1)})
@@ -143,7 +147,8 @@ func (a *analysis) interpolation(e *syntax.Interpolation) value {
 		}
 		piece, ok := v.only()
 		text.WriteString(piece)
-		ids[i], constant = v.id, constant && ok && text.Len() < maxText
+		ids[i] = v.id
+		constant = constant && ok && text.Len() < maxText
 	}
 	if constant {
 		return a.constant(String, text.String())
@@ -186,7 +191,8 @@ func (a *analysis) render(e *syntax.Render) {
 // around returns the text of a template's line on either side of the tag that holds an offset.
 func around(template string, offset int) (before, after string) {
 	const reach = 200
-	before, after = template[max(0, offset-reach):offset], template[offset:min(len(template), offset+reach)]
+	before = template[max(0, offset-reach):offset]
+	after = template[offset:min(len(template), offset+reach)]
 	if !strings.HasPrefix(after, "<%") {
 		before = before[:max(0, strings.LastIndex(before, "<%"))]
 	}

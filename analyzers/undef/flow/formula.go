@@ -64,20 +64,24 @@ const (
 // reset forgets all formulas, and keeps their memory.
 func (l *logic) reset(budget int) {
 	const firstSize = 256
-	l.budget, l.atoms = budget, l.atoms[:0]
-	l.nodes, l.next = append(l.nodes[:0], decision{atom: -1}, decision{atom: -1}), append(l.next[:0], never, never)
+	l.budget = budget
+	l.atoms = l.atoms[:0]
+	l.nodes = append(l.nodes[:0], decision{atom: -1}, decision{atom: -1})
+	l.next = append(l.next[:0], never, never)
 	l.resize(firstSize)
 }
 
 // resize takes a power of two.
 func (l *logic) resize(size int) {
-	l.buckets, l.choices = slices.Grow(l.buckets[:0], size)[:size], slices.Grow(l.choices[:0], size)[:size]
+	l.buckets = slices.Grow(l.buckets[:0], size)[:size]
+	l.choices = slices.Grow(l.choices[:0], size)[:size]
 	clear(l.buckets)
 	clear(l.choices)
 	for f := always + 1; int(f) < len(l.nodes); f++ {
 		d := l.nodes[f]
 		slot := l.slot(formula(d.atom), d.no, d.yes)
-		l.next[f], l.buckets[slot] = l.buckets[slot], f
+		l.next[f] = l.buckets[slot]
+		l.buckets[slot] = f
 	}
 }
 
@@ -87,7 +91,8 @@ func (l *logic) slot(a, b, c formula) int {
 }
 
 func (l *logic) spend() {
-	if l.budget--; l.budget < 0 {
+	l.budget--
+	if l.budget < 0 {
 		panic(tooComplex{})
 	}
 }
@@ -108,7 +113,9 @@ func (l *logic) node(d decision) formula {
 		}
 	}
 	f := formula(len(l.nodes))
-	l.nodes, l.next, l.buckets[slot] = append(l.nodes, d), append(l.next, l.buckets[slot]), f
+	l.nodes = append(l.nodes, d)
+	l.next = append(l.next, l.buckets[slot])
+	l.buckets[slot] = f
 	if 2*len(l.nodes) > len(l.buckets) {
 		l.resize(4 * len(l.buckets))
 	}
@@ -130,7 +137,9 @@ func (l *logic) choose(test, yes, no formula) formula {
 	}
 	l.spend()
 	top := max(l.nodes[test].atom, l.nodes[yes].atom, l.nodes[no].atom)
-	t, y, n := l.split(test, top), l.split(yes, top), l.split(no, top)
+	t := l.split(test, top)
+	y := l.split(yes, top)
+	n := l.split(no, top)
 	f := l.node(decision{top, l.choose(t.no, y.no, n.no), l.choose(t.yes, y.yes, n.yes)})
 	l.choices[l.slot(test, yes, no)] = choice{test, yes, no, f}
 	return f
@@ -157,7 +166,9 @@ func (l *logic) whatever(f formula, selected func(atom) bool) formula {
 		if !ok {
 			l.spend()
 			d := l.nodes[f]
-			if no, yes := visit(d.no), visit(d.yes); selected(l.atoms[d.atom]) {
+			no := visit(d.no)
+			yes := visit(d.yes)
+			if selected(l.atoms[d.atom]) {
 				result = l.and(no, yes)
 			} else {
 				result = l.node(decision{d.atom, no, yes})
@@ -171,9 +182,12 @@ func (l *logic) whatever(f formula, selected func(atom) bool) formula {
 
 // support returns the groups and the subjects of the atoms that f depends on, and whether any is murky.
 func (l *logic) support(f formula) (groups, subjects map[identity]bool, isMurky bool) {
-	groups, subjects = map[identity]bool{}, map[identity]bool{}
+	groups = map[identity]bool{}
+	subjects = map[identity]bool{}
 	l.whatever(f, func(a atom) bool {
-		groups[a.group], subjects[a.subject], isMurky = true, true, isMurky || a.trust == murky
+		groups[a.group] = true
+		subjects[a.subject] = true
+		isMurky = isMurky || a.trust == murky
 		return false
 	})
 	return groups, subjects, isMurky

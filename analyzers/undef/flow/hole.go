@@ -54,7 +54,8 @@ func (a *analysis) evalHeld(e syntax.Expr) (v value, holes []hole) {
 
 // resourceBody follows a resource. Holes in its attributes do not matter while it is absent.
 func (a *analysis) resourceBody(body *syntax.ResourceBody) {
-	holes, absent := a.holes, a.absent
+	holes := a.holes
+	absent := a.absent
 	a.holes = nil
 	a.eval(body.Title)
 	ensure := analyzers.AttributeNamed(body.Attributes, "ensure")
@@ -66,5 +67,6 @@ func (a *analysis) resourceBody(body *syntax.ResourceBody) {
 			a.eval(attribute.Value)
 		}
 	}
-	a.holes, a.absent = holes, absent
+	a.holes = holes
+	a.absent = absent
 }

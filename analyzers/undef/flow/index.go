@@ -28,7 +28,8 @@ func (a *analysis) hash(e *syntax.Hash) value {
 }
 
 func (a *analysis) access(e *syntax.Access) value {
-	x, keys := a.eval(e.X), a.evalAll(e.Keys)
+	x := a.eval(e.X)
+	keys := a.evalAll(e.Keys)
 	a.need(x, e.X, "[]")
 	id := a.intern("[]", append(identities(keys), x.id)...)
 	if syntax.IsType(e) {
@@ -111,7 +112,8 @@ func (a *analysis) maybeAbsent(e syntax.Expr, name string, id identity) value {
 
 // readFact reports a legacy fact. Any other may have been tested, so that it can then be read as a variable.
 func (a *analysis) readFact(use Use) {
-	if use.Kind = LegacyFact; inventory.IsLegacyFact(use.Name) {
+	use.Kind = LegacyFact
+	if inventory.IsLegacyFact(use.Name) {
 		a.report(use)
 	} else {
 		a.probed[use.Name] = true

@@ -102,7 +102,8 @@ func (a *analysis) assign(target syntax.Expr, v value, holes []hole) {
 	updated := &variable{set: a.path, holes: holes, value: func() value { return sum }, origin: a.origin(Assigned, single, single.Name)}
 	if old != nil {
 		sum = value{a.fresh(), slices.Clone(old.value().alternatives)}
-		updated.set, updated.origin = a.or(old.set, a.path), old.origin
+		updated.set = a.or(old.set, a.path)
+		updated.origin = old.origin
 		updated.holes = slices.Concat(old.holes, holes)[:min(len(old.holes)+len(holes), maxHoles)]
 	}
 	if old == nil && a.path == always {
@@ -184,7 +185,8 @@ func (a *analysis) reportMissing(use Use, searched *scope) {
 	case a.silent || bare == "" || bare[0] <= '9' || bare == "facts" || a.probed[names.Relative(use.Name)]:
 		return
 	case class == "":
-		use.Kind, use.Elsewhere = Free, searched != nil && a.assignsAnywhere(bare)
+		use.Kind = Free
+		use.Elsewhere = searched != nil && a.assignsAnywhere(bare)
 	case !searched.complete && (names.Canonical(class) != a.owner || a.assignsAnywhere(bare)):
 		return
 	default:
@@ -192,7 +194,8 @@ func (a *analysis) reportMissing(use Use, searched *scope) {
 	}
 	// Each suggestion compares all the names in scope, and a body with this many faults has no mere slips.
 	const maxSuggestions = 50
-	if a.missing++; a.missing <= maxSuggestions {
+	a.missing++
+	if a.missing <= maxSuggestions {
 		use.Near = humanize.Closest(bare, searched.names)
 	}
 	a.report(use)

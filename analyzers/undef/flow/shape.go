@@ -70,13 +70,15 @@ type shaper struct {
 func (s *shaper) of(t syntax.Expr) Shape {
 	var parameters []syntax.Expr
 	if access, ok := t.(*syntax.Access); ok {
-		t, parameters = access.X, access.Keys
+		t = access.X
+		parameters = access.Keys
 	}
 	if word, ok := analyzers.Literal(t); ok {
 		return Shape{Words: []string{word}}
 	}
 	typeName, ok := t.(*syntax.TypeName)
-	if s.budget--; !ok || s.budget < 0 {
+	s.budget--
+	if !ok || s.budget < 0 {
 		return unknownShape
 	}
 	name := names.Canonical(typeName.Value)
@@ -118,8 +120,10 @@ func (s *shaper) union(members []syntax.Expr) (sum Shape) {
 	var whole Kinds
 	for _, member := range members {
 		shape := s.of(member)
-		sum.Kinds, whole = sum.Kinds|shape.Kinds, whole|shape.Kinds&^shape.Narrow
-		sum.Words, sum.Switches = append(sum.Words, shape.Words...), append(sum.Switches, shape.Switches...)
+		sum.Kinds = sum.Kinds | shape.Kinds
+		whole = whole | shape.Kinds&^shape.Narrow
+		sum.Words = append(sum.Words, shape.Words...)
+		sum.Switches = append(sum.Switches, shape.Switches...)
 	}
 	sum.Narrow = sum.Kinds &^ whole
 	return sum
@@ -149,14 +153,16 @@ func (a *analysis) instances(shape Shape) value {
 		if kinds&kind != 0 {
 			v := a.opaque(a.fresh(), kind)
 			v.alternatives[0].trust, v.alternatives[0].narrow = independent, shape.Narrow&kind != 0
-			options, kinds = append(options, v), kinds&^kind
+			options = append(options, v)
+			kinds = kinds &^ kind
 		}
 	}
 	return a.oneOf(options...)
 }
 
 func (a *analysis) oneOf(options ...value) value {
-	v, rest := value{id: a.fresh()}, always
+	v := value{id: a.fresh()}
+	rest := always
 	for i, option := range options {
 		picked := always
 		if i < len(options)-1 {

@@ -107,7 +107,8 @@ func (a *analysis) boolean(f formula) value {
 func (a *analysis) merge(v *value, when formula, w value) {
 next:
 	for _, alt := range w.alternatives {
-		if alt.when = a.and(when, alt.when); alt.when == never {
+		alt.when = a.and(when, alt.when)
+		if alt.when == never {
 			continue
 		}
 		if len(v.alternatives) >= maxAlternatives {
@@ -151,7 +152,8 @@ func identities(values []value) []identity {
 
 // derive returns the result of an operation that is not modelled.
 func (a *analysis) derive(operation string, kinds Kinds, operands ...value) value {
-	fromUndef, subject := never, identity(0)
+	fromUndef := never
+	subject := identity(0)
 	for _, operand := range operands {
 		for _, alt := range operand.alternatives {
 			if alt.isTracedUndef() || alt.keys != nil || alt.trust == guarding {
@@ -190,7 +192,8 @@ func (a *analysis) is(alt alternative, kind Kinds, text string) formula {
 	key := literal{kind, strings.ToLower(text)}
 	if _, ok := c.is[key]; !ok {
 		picked := a.newAtom(atom{alt.id, alt.subject, alt.trust})
-		c.is[key], c.rest = a.and(c.rest, picked), a.without(c.rest, picked)
+		c.is[key] = a.and(c.rest, picked)
+		c.rest = a.without(c.rest, picked)
 		if kind == String {
 			c.texts = append(c.texts, text)
 		}

@@ -52,7 +52,8 @@ func (t *Tree) resolve(name string) *place {
 			found.via = via
 			return &found
 		}
-		via, name = append(via, name), found.link
+		via = append(via, name)
+		name = found.link
 	}
 	return &place{path: name, via: via, err: pathError(name, errors.New("too many levels of symbolic links"))}
 }
@@ -145,7 +146,8 @@ func (t *Tree) rootOf(name string) (root string, allowed bool) {
 	}
 	consider := func(folder string) {
 		if _, inside := Below(name, folder); inside && len(folder) > len(root) {
-			root, allowed = folder, true
+			root = folder
+			allowed = true
 		}
 	}
 	for _, folder := range t.access.Folders {
@@ -158,10 +160,12 @@ func (t *Tree) rootOf(name string) (root string, allowed bool) {
 }
 
 func (t *Tree) mounted(name string) string {
-	result, longest := name, 0
+	result := name
+	longest := 0
 	for _, mount := range t.access.Mounts {
 		if rest, inside := Below(name, mount.From); inside && len(mount.From) > longest {
-			result, longest = path.Join(mount.To, rest), len(mount.From)
+			result = path.Join(mount.To, rest)
+			longest = len(mount.From)
 		}
 	}
 	return result

@@ -170,12 +170,14 @@ func (t *Tree) Walk(reads *trace.Set, dir string) ([]string, error) {
 	entries, err := t.List(reads, dir)
 	var found []string
 	for _, entry := range entries {
-		switch name := path.Join(dir, entry.Name); {
+		name := path.Join(dir, entry.Name)
+		switch {
 		case !entry.IsDir:
 			found = append(found, name)
 		case !entry.IsLink:
 			below, failure := t.Walk(reads, name)
-			found, err = append(found, below...), errors.Join(err, failure)
+			found = append(found, below...)
+			err = errors.Join(err, failure)
 		}
 	}
 	return found, err

@@ -37,7 +37,8 @@ func Nodes(names []string, limit int) string {
 			break
 		}
 		text, count := group.spell(limit)
-		shown, left = append(shown, text), left-count
+		shown = append(shown, text)
+		left = left - count
 	}
 	if left > 0 {
 		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), left)
@@ -56,7 +57,8 @@ func fold(names []string) []group {
 	numbers := map[[2]string][]string{}
 	for _, name := range names {
 		prefix, number, suffix := splitNumber(name)
-		if key := [2]string{prefix, suffix}; number != "" {
+		key := [2]string{prefix, suffix}
+		if number != "" {
 			numbers[key] = append(numbers[key], number)
 		} else {
 			groups = append(groups, group{prefix: name, numbers: []string{""}})

@@ -9,7 +9,8 @@ import (
 
 // Closest returns the candidate that name is most likely a slip for, or "" if none is near enough.
 func Closest(name string, candidates iter.Seq[string]) string {
-	best, bestDistance := "", min(3, 1+len(name)/4)+1
+	best := ""
+	bestDistance := min(3, 1+len(name)/4) + 1
 	for candidate := range candidates {
 		if candidate == name || max(len(candidate)-len(name), len(name)-len(candidate)) > bestDistance {
 			continue
@@ -19,7 +20,8 @@ func Closest(name string, candidates iter.Seq[string]) string {
 			distance = 1
 		}
 		if distance < bestDistance || distance == bestDistance && best != "" && candidate < best {
-			best, bestDistance = candidate, distance
+			best = candidate
+			bestDistance = distance
 		}
 	}
 	return best

@@ -22,7 +22,8 @@ type Random struct {
 
 // New is Random.new(seed). The sign of the seed is ignored.
 func New(seed *big.Int) *Random {
-	r, key := &Random{}, words(seed)
+	r := &Random{}
+	key := words(seed)
 	// Ruby takes a top word of 1 for a guard against leading zeros, and drops it.
 	if last := len(key) - 1; last > 0 && key[last] == 1 {
 		key = key[:last]
@@ -55,11 +56,14 @@ func (r *Random) fill(seed uint32) {
 }
 
 func (r *Random) mix(key []uint32) {
-	s, i := &r.state, 1
+	s := &r.state
+	i := 1
 	stir := func(factor, add uint32) {
 		s[i] = (s[i] ^ (s[i-1]^s[i-1]>>30)*factor) + add
-		if i++; i == stateSize {
-			s[0], i = s[stateSize-1], 1
+		i++
+		if i == stateSize {
+			s[0] = s[stateSize-1]
+			i = 1
 		}
 	}
 	for n := range max(stateSize, len(key)) {
@@ -74,7 +78,8 @@ func (r *Random) mix(key []uint32) {
 
 // Uint32 returns the next raw output. The state is twisted a word at a time, as most users draw once.
 func (r *Random) Uint32() uint32 {
-	s, i := &r.state, r.next
+	s := &r.state
+	i := r.next
 	r.next = (i + 1) % stateSize
 	y := s[i]&(1<<31) | s[r.next]&(1<<31-1)
 	y = s[(i+shift)%stateSize] ^ y>>1 ^ (y&1)*0x9908b0df
@@ -106,6 +111,7 @@ func (r *Random) Below(n uint64) uint64 {
 
 // Float is rand without an argument: a number from 0 up to, but not including, 1.
 func (r *Random) Float() float64 {
-	high, low := r.Uint32()>>5, r.Uint32()>>6
+	high := r.Uint32() >> 5
+	low := r.Uint32() >> 6
 	return (float64(high)*(1<<26) + float64(low)) / (1 << 53)
 }

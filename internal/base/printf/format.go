@@ -99,7 +99,8 @@ func (f *formatter) directive() error {
 		case c == '<':
 			s.arg, err = f.name(">")
 		case c == '{':
-			if s.arg, err = f.name("}"); err == nil {
+			s.arg, err = f.name("}")
+			if err == nil {
 				return f.convert(s, 's')
 			}
 		default:
@@ -117,15 +118,19 @@ func (s *spec) flag(c byte) error {
 	if s.sized {
 		return errors.New("flag after width or precision")
 	}
-	s.left, s.plus, s.space = s.left || c == '-', s.plus || c == '+', s.space || c == ' '
-	s.zero, s.alt = s.zero || c == '0', s.alt || c == '#'
+	s.left = s.left || c == '-'
+	s.plus = s.plus || c == '+'
+	s.space = s.space || c == ' '
+	s.zero = s.zero || c == '0'
+	s.alt = s.alt || c == '#'
 	return nil
 }
 
 // number reads digits. It saturates just above maxWidth.
 func number(text string) (n int, rest string) {
 	for text != "" && '0' <= text[0] && text[0] <= '9' {
-		n, text = min(n*10+int(text[0]-'0'), maxWidth+1), text[1:]
+		n = min(n*10+int(text[0]-'0'), maxWidth+1)
+		text = text[1:]
 	}
 	return n, text
 }
@@ -149,8 +154,10 @@ func (f *formatter) widthOrPosition(s *spec) (err error) {
 		return errors.New("width given twice or after precision")
 	}
 	s.sized = true
-	if s.width, err = f.size(); s.width < 0 {
-		s.left, s.width = true, -s.width
+	s.width, err = f.size()
+	if s.width < 0 {
+		s.left = true
+		s.width = -s.width
 	}
 	return err
 }
@@ -159,7 +166,8 @@ func (f *formatter) precision(s *spec) (err error) {
 	if s.precision >= 0 {
 		return errors.New("precision given twice")
 	}
-	f.rest, s.sized = f.rest[1:], true
+	f.rest = f.rest[1:]
+	s.sized = true
 	s.precision, err = f.size()
 	return err
 }
@@ -240,7 +248,8 @@ func (f *formatter) convert(s spec, verb byte) (err error) {
 		return fmt.Errorf("malformed format string - %%%c", verb)
 	}
 	if s.arg == nil {
-		if s.arg, err = f.nextArg(); err != nil {
+		s.arg, err = f.nextArg()
+		if err != nil {
 			return err
 		}
 	}

@@ -42,26 +42,35 @@ func (s spec) sign(negative bool) string {
 }
 
 func (s spec) integer(n *big.Int, verb byte) string {
-	base, prefix := 10, ""
+	base := 10
+	prefix := ""
 	switch verb {
 	case 'x':
-		base, prefix = 16, "0x"
+		base = 16
+		prefix = "0x"
 	case 'o':
-		base, prefix = 8, "0"
+		base = 8
+		prefix = "0"
 	case 'b':
-		base, prefix = 2, "0b"
+		base = 2
+		prefix = "0b"
 	}
 	if !s.alt || n.Sign() == 0 {
 		prefix = ""
 	}
-	head, fill, digits, least := s.sign(n.Sign() < 0)+prefix, "0", new(big.Int).Abs(n).Text(base), s.precision
+	head := s.sign(n.Sign() < 0) + prefix
+	fill := "0"
+	digits := new(big.Int).Abs(n).Text(base)
+	least := s.precision
 	switch {
 	case n.Sign() < 0 && base != 10 && !s.plus && !s.space:
 		// Ruby writes the two's complement, with dots for the endless run of ones on its left.
 		fill = strconv.FormatInt(int64(base-1), base)
 		power := new(big.Int).Exp(big.NewInt(int64(base)), big.NewInt(int64(len(digits)+1)), nil)
 		digits = fill + strings.TrimLeft(power.Add(power, n).Text(base), fill)
-		if head, least = prefix+"..", least-2; base == 8 {
+		head = prefix + ".."
+		least = least - 2
+		if base == 8 {
 			head = ".."
 		}
 	case n.Sign() == 0 && s.precision == 0 && (!s.alt || base != 8):
@@ -76,7 +85,9 @@ func (s spec) integer(n *big.Int, verb byte) string {
 }
 
 func (s spec) float(f float64, verb byte) string {
-	head, size, precision := s.sign(math.Signbit(f)), math.Abs(f), s.precision
+	head := s.sign(math.Signbit(f))
+	size := math.Abs(f)
+	precision := s.precision
 	if precision < 0 && verb != 'a' {
 		precision = 6
 	}
@@ -84,7 +95,8 @@ func (s spec) float(f float64, verb byte) string {
 	switch verb {
 	case 'a':
 		digits, exponent, _ = strings.Cut(strconv.FormatFloat(size, 'x', precision, 64)[2:], "p")
-		head, exponent = head+"0x", "p"+exponent[:1]+strings.TrimPrefix(exponent[1:], "0")
+		head = head + "0x"
+		exponent = "p" + exponent[:1] + strings.TrimPrefix(exponent[1:], "0")
 	case 'g':
 		digits, exponent = general(size, max(1, precision))
 		if !s.alt && strings.Contains(digits, ".") {
@@ -98,7 +110,8 @@ func (s spec) float(f float64, verb byte) string {
 	} else if s.alt && !strings.Contains(digits, ".") {
 		digits += "."
 	}
-	if digits += exponent; s.zero && !s.left {
+	digits += exponent
+	if s.zero && !s.left {
 		head += strings.Repeat("0", max(0, s.width-len(head)-len(digits)))
 	}
 	return head + digits
@@ -162,7 +175,8 @@ func ParseInteger(text string, base int) (*big.Int, bool) {
 	if len(digits) > 1 && digits[0] == '0' {
 		if i := strings.IndexByte("xbod", digits[1]|0x20); i >= 0 {
 			if named := [...]int{16, 2, 8, 10}[i]; base == 0 || base == named {
-				base, digits = named, digits[2:]
+				base = named
+				digits = digits[2:]
 			}
 		} else if base == 0 {
 			base = 8
@@ -182,7 +196,8 @@ func ParseFloat(text string) (float64, bool) {
 	sign, digits := cutSign(strings.ToLower(strings.Trim(text, blanks)))
 	allowed := "0123456789"
 	if strings.HasPrefix(digits, "0x") {
-		if allowed += "abcdef"; !strings.Contains(digits, "p") {
+		allowed += "abcdef"
+		if !strings.Contains(digits, "p") {
 			digits += "p0"
 		}
 	}

@@ -53,7 +53,8 @@ func Strftime(t time.Time, format string) string {
 	var out strings.Builder
 	for {
 		text, directive, found := strings.Cut(format, "%")
-		if out.WriteString(text); !found {
+		out.WriteString(text)
+		if !found {
 			return out.String()
 		}
 		var s timeSpec
@@ -118,7 +119,8 @@ func (s timeSpec) offset(t time.Time) string {
 	_, seconds := t.Zone()
 	sign := "+"
 	if seconds < 0 {
-		sign, seconds = "-", -seconds
+		sign = "-"
+		seconds = -seconds
 	}
 	tail := fmt.Sprintf(":%02d", seconds/60%60)
 	switch {
@@ -135,7 +137,8 @@ func (s timeSpec) offset(t time.Time) string {
 // timeNumber returns a width of 0 if the directive is not a number.
 func timeNumber(t time.Time, verb byte) (n, width int, pad byte) {
 	isoYear, isoWeek := t.ISOWeek()
-	weekday, hour12 := int(t.Weekday()), (t.Hour()+11)%12+1
+	weekday := int(t.Weekday())
+	hour12 := (t.Hour()+11)%12 + 1
 	switch verb {
 	case 'Y':
 		return t.Year(), 4, '0'

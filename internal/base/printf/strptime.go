@@ -64,13 +64,15 @@ func (p *dateParser) directive(verb byte, crowded bool) (ok bool) {
 	switch verb {
 	case 'Y':
 		sign, rest := cutSign(p.rest)
-		p.rest, p.HasYear = rest, true
+		p.rest = rest
+		p.HasYear = true
 		ok = p.number(&p.Year, map[bool]int{true: 4, false: 9}[crowded], 0, 1e9)
 		if sign == "-" {
 			p.Year = -p.Year
 		}
 	case 'y':
-		ok, p.HasYear = p.number(&p.Year, 2, 0, 99), true
+		ok = p.number(&p.Year, 2, 0, 99)
+		p.HasYear = true
 		p.Year = 1969 + (p.Year+31)%100
 	case 'm':
 		ok = p.number(&p.Month, 2, 1, 12)
@@ -100,7 +102,8 @@ func (p *dateParser) directive(verb byte, crowded bool) (ok bool) {
 		ok = p.meridian > 0
 	case 'z', 'Z':
 		p.Zone = zonePattern().FindString(p.rest)
-		p.rest, ok = p.rest[len(p.Zone):], p.Zone != ""
+		p.rest = p.rest[len(p.Zone):]
+		ok = p.Zone != ""
 	case 'n', 't':
 		ok = p.parse(" ")
 	case '%':

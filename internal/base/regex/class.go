@@ -94,10 +94,12 @@ func (p *parser) posix() (runeSet, bool) {
 	if !opened || !closed || set == nil {
 		return nil, false
 	}
-	if p.rest = rest; p.charset == 'a' {
+	p.rest = rest
+	if p.charset == 'a' {
 		set = set.intersect(ascii)
 	}
-	if set = p.inAnyCase(set); negated {
+	set = p.inAnyCase(set)
+	if negated {
 		set = set.complement()
 	}
 	return set, true

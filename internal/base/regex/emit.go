@@ -26,7 +26,8 @@ func emit(p *pattern, linear bool) (source string, ok bool) {
 }
 
 func (e *emitter) node(n *node) {
-	if e.failed = e.failed || e.Len() > maxEmitted; e.failed {
+	e.failed = e.failed || e.Len() > maxEmitted
+	if e.failed {
 		return
 	}
 	switch n.op {
@@ -52,7 +53,8 @@ func (e *emitter) node(n *node) {
 		e.backref(n)
 	case opCall:
 		number := e.pattern.targets(n)[0]
-		if e.failed = slices.Contains(e.open, number); !e.failed {
+		e.failed = slices.Contains(e.open, number)
+		if !e.failed {
 			e.capture(e.pattern.groups[number])
 		}
 	case opCondition:

@@ -20,7 +20,8 @@ func (p *parser) span(alphabet string, limit int) (taken string) {
 	for n < min(limit, len(p.rest)) && strings.IndexByte(alphabet, p.rest[n]) >= 0 {
 		n++
 	}
-	taken, p.rest = p.rest[:n], p.rest[n:]
+	taken = p.rest[:n]
+	p.rest = p.rest[n:]
 	return taken
 }
 
@@ -80,7 +81,8 @@ func (p *parser) reference(op operator, target string) *node {
 		case '+':
 			number += len(p.names) - 1
 		}
-		n.text, n.number = "", number
+		n.text = ""
+		n.number = number
 	}
 	p.references = append(p.references, n)
 	return n
@@ -101,7 +103,8 @@ func (p *parser) setEscape() (set runeSet, ok bool) {
 	} else if p.accept("p{") || p.accept("P{") {
 		negated = negated != p.accept("^")
 		var name string
-		if name, p.rest, ok = strings.Cut(p.rest, "}"); !ok || name == "" {
+		name, p.rest, ok = strings.Cut(p.rest, "}")
+		if !ok || name == "" {
 			fail("invalid character property name")
 		}
 		set = p.inAnyCase(property(name))
@@ -168,7 +171,8 @@ func (p *parser) codePoints() (points []rune) {
 	for digits := range strings.FieldsSeq(list) {
 		points = append(points, number(digits, 16, unicode.MaxRune, invalid))
 	}
-	if p.rest = rest; !closed || points == nil {
+	p.rest = rest
+	if !closed || points == nil {
 		fail(invalid)
 	}
 	return points

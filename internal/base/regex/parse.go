@@ -40,7 +40,8 @@ func parse(source string, flags Flags) (result *pattern, err error) {
 			if !ok {
 				panic(failure)
 			}
-			result, err = nil, syntax
+			result = nil
+			err = syntax
 		}
 	}()
 	if !utf8.ValidString(source) {
@@ -56,8 +57,10 @@ func parse(source string, flags Flags) (result *pattern, err error) {
 
 func pass(source string, flags Flags, earlier *pattern) *parser {
 	p := &parser{rest: source, options: options{Flags: flags}, earlier: earlier}
-	p.names, p.groups = []string{""}, []*node{nil}
-	if p.root = p.choice(); p.rest != "" {
+	p.names = []string{""}
+	p.groups = []*node{nil}
+	p.root = p.choice()
+	if p.rest != "" {
 		fail("unmatched close parenthesis")
 	}
 	return p
@@ -97,7 +100,8 @@ func (p *parser) next(missing string) rune {
 }
 
 func (p *parser) descend() {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		fail("parse depth limit over")
 	}
 }
@@ -171,7 +175,8 @@ func (p *parser) skipLayout() {
 
 // quantifier = ( "*" | "+" | "?" ) [ "?" | "+" ] | interval
 func (p *parser) quantifier(item *node) *node {
-	least, most := 0, unbounded
+	least := 0
+	most := unbounded
 	switch {
 	case p.accept("*"):
 	case p.accept("+"):
@@ -195,7 +200,8 @@ func (p *parser) interval(item *node) *node {
 		return nil
 	}
 	least := p.count()
-	most, ranged := least, p.accept(",")
+	most := least
+	ranged := p.accept(",")
 	if ranged {
 		most = p.count()
 	}
@@ -304,7 +310,8 @@ func (p *parser) body() *node {
 
 func (p *parser) capture(name string) *node {
 	n := &node{op: opCapture, number: len(p.names)}
-	p.names, p.groups = append(p.names, name), append(p.groups, n)
+	p.names = append(p.names, name)
+	p.groups = append(p.groups, n)
 	n.subs = []*node{p.body()}
 	return n
 }
@@ -354,7 +361,8 @@ func (p *parser) name() (name string, ok bool) {
 	} else if !p.accept("'") {
 		return "", false
 	}
-	if name, p.rest, ok = strings.Cut(p.rest, closing); !ok || name == "" {
+	name, p.rest, ok = strings.Cut(p.rest, closing)
+	if !ok || name == "" {
 		fail("invalid group name")
 	}
 	return name, true
@@ -377,7 +385,8 @@ func (p *parser) optionGroup() *node {
 			on = false
 		case strings.ContainsRune("ixm", r):
 			flag := Flags(1) << strings.IndexRune("ixm", r)
-			if p.Flags &^= flag; on {
+			p.Flags &^= flag
+			if on {
 				p.Flags |= flag
 			}
 		case on && strings.ContainsRune("adu", r):

@@ -156,10 +156,13 @@ func (r *Regexp) mayStartEmptyLastLine(text string) bool {
 }
 
 func (r *Regexp) findLinear(text string, from int) (found []int, ok bool) {
-	build, skip := r.linear, 0
+	build := r.linear
+	skip := 0
 	if from > 0 && r.pattern.uses&(lineStart|textStart|wordBoundary) != 0 {
 		_, size := utf8.DecodeLastRuneInString(text[:from])
-		build, skip, from = r.resumed, 2, from-size
+		build = r.resumed
+		skip = 2
+		from = from - size
 	}
 	engine := build()
 	if engine == nil {

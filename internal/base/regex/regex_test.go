@@ -46,7 +46,8 @@ func scan(find func(string, int) ([]int, error), text string) string {
 			offsets[i] = strconv.Itoa(offset)
 		}
 		all = append(all, strings.Join(offsets, ","))
-		if from = found[1]; found[0] == found[1] {
+		from = found[1]
+		if found[0] == found[1] {
 			_, size := utf8.DecodeRuneInString(text[from:])
 			from += max(size, 1)
 		}

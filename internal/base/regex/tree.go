@@ -80,7 +80,8 @@ func (n *node) width() (least int, fixed bool) {
 		fixed = true
 		for _, sub := range n.subs {
 			width, same := sub.width()
-			least, fixed = least+width, fixed && same
+			least = least + width
+			fixed = fixed && same
 		}
 		return least, fixed
 	case opChoice:

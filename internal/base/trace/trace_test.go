@@ -14,7 +14,8 @@ func TestASetHoldsWhatWasAddedOrReplayed(t *testing.T) {
 		want := map[ID]bool{}
 		for range random.IntN(6) {
 			var part Set
-			into, span := []*Set{&set, &part}[random.IntN(2)], 1+random.IntN(600)
+			into := []*Set{&set, &part}[random.IntN(2)]
+			span := 1 + random.IntN(600)
 			for range random.IntN(3 * maxFew) {
 				id := ID(random.IntN(span))
 				into.Add(id)

@@ -59,7 +59,8 @@ func (f *Fingerprinter) Text(text string) *Fingerprinter {
 
 // Value adds a value, which may be nil.
 func (f *Fingerprinter) Value(v Value) *Fingerprinter {
-	if f.data = appendValue(f.data, v); HasSecret(v) {
+	f.data = appendValue(f.data, v)
+	if HasSecret(v) {
 		f.data = append(f.data, secretsOf(v)...)
 	}
 	return f

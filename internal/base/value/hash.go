@@ -122,7 +122,8 @@ func (b *HashBuilder) Hash() *Hash {
 
 func (b *HashBuilder) find(key Value) int {
 	if b.index == nil && len(b.entries) > scanLimit {
-		if b.scans++; b.scans > 2*scansBeforeIndex {
+		b.scans++
+		if b.scans > 2*scansBeforeIndex {
 			b.index = newKeyIndex(b.entries)
 		}
 	}

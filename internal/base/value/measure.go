@@ -43,7 +43,9 @@ type summary struct {
 type summaryCache struct{ bits atomic.Uint64 }
 
 func (s *summary) add(part summary) {
-	s.size, s.depth, s.taint = min(s.size+part.size, 2*MaxSize), max(s.depth, part.depth), s.taint|part.taint
+	s.size = min(s.size+part.size, 2*MaxSize)
+	s.depth = max(s.depth, part.depth)
+	s.taint = s.taint | part.taint
 }
 
 func summarise(v Value) summary {

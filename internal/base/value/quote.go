@@ -7,7 +7,8 @@ import (
 
 // Quote writes text as Puppet writes a string literal: in single quotes, unless it has a control character.
 func Quote(text string) string {
-	out, escaped := append(make([]byte, 0, len(text)+2), '\''), false
+	out := append(make([]byte, 0, len(text)+2), '\'')
+	escaped := false
 	for _, c := range []byte(text) {
 		if c < ' ' {
 			return DoubleQuote(text)
@@ -15,7 +16,8 @@ func Quote(text string) string {
 		if c == '\'' && !escaped {
 			out = append(out, '\\')
 		}
-		out, escaped = append(out, c), c == '\\' && !escaped
+		out = append(out, c)
+		escaped = c == '\\' && !escaped
 	}
 	return string(append(out, '\''))
 }

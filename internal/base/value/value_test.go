@@ -61,7 +61,8 @@ func TestHashAgreesWithAList(t *testing.T) {
 				list = append(list, Entry{key, Int(step)})
 			}
 		}
-		built, unindexed := b.Hash(), NewHash(list...)
+		built := b.Hash()
+		unindexed := NewHash(list...)
 		if !Identical(built, unindexed) || DigestOf("", built) != DigestOf("", unindexed) {
 			t.Fatalf("built %s, want %s", Inspect(built), Inspect(unindexed))
 		}
@@ -79,7 +80,8 @@ func TestHashAgreesWithAList(t *testing.T) {
 }
 
 func TestThreeEqualities(t *testing.T) {
-	a, b := Entry{Str("a"), Int(1)}, Entry{Str("b"), Int(2)}
+	a := Entry{Str("a"), Int(1)}
+	b := Entry{Str("b"), Int(2)}
 	for _, c := range []struct {
 		left, right Value
 		want        [3]bool

@@ -30,7 +30,8 @@ func nameOf(r *catalog.Resource) name { return name{r.Type, r.Title} }
 func Catalogs(old, current *catalog.Catalog) *Pair {
 	p := &Pair{Old: withExportsApart(old), New: withExportsApart(current)}
 	// They are nearly always in the same order.
-	was, is := p.Old.Resources, p.New.Resources
+	was := p.Old.Resources
+	is := p.New.Resources
 	for ; len(was) > 0 && len(is) > 0 && nameOf(was[0]) == nameOf(is[0]); was, is = was[1:], is[1:] {
 		p.resources(was[0], is[0])
 	}
@@ -54,7 +55,8 @@ func Catalogs(old, current *catalog.Catalog) *Pair {
 func (p *Pair) resources(old, current *catalog.Resource) {
 	// Without "kind", a define that declares nothing looks like a native type.
 	old.Kind = max(old.Kind, current.Kind)
-	if current.Kind = old.Kind; old.Kind == catalog.Native {
+	current.Kind = old.Kind
+	if old.Kind == catalog.Native {
 		p.parameters(old, current, p.Old.Stored)
 		p.parameters(current, old, p.New.Stored)
 	}

@@ -42,7 +42,8 @@ func TestOnlyWhatPuppetDBDoesIsNoDifference(t *testing.T) {
 				}
 				return c
 			}
-			stored, compiled := read("certname", test.stored), read("name", test.compiled)
+			stored := read("certname", test.stored)
+			compiled := read("name", test.compiled)
 			for _, pair := range []*Pair{Catalogs(stored, compiled), Catalogs(compiled, stored)} {
 				changes := new(diff.Differ).Compare(&diff.Side{Catalog: pair.Old}, &diff.Side{Catalog: pair.New}).Changes
 				if len(changes) > 0 != test.differs || pair.Unkept != test.unkept || len(pair.Unknowns) != test.unknown {

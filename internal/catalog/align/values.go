@@ -60,7 +60,8 @@ func dropAddedAlias(r, other *catalog.Resource) {
 		repeats := func(param catalog.Param) bool { return param.Name != "alias" && catalog.Word(param.Value) == word }
 		return !slices.Contains(written, word) && (slices.ContainsFunc(r.Params, repeats) || word == strings.TrimRight(r.Title, "/"))
 	})
-	if alias.Value = value.NewArray(own...); len(own) == 0 {
+	alias.Value = value.NewArray(own...)
+	if len(own) == 0 {
 		r.Params = slices.DeleteFunc(r.Params, func(param catalog.Param) bool { return param.Name == "alias" })
 	}
 }
@@ -135,7 +136,8 @@ func flattened(v value.Value) string {
 	if !ok {
 		return value.Display(v)
 	}
-	switch text := catalog.Word(data.Field("__pvalue")); catalog.Word(data.Field("__ptype")) {
+	text := catalog.Word(data.Field("__pvalue"))
+	switch catalog.Word(data.Field("__ptype")) {
 	case "Regexp":
 		return "/" + text + "/"
 	case "Default":

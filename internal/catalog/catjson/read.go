@@ -97,7 +97,8 @@ func (in *reader) resource(data value.Value) *catalog.Resource {
 	sensitive := words(get(data, "sensitive_parameters"))
 	r.Params = make([]catalog.Param, 0, parameters.Len())
 	for _, entry := range parameters.Entries {
-		name, v := catalog.Word(entry.Key), in.value(entry.Value)
+		name := catalog.Word(entry.Key)
+		v := in.value(entry.Value)
 		if slices.Contains(sensitive, name) {
 			v = value.NewSensitive(v)
 		}
@@ -194,7 +195,8 @@ func (in *reader) edges(c *catalog.Catalog, edges []value.Value) error {
 		if relationship := get(edge, "relationship"); relationship != nil && catalog.Word(relationship) != "contains" {
 			continue
 		}
-		source, target := byName[endOf(edge, "source")], byName[endOf(edge, "target")]
+		source := byName[endOf(edge, "source")]
+		target := byName[endOf(edge, "target")]
 		if source == nil || target == nil {
 			return fmt.Errorf("edge %d joins resources that the catalog does not hold", i+1)
 		}
@@ -220,9 +222,11 @@ func isWithin(r, container *catalog.Resource) bool {
 func endOf(edge value.Value, end string) [2]string {
 	ref := catalog.Word(get(edge, end))
 	if ref == "" {
-		typeName, title := get(edge, end+"_type"), get(edge, end+"_title")
+		typeName := get(edge, end+"_type")
+		title := get(edge, end+"_title")
 		if typeName == nil {
-			typeName, title = get(get(edge, end), "type"), get(get(edge, end), "title")
+			typeName = get(get(edge, end), "type")
+			title = get(get(edge, end), "title")
 		}
 		ref = catalog.Word(typeName) + "[" + catalog.Word(title) + "]"
 	}

@@ -22,7 +22,8 @@ var tagWriters = sync.Pool{New: func() any { return new(tagWriter) }}
 func newTagWriter() *tagWriter {
 	t := tagWriters.Get().(*tagWriter)
 	t.Reset()
-	t.quoted, t.ends = t.quoted[:0], append(t.ends[:0], 0)
+	t.quoted = t.quoted[:0]
+	t.ends = append(t.ends[:0], 0)
 	return t
 }
 

@@ -55,7 +55,8 @@ func sameValue(a, b value.Value) bool {
 	if a == nil || b == nil {
 		return a == nil && b == nil
 	}
-	a, b = catalog.Unwrap(a), catalog.Unwrap(b)
+	a = catalog.Unwrap(a)
+	b = catalog.Unwrap(b)
 	if value.Eql(a, b) {
 		return a.Kind() != value.KindDeferred || value.Identical(a, b) // a function can see the order
 	}

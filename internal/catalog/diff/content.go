@@ -27,7 +27,8 @@ func (c *comparison) servedAttributes(old, current *managed) (attributes []Attri
 		if c.sameFile(from, to) {
 			continue
 		}
-		if contentSettled = contentSettled || cmp.Or(to, from).Name == ""; c.onlyMoves(old, current, from, to) {
+		contentSettled = contentSettled || cmp.Or(to, from).Name == ""
+		if c.onlyMoves(old, current, from, to) {
 			continue
 		}
 		if len(attributes) == mostFilesShown {
@@ -57,7 +58,8 @@ func (c *comparison) linkedAttributes(old, current *managed) (attributes []Attri
 		if !fileserver.Links(current.Resource, param) || !sameValue(old.Get(param.Name), param.Value) {
 			continue
 		}
-		was, is := c.before.Files.Follow(nil, c.before.Catalog.Node, param.Value), c.after.Files.Follow(nil, c.after.Catalog.Node, param.Value)
+		was := c.before.Files.Follow(nil, c.before.Catalog.Node, param.Value)
+		is := c.after.Files.Follow(nil, c.after.Catalog.Node, param.Value)
 		if file := cmp.Or(is, was); file != nil && !c.sameFile(was, is) {
 			attributes = append(attributes, Attribute{Name: param.Name, Withheld: Secret, Served: []string{file.Path}, Places: placeOf(param.Name, old, current)})
 		}
@@ -83,11 +85,15 @@ func pairFiles(old, current []fileserver.File) func(yield func(old, current *fil
 		for more := true; more && len(old)+len(current) > 0; {
 			switch {
 			case len(current) == 0 || len(old) > 0 && old[0].Name < current[0].Name:
-				more, old = yield(&old[0], nil), old[1:]
+				more = yield(&old[0], nil)
+				old = old[1:]
 			case len(old) == 0 || current[0].Name < old[0].Name:
-				more, current = yield(nil, &current[0]), current[1:]
+				more = yield(nil, &current[0])
+				current = current[1:]
 			default:
-				more, old, current = yield(&old[0], &current[0]), old[1:], current[1:]
+				more = yield(&old[0], &current[0])
+				old = old[1:]
+				current = current[1:]
 			}
 		}
 	}
@@ -132,9 +138,12 @@ func (c *comparison) servedAttribute(old, current *managed, from, to *fileserver
 		}
 		return nil
 	}
-	is, was := content(c.after, current, to), content(c.before, old, from)
+	is := content(c.after, current, to)
+	was := content(c.before, old, from)
 	attribute := c.show("content", was, is, old.HidesContent() || current.HidesContent())
-	attribute.Path, attribute.Served, attribute.Places = cmp.Or(to, from).Name, slices.Compact(paths), placeOf("source", old, current)
+	attribute.Path = cmp.Or(to, from).Name
+	attribute.Served = slices.Compact(paths)
+	attribute.Places = placeOf("source", old, current)
 	attribute.Dropped = to == nil && attribute.Path != ""
 	return attribute
 }
@@ -186,12 +195,14 @@ func newPiece(side *Side, fragment *catalog.Resource) piece {
 		return p
 	}
 	if source := side.Files.Fetch(nil, side.Catalog.Node, fragment); source.Found && !source.IsDir && source.Foreign == nil {
-		p.content, p.path = read(side, source.Files[0]), source.Files[0].Path
+		p.content = read(side, source.Files[0])
+		p.path = source.Files[0].Path
 	} else {
 		inputs := catalog.Items(fragment.Get("source"))
 		cause := &value.Cause{What: "source " + value.Display(value.NewArray(inputs...)), Why: "it is not at hand"}
 		for _, file := range source.Files {
-			inputs, p.path = append(inputs, read(side, file)), file.Path
+			inputs = append(inputs, read(side, file))
+			p.path = file.Path
 		}
 		p.content = value.NewUnknown(cause, "source", inputs...)
 	}

@@ -43,7 +43,8 @@ type breach struct {
 }
 
 func (k *contrast) breaches() (found []breach) {
-	k.settled, k.near = map[graph.Vertex]*bitset.BitSet{}, map[search][]graph.Vertex{}
+	k.settled = map[graph.Vertex]*bitset.BitSet{}
+	k.near = map[search][]graph.Vertex{}
 	for _, edge := range k.ownEdges() {
 		if b := k.breachThrough(edge); b.pairs > 0 {
 			found = append(found, b)
@@ -63,8 +64,10 @@ func (k *contrast) breachThrough(edge graph.Edge) breach {
 		for _, to := range later {
 			if !settled.Test(uint(k.same[to])) {
 				settled.Set(uint(k.same[to]))
-				if b.pairs++; b.pairs == 1 {
-					b.from, b.to = from, to
+				b.pairs++
+				if b.pairs == 1 {
+					b.from = from
+					b.to = to
 				}
 			}
 		}
@@ -140,7 +143,8 @@ func (k *contrast) nearest(start graph.Vertex, direction graph.Direction) []grap
 		})
 	}
 	slices.SortFunc(found, func(a, b graph.Vertex) int {
-		x, y := k.have.Resource(a), k.have.Resource(b)
+		x := k.have.Resource(a)
+		y := k.have.Resource(b)
 		return cmp.Or(cmp.Compare(dullness(x, direction), dullness(y, direction)), cmp.Compare(x.Title, y.Title), cmp.Compare(x.Type, y.Type))
 	})
 	k.near[search{start, direction}] = found
@@ -171,7 +175,8 @@ func (k *contrast) settledFor(from graph.Vertex) *bitset.BitSet {
 		if !k.counts(edge) {
 			return graph.Ignore
 		}
-		if settled.Set(uint(far)); k.refresh && isReal(k.lack, far) {
+		settled.Set(uint(far))
+		if k.refresh && isReal(k.lack, far) {
 			return graph.Halt
 		}
 		return graph.Follow

@@ -72,18 +72,21 @@ func (d *Differ) Compare(before, after *Side) *Result {
 	slices.SortStableFunc(c.result.Changes, func(a, b Change) int {
 		return cmp.Or(cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Action, b.Action))
 	})
-	c.result.Restarts, c.result.Fires = sortedSet(c.result.Restarts), sortedSet(c.result.Fires)
+	c.result.Restarts = sortedSet(c.result.Restarts)
+	c.result.Fires = sortedSet(c.result.Fires)
 	return &c.result
 }
 
 // pair matches the resources by type and title. They are nearly always in the same order.
 func (c *comparison) pair() {
-	old, current := c.before.Catalog.Resources, c.after.Catalog.Resources
+	old := c.before.Catalog.Resources
+	current := c.after.Catalog.Resources
 	c.now = slices.Repeat([]graph.Vertex{graph.None}, len(old))
 	c.formerly = slices.Repeat([]graph.Vertex{graph.None}, len(current))
 	same := 0
 	for ; same < min(len(old), len(current)) && sameName(old[same], current[same]); same++ {
-		c.now[same], c.formerly[same] = graph.Vertex(same), graph.Vertex(same)
+		c.now[same] = graph.Vertex(same)
+		c.formerly[same] = graph.Vertex(same)
 	}
 	sameEdge := func(a, b catalog.Edge) bool { return sameName(a.Source, b.Source) && sameName(a.Target, b.Target) }
 	c.rewired = same < max(len(old), len(current)) || !slices.EqualFunc(c.before.Catalog.Edges, c.after.Catalog.Edges, sameEdge)
@@ -94,7 +97,8 @@ func (c *comparison) pair() {
 	}
 	for j := same; j < len(current); j++ {
 		if i, ok := rest[[2]string{current[j].Type, current[j].Title}]; ok && sameName(old[i], current[j]) {
-			c.now[i], c.formerly[j] = graph.Vertex(j), graph.Vertex(i)
+			c.now[i] = graph.Vertex(j)
+			c.formerly[j] = graph.Vertex(i)
 		}
 	}
 }
@@ -167,14 +171,18 @@ func (c *comparison) judge(old, current *managed) {
 	change := Change{Action: Modified}
 	switch {
 	case old == nil:
-		change.Action, change.New = Added, current.declared
+		change.Action = Added
+		change.New = current.declared
 	case current == nil:
-		change.Action, change.Old = Removed, old.declared
+		change.Action = Removed
+		change.Old = old.declared
 	default:
-		change.Old, change.New = old.declared, current.declared
+		change.Old = old.declared
+		change.New = current.declared
 	}
 	if current != nil {
-		if change.Attributes = c.attributes(old, current); old != nil && len(change.Attributes) == 0 {
+		change.Attributes = c.attributes(old, current)
+		if old != nil && len(change.Attributes) == 0 {
 			return
 		}
 	}

@@ -29,7 +29,8 @@ var concatTypes = map[string]string{
 // starts with - is only before the change, and one that starts with + only after it.
 func sides(tb testing.TB, change string) (before, after *diff.Side) {
 	side := func(own, other string) *diff.Side {
-		repo, name := map[string]string{catalogtest.Site: ""}, catalogtest.Site
+		repo := map[string]string{catalogtest.Site: ""}
+		name := catalogtest.Site
 		for typeName, body := range concatTypes {
 			repo["modules/concat/lib/puppet/type/"+typeName+".rb"] = fmt.Sprintf("Puppet::Type.newtype(:%s) do\n%s\nend", typeName, body)
 		}

@@ -147,7 +147,8 @@ func (c *comparison) refreshedFrom(v graph.Vertex) []graph.Vertex {
 	found, ok := c.refreshed[v]
 	if !ok {
 		g := c.after.Graph()
-		if found = g.Refreshed(v); g.IsNative(v) {
+		found = g.Refreshed(v)
+		if g.IsNative(v) {
 			found = append(found, v)
 		}
 		if c.refreshed == nil {

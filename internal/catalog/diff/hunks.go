@@ -27,7 +27,8 @@ func splitLines(v value.Value) *lines {
 	l := &lines{secret: map[int]*value.String{}}
 	whole := l.fillHoles(v)
 	l.texts = slices.Collect(strings.Lines(whole.Text))
-	spans, start := whole.Secrets(), 0
+	spans := whole.Secrets()
+	start := 0
 	for i, text := range l.texts {
 		for len(spans) > 0 && spans[0].End <= start {
 			spans = spans[1:]
@@ -92,14 +93,16 @@ func (l *lines) shown(start, end int) (text string, withheld Withheld) {
 		}
 	}
 	if text = out.String(); strings.Contains(text, "\x00") {
-		text, withheld = strings.NewReplacer(l.holes...).Replace(text), Unknown
+		text = strings.NewReplacer(l.holes...).Replace(text)
+		withheld = Unknown
 	}
 	return strings.ToValidUTF8(text, "\uFFFD"), withheld
 }
 
 // hunks returns the unified diff of two texts, of which one may be nil.
 func (d *Differ) hunks(oldText, newText value.Value) (diff string, withheld Withheld) {
-	old, current := splitLines(oldText), splitLines(newText)
+	old := splitLines(oldText)
+	current := splitLines(newText)
 	changes := d.changedLines(old.texts, current.texts)
 	shareSecrets(old, current, changes)
 	var (
@@ -113,7 +116,8 @@ func (d *Differ) hunks(oldText, newText value.Value) (diff string, withheld With
 		added, whyAdded := current.shown(change.ReplStart, change.ReplEnd)
 		shownOld.WriteString(context + removed)
 		edits = append(edits, udiff.Edit{Start: shownOld.Len() - len(removed), End: shownOld.Len(), New: added})
-		at, withheld = change.End, max(withheld, whyRemoved, whyAdded)
+		at = change.End
+		withheld = max(withheld, whyRemoved, whyAdded)
 	}
 	context, _ := old.shown(at, len(old.texts))
 	// The error is for edits that overlap or lie out of bounds, which these cannot.
@@ -127,9 +131,11 @@ func (d *Differ) changedLines(old, current []string) []lcs.Diff {
 	for head < min(len(old), len(current)) && old[head] == current[head] {
 		head++
 	}
-	old, current = old[head:], current[head:]
+	old = old[head:]
+	current = current[head:]
 	for len(old) > 0 && len(current) > 0 && old[len(old)-1] == current[len(current)-1] {
-		old, current = old[:len(old)-1], current[:len(current)-1]
+		old = old[:len(old)-1]
+		current = current[:len(current)-1]
 	}
 	key := value.DigestOf(strings.Join(old, ""), value.Str(strings.Join(current, "")))
 	changes := slices.Clone(d.edits.Get(nil, key, func(*trace.Set) []lcs.Diff { return lcs.DiffLines(old, current) }))
@@ -145,15 +151,18 @@ func shareSecrets(old, current *lines, changes []lcs.Diff) {
 	if len(old.secret)+len(current.secret) == 0 {
 		return
 	}
-	i, j := 0, 0
+	i := 0
+	j := 0
 	for _, change := range append(changes, lcs.Diff{Start: len(old.texts)}) {
 		for ; i < change.Start; i, j = i+1, j+1 {
 			old.mirror(i, current.secret[j])
 		}
-		removed, added := old.secretsAmong(change.Start, change.End), current.secretsAmong(change.ReplStart, change.ReplEnd)
+		removed := old.secretsAmong(change.Start, change.End)
+		added := current.secretsAmong(change.ReplStart, change.ReplEnd)
 		old.mirrorAll(change.Start, change.End, added, removed)
 		current.mirrorAll(change.ReplStart, change.ReplEnd, removed, added)
-		i, j = change.End, change.ReplEnd
+		i = change.End
+		j = change.ReplEnd
 	}
 }
 

@@ -11,7 +11,8 @@ import (
 )
 
 func (c *comparison) compareOrder() {
-	old, current := c.before.Graph(), c.after.Graph()
+	old := c.before.Graph()
+	current := c.after.Graph()
 	links := map[graph.Vertex][]Link{}
 	for _, look := range []struct {
 		kind LinkKind
@@ -35,7 +36,8 @@ func (c *comparison) compareOrder() {
 	c.addSwaps(links)
 	for _, v := range slices.Sorted(maps.Keys(links)) {
 		change := Change{Action: Reordered, Links: links[v], Old: old.Resource(c.formerly[v]), New: current.Resource(v)}
-		if change.Resource = managedRef(change.New, change.Old); c.keep(&change, asManaged(change.New)) {
+		change.Resource = managedRef(change.New, change.Old)
+		if c.keep(&change, asManaged(change.New)) {
 			c.record(change)
 		}
 	}
@@ -43,7 +45,8 @@ func (c *comparison) compareOrder() {
 
 // addSwaps finds the resources that belong together, that nothing orders, and that change places.
 func (c *comparison) addSwaps(links map[graph.Vertex][]Link) {
-	old, current := c.before.Graph(), c.after.Graph()
+	old := c.before.Graph()
+	current := c.after.Graph()
 	moved := false
 	for v, was := range c.formerly {
 		moved = moved || was != graph.None && old.Turn(was) != current.Turn(graph.Vertex(v))
@@ -55,11 +58,13 @@ func (c *comparison) addSwaps(links map[graph.Vertex][]Link) {
 		return max(g.Turn(a), g.Turn(b)) != graph.Never && !g.Precedes(a, b) && !g.Precedes(b, a)
 	}
 	for _, tie := range expectorder.Find(current) {
-		earlier, later := tie.First, tie.Then
+		earlier := tie.First
+		later := tie.Then
 		if current.Turn(earlier) > current.Turn(later) {
 			earlier, later = later, earlier
 		}
-		wasEarlier, wasLater := c.formerly[earlier], c.formerly[later]
+		wasEarlier := c.formerly[earlier]
+		wasLater := c.formerly[later]
 		if wasEarlier == graph.None || wasLater == graph.None || old.Turn(wasEarlier) < old.Turn(wasLater) {
 			continue
 		}
@@ -86,8 +91,11 @@ func asManaged(r *catalog.Resource) *catalog.Resource {
 	if r.Type != catalog.ConcatFile {
 		return r
 	}
-	file, path := *r, catalog.ConcatPath(r)
-	file.Type, file.Title, file.TitleSecrets = "File", path.Text, path.Secrets()
+	file := *r
+	path := catalog.ConcatPath(r)
+	file.Type = "File"
+	file.Title = path.Text
+	file.TitleSecrets = path.Secrets()
 	return &file
 }
 

@@ -21,7 +21,8 @@ func closure(g *graph.Graph) map[string]bool {
 					return graph.Ignore
 				}
 				if g.IsNative(far) {
-					if pairs[fmt.Sprint(g.Resource(from).Title, g.Resource(far).Title, refresh)] = true; refresh {
+					pairs[fmt.Sprint(g.Resource(from).Title, g.Resource(far).Title, refresh)] = true
+					if refresh {
 						return graph.Halt
 					}
 				}
@@ -53,7 +54,8 @@ notify { [a, c, e]: }
 			change += fmt.Sprintf("%s%s %s %s\n", mark(), refs[from], []string{"->", "~>"}[random.IntN(2)], refs[to])
 		}
 		before, after := sides(t, change)
-		result, equal := new(diff.Differ).Compare(before, after), maps.Equal(closure(before.Graph()), closure(after.Graph()))
+		result := new(diff.Differ).Compare(before, after)
+		equal := maps.Equal(closure(before.Graph()), closure(after.Graph()))
 		if equal != (len(result.Changes) == 0) {
 			t.Fatalf("the pairs are equal: %t, but\n%s\ngives\n%s", equal, change, describe(result))
 		}

@@ -27,13 +27,15 @@ func (c *comparison) show(name string, old, current value.Value, hidesContent bo
 	either := func(test func(value.Value) bool) bool {
 		return old != nil && test(old) || current != nil && test(current)
 	}
-	old, current = unwrapRendered(old), unwrapRendered(current)
+	old = unwrapRendered(old)
+	current = unwrapRendered(current)
 	if either(isConcealed) || name == "content" && hidesContent {
 		attribute.Withheld = Secret
 		spell(func(value.Value) string { return value.Mask })
 		return attribute
 	}
-	old, current = c.maskOneSided(old), c.maskOneSided(current)
+	old = c.maskOneSided(old)
+	current = c.maskOneSided(current)
 	switch {
 	case either(isBinary):
 		attribute.Withheld = Binary
@@ -42,7 +44,8 @@ func (c *comparison) show(name string, old, current value.Value, hidesContent bo
 		attribute.Withheld = TooLong
 		spell(sizeOf)
 	case either(isMultiline) && !either(func(v value.Value) bool { return !isText(v) }):
-		if attribute.Diff, attribute.Withheld = c.hunks(old, current); attribute.Diff != "" {
+		attribute.Diff, attribute.Withheld = c.hunks(old, current)
+		if attribute.Diff != "" {
 			break
 		}
 		fallthrough
@@ -102,7 +105,8 @@ func sizeOf(v value.Value) string {
 func (c *comparison) maskOneSided(v value.Value) value.Value {
 	if c.oneSided == nil {
 		c.oneSided = []string{}
-		old, current := c.before.Catalog.Secrets(), c.after.Catalog.Secrets()
+		old := c.before.Catalog.Secrets()
+		current := c.after.Catalog.Secrets()
 		for _, secret := range slices.Concat(old, current) {
 			_, inOld := slices.BinarySearch(old, secret)
 			if _, inCurrent := slices.BinarySearch(current, secret); inOld != inCurrent {

@@ -25,7 +25,8 @@ func (f *finder) configs() []config {
 			continue
 		}
 		c := config{Resource: r, vertex: graph.Vertex(i), path: name, owner: f.narrowed(name, ownerOf(name))}
-		if all = append(all, c); c.isUnit && r.Get("content") != nil {
+		all = append(all, c)
+		if c.isUnit && r.Get("content") != nil {
 			f.addUnit(c)
 		}
 	}

@@ -75,14 +75,16 @@ func Find(g *graph.Graph) []Tie {
 }
 
 func (f *finder) members(typeName string, wanted func(*catalog.Resource) bool) (all []member, bySoftware, byFamily map[string][]member) {
-	bySoftware, byFamily = map[string][]member{}, map[string][]member{}
+	bySoftware = map[string][]member{}
+	byFamily = map[string][]member{}
 	for _, r := range f.g.OfType(typeName) {
 		name := nameOf(r)
 		if name == "" || !wanted(r) {
 			continue
 		}
 		m := member{vertex: f.g.VertexOf(r), name: strings.TrimSuffix(name, ".service"), software: softwareOf(name)}
-		all, bySoftware[m.software] = append(all, m), append(bySoftware[m.software], m)
+		all = append(all, m)
+		bySoftware[m.software] = append(bySoftware[m.software], m)
 		if family, part := familyOf(r); part == typeName {
 			byFamily[family] = append(byFamily[family], m)
 		}
@@ -92,7 +94,8 @@ func (f *finder) members(typeName string, wanted func(*catalog.Resource) bool) (
 
 // isInstalled leaves out the packages of programming languages, which bring no configuration or service.
 func isInstalled(r *catalog.Resource) bool {
-	ensure, provider := r.Text("ensure"), r.Text("provider")
+	ensure := r.Text("ensure")
+	provider := r.Text("provider")
 	return ensure != "absent" && ensure != "purged" && (ensure != "" || r.Get("ensure") == nil) &&
 		!strings.Contains(provider, "gem") && !strings.HasPrefix(provider, "pip") && provider != "npm" && provider != "dnfmodule"
 }

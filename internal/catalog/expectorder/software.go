@@ -161,7 +161,8 @@ func IsConfigName(name string) bool {
 		".env", ".hcl", ".options", ".vcl", ".local":
 		return true
 	}
-	base, dir := path.Base(name), path.Base(path.Dir(name))
+	base := path.Base(name)
+	dir := path.Base(path.Dir(name))
 	isDropIn := strings.HasSuffix(dir, ".d") && path.Ext(base) == "" || strings.HasPrefix(dir, "sites-")
 	return isDropIn || base == "config" || base == "env" || base == "Caddyfile" || base == dir+"rc"
 }

@@ -134,7 +134,9 @@ func (s *Server) Fetch(reads *trace.Set, node string, r *catalog.Resource) (cont
 		case content.Found:
 			content.Files = overlay(content.Files, found.files)
 		default:
-			content.Found, content.IsDir, content.Files = true, found.isDir, found.files
+			content.Found = true
+			content.IsDir = found.isDir
+			content.Files = found.files
 			if !found.isDir || r.Text("sourceselect") != "all" {
 				return content
 			}
@@ -193,7 +195,8 @@ func (w *walk) add(name, at string) {
 		w.addFile(File{Name: name, Path: resolved}, at)
 		return
 	}
-	if w.isDir = true; target != "" {
+	w.isDir = true
+	if target != "" {
 		if w.entered[resolved] {
 			return
 		}

@@ -41,7 +41,8 @@ func TestRecordingHolds(t *testing.T) {
 	if reference == "" || os.Getuid() != 0 {
 		t.Skip("needs $PUPPET_REFERENCE, and root as the agent has")
 	}
-	want, fresh := recording(t, "testdata/agent.txt"), filepath.Join(t.TempDir(), "agent.txt")
+	want := recording(t, "testdata/agent.txt")
+	fresh := filepath.Join(t.TempDir(), "agent.txt")
 	if err := os.WriteFile(fresh, []byte(want), 0o600); err != nil {
 		t.Fatal(err)
 	}

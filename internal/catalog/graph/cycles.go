@@ -62,7 +62,8 @@ func (g *Graph) CompareEdges(a, b Edge) int {
 		return rank[a.Why] - rank[b.Why]
 	}
 	byName := func(a, b Vertex) int {
-		x, y := g.Resource(a), g.Resource(b)
+		x := g.Resource(a)
+		y := g.Resource(b)
 		return cmp.Or(cmp.Compare(x.Type, y.Type), cmp.Compare(x.Title, y.Title), cmp.Compare(a, b))
 	}
 	return cmp.Or(byName(a.From, b.From), byName(a.To, b.To))
@@ -90,11 +91,13 @@ func (g *Graph) knots() []Vertex {
 // finishingOrder lists the vertices as a depth-first search leaves them.
 func (g *Graph) finishingOrder() []Vertex {
 	order := make([]Vertex, 0, g.Size())
-	entered, followed := make([]bool, g.Size()), make([]int, g.Size())
+	entered := make([]bool, g.Size())
+	followed := make([]int, g.Size())
 	var stack []Vertex
 	enter := func(v Vertex) {
 		if !entered[v] {
-			entered[v], stack = true, append(stack, v)
+			entered[v] = true
+			stack = append(stack, v)
 		}
 	}
 	for root := range Vertex(g.Size()) {
@@ -103,7 +106,8 @@ func (g *Graph) finishingOrder() []Vertex {
 				followed[v]++
 				enter(g.Out(v)[followed[v]-1].To)
 			} else {
-				order, stack = append(order, v), stack[:len(stack)-1]
+				order = append(order, v)
+				stack = stack[:len(stack)-1]
 			}
 		}
 	}

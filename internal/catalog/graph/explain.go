@@ -117,7 +117,8 @@ type Order struct {
 func (g *Graph) OrderOf(a, b Vertex) Order {
 	for _, pair := range [][2]Vertex{{a, b}, {b, a}} {
 		order := Order{First: pair[0], Then: pair[1], Chain: g.RefreshPath(g.End(pair[0]), pair[1])}
-		if order.Refreshes = order.Chain != nil; !order.Refreshes {
+		order.Refreshes = order.Chain != nil
+		if !order.Refreshes {
 			order.Chain = g.Path(g.End(order.First), order.Then)
 		}
 		if order.Chain != nil {

@@ -131,9 +131,11 @@ func (g *Graph) addAutomatic(related map[[2]Vertex]bool) {
 func unordered(a, b Vertex) [2]Vertex { return [2]Vertex{min(a, b), max(a, b)} }
 
 func (g *Graph) relate(owner, other Vertex, how restype.Relationship, why Reason) {
-	earlier, later := other, owner
+	earlier := other
+	later := owner
 	if how.Precedes() {
-		earlier, later = owner, other
+		earlier = owner
+		later = other
 	}
 	g.Edges = append(g.Edges, Edge{From: g.ends[earlier], To: later, Refresh: how.Refreshes(), Why: why, How: how})
 }
@@ -141,7 +143,8 @@ func (g *Graph) relate(owner, other Vertex, how restype.Relationship, why Reason
 func (g *Graph) addContainment() {
 	filled := make([]bool, len(g.ends))
 	for _, edge := range g.Catalog.Edges {
-		container, content := g.VertexOf(edge.Source), g.VertexOf(edge.Target)
+		container := g.VertexOf(edge.Source)
+		content := g.VertexOf(edge.Target)
 		if container != None && content != None && g.ends[container] != container {
 			filled[container] = true
 			g.Edges = append(g.Edges,

@@ -45,7 +45,8 @@ func (g *Graph) indexResources(types restype.Lookup) {
 			g.tables[r.Type] = t
 		}
 		t.resources = append(t.resources, r)
-		g.tableOf[i], g.vertices[r] = t, Vertex(i)
+		g.tableOf[i] = t
+		g.vertices[r] = Vertex(i)
 	}
 	for i, r := range resources {
 		t := g.tableOf[i]
@@ -179,7 +180,8 @@ func (g *Graph) Lacks(typeName, title string) bool {
 // must not change them.
 func (g *Graph) Refusals() []restype.Refusal {
 	if !g.validated {
-		g.refusals, g.validated = g.validate(), true
+		g.refusals = g.validate()
+		g.validated = true
 	}
 	return g.refusals
 }

@@ -138,7 +138,8 @@ func (g *Graph) path(from, to Vertex, usable func(Edge) bool) (chain Chain) {
 		if !usable(e) {
 			return Ignore
 		}
-		if entered[far] = e; far != to {
+		entered[far] = e
+		if far != to {
 			return Follow
 		}
 		for chain = (Chain{e}); e.From != from; chain = append(chain, e) {
@@ -204,7 +205,8 @@ func (g *Graph) schedule() {
 	var lowest Vertex
 	ready := bitset.New(uint(len(g.ends)))
 	for v := range Vertex(g.Size()) {
-		if waiting[v] = int32(len(g.In(v))); waiting[v] == 0 {
+		waiting[v] = int32(len(g.In(v)))
+		if waiting[v] == 0 {
 			ready.Set(uint(g.Start(v)))
 		}
 	}
@@ -212,13 +214,15 @@ func (g *Graph) schedule() {
 	for place, ok := ready.NextSet(0); ok; place, ok = ready.NextSet(uint(lowest)) {
 		ready.Clear(place)
 		v := Vertex(place)
-		if lowest = v; g.turns[v] != Never {
+		lowest = v
+		if g.turns[v] != Never {
 			v = g.ends[v]
 		}
 		g.turns[v] = turn
 		turn++
 		for _, edge := range g.Out(v) {
-			if waiting[edge.To]--; waiting[edge.To] == 0 {
+			waiting[edge.To]--
+			if waiting[edge.To] == 0 {
 				ready.Set(uint(g.Start(edge.To)))
 				lowest = min(lowest, g.Start(edge.To))
 			}

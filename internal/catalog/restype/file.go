@@ -102,7 +102,8 @@ func parseFileTitle(title *value.String) ([]catalog.Param, bool) {
 
 // FilePath returns the path that a file resource manages, cleaned and with forward slashes.
 func FilePath(r *catalog.Resource) (string, bool) {
-	name, ok := r.Title, true
+	name := r.Title
+	ok := true
 	if written := r.Get("path"); written != nil {
 		name, ok = catalog.Text(written)
 	}

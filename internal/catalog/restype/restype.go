@@ -193,7 +193,8 @@ func (t *Type) key(title string, written []catalog.Param) (string, bool) {
 			v = find(parsed, namevar)
 		}
 		if v != nil {
-			if parts[i], ok = keyPart(v); !ok {
+			parts[i], ok = keyPart(v)
+			if !ok {
 				break
 			}
 		} else if namevar == t.Namevar() {

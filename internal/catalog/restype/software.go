@@ -64,7 +64,8 @@ var providersUnable = map[string]string{
 }
 
 func validatePackage(r *catalog.Resource) *Refusal {
-	ensure, provider := catalog.Word(first(r.Get("ensure"))), r.Text("provider")
+	ensure := catalog.Word(first(r.Get("ensure")))
+	provider := r.Text("provider")
 	switch ensure {
 	case "", "present", "installed", "latest", "disabled":
 	case "absent", "purged":

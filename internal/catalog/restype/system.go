@@ -76,7 +76,8 @@ func mountType() *Type {
 }
 
 func mountPoint(r *catalog.Resource) (string, bool) {
-	name, ok := r.Title, true
+	name := r.Title
+	ok := true
 	if written := r.Get("name"); written != nil {
 		name, ok = catalog.Text(written)
 	}

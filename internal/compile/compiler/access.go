@@ -19,11 +19,14 @@ func (t *translator) access(e *syntax.Access) expr {
 	} else {
 		left = t.expr(e.X)
 	}
-	keys, pos := t.exprs(e.Keys), t.pos(e)
+	keys := t.exprs(e.Keys)
+	pos := t.pos(e)
 	if len(keys) == 1 {
-		key, fact := keys[0], factIn(e.X)
+		key := keys[0]
+		fact := factIn(e.X)
 		return func(f *frame) value.Value {
-			target, index := left(f), key(f)
+			target := left(f)
+			index := key(f)
 			if hash, ok := target.(*value.Hash); ok {
 				return field(hash, index)
 			}
@@ -34,7 +37,8 @@ func (t *translator) access(e *syntax.Access) expr {
 		}
 	}
 	return func(f *frame) value.Value {
-		target, indexes := left(f), make([]value.Value, len(keys))
+		target := left(f)
+		indexes := make([]value.Value, len(keys))
 		for i, key := range keys {
 			indexes[i] = key(f)
 		}
@@ -126,7 +130,9 @@ func (c *compilation) accessArray(pos *catalog.Pos, array *value.Array, keys []v
 
 func (c *compilation) accessString(pos *catalog.Pos, s *value.String, keys []value.Value) value.Value {
 	from, to := c.sliceOf(pos, utf8.RuneCountInString(s.Text), keys)
-	start, end, n := len(s.Text), len(s.Text), 0
+	start := len(s.Text)
+	end := len(s.Text)
+	n := 0
 	for offset := range s.Text {
 		if n == from {
 			start = offset
@@ -158,7 +164,8 @@ func (c *compilation) sliceOf(pos *catalog.Pos, length int, keys []value.Value) 
 		}
 		bounds[i] = int(min(max(n, -1<<30), 1<<30))
 	}
-	from, to = bounds[0], bounds[1]
+	from = bounds[0]
+	to = bounds[1]
 	if from < 0 {
 		from += length
 	}

@@ -25,7 +25,8 @@ func annotate(k call) value.Value {
 		c.refuse(k.pos, "annotate() needs a type that inherits from Annotation, not %s", value.Inspect(k.args[0]))
 	}
 	key := annotated{types.Unalias(t), k.args[1]}
-	held, attributes := c.annotations[key], types.DeclaredAnnotation(key.subject, t)
+	held := c.annotations[key]
+	attributes := types.DeclaredAnnotation(key.subject, t)
 	switch sets := len(k.args) == 3; {
 	case sets && attributes != nil:
 		c.refuse(k.pos, "annotate() cannot change an annotation that a type declares")

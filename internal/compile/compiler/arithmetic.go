@@ -36,7 +36,8 @@ func (c *compilation) arithmetic(pos *catalog.Pos, op syntax.Op, a, b value.Valu
 			return result
 		}
 	}
-	a, b = c.number(pos, op, a), c.number(pos, op, b)
+	a = c.number(pos, op, a)
+	b = c.number(pos, op, b)
 	x, isInt := a.(value.Int)
 	if y, alsoInt := b.(value.Int); isInt && alsoInt {
 		return c.integers(pos, op, int64(x), int64(y))
@@ -202,7 +203,8 @@ func (c *compilation) integers(pos *catalog.Pos, op syntax.Op, x, y int64) value
 		result.Mul(&result, &other)
 	default:
 		// A shift by more than the width changes nothing further.
-		if by := uint(min(other.Abs(&other).Uint64(), 64)); (op == syntax.OpShiftLeft) == (y >= 0) {
+		by := uint(min(other.Abs(&other).Uint64(), 64))
+		if (op == syntax.OpShiftLeft) == (y >= 0) {
 			result.Lsh(&result, by)
 		} else {
 			result.Rsh(&result, by)
@@ -219,9 +221,11 @@ func (c *compilation) divide(pos *catalog.Pos, op syntax.Op, x, y int64) value.V
 	if y == 0 {
 		c.refuse(pos, "division by zero")
 	}
-	quotient, remainder := x/y, x%y
+	quotient := x / y
+	remainder := x % y
 	if remainder != 0 && (remainder < 0) != (y < 0) {
-		quotient, remainder = quotient-1, remainder+y
+		quotient = quotient - 1
+		remainder = remainder + y
 	}
 	if op == syntax.OpModulo {
 		return value.Int(remainder)

@@ -6,7 +6,9 @@ import (
 )
 
 func (t *translator) conditional(e *syntax.If) expr {
-	condition, then, otherwise := t.expr(e.Condition), t.block(e.Then), t.block(e.Else)
+	condition := t.expr(e.Condition)
+	then := t.block(e.Then)
+	otherwise := t.block(e.Else)
 	if e.Unless {
 		then, otherwise = otherwise, then
 	}
@@ -87,7 +89,8 @@ func (c *choice) choose(f *frame, subject value.Value) value.Value {
 	for i := range c.options {
 		o := &c.options[i]
 		var matched value.Value
-		if pattern := o.pattern(f); o.splat {
+		pattern := o.pattern(f)
+		if o.splat {
 			patterns := pattern.(*value.Array).Items
 			matched = some(len(patterns), func(i int) value.Value { return f.matches(pos, subject, patterns[i]) })
 		} else {

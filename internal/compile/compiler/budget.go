@@ -45,7 +45,8 @@ type spending struct {
 
 // tick counts one step of work. Whatever can repeat calls it.
 func (c *compilation) tick(pos *catalog.Pos) {
-	if c.spent.steps++; c.spent.steps%64 == 0 {
+	c.spent.steps++
+	if c.spent.steps%64 == 0 {
 		c.audit(pos)
 	}
 }
@@ -89,14 +90,16 @@ func (c *compilation) made(pos *catalog.Pos, v value.Value) value.Value {
 }
 
 func (c *compilation) build(pos *catalog.Pos, size int) {
-	if c.spent.built += size; size > largeSize {
+	c.spent.built += size
+	if size > largeSize {
 		c.audit(pos)
 	}
 }
 
 // write accounts for an addition to the catalog, where shared values take their room each time.
 func (c *compilation) write(pos *catalog.Pos, size int) {
-	if c.spent.written += size; c.spent.written > value.MaxSize {
+	c.spent.written += size
+	if c.spent.written > value.MaxSize {
 		c.failf(pos, Limit, "", "the catalog is larger than the limit of %d MiB", value.MaxSize>>20)
 	}
 }

@@ -69,8 +69,11 @@ func startJump(k call) value.Value {
 	j := &jump{function: k.name, value: value.Undef, pos: k.pos}
 	if k.name == "break" {
 		k.expect(0, 0)
-	} else if k.expect(0, 1); len(k.args) == 1 {
-		j.value = k.args[0]
+	} else {
+		k.expect(0, 1)
+		if len(k.args) == 1 {
+			j.value = k.args[0]
+		}
 	}
 	panic(j)
 }
@@ -88,7 +91,8 @@ func getvar(k call) value.Value {
 	if skipped := k.undecidedBy(k.args[0]); skipped != nil {
 		return skipped
 	}
-	c, fallback := k.f.c, value.Value(value.Undef)
+	c := k.f.c
+	fallback := value.Value(value.Undef)
 	if len(k.args) == 2 {
 		fallback = k.args[1]
 	}
@@ -169,7 +173,8 @@ func fqdnRand(k call) value.Value {
 // generate never runs the program. If the repo holds it, its text is part of the result's origin.
 func generate(k call) value.Value {
 	k.expect(1, -1)
-	c, inputs := k.f.c, k.args
+	c := k.f.c
+	inputs := k.args
 	if program, ok := k.args[0].(*value.String); ok {
 		if !strings.HasPrefix(program.Text, "/") {
 			c.refuse(k.pos, "generate() needs the absolute path of a program")
@@ -193,7 +198,8 @@ func puppetdbQuery(k call) value.Value {
 	c := k.f.c
 	if c.options.Query != nil && !value.HasUnknown(k.args[0]) {
 		answer, err := c.options.Query(c.ctx, k.args[0])
-		if c.check(k.pos, err); answer != nil {
+		c.check(k.pos, err)
+		if answer != nil {
 			return answer
 		}
 	}

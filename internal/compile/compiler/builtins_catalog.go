@@ -13,7 +13,8 @@ import (
 // includeClasses is include, contain and require. All the classes are added before the first is evaluated.
 func includeClasses(k call) value.Value {
 	k.expect(1, -1)
-	c, s := k.f.c, k.f.scope
+	c := k.f.c
+	s := k.f.scope
 	var definitions []*definition
 	for _, v := range flatten(k.args) {
 		if k.undecidedBy(v) == nil {
@@ -113,7 +114,8 @@ func (f *frame) sees(name string) bool {
 // which is not here is taken to exist.
 func (c *compilation) hasType(pos *catalog.Pos, name string, orClass bool) bool {
 	t := c.resourceTypes.of(name).get(c)
-	if c.check(pos, t.err); t.it != nil && !t.lacking || orClass && c.hasClass(pos, name) {
+	c.check(pos, t.err)
+	if t.it != nil && !t.lacking || orClass && c.hasClass(pos, name) {
 		return true
 	}
 	if t.lacking {
@@ -124,7 +126,8 @@ func (c *compilation) hasType(pos *catalog.Pos, name string, orClass bool) bool 
 
 func (c *compilation) hasClass(pos *catalog.Pos, name string) bool {
 	class := c.classes.of(names.Canonical(name)).get(c)
-	if c.check(pos, class.err); class.lacking {
+	c.check(pos, class.err)
+	if class.lacking {
 		c.lack(pos, "class", class.it.name)
 	}
 	return class.it != nil

@@ -83,7 +83,8 @@ func (k call) read(find finder, kind trace.Kind, references ...value.Value) (*fi
 
 // readFile is file() and binary_file().
 func readFile(k call) value.Value {
-	if k.expect(1, -1); k.name == "binary_file" {
+	k.expect(1, -1)
+	if k.name == "binary_file" {
 		k.expect(1, 1)
 	}
 	blob, unknown := k.read(k.f.c.env.FindFile, trace.Bytes, k.args...)

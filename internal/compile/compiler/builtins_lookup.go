@@ -28,7 +28,9 @@ func lookup(k call) value.Value {
 	default:
 		rest := [3]value.Value{}
 		copy(rest[:], k.args[1:])
-		l.valueType, merge, l.fallback = rest[0], rest[1], rest[2]
+		l.valueType = rest[0]
+		merge = rest[1]
+		l.fallback = rest[2]
 		if len(k.args) < 4 && slices.ContainsFunc(k.args[1:], isUndef) {
 			k.f.c.refuse(k.pos, "lookup() takes undef for its type or its merge only along with a default")
 		}
@@ -86,7 +88,8 @@ func legacyLookup(k call) value.Value {
 	}
 	rest := k.args[1:]
 	if len(rest) > 0 && k.block == nil {
-		l.fallback, rest = rest[0], rest[1:]
+		l.fallback = rest[0]
+		rest = rest[1:]
 	}
 	for _, level := range flatten(rest) {
 		if !isUndef(level) {
@@ -137,7 +140,8 @@ func (l *lookupCall) find(names []value.Value) value.Value {
 			return l.request.Overrides.Get(name)
 		}
 		v, err := c.hiera().Find((*host)(l.f), c.data.Key(l.text(name).Text), l.request)
-		if c.checkLookup(l.pos, err); v != nil {
+		c.checkLookup(l.pos, err)
+		if v != nil {
 			return c.noted(v)
 		}
 	}

@@ -127,13 +127,17 @@ func (k call) inRuby(run func(*plugins.Session, plugins.Scope) (value.Value, err
 }
 
 func (t *translator) call(e *syntax.Call) expr {
-	args, target, pos := t.list(e.Args), t.function(e.Name, t.module), t.pos(e.NameSpan)
+	args := t.list(e.Args)
+	target := t.function(e.Name, t.module)
+	pos := t.pos(e.NameSpan)
 	var block *body
 	var blockRegion *region
 	if e.Lambda != nil {
-		block, blockRegion = t.body(nil, e.Lambda.Params, e.Lambda.Returns, e.Lambda.Body), t.region(e.Lambda, e.Lambda)
+		block = t.body(nil, e.Lambda.Params, e.Lambda.Returns, e.Lambda.Body)
+		blockRegion = t.region(e.Lambda, e.Lambda)
 	}
-	name, isMethod := e.Name, e.Style == syntax.MethodCall
+	name := e.Name
+	isMethod := e.Style == syntax.MethodCall
 	onContext := isMethod && plugins.IsContextMethod(name)
 	return func(f *frame) value.Value {
 		k := call{f: f, name: name, pos: pos, args: args(f)}

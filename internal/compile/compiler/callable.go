@@ -51,12 +51,14 @@ const (
 
 func (t *translator) body(given []string, params []*syntax.Param, returns syntax.Expr, code *syntax.Block) *body {
 	b := &body{positions: make(map[string]int, len(params))}
-	outerLayout, outerParameters := t.layout, t.parameters
+	outerLayout := t.layout
+	outerParameters := t.parameters
 	t.parameters = make(map[string]bool, len(params))
 	given = slices.Clip(given)
 	for i, param := range params {
 		given = append(given, param.Name)
-		b.positions[param.Name], t.parameters[param.Name] = i, true
+		b.positions[param.Name] = i
+		t.parameters[param.Name] = true
 		b.mixedCase = b.mixedCase || strings.ToLower(param.Name) != param.Name
 	}
 	b.layout = t.openLayout(given, code)
@@ -84,7 +86,8 @@ func (t *translator) body(given []string, params []*syntax.Param, returns syntax
 		b.returns = t.expr(returns)
 	}
 	b.run = t.block(code)
-	b.size, t.layout = t.size, outerLayout
+	b.size = t.size
+	t.layout = outerLayout
 	return b
 }
 
@@ -240,7 +243,8 @@ func (b *body) arity() (least, most int) {
 		if p.rest {
 			return least, -1
 		}
-		if most++; p.initial == nil {
+		most++
+		if p.initial == nil {
 			least++
 		}
 	}
@@ -289,8 +293,11 @@ func (l *lambda) Arity() (least, most int) { return l.arity() }
 
 // Call implements functions.Block.
 func (l *lambda) Call(args ...value.Value) (result value.Value, err error) {
-	f, pos := l.f, l.region.pos
-	block, match, extras := f.block, f.match, len(f.extra)
+	f := l.f
+	pos := l.region.pos
+	block := f.block
+	match := f.match
+	extras := len(f.extra)
 	f.block = l.layout
 	clear(f.vars[l.layout.first:][:len(l.layout.names)])
 	err = f.c.guard(func() {
@@ -299,7 +306,9 @@ func (l *lambda) Call(args ...value.Value) (result value.Value, err error) {
 		result, _ = l.runCatching(f, "next")
 		l.checkResult(f, pos, "the lambda", result)
 	})
-	f.block, f.match, f.extra = block, match, f.extra[:extras]
+	f.block = block
+	f.match = match
+	f.extra = f.extra[:extras]
 	if j, ok := err.(*jump); ok && j.function == "break" { //nolint:errorlint // guard never wraps
 		return nil, functions.ErrBreak
 	}

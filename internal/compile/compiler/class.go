@@ -13,7 +13,8 @@ import (
 // class returns a class that must exist. For one whose module is not here, it has no body.
 func (c *compilation) class(pos *catalog.Pos, named *lazy[found[*definition]], name string) *definition {
 	class := named.get(c)
-	if c.check(pos, class.err); class.it == nil {
+	c.check(pos, class.err)
+	if class.it == nil {
 		if known := c.loadedClass(names.Canonical(name)); known != nil {
 			return known
 		}
@@ -53,7 +54,11 @@ func (c *compilation) recordClass(name string, tags *catalog.Tags) {
 // addContainer adds the resource of a class or a node block, after that of the class which it inherits.
 func (c *compilation) addContainer(s *scope, t *resourceType, d *definition, pos *catalog.Pos, settings []setting) *resource {
 	r := &resource{typ: t, definition: d, scope: s, parent: s.resource, at: pos}
-	r.Type, r.Title, r.Kind, r.Tags, r.Parent = t.name, d.title, t.kind, d.tags, &s.resource.Resource
+	r.Type = t.name
+	r.Title = d.title
+	r.Kind = t.kind
+	r.Tags = d.tags
+	r.Parent = &s.resource.Resource
 	for _, given := range settings {
 		c.set(r, given.Param)
 	}
@@ -109,7 +114,9 @@ func (c *compilation) evaluate(r *resource) {
 		if inherited == nil {
 			c.refuse(d.parentPos, "%s is needed before the class %s that it inherits has begun", r.ShownRef(), d.parentName)
 		}
-		s.parent, s.outer, s.inherits = inherited, inherited, true
+		s.parent = inherited
+		s.outer = inherited
+		s.inherits = true
 	}
 	c.evaluateIn(r, s)
 }
@@ -117,19 +124,22 @@ func (c *compilation) evaluate(r *resource) {
 var noCode = &body{layout: &layout{}, size: len(containerVariables), run: constant(value.Undef)}
 
 func (c *compilation) evaluateIn(r *resource, s *scope) {
-	d, code := r.definition, noCode
+	d := r.definition
+	code := noCode
 	if d.body != nil {
 		code = d.body()
 	}
 	if r.Kind == catalog.Node {
-		r.evaluated, r.Tags = true, r.Tags.Union(r.parent.Tags)
+		r.evaluated = true
+		r.Tags = r.Tags.Union(r.parent.Tags)
 	}
 	if r.Kind != catalog.Defined {
 		c.recordClass(d.name, d.tags)
 	}
 	c.enter(step{container: r, pos: r.at})
 	f := &s.frame
-	f.block, f.vars = code.layout, make([]value.Value, code.size)
+	f.block = code.layout
+	f.vars = make([]value.Value, code.size)
 	f.vars[moduleSlot], f.vars[callerSlot] = d.moduleName, s.parent.source().moduleName
 	if d.body != nil {
 		c.bindGiven(r, f, code)
@@ -168,7 +178,8 @@ func (r *resource) titleAndName() (title, name value.Value) {
 	if !r.isSet("name") {
 		return title, title
 	}
-	if name = r.Get("name"); r.Kind == catalog.Class {
+	name = r.Get("name")
+	if r.Kind == catalog.Class {
 		if text, ok := value.Interpolate(name).(*value.String); ok {
 			name = text.Derive(strings.ToLower(text.Text))
 		}
@@ -216,7 +227,8 @@ func (r *resource) unknownParameter(param *catalog.Param) *Error {
 }
 
 func (r *resource) parameterFault(p *parameter, code Code, problem string) *Error {
-	name, pos := p.name, r.at
+	name := p.name
+	pos := r.at
 	if r.Kind == catalog.Class {
 		name = r.definition.name + "::" + name
 	}
@@ -224,7 +236,8 @@ func (r *resource) parameterFault(p *parameter, code Code, problem string) *Erro
 		pos = given.Pos
 	}
 	err := faultOf(r, pos, code, name, "%s: %s", r.ShownRef(), problem)
-	if err.Related = p.pos; err.Pos == nil {
+	err.Related = p.pos
+	if err.Pos == nil {
 		err.Pos = p.pos
 	}
 	return err

@@ -43,7 +43,9 @@ func (k *collector) Data() value.Value            { return value.Str(k.String())
 type query func(*resource) value.Value
 
 func (t *translator) collector(e *syntax.Collector) expr {
-	named, attributes, pos := t.resourceTypes.of(e.Type.Value), t.attributes(e.Attributes), t.pos(e)
+	named := t.resourceTypes.of(e.Type.Value)
+	attributes := t.attributes(e.Attributes)
+	pos := t.pos(e)
 	queryOf := t.query(e.Query)
 	return func(f *frame) value.Value {
 		c := f.c
@@ -76,7 +78,9 @@ func (t *translator) query(e syntax.Expr) func(*frame) (query, term) {
 		}
 	}
 	if test.Op == syntax.OpAnd || test.Op == syntax.OpOr {
-		left, right, decisive := t.query(test.Left), t.query(test.Right), value.Bool(test.Op == syntax.OpOr)
+		left := t.query(test.Left)
+		right := t.query(test.Right)
+		decisive := value.Bool(test.Op == syntax.OpOr)
 		return func(f *frame) (query, term) {
 			var sides [2]query
 			var terms [2]term
@@ -97,9 +101,11 @@ func (t *translator) query(e syntax.Expr) func(*frame) (query, term) {
 			panic(f.c.errorf(pos, Evaluation, "", "a search can compare only with a plain value or a variable: put this one in a variable"))
 		}
 	}
-	attribute, wanted := t.expr(test.Left), t.expr(test.Right)
+	attribute := t.expr(test.Left)
+	wanted := t.expr(test.Right)
 	return func(f *frame) (query, term) {
-		name, v := value.Display(attribute(f)), wanted(f)
+		name := value.Display(attribute(f))
+		v := wanted(f)
 		return f.comparison(pos, test.Op, name, v), requiredTerm(test.Op, name, v)
 	}
 }
@@ -247,7 +253,8 @@ func (c *compilation) importExports(k *collector) {
 			settings[i] = c.newSetting(k.scope.source(), param.Pos, param.Name, param.Value, false)
 		}
 		r := c.newResource(k.scope, k.typ, export.TitleValue(), k.pos, settings)
-		r.imported, r.Tags = export, r.Tags.Union(export.Tags)
+		r.imported = export
+		r.Tags = r.Tags.Union(export.Tags)
 		c.add(r, r.Title)
 		fresh = append(fresh, r)
 	}

@@ -76,7 +76,8 @@ type revision struct {
 func New(env *environment.Environment, options Options) *Compiler {
 	r := &revision{env: env, options: options, version: "8.10.0", budget: defaultBudget, aliases: map[string]*alias{}}
 	if env.PuppetVersion == 7 {
-		r.lenient, r.version = true, "7.23.0"
+		r.lenient = true
+		r.version = "7.23.0"
 	}
 	r.typeCount.Store(nodeType.index)
 	r.site = newLazy(&r.serials, r.loadSite)
@@ -107,7 +108,8 @@ func (c *Compiler) Compile(ctx context.Context, node *inventory.Node) *Result {
 		run.declareNodeClasses()
 		run.settle()
 		run.sealClosedSkips()
-		result, premature = run.finish(), run.premature()
+		result = run.finish()
+		premature = run.premature()
 	})
 	// A resource that is kept, as an exported one is, must not keep the whole compile alive.
 	for _, r := range run.resources {

@@ -187,7 +187,8 @@ func TestBranchOnUnknown(t *testing.T) {
 		`puppetdb_query('nodes{}').each |$n| { include $n }`: "open",
 		`include absent::thing notify { n: message => $absent::thing::x, require => Service[x] }`: "open",
 	} {
-		result, got := compile(t, unknown+code), "whole"
+		result := compile(t, unknown+code)
+		got := "whole"
 		if result.Err != nil {
 			t.Errorf("%s: %v", code, result.Err)
 		}
@@ -325,7 +326,8 @@ end
 	for _, name := range []string{"n0", "n1", "n2", "n3", "n0", "n1"} {
 		alone := open(t, source, compiler.Options{}).Compile(t.Context(), node(name))
 		together := shared.Compile(t.Context(), node(name))
-		want, got := value.Display(param(t, alone, "Notify[n]", "message")), value.Display(param(t, together, "Notify[n]", "message"))
+		want := value.Display(param(t, alone, "Notify[n]", "message"))
+		got := value.Display(param(t, together, "Notify[n]", "message"))
 		if got != want || !strings.Contains(got, ", 1, 2, ") {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}

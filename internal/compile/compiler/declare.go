@@ -157,7 +157,8 @@ func (t *translator) declaredType(e syntax.Expr) func(*frame) (*resourceType, bo
 		named := t.resourceTypes.of(name.Value)
 		return func(f *frame) (*resourceType, bool) { return f.c.resourceType(pos, named, name.Value), true }
 	}
-	spelled, root := t.expr(e), e
+	spelled := t.expr(e)
+	root := e
 	if access, ok := e.(*syntax.Access); ok {
 		root = access.X
 	}
@@ -192,12 +193,14 @@ func (d declaration) run(typeOf func(*frame) (*resourceType, bool), bodies []res
 		var few [12]setting
 		title := bodies[0].title(d.f)
 		settings := bodies[0].attributes.evaluate(d.f, few[:0])
-		if d.typ, known = typeOf(d.f); !known {
+		d.typ, known = typeOf(d.f)
+		if !known {
 			return declared
 		}
 		return d.declareAll(bodies[0].pos, title, settings, declared)
 	}
-	titles, settings := make([]value.Value, len(bodies)), make([][]setting, len(bodies))
+	titles := make([]value.Value, len(bodies))
+	settings := make([][]setting, len(bodies))
 	var defaults []setting
 	for i, b := range bodies {
 		titles[i] = b.title(d.f)
@@ -209,7 +212,8 @@ func (d declaration) run(typeOf func(*frame) (*resourceType, bool), bodies []res
 			defaults = append([]setting{}, settings[i]...)
 		}
 	}
-	if d.typ, known = typeOf(d.f); !known {
+	d.typ, known = typeOf(d.f)
+	if !known {
 		return declared
 	}
 	for i, b := range bodies {
@@ -242,7 +246,8 @@ func (d declaration) declareAll(pos *catalog.Pos, titles value.Value, settings [
 }
 
 func (d declaration) declare(pos *catalog.Pos, title *value.String, settings []setting) *resource {
-	c, s := d.f.c, d.f.scope
+	c := d.f.c
+	s := d.f.scope
 	if d.typ == nil {
 		if d.form != syntax.Regular {
 			c.refuse(pos, "a class cannot be virtual or exported")
@@ -252,13 +257,15 @@ func (d declaration) declare(pos *catalog.Pos, title *value.String, settings []s
 		return r
 	}
 	r := c.newResource(s, d.typ, title, pos, settings)
-	if r.scalarTitle = d.scalarTitle; r.scalarTitle != nil {
+	r.scalarTitle = d.scalarTitle
+	if r.scalarTitle != nil {
 		r.Tags = d.typ.tags // only a string becomes a tag
 		for _, param := range r.Params {
 			c.admit(r, param)
 		}
 	}
-	r.virtual, r.Exported = d.form != syntax.Regular, d.form == syntax.Exported
+	r.virtual = d.form != syntax.Regular
+	r.Exported = d.form == syntax.Exported
 	c.add(r, r.Title)
 	return r
 }
@@ -288,7 +295,8 @@ func createResources(k call) value.Value {
 	for i, arg := range k.args {
 		k.args[i] = types.Legacy(arg)
 	}
-	c, spelled := k.f.c, k.f.c.asName(k.text(k.args[0]))
+	c := k.f.c
+	spelled := k.f.c.asName(k.text(k.args[0]))
 	name := strings.TrimPrefix(strings.TrimPrefix(spelled, "@"), "@")
 	d := declaration{f: k.f, form: syntax.Form(len(spelled) - len(name))}
 	var defaults []setting

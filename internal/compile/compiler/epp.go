@@ -35,12 +35,14 @@ func (t *translator) text(e *syntax.Text) expr {
 }
 
 func (t *translator) render(e *syntax.Render) expr {
-	rendered, pos := t.expr(e.X), t.pos(e)
+	rendered := t.expr(e.X)
+	pos := t.pos(e)
 	return func(f *frame) value.Value {
 		v := rendered(f)
 		f.c.limitValue(pos, v)
 		if sensitive, ok := v.(*value.Sensitive); ok {
-			v, f.output.sensitive = value.MarkSecret(value.Interpolate(sensitive.Value)), true
+			v = value.MarkSecret(value.Interpolate(sensitive.Value))
+			f.output.sensitive = true
 		}
 		f.output.Write(v)
 		f.c.limitSize(pos, f.output.Len())
@@ -73,7 +75,8 @@ func renderEPP(k call) value.Value {
 	if skipped := k.undecidedBy(k.args...); skipped != nil {
 		return asText(skipped)
 	}
-	c, source := k.f.c, k.text(k.args[0])
+	c := k.f.c
+	source := k.text(k.args[0])
 	if k.name == "inline_epp" {
 		inline := c.inlineEPP.Get(nil, source.Text, func(*trace.Set) found[*template] {
 			return c.translateEPP(syntax.ParseEPP("", source.Text))

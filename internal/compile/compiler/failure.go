@@ -80,7 +80,9 @@ func (c *compilation) adopt(pos *catalog.Pos, err error) error {
 	adopted := c.errorf(pos, Evaluation, "", "%s", err)
 	adopted.Cause = err
 	if parse, ok := errors.AsType[*syntax.Error](err); ok && parse.Path != "" {
-		adopted.Code, adopted.Message, adopted.Related = Syntax, parse.Message, pos
+		adopted.Code = Syntax
+		adopted.Message = parse.Message
+		adopted.Related = pos
 		adopted.Pos = &catalog.Pos{File: parse.Path, Line: parse.Line, Column: parse.Column}
 	}
 	if inRuby, ok := errors.AsType[*plugins.Error](err); ok && inRuby.File != "" {
@@ -138,7 +140,9 @@ func (c *compilation) masked(fault *Error) *Error {
 	}
 	mask := func(text string) string { return value.Display(value.MarkOccurrences(value.Str(text), c.secretNames)) }
 	copied := *fault
-	copied.Name, copied.Message, copied.Chain = mask(fault.Name), mask(fault.Message), slices.Clone(fault.Chain)
+	copied.Name = mask(fault.Name)
+	copied.Message = mask(fault.Message)
+	copied.Chain = slices.Clone(fault.Chain)
 	for i, step := range copied.Chain {
 		copied.Chain[i].What = mask(step.What)
 	}

@@ -81,7 +81,8 @@ func (c *compilation) validate(r *resource) {
 // passDownMetaparameters hands tags and metaparameters from containers to their contents. Puppet does
 // so only for what the main class contains, which a merely included class is not.
 func (c *compilation) passDownMetaparameters() {
-	firstEdge, nextEdge := make([]int32, len(c.resources)), make([]int32, len(c.edges))
+	firstEdge := make([]int32, len(c.resources))
+	nextEdge := make([]int32, len(c.edges))
 	for i, e := range slices.Backward(c.edges) {
 		firstEdge[e.source.index], nextEdge[i] = int32(i+1), firstEdge[e.source.index]
 	}

@@ -72,11 +72,13 @@ func (c *compilation) checkLookup(pos *catalog.Pos, err error) {
 		panic(c.adopt(pos, err))
 	}
 	own := c.errorf(pos, Lookup, failure.Key, "the lookup of %s fails: %s", failure.Key, failure.Err)
-	if own.Cause = err; limit.Passed(err) {
+	own.Cause = err
+	if limit.Passed(err) {
 		own.Code = Limit
 	}
 	if failure.File != "" {
-		own.Pos, own.Related = &catalog.Pos{File: failure.File, Line: max(failure.Line, 1), Column: 1}, pos
+		own.Pos = &catalog.Pos{File: failure.File, Line: max(failure.Line, 1), Column: 1}
+		own.Related = pos
 	}
 	panic(own)
 }

@@ -62,7 +62,8 @@ func (h *host) Rebind(name string, before, after value.Value) {
 	}
 	at := (*frame)(h)
 	if split := strings.LastIndex(name, "::"); split >= 0 {
-		if at = nil; split > 0 && h.c.classScopes[names.Canonical(name[:split])] != nil {
+		at = nil
+		if split > 0 && h.c.classScopes[names.Canonical(name[:split])] != nil {
 			at = &h.c.classScopes[names.Canonical(name[:split])].frame
 		}
 		name = name[split+2:]

@@ -23,7 +23,8 @@ func (l *lazy[T]) load(reads *trace.Set) T {
 	l.once.Do(func() {
 		var own trace.Set
 		l.result = l.compute(&own)
-		l.reads, l.compute = own.Reads(), nil
+		l.reads = own.Reads()
+		l.compute = nil
 	})
 	reads.Replay(&l.reads)
 	return l.result
@@ -50,7 +51,8 @@ type registry[K comparable, T any] struct {
 }
 
 func (r *registry[K, T]) init(serials *atomic.Uint32, find func(*trace.Set, K) T) {
-	r.serials, r.find = serials, find
+	r.serials = serials
+	r.find = find
 }
 
 func (r *registry[K, T]) of(name K) *lazy[T] {

@@ -64,8 +64,10 @@ func (r *revision) definitionOf(file *syntax.File, module string, statement synt
 	switch statement := statement.(type) {
 	case *syntax.Class:
 		d = r.newDefinition(catalog.Class, names.Canonical(statement.Name), module)
-		if d.parentName = names.Canonical(statement.Parent); d.parentName != "" {
-			d.parent, d.parentPos = r.classes.of(d.parentName), t.pos(statement.ParentSpan)
+		d.parentName = names.Canonical(statement.Parent)
+		if d.parentName != "" {
+			d.parent = r.classes.of(d.parentName)
+			d.parentPos = t.pos(statement.ParentSpan)
 		}
 		d.keys = sync.OnceValue(func() []*hierasim.Key { return r.parameterKeys(d) })
 	case *syntax.Define:

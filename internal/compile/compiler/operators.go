@@ -31,7 +31,8 @@ func boolean(v value.Value, negated bool) value.Value {
 }
 
 func (t *translator) unary(e *syntax.Unary) expr {
-	operand, pos := t.expr(e.X), t.pos(e)
+	operand := t.expr(e.X)
+	pos := t.pos(e)
 	switch e.Op {
 	case syntax.OpNot:
 		return func(f *frame) value.Value { return boolean(operand(f), true) }
@@ -61,10 +62,14 @@ func (c *compilation) unfold(pos *catalog.Pos, v value.Value) *value.Array {
 }
 
 func (t *translator) binary(e *syntax.Binary) expr {
-	left, right, op, pos := t.expr(e.Left), t.expr(e.Right), e.Op, t.pos(e)
+	left := t.expr(e.Left)
+	right := t.expr(e.Right)
+	op := e.Op
+	pos := t.pos(e)
 	switch op {
 	case syntax.OpAnd, syntax.OpOr:
-		unevaluated, decisive := t.region(e.Right, e.Right), op == syntax.OpOr
+		unevaluated := t.region(e.Right, e.Right)
+		decisive := op == syntax.OpOr
 		return func(f *frame) value.Value {
 			first := left(f)
 			switch isTrue, known := truth(first); {

@@ -47,7 +47,9 @@ func (s *scope) isDefault(t *resourceType, param catalog.Param) bool {
 }
 
 func (t *translator) resourceDefaults(e *syntax.ResourceDefaults) expr {
-	typeOf, attributes, pos := t.declaredType(e.Type), t.attributes(e.Attributes), t.pos(e)
+	typeOf := t.declaredType(e.Type)
+	attributes := t.attributes(e.Attributes)
+	pos := t.pos(e)
 	return func(f *frame) value.Value {
 		typ, known := typeOf(f)
 		if !known {
@@ -79,9 +81,12 @@ type override struct {
 }
 
 func (t *translator) resourceOverride(e *syntax.ResourceOverride) expr {
-	target, attributes, pos := t.expr(e.Target), t.attributes(e.Attributes), t.pos(e)
+	target := t.expr(e.Target)
+	attributes := t.attributes(e.Attributes)
+	pos := t.pos(e)
 	return func(f *frame) value.Value {
-		c, targets := f.c, target(f)
+		c := f.c
+		targets := target(f)
 		settings := attributes.evaluate(f, nil)
 		for _, v := range value.Flatten(nil, targets) {
 			if unknown, ok := v.(*value.Unknown); ok {

@@ -20,11 +20,14 @@ type arrow struct {
 }
 
 func (t *translator) relationship(e *syntax.Relationship) expr {
-	left, right, pos := t.expr(e.Left), t.expr(e.Right), t.pos(e.Right)
+	left := t.expr(e.Left)
+	right := t.expr(e.Right)
+	pos := t.pos(e.Right)
 	refresh := e.Op == syntax.OpNotify || e.Op == syntax.OpSubscribe
 	backwards := e.Op == syntax.OpRequire || e.Op == syntax.OpSubscribe
 	return func(f *frame) value.Value {
-		earlier, later := left(f), right(f)
+		earlier := left(f)
+		later := right(f)
 		a := arrow{f.c.operands(pos, earlier), f.c.operands(pos, later), refresh, pos, f.scope}
 		// An empty link does not break the chain.
 		result := a.targets
@@ -167,8 +170,10 @@ func (c *compilation) draw(a *arrow, source, target end, drawn []catalog.Arrow) 
 	list, ok := source.r.Get(name).(*value.Array)
 	if !ok {
 		param := catalog.Param{Name: name, Pos: a.pos}
-		if list = new(value.Array); source.r.isSet(name) {
-			list, param.Pos = value.NewArray(source.r.Get(name)), source.r.Param(name).Pos
+		list = new(value.Array)
+		if source.r.isSet(name) {
+			list = value.NewArray(source.r.Get(name))
+			param.Pos = source.r.Param(name).Pos
 		}
 		param.Value = list
 		c.set(source.r, param)

@@ -103,7 +103,8 @@ func (c *compilation) tag(pos *catalog.Pos, r *resource, tags value.Value) {
 			if names == nil {
 				c.refuse(pos, "%s is not a valid tag", value.Inspect(tag))
 			}
-			r.Tags, c.searchIndex = r.Tags.With(names...), nil
+			r.Tags = r.Tags.With(names...)
+			c.searchIndex = nil
 		}
 	}
 }
@@ -131,7 +132,12 @@ func tagsOf(name string) []string {
 // newResource returns a resource of a native or defined type, with the defaults that are in force.
 func (c *compilation) newResource(s *scope, t *resourceType, title *value.String, pos *catalog.Pos, settings []setting) *resource {
 	r := &resource{typ: t, definition: t.definition, scope: s, parent: s.resource, at: pos}
-	r.Type, r.Title, r.TitleSecrets, r.Kind, r.Pos, r.Parent = t.name, title.Text, title.Secrets(), t.kind, pos, &s.resource.Resource
+	r.Type = t.name
+	r.Title = title.Text
+	r.TitleSecrets = title.Secrets()
+	r.Kind = t.kind
+	r.Pos = pos
+	r.Parent = &s.resource.Resource
 	r.Tags = t.tags.With(tagsOf(title.Text)...)
 	var few [8]*setting
 	defaults := s.defaultsFor(t, few[:0])
@@ -170,7 +176,8 @@ func (c *compilation) add(r *resource, key string) {
 
 func (c *compilation) insert(r *resource, key string) {
 	c.claim(r, key)
-	r.index, c.searchIndex = len(c.resources), nil
+	r.index = len(c.resources)
+	c.searchIndex = nil
 	c.resources = append(c.resources, r)
 	if grow := int(r.typ.index) + 1 - len(c.ofType); grow > 0 {
 		c.ofType = append(c.ofType, make([][]*resource, grow)...)
@@ -195,7 +202,8 @@ func (c *compilation) claim(r *resource, name string) {
 	if first.Title != r.Title {
 		err.Message = r.ShownRef() + " has the same name as " + first.ShownRef() + ", which is already declared"
 	}
-	if err.Related = first.at; first.at != nil {
+	err.Related = first.at
+	if first.at != nil {
 		err.Message += " at " + first.at.String()
 	}
 	panic(err)
@@ -238,7 +246,8 @@ func (c *compilation) resourceNamed(pos *catalog.Pos, typeName, title string) *r
 		return c.resourceOf(nodeType, title)
 	}
 	t := c.resourceTypes.of(typeName).get(c)
-	if c.check(pos, t.err); t.it == nil {
+	c.check(pos, t.err)
+	if t.it == nil {
 		return nil
 	}
 	return c.resourceOf(t.it, title)
@@ -247,7 +256,8 @@ func (c *compilation) resourceNamed(pos *catalog.Pos, typeName, title string) *r
 // resourceType returns a type that must exist.
 func (c *compilation) resourceType(pos *catalog.Pos, named *lazy[found[*resourceType]], name string) *resourceType {
 	t := named.get(c)
-	if c.check(pos, t.err); t.it == nil {
+	c.check(pos, t.err)
+	if t.it == nil {
 		c.failf(pos, UnknownType, name, "there is no resource type %s", name)
 	}
 	if t.lacking {

@@ -123,7 +123,8 @@ func (r *revision) addNodeBlock(s *site, t *translator, block *syntax.NodeDefini
 			name = r.patternName(match.Pattern)
 		}
 		d := r.newDefinition(catalog.Node, name, "")
-		d.pos, d.body = t.pos(match), code
+		d.pos = t.pos(match)
+		d.body = code
 		if err := addDefinition(d, s.nodes, s.definitions); err != nil {
 			return err
 		}
@@ -157,7 +158,8 @@ func (c *compilation) evaluateSite() {
 	f := &c.top.frame
 	c.enter(step{container: c.top.resource})
 	for _, code := range loaded.it.code {
-		f.block, f.vars = code.layout, make([]value.Value, code.size)
+		f.block = code.layout
+		f.vars = make([]value.Value, code.size)
 		code.run(f)
 	}
 	c.leave()

@@ -63,7 +63,8 @@ func (r *region) note(n syntax.Node) bool {
 		}
 	case *syntax.Resource:
 		name, plain := n.Type.(*syntax.Name)
-		r.declares, elsewhere = true, !plain || restype.Core(name.Value) == nil || n.Form == syntax.Exported
+		r.declares = true
+		elsewhere = !plain || restype.Core(name.Value) == nil || n.Form == syntax.Exported
 	case *syntax.Attribute:
 		elsewhere = n.Name == "source" || n.Name == "*"
 	case *syntax.Relationship:
@@ -152,7 +153,8 @@ func (c *compilation) sealClosedSkips() {
 				add(k.typ, k.override.settings)
 			}
 		}
-		skip.Origin, skip.scope = digest.Sum(), nil
+		skip.Origin = digest.Sum()
+		skip.scope = nil
 	}
 }
 
@@ -168,7 +170,8 @@ func (c *compilation) lack(pos *catalog.Pos, sort, name string) *value.Unknown {
 		if i > 0 {
 			module = name[:i]
 		}
-		cause.What, cause.Why = "module "+strings.ToLower(module), "it is not installed here"
+		cause.What = "module " + strings.ToLower(module)
+		cause.Why = "it is not installed here"
 	}
 	c.skip(pos, cause)
 	return value.NewUnknown(cause, sort+" "+name)

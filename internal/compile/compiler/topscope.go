@@ -25,7 +25,8 @@ func (c *compilation) openTopScope(main *definition) {
 			c.refuse(nil, "a fact cannot be called %s, since Puppet sets that variable itself; rename the fact", name)
 		}
 	}
-	version, name := value.Str(c.version), value.Str(c.env.Name)
+	version := value.Str(c.version)
+	name := value.Str(c.env.Name)
 	server := []value.Entry{
 		entry("serverversion", version), entry("servername", serverName), entry("serverip", serverIP), entry("environment", name),
 	}
@@ -65,7 +66,10 @@ var settingsClass = &definition{kind: catalog.Class, name: "settings", title: "S
 // addGiven adds one of the resources that no code declares.
 func (c *compilation) addGiven(t *resourceType, key, title string, tags *catalog.Tags) *resource {
 	r := &resource{typ: t, evaluated: true, given: true}
-	r.Type, r.Title, r.Kind, r.Tags = t.name, title, t.kind, t.tags.Union(tags)
+	r.Type = t.name
+	r.Title = title
+	r.Kind = t.kind
+	r.Tags = t.tags.Union(tags)
 	if title == "main" {
 		r.Params = []catalog.Param{{Name: "name", Value: mainName}}
 	}

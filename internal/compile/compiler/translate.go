@@ -195,14 +195,16 @@ func isSplat(e syntax.Expr) bool {
 
 // list translates the elements of an array or the arguments of a call, where a splat unfolds.
 func (t *translator) list(list []syntax.Expr) func(*frame) []value.Value {
-	items, splats := t.exprs(list), make([]bool, len(list))
+	items := t.exprs(list)
+	splats := make([]bool, len(list))
 	for i, e := range list {
 		splats[i] = isSplat(e)
 	}
 	return func(f *frame) []value.Value {
 		out := make([]value.Value, 0, len(items))
 		for i, item := range items {
-			if v := item(f); splats[i] {
+			v := item(f)
+			if splats[i] {
 				out = append(out, v.(*value.Array).Items...)
 			} else {
 				out = append(out, v)
@@ -260,14 +262,17 @@ func (t *translator) named(name string, e syntax.Expr) expr {
 }
 
 func (t *translator) hash(e *syntax.Hash) expr {
-	keys, values := make([]expr, len(e.Entries)), make([]expr, len(e.Entries))
+	keys := make([]expr, len(e.Entries))
+	values := make([]expr, len(e.Entries))
 	literals := map[string]bool{}
 	for i, entry := range e.Entries {
 		name := ""
 		if text, ok := literal(entry.Key).(*value.String); ok {
-			name, literals[text.Text] = text.Text, true
+			name = text.Text
+			literals[text.Text] = true
 		}
-		keys[i], values[i] = t.expr(entry.Key), t.named(name, entry.Value)
+		keys[i] = t.expr(entry.Key)
+		values[i] = t.named(name, entry.Value)
 	}
 	if len(literals) == len(keys) {
 		return func(f *frame) value.Value {
@@ -281,7 +286,8 @@ func (t *translator) hash(e *syntax.Hash) expr {
 	return func(f *frame) value.Value {
 		b := value.NewHashBuilder(len(keys))
 		for i := range keys {
-			key, v := keys[i](f), values[i](f)
+			key := keys[i](f)
+			v := values[i](f)
 			if name, ok := key.(*value.String); ok {
 				v = markByName(name.Text, v)
 			}
@@ -300,7 +306,8 @@ func markByName(name string, v value.Value) value.Value {
 }
 
 func (t *translator) interpolation(e *syntax.Interpolation) expr {
-	parts, pos := t.exprs(e.Parts), t.pos(e)
+	parts := t.exprs(e.Parts)
+	pos := t.pos(e)
 	if len(parts) == 1 {
 		return func(f *frame) value.Value {
 			v := parts[0](f)
@@ -310,7 +317,8 @@ func (t *translator) interpolation(e *syntax.Interpolation) expr {
 	}
 	return func(f *frame) value.Value {
 		var few [8]value.Value
-		values, size := few[:0], 0
+		values := few[:0]
+		size := 0
 		for _, part := range parts {
 			v := part(f)
 			values = append(values, v)
@@ -332,7 +340,8 @@ func (t *translator) interpolation(e *syntax.Interpolation) expr {
 }
 
 func (t *translator) heredoc(e *syntax.Heredoc) expr {
-	text, pos := t.expr(e.Text), t.pos(e)
+	text := t.expr(e.Text)
+	pos := t.pos(e)
 	if isText(e.Text) {
 		return text
 	}
@@ -357,7 +366,8 @@ func (t *translator) regex(e *syntax.Regex) expr {
 // typeName translates a capitalised name. With keys after it, one whose module is not here can only
 // be a resource type, since an alias takes none.
 func (t *translator) typeName(e *syntax.TypeName, hasKeys bool) expr {
-	name, pos := names.Canonical(e.Value), t.pos(e)
+	name := names.Canonical(e.Value)
+	pos := t.pos(e)
 	if builtin, ok := types.Named(name); ok {
 		return constant(builtin)
 	}

@@ -58,7 +58,8 @@ func (r *revision) findResourceType(reads *trace.Set, name string) found[*resour
 		tags: (*catalog.Tags)(nil).With(tagsOf(name)...), native: native, definition: define.it,
 	}
 	if native != nil {
-		t.kind, t.attributes = catalog.Native, attributeSet(native)
+		t.kind = catalog.Native
+		t.attributes = attributeSet(native)
 	}
 	if name == "stage" {
 		t.kind = catalog.Stage
@@ -136,7 +137,8 @@ func (r *revision) resolveAlias(name string) *alias {
 	a := new(alias)
 	r.aliases[name] = a
 	if t := r.resourceTypes.of(name).load(&a.reads); t.err != nil || t.it != nil && !t.lacking {
-		if a.err = t.err; t.it != nil {
+		a.err = t.err
+		if t.it != nil {
 			a.it = types.NewResource(t.it.name, "")
 		}
 		return a
@@ -146,7 +148,9 @@ func (r *revision) resolveAlias(name string) *alias {
 	if loaded.it == nil && loaded.err == nil && !loaded.lacking {
 		t, set, loaded.it = r.findSetMember(&a.reads, name)
 	}
-	if a.lacking, a.err = loaded.lacking, loaded.err; loaded.it == nil {
+	a.lacking = loaded.lacking
+	a.err = loaded.err
+	if loaded.it == nil {
 		return a
 	}
 	statement := loaded.it.(*syntax.TypeAlias)
@@ -164,7 +168,8 @@ func (r *revision) resolveAlias(name string) *alias {
 		err = named.Define(meaning)
 	}
 	if err != nil {
-		a.it, a.err = nil, &Error{Code: UnknownType, Name: statement.Name, Pos: t.pos(statement), Message: err.Error(), Cause: err}
+		a.it = nil
+		a.err = &Error{Code: UnknownType, Name: statement.Name, Pos: t.pos(statement), Message: err.Error(), Cause: err}
 	}
 	return a
 }
@@ -184,7 +189,8 @@ func (r *revision) findSetMember(reads *trace.Set, name string) (_ *translator, 
 	}
 	set = loaded.it.(*syntax.TypeAlias)
 	own := *set
-	if own.Name, own.Type = types.SetMember(set.Type, name[cut+2:]); own.Type == nil {
+	own.Name, own.Type = types.SetMember(set.Type, name[cut+2:])
+	if own.Type == nil {
 		return nil, nil, nil
 	}
 	own.Name = set.Name + "::" + own.Name

@@ -27,7 +27,8 @@ func (t *translator) openLayout(given []string, code *syntax.Block) *layout {
 		add(name)
 	}
 	assignedIn(code, add)
-	t.layout, t.size = l, max(t.size, l.first+len(l.names))
+	t.layout = l
+	t.size = max(t.size, l.first+len(l.names))
 	return l
 }
 
@@ -50,7 +51,8 @@ func assignedIn(code syntax.Node, visit func(name string)) {
 }
 
 func (t *translator) variable(e *syntax.Variable) expr {
-	name, pos := e.Name, t.pos(e)
+	name := e.Name
+	pos := t.pos(e)
 	if n, err := strconv.Atoi(name); err == nil {
 		return func(f *frame) value.Value { return orUndef(f.capture(n)) }
 	}
@@ -61,7 +63,8 @@ func (t *translator) variable(e *syntax.Variable) expr {
 	case split == 0:
 		return func(f *frame) value.Value { return f.c.mustBeSet(pos, name, f.c.global(name[2:])) }
 	case split > 0:
-		class, leaf := names.Canonical(name[:split]), name[split+2:]
+		class := names.Canonical(name[:split])
+		leaf := name[split+2:]
 		return func(f *frame) value.Value { return f.c.mustBeSet(pos, name, f.c.classVariable(class, leaf)) }
 	}
 	for l := t.layout; l != nil; l = l.parent {
@@ -141,7 +144,8 @@ func (c *compilation) inheritsLacking() bool {
 }
 
 func (t *translator) assignment(e *syntax.Assignment) expr {
-	right, assign := t.expr(e.Value), t.target(e.Target)
+	right := t.expr(e.Value)
+	assign := t.target(e.Target)
 	return func(f *frame) value.Value {
 		v := right(f)
 		assign(f, v)
@@ -155,7 +159,8 @@ func (t *translator) target(e syntax.Expr) func(*frame, value.Value) {
 	if !ok {
 		return t.targets(e.(*syntax.Array))
 	}
-	name, secret := variable.Name, value.SecretName(variable.Name)
+	name := variable.Name
+	secret := value.SecretName(variable.Name)
 	slot, slotted := t.layout.slots[name]
 	slotted = slotted && !isReserved(name)
 	return func(f *frame, v value.Value) {
@@ -174,7 +179,8 @@ func (t *translator) target(e syntax.Expr) func(*frame, value.Value) {
 // targets translates the left of [$a, $b] = ..., which takes an array, a hash or a class.
 func (t *translator) targets(e *syntax.Array) func(*frame, value.Value) {
 	pos := t.pos(e)
-	assigns, names := make([]func(*frame, value.Value), len(e.Elements)), make([]string, len(e.Elements))
+	assigns := make([]func(*frame, value.Value), len(e.Elements))
+	names := make([]string, len(e.Elements))
 	for i, element := range e.Elements {
 		assigns[i] = t.target(element)
 		if variable, ok := element.(*syntax.Variable); ok {

@@ -244,7 +244,8 @@ func Get(v value.Value, path string, fallback value.Value, block Block) (value.V
 }
 
 func get(c call) (value.Value, error) {
-	data, fallback := c.args[0], c.optional(2, value.Undef)
+	data := c.args[0]
+	fallback := c.optional(2, value.Undef)
 	switch {
 	case data == value.Undef:
 		return fallback, nil

@@ -96,7 +96,8 @@ func (f *Function) CallIn(resolve types.Resolver, args []value.Value, block Bloc
 		arity = &types.Arity{Min: least, Max: most}
 	}
 	var err error
-	if c.form, err = types.Dispatch(f.name, f.signatures(), c.args, arity); err != nil {
+	c.form, err = types.Dispatch(f.name, f.signatures(), c.args, arity)
+	if err != nil {
 		return nil, err
 	}
 	taint := value.TaintOfAll(args)
@@ -119,7 +120,8 @@ func (f *Function) CallIn(resolve types.Resolver, args []value.Value, block Bloc
 func legacyArguments(args []value.Value) []value.Value {
 	out := make([]value.Value, len(args))
 	for i, arg := range args {
-		if out[i] = types.Legacy(arg); types.IsBound(out[i]) {
+		out[i] = types.Legacy(arg)
+		if types.IsBound(out[i]) {
 			out[i] = value.Interpolate(out[i])
 		}
 	}
@@ -171,7 +173,8 @@ func mapped(items []value.Value, change func(value.Value) (value.Value, error)) 
 	out := make([]value.Value, len(items))
 	for i, item := range items {
 		var err error
-		if out[i], err = change(item); err != nil {
+		out[i], err = change(item)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -30,7 +30,8 @@ var last = block(func(args ...value.Value) (value.Value, error) {
 func list(items ...value.Value) []value.Value { return items }
 
 func TestSecretsAndUnknownsKeepTheirPlace(t *testing.T) {
-	s, secret := value.Str, value.SecretStr("canary")
+	s := value.Str
+	secret := value.SecretStr("canary")
 	line := value.StrWithSecrets(" pw=canary\n", []value.Span{{Start: 4, End: 10}})
 	for _, c := range []struct {
 		name string
@@ -72,7 +73,8 @@ func TestBlockThatAnUnknownDecidesIsReported(t *testing.T) {
 
 // Any arguments give a value or an error, and neither shows a secret.
 func TestRandomCalls(t *testing.T) {
-	secret, random := value.SecretStr("canary"), rand.New(rand.NewPCG(1, 1))
+	secret := value.SecretStr("canary")
+	random := rand.New(rand.NewPCG(1, 1))
 	pool := list(value.Undef, value.Default, value.True, value.Int(0), value.Int(2), value.Int(-1), value.Float(1.5), unknown,
 		value.Empty, value.Str("%s"), value.Str("a.0"), value.Str("%p"), secret, value.SecretStr("canary("), value.SecretStr("%canary"), value.NewSensitive(secret),
 		value.EmptyArray, value.NewArray(secret, value.Str("b")), value.NewArray(unknown, value.NewArray(value.Undef)), value.EmptyHash,

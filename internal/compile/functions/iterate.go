@@ -43,8 +43,10 @@ func (c call) visit(take func(key, item, result value.Value) bool) error {
 	var buffer [2]value.Value
 	one := func(key, item value.Value, pairs bool) (bool, error) {
 		args := buffer[:]
-		if buffer[0], buffer[1] = key, item; c.form > 0 {
-			if args = buffer[1:]; pairs {
+		buffer[0], buffer[1] = key, item
+		if c.form > 0 {
+			args = buffer[1:]
+			if pairs {
 				buffer[1] = value.NewArray(key, item)
 			}
 		}
@@ -97,9 +99,11 @@ type judged struct {
 // judge runs the block on every item. If a verdict is one that undecided holds for, every item has
 // still had its turn, so no code is skipped and unknown is all that the result can be.
 func (c call) judge(undecided func(value.Value) bool) (items []judged, unknown value.Value, err error) {
-	inputs, open := []value.Value{c.args[0]}, false
+	inputs := []value.Value{c.args[0]}
+	open := false
 	err = c.visit(func(key, item, result value.Value) bool {
-		items, inputs = append(items, judged{value.Entry{Key: key, Value: item}, result}), append(inputs, result)
+		items = append(items, judged{value.Entry{Key: key, Value: item}, result})
+		inputs = append(inputs, result)
 		open = open || undecided(result)
 		return true
 	})
@@ -183,7 +187,8 @@ func (g *grouping) add(key, item value.Value) {
 func (c call) search(wanted bool) (found value.Value, err error) {
 	var results []value.Value
 	err = c.visit(func(key, _, result value.Value) bool {
-		if results = append(results, result); isOpaque(result) || value.Truthy(result) == wanted {
+		results = append(results, result)
+		if isOpaque(result) || value.Truthy(result) == wanted {
 			found = key
 		}
 		return found == nil
@@ -208,7 +213,8 @@ func index(c call) (found value.Value, err error) {
 	case c.form == 2:
 		return indexInText(c.text(0).Text, c.args[1])
 	default:
-		c.form, c.block = 1, equalTo{c.args[1]}
+		c.form = 1
+		c.block = equalTo{c.args[1]}
 		found, err = c.search(true)
 	}
 	if found == nil {
@@ -234,7 +240,8 @@ func reduce(c call) (value.Value, error) {
 	items, err := types.Items(c.args[0])
 	memo := c.optional(1, value.Undef)
 	if c.form == 0 && len(items) > 0 {
-		memo, items = items[0], items[1:]
+		memo = items[0]
+		items = items[1:]
 	}
 	var args [2]value.Value
 	for _, item := range items {

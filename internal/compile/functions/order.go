@@ -78,7 +78,8 @@ func sortItems(c call) (value.Value, error) {
 }
 
 func extreme(c call, direction int) (value.Value, error) {
-	items, order := c.args, looseOrder
+	items := c.args
+	order := looseOrder
 	if c.form == 0 {
 		items = c.args[0].(*value.Array).Items
 	}
@@ -112,7 +113,8 @@ var looseNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 
 // looseOrder compares values as text, or as numbers if both look like one.
 func looseOrder(a, b value.Value) (int, error) {
-	x, y := types.RubyText(a), types.RubyText(b)
+	x := types.RubyText(a)
+	y := types.RubyText(b)
 	if !looseNumber().MatchString(x) || !looseNumber().MatchString(y) {
 		return strings.Compare(x, y), nil
 	}
@@ -131,12 +133,14 @@ func compare(c call) (value.Value, error) {
 }
 
 func versioncmp(c call) (value.Value, error) {
-	a, b := c.text(0).Text, c.text(1).Text
+	a := c.text(0).Text
+	b := c.text(1).Text
 	if c.optional(2, value.False) == value.True {
 		if strings.Trim(a, "-") == "" || strings.Trim(b, "-") == "" {
 			return nil, errors.New("versioncmp(): cannot ignore the trailing zeroes of an empty version")
 		}
-		a, b = withoutZeroes(a), withoutZeroes(b)
+		a = withoutZeroes(a)
+		b = withoutZeroes(b)
 	}
 	return value.Int(Versioncmp(a, b)), nil
 }
@@ -151,8 +155,11 @@ func withoutZeroes(version string) string {
 // Versioncmp returns -1, 0 or 1, as Puppet's function of that name does.
 func Versioncmp(a, b string) int {
 	for restA, restB := a, b; restA != "" && restB != ""; {
-		x, y := versionToken(restA), versionToken(restB)
-		if restA, restB = restA[len(x):], restB[len(y):]; x == y {
+		x := versionToken(restA)
+		y := versionToken(restB)
+		restA = restA[len(x):]
+		restB = restB[len(y):]
+		if x == y {
 			continue
 		}
 		switch classX, classY := versionClass(x[0]), versionClass(y[0]); {
@@ -187,7 +194,8 @@ func versionClass(c byte) int {
 }
 
 func versionToken(text string) string {
-	class, end := versionClass(text[0]), 1
+	class := versionClass(text[0])
+	end := 1
 	for class >= digitClass && end < len(text) && versionClass(text[end]) == class {
 		end++
 	}

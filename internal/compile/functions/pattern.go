@@ -31,7 +31,8 @@ func patternsIn(v value.Value, flags regex.Flags) (patterns []*regex.Regexp, err
 		switch item := item.(type) {
 		case *value.String:
 			more = make([]*regex.Regexp, 1)
-			if more[0], err = types.CompileRegexp(item, flags); err != nil {
+			more[0], err = types.CompileRegexp(item, flags)
+			if err != nil {
 				return nil, err
 			}
 		case *value.Regexp:
@@ -108,7 +109,8 @@ func eachMatch(pattern *regex.Regexp, text string, visit func(at []int) bool) er
 		if at == nil || !visit(at) {
 			return err
 		}
-		if from = at[1]; at[0] == at[1] {
+		from = at[1]
+		if at[0] == at[1] {
 			_, size := utf8.DecodeRuneInString(text[from:])
 			from += max(1, size)
 		}
@@ -126,12 +128,14 @@ func split(c call) (value.Value, error) {
 		return nil, err
 	}
 	var parts []value.Value
-	s, start := c.text(0), 0
+	s := c.text(0)
+	start := 0
 	err = eachMatch(pattern, s.Text, func(at []int) bool {
 		if at[1] == start {
 			return true
 		}
-		parts, start = append(parts, s.Slice(start, at[0])), at[1]
+		parts = append(parts, s.Slice(start, at[0]))
+		start = at[1]
 		for i := 1; i < len(at)/2; i++ {
 			if capture := group(s, at, i); capture != nil {
 				parts = append(parts, capture)
@@ -150,7 +154,8 @@ func split(c call) (value.Value, error) {
 }
 
 func regsubst(c call) (value.Value, error) {
-	options, source := types.RubyText(c.optional(3, value.Undef)), c.args[1]
+	options := types.RubyText(c.optional(3, value.Undef))
+	source := c.args[1]
 	var flags regex.Flags
 	for _, option := range options {
 		flags |= map[rune]regex.Flags{'E': regex.Extended, 'I': regex.IgnoreCase, 'M': regex.Multiline}[option]
@@ -191,7 +196,8 @@ func substitute(s *value.String, pattern *regex.Regexp, replacement value.Value,
 
 // expand writes a replacement with its back-references filled in.
 func expand(b *value.Builder, template, s *value.String, pattern *regex.Regexp, at []int) error {
-	text, done := template.Text, 0
+	text := template.Text
+	done := 0
 	for i := 0; i+1 < len(text) && b.Len() <= value.MaxSize; i++ {
 		if text[i] != '\\' {
 			continue
@@ -218,14 +224,17 @@ func expand(b *value.Builder, template, s *value.String, pattern *regex.Regexp, 
 			if !closed || n < 1 {
 				return errors.New("undefined group name reference in the replacement")
 			}
-			piece, end = group(s, at, n), i+4+len(name)
+			piece = group(s, at, n)
+			end = i + 4 + len(name)
 		default:
 			continue
 		}
-		if b.WriteString(template.Slice(done, i)); piece != nil {
+		b.WriteString(template.Slice(done, i))
+		if piece != nil {
 			b.WriteString(piece)
 		}
-		done, i = end, end-1
+		done = end
+		i = end - 1
 	}
 	b.WriteString(template.Slice(done, len(text)))
 	return nil

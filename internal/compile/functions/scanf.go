@@ -25,7 +25,8 @@ var scanPatterns = map[byte]string{
 // scanf converts as much of the data as fits the format.
 func scanf(c call) (value.Value, error) {
 	var found []value.Value
-	data, rest := c.text(0), c.text(0).Text
+	data := c.text(0)
+	rest := c.text(0).Text
 	for _, parts := range scanDirective().FindAllStringSubmatch(c.text(1).Text, -1) {
 		ok := true
 		switch directive, skip, conversion := parts[0], parts[1] != "", parts[3]; {
@@ -75,7 +76,8 @@ func scanField(text, conversion string, width int) (field value.Value, rest stri
 	if at == nil {
 		return nil, text
 	}
-	token, rest := window[:at[1]], text[min(at[1], len(text)):]
+	token := window[:at[1]]
+	rest = text[min(at[1], len(text)):]
 	if verb == 'f' {
 		f, _ := strconv.ParseFloat(token, 64)
 		return value.Float(f), rest

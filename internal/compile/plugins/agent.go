@@ -114,7 +114,8 @@ func defineAgentCatalog(sandbox, resource *ruby.Class) {
 func defineAgentResource(class, handle *ruby.Class) {
 	self := func(c native.Call) *catalog.Resource { return native.Data[*catalog.Resource](c.VM, c.Self) }
 	open := func(c native.Call) *catalog.Resource {
-		r, agent := self(c), sessionOf(c.VM).agent
+		r := self(c)
+		agent := sessionOf(c.VM).agent
 		if !slices.Contains(agent.opened, r.Type) {
 			agent.opened = append(agent.opened, r.Type)
 		}

@@ -120,7 +120,8 @@ func throwIfCaught(c native.Call, tag ruby.Symbol) {
 }
 
 func cachedFileData(c native.Call) ruby.Value {
-	s, name := sessionOf(c.VM), c.Text(0)
+	s := sessionOf(c.VM)
+	name := c.Text(0)
 	if s.fileData[name] == nil {
 		data := c.Call(c.Const("File"), "read", c.Args[0])
 		if c.Block != nil {

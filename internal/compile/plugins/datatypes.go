@@ -308,7 +308,8 @@ func toData(vm *ruby.VM, v value.Value) value.Value {
 		}
 		return value.NewArray(items...)
 	case *value.Hash:
-		entries, flat := slices.Clone(v.Entries), []value.Value(nil)
+		entries := slices.Clone(v.Entries)
+		flat := []value.Value(nil)
 		for i, entry := range entries {
 			entries[i].Value = toData(vm, entry.Value)
 			flat = append(flat, toData(vm, entry.Key), entries[i].Value)

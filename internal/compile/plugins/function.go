@@ -76,7 +76,8 @@ func (s *Session) instance(function *Function) *instance {
 	}
 	in := s.functions[function]
 	if in == nil {
-		if in = (&instance{definition: loaded.definition}); loaded.unit == nil || !s.vm.Import(loaded.unit) {
+		in = (&instance{definition: loaded.definition})
+		if loaded.unit == nil || !s.vm.Import(loaded.unit) {
 			in.definition = s.define(function)
 		}
 		in.self = ruby.NewObject(in.class, in.definition)
@@ -183,7 +184,8 @@ func arityOf(parameters []ruby.Parameter) (least, most int) {
 	for _, parameter := range parameters {
 		switch parameter.Kind {
 		case "req":
-			least, most = least+1, most+1
+			least = least + 1
+			most = most + 1
 		case "opt":
 			most++
 		case "rest":
@@ -204,7 +206,8 @@ func (s *Session) toProc(block Block) *ruby.Proc {
 	least, most := block.Arity()
 	parameters := make([]ruby.Parameter, max(least, most))
 	for i := range parameters {
-		if parameters[i].Kind = "req"; i >= least {
+		parameters[i].Kind = "req"
+		if i >= least {
 			parameters[i].Kind = "opt"
 		}
 	}

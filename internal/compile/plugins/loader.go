@@ -96,7 +96,8 @@ func (l *Loader) findFunctions(reads *trace.Set, name string) (found []*Function
 		}
 		return found
 	}
-	withModern, withLegacy := l.env.Homes(reads, modern), l.env.Homes(reads, legacy)
+	withModern := l.env.Homes(reads, modern)
+	withLegacy := l.env.Homes(reads, legacy)
 	for _, module := range l.env.Homes(reads, "lib/puppet") {
 		if slices.Contains(withModern, module) && !module.Hidden {
 			look(module, modern)

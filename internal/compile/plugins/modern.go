@@ -181,7 +181,8 @@ func (s *Session) callModern(in *instance, scope Scope, args []value.Value, bloc
 }
 
 func dispatchFromRuby(c native.Call, self, scope ruby.Value, args []ruby.Value) ruby.Value {
-	s, in := sessionOf(c.VM), &instance{native.Data[*definition](c.VM, self), self}
+	s := sessionOf(c.VM)
+	in := &instance{native.Data[*definition](c.VM, self), self}
 	chosen := s.choose(in.definition, s.toValues(args), s.toBlock(c.Block))
 	result := s.invoke(in, chosen, native.Data[scopeData](c.VM, scope).Scope, slices.Clone(args), c.Block)
 	s.checkReturn(in.definition, chosen, s.vm.ToValue(result))

@@ -74,7 +74,8 @@ func (l *Loader) findProviders(reads *trace.Set, typeName string) providerSet {
 		}
 		declarations := providerDeclaration().FindAllStringSubmatch(blob.Text, -1)
 		for _, declaration := range declarations {
-			set.names, set.open = append(set.names, declaration[1]), set.open || declaration[1] == ""
+			set.names = append(set.names, declaration[1])
+			set.open = set.open || declaration[1] == ""
 		}
 		if declarations == nil { // it may leave that to a library
 			set.names = append(set.names, path.Base(file[:len(file)-len(".rb")]))

@@ -34,7 +34,8 @@ func definePuppet() {
 	for _, name := range []string{"DevError", "ResourceError", "ExecutionFailure"} {
 		native.Class(puppet, name, puppetError)
 	}
-	parser, pops := native.Module(puppet, "Parser"), native.Module(puppet, "Pops")
+	parser := native.Module(puppet, "Parser")
+	pops := native.Module(puppet, "Pops")
 	defineSettings(puppet)
 	defineLogging(puppet.Meta())
 	defineUtil(native.Module(puppet, "Util"))
@@ -95,7 +96,8 @@ func defineSettings(puppet *ruby.Class) {
 	puppet.LazyConst("PUPPETVERSION", func(vm *ruby.VM) ruby.Value { return vm.Call(puppet, "version") })
 	native.Static(puppet, "settings", 0, 0, native.Itself)
 	native.Static(puppet, "[] value", 1, 1, func(c native.Call) ruby.Value {
-		s, name := sessionOf(c.VM), c.AsName(c.Args[0])
+		s := sessionOf(c.VM)
+		name := c.AsName(c.Args[0])
 		switch {
 		case name == "strict" && isPuppet7(c.VM):
 			return ruby.Symbol("warning")
@@ -175,7 +177,8 @@ func defineUtil(util *ruby.Class) {
 	json.LazyConst("ParseError", func(vm *ruby.VM) ruby.Value { return vm.Const("JSON::ParserError") })
 	native.Static(json, "load", 1, 1, func(c native.Call) ruby.Value { return c.Call(c.Const("JSON"), "parse", c.Args...) }).Transparent()
 	native.Static(json, "dump", 1, 2, func(c native.Call) ruby.Value {
-		if c.OnlyOptions(1, "pretty"); len(c.Args) == 2 && c.Flag("pretty", false) {
+		c.OnlyOptions(1, "pretty")
+		if len(c.Args) == 2 && c.Flag("pretty", false) {
 			return c.Call(c.Const("JSON"), "pretty_generate", c.Args[0])
 		}
 		return c.Call(c.Const("JSON"), "generate", c.Args[0])

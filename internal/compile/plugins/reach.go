@@ -82,12 +82,14 @@ func (f *reachFinder) file(sources *files.Parser[*source], blob *files.Blob) {
 	f.seen[blob] = true
 	parsed, err := sources.Of(blob)
 	if err != nil {
-		f.identity, f.open = f.identity+blob.Text, true
+		f.identity = f.identity + blob.Text
+		f.open = true
 		return
 	}
 	digest := parsed.tree.Digest()
 	f.identity += string(digest[:])
-	locates, reads := false, false
+	locates := false
+	reads := false
 	parser.Walk(parsed.tree.Body, func(n *parser.Node) bool {
 		switch {
 		case n.Kind == parser.IVar && sources == erbSources:
@@ -101,7 +103,8 @@ func (f *reachFinder) file(sources *files.Parser[*source], blob *files.Blob) {
 		case n.Kind == parser.FileName:
 			locates = true
 		case n.Kind == parser.Call:
-			locates, reads = locates || n.Text == "__dir__", reads || slices.Contains(readingMethods, n.Text)
+			locates = locates || n.Text == "__dir__"
+			reads = reads || slices.Contains(readingMethods, n.Text)
 			f.call(blob, n.Kids[0], n.Text, n.Kids[2:])
 		}
 		return true
@@ -137,7 +140,8 @@ func (f *reachFinder) call(from *files.Blob, receiver *parser.Node, method strin
 	case method == "send" && isLiteral:
 		f.call(from, receiver, name, args[1:])
 	case method == "lookupvar", isScope(receiver) && slices.Contains([]string{"[]", "exist?", "include?", "has_variable?"}, method):
-		f.variables, f.open = append(f.variables, name), f.open || !isLiteral
+		f.variables = append(f.variables, name)
+		f.open = f.open || !isLiteral
 	case method == "call_function", isScope(receiver) && (method == "[]=" || strings.HasSuffix(method, "send") || slices.Contains(openMethods, method)):
 		f.open = true
 	case method == "to_hash" && isScope(receiver), slices.Contains(listingMethods, method):

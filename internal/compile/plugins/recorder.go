@@ -50,9 +50,14 @@ type recorder struct {
 // outside runs the compiler, whose reads and whose own calls of Ruby are no part of the recording.
 func (r *recorder) outside(ask question) answer {
 	s := r.session
-	reads, current := s.reads, s.recorder
-	s.reads, s.recorder = r.reads, nil
-	defer func() { s.reads, s.recorder = reads, current }()
+	reads := s.reads
+	current := s.recorder
+	s.reads = r.reads
+	s.recorder = nil
+	defer func() {
+		s.reads = reads
+		s.recorder = current
+	}()
 	return ask(r.scope)
 }
 
@@ -79,7 +84,8 @@ func (s *recordedScope) ask(ask question) answer {
 }
 
 func (s *recordedScope) unrecorded() Scope {
-	if s.spoiled = true; s.global {
+	s.spoiled = true
+	if s.global {
 		return s.scope.Global()
 	}
 	return s.scope

@@ -63,12 +63,14 @@ type outcome struct {
 func (s *Session) replayOrRun(r *recordings, scope Scope, args []value.Value, run func(Scope) outcome) (value.Value, error) {
 	outer := s.recorder
 	defer func() { s.recorder = outer }()
-	if s.recorder = nil; !r.stateless || r.deficit.Load() > patience || !s.isPristine() || !isComparable(args...) {
+	s.recorder = nil
+	if !r.stateless || r.deficit.Load() > patience || !s.isPristine() || !isComparable(args...) {
 		result := run(scope)
 		return result.value, result.err
 	}
 	var few [4]exchange
-	log, key := few[:0], value.Fingerprint(value.Digest{}, args...)
+	log := few[:0]
+	key := value.Fingerprint(value.Digest{}, args...)
 	for next := r.find(key); next != nil; next = r.find(key) {
 		if next.ask == nil {
 			r.deficit.Add(-1)
@@ -88,7 +90,8 @@ func (s *Session) replayOrRun(r *recordings, scope Scope, args []value.Value, ru
 }
 
 func (s *Session) record(r *recordings, key value.Digest, run func(Scope) outcome) (value.Value, error) {
-	rec, own := s.recorder, new(trace.Set)
+	rec := s.recorder
+	own := new(trace.Set)
 	s.reads = own
 	defer func() { s.reads = rec.reads }()
 	result := run(&recordedScope{recorder: rec})
@@ -99,7 +102,8 @@ func (s *Session) record(r *recordings, key value.Digest, run func(Scope) outcom
 	}
 	moves := make(map[value.Digest]*move, len(rec.log)+1)
 	for _, asked := range rec.log {
-		moves[key], asked.key = &move{ask: asked.ask}, key
+		moves[key] = &move{ask: asked.ask}
+		asked.key = key
 		var usable bool
 		if key, usable = asked.nextKey(); !usable {
 			return result.value, nil

@@ -28,7 +28,8 @@ func resourceOf(vm *ruby.VM, v ruby.Value) *Resource {
 		if box, ok := object.Data.(boxed); ok {
 			if reference, ok := box.Value.(catalog.Reference); ok {
 				r := &Resource{Params: value.NewHash()}
-				if r.Type, r.Title, ok = reference.Referent(); !ok {
+				r.Type, r.Title, ok = reference.Referent()
+				if !ok {
 					r.Type = strings.TrimSuffix(reference.String(), "[]")
 				}
 				return r

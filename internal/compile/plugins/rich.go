@@ -38,7 +38,8 @@ func defineRichValues() {
 }
 
 func defineVersions(namespace *ruby.Class) {
-	version, versions := namespace.Nest(richClasses["SemVer"]), namespace.Nest(richClasses["SemVerRange"])
+	version := namespace.Nest(richClasses["SemVer"])
+	versions := namespace.Nest(richClasses["SemVerRange"])
 	invalid := native.Class(version, "ValidationFailure", ruby.ArgumentError)
 	native.Static(version, "parse", 1, 1, func(c native.Call) ruby.Value { return construct(c, "SemVer", c.Args[0], invalid) })
 	native.Static(versions, "parse", 1, 1, func(c native.Call) ruby.Value { return construct(c, "SemVerRange", c.Args[0], ruby.ArgumentError) })

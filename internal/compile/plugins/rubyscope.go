@@ -89,7 +89,8 @@ func defineVariables() {
 	native.Method(scopeClass, "include?", 1, 1, func(c native.Call) ruby.Value { return hasValue(c, scopeOf(c), c.Text(0)) })
 	native.Method(scopeClass, "exist?", 1, 1, func(c native.Call) ruby.Value { return ruby.Bool(scopeOf(c).Var(c.Text(0)) != nil) })
 	native.Method(scopeClass, "setvar []=", 2, 3, func(c native.Call) ruby.Value {
-		s, name := sessionOf(c.VM), plainName(c.VM, c.Args[0])
+		s := sessionOf(c.VM)
+		name := plainName(c.VM, c.Args[0])
 		s.listed = listedVariables{}
 		s.check(scopeOf(c).SetVar(name, c.ToValue(c.Args[1])))
 		switch v := scopeOf(c).Var(name); v.(type) {

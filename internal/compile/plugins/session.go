@@ -108,9 +108,17 @@ func (e *Error) Error() string { return e.Message }
 
 // run evaluates body in a scope. At most one of its results is set.
 func (s *Session) run(scope Scope, body func() value.Value) (result value.Value, abort *ruby.Abort, err error) {
-	outer, outerLoans, lost := s.scope, s.firstLoan, s.vm.SecretsLost()
-	s.scope, s.firstLoan, s.listed = scope, len(s.loans), listedVariables{}
-	defer func() { s.scope, s.loans, s.firstLoan = outer, s.loans[:s.firstLoan], outerLoans }()
+	outer := s.scope
+	outerLoans := s.firstLoan
+	lost := s.vm.SecretsLost()
+	s.scope = scope
+	s.firstLoan = len(s.loans)
+	s.listed = listedVariables{}
+	defer func() {
+		s.scope = outer
+		s.loans = s.loans[:s.firstLoan]
+		s.firstLoan = outerLoans
+	}()
 	err = s.vm.Protect(func() {
 		result = body()
 		s.writeBack()
@@ -135,7 +143,8 @@ func (s *Session) run(scope Scope, body func() value.Value) (result value.Value,
 		failure.Message = ruby.ClassOf(raised.Exception).Name() + ": " + value.Mask
 	}
 	if !ruby.IsEmbedded(raised.File) {
-		failure.File, failure.Line = raised.File, raised.Line
+		failure.File = raised.File
+		failure.Line = raised.Line
 	}
 	return nil, nil, failure
 }
@@ -171,7 +180,8 @@ func (s *Session) raiseAs(class *ruby.Class, err error) {
 
 // result converts what the compiler returned.
 func (s *Session) result(v value.Value, err error) ruby.Value {
-	if s.check(err); v == nil {
+	s.check(err)
+	if v == nil {
 		return ruby.Nil
 	}
 	return s.vm.FromValue(v)

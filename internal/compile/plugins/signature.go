@@ -67,7 +67,8 @@ func (s *Session) readSignatures(d *definition) (read signatures) {
 				Name: p.name, Type: s.parseType(p.typeText+" ", resolve), Optional: p.optional, Repeated: p.repeated,
 			})
 		}
-		read.all, read.returns = append(read.all, signature), append(read.returns, s.parseType(way.returnType, resolve))
+		read.all = append(read.all, signature)
+		read.returns = append(read.returns, s.parseType(way.returnType, resolve))
 	}
 	return read
 }

@@ -21,7 +21,9 @@ func (l *Loader) isStateless(sources *files.Parser[*source], blob *files.Blob) b
 	if err != nil {
 		return false
 	}
-	vm, isTemplate, stateless := l.NewSession(nil).vm, sources == erbSources, true
+	vm := l.NewSession(nil).vm
+	isTemplate := sources == erbSources
+	stateless := true
 	parser.Walk(parsed.tree.Body, func(n *parser.Node) bool {
 		switch n.Kind {
 		case parser.CVar, parser.Class, parser.SingletonClass, parser.Alias, parser.Undef:

@@ -71,9 +71,11 @@ func defineTemplateMaker() {
 		return c.Args[0]
 	}).Transparent()
 	native.Method(maker, "result", 0, 1, func(c native.Call) ruby.Value {
-		function, source := "inline_template", c.Arg(0)
+		function := "inline_template"
+		source := c.Arg(0)
 		if file := c.IVar(c.Self, "@file"); source == ruby.Nil && file != nil {
-			function, source = "template", file
+			function = "template"
+			source = file
 		}
 		return sessionOf(c.VM).callFunction(scopeOf(c), ruby.Symbol(function), []ruby.Value{source}, nil)
 	}).Transparent()

@@ -60,12 +60,16 @@ func (l *Loader) Type(reads *trace.Set, name string) *restype.Type {
 		if err == nil {
 			err = s.vm.Protect(func() { s.runOnce(blob) })
 		}
-		if t.class = s.declaredTypes[name]; t.class == nil || s.vm.Protect(func() { t.describe(s.vm) }) != nil || err != nil {
-			t.Open, t.SharesNames = true, true
+		t.class = s.declaredTypes[name]
+		if t.class == nil || s.vm.Protect(func() { t.describe(s.vm) }) != nil || err != nil {
+			t.Open = true
+			t.SharesNames = true
 		} else {
-			t.unit, t.mentioned = s.vm.Share(), mentionedTypes(blob)
+			t.unit = s.vm.Share()
+			t.mentioned = mentionedTypes(blob)
 			t.sharedVerdicts, _ = sharedVerdicts.Of(blob)
-			t.identity, t.Validate = l.codeIdentity(reads), t.validate
+			t.identity = l.codeIdentity(reads)
+			t.Validate = t.validate
 			if len(t.automatic) > 0 {
 				t.Automatic = t.relations
 			}
@@ -128,7 +132,8 @@ func (t *customType) describe(vm *ruby.VM) {
 	t.Namevars = slices.Sorted(slices.Values(nameList(vm, vm.Call(t.class, "key_attributes"))))
 	t.SharesNames = !ruby.Truthy(vm.Call(t.class, "isomorphic?"))
 	t.simple = ruby.Truthy(vm.Call(t.class, "simple"))
-	t.Refreshes, t.SelfRefresh = defines(vm, t.class, "refresh"), ruby.Truthy(vm.Call(t.class, "self_refresh"))
+	t.Refreshes = defines(vm, t.class, "refresh")
+	t.SelfRefresh = ruby.Truthy(vm.Call(t.class, "self_refresh"))
 	if defines(vm, t.class.Meta(), "title_patterns") {
 		t.Patterns = t.parseTitle
 	} else if ruby.Truthy(vm.Call(t.class, "nameless?")) {

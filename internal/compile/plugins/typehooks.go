@@ -27,7 +27,8 @@ type parsedTitle struct {
 
 func (t *customType) parseTitle(title *value.String) ([]catalog.Param, bool) {
 	parsed := t.titles.get(value.Fingerprint(value.Digest{}, title), func() (parsedTitle, bool) {
-		vm, found := t.newSession(nil).vm, value.Value(value.NewHash())
+		vm := t.newSession(nil).vm
+		found := value.Value(value.NewHash())
 		_ = vm.Protect(func() { found = vm.ToValue(vm.Call(t.class, "parse_title", vm.FromValue(title))) }) // the title then gives nothing
 		fields, ok := found.(*value.Hash)
 		parsed := parsedTitle{matched: ok}

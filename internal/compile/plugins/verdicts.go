@@ -43,7 +43,8 @@ var sharedVerdicts = &files.Parser[*memo[verdict]]{Parse: func(*files.Blob) (*me
 
 // codeIdentity covers the code that loading a type read, so it is equal where the type is the same.
 func (l *Loader) codeIdentity(reads *trace.Set) value.Digest {
-	digest, inputs := value.NewFingerprinter(value.Digest{}).Text(l.PuppetVersion), l.env.Tree.Inputs().Inputs()
+	digest := value.NewFingerprinter(value.Digest{}).Text(l.PuppetVersion)
+	inputs := l.env.Tree.Inputs().Inputs()
 	for _, id := range reads.IDs() {
 		if input := inputs[id]; input.Kind == trace.Ruby || input.Kind == trace.Manifest {
 			if blob, err := l.env.Tree.Read(nil, input.Kind, input.Path); err == nil {
@@ -121,6 +122,7 @@ func (t *customType) evaluate(r *catalog.Resource, c restype.Catalog) *verdict {
 	s.agent = &agentCatalog{catalog: c, mentioned: t.mentioned}
 	e := evaluation{customType: t, vm: s.vm}
 	e.run(r)
-	e.catalogUse, e.local = s.agent.catalogUse, len(reads.IDs()) > 0
+	e.catalogUse = s.agent.catalogUse
+	e.local = len(reads.IDs()) > 0
 	return &e.verdict
 }

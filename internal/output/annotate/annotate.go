@@ -36,7 +36,8 @@ func New(report *rules.Report) *Set {
 			f.Location = set.anchor(f.File)
 		}
 		f.Line = max(f.Line, 1)
-		if seen[f.Fingerprint]++; seen[f.Fingerprint] > 1 {
+		seen[f.Fingerprint]++
+		if seen[f.Fingerprint] > 1 {
 			f.Fingerprint = rules.Fingerprint(f.Rule, f.Fingerprint, strconv.Itoa(seen[f.Fingerprint]))
 		}
 	}

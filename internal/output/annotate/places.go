@@ -62,11 +62,14 @@ func (p *Places) anchor(file string) rules.Location {
 
 // Span gives a location an end, which is that of its line if it has none, and counts its columns in code points.
 func (p *Places) Span(at rules.Location) rules.Location {
-	at.Line, at.Column = max(at.Line, 1), max(at.Column, 1)
+	at.Line = max(at.Line, 1)
+	at.Column = max(at.Column, 1)
 	if at.EndLine == 0 {
-		at.EndLine, at.EndColumn = at.Line, max(len(p.line(at.File, at.Line))+1, at.Column)
+		at.EndLine = at.Line
+		at.EndColumn = max(len(p.line(at.File, at.Line))+1, at.Column)
 	}
-	at.Column, at.EndColumn = p.column(at.File, at.Line, at.Column), p.column(at.File, at.EndLine, max(at.EndColumn, 1))
+	at.Column = p.column(at.File, at.Line, at.Column)
+	at.EndColumn = p.column(at.File, at.EndLine, max(at.EndColumn, 1))
 	return at
 }
 

@@ -80,7 +80,8 @@ func (d *document) summarize(depth int) {
 	for _, name := range slices.Sorted(maps.Keys(d.Nodes)) {
 		n := d.Nodes[name]
 		n.count()
-		if d.TotalPercentage += n.Percentage / float64(d.TotalNodes); n.Differences > 0 {
+		d.TotalPercentage += n.Percentage / float64(d.TotalNodes)
+		if n.Differences > 0 {
 			d.AllChangedNodes = append(d.AllChangedNodes, name)
 		}
 	}
@@ -118,7 +119,8 @@ func failuresOf(r *rules.Report) failures {
 	for _, file := range slices.Sorted(maps.Keys(files)) {
 		f.Files = append(f.Files, map[string]int{markup(file): files[file]})
 	}
-	f.Total, f.Percentage = len(f.Nodes), percent(len(f.Nodes), f.TotalNodes)
+	f.Total = len(f.Nodes)
+	f.Percentage = percent(len(f.Nodes), f.TotalNodes)
 	return f
 }
 

@@ -82,16 +82,21 @@ func (n *node) addParameter(id string, p rules.Parameter) {
 
 // count fills in the figures. A node's percentage is the mean of those of the three that are not zero.
 func (n *node) count() {
-	added, removed, changed := len(n.OnlyInNew), len(n.OnlyInOld), len(n.AsDiff)
+	added := len(n.OnlyInNew)
+	removed := len(n.OnlyInOld)
+	changed := len(n.AsDiff)
 	n.Differences = added + removed + changed
 	n.AddedAndRemoved = signed("+", added) + " / " + signed("-", removed)
-	sum, parts := 0.0, 0
+	sum := 0.0
+	parts := 0
 	for _, part := range []struct {
 		text  *string
 		share float64
 	}{{&n.Added, percent(added, n.TotalInNew)}, {&n.Removed, percent(removed, n.TotalInOld)}, {&n.Changed, percent(changed, n.TotalInOld)}} {
-		if *part.text = fmt.Sprintf("%.2f", part.share); part.share > 0 {
-			sum, parts = sum+part.share, parts+1
+		*part.text = fmt.Sprintf("%.2f", part.share)
+		if part.share > 0 {
+			sum = sum + part.share
+			parts = parts + 1
 		}
 	}
 	n.Percentage = sum / float64(max(parts, 1))

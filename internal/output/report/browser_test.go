@@ -40,7 +40,8 @@ func newBrowser(t testing.TB) *browser {
 	b := &browser{t, ctx}
 	b.do()
 	// An exception and a breach of the page's policy both end up on the console.
-	messages, complaints := chromedp.Console(ctx), make(chan []string)
+	messages := chromedp.Console(ctx)
+	complaints := make(chan []string)
 	go func() {
 		var texts []string
 		for message, err := range messages {

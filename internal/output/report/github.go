@@ -27,7 +27,8 @@ func writeGitHub(w io.Writer, r *rules.Report, options Options) error {
 	var shown []rules.Finding
 	counts := map[rules.Severity]int{rules.Note: 1} // the verdict is a notice too
 	for _, f := range set.Findings {
-		if counts[f.Severity]++; options.Full || counts[f.Severity] <= maxAnnotations {
+		counts[f.Severity]++
+		if options.Full || counts[f.Severity] <= maxAnnotations {
 			shown = append(shown, f)
 		}
 	}

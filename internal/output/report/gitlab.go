@@ -30,7 +30,8 @@ func writeGitLab(w io.Writer, r *rules.Report, _ Options) error {
 		issue := qualityIssue{
 			Description: annotate.Text(f), CheckName: f.Rule, Fingerprint: f.Fingerprint, Severity: qualitySeverities[f.Severity],
 		}
-		issue.Location.Path, issue.Location.Lines.Begin = f.File, f.Line
+		issue.Location.Path = f.File
+		issue.Location.Lines.Begin = f.Line
 		issues = append(issues, issue)
 	}
 	return writeIndented(w, issues)

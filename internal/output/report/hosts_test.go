@@ -26,7 +26,8 @@ func TestMarkdownLeadsWithTheVerdictAndFoldsTheDetail(t *testing.T) {
 
 func TestMarkdownAlwaysFits(t *testing.T) {
 	wordy := quoting(func() string { return strings.Repeat("\x00<` ", 5000) })
-	wordy.Findings, wordy.Changes = slices.Repeat(wordy.Findings, 300), slices.Repeat(wordy.Changes, 300)
+	wordy.Findings = slices.Repeat(wordy.Findings, 300)
+	wordy.Changes = slices.Repeat(wordy.Changes, 300)
 	for name, r := range map[string]*rules.Report{"many changes": fleetWide(1000, 500), "long texts": wordy} {
 		got := render(t, "markdown", r, Options{Full: true})
 		if len(got) > maxCommentBytes || !strings.Contains(got, "not shown") || !strings.HasSuffix(got, commentMark+"\n") ||

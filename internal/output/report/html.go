@@ -61,12 +61,14 @@ func writeHTML(w io.Writer, r *rules.Report, options Options) error {
 		Style:  template.CSS(style), Script: template.JS(script), Data: template.JS(data.String()),
 	}
 	if r.Impact != nil {
-		p.Level, p.Comparison = r.Level.String(), humanize.Visible(comparison(r.Impact))
+		p.Level = r.Level.String()
+		p.Comparison = humanize.Visible(comparison(r.Impact))
 		for _, reason := range r.Reasons {
 			p.Reasons = append(p.Reasons, humanize.Visible(reason))
 		}
 		if len(p.Reasons) > 0 {
-			p.Headline, p.Reasons = p.Reasons[0], p.Reasons[1:]
+			p.Headline = p.Reasons[0]
+			p.Reasons = p.Reasons[1:]
 		}
 	}
 	return layout.Execute(w, p)

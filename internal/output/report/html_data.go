@@ -85,7 +85,8 @@ func newPageData(r *rules.Report) *pageData {
 	}
 	named := map[string]bool{}
 	for _, f := range rules.ErrorsFirst(r.Findings) {
-		d.Findings, named[f.Rule] = append(d.Findings, pageFinding{f, d.set(f.Nodes)}), true
+		d.Findings = append(d.Findings, pageFinding{f, d.set(f.Nodes)})
+		named[f.Rule] = true
 	}
 	for _, rule := range r.Rules {
 		if named[rule.ID] {
@@ -135,7 +136,8 @@ func (d *pageData) addNode(member rules.Member) int {
 	index, known := d.nodeIndexes[member.Name]
 	if !known {
 		index = len(d.Nodes)
-		d.Nodes, d.nodeIndexes[member.Name] = append(d.Nodes, member), index
+		d.Nodes = append(d.Nodes, member)
+		d.nodeIndexes[member.Name] = index
 	}
 	return index
 }
@@ -158,7 +160,8 @@ func (d *pageData) set(names []string) setIndex {
 	index, known := d.setIndexes[key]
 	if !known {
 		index = setIndex(len(d.Sets))
-		d.Sets, d.setIndexes[key] = append(d.Sets, nodeSet{runs, humanize.Nodes(names, maxNodeGroups)}), index
+		d.Sets = append(d.Sets, nodeSet{runs, humanize.Nodes(names, maxNodeGroups)})
+		d.setIndexes[key] = index
 	}
 	return index
 }

@@ -60,7 +60,8 @@ func TestRepoTextStaysText(t *testing.T) {
 			for seed := range uint64(150) {
 				got := render(t, format, quoting(markupFrom(seed)), Options{})
 				checkLog(t, got, format == "github")
-				if checks[format](t, got); t.Failed() {
+				checks[format](t, got)
+				if t.Failed() {
 					t.Fatalf("with seed %d:\n%s", seed, got)
 				}
 			}

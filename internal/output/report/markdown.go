@@ -55,7 +55,8 @@ func writeMarkdown(w io.Writer, r *rules.Report, room int) error {
 	var m *markdown
 	for _, d := range details {
 		m = &markdown{detail: d, room: room}
-		if m.page(r); m.Len() <= room {
+		m.page(r)
+		if m.Len() <= room {
 			break
 		}
 	}

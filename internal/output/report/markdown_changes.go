@@ -30,7 +30,8 @@ func (m *markdown) reaches(verb string, reaches []rules.Reach) {
 }
 
 func causeSummary(changes []rules.Change) string {
-	nodes, destroyed := map[string]bool{}, 0
+	nodes := map[string]bool{}
+	destroyed := 0
 	for _, change := range changes {
 		for _, node := range change.Nodes {
 			nodes[node] = true
@@ -89,7 +90,8 @@ func (m *markdown) diff(parameters []rules.Parameter, ordering []string) {
 		add("! ", text)
 	}
 	if left := len(lines) - m.lines; left > 0 {
-		lines, m.capped = append(lines[:m.lines], "# ... and "+humanize.Count(left, "more line")), true
+		lines = append(lines[:m.lines], "# ... and "+humanize.Count(left, "more line"))
+		m.capped = true
 	}
 	if len(lines) > 0 {
 		m.paragraph("%s", block("diff", lines))

@@ -35,7 +35,8 @@ func prose(text string) string {
 		if last := len(quote) - 1; last > 0 && strings.ContainsAny(quote[last:], ",;:") {
 			quote, stop = quote[:last], quote[last:]
 		}
-		parts, quoted = append(parts, span(quote)+stop), nil
+		parts = append(parts, span(quote)+stop)
+		quoted = nil
 	}
 	for _, word := range wordOrCommand().FindAllString(clipped(text), -1) {
 		switch {

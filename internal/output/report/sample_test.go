@@ -56,14 +56,17 @@ func fleetWide(nodes, changes int) *rules.Report {
 		byRole[i%10] = append(byRole[i%10], member.Name)
 		switch {
 		case i == nodes-1:
-			member.Outcome, r.Nodes.Failed = rules.Failed, []string{member.Name}
+			member.Outcome = rules.Failed
+			r.Nodes.Failed = []string{member.Name}
 		case i%10 < 5:
-			member.Outcome, r.Nodes.Changed = rules.Changed, append(r.Nodes.Changed, member.Name)
+			member.Outcome = rules.Changed
+			r.Nodes.Changed = append(r.Nodes.Changed, member.Name)
 		}
 		r.Fleet.Members = append(r.Fleet.Members, member)
 	}
 	for j := range changes {
-		file, reached := fmt.Sprintf("data/role%d.yaml", j%5), byRole[j%5]
+		file := fmt.Sprintf("data/role%d.yaml", j%5)
+		reached := byRole[j%5]
 		if j < 5 {
 			r.Files = append(r.Files, rules.File{Path: file, Status: "modified", Level: rules.LevelWarning, Line: 1})
 		}

@@ -148,10 +148,13 @@ func mergeDoubts(doubts []rules.Doubt, limit int) (merged []rules.Doubt) {
 		key := [2]string{doubt.Why, doubt.Remedy}
 		i, known := places[key]
 		if !known {
-			i, places[key] = len(merged), len(merged)
-			merged, things = append(merged, rules.Doubt{Why: doubt.Why, Remedy: doubt.Remedy}), append(things, nil)
+			i = len(merged)
+			places[key] = len(merged)
+			merged = append(merged, rules.Doubt{Why: doubt.Why, Remedy: doubt.Remedy})
+			things = append(things, nil)
 		}
-		things[i], merged[i].Nodes = append(things[i], doubt.What), append(merged[i].Nodes, doubt.Nodes...)
+		things[i] = append(things[i], doubt.What)
+		merged[i].Nodes = append(merged[i].Nodes, doubt.Nodes...)
 	}
 	for i := range merged {
 		slices.Sort(merged[i].Nodes)

@@ -60,10 +60,12 @@ func (t *terminal) who(nodes []string) string {
 }
 
 func (t *terminal) change(change rules.Change) {
-	mark, fate := actionMarkers[change.Action], ""
+	mark := actionMarkers[change.Action]
+	fate := ""
 	switch {
 	case change.Destroys:
-		mark, fate = marker{"!", color.FgRed}, "destroyed "
+		mark = marker{"!", color.FgRed}
+		fate = "destroyed "
 	case change.Retitled:
 		fate = "retitled "
 	case change.Action == rules.Removed:

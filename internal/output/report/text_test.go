@@ -70,7 +70,8 @@ func TestDoubtsWithOneRemedyAreOneEntry(t *testing.T) {
 }
 
 func TestLongValuesStandOneAboveTheOther(t *testing.T) {
-	r, long := fleetWide(10, 1), strings.Repeat("x", maxInlineValue)
+	r := fleetWide(10, 1)
+	long := strings.Repeat("x", maxInlineValue)
 	r.Changes[0].Variants[0].Parameters = []rules.Parameter{{Name: "source", Old: long + "1", New: long + "2"}}
 	if got := render(t, "text", r, Options{}); !strings.Contains(got, "| -"+long+"1\n      | +"+long+"2\n") {
 		t.Errorf("got:\n%s", got)
@@ -79,7 +80,8 @@ func TestLongValuesStandOneAboveTheOther(t *testing.T) {
 
 func TestBriefReportSaysThatStandInsStopNothing(t *testing.T) {
 	r := fleetWide(10, 1)
-	r.Fleet.Members[0].StandIn, r.Findings[0].Severity = true, rules.Warning
+	r.Fleet.Members[0].StandIn = true
+	r.Findings[0].Severity = rules.Warning
 	if got := render(t, "text", r, Options{Brief: true}); !strings.Contains(got, "stops no commit") || strings.Contains(got, "port = ") {
 		t.Errorf("got:\n%s", got)
 	}

@@ -106,7 +106,8 @@ type treeWriter struct {
 }
 
 func (w *treeWriter) prepare(name string) error {
-	if w.files++; w.files > maxModuleFiles {
+	w.files++
+	if w.files > maxModuleFiles {
 		return fmt.Errorf("it has more than %d files", maxModuleFiles)
 	}
 	if !filepath.IsLocal(name) {
@@ -124,7 +125,8 @@ func (w *treeWriter) file(name string, content io.Reader) error {
 		return err
 	}
 	written, err := io.Copy(file, io.LimitReader(content, maxModuleSize-w.size+1))
-	if w.size += written; w.size > maxModuleSize {
+	w.size += written
+	if w.size > maxModuleSize {
 		err = fmt.Errorf("it unpacks to more than %d MiB", maxModuleSize>>20)
 	}
 	return errors.Join(err, file.Close())

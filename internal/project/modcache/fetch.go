@@ -52,7 +52,8 @@ func (f *Fetcher) Fetch(ctx context.Context, wants []Want) []Outcome {
 			clone, err := f.clone(ctx, remote)
 			defer clone.remove()
 			for _, i := range indexes {
-				if outcomes[i].Err = err; err == nil {
+				outcomes[i].Err = err
+				if err == nil {
 					outcomes[i].Resolved, outcomes[i].Err = clone.export(f.Cache, wants[i])
 				}
 			}

@@ -46,7 +46,8 @@ func forge(t *testing.T, releases map[string][]byte) (*modcache.Fetcher, *atomic
 	describe := func(version string) string {
 		return fmt.Sprintf(`{"version": %q, "file_uri": "/v3/files/acme-m-%[1]s.tar.gz", "file_sha256": "%x"}`, version, sha256.Sum256(releases[version]))
 	}
-	routes, requests := http.NewServeMux(), new(atomic.Int32)
+	routes := http.NewServeMux()
+	requests := new(atomic.Int32)
 	routes.HandleFunc("/api/v3/modules/acme-m", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, `{"current_release": %s}`, describe("2.0.0"))
 	})
@@ -129,7 +130,8 @@ func TestGit(t *testing.T) {
 	fetcher := &modcache.Fetcher{Cache: modcache.Cache(t.TempDir())}
 	check := func(pin puppetfile.Pin, controlRef, want string) {
 		t.Helper()
-		if pin.Source = puppetfile.Git; pin.Origin == "" {
+		pin.Source = puppetfile.Git
+		if pin.Origin == "" {
 			pin.Origin = remote.Dir
 		}
 		if got := fetched(t, fetcher, modcache.Want{Pin: pin, ControlRef: controlRef}, "f"); !strings.Contains(got, want) {

@@ -40,7 +40,9 @@ func NewForge(address, token string) (*Forge, error) {
 		return nil, errors.New("the address of the Forge must start with https:// or http://")
 	}
 	client := retryablehttp.NewClient()
-	client.Logger, client.RetryMax, client.RetryWaitMin = nil, 3, 200*time.Millisecond
+	client.Logger = nil
+	client.RetryMax = 3
+	client.RetryWaitMin = 200 * time.Millisecond
 	client.ErrorHandler = retryablehttp.PassthroughErrorHandler
 	client.HTTPClient.Timeout = 2 * time.Minute
 	return &Forge{base, token, client}, nil
@@ -90,9 +92,11 @@ func (f *Forge) release(ctx context.Context, want Want) (release, error) {
 		release
 		Current release `json:"current_release"`
 	}
-	endpoint, slug := "releases", want.Origin+"-"+want.Version
+	endpoint := "releases"
+	slug := want.Origin + "-" + want.Version
 	if want.Version == "" {
-		endpoint, slug = "modules", want.Origin
+		endpoint = "modules"
+		slug = want.Origin
 	}
 	body, err := f.get(ctx, endpoint, slug)
 	if err != nil {

@@ -36,13 +36,15 @@ type clone struct {
 // result is never nil.
 func (f *Fetcher) clone(ctx context.Context, remote string) (c *clone, err error) {
 	c = new(clone)
-	if c.dir, err = f.Cache.scratch(); err != nil {
+	c.dir, err = f.Cache.scratch()
+	if err != nil {
 		return c, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, cloneTimeout)
 	defer cancel()
 	run := exec.CommandContext(ctx, "git", "clone", "--quiet", "--mirror", "--no-local", "--template=", "--", remote, c.dir)
-	run.Dir, run.WaitDelay = f.Dir, time.Second
+	run.Dir = f.Dir
+	run.WaitDelay = time.Second
 	run.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(hookVariables, name)

@@ -52,13 +52,19 @@ func Parse(name, text string) (*File, error) {
 func describe(name string, err error) *Error {
 	result := &Error{Path: name, Message: err.Error()}
 	if fault, ok := errors.AsType[*parser.Error](err); ok {
-		result.Line, result.Message, result.Unsupported = fault.Line, fault.Message, fault.Unsupported
+		result.Line = fault.Line
+		result.Message = fault.Message
+		result.Unsupported = fault.Unsupported
 	} else if raised, ok := errors.AsType[*ruby.Error](err); ok {
-		result.Line, result.Message = raised.Line, raised.Message.Masked()
+		result.Line = raised.Line
+		result.Message = raised.Message.Masked()
 	} else if abort, ok := errors.AsType[*ruby.Abort](err); ok {
-		result.Line, result.Message, result.Unsupported = abort.Line, abort.Reason, true
+		result.Line = abort.Line
+		result.Message = abort.Reason
+		result.Unsupported = true
 	}
-	result.Line, result.Message = max(result.Line, 1), Redact(result.Message)
+	result.Line = max(result.Line, 1)
+	result.Message = Redact(result.Message)
 	return result
 }
 
@@ -167,11 +173,13 @@ func (r *reader) declare(vm *ruby.VM, title string, o options) {
 		vm.Raise(ruby.ArgumentError, "the module %s is declared on line %d already; keep one", module.Name, line)
 	}
 	if given := o.last("install_path"); given.key != "" {
-		if module.Dir = path.Clean(given.text); !path.IsAbs(module.Dir) && !fs.ValidPath(module.Dir) {
+		module.Dir = path.Clean(given.text)
+		if !path.IsAbs(module.Dir) && !fs.ValidPath(module.Dir) {
 			vm.Raise(ruby.ArgumentError, "the install_path of %s must be within the environment", module.Name)
 		}
 	}
-	r.declared[module.Name], r.Modules = module.Line, append(r.Modules, module)
+	r.declared[module.Name] = module.Line
+	r.Modules = append(r.Modules, module)
 }
 
 func pinOf(vm *ruby.VM, owner, name string, o options) Pin {
@@ -179,7 +187,8 @@ func pinOf(vm *ruby.VM, owner, name string, o options) Pin {
 	switch pin.Source {
 	case Local:
 	case Forge:
-		pin.Origin, pin.Version = strings.ToLower(owner)+"-"+name, strings.TrimSuffix(o.last("version").text, ":latest")
+		pin.Origin = strings.ToLower(owner) + "-" + name
+		pin.Version = strings.TrimSuffix(o.last("version").text, ":latest")
 		if owner == "" {
 			vm.Raise(ruby.ArgumentError, "the Forge module %s needs its owner, as in owner-%[1]s", name)
 		}
@@ -188,13 +197,16 @@ func pinOf(vm *ruby.VM, owner, name string, o options) Pin {
 		}
 	case Git:
 		ref := o.last("version", "branch", "tag", "commit", "ref")
-		pin.Origin, pin.DefaultBranch = o.last("git", "source").text, o.last("default_branch").text
-		if pin.ControlBranch = ref.text == ":control_branch"; !pin.ControlBranch {
+		pin.Origin = o.last("git", "source").text
+		pin.DefaultBranch = o.last("default_branch").text
+		pin.ControlBranch = ref.text == ":control_branch"
+		if !pin.ControlBranch {
 			pin.Version = ref.text
 			pin.Branch = ref.key == "branch" || (ref.key == "ref" || ref.key == "version") && !fixedRef.MatchString(ref.text)
 		}
 	case SVN, Tarball:
-		pin.Origin, pin.Version = o.last("svn", "source").text, o.last("version", "rev", "revision", "checksum").text
+		pin.Origin = o.last("svn", "source").text
+		pin.Version = o.last("version", "rev", "revision", "checksum").text
 	default:
 		vm.Raise(ruby.ArgumentError, "%s has no source that r10k knows; give a version, :git, :svn or :local", name)
 	}

@@ -36,7 +36,8 @@ var (
 )
 
 func (d *data) read(revision Revision) {
-	tree, below := revision.Environment.Tree, map[string][]string{}
+	tree := revision.Environment.Tree
+	below := map[string][]string{}
 	for _, template := range revision.DataPaths {
 		fixed, _, varies := strings.Cut(template, "%{")
 		if !varies {
@@ -87,7 +88,8 @@ func (d *data) add(names, values []string) {
 		default:
 			file.variables[name] = values[i]
 			if isRoleVariable(name) {
-				d.roles, d.roleVariables = addNew(d.roles, values[i]), addNew(d.roleVariables, name)
+				d.roles = addNew(d.roles, values[i])
+				d.roleVariables = addNew(d.roleVariables, name)
 			}
 		}
 	}

@@ -28,7 +28,8 @@ var factSets = sync.OnceValue(func() map[string]*value.Hash {
 		}
 		return document.Value.(*value.Hash)
 	}
-	common, sets := read("common"), map[string]*value.Hash{}
+	common := read("common")
+	sets := map[string]*value.Hash{}
 	for _, system := range []string{"debian", "debian13", "redhat", "ubuntu"} {
 		sets[system] = common.Merge(read(system))
 	}
@@ -58,7 +59,8 @@ func (p *planner) likelySystems(env *environment.Environment) []string {
 
 // usualSystem returns the likeliest of the systems on which most of a few nodes compile.
 func (p *planner) usualSystem(env *environment.Environment, names []string, compiles func(*inventory.Node) bool) string {
-	best, fewest := "", probes+1
+	best := ""
+	fewest := probes + 1
 	for _, system := range p.likelySystems(env) {
 		failures := 0
 		for group := range slices.Chunk(names, len(names)/probes+1) {
@@ -67,7 +69,8 @@ func (p *planner) usualSystem(env *environment.Environment, names []string, comp
 			}
 		}
 		if failures < fewest {
-			best, fewest = system, failures
+			best = system
+			fewest = failures
 		}
 		if fewest == 0 {
 			break

@@ -30,7 +30,8 @@ type site struct {
 // read passes over what it cannot read or parse, which compiling the nodes will report.
 func (s *site) read(env *environment.Environment) {
 	if s.literal == nil {
-		s.literal, s.assigned = map[string]bool{}, map[string]bool{}
+		s.literal = map[string]bool{}
+		s.assigned = map[string]bool{}
 	}
 	manifests, _ := env.Manifests(nil)
 	for _, name := range manifests {
@@ -108,12 +109,14 @@ func (s *site) addMatch(match syntax.Expr) {
 	case *syntax.Regex:
 		// Ruby's syntax and Go's agree on what host names call for.
 		if pattern, err := regexp.Compile(match.Pattern); err == nil {
-			s.patterns, name = append(s.patterns, pattern), exampleOf(pattern)
+			s.patterns = append(s.patterns, pattern)
+			name = exampleOf(pattern)
 		}
 	default:
 		name = "default"
 	}
-	if s.hasDefault = s.hasDefault || name == "default"; name == "default" || name == "" {
+	s.hasDefault = s.hasDefault || name == "default"
+	if name == "default" || name == "" {
 		return
 	}
 	s.names = append(s.names, name)

@@ -43,7 +43,8 @@ func compose(name, text string, dropsRest bool) (document *yaml.Node, ignored in
 			text = text[:offset] + " " + text[offset:]
 		case dropsRest && strings.HasSuffix(failure.Cause, "<document start>"):
 			// A line that is indented less than the first ends the document, and Psych reads no further.
-			text, ignored = text[:offset], failure.Line
+			text = text[:offset]
+			ignored = failure.Line
 		default:
 			return nil, 0, failure
 		}
@@ -55,7 +56,8 @@ func secondDocument(text string, first *yaml.Node) int {
 	if len(first.Content) == 0 || !strings.Contains(text, "\n---") {
 		return 0
 	}
-	number, marker := 0, 0
+	number := 0
+	marker := 0
 	for line := range strings.Lines(text) {
 		number++
 		switch words := strings.Fields(line); {
@@ -72,7 +74,9 @@ func secondDocument(text string, first *yaml.Node) int {
 // refuseTabs finds a tab at the start of a blank line or a comment. Psych takes one only inside
 // quotes or brackets, which is where the text before it does not parse.
 func refuseTabs(name, text string) error {
-	offset, number, attempts := 0, 1, 0
+	offset := 0
+	number := 1
+	attempts := 0
 	for line := range strings.Lines(text) {
 		if line[0] == '\t' && attempts < maxReparses {
 			attempts++
@@ -80,7 +84,8 @@ func refuseTabs(name, text string) error {
 				return &Error{File: name, Line: number, Column: 1, Cause: "not valid YAML: a line starts with a tab; use spaces", Syntax: true}
 			}
 		}
-		offset, number = offset+len(line), number+1
+		offset = offset + len(line)
+		number = number + 1
 	}
 	return nil
 }
@@ -102,7 +107,8 @@ func syntaxError(name, text string, err error) (failure *Error, offset int) {
 	case strings.Contains(message, "YAML tag"), strings.Contains(message, "`"):
 		failure.Cause += ": a malformed tag; a value that starts with ! needs quotes"
 	case strings.Contains(message, "exceeded max depth"):
-		failure.Cause, failure.Limit = tooDeep, true
+		failure.Cause = tooDeep
+		failure.Limit = true
 	case strings.Contains(text, ":\u00a0"):
 		failure.Cause += ": " + message + "; look for a no-break space after a colon, which the file has"
 	case strings.HasPrefix(text[at.offset:], "```"):

@@ -204,11 +204,13 @@ func collect(written []Pair) (*value.Hash, []Pair) {
 			key = value.Str(string(symbol))
 		}
 		if place, ok := places.Get(key).(value.Int); ok {
-			pairs[place], entries[place].Value = pair, pair.Value.Value
+			pairs[place] = pair
+			entries[place].Value = pair.Value.Value
 			continue
 		}
 		places.Set(key, value.Int(len(pairs)))
-		pairs, entries = append(pairs, pair), append(entries, value.Entry{Key: key, Value: pair.Value.Value})
+		pairs = append(pairs, pair)
+		entries = append(entries, value.Entry{Key: key, Value: pair.Value.Value})
 	}
 	if len(pairs) == len(written) {
 		pairs = written
@@ -226,7 +228,9 @@ type cursor struct {
 
 func (c *cursor) step() {
 	if c.text[c.offset] == '\n' {
-		c.line, c.lineStart, c.characters = c.line+1, c.offset+1, -1
+		c.line = c.line + 1
+		c.lineStart = c.offset + 1
+		c.characters = -1
 	}
 	c.offset++
 	for c.offset < len(c.text) && c.text[c.offset]&0xC0 == 0x80 {
@@ -240,7 +244,8 @@ func (c *cursor) seek(line, column int) int {
 	if line-1 < c.line {
 		*c = cursor{text: c.text}
 	} else if line-1 == c.line && column-1 < c.characters {
-		c.offset, c.characters = c.lineStart, 0
+		c.offset = c.lineStart
+		c.characters = 0
 	}
 	for c.offset < len(c.text) && (c.line < line-1 || c.characters < column-1 && c.text[c.offset] != '\n') {
 		c.step()

@@ -81,7 +81,8 @@ func topLevel(blob *files.Blob) (map[string]Pair, loadState) {
 	case root.Style != Mapping && (isJSON(blob.Path) || !root.IsBlank()):
 		return nil, notHash
 	}
-	keys, state := make(map[string]Pair, len(root.Pairs)), loads
+	keys := make(map[string]Pair, len(root.Pairs))
+	state := loads
 	for _, pair := range root.Pairs {
 		if name, ok := pair.Name(); ok {
 			keys[name] = pair
@@ -104,7 +105,8 @@ func firstDifference(old, now Pair) (oldLine, newLine int) {
 		}
 		return scalarDifference(old.Value, now.Value)
 	}
-	oldMembers, newMembers := old.Value.members(), now.Value.members()
+	oldMembers := old.Value.members()
+	newMembers := now.Value.members()
 	common := min(len(oldMembers), len(newMembers))
 	for i, a := range oldMembers[:common] {
 		b := newMembers[i]
@@ -126,8 +128,10 @@ func scalarDifference(old, now *Node) (oldLine, newLine int) {
 	if old.Style != Block || now.Style != Block || old.Alias != nil || now.Alias != nil {
 		return old.Line, now.Line
 	}
-	oldText, newText := strings.TrimSuffix(old.Text, "\n"), strings.TrimSuffix(now.Text, "\n")
-	oldLines, newLines := strings.Split(oldText, "\n"), strings.Split(newText, "\n")
+	oldText := strings.TrimSuffix(old.Text, "\n")
+	newText := strings.TrimSuffix(now.Text, "\n")
+	oldLines := strings.Split(oldText, "\n")
+	newLines := strings.Split(newText, "\n")
 	same := 0
 	for same < min(len(oldLines), len(newLines)) && oldLines[same] == newLines[same] {
 		same++

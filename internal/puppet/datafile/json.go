@@ -62,7 +62,10 @@ func (r *jsonReader) decode(name, text string, options Options) (value.Value, er
 		}
 		text = blankComments(text)
 	}
-	r.cursor, r.secrets, r.values, r.strings = cursor{text: text}, options.MarkSecrets, r.values[:0], nil
+	r.cursor = cursor{text: text}
+	r.secrets = options.MarkSecrets
+	r.values = r.values[:0]
+	r.strings = nil
 	r.decoder.Reset(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	if err := r.read(false); err != nil {
 		return nil, r.failure(name, err)
@@ -96,11 +99,13 @@ func (r *jsonReader) failure(name string, err error) *Error {
 	offset := r.decoder.InputOffset()
 	syntactic, isSyntactic := errors.AsType[*jsontext.SyntacticError](err)
 	if isSyntactic {
-		offset, failure.Cause = syntactic.ByteOffset, "not valid JSON: an unexpected character"
+		offset = syntactic.ByteOffset
+		failure.Cause = "not valid JSON: an unexpected character"
 	}
 	switch {
 	case errors.Is(err, errTooDeep):
-		failure.Cause, failure.Limit = tooDeep, true
+		failure.Cause = tooDeep
+		failure.Limit = true
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		failure.Cause = "not valid JSON: the text ends too early"
 	}
@@ -146,7 +151,8 @@ func (r *jsonReader) scalar(token string) (v value.Value, text string) {
 			r.strings = make([]value.String, min(64, 1+len(r.cursor.text)/8))
 		}
 		s := &r.strings[0]
-		s.Text, r.strings = text, r.strings[1:]
+		s.Text = text
+		r.strings = r.strings[1:]
 		return s, text
 	case 't', 'f':
 		return value.Bool(token[0] == 't'), token
@@ -180,8 +186,11 @@ func (r *jsonReader) collection(kind jsontext.Kind, secret bool) error {
 	switch {
 	case r.positions:
 		node := jsonCollection(kind == '{', slices.Clone(r.nodes[base:]))
-		node.Line, node.Column, node.Secret = line, column, secret
-		v, r.nodes = node.Value, append(r.nodes[:base], node)
+		node.Line = line
+		node.Column = column
+		node.Secret = secret
+		v = node.Value
+		r.nodes = append(r.nodes[:base], node)
 	case kind == '{':
 		hash := value.NewHashBuilder((len(r.values) - base) / 2)
 		for i := base; i < len(r.values); i += 2 {

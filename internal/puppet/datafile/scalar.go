@@ -126,11 +126,13 @@ func parseInteger(digits string) (value.Value, error) {
 
 // parseClock reads base 60 as Psych does: the first part is always hours, and only it takes the sign.
 func parseClock(text string) value.Value {
-	total, unit := 0.0, 3600.0
+	total := 0.0
+	unit := 3600.0
 	for part := range strings.SplitSeq(text, ":") {
 		part, _, _ = strings.Cut(part, "__")
 		n, _ := strconv.ParseFloat(withoutSeparators(part), 64) // the form admits only numbers
-		total, unit = total+n*unit, unit/60
+		total = total + n*unit
+		unit = unit / 60
 	}
 	switch {
 	case strings.Contains(text, "."):

@@ -158,14 +158,19 @@ func (r *yamlReader) alias(node *Node, n *yaml.Node) error {
 	if target == nil {
 		return r.refuse(node, "an alias inside its own anchor, which expands without end")
 	}
-	line, column := node.Line, node.Column
+	line := node.Line
+	column := node.Column
 	*node = *target
-	node.Line, node.Column, node.Alias, node.Anchored = line, column, target, false
+	node.Line = line
+	node.Column = column
+	node.Alias = target
+	node.Anchored = false
 	return nil
 }
 
 func (r *yamlReader) scalar(node *Node, n *yaml.Node, at place) (err error) {
-	node.Text, node.Size = n.Value, scalarSize(n.Value)
+	node.Text = n.Value
+	node.Size = scalarSize(n.Value)
 	switch {
 	case n.Style&yaml.TaggedStyle != 0:
 		node.Style = Tagged
@@ -272,7 +277,9 @@ func (r *yamlReader) collection(node *Node, n *yaml.Node, at place) error {
 		if err != nil {
 			return err
 		}
-		children[i], node.Size, node.depth = child, node.Size+child.Size, max(node.depth, child.depth+1)
+		children[i] = child
+		node.Size = node.Size + child.Size
+		node.depth = max(node.depth, child.depth+1)
 	}
 	if n.Kind == yaml.SequenceNode && n.Tag != "!!omap" && n.Tag != "!omap" {
 		node.setItems(children)
@@ -298,7 +305,9 @@ func (n *Node) setItems(items []*Node) {
 	for i, item := range items {
 		values[i] = item.Value
 	}
-	n.Style, n.Items, n.Value = Sequence, items, value.NewArray(values...)
+	n.Style = Sequence
+	n.Items = items
+	n.Value = value.NewArray(values...)
 }
 
 // IsMerge reports whether a pair is a << that brings in the keys of other mappings.

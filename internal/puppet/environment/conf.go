@@ -70,7 +70,8 @@ func parseConf(name, text string) (map[string]setting, error) {
 	if strings.HasPrefix(text, "\ufeff") {
 		return nil, &ConfError{name, 1, "Puppet cannot read a byte order mark here; save the file as UTF-8 without one"}
 	}
-	conf, section := map[string]setting{}, "main"
+	conf := map[string]setting{}
+	section := "main"
 	for i, line := range strings.Split(text, "\n") {
 		line = strings.TrimSpace(line)
 		if line == "" || line[0] == '#' {

@@ -61,13 +61,15 @@ func (e *Environment) Modules(reads *trace.Set) []*Module {
 	return e.modules.Get(reads, struct{}{}, func(reads *trace.Set) (modules []*Module) {
 		seen := map[string]bool{}
 		if e.Lone != nil {
-			seen[e.Lone.Name], modules = true, append(modules, e.Lone)
+			seen[e.Lone.Name] = true
+			modules = append(modules, e.Lone)
 		}
 		for _, dir := range e.ModulePath(reads) {
 			entries, _ := e.Tree.List(reads, dir)
 			for _, entry := range entries {
 				if module := e.Module(reads, entry.Name); module != nil && module.Path == path.Join(dir, entry.Name) && !seen[entry.Name] {
-					seen[entry.Name], modules = true, append(modules, module)
+					seen[entry.Name] = true
+					modules = append(modules, module)
 				}
 			}
 		}
@@ -154,7 +156,8 @@ func (e *Environment) hidden(reads *trace.Set) (folders []*Module) {
 	for _, dir := range e.ModulePath(reads) {
 		entries, _ := e.Tree.List(reads, dir)
 		for _, entry := range entries {
-			folder, visible := path.Join(dir, entry.Name), e.Module(reads, entry.Name)
+			folder := path.Join(dir, entry.Name)
+			visible := e.Module(reads, entry.Name)
 			if entry.IsDir && entry.Name[0] != '.' && (visible == nil || visible.Path != folder && !slices.Contains(e.Installed, visible.Path)) {
 				folders = append(folders, &Module{Name: entry.Name, Path: folder, Hidden: true})
 			}

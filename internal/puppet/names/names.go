@@ -20,7 +20,8 @@ func Module(name string) string {
 func Capitalize(name string) string {
 	var changed []byte
 	for i := range len(name) {
-		c, starts := name[i], i == 0 || name[i-1] == ':'
+		c := name[i]
+		starts := i == 0 || name[i-1] == ':'
 		if starts && 'a' <= c && c <= 'z' || !starts && 'A' <= c && c <= 'Z' {
 			if changed == nil {
 				changed = []byte(name)

@@ -17,7 +17,8 @@ func (p *parser) declaration() Expr {
 	case d.Class != nil:
 		class := &Class{Span: span, Signature: p.signature(d.Class.Head, d.Class.Body)}
 		if parent := p.captured(d.Class.Parent); parent != nil {
-			class.Parent, class.ParentSpan = names.Relative(parent.text), parent.Span
+			class.Parent = names.Relative(parent.text)
+			class.ParentSpan = parent.Span
 		}
 		return class
 	case d.Define != nil:

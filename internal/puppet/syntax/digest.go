@@ -21,7 +21,8 @@ func Digest(n Node) [sha256.Size]byte {
 // FirstDifference returns the line in each file at which their meanings first differ.
 // It reports no difference exactly when their digests are equal.
 func FirstDifference(a, b *File) (lineA, lineB int, differ bool) {
-	x, y := encodeFile(a), encodeFile(b)
+	x := encodeFile(a)
+	y := encodeFile(b)
 	common := 0
 	for common < len(x.text) && common < len(y.text) && x.text[common] == y.text[common] {
 		common++
@@ -48,7 +49,8 @@ func encodeFile(f *File) *encoding {
 }
 
 func (e *encoding) mark(offset int) {
-	e.starts, e.offsets = append(e.starts, len(e.text)), append(e.offsets, offset)
+	e.starts = append(e.starts, len(e.text))
+	e.offsets = append(e.offsets, offset)
 }
 
 func (e *encoding) sourceOffset(at int) int { return e.offsets[sort.SearchInts(e.starts, at+1)-1] }

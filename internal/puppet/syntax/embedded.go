@@ -57,7 +57,8 @@ func regexFault(pattern string) string {
 	if strings.Contains(pattern, "(?") && strings.Contains(pattern, "#") {
 		return ""
 	}
-	groups, atStart := 0, true
+	groups := 0
+	atStart := true
 	for i := 0; i < len(pattern); i++ {
 		c := pattern[i]
 		switch {
@@ -70,11 +71,14 @@ func regexFault(pattern string) string {
 			}
 			i += length - 1
 		case c == '(':
-			if groups++; strings.HasPrefix(pattern[i:], "(?") {
-				i, c = i+1, '?'
+			groups++
+			if strings.HasPrefix(pattern[i:], "(?") {
+				i = i + 1
+				c = '?'
 			}
 		case c == ')':
-			if groups--; groups < 0 {
+			groups--
+			if groups < 0 {
 				return "a ')' that closes no group"
 			}
 		case atStart && (c == '*' || c == '+' || c == '?'):
@@ -102,7 +106,8 @@ func characterClass(text string) (length int, fault string) {
 			rest := strings.TrimPrefix(strings.TrimPrefix(text[i+1:], "^"), "]")
 			i = len(text) - len(rest) - 1
 		case c == ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1, ""
 			}
 		case isWordByte(c) && i+2 < len(text) && text[i+1] == '-' && isWordByte(text[i+2]):

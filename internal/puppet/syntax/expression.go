@@ -156,7 +156,8 @@ func (p *parser) arguments(closer kind, trailingComma bool, item func() Expr) []
 		start := p.peek().Start
 		e := item()
 		if !p.at(tArrow) {
-			list, pairs = append(list, e), nil
+			list = append(list, e)
+			pairs = nil
 		} else {
 			if pairs == nil {
 				pairs = &Hash{Span: Span{Start: start}}
@@ -211,8 +212,11 @@ func (p *parser) selector(subject Expr, start int) Expr {
 	if !p.accept(tSelectorBrace) {
 		optionStart := p.peek().Start
 		n.Options = []*Entry{p.entry(p.expression(), optionStart, p.expression)}
-	} else if n.Options = p.entries(p.expression); len(n.Options) == 0 {
-		p.fail(start, "this selector has no options")
+	} else {
+		n.Options = p.entries(p.expression)
+		if len(n.Options) == 0 {
+			p.fail(start, "this selector has no options")
+		}
 	}
 	n.Span = p.since(start)
 	return n

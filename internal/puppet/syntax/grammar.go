@@ -190,7 +190,9 @@ func (s *tokenStream) Next() (lexer.Token, error) {
 // headCursor gives participle the tokens of a declaration up to the first of its body, which a
 // callback parses. Its tokens are large, and most of a file is bodies.
 func (p *parser) headCursor() *lexer.PeekingLexer {
-	end, depth, inPipes := p.index, 0, false
+	end := p.index
+	depth := 0
+	inPipes := false
 	for done := false; !done && end < len(p.tokens)-1; end++ {
 		k := p.tokens[end].kind
 		done = depth == 0 && !inPipes && (k == tBrace || end > p.index && p.tokens[end-1].kind == tAssign)
@@ -198,7 +200,8 @@ func (p *parser) headCursor() *lexer.PeekingLexer {
 	}
 	// Only declarations within the defaults of parameters make tokens count twice.
 	const maxRepeats = 8
-	if p.shown += end - p.index; p.shown > maxRepeats*len(p.tokens) {
+	p.shown += end - p.index
+	if p.shown > maxRepeats*len(p.tokens) {
 		p.fail(p.peek().Start, "lambdas are nested too deeply in the defaults of parameters")
 	}
 	cursor, _ := lexer.Upgrade(&tokenStream{p.tokens, p.index, end}) // a tokenStream never fails

@@ -67,7 +67,8 @@ func (s *scanner) step() {
 		s.at++
 	case c == '\n':
 		s.at = max(s.at+1, s.resume)
-		s.resume, s.lineStarted = 0, false
+		s.resume = 0
+		s.lineStarted = false
 	case isLower(c) || c == '_':
 		s.word()
 	case c == '$':
@@ -106,7 +107,8 @@ func (s *scanner) wideCharacter() {
 }
 
 func (s *scanner) mark() {
-	start, k := s.at, tEOF
+	start := s.at
+	k := tEOF
 	for _, candidate := range marks[s.src[start]] {
 		if len(spelling[candidate]) > len(spelling[k]) && s.looksAt(spelling[candidate]) {
 			k = candidate
@@ -140,7 +142,8 @@ func (s *scanner) lineComment() {
 }
 
 func (s *scanner) comment(end int) {
-	s.at, s.lineStarted = end, true
+	s.at = end
+	s.lineStarted = true
 }
 
 func (s *scanner) slash() {
@@ -211,7 +214,8 @@ func (s *scanner) qualified() {
 }
 
 func (s *scanner) word() {
-	start, k := s.at, tName
+	start := s.at
+	k := tName
 	for {
 		segment := s.at
 		if s.separatorAt(segment) {

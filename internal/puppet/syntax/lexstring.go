@@ -37,7 +37,8 @@ func (s *scanner) doubleQuoted() {
 // interpolated scans the rest of a string that began at start. It emits one tString, or else
 // tStringStart, then the tokens of each embedded expression with tStringMiddle between, and tStringEnd.
 func (s *scanner) interpolated(start int, q quoting) {
-	before, last := tStringStart, tString
+	before := tStringStart
+	last := tString
 	for segment := start; !s.failed; segment = s.at {
 		from := s.at
 		end := s.literalEnd(from, q)
@@ -57,7 +58,8 @@ func (s *scanner) interpolated(start int, q quoting) {
 		} else {
 			s.variable()
 		}
-		before, last = tStringMiddle, tStringEnd
+		before = tStringMiddle
+		last = tStringEnd
 	}
 }
 
@@ -80,8 +82,10 @@ func (s *scanner) literalEnd(from int, q quoting) int {
 
 // embedded scans "${...}" and emits the tokens between the braces. The end of a heredoc closes it too.
 func (s *scanner) embedded(q quoting) {
-	start, first := s.at, len(s.tokens)
-	if s.depth++; s.depth > maxDepth {
+	start := s.at
+	first := len(s.tokens)
+	s.depth++
+	if s.depth > maxDepth {
 		s.fail(start, tooDeep)
 	}
 	defer func() { s.depth-- }()
@@ -91,7 +95,8 @@ func (s *scanner) embedded(q quoting) {
 		case '{':
 			braces++
 		case '}':
-			if braces--; braces < 0 {
+			braces--
+			if braces < 0 {
 				s.at++
 				promoteToVariable(s.tokens[first:])
 				return
@@ -113,7 +118,8 @@ func promoteToVariable(embedded []token) {
 	case t.kind == tName, t.kind == tWord, t.kind == tNumber, t.kind.isKeyword():
 		t.kind = tVariable
 	case t.kind == tBool:
-		t.kind, t.text = tError, "true and false cannot be interpolated on their own"
+		t.kind = tError
+		t.text = "true and false cannot be interpolated on their own"
 	}
 }
 
@@ -137,9 +143,11 @@ func unescape(raw, escapes string) (string, bool) {
 			return string(append(out, raw...)), true
 		}
 		out = append(out, before...)
-		c, size := rest[0], 1
+		c := rest[0]
+		size := 1
 		if strings.HasPrefix(rest, "\r\n") {
-			c, size = '\n', 2
+			c = '\n'
+			size = 2
 		}
 		switch named := strings.IndexByte("rnts", c); {
 		case strings.IndexByte(escapes, c) < 0:
@@ -150,8 +158,11 @@ func unescape(raw, escapes string) (string, bool) {
 			r, length := unicodeEscape(rest[1:])
 			if length == 0 {
 				out = append(out, `\u`...)
-			} else if out = utf8.AppendRune(out, r); !utf8.ValidRune(r) {
-				return "", false
+			} else {
+				out = utf8.AppendRune(out, r)
+				if !utf8.ValidRune(r) {
+					return "", false
+				}
 			}
 			size += length
 		case c != '\n':
@@ -163,7 +174,8 @@ func unescape(raw, escapes string) (string, bool) {
 
 // unicodeEscape reads "XXXX" or "{X...}" from the start of text. The length is 0 if neither is there.
 func unicodeEscape(text string) (r rune, length int) {
-	digits, length := text[:min(4, len(text))], 4
+	digits := text[:min(4, len(text))]
+	length = 4
 	if strings.HasPrefix(text, "{") {
 		digits, _, _ = strings.Cut(text[1:min(8, len(text))], "}")
 		length = len(digits) + 2
@@ -215,7 +227,8 @@ func (s *scanner) heredoc() {
 	for i := len(s.tokens); i < len(inner.tokens); i++ {
 		body.relocate(&inner.tokens[i].Span)
 	}
-	s.tokens, s.failed = inner.tokens, inner.failed
+	s.tokens = inner.tokens
+	s.failed = inner.failed
 }
 
 func heredocEscapes(flags string) (string, bool) {
@@ -289,7 +302,8 @@ func stripMargin(raw string, offset int, margin string, trim bool) heredocText {
 		h.sourceStarts = append(h.sourceStarts, offset-len(stripped))
 		text.WriteString(stripped)
 	}
-	if h.text = text.String(); trim {
+	h.text = text.String()
+	if trim {
 		h.text = chomp(h.text)
 	}
 	return h

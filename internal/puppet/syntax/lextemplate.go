@@ -23,7 +23,8 @@ func (s *scanner) scanTemplate() {
 }
 
 func (s *scanner) closeTag() {
-	start, trim := s.at, s.src[s.at] == '-'
+	start := s.at
+	trim := s.src[s.at] == '-'
 	s.at += strings.IndexByte(s.src[start:], '>') + 1
 	if s.tag == renderTag {
 		s.emit(tRenderEnd, start, "")
@@ -35,7 +36,8 @@ func (s *scanner) closeTag() {
 // If that text ends the file with a comment or with "<%%", Puppet drops all of it, and so do we.
 func (s *scanner) templateText(trim bool) {
 	start := s.at
-	s.tag, s.lineStarted = noTag, true
+	s.tag = noTag
+	s.lineStarted = true
 	var text []byte
 	for s.more() {
 		part, _, opened := strings.Cut(s.src[s.at:], "<%")
@@ -43,7 +45,8 @@ func (s *scanner) templateText(trim bool) {
 		if trim {
 			part = strings.TrimPrefix(strings.TrimPrefix(strings.TrimLeft(part, " \t"), "\r"), "\n")
 		}
-		text, trim = append(text, strings.ReplaceAll(part, "%%>", "%>")...), false
+		text = append(text, strings.ReplaceAll(part, "%%>", "%>")...)
+		trim = false
 		switch {
 		case !opened:
 			s.emit(tText, start, string(text))
@@ -82,7 +85,8 @@ func (s *scanner) openTag(textStart int, text []byte) {
 	if len(text) > 0 {
 		s.emit(tText, textStart, string(text))
 	}
-	s.tag, s.tagStart = codeTag, s.at
+	s.tag = codeTag
+	s.tagStart = s.at
 	s.at += len("<%")
 	switch modifier {
 	case '-':

@@ -120,7 +120,8 @@ func (p *parser) run(f *File, template bool) (err *Error) {
 		}
 	}()
 	if template && p.at(tPipe) {
-		f.Params, f.HasParams = p.blockParams(), true
+		f.Params = p.blockParams()
+		f.HasParams = true
 	}
 	f.Body = &Block{Span: Span{0, len(f.Text)}, Statements: p.statements(tEOF)}
 	return nil
@@ -176,7 +177,8 @@ func (p *parser) unexpected(t *token, expected string) {
 
 // descend counts one level of recursion, which the caller undoes with ascend.
 func (p *parser) descend() {
-	if p.depth++; p.depth > 2*maxDepth {
+	p.depth++
+	if p.depth > 2*maxDepth {
 		p.fail(p.peek().Start, tooDeep)
 	}
 }

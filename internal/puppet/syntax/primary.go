@@ -150,7 +150,8 @@ func (p *parser) interpolation() Expr {
 func (p *parser) heredoc() Expr {
 	tag := p.next()
 	text := p.primary()
-	p.heredocEnd, p.afterHeredoc = tag.End, p.index
+	p.heredocEnd = tag.End
+	p.afterHeredoc = p.index
 	if tag.text == "" {
 		return text
 	}

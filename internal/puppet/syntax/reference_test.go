@@ -134,7 +134,8 @@ func puppetTrees(t *testing.T, samples []sample) []string {
 		t.Fatal(err)
 	}
 	cmd := exec.Command(filepath.Join(referenceDir(t), "bin", "ruby8"), "testdata/trees.rb")
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), os.Stderr
+	cmd.Stdin = bytes.NewReader(input)
+	cmd.Stderr = os.Stderr
 	output, err := cmd.Output()
 	if err != nil {
 		t.Fatal(err)
@@ -196,7 +197,8 @@ func TestModulesParseAsInPuppet(t *testing.T) {
 }
 
 func BenchmarkParseModules(b *testing.B) {
-	samples, size := moduleSamples(b), 0
+	samples := moduleSamples(b)
+	size := 0
 	for _, s := range samples {
 		size += len(s.text)
 	}

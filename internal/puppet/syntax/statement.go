@@ -24,7 +24,8 @@ func (p *parser) statements(closer kind) []Expr {
 		start := p.peek().Start
 		statement := p.assignment()
 		if callee != nil {
-			list[len(list)-1], callee = p.statementCall(callee, statement), nil
+			list[len(list)-1] = p.statementCall(callee, statement)
+			callee = nil
 			continue
 		}
 		if p.at(tComma) {
@@ -126,7 +127,8 @@ func (p *parser) virtualResource() Expr {
 	if name, ok := resource.Type.(*Name); ok && name.Value == "class" {
 		p.fail(mark.Start, "a class cannot be virtual or exported")
 	}
-	resource.Start, resource.Form = mark.Start, Virtual
+	resource.Start = mark.Start
+	resource.Form = Virtual
 	if mark.kind == tAtAt {
 		resource.Form = Exported
 	}

@@ -56,7 +56,8 @@ func (v *validator) walk(n Node) {
 	}
 	v.path = append(v.path, n)
 	Children(n, v.visit)
-	v.path, v.inDefault = v.path[:len(v.path)-1], outer
+	v.path = v.path[:len(v.path)-1]
+	v.inDefault = outer
 }
 
 func (v *validator) check(n Node) {
@@ -237,7 +238,8 @@ func literalKeys(list []Expr, depth int) (string, bool) {
 	const deepest = 8
 	keys := make([]string, len(list))
 	for i, e := range list {
-		key, ok := "", depth < deepest
+		key := ""
+		ok := depth < deepest
 		if ok {
 			key, ok = literalKey(e, depth+1)
 		}

@@ -18,7 +18,8 @@ func newVariant(options ...value.Type) value.Type {
 	for _, option := range options {
 		for _, t := range optionsOf(option) {
 			if text := spell(t, exact); !seen[text] {
-				seen[text], distinct = true, append(distinct, t)
+				seen[text] = true
+				distinct = append(distinct, t)
 			}
 		}
 	}

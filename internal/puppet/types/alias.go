@@ -42,7 +42,8 @@ func (t *Alias) Define(target value.Type) error {
 	if variant, ok := target.(*variantType); ok && len(variant.options) == 0 {
 		return fmt.Errorf("Type alias '%s' cannot be resolved to a real type", t.name)
 	}
-	t.target, t.patterned = target, is[*variantType](target) && reaches(target, is[*patternType])
+	t.target = target
+	t.patterned = is[*variantType](target) && reaches(target, is[*patternType])
 	return nil
 }
 
@@ -232,7 +233,8 @@ func mergeIntegers(ranges []*integerType) (merged []value.Type) {
 	for len(ranges) > 0 {
 		joined := ranges[len(ranges)-1].bounds
 		ranges = slices.DeleteFunc(ranges[:len(ranges)-1], func(t *integerType) bool {
-			from, to := max(joined.min, t.min), min(joined.max, t.max)
+			from := max(joined.min, t.min)
+			to := min(joined.max, t.max)
 			touches := from <= to || from-1 == to
 			if touches {
 				joined = joined.union(t.bounds)

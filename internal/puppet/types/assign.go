@@ -186,7 +186,8 @@ func (c *comparison) structure(to *structType, from value.Type) bool {
 			if m.optional {
 				continue
 			}
-			if size.min++; !c.assignable(m.value, from.value) || !c.assignable(anyString, from.key) {
+			size.min++
+			if !c.assignable(m.value, from.value) || !c.assignable(anyString, from.key) {
 				return false
 			}
 		}
@@ -274,14 +275,16 @@ func assignableText(to, from value.Type) bool {
 	var texts []string // nil if there are too many to list
 	switch from := from.(type) {
 	case *stringType:
-		if lengths = from.lengths(); from.only != nil {
+		lengths = from.lengths()
+		if from.only != nil {
 			texts = []string{from.only.Text}
 		}
 	case *enumType:
 		if other, ok := to.(*enumType); ok && len(other.values) > 0 && from.anyCase && !other.anyCase {
 			return false
 		}
-		lengths, texts = from.lengths(), from.values
+		lengths = from.lengths()
+		texts = from.values
 	case *patternType:
 		if identical(to, from) {
 			return true

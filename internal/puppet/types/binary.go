@@ -72,7 +72,8 @@ func newBinary(_ int, args []value.Value) (value.Value, error) {
 		}
 		return &Binary{Bytes: string(raw)}, nil
 	}
-	text, format := plainText(args[0]), "%B"
+	text := plainText(args[0])
+	format := "%B"
 	if is[*value.String](args[1]) {
 		format = plainText(args[1])
 	}
@@ -84,7 +85,8 @@ func newBinary(_ int, args []value.Value) (value.Value, error) {
 		}
 		return &Binary{Bytes: text}, nil
 	case "%b":
-		text, encoding = onlyBase64(text), base64.RawStdEncoding
+		text = onlyBase64(text)
+		encoding = base64.RawStdEncoding
 	case "%u":
 		if text = strings.NewReplacer("-", "+", "_", "/").Replace(text); !strings.HasSuffix(text, "=") {
 			encoding = encoding.WithPadding(base64.NoPadding)

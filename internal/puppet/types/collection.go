@@ -61,7 +61,8 @@ type hashType struct {
 
 func newHash(key, val value.Type, size *bounds) *hashType {
 	if size.or(anySize).max == 0 {
-		key, val = unitType, unitType
+		key = unitType
+		val = unitType
 	}
 	return &hashType{key: key, value: val, size: size}
 }
@@ -134,7 +135,9 @@ func (t *structType) check(v value.Value) Answer {
 	if !ok {
 		return answer(isUnknown(v))
 	}
-	result, matched, complete := Yes, 0, true
+	result := Yes
+	matched := 0
+	complete := true
 	for _, m := range t.members {
 		field := hash.Field(m.name)
 		if field == nil {

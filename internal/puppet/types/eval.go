@@ -100,7 +100,8 @@ func literal(expr syntax.Expr) (value.Value, error) {
 func (r Resolver) constants(exprs ...syntax.Expr) (values []value.Value, err error) {
 	values = make([]value.Value, len(exprs))
 	for i, expr := range exprs {
-		if values[i], err = r.constant(expr); err != nil {
+		values[i], err = r.constant(expr)
+		if err != nil {
 			return nil, err
 		}
 	}

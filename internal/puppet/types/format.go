@@ -77,7 +77,8 @@ func parseContainerFormat(details *value.Hash) (f format, err error) {
 		case key == "separator2" && isText:
 			f.pairSeparator = text
 		case key == "string_formats" && isHash:
-			if f.items, err = parseFormats(items); err != nil {
+			f.items, err = parseFormats(items)
+			if err != nil {
 				return f, err
 			}
 		case key != "format":
@@ -134,7 +135,8 @@ func (m formatMap) of(v value.Value) format {
 }
 
 func newString(_ int, args []value.Value) (value.Value, error) {
-	from, formats := args[0], defaultFormats
+	from := args[0]
+	formats := defaultFormats
 	if len(args) > 1 && args[1] != value.Default {
 		hash, ok := args[1].(*value.Hash)
 		if !ok {
@@ -329,7 +331,8 @@ func (f format) literal(v value.Value) (string, error) {
 			text = f.pick(v.Source, value.Quote(v.Source))
 		}
 	case *URI:
-		if text = f.pick(text, value.Quote(text)); f.verb == 'p' {
+		text = f.pick(text, value.Quote(text))
+		if f.verb == 'p' {
 			return (&speller{}).literal(v), nil
 		}
 	case value.Type:

@@ -45,17 +45,21 @@ func (m formatMap) array(array *value.Array, f format, at indentation) (string, 
 		return "", f.illegal(array, "asp")
 	}
 	inside := indentation{level: at.level + 1, broken: f.alt()}
-	items, run, tooWide := make([]string, len(array.Items)), 0, false
+	items := make([]string, len(array.Items))
+	run := 0
+	tooWide := false
 	length := len(items) * len(textOr(f.separator, ""))
 	for i, item := range array.Items {
 		var err error
-		if items[i], err = m.item(item, f, inside); err != nil {
+		items[i], err = m.item(item, f, inside)
+		if err != nil {
 			return "", err
 		}
 		if length += len(items[i]); length > value.MaxSize {
 			return "", value.ErrTooLong
 		}
-		if run += utf8.RuneCountInString(items[i]); anyCollection.Accepts(item) {
+		run += utf8.RuneCountInString(items[i])
+		if anyCollection.Accepts(item) {
 			run = 0
 		}
 		tooWide = tooWide || f.alt() && f.width() > 0 && run > f.width()
@@ -64,7 +68,8 @@ func (m formatMap) array(array *value.Array, f format, at indentation) (string, 
 	var out strings.Builder
 	out.WriteString(opening)
 	for i, text := range items {
-		scalar, gap := !anyCollection.Accepts(array.Items[i]), textOr(f.separator, ", ")
+		scalar := !anyCollection.Accepts(array.Items[i])
+		gap := textOr(f.separator, ", ")
 		switch {
 		case i == 0 && tooWide && scalar:
 			gap = " "
@@ -98,11 +103,16 @@ func (m formatMap) hash(hash *value.Hash, f format, at indentation) (string, err
 	}
 	inside := indentation{level: at.level + 1, first: true}
 	opening, closing := f.opening(at, '{')
-	gap, padding := textOr(f.separator, ", "), ""
+	gap := textOr(f.separator, ", ")
+	padding := ""
 	if f.alt() {
-		opening, gap, padding, closing = opening+"\n", trimGap(gap)+"\n", inside.padding(), "\n"+at.padding()+closing
+		opening = opening + "\n"
+		gap = trimGap(gap) + "\n"
+		padding = inside.padding()
+		closing = "\n" + at.padding() + closing
 	}
-	entries, length := make([]string, hash.Len()), hash.Len()*len(gap)
+	entries := make([]string, hash.Len())
+	length := hash.Len() * len(gap)
 	for i, entry := range hash.Entries {
 		key, err := m.item(entry.Key, f, inside)
 		if err != nil {

@@ -97,7 +97,8 @@ func ofHash(hash *value.Hash, level Inference) value.Type {
 	var keys, values []value.Value
 	var members []member
 	for _, entry := range hash.Entries {
-		keys, values = append(keys, entry.Key), append(values, entry.Value)
+		keys = append(keys, entry.Key)
+		values = append(values, entry.Value)
 		if name, ok := entry.Key.(*value.String); ok && name.Text != "" && !name.IsSecret() {
 			members = append(members, member{name: name.Text})
 		}
@@ -240,7 +241,8 @@ func generalize(t value.Type) value.Type {
 	case *collectionType:
 		return anyCollection
 	case *enumType:
-		if lengths := t.lengths(); len(t.values) > 0 {
+		lengths := t.lengths()
+		if len(t.values) > 0 {
 			return &stringType{size: &lengths}
 		}
 		return anyString

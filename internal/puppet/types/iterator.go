@@ -88,7 +88,8 @@ func elementOf(t value.Type) (value.Type, bool) {
 	case *structType:
 		var keys, values []value.Type
 		for _, m := range t.members {
-			keys, values = append(keys, &stringType{only: value.Str(m.name)}), append(values, m.value)
+			keys = append(keys, &stringType{only: value.Str(m.name)})
+			values = append(values, m.value)
 		}
 		return pairOf(newHash(newVariant(keys...), newVariant(values...), nil)), true
 	case *stringType, *enumType:
@@ -134,7 +135,8 @@ func Items(v value.Value) ([]value.Value, error) {
 		}
 		at := 0
 		for character := range strings.SplitSeq(v.Text, "") {
-			items, at = append(items, v.Slice(at, at+len(character))), at+len(character)
+			items = append(items, v.Slice(at, at+len(character)))
+			at = at + len(character)
 		}
 	}
 	return items, nil

@@ -56,7 +56,8 @@ func hashFromTree(entries []value.Value, onlyHashes bool) (tree value.Value, err
 	tree = value.EmptyHash
 	for _, entry := range entries {
 		pair := entry.(*value.Array).Items
-		path, leaf := pair[0].(*value.Array).Items, pair[1]
+		path := pair[0].(*value.Array).Items
+		leaf := pair[1]
 		if onlyHashes || len(path) == 0 {
 			leaf = byIndex(leaf, len(path) > 0)
 		}
@@ -79,7 +80,8 @@ func byIndex(v value.Value, deep bool) value.Value {
 	}
 	entries := make([]value.Entry, len(array.Items))
 	for i, item := range array.Items {
-		if entries[i] = (value.Entry{Key: value.Int(i), Value: item}); deep {
+		entries[i] = (value.Entry{Key: value.Int(i), Value: item})
+		if deep {
 			entries[i].Value = byIndex(item, deep)
 		}
 	}

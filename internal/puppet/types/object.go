@@ -176,7 +176,8 @@ func (s *speller) object(t *objectType) (name string, params []string) {
 func (t *objectType) definition() *value.Hash {
 	var definition, attributes, constants, functions value.HashBuilder
 	for _, a := range t.attributes {
-		switch name := value.Str(a.name); {
+		name := value.Str(a.name)
+		switch {
 		case a.role == method:
 			functions.Set(name, a.typ)
 		case a.role == fixed:
@@ -192,7 +193,9 @@ func (t *objectType) definition() *value.Hash {
 			definition.Set(value.Str(key), v)
 		}
 	}
-	members, values, methods := attributes.Hash(), constants.Hash(), functions.Hash()
+	members := attributes.Hash()
+	values := constants.Hash()
+	methods := functions.Hash()
 	set("name", value.Str(t.name), t.name != "")
 	set("parent", t.parent, t.parent != nil)
 	set("attributes", members, members.Len() > 0)
@@ -206,7 +209,8 @@ func (t *objectType) definition() *value.Hash {
 func spellDefinition(definition *value.Hash, bare bool) string {
 	pairs := make([]string, definition.Len())
 	for i, entry := range definition.Entries {
-		key, text := plainText(entry.Key), (&speller{}).literal(entry.Value)
+		key := plainText(entry.Key)
+		text := (&speller{}).literal(entry.Value)
 		if inner, ok := entry.Value.(*value.Hash); ok && (!bare || key == "attributes" || key == "functions") {
 			text = spellDefinition(inner, !bare)
 		}

@@ -84,7 +84,8 @@ func declare(name string, declaration value.Value, section role) (a attribute, o
 	a = attribute{name: name, role: section}
 	switch details, detailed := declaration.(*value.Hash); {
 	case section == fixed:
-		a.typ, a.preset = Of(declaration, Generalized), declaration
+		a.typ = Of(declaration, Generalized)
+		a.preset = declaration
 	case !detailed:
 		a.typ, _ = declaration.(value.Type)
 	case !a.configure(details):
@@ -102,7 +103,9 @@ func declare(name string, declaration value.Value, section role) (a attribute, o
 
 func (a *attribute) configure(details *value.Hash) bool {
 	a.typ, _ = details.Field("type").(value.Type)
-	a.preset, a.final, a.overrides = details.Field("value"), details.Field("final") == value.True, details.Field("override") == value.True
+	a.preset = details.Field("value")
+	a.final = details.Field("final") == value.True
+	a.overrides = details.Field("override") == value.True
 	if kind := details.Field("kind"); kind != nil {
 		switch plainText(kind) {
 		case "constant":

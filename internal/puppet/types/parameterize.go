@@ -130,7 +130,8 @@ func each[T value.Value](args []value.Value, wanted string) ([]T, error) {
 	out := make([]T, len(args))
 	for i, arg := range args {
 		var ok bool
-		if out[i], ok = arg.(T); !ok {
+		out[i], ok = arg.(T)
+		if !ok {
 			return nil, fmt.Errorf("cannot use %s where a %s is expected", Of(arg, Generalized), wanted)
 		}
 	}
@@ -178,7 +179,8 @@ func boundsOf(args []value.Value) (bounds, error) {
 func sizeFrom(args []value.Value) (*bounds, error) {
 	limits, err := boundsOf(args)
 	if integer, notOne := one[*integerType](args, "type"); notOne == nil {
-		limits, err = integer.bounds, nil
+		limits = integer.bounds
+		err = nil
 	}
 	return &bounds{max(0, limits.min), max(0, limits.max)}, err
 }
@@ -191,7 +193,8 @@ func typesAndSize(args []value.Value, count int) (inner []value.Type, size *boun
 		if len(given) < count && err == nil {
 			err = fmt.Errorf("takes %d to %d arguments, got %d", count, count+2, len(args))
 		}
-		if copy(inner, given); err != nil || len(args) == count {
+		copy(inner, given)
+		if err != nil || len(args) == count {
 			return inner, nil, err
 		}
 		args = args[count:]
@@ -216,7 +219,8 @@ func (t *rangeType) with(args []value.Value) (value.Type, error) {
 			return nil, fmt.Errorf("cannot use %s where a number or default is expected", Of(arg, Generalized))
 		}
 		var err error
-		if ends[i], err = New(&rangeType{name: t.name}, args[i:i+1]); err != nil {
+		ends[i], err = New(&rangeType{name: t.name}, args[i:i+1])
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -229,7 +233,8 @@ func (t *rangeType) with(args []value.Value) (value.Type, error) {
 func enumOf(args []value.Value) (value.Type, error) {
 	anyCase := false
 	if last := len(args) - 1; last >= 0 && is[value.Bool](args[last]) {
-		anyCase, args = args[last] == value.True, args[:last]
+		anyCase = args[last] == value.True
+		args = args[:last]
 	}
 	if _, err := some[*value.String](args, "String"); err != nil {
 		return nil, err
@@ -282,11 +287,13 @@ func patternsOf(args []value.Value) (patterns []*regex.Regexp, err error) {
 
 // tupleOf reads types, then up to two limits.
 func tupleOf(args []value.Value) (t *tupleType, err error) {
-	t, end := &tupleType{}, len(args)
+	t = &tupleType{}
+	end := len(args)
 	for end > max(0, len(args)-2) && (is[value.Int](args[end-1]) || args[end-1] == value.Default) {
 		end--
 	}
-	if t.elements, err = each[value.Type](args[:end], "type"); err == nil && end < len(args) {
+	t.elements, err = each[value.Type](args[:end], "type")
+	if err == nil && end < len(args) {
 		t.size, err = sizeFrom(args[end:])
 	}
 	return t, err
@@ -307,9 +314,11 @@ func structOf(args []value.Value) (value.Type, error) {
 		var names []string
 		switch key := entry.Key.(type) {
 		case *value.String:
-			names, m.optional = []string{key.Text}, Assignable(valueType, undefType)
+			names = []string{key.Text}
+			m.optional = Assignable(valueType, undefType)
 		case *wrapper:
-			if m.optional = key.wrap == optional; key.wrap <= notUndef {
+			m.optional = key.wrap == optional
+			if key.wrap <= notUndef {
 				names = listed(key.inner)
 			}
 		case value.Type:

@@ -61,7 +61,8 @@ func (d *describer) data(v value.Value) value.Value {
 }
 
 func (d *describer) alias(t *Alias) value.Value {
-	if d.expansions++; d.open[t] || t.target == nil || d.expansions > maxExpansions {
+	d.expansions++
+	if d.open[t] || t.target == nil || d.expansions > maxExpansions {
 		return value.Str(t.name)
 	}
 	d.open[t] = true

@@ -209,7 +209,8 @@ var operatorGap = lazyPattern(`([><=~^])(?:\s*v|\s+)`)
 func parseRange(text *value.String) (*SemVerRange, error) {
 	r := &SemVerRange{text: text.Text}
 	for choice := range strings.SplitSeq(operatorGap().ReplaceAllString(text.Text, "$1"), "||") {
-		terms, all := strings.Fields(choice), allVersions
+		terms := strings.Fields(choice)
+		all := allVersions
 		if len(terms) == 3 && terms[1] == "-" {
 			to, _ := parsePartial(terms[2])
 			terms = []string{">=" + terms[0], "<=" + fmt.Sprint(to)}

@@ -24,19 +24,23 @@ func (*callableType) Accepts(v value.Value) bool { return isUnknown(v) }
 func callableOf(args []value.Value) (_ value.Type, err error) {
 	t := &callableType{}
 	if params, ok := args[0].(*value.Array); ok {
-		if t.returns, err = one[value.Type](args[1:], "type"); err != nil {
+		t.returns, err = one[value.Type](args[1:], "type")
+		if err != nil {
 			return nil, err
 		}
-		if args = params.Items; t.returns == anyType {
+		args = params.Items
+		if t.returns == anyType {
 			t.returns = nil
 		}
 	}
 	if last := len(args) - 1; last >= 0 {
 		if block, ok := args[last].(value.Type); ok && reaches(block, is[*callableType]) {
-			t.block, args = block, args[:last]
+			t.block = block
+			args = args[:last]
 		}
 	}
-	if t.params, err = tupleOf(args); err == nil && len(t.params.elements) == 0 {
+	t.params, err = tupleOf(args)
+	if err == nil && len(t.params.elements) == 0 {
 		t.params = &tupleType{elements: []value.Type{unitType}, size: new(t.params.size.or(bounds{}))}
 	}
 	return t, err
@@ -73,7 +77,8 @@ func Dispatch(name string, signatures []Signature, args []value.Value, block *Ar
 	var reasons, lines []string
 	for _, s := range signatures {
 		reason := s.rejection(args, block)
-		reasons, lines = append(reasons, reason), append(lines, fmt.Sprintf("\n  (%s)\n    rejected: %s", s, reason))
+		reasons = append(reasons, reason)
+		lines = append(lines, fmt.Sprintf("\n  (%s)\n    rejected: %s", s, reason))
 	}
 	if reasons = slices.Compact(reasons); len(reasons) == 1 {
 		return 0, fmt.Errorf("'%s' %s", name, reasons[0])
@@ -86,7 +91,8 @@ func (s Signature) counts() (counts bounds) {
 		if !param.Optional {
 			counts.min++
 		}
-		if counts.max++; param.Repeated {
+		counts.max++
+		if param.Repeated {
 			return bounds{counts.min, anySize.max}
 		}
 	}
@@ -163,7 +169,8 @@ func (b bounds) arguments() string {
 func (s Signature) String() string {
 	parts := make([]string, len(s.Params))
 	for i, param := range s.Params {
-		switch parts[i] = spell(param.Type, brief) + " " + param.Name; {
+		parts[i] = spell(param.Type, brief) + " " + param.Name
+		switch {
 		case param.Repeated && param.Optional:
 			parts[i] += "*"
 		case param.Repeated:
@@ -186,7 +193,8 @@ func Declare(lists ...string) Overloads {
 		signatures := make([]Signature, len(lists))
 		for i, list := range lists {
 			var err error
-			if signatures[i], err = parseSignature(list); err != nil {
+			signatures[i], err = parseSignature(list)
+			if err != nil {
 				panic(fmt.Sprintf("built-in signature (%s): %v", list, err))
 			}
 		}
@@ -207,8 +215,11 @@ func parseSignature(list string) (s Signature, err error) {
 		}
 		if param.Name != "block" {
 			s.Params = append(s.Params, Param{param.Name, t, param.Rest || param.Default != nil, param.Rest})
-		} else if s.Block = t; param.Default != nil {
-			s.Block = newWrapper(optional, t)
+		} else {
+			s.Block = t
+			if param.Default != nil {
+				s.Block = newWrapper(optional, t)
+			}
 		}
 	}
 	return s, nil

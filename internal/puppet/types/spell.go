@@ -144,7 +144,8 @@ func (s *speller) splitSimple(t value.Type) (name string, params []string) {
 		}
 		return "String", t.size.params()
 	case *enumType:
-		if params = literals(s, value.Strings(t.values).Items...); t.anyCase {
+		params = literals(s, value.Strings(t.values).Items...)
+		if t.anyCase {
 			params = append(params, "true")
 		}
 		return "Enum", params

@@ -178,7 +178,8 @@ func addTimes(a, b value.Value, subtract bool) (_ value.Value, err error) {
 		return nil, err
 	}
 	// Moments are counted with their sign: one may be left over, or none.
-	sign, moments := int64(1), int64(0)
+	sign := int64(1)
+	moments := int64(0)
 	if subtract {
 		sign = -1
 	}
@@ -189,7 +190,8 @@ func addTimes(a, b value.Value, subtract bool) (_ value.Value, err error) {
 		moments += sign
 	}
 	sum := new(big.Int).Mul(right, big.NewInt(sign))
-	switch sum.Add(sum, left.nanoseconds()); moments {
+	sum.Add(sum, left.nanoseconds())
+	switch moments {
 	case 0:
 		return &Timespan{nanos: sum}, nil
 	case 1:

@@ -51,7 +51,8 @@ func (t *Timespan) scale(op syntax.Op, by value.Value) (_ value.Value, err error
 		f, _ := t.nanos.Float64()
 		result.nanos, err = wholePart(math.Floor(f / toFloat(by)))
 	case op == syntax.OpModulo && is[value.Int](by):
-		seconds, n := math.Floor(toFloat(t)), toFloat(by)
+		seconds := math.Floor(toFloat(t))
+		n := toFloat(by)
 		return Truncate(seconds - n*math.Floor(seconds/n))
 	default:
 		return nil, nil
@@ -99,7 +100,8 @@ func parseSpanFormat(format string) (fields []spanField, err error) {
 			field.literal = "%"
 		case parts[3] != "":
 			field.unit = strings.Index(spanVerbs, parts[3])
-			if field.width, _ = strconv.Atoi(parts[2]); !field.sized {
+			field.width, _ = strconv.Atoi(parts[2])
+			if !field.sized {
 				field.width = spanUnits[field.unit].width
 			}
 			if largest < 0 || field.unit < fields[largest].unit {
@@ -131,11 +133,14 @@ func (f spanField) format(n *big.Int) string {
 	if f.unit == literalField {
 		return f.literal
 	}
-	size, within := int64(spanUnits[f.unit].size), spanUnits[f.unit].within
+	size := int64(spanUnits[f.unit].size)
+	within := spanUnits[f.unit].within
 	if f.unit == nanosUnit && f.width < 9 {
-		size, within = int64(math.Pow10(9-f.width)), int64(math.Pow10(f.width))
+		size = int64(math.Pow10(9 - f.width))
+		within = int64(math.Pow10(f.width))
 	}
-	if n.Quo(n, big.NewInt(size)); !f.total && within > 0 {
+	n.Quo(n, big.NewInt(size))
+	if !f.total && within > 0 {
 		n.Mod(n, big.NewInt(within))
 	}
 	digits := n.String()
@@ -163,7 +168,8 @@ func (f spanField) pattern() string {
 	case f.total && !f.sized:
 		return `(\d+)`
 	}
-	class, least := `\d`, 1
+	class := `\d`
+	least := 1
 	if f.pad == "_" {
 		class = `[\d\s]`
 	}
@@ -189,7 +195,8 @@ func parseSpan(text string, fields []spanField) *Timespan {
 		if field.unit == literalField {
 			continue
 		}
-		digits, size := strings.TrimSpace(digits), int64(spanUnits[field.unit].size)
+		digits := strings.TrimSpace(digits)
+		size := int64(spanUnits[field.unit].size)
 		n, ok := new(big.Int).SetString(digits, 10)
 		if !ok || field.unit >= millisUnit && field.total {
 			return nil

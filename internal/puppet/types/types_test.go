@@ -121,7 +121,8 @@ func TestNewWithUnknowns(t *testing.T) {
 }
 
 func TestAliasesThatReferToEachOtherEnd(t *testing.T) {
-	a, b := NewAlias("A"), NewAlias("B")
+	a := NewAlias("A")
+	b := NewAlias("B")
 	if b.Define(newVariant(a, anyString)) != nil || a.Define(newVariant(b, anyInteger, newArray(&initType{target: a}, nil))) != nil {
 		t.Fatal("refused")
 	}

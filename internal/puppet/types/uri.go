@@ -45,7 +45,8 @@ func parseURI(text *value.String) (*URI, error) {
 		if _, hasHost := u.parts["host"]; !hasHost && scheme == "file" {
 			u.parts["host"] = ""
 		}
-		if u.parts["scheme"] = scheme; rootless {
+		u.parts["scheme"] = scheme
+		if rootless {
 			u.parts["opaque"] = path + u.marked("?", "query", "")
 			delete(u.parts, "path")
 			delete(u.parts, "query")

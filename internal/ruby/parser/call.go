@@ -13,7 +13,8 @@ func (p *parser) postfix() *Node { return p.suffixes(p.primary()) }
 // suffixes = { ("." | "&." | "::") name call | "::" Constant | "[" arguments "]" }
 func (p *parser) suffixes(n *Node) *Node {
 	for {
-		switch pos := p.tok.pos; {
+		pos := p.tok.pos
+		switch {
 		case p.is(".") || p.is("&.") || p.is("::") && !p.tok.prefix:
 			n = p.member(n, p.advance().text)
 		case p.is("[") && !p.tok.prefix:
@@ -196,9 +197,11 @@ func (p *parser) lambda() *Node {
 }
 
 func (p *parser) blockBody(kind Kind, open token, params *Node, leave func()) *Node {
-	parse, closer := p.statements, "}"
+	parse := p.statements
+	closer := "}"
 	if open.text == "do" {
-		parse, closer = p.body, "end"
+		parse = p.body
+		closer = "end"
 	}
 	body := parse()
 	if len(params.Kids) == 0 {

@@ -69,7 +69,8 @@ func (p *parser) parameters(closer string) *Node {
 			list = append(list, p.leaf(Rest, pos, anonymousRest), p.leaf(BlockParam, pos, anonymousBlock))
 			break
 		}
-		if list = append(list, p.parameter(closer)); !p.accept(",") {
+		list = append(list, p.parameter(closer))
+		if !p.accept(",") {
 			break
 		}
 		if p.is("|") {

@@ -105,7 +105,8 @@ func (t *translator) tag() {
 		return
 	}
 	inside, trim := strings.CutSuffix(t.src[t.pos:end], "-")
-	switch code := codeCleaner.Replace(inside); kind {
+	code := codeCleaner.Replace(inside)
+	switch kind {
 	case '#':
 	case '=':
 		t.statement(t.output + ".<<((")
@@ -113,7 +114,8 @@ func (t *translator) tag() {
 		t.out.WriteString(code + ").to_s)")
 	default:
 		code, broken := strings.CutSuffix(code, "\n")
-		if t.statement(code); broken {
+		t.statement(code)
+		if broken {
 			t.newline()
 		}
 	}

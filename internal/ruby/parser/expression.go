@@ -46,7 +46,8 @@ func (p *parser) expression() *Node {
 	p.inTernary = outer
 	// In `a ? b :c` the lexer cannot know that b takes no argument.
 	if p.tok.kind == tLiteral && p.src[p.tok.pos] == ':' {
-		p.pos, p.state = p.tok.pos+1, wantValue
+		p.pos = p.tok.pos + 1
+		p.state = wantValue
 		p.advance()
 	} else {
 		p.expect(":")
@@ -126,7 +127,8 @@ func (p *parser) unary() *Node {
 // negation binds to a number that follows at once, so -2.abs is 2; but -2**2 is -4.
 func (p *parser) negation(pos int) *Node {
 	if n := p.tok.node; p.tok.kind == tLiteral && !p.tok.spaced && (n.Kind == Int || n.Kind == Float) {
-		if p.advance(); p.accept("**") {
+		p.advance()
+		if p.accept("**") {
 			return p.call(pos, p.call(pos, n, "**", p.binary(precPower)), "-@")
 		}
 		return p.suffixes(p.leaf(n.Kind, pos, "-"+n.Text))
@@ -217,7 +219,8 @@ func (p *parser) primary() *Node {
 func (p *parser) literal() *Node {
 	isString := func(n *Node) bool { return n.Kind == Str || n.Kind == Interp }
 	first := p.advance()
-	parts, plain := []*Node{first.node}, first.node.Kind == Str
+	parts := []*Node{first.node}
+	plain := first.node.Kind == Str
 	for isString(first.node) && p.tok.kind == tLiteral && isString(p.tok.node) {
 		plain = plain && p.tok.node.Kind == Str
 		parts = append(parts, p.advance().node)
@@ -248,7 +251,8 @@ func (p *parser) hash() *Node {
 }
 
 func (p *parser) keywordExpression() *Node {
-	pos, word := p.tok.pos, p.tok.text
+	pos := p.tok.pos
+	word := p.tok.text
 	if kind, ok := keywordValues[word]; ok {
 		p.advance()
 		return p.node(kind, pos)

@@ -146,9 +146,11 @@ func (p *parser) continuesWithDot() bool {
 
 // advance returns the current token and reads the next.
 func (p *parser) advance() token {
-	previous, start := p.tok, p.pos
+	previous := p.tok
+	start := p.pos
 	if p.skipSpace() {
-		p.tok, p.state = token{kind: tNewline, text: "\n", pos: start}, wantValue
+		p.tok = token{kind: tNewline, text: "\n", pos: start}
+		p.state = wantValue
 		return previous
 	}
 	t := token{pos: p.pos, spaced: p.pos > start}
@@ -160,9 +162,13 @@ func (p *parser) advance() token {
 		p.lexName(&t, labels)
 	case c == ';':
 		p.pos++
-		t.kind, t.text, p.state = tNewline, ";", wantValue
+		t.kind = tNewline
+		t.text = ";"
+		p.state = wantValue
 	case (p.state == afterDot || p.state == wantName) && p.firstAhead(operatorMethods) != "":
-		t.kind, t.text, p.state = tIdent, p.firstAhead(operatorMethods), maybeArg
+		t.kind = tIdent
+		t.text = p.firstAhead(operatorMethods)
+		p.state = maybeArg
 		p.pos += len(t.text)
 	default:
 		p.lexPunctuation(&t, labels)
@@ -177,7 +183,9 @@ func (p *parser) scanName(setter bool) string {
 	for isNameByte(p.peek(0)) {
 		p.pos++
 	}
-	c, next, third := p.peek(0), p.peek(1), p.peek(2)
+	c := p.peek(0)
+	next := p.peek(1)
+	third := p.peek(2)
 	switch {
 	case (c == '?' || c == '!') && (next != '=' || third == '~' || third == '>' || third == '='):
 		p.pos++
@@ -195,15 +203,21 @@ func (p *parser) lexName(t *token, labels bool) {
 	switch {
 	case labels && p.state != afterDot && p.atLabelColon():
 		p.pos++
-		t.kind, t.node, p.state = tLabel, p.leaf(Sym, t.pos, t.text), wantValue
+		t.kind = tLabel
+		t.node = p.leaf(Sym, t.pos, t.text)
+		p.state = wantValue
 	case keyword && p.state != afterDot && p.state != wantName:
-		t.kind, p.state = tKeyword, state
+		t.kind = tKeyword
+		p.state = state
 	case isUpper(t.text[0]) && isNameByte(t.text[len(t.text)-1]):
-		t.kind, p.state = tConst, maybeArg
+		t.kind = tConst
+		p.state = maybeArg
 	case p.state != afterDot && p.state != wantName && p.isLocal(t.text):
-		t.kind, p.state = tIdent, afterValue
+		t.kind = tIdent
+		p.state = afterValue
 	default:
-		t.kind, p.state = tIdent, maybeArg
+		t.kind = tIdent
+		p.state = maybeArg
 	}
 }
 
@@ -212,11 +226,15 @@ func (p *parser) lexPunctuation(t *token, labels bool) {
 	op := p.firstAhead(operators)
 	t.prefix = p.state != afterValue && p.state != maybeArg ||
 		p.state == maybeArg && t.spaced && op != "{" && (op == "[" || !isSpace(p.peek(len(op))) && !strings.HasSuffix(op, "="))
-	if t.node = p.lexLiteral(t.prefix); t.node != nil {
-		t.kind, p.state = tLiteral, afterValue
+	t.node = p.lexLiteral(t.prefix)
+	if t.node != nil {
+		t.kind = tLiteral
+		p.state = afterValue
 		if quote && labels && p.atLabelColon() {
 			p.pos++
-			t.kind, t.node, p.state = tLabel, p.symbolOf(t.pos, t.node), wantValue
+			t.kind = tLabel
+			t.node = p.symbolOf(t.pos, t.node)
+			p.state = wantValue
 		}
 		return
 	}
@@ -224,7 +242,8 @@ func (p *parser) lexPunctuation(t *token, labels bool) {
 		p.failAt(p.pos, "unexpected character %q", p.peek(0))
 	}
 	p.pos += len(op)
-	t.kind, t.text = tOperator, op
+	t.kind = tOperator
+	t.text = op
 	switch op {
 	case ")", "]", "}":
 		p.state = afterValue
@@ -237,7 +256,8 @@ func (p *parser) lexPunctuation(t *token, labels bool) {
 
 // lexLiteral reads a literal or a variable with a sigil, or returns nil at an operator.
 func (p *parser) lexLiteral(prefix bool) *Node {
-	c, next := p.peek(0), p.peek(1)
+	c := p.peek(0)
+	next := p.peek(1)
 	switch {
 	case isDigit(c):
 		return p.lexNumber()
@@ -263,7 +283,8 @@ func (p *parser) lexLiteral(prefix bool) *Node {
 }
 
 func (p *parser) lexVariable() *Node {
-	start, kind := p.pos, IVar
+	start := p.pos
+	kind := IVar
 	p.pos++
 	switch c := p.peek(0); {
 	case p.src[start] == '$':
@@ -335,7 +356,8 @@ const (
 var radixDigits = map[byte]string{'x': hexDigits, 'b': "01", 'o': octalDigits, 'd': decimalDigits}
 
 func (p *parser) lexNumber() *Node {
-	start, radix := p.pos, p.peek(1)|0x20
+	start := p.pos
+	radix := p.peek(1) | 0x20
 	if p.peek(0) == '0' && radixDigits[radix] != "" {
 		p.pos += 2
 		digits := p.scanDigits(radixDigits[radix])
@@ -356,14 +378,16 @@ func (p *parser) lexNumber() *Node {
 	}
 	if sign := p.peek(1) == '-' || p.peek(1) == '+'; p.peek(0)|0x20 == 'e' && (isDigit(p.peek(1)) || sign && isDigit(p.peek(2))) {
 		kind = Float
-		if p.pos++; sign {
+		p.pos++
+		if sign {
 			p.pos++
 		}
 		p.scanDigits(decimalDigits)
 	}
 	if suffix := p.peek(0); (suffix == 'r' || suffix == 'i') && !isNameByte(p.peek(1)) {
 		digits := p.src[start:p.pos]
-		if p.pos++; suffix == 'i' || strings.Trim(digits, "0123456789.") != "" {
+		p.pos++
+		if suffix == 'i' || strings.Trim(digits, "0123456789.") != "" {
 			return p.leaf(Unsupported, start, "the number "+p.src[start:p.pos])
 		}
 		return p.call(start, p.leaf(Str, start, digits), "to_r")

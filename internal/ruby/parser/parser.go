@@ -204,7 +204,8 @@ func (p *parser) skipNewlines() {
 
 // descend counts one level of recursion, which ascend gives back.
 func (p *parser) descend() {
-	if p.depth++; p.depth > maxHeight {
+	p.depth++
+	if p.depth > maxHeight {
 		p.unsupported("nesting this deep")
 	}
 }

@@ -33,7 +33,8 @@ func (p *parser) noMatch(subject *Node) *Node {
 
 // match = value ("in" | "=>") top
 func (p *parser) match(value *Node) *Node {
-	subject, op := p.hidden(), p.advance()
+	subject := p.hidden()
+	op := p.advance()
 	test := p.both(p.binds(subject, value), p.topPattern(subject))
 	if op.text == "in" {
 		return p.node(If, op.pos, test, p.node(True, op.pos), p.node(False, op.pos))
@@ -55,7 +56,8 @@ func (p *parser) patternCase(pos int, value *Node) *Node {
 		}
 		kids = append(kids, p.node(When, pos, p.clause(), test))
 	}
-	if kids[1] = p.optionalBody("else"); kids[1] == nil {
+	kids[1] = p.optionalBody("else")
+	if kids[1] == nil {
 		kids[1] = p.noMatch(subject)
 	}
 	return p.node(Seq, pos, p.node(Assign, pos, subject, value), p.node(Case, pos, kids...))
@@ -165,18 +167,25 @@ func (p *parser) patternItems() (items []patternItem) {
 
 // deconstructed returns a variable for the parts of the subject, and the condition that sets it.
 func (p *parser) deconstructed(subject *Node, method string, args ...*Node) (parts, test *Node) {
-	pos, parts := p.tok.pos, p.hidden()
+	pos := p.tok.pos
+	parts = p.hidden()
 	return parts, p.both(p.call(pos, subject, "respond_to?", p.leaf(Sym, pos, method)), p.binds(parts, p.call(pos, subject, method, args...)))
 }
 
 func (p *parser) arrayPattern(subject *Node, items []patternItem) *Node {
 	pos := p.tok.pos
 	parts, test := p.deconstructed(subject, "deconstruct")
-	targets, tests := make([]*Node, len(items)), []*Node{p.node(True, pos)}
-	compare, fixed := "==", len(items)
+	targets := make([]*Node, len(items))
+	tests := []*Node{p.node(True, pos)}
+	compare := "=="
+	fixed := len(items)
 	for i, item := range items {
-		if targets[i], tests = item.subject, append(tests, item.test); item.splat {
-			targets[i], compare, fixed = p.node(Splat, pos, item.subject), ">=", fixed-1
+		targets[i] = item.subject
+		tests = append(tests, item.test)
+		if item.splat {
+			targets[i] = p.node(Splat, pos, item.subject)
+			compare = ">="
+			fixed = fixed - 1
 		}
 	}
 	if fixed < len(items)-1 {
@@ -193,7 +202,8 @@ func (p *parser) hashPattern(subject *Node) *Node {
 	var keys []*Node
 	for more := true; more && p.tok.kind == tLabel; more = p.accept(",") {
 		p.state = maybeValue
-		label, item := p.advance(), p.hidden()
+		label := p.advance()
+		item := p.hidden()
 		keys = append(keys, label.node)
 		test = p.both(test, p.call(pos, parts, "key?", label.node), p.binds(item, p.call(pos, parts, "[]", label.node)))
 		if p.startsValue() || p.is("^") || p.is("{") || p.is("[") || p.is("..") {
@@ -203,7 +213,8 @@ func (p *parser) hashPattern(subject *Node) *Node {
 			test = p.both(test, p.binds(p.leaf(Local, pos, label.text), item))
 		}
 	}
-	rest, hasRest := p.call(pos, parts, "except", keys...), p.accept("**")
+	rest := p.call(pos, parts, "except", keys...)
+	hasRest := p.accept("**")
 	switch {
 	case hasRest && !p.accept("nil"):
 		return p.both(test, p.capture(rest))

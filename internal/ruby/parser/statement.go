@@ -141,7 +141,8 @@ func (p *parser) values(first *Node) *Node {
 	if !p.is(",") && first.Kind != Splat {
 		return first
 	}
-	pos, list := p.tok.pos, []*Node{first}
+	pos := p.tok.pos
+	list := []*Node{first}
 	if first.Kind == Array && first.Flags&Bare != 0 {
 		list = first.Kids
 	}
@@ -154,7 +155,8 @@ func (p *parser) values(first *Node) *Node {
 }
 
 func (p *parser) splatOrExpression() *Node {
-	if pos := p.tok.pos; p.accept("*") {
+	pos := p.tok.pos
+	if p.accept("*") {
 		return p.node(Splat, pos, p.expression())
 	}
 	return p.expression()
@@ -177,7 +179,8 @@ func (p *parser) logic() *Node {
 func (p *parser) not() *Node {
 	p.descend()
 	defer p.ascend()
-	if pos := p.tok.pos; p.accept("not") {
+	pos := p.tok.pos
+	if p.accept("not") {
 		p.skipNewlines()
 		return p.call(pos, p.tested(p.not()), "!")
 	}
@@ -214,7 +217,8 @@ func (p *parser) flipFlop(n *Node) *Node {
 	if n.Kids[0] == nil || n.Kids[1] == nil || n.Kids[0].Kind == Int || n.Kids[1].Kind == Int {
 		return p.named(Unsupported, p.tok.pos, "a flip-flop on line numbers", n)
 	}
-	pos, on := p.tok.pos, p.hidden()
+	pos := p.tok.pos
+	on := p.hidden()
 	on.Text = FlipFlopPrefix + on.Text
 	stays := p.binds(on, p.call(pos, p.tested(n.Kids[1]), "!"))
 	starts := stays
@@ -248,7 +252,8 @@ func (p *parser) optionalBody(keyword string) *Node {
 func (p *parser) ifChain() *Node {
 	defer p.enclose()()
 	pos := p.advance().pos
-	condition, then := p.condition(), p.clause()
+	condition := p.condition()
+	then := p.clause()
 	if p.is("elsif") {
 		return p.node(If, pos, condition, then, p.ifChain())
 	}
@@ -258,7 +263,8 @@ func (p *parser) ifChain() *Node {
 // unless = "unless" condition clause [ "else" statements ]
 func (p *parser) unless() *Node {
 	pos := p.advance().pos
-	condition, then := p.condition(), p.clause()
+	condition := p.condition()
+	then := p.clause()
 	return p.node(If, pos, condition, p.optionalBody("else"), then)
 }
 
@@ -296,10 +302,12 @@ func (p *parser) forLoop() *Node {
 func (p *parser) caseOf() *Node {
 	pos := p.advance().pos
 	kids := []*Node{nil, nil}
-	if p.skipNewlines(); !p.is("when") {
+	p.skipNewlines()
+	if !p.is("when") {
 		kids[0] = p.logic()
 	}
-	if p.skipNewlines(); p.is("in") {
+	p.skipNewlines()
+	if p.is("in") {
 		return p.patternCase(pos, kids[0])
 	}
 	for len(kids) == 2 || p.is("when") {
@@ -325,7 +333,8 @@ func (p *parser) body() *Node {
 	pos := p.tok.pos
 	kids := []*Node{p.statements(), nil, nil}
 	for p.is("rescue") {
-		pos, clause := p.advance().pos, []*Node{nil, nil}
+		pos := p.advance().pos
+		clause := []*Node{nil, nil}
 		if p.tok.kind != tNewline && !p.is("then") && !p.is("=>") {
 			clause = append(clause, p.list()...)
 		}
@@ -338,7 +347,8 @@ func (p *parser) body() *Node {
 	if len(kids) > 3 {
 		kids[1] = p.optionalBody("else")
 	}
-	if kids[2] = p.optionalBody("ensure"); len(kids) == 3 && kids[2] == nil {
+	kids[2] = p.optionalBody("ensure")
+	if len(kids) == 3 && kids[2] == nil {
 		return kids[0]
 	}
 	return p.node(Begin, pos, kids...)

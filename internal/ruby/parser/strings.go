@@ -37,14 +37,17 @@ func (s *pieces) finish() *Node {
 		s.flush()
 		n = s.p.node(Interp, s.start, s.parts...)
 	}
-	s.text, s.parts = nil, nil
+	s.text = nil
+	s.parts = nil
 	return n
 }
 
 // takeInterpolating reads one character, escape or interpolation.
 func (s *pieces) takeInterpolating() {
 	p := s.p
-	c, next, third := p.peek(0), p.peek(1), p.peek(2)
+	c := p.peek(0)
+	next := p.peek(1)
+	third := p.peek(2)
 	switch {
 	case c == '\\':
 		s.text = p.appendEscape(s.text)
@@ -74,15 +77,18 @@ func (s *pieces) takeByte() {
 
 // interpolation parses up to the closing brace, and reads no token past it.
 func (p *parser) interpolation() *Node {
-	tok, state := p.tok, p.state
+	tok := p.tok
+	state := p.state
 	defer p.enclose()()
-	p.tok, p.state = token{}, wantValue
+	p.tok = token{}
+	p.state = wantValue
 	p.advance()
 	body := p.statements()
 	if !p.is("}") {
 		p.unexpected(`"}"`)
 	}
-	p.tok, p.state = tok, state
+	p.tok = tok
+	p.state = state
 	return body
 }
 
@@ -144,14 +150,16 @@ func closerOf(open byte) byte {
 // delimited reads from after open to after its closer. It gives one node, or one for each word.
 func (p *parser) delimited(start int, open byte, mode quoting, words bool) []*Node {
 	var nodes []*Node
-	s, closer := pieces{p: p, start: start}, closerOf(open)
+	s := pieces{p: p, start: start}
+	closer := closerOf(open)
 	endWord := func() {
 		if !words || len(s.text) > 0 || len(s.parts) > 0 {
 			nodes = append(nodes, s.finish())
 		}
 	}
 	for depth := 0; ; {
-		c, next := p.peek(0), p.peek(1)
+		c := p.peek(0)
+		next := p.peek(1)
 		switch {
 		case p.pos >= len(p.src):
 			p.failAt(start, "unterminated string or regexp")
@@ -187,8 +195,11 @@ func (p *parser) delimited(start int, open byte, mode quoting, words bool) []*No
 }
 
 func (p *parser) lexQuoted() *Node {
-	start, quote, mode := p.pos, p.peek(0), doubleQuoted
-	if p.pos++; quote == '\'' {
+	start := p.pos
+	quote := p.peek(0)
+	mode := doubleQuoted
+	p.pos++
+	if quote == '\'' {
 		mode = singleQuoted
 	}
 	n := p.delimited(start, quote, mode, false)[0]
@@ -214,13 +225,17 @@ func (p *parser) lexRegexp(start int, open byte) *Node {
 }
 
 func (p *parser) lexPercent() *Node {
-	start, letter := p.pos, byte('Q')
-	if p.pos++; isNameByte(p.peek(0)) {
+	start := p.pos
+	letter := byte('Q')
+	p.pos++
+	if isNameByte(p.peek(0)) {
 		letter = p.peek(0)
 		p.pos++
 	}
-	open, mode := p.peek(0), singleQuoted
-	if p.pos++; isNameByte(open) || p.pos > len(p.src) || strings.IndexByte("qQwWiIrsx", letter) < 0 {
+	open := p.peek(0)
+	mode := singleQuoted
+	p.pos++
+	if isNameByte(open) || p.pos > len(p.src) || strings.IndexByte("qQwWiIrsx", letter) < 0 {
 		p.failAt(start, "unknown type of %%string")
 	}
 	if isUpper(letter) || letter == 'x' {
@@ -252,7 +267,8 @@ func (p *parser) lexCharacter() *Node {
 	if size == 0 || isSpace(p.peek(1)) || isNameByte(p.peek(1)) && isNameByte(p.peek(1+size)) {
 		return nil
 	}
-	if p.pos++; p.peek(0) == '\\' {
+	p.pos++
+	if p.peek(0) == '\\' {
 		return p.leaf(Str, start, string(p.appendEscape(nil)))
 	}
 	p.pos += size
@@ -268,7 +284,8 @@ func (p *parser) lexHeredoc() *Node {
 		return nil
 	}
 	resume := p.pos
-	p.pos, p.afterHeredocs = max(p.lineEnd(p.pos)+1, p.afterHeredocs), 0
+	p.pos = max(p.lineEnd(p.pos)+1, p.afterHeredocs)
+	p.afterHeredocs = 0
 	end, after, indent := p.measureHeredoc(start, name, style != 0)
 	if style != '~' {
 		indent = 0
@@ -289,7 +306,8 @@ func (p *parser) lexHeredoc() *Node {
 	if p.pos > end {
 		p.unsupported("a heredoc whose end lies inside its own interpolation")
 	}
-	p.pos, p.afterHeredocs = resume, after
+	p.pos = resume
+	p.afterHeredocs = after
 	if quote == '`' {
 		return p.command(start, s.finish())
 	}
@@ -297,7 +315,8 @@ func (p *parser) lexHeredoc() *Node {
 }
 
 func (p *parser) heredocOpener() (style, quote byte, name string, ok bool) {
-	if p.pos += 2; p.peek(0) == '~' || p.peek(0) == '-' {
+	p.pos += 2
+	if p.peek(0) == '~' || p.peek(0) == '-' {
 		style = p.peek(0)
 		p.pos++
 	}

@@ -61,10 +61,12 @@ func (d digest) sum(vm *ruby.VM) []byte {
 }
 
 func defineDigests() {
-	namespace, openssl := native.Module(ruby.ObjectClass, "Digest"), native.Module(ruby.ObjectClass, "OpenSSL")
+	namespace := native.Module(ruby.ObjectClass, "Digest")
+	openssl := native.Module(ruby.ObjectClass, "OpenSSL")
 	base := native.Class(namespace, "Class", ruby.ObjectClass)
 	defineDigestMethods(base)
-	byName, keyed := native.Class(openssl, "Digest", base), native.Class(openssl, "HMAC", base)
+	byName := native.Class(openssl, "Digest", base)
+	keyed := native.Class(openssl, "HMAC", base)
 	defineDigestClass(byName, 1, func(c native.Call) digest { return digest{algorithm: algorithmOf(c, c.Args[0])} })
 	defineDigestClass(keyed, 2, func(c native.Call) digest {
 		return digest{algorithm: algorithmOf(c, c.Args[0]), keyed: true, key: c.Text(1)}
@@ -164,7 +166,8 @@ func defineKeyDerivation(openssl *ruby.Class) {
 		if salt == nil || iterations == nil || length == nil || algorithm == nil {
 			c.Raise(ruby.ArgumentError, "missing keyword")
 		}
-		rounds, size := c.AsInt(iterations), c.AsInt(length)
+		rounds := c.AsInt(iterations)
+		size := c.AsInt(length)
 		c.Spend(rounds)
 		c.Spend(size)
 		c.Spend(rounds * (size / md5.Size))
@@ -189,16 +192,21 @@ const (
 
 // cryptPassword is crypt(3) as glibc and libxcrypt have it, without DES and yescrypt.
 func cryptPassword(c native.Call) ruby.Value {
-	password, fields := []byte(c.AsText(c.Self)), strings.Split(c.Text(0), "$")
+	password := []byte(c.AsText(c.Self))
+	fields := strings.Split(c.Text(0), "$")
 	if len(fields) < 3 || fields[0] != "" {
 		c.CannotRun("this kind of salt for String#crypt is not supported")
 	}
-	kind, salt, rounds, setting := fields[1], fields[2], shaRounds, ""
+	kind := fields[1]
+	salt := fields[2]
+	rounds := shaRounds
+	setting := ""
 	if count, ok := strings.CutPrefix(salt, "rounds="); ok {
 		if rounds, _ = strconv.Atoi(count); rounds < leastSHARounds || rounds > mostSHARounds || len(fields) < 4 || kind != "5" && kind != "6" {
 			c.CannotRun("this kind of salt for String#crypt is not supported")
 		}
-		setting, salt = salt+"$", fields[3]
+		setting = salt + "$"
+		salt = fields[3]
 	}
 	var key []byte
 	c.Spend(rounds * (1 + len(password)/16))

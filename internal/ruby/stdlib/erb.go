@@ -13,7 +13,8 @@ const defaultOutput = ruby.Symbol(parser.Output)
 // defineERB lets a template render another. The state of an ERB is its source and the name of its output variable.
 func defineERB(class *ruby.Class) {
 	native.Static(class, "new", 1, 4, func(c native.Call) ruby.Value {
-		mode, output := setting(c, "trim_mode", 2, ruby.Nil), setting(c, "eoutvar", 3, defaultOutput)
+		mode := setting(c, "trim_mode", 2, ruby.Nil)
+		output := setting(c, "eoutvar", 3, defaultOutput)
 		dashes := strings.Contains(c.Text(0), "<%-") || strings.Contains(c.Text(0), "-%>")
 		if mode == ruby.Nil && dashes || mode != ruby.Nil && c.ToS(mode).Text() != "-" {
 			c.CannotRun("ERB with a trim mode other than - is not supported")

@@ -38,7 +38,8 @@ func defineExtensions(time, file, cgi, erb *ruby.Class) {
 
 	forms := map[string]norm.Form{"nfc": norm.NFC, "nfd": norm.NFD, "nfkc": norm.NFKC, "nfkd": norm.NFKD}
 	native.Method(ruby.StringClass, "unicode_normalize", 0, 1, func(c native.Call) ruby.Value {
-		form, ok := norm.NFC, true
+		form := norm.NFC
+		ok := true
 		if len(c.Args) > 0 {
 			form, ok = forms[c.AsName(c.Args[0])]
 		}

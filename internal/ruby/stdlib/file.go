@@ -185,7 +185,8 @@ func globUnder(c native.Call, root, below, pattern string) (found []string, err 
 		}
 		if entry.IsDir && (strings.Contains(pattern, "**/") && !entry.IsLink || strings.Count(name, "/") < strings.Count(pattern, "/")) {
 			deeper, failure := globUnder(c, root, name, pattern)
-			found, err = slices.Concat(found, deeper), errors.Join(err, failure)
+			found = slices.Concat(found, deeper)
+			err = errors.Join(err, failure)
 		}
 	}
 	return found, err

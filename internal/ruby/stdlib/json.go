@@ -33,7 +33,8 @@ func defineJSON() {
 		return parseJSON(c)
 	})
 	native.Static(json, "load", 1, 1, func(c native.Call) ruby.Value {
-		if c.Args[0] = contents(c, c.Args[0]); c.Args[0] == ruby.Nil || c.Text(0) == "" {
+		c.Args[0] = contents(c, c.Args[0])
+		if c.Args[0] == ruby.Nil || c.Text(0) == "" {
 			return ruby.Nil
 		}
 		return parseJSON(c)
@@ -115,12 +116,14 @@ func generateJSON(c native.Call, layout jsonLayout, v, options ruby.Value) ruby.
 			*setting = c.AsText(c.Option(name))
 		}
 	}
-	if g.allowNaN = c.Flag("allow_nan", false); !c.Flag("max_nesting", true) {
+	g.allowNaN = c.Flag("allow_nan", false)
+	if !c.Flag("max_nesting", true) {
 		g.maxNesting = 0
 	} else if limit := c.Option("max_nesting"); limit != nil {
 		g.maxNesting = c.AsInt(limit)
 	}
-	g.asciiOnly, g.escapeSlash = c.Flag("ascii_only", false), c.Flag("escape_slash", false)
+	g.asciiOnly = c.Flag("ascii_only", false)
+	g.escapeSlash = c.Flag("escape_slash", false)
 	g.write(v, 0)
 	return c.ToS(c.FromValue(g.out.Value()))
 }
@@ -186,7 +189,8 @@ func (g *jsonGenerator) escaped(text string) string {
 }
 
 func (g *jsonGenerator) deeper(depth int) int {
-	if depth++; g.maxNesting != 0 && depth > g.maxNesting {
+	depth++
+	if g.maxNesting != 0 && depth > g.maxNesting {
 		raise(g.VM, "JSON::NestingError", "nesting of %d is too deep", depth)
 	}
 	return depth

@@ -13,7 +13,8 @@ func definePathMethods(file *ruby.Class) {
 	file.SetConst("PATH_SEPARATOR", ruby.NewString(":"))
 	file.SetConst("ALT_SEPARATOR", ruby.Nil)
 	native.Static(file, "dirname", 1, 2, func(c native.Call) ruby.Value {
-		name, levels := c.AsPath(c.Args[0]), 1
+		name := c.AsPath(c.Args[0])
+		levels := 1
 		if len(c.Args) == 2 {
 			if levels = c.AsInt(c.Args[1]); levels < 0 {
 				c.Raise(ruby.ArgumentError, "negative level: %d", levels)
@@ -32,7 +33,8 @@ func definePathMethods(file *ruby.Class) {
 		return ruby.NewBinary("") // as in Ruby, and it shows in a catalog
 	})
 	native.Static(file, "basename", 1, 2, func(c native.Call) ruby.Value {
-		name, suffix := basename(c.AsPath(c.Args[0])), ""
+		name := basename(c.AsPath(c.Args[0]))
+		suffix := ""
 		if len(c.Args) == 2 {
 			if suffix = c.Text(1); suffix == ".*" {
 				suffix = extname(name)

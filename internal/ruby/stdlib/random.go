@@ -67,7 +67,8 @@ func defineRandom() {
 		switch limit := c.Arg(0).(type) {
 		case ruby.Int, ruby.Float:
 			n := c.AsInt(limit)
-			if c.Args = nil; n != 0 {
+			c.Args = nil
+			if n != 0 {
 				c.Args = []ruby.Value{ruby.Int(max(n, -n))}
 			}
 		case ruby.NilType:
@@ -103,7 +104,9 @@ func draw(c native.Call, random *mt19937.Random) ruby.Value {
 		if !whole || !alsoWhole {
 			c.CannotRun("rand of a range that is not of integers is not supported")
 		}
-		if first, count = int(begin), int(end-begin); !limit.Exclusive {
+		first = int(begin)
+		count = int(end - begin)
+		if !limit.Exclusive {
 			count++
 		}
 	default:
@@ -151,7 +154,8 @@ func sampleSeveral(c native.Call, random *mt19937.Random, count int) ruby.Value 
 	if count < 0 || count > 10 {
 		c.CannotRun("a seeded Array#sample of more than ten items is not supported")
 	}
-	left, taken := slices.Clone(c.AsArray(c.Self).Items), ruby.NewArray()
+	left := slices.Clone(c.AsArray(c.Self).Items)
+	taken := ruby.NewArray()
 	for range count {
 		i := below(random, len(left))
 		taken.Items = append(taken.Items, left[i])

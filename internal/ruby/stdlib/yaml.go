@@ -75,7 +75,8 @@ func parseDocument(text string) (*datafile.Node, error) {
 
 func (l yamlLoader) load(c native.Call) ruby.Value {
 	c.OnlyOptions(1, "aliases permitted_classes permitted_symbols symbolize_names filename fallback")
-	l.VM, l.aliases = c.VM, c.Flag("aliases", l.aliases)
+	l.VM = c.VM
+	l.aliases = c.Flag("aliases", l.aliases)
 	if classes := c.Option("permitted_classes"); classes != nil {
 		l.symbols = slices.Contains(c.AsArray(classes).Items, ruby.Value(ruby.SymbolClass))
 		l.regexps = slices.Contains(c.AsArray(classes).Items, ruby.Value(ruby.RegexpClass))

@@ -48,7 +48,8 @@ func dumpYAML(c native.Call, document ruby.Value) ruby.Value {
 		}
 	}
 	if c.Flag("line_width", false) {
-		if d.foldAbove = c.AsInt(c.Option("line_width")); d.foldAbove < 0 {
+		d.foldAbove = c.AsInt(c.Option("line_width"))
+		if d.foldAbove < 0 {
 			d.foldAbove = math.MaxInt
 		}
 		if d.foldAbove > 2*d.step {
@@ -61,7 +62,8 @@ func dumpYAML(c native.Call, document ruby.Value) ruby.Value {
 	}
 	d.write("---")
 	d.node(document, -1, false)
-	if d.indent(0); d.openEnded {
+	d.indent(0)
+	if d.openEnded {
 		d.write("...\n")
 	}
 	return c.ToS(c.FromValue(d.out.Value()))
@@ -102,10 +104,12 @@ func (d *yamlDumper) write(text string) {
 		d.out.WriteText(text)
 	}
 	for _, r := range text {
-		if d.column++; r == '\n' {
+		d.column++
+		if r == '\n' {
 			d.column = 0
 		}
-		d.spaced, d.fresh = r == '\n', r == '\n'
+		d.spaced = r == '\n'
+		d.fresh = r == '\n'
 	}
 }
 
@@ -130,7 +134,8 @@ func (d *yamlDumper) indent(column int) {
 		d.write("\n")
 	}
 	d.write(strings.Repeat(" ", column-d.column))
-	d.spaced, d.fresh = true, true
+	d.spaced = true
+	d.fresh = true
 }
 
 // node writes v inside a collection whose entries are at the column outer, which is -1 at the top.
@@ -140,7 +145,8 @@ func (d *yamlDumper) node(v ruby.Value, outer int, inMapping bool) {
 		d.scalar(v, max(outer, 0)+d.step, false)
 		return
 	}
-	if number := d.anchors[v]; d.written[v] {
+	number := d.anchors[v]
+	if d.written[v] {
 		d.word("*" + strconv.Itoa(number))
 		return
 	} else if number > 0 {

@@ -29,10 +29,12 @@ func (d *yamlDumper) scalar(v ruby.Value, column int, isKey bool) {
 	if d.TaintOf(v)&value.HoldsUnknown != 0 {
 		d.word("")
 		d.out.WriteUnknown(value.Derive("to_yaml", d.ToValue(v)))
-		d.spaced, d.fresh = false, false
+		d.spaced = false
+		d.fresh = false
 		return
 	}
-	text, style := "", plain
+	text := ""
+	style := plain
 	switch v := v.(type) {
 	case ruby.NilType:
 		if isKey {
@@ -118,7 +120,8 @@ func (d *yamlDumper) flow(text string, style scalarStyle, column int, wraps bool
 		doubled := strings.HasPrefix(after, " ")
 		switch {
 		case r == ' ' && wraps && d.column > d.width && i > 0 && text[i-1] != ' ' && after != "" && (!doubled || style == doubleQuoted):
-			if d.indent(column); doubled {
+			d.indent(column)
+			if doubled {
 				d.write(`\`)
 			}
 		case style == doubleQuoted:
@@ -155,7 +158,8 @@ func (d *yamlDumper) block(text string, style scalarStyle, column int) {
 	if text[0] == ' ' || text[0] == '\n' {
 		header += strconv.Itoa(d.step)
 	}
-	if d.openEnded = text == "\n" || strings.HasSuffix(text, "\n\n"); d.openEnded {
+	d.openEnded = text == "\n" || strings.HasSuffix(text, "\n\n")
+	if d.openEnded {
 		header += "+"
 	} else if !strings.HasSuffix(text, "\n") {
 		header += "-"

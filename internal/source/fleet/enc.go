@@ -33,7 +33,9 @@ func CommandENC(command, dir string) ENC {
 		ctx, cancel := context.WithTimeoutCause(ctx, encTimeout, fmt.Errorf("no answer in %s", encTimeout))
 		defer cancel()
 		run := exec.CommandContext(ctx, words[0], words[1:]...)
-		run.Args, run.Dir, run.WaitDelay = append(run.Args, node), dir, time.Second
+		run.Args = append(run.Args, node)
+		run.Dir = dir
+		run.WaitDelay = time.Second
 		answer, err := run.Output()
 		if err != nil {
 			// What it printed may hold a secret.
@@ -81,7 +83,8 @@ func (c *classified) ask(ctx context.Context, name string) *answer {
 }
 
 func (c *classified) Identity(name string) string {
-	facts, a := c.Source.Identity(name), c.ask(context.Background(), name)
+	facts := c.Source.Identity(name)
+	a := c.ask(context.Background(), name)
 	if facts == "" || a.err != nil {
 		return ""
 	}
@@ -102,7 +105,8 @@ func (c *classified) Load(ctx context.Context, name string) (*inventory.Node, er
 		return nil, err
 	}
 	node := *plain
-	if node.Classification, err = parseClassification(document); err != nil {
+	node.Classification, err = parseClassification(document)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", a.label, err)
 	}
 	return &node, nil

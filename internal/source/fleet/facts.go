@@ -54,7 +54,8 @@ func parseNodes(file string, document value.Value) ([]*inventory.Node, error) {
 	}
 	nodes := make([]*inventory.Node, len(records))
 	for i, record := range records {
-		if nodes[i] = parseNode(record); nodes[i] == nil {
+		nodes[i] = parseNode(record)
+		if nodes[i] == nil {
 			return nil, fmt.Errorf("%s holds no facts; %s", file, factsRemedy)
 		}
 	}
@@ -86,7 +87,8 @@ func groupRows(rows []value.Value) []value.Value {
 func fromRows(rows []value.Value) *value.Hash {
 	facts := value.NewHashBuilder(len(rows))
 	for _, row := range rows {
-		name, fact := text(field(row, "name")), cmp.Or[value.Value](field(row, "value"), value.Undef)
+		name := text(field(row, "name"))
+		fact := cmp.Or[value.Value](field(row, "value"), value.Undef)
 		if value.SecretName(name) {
 			fact = value.MarkNamed(fact)
 		}
@@ -97,7 +99,8 @@ func fromRows(rows []value.Value) *value.Hash {
 
 // parseNode returns nil for a record without facts.
 func parseNode(record value.Value) *inventory.Node {
-	name, facts := cmp.Or(text(field(record, "certname")), text(field(record, "name"))), hash(record)
+	name := cmp.Or(text(field(record, "certname")), text(field(record, "name")))
+	facts := hash(record)
 	rows, isFactset := field(record, "facts", "data").(*value.Array)
 	switch {
 	case hash(field(record, "values")) != nil: // puppet facts find, the fact cache, puppet db export, onceover

@@ -101,7 +101,8 @@ func TestFolder(t *testing.T) {
 		t.Error(got)
 	}
 	before := source.Identity("b.test")
-	if system["b.test.yml"].Data = []byte("name: c"); source.Identity("b.test") == before {
+	system["b.test.yml"].Data = []byte("name: c")
+	if source.Identity("b.test") == before {
 		t.Error("other facts have the same identity")
 	}
 }
@@ -161,7 +162,8 @@ func TestENCAnswers(t *testing.T) {
 		"bad.yaml", "classes: {ntp: 3}",
 	), "enc"))
 	source := fleet.Classified(nodesNamed("a", "b", "bad"), enc)
-	a, b := must(source.Load(t.Context(), "a")), must(source.Load(t.Context(), "b"))
+	a := must(source.Load(t.Context(), "a"))
+	b := must(source.Load(t.Context(), "b"))
 	if len(a.Classes) != 3 || a.Classes[0].Parameters != nil || asJSON(a.Classes[1].Parameters) != `{"servers":["x"]}` || a.Classes[2].Parameters != nil ||
 		asJSON(a.Parameters) != `{"site":"ams"}` || a.Environment != "staging" {
 		t.Errorf("a is %+v", a.Classification)

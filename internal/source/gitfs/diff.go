@@ -64,7 +64,8 @@ type differ struct {
 
 // compare takes nil for a side that has nothing at the path.
 func (d *differ) compare(name string, a, b *entry, depth int) error {
-	if d.visited++; d.visited > maxVisited || depth > maxDepth {
+	d.visited++
+	if d.visited > maxVisited || depth > maxDepth {
 		return fmt.Errorf("the change has over %d files or over %d levels of folders; compare closer revisions", maxVisited, maxDepth)
 	}
 	if a != nil && b != nil && a.mode == b.mode && (!a.hash.IsZero() && a.hash == b.hash || a.disk != "" && a.disk == b.disk && a.isDir()) {
@@ -84,10 +85,12 @@ func (d *differ) compare(name string, a, b *entry, depth int) error {
 	for len(olds)+len(news) > 0 {
 		var older, newer *entry
 		if len(news) == 0 || len(olds) > 0 && olds[0].name <= news[0].name {
-			older, olds = olds[0], olds[1:]
+			older = olds[0]
+			olds = olds[1:]
 		}
 		if len(news) > 0 && (older == nil || older.name == news[0].name) {
-			newer, news = news[0], news[1:]
+			newer = news[0]
+			news = news[1:]
 		}
 		if err := d.compare(path.Join(name, cmp.Or(older, newer).name), older, newer, depth+1); err != nil {
 			return err

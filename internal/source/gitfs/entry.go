@@ -119,14 +119,17 @@ func onDisk(local string, kind fs.FileMode) *entry {
 	e := &entry{name: filepath.Base(local), disk: local}
 	switch {
 	case kind.IsDir():
-		e.mode, e.children = filemode.Dir, sync.OnceValues(func() ([]*entry, error) { return readLocalDir(local) })
+		e.mode = filemode.Dir
+		e.children = sync.OnceValues(func() ([]*entry, error) { return readLocalDir(local) })
 	case kind&fs.ModeSymlink != 0:
-		e.mode, e.content = filemode.Symlink, func() ([]byte, error) {
+		e.mode = filemode.Symlink
+		e.content = func() ([]byte, error) {
 			target, err := os.Readlink(local)
 			return []byte(filepath.ToSlash(target)), err
 		}
 	case kind.IsRegular():
-		e.mode, e.content = filemode.Regular, func() ([]byte, error) { return readLocalFile(local) }
+		e.mode = filemode.Regular
+		e.content = func() ([]byte, error) { return readLocalFile(local) }
 	default:
 		return nil
 	}

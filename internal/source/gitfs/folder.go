@@ -118,7 +118,8 @@ func (f folder) conversionOf(name string, autoCRLF bool) conversion {
 
 // withStoredLineEnds returns the content of a local file as git would store it, and so as a server gets it.
 func (r *Repo) withStoredLineEnds(dir folder, file *entry, record *index.Entry) func() ([]byte, error) {
-	read, crlf := file.content, []byte("\r\n")
+	read := file.content
+	crlf := []byte("\r\n")
 	// Git leaves the line ends of a file alone if it was committed with CRLF.
 	storedWithCRLF := func() bool {
 		if record == nil || record.IntentToAdd || !record.Mode.IsFile() {

@@ -84,7 +84,8 @@ func git(t *testing.T, dir string, args ...string) string {
 		t.Skip("needs git")
 	}
 	run := exec.Command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always"}, args...)...)
-	run.Dir, run.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1"}
+	run.Dir = dir
+	run.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1"}
 	output, err := run.CombinedOutput()
 	if err != nil {
 		t.Fatalf("git %s: %v\n%s", args, err, output)

@@ -106,7 +106,8 @@ func (r *Repo) isSplit(data []byte) bool {
 func (r *Repo) nest(prefix string, entries []*index.Entry) *entry {
 	var children []*entry
 	for len(entries) > 0 {
-		first, n := entries[0], 1
+		first := entries[0]
+		n := 1
 		if name, rest, _ := strings.Cut(first.Name[len(prefix):], "/"); rest == "" {
 			children = append(children, r.stored(prefix+name, first.Mode, first.Hash))
 		} else {

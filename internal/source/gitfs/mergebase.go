@@ -86,7 +86,8 @@ func (r *Repo) commonAncestors(a, b Hash, shallow map[Hash]bool) ([]Hash, error)
 		next := walk.pop()
 		passed := next.marks
 		if passed == fromA|fromB {
-			common, passed = append(common, next.hash), passed|behindCommon
+			common = append(common, next.hash)
+			passed = passed | behindCommon
 		}
 		for _, parent := range next.parents {
 			err = errors.Join(err, walk.mark(parent, passed))
@@ -96,7 +97,8 @@ func (r *Repo) commonAncestors(a, b Hash, shallow map[Hash]bool) ([]Hash, error)
 }
 
 func newestFirst(a, b any) int {
-	x, y := a.(*visit), b.(*visit)
+	x := a.(*visit)
+	y := b.(*visit)
 	if x.date != y.date {
 		return int(y.date - x.date)
 	}
@@ -139,7 +141,8 @@ func (w *ancestry) mark(hash Hash, add marks) error {
 	if !v.queued {
 		w.queue.Push(v)
 	}
-	v.marks, v.queued = v.marks|add, true
+	v.marks = v.marks | add
+	v.queued = true
 	w.open += v.weight()
 	return nil
 }

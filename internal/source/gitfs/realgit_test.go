@@ -53,7 +53,8 @@ func TestReposAsGitMakesThem(t *testing.T) {
 }
 
 func TestReposThatNeedMending(t *testing.T) {
-	from, dir := origin(t), t.TempDir()
+	from := origin(t)
+	dir := t.TempDir()
 	git(t, from, "config", "uploadpack.allowFilter", "true")
 	git(t, dir, "clone", "-q", "--filter=blob:none", "file://"+from, ".")
 	_, err := at(open(t, dir), "HEAD~").Open("data/a.yaml")

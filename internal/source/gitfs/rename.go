@@ -35,7 +35,8 @@ func findRenames(changes []Change) []Change {
 	if !has(Added) || !has(Deleted) {
 		return changes
 	}
-	deleted, added := candidates(changes, Deleted), candidates(changes, Added)
+	deleted := candidates(changes, Deleted)
+	added := candidates(changes, Added)
 	pairEqual(deleted, added)
 	isPaired := func(c *candidate) bool { return c.paired }
 	if deleted, added = slices.DeleteFunc(deleted, isPaired), slices.DeleteFunc(added, isPaired); len(deleted)*len(added) <= maxRenamePairs {
@@ -61,8 +62,11 @@ func pair(deleted, added *candidate) {
 	if deleted.paired || added.paired {
 		return
 	}
-	deleted.paired, added.paired = true, true
-	added.change.Action, added.change.OldPath, deleted.change.Action = Renamed, deleted.change.Path, ""
+	deleted.paired = true
+	added.paired = true
+	added.change.Action = Renamed
+	added.change.OldPath = deleted.change.Path
+	deleted.change.Action = ""
 }
 
 // pairEqual pairs files of equal content, first those that keep their base name.
@@ -114,7 +118,8 @@ func similarity(a, b *candidate) float64 {
 	if float64(min(a.size, b.size))/larger < minSimilarity {
 		return 0
 	}
-	shared, others := 0, b.lineSizes()
+	shared := 0
+	others := b.lineSizes()
 	for line, size := range a.lineSizes() {
 		shared += min(size, others[line])
 	}

@@ -54,7 +54,9 @@ func Open(dir string, getenv Getenv) (*Repo, error) {
 	if named := getenv("GIT_DIR"); named != "" {
 		// A hook's variables describe the repository that runs it, which -C may have left.
 		if named, _ = realPath(named); err != nil || named == gitDir || getenv("GIT_WORK_TREE") != "" {
-			workTree, gitDir, err = namedWorkTree(workTree, dir, getenv), named, nil
+			workTree = namedWorkTree(workTree, dir, getenv)
+			gitDir = named
+			err = nil
 		} else {
 			indexFile = ""
 		}
@@ -93,7 +95,8 @@ func open(workTree, gitDir string, getenv Getenv) (*Repo, error) {
 		repo.commonDir = under(gitDir, strings.TrimSpace(string(common)))
 	}
 	var err error
-	if repo.config, err = readConfig(repo.commonDir, getenv); err != nil {
+	repo.config, err = readConfig(repo.commonDir, getenv)
+	if err != nil {
 		return nil, err
 	}
 	repo.refs = dotgit.New(dotgit.NewRepositoryFilesystem(osfs.New(gitDir), osfs.New(repo.commonDir)))

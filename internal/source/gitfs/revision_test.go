@@ -41,14 +41,16 @@ func TestResolve(t *testing.T) {
 
 // All commits have one date here, which is the hardest case for a walk by date.
 func TestMergeBaseOfRandomHistories(t *testing.T) {
-	random, r := rand.New(rand.NewPCG(1, 2)), newRepo(t)
+	random := rand.New(rand.NewPCG(1, 2))
+	r := newRepo(t)
 	commits := []gitfs.Hash{r.Commit()}
 	ancestors := map[gitfs.Hash]map[gitfs.Hash]bool{commits[0]: {commits[0]: true}}
 	for i := range 30 {
 		recent := commits[max(0, len(commits)-6):]
 		parents := []gitfs.Hash{recent[random.IntN(len(recent))], recent[random.IntN(len(recent))]}[:1+random.IntN(2)]
 		commit := r.Write("a", strconv.Itoa(i)).Commit(parents...)
-		commits, ancestors[commit] = append(commits, commit), map[gitfs.Hash]bool{commit: true}
+		commits = append(commits, commit)
+		ancestors[commit] = map[gitfs.Hash]bool{commit: true}
 		for _, parent := range parents {
 			for ancestor := range ancestors[parent] {
 				ancestors[commit][ancestor] = true
@@ -75,7 +77,8 @@ func TestMergeBaseInShallowClone(t *testing.T) {
 	r := newRepo(t)
 	root := r.Commit()
 	fork := r.Write("a", "fork").Commit()
-	left, right := r.Write("a", "left").Commit(fork), r.Write("a", "right").Commit(fork)
+	left := r.Write("a", "left").Commit(fork)
+	right := r.Write("a", "right").Commit(fork)
 	r.Write(".git/shallow", fork.String()+"\n").Remove(".git/objects/" + root.String()[:2] + "/" + root.String()[2:])
 	if base := must(open(t, r.Dir).MergeBase(left, right)); base != fork {
 		t.Errorf("got %s, want %s", base, fork)

@@ -133,8 +133,10 @@ func TestMissingObjectIsAnError(t *testing.T) {
 }
 
 func TestAdditions(t *testing.T) {
-	old, bumped := newRepo(t, "init.pp", "1", "same", "s"), newRepo(t, "init.pp", "2", "same", "s")
-	base, head := gitfs.Empty().With("modules/m", old.Dir, fs.ModeDir), gitfs.Empty().With("modules/m", bumped.Dir, fs.ModeDir)
+	old := newRepo(t, "init.pp", "1", "same", "s")
+	bumped := newRepo(t, "init.pp", "2", "same", "s")
+	base := gitfs.Empty().With("modules/m", old.Dir, fs.ModeDir)
+	head := gitfs.Empty().With("modules/m", bumped.Dir, fs.ModeDir)
 	wantChanges(t, base.WithUnknown("modules/u"), head.WithUnknown("modules/u"), "modified modules/m/init.pp")
 	if _, err := base.WithUnknown("u").Open("u/x"); !errors.Is(err, files.ErrOutside) {
 		t.Errorf("got %v", err)

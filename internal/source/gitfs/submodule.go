@@ -64,7 +64,8 @@ func (r *Repo) submodule(name string) (*Repo, error) {
 	if known := r.submodules[name]; known != nil {
 		return known, nil
 	}
-	workTree, gitDir := filepath.Join(r.Dir, name), ""
+	workTree := filepath.Join(r.Dir, name)
+	gitDir := ""
 	if r.Dir != "" {
 		gitDir = gitDirOf(workTree)
 	}

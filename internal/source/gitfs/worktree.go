@@ -178,7 +178,8 @@ func (r *Repo) Untracked(name string) ([]Untracked, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, tracked := r.topFolder(), staged.root
+	dir := r.topFolder()
+	tracked := staged.root
 	for element := range strings.SplitSeq(name, "/") {
 		if element == "." {
 			break

@@ -89,14 +89,18 @@ func New(service Service, address string, options Options) (*Client, error) {
 	// A plain port needs no credentials, and must not be sent any.
 	if base.Scheme == "https" {
 		transport := c.http.HTTPClient.Transport.(*http.Transport)
-		if transport.TLSClientConfig, c.token, err = options.load(); err != nil {
+		transport.TLSClientConfig, c.token, err = options.load()
+		if err != nil {
 			return nil, err
 		}
 	}
-	c.http.Logger, c.http.RetryMax, c.http.RetryWaitMin = nil, options.Retries, 250*time.Millisecond
+	c.http.Logger = nil
+	c.http.RetryMax = options.Retries
+	c.http.RetryWaitMin = 250 * time.Millisecond
 	c.http.HTTPClient.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
 	c.http.HTTPClient.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	c.http.CheckRetry, c.http.ErrorHandler = c.mayPass, retryablehttp.PassthroughErrorHandler
+	c.http.CheckRetry = c.mayPass
+	c.http.ErrorHandler = retryablehttp.PassthroughErrorHandler
 	c.http.Backoff = func(least, most time.Duration, attempt int, response *http.Response) time.Duration {
 		return min(longestWait, retryablehttp.DefaultBackoff(least, most, attempt, response))
 	}
@@ -208,11 +212,13 @@ func (c *Client) explain(err error) error {
 	case answered:
 		remedy = "check that the address is that of " + c.service.Name
 	case isTimeout(err):
-		err, remedy = fmt.Errorf("no complete answer in %s", c.http.HTTPClient.Timeout), "check the address, or raise --timeout"
+		err = fmt.Errorf("no complete answer in %s", c.http.HTTPClient.Timeout)
+		remedy = "check the address, or raise --timeout"
 	case isDistrusted(err):
 		remedy = "name the CA that signed the server's certificate with --cacert, and use a host name that the certificate has"
 	case isTurnedAway(err):
-		err, remedy = fmt.Errorf("it refused the client's certificate (%w)", err), "give one that the server's CA signed, with --cert and --key"
+		err = fmt.Errorf("it refused the client's certificate (%w)", err)
+		remedy = "give one that the server's CA signed, with --cert and --key"
 	}
 	return fmt.Errorf("%s: %w; %s", c, err, remedy)
 }

@@ -72,7 +72,8 @@ func TestFailuresAreRetriedOrExplained(t *testing.T) {
 }
 
 func TestCredentialsAreRefused(t *testing.T) {
-	ca, other := must(puppettest.NewAuthority(t.TempDir(), "ca")), must(puppettest.NewAuthority(t.TempDir(), "other"))
+	ca := must(puppettest.NewAuthority(t.TempDir(), "ca"))
+	other := must(puppettest.NewAuthority(t.TempDir(), "other"))
 	server := puppettest.Start(fstest.MapFS{}, ca)
 	defer server.Close()
 	for want, credentials := range map[string]Credentials{
@@ -104,7 +105,8 @@ func TestWaitsAsToldButNotForLong(t *testing.T) {
 
 func TestTokenGoesOnlyOverTLSAndWithoutACertificate(t *testing.T) {
 	echo := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprintf(w, "%q", r.Header.Get("X-Authentication")) })
-	secure, plain := httptest.NewTLSServer(echo), httptest.NewServer(echo)
+	secure := httptest.NewTLSServer(echo)
+	plain := httptest.NewServer(echo)
 	defer secure.Close()
 	defer plain.Close()
 	dir := t.TempDir()
@@ -114,7 +116,8 @@ func TestTokenGoesOnlyOverTLSAndWithoutACertificate(t *testing.T) {
 		TokenFile: write(t, filepath.Join(dir, "token"), "\ufeffabc\r\n"),
 	}
 	both := token
-	both.Cert, both.Key = own.Cert, own.Key
+	both.Cert = own.Cert
+	both.Key = own.Key
 	for _, test := range []struct {
 		url         string
 		credentials Credentials
@@ -139,7 +142,8 @@ func TestAddresses(t *testing.T) {
 }
 
 func TestToolsAreFoundInOrder(t *testing.T) {
-	home, conf := t.TempDir(), t.TempDir()
+	home := t.TempDir()
+	conf := t.TempDir()
 	tools := Tools{Home: home, SystemDir: t.TempDir(), ConfDirs: []string{t.TempDir(), conf}}
 	expect := func(url string, want Credentials) {
 		t.Helper()
@@ -154,7 +158,8 @@ func TestToolsAreFoundInOrder(t *testing.T) {
 
 	write(t, filepath.Join(conf, "puppet.conf"), "\ufeff[main]\r\n  ssldir = $confdir/tls\r\ncertname = a\r\n[agent]\r\ncertname = ci\r\n")
 	write(t, filepath.Join(conf, "puppetdb.conf"), "[main]\nserver_urls = https://a:8081, https://b:8081\n")
-	ca, key := write(t, filepath.Join(conf, "tls/certs/ca.pem"), ""), write(t, filepath.Join(conf, "tls/private_keys/ci.pem"), "")
+	ca := write(t, filepath.Join(conf, "tls/certs/ca.pem"), "")
+	key := write(t, filepath.Join(conf, "tls/private_keys/ci.pem"), "")
 	expect("https://a:8081", Credentials{CACert: ca, Cert: filepath.Join(conf, "tls/certs/ci.pem"), Key: key})
 
 	expect("https://a:8081", Credentials{CACert: ca, TokenFile: write(t, filepath.Join(home, ".puppetlabs/token"), "")})

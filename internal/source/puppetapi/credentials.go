@@ -24,7 +24,9 @@ type Credentials struct {
 func (c Credentials) Or(other Credentials) Credentials {
 	other.CACert = cmp.Or(c.CACert, other.CACert)
 	if c.identifies() {
-		other.Cert, other.Key, other.TokenFile = c.Cert, c.Key, c.TokenFile
+		other.Cert = c.Cert
+		other.Key = c.Key
+		other.TokenFile = c.TokenFile
 	}
 	return other
 }
@@ -38,7 +40,8 @@ func (c Credentials) load() (config *tls.Config, token string, err error) {
 		if err != nil {
 			return nil, "", fmt.Errorf("the CA's certificate: %w; name it with --cacert", err)
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM([]byte(authorities)) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM([]byte(authorities)) {
 			return nil, "", fmt.Errorf("%s holds no certificate in PEM; give --cacert the ca.pem of Puppet's ssldir", c.CACert)
 		}
 	}

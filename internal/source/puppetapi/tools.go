@@ -34,7 +34,8 @@ func UsualTools(home string, getenv func(string) string) Tools {
 	tools := Tools{Home: home, SystemDir: "/etc/puppetlabs/client-tools", ConfDirs: []string{"/etc/puppetlabs/puppet", "/etc/puppet"}}
 	if runtime.GOOS == "windows" {
 		root := filepath.Join(cmp.Or(getenv("ProgramData"), `C:\ProgramData`), "PuppetLabs")
-		tools.SystemDir, tools.ConfDirs = filepath.Join(root, "client-tools"), []string{filepath.Join(root, "puppet", "etc")}
+		tools.SystemDir = filepath.Join(root, "client-tools")
+		tools.ConfDirs = []string{filepath.Join(root, "puppet", "etc")}
 	}
 	if home != "" {
 		tools.ConfDirs = append([]string{filepath.Join(home, ".puppetlabs", "etc", "puppet")}, tools.ConfDirs...)
@@ -104,10 +105,12 @@ func (t Tools) ofAgent() (found Credentials, _ error) {
 	dir = strings.NewReplacer("$confdir", t.confDir(), "$vardir/ssl", usual).Replace(cmp.Or(t.SSLDir, dir, usual))
 	found.CACert = ifThere(filepath.Join(dir, "certs", "ca.pem"))
 	if name = cmp.Or(t.Certname, name, ownCertname(dir)); name != "" {
-		found.Cert, found.Key = filepath.Join(dir, "certs", name+".pem"), filepath.Join(dir, "private_keys", name+".pem")
+		found.Cert = filepath.Join(dir, "certs", name+".pem")
+		found.Key = filepath.Join(dir, "private_keys", name+".pem")
 	}
 	if t.Certname == "" && ifThere(found.Key) == "" {
-		found.Cert, found.Key = "", ""
+		found.Cert = ""
+		found.Key = ""
 	}
 	return found, nil
 }
@@ -137,7 +140,8 @@ func (t Tools) confDir() string {
 // clientConfig returns a JSON file of the client tools, or a section of it, with the user's settings
 // over the system's. It is never nil.
 func (t Tools) clientConfig(file, section string) (*value.Hash, error) {
-	names, merged := []string{filepath.Join(t.SystemDir, file)}, value.EmptyHash
+	names := []string{filepath.Join(t.SystemDir, file)}
+	merged := value.EmptyHash
 	if t.Home != "" {
 		names = append(names, filepath.Join(t.Home, ".puppetlabs", "client-tools", file))
 	}

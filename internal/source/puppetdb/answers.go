@@ -46,13 +46,15 @@ func (a *Answers) Query(ctx context.Context, query value.Value) (value.Value, er
 		return nil, err
 	}
 	found.once.Do(func() {
-		if found.reply, found.err = a.reply(ctx, key); found.reply != nil {
+		found.reply, found.err = a.reply(ctx, key)
+		if found.reply != nil {
 			found.rows, found.err = datafile.DecodeJSON("the reply of PuppetDB", string(found.reply), datafile.Options{MarkSecrets: true})
 		}
 		if !value.HasSecret(query) {
 			return
 		}
-		if found.reply = nil; found.err != nil {
+		found.reply = nil
+		if found.err != nil {
 			found.err = errors.New("PuppetDB did not answer the query, which holds a secret")
 		}
 	})
@@ -66,7 +68,8 @@ func (a *Answers) entry(key string) (*answer, error) {
 		a.known = map[string]*answer{}
 	}
 	if a.known[key] == nil && a.err == nil {
-		if a.known[key] = new(answer); len(a.known) > mostQueries || a.size > mostAnswerBytes {
+		a.known[key] = new(answer)
+		if len(a.known) > mostQueries || a.size > mostAnswerBytes {
 			a.err = fmt.Errorf("the code asks PuppetDB more than %d different queries, or for more than %d MiB; stub puppetdb_query in the settings", mostQueries, mostAnswerBytes>>20)
 		}
 	}

@@ -48,7 +48,10 @@ func TestPagingLosesNoRowOfAChangingFleet(t *testing.T) {
 	}
 	client.pageSize = 5
 	for trial := range 100 {
-		present, churn, limit, withTotal = nil, trial%5, 3+trial%4, trial%3 > 0
+		present = nil
+		churn = trial % 5
+		limit = 3 + trial%4
+		withTotal = trial%3 > 0
 		for row := range 20 {
 			present = append(present, row)
 		}

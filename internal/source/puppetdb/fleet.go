@@ -57,10 +57,12 @@ func (c *Client) Take(ctx context.Context, environment string, narrowing Narrowi
 	if err != nil {
 		return nil, nil, err
 	}
-	if s.Exports, err = c.exports(ctx); err != nil {
+	s.Exports, err = c.exports(ctx)
+	if err != nil {
 		return nil, nil, err
 	}
-	s.Nodes, s.Whole = names.withFacts, !narrowing.Any() && len(names.factless) == 0
+	s.Nodes = names.withFacts
+	s.Whole = !narrowing.Any() && len(names.factless) == 0
 	s.Facts = func(node string) ([]byte, error) { return facts[node], nil }
 	if len(names.factless) > 0 {
 		notes = append(notes, fmt.Sprintf("%s has no facts of %s, so the other nodes are not the whole fleet", c, humanize.Nodes(names.factless, 3)))

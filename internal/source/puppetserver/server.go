@@ -99,7 +99,8 @@ func (s *Server) Compile(ctx context.Context, node *inventory.Node) (*compiler.R
 	r.Options.PreferRequestedEnvironment = true
 	if node.Facts != nil {
 		version := cmp.Or(catalog.Word(node.Facts.Field("puppetversion")), "8.0.0")
-		r.Facts, r.Trusted = valuesOf(realpuppet.AgentFacts(node, value.Str(version))), valuesOf(node.Trusted())
+		r.Facts = valuesOf(realpuppet.AgentFacts(node, value.Str(version)))
+		r.Trusted = valuesOf(node.Trusted())
 	}
 	body, err := json.Marshal(r)
 	if err != nil {

@@ -58,7 +58,8 @@ func copyBelow(tree *files.Tree, from, to string, above map[string]bool) error {
 		return err
 	}
 	for _, entry := range entries {
-		source, target := path.Join(from, entry.Name), filepath.Join(to, entry.Name)
+		source := path.Join(from, entry.Name)
+		target := filepath.Join(to, entry.Name)
 		switch {
 		case entry.Name == ".git" || !filepath.IsLocal(entry.Name):
 		case tree.IsDir(nil, source):

@@ -100,7 +100,8 @@ func (l *Local) exchange(ctx context.Context, request []byte) (reply string, err
 
 func (l *Local) start() (err error) {
 	if l.dir == "" {
-		if l.dir, err = os.MkdirTemp("", "puppet-impact-"); err != nil {
+		l.dir, err = os.MkdirTemp("", "puppet-impact-")
+		if err != nil {
 			return err
 		}
 	}
@@ -113,7 +114,8 @@ func (l *Local) start() (err error) {
 		return err
 	}
 	process := exec.Command(l.Ruby, append([]string{script}, settings...)...)
-	if l.requests, err = process.StdinPipe(); err != nil {
+	l.requests, err = process.StdinPipe()
+	if err != nil {
 		return err
 	}
 	replies, err := process.StdoutPipe()
@@ -123,7 +125,8 @@ func (l *Local) start() (err error) {
 	if err := process.Start(); err != nil {
 		return err
 	}
-	l.process, l.replies = process, bufio.NewReader(replies)
+	l.process = process
+	l.replies = bufio.NewReader(replies)
 	return nil
 }
 

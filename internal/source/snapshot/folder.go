@@ -153,7 +153,8 @@ func (s *Snapshot) Write(dir string) error {
 		return err
 	}
 	manifest := s.Manifest
-	manifest.Format, manifest.Version = format, version
+	manifest.Format = format
+	manifest.Version = version
 	return writeJSON(dir, manifestFile, manifest)
 }
 

@@ -69,7 +69,8 @@ func parseExports(data []byte) (fleet.Exports, error) {
 	for i, row := range catalog.Items(document) {
 		r := all.Resources[i]
 		// The place is a path on the server, at some earlier revision.
-		r.Exported, r.Pos = true, nil
+		r.Exported = true
+		r.Pos = nil
 		for j := range r.Params {
 			r.Params[j].Pos = nil
 		}

@@ -132,7 +132,8 @@ func secretsOf(plan *tfjson.Plan) map[string]bool {
 }
 
 func compare(change *tfjson.Change, secrets map[string]bool) []rules.Parameter {
-	before, after := leavesOf(change.Before, change.BeforeSensitive), leavesOf(change.After, change.AfterSensitive)
+	before := leavesOf(change.Before, change.BeforeSensitive)
+	after := leavesOf(change.After, change.AfterSensitive)
 	differing := map[string]rules.Parameter{}
 	unknown := leavesOf(change.AfterUnknown, nil)
 	for path, flag := range unknown {

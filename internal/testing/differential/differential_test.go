@@ -35,7 +35,8 @@ func TestAgreesWithPuppet(t *testing.T) {
 	}
 	for _, s := range suites {
 		t.Run(filepath.Base(s.path), func(t *testing.T) {
-			if t.Parallel(); s.usesRealModules() && os.Getenv("PUPPET_REFERENCE") == "" {
+			t.Parallel()
+			if s.usesRealModules() && os.Getenv("PUPPET_REFERENCE") == "" {
 				t.Skip("needs $PUPPET_REFERENCE")
 			}
 			agreed := 0

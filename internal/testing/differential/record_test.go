@@ -18,7 +18,8 @@ func consultPuppet(t *testing.T, suites []*suite) {
 	if reference == "" || *record != "new" && *record != "all" && *record != "check" {
 		t.Fatal("-record takes new, all or check, and needs PUPPET_REFERENCE: see scripts/install-reference")
 	}
-	in, out := t.TempDir(), t.TempDir()
+	in := t.TempDir()
+	out := t.TempDir()
 	var cases []*testCase
 	for _, s := range suites {
 		for _, c := range s.cases {
@@ -45,7 +46,8 @@ func consultPuppet(t *testing.T, suites []*suite) {
 	for i, c := range cases {
 		result := c.puppetsResult(t, filepath.Join(out, strconv.Itoa(i)))
 		if *record != "check" {
-			c.recorded, changed[c.suite] = result, true
+			c.recorded = result
+			changed[c.suite] = true
 		} else if !agrees(result, c.recorded) {
 			c.report(t, "Puppet", result)
 		}

@@ -36,7 +36,8 @@ func (c *testCase) result(t *testing.T, catalog []byte) (lines []string) {
 		t.Fatal(err)
 	}
 	for _, r := range doc.Resources {
-		ref, suffix := r.Type+"["+r.Title+"]", listing(" sensitive", r.Sensitive)
+		ref := r.Type + "[" + r.Title + "]"
+		suffix := listing(" sensitive", r.Sensitive)
 		if c.isExpression() && ref == "Notify[case result]" {
 			return []string{literal(t, r.Parameters["message"]) + suffix}
 		}

@@ -92,7 +92,8 @@ func (s *suite) parse() {
 			before = append(before, line)
 		default:
 			last = &testCase{suite: s, line: i + 1, before: before, code: []string{line}}
-			s.cases, before = append(s.cases, last), nil
+			s.cases = append(s.cases, last)
+			before = nil
 		}
 	}
 }

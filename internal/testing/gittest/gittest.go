@@ -30,7 +30,8 @@ type Repo struct {
 func At(t Failer, dir string) *Repo {
 	r := &Repo{Dir: dir, t: t}
 	var err error
-	if r.Git, err = git.PlainOpen(dir); errors.Is(err, git.ErrRepositoryNotExists) {
+	r.Git, err = git.PlainOpen(dir)
+	if errors.Is(err, git.ErrRepositoryNotExists) {
 		r.Git, err = git.PlainInitWithOptions(dir, &git.PlainInitOptions{InitOptions: git.InitOptions{DefaultBranch: "refs/heads/production"}})
 	}
 	r.check(err)

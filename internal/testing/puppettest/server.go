@@ -68,11 +68,13 @@ func (s *Server) Requests() []string {
 func (s *Server) admit(path string, body []byte) (fault string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.requests = append(s.requests, path+" "+string(body)); !strings.HasSuffix(path, s.fault.Suffix) {
+	s.requests = append(s.requests, path+" "+string(body))
+	if !strings.HasSuffix(path, s.fault.Suffix) {
 		return ""
 	}
 	fault = s.fault.Kind
-	if s.fault.Times--; s.fault.Times == 0 {
+	s.fault.Times--
+	if s.fault.Times == 0 {
 		s.fault = Fault{}
 	}
 	return fault
@@ -143,7 +145,8 @@ func (s *Server) rows(w http.ResponseWriter, entity string, asked request, short
 	if short {
 		rows = rows[:len(rows)-1]
 	}
-	if rows = rows[min(asked.Offset, len(rows)):]; asked.Limit > 0 {
+	rows = rows[min(asked.Offset, len(rows)):]
+	if asked.Limit > 0 {
 		rows = rows[:min(asked.Limit, len(rows))]
 	}
 	reply, _ := json.Marshal(rows)
