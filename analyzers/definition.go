@@ -64,12 +64,12 @@ func (r *Repo) TypeAlias(name string) *Definition { return r.find("types", name)
 
 func (r *Repo) find(folder, name string) *Definition {
 	key := definitionKey{folder, names.Canonical(name)}
-	return r.definitions.Get(nil, key, func(*trace.Set) *Definition {
+	return r.definitions.Get(trace.Untracked, key, func(*trace.Set) *Definition {
 		if d := r.mainDefinitions()[key]; d != nil || !syntax.IsClassName(key.name) {
 			return d
 		}
 		for _, candidate := range r.candidates(key) {
-			if !r.Env.Tree.IsFile(nil, candidate) {
+			if !r.Env.Tree.IsFile(trace.Untracked, candidate) {
 				continue
 			}
 			source := r.Source(candidate)
@@ -92,7 +92,7 @@ func (r *Repo) candidates(key definitionKey) (paths []string) {
 	if key.folder != "manifests" && (len(segments) == 1 || segments[0] == "environment") {
 		return []string{r.Env.Path(path.Join(key.folder, path.Join(segments...)) + ".pp")}
 	}
-	module := r.Env.Module(nil, segments[0])
+	module := r.Env.Module(trace.Untracked, segments[0])
 	if module == nil {
 		return nil
 	}
@@ -119,7 +119,7 @@ func keyOf(node syntax.Definition) definitionKey {
 
 // MainManifests returns the environment's main manifests, in or out of scope.
 func (r *Repo) MainManifests() []*Source {
-	names, _ := r.Env.Manifests(nil) // an error fails every compile, and is reported there
+	names, _ := r.Env.Manifests(trace.Untracked) // an error fails every compile, and is reported there
 	sources := make([]*Source, len(names))
 	for i, name := range names {
 		sources[i] = r.Source(name)
@@ -143,7 +143,7 @@ func (r *Repo) TypeOf(e syntax.Expr) value.Type {
 		return nil
 	}
 	t, err := types.Eval(e, func(name string) (value.Type, error) {
-		t, err := r.Compiler.ResolveType(nil, name)
+		t, err := r.Compiler.ResolveType(trace.Untracked, name)
 		if t == nil && err == nil {
 			err = types.ErrNotConstant
 		}

@@ -43,7 +43,7 @@ type page struct {
 }
 
 func (r *Repo) page(name string) *page {
-	return r.pages.Get(nil, name, func(*trace.Set) *page {
+	return r.pages.Get(trace.Untracked, name, func(*trace.Set) *page {
 		text := r.Text(name)
 		p := &page{repo: r, path: name, lines: strings.Split(text, "\n")}
 		p.suppressions = sync.OnceValue(func() rules.Suppressions { return rules.ParseSuppressions(text) })

@@ -64,7 +64,7 @@ func NewRepo(env *environment.Environment, c *compiler.Compiler) *Repo {
 
 // walk leaves out hidden folders, other people's code and the fixtures of tests.
 func (r *Repo) walk(found []string, dir string) []string {
-	entries, _ := r.Env.Tree.List(nil, dir) // what cannot be listed fails the compiles that need it
+	entries, _ := r.Env.Tree.List(trace.Untracked, dir) // what cannot be listed fails the compiles that need it
 	for _, entry := range entries {
 		switch name := path.Join(dir, entry.Name); {
 		case entry.IsLink || r.Env.ThirdParty(name):
@@ -98,7 +98,7 @@ func (r *Repo) Reports(name string) bool {
 
 // Text returns the content of a file, or "" if it cannot be read.
 func (r *Repo) Text(name string) string {
-	blob, err := r.Env.Tree.Read(nil, trace.Bytes, name)
+	blob, err := r.Env.Tree.Read(trace.Untracked, trace.Bytes, name)
 	if err != nil {
 		return ""
 	}
@@ -107,7 +107,7 @@ func (r *Repo) Text(name string) string {
 
 // ModuleFolder returns the folder of its module that holds a file, such as "templates", or "" outside modules.
 func (r *Repo) ModuleFolder(name string) string {
-	module, rest := r.Env.ModuleOf(nil, name)
+	module, rest := r.Env.ModuleOf(trace.Untracked, name)
 	if folder, _, nested := strings.Cut(rest, "/"); module != nil && nested {
 		return folder
 	}
@@ -116,8 +116,8 @@ func (r *Repo) ModuleFolder(name string) string {
 
 // IsPublished reports whether a file is part of a module that is written for more than this site.
 func (r *Repo) IsPublished(name string) bool {
-	module, _ := r.Env.ModuleOf(nil, name)
-	return module != nil && !strings.Contains(module.Name, "profile") && r.Env.Tree.IsFile(nil, module.File("metadata.json"))
+	module, _ := r.Env.ModuleOf(trace.Untracked, name)
+	return module != nil && !strings.Contains(module.Name, "profile") && r.Env.Tree.IsFile(trace.Untracked, module.File("metadata.json"))
 }
 
 // IsTemplate reports whether a file lies where template() and epp() look, or is a target outside any module.
@@ -143,7 +143,7 @@ func (r *Repo) isManifest(name string) bool {
 }
 
 // IsMain reports whether a file is one of the environment's main manifests.
-func (r *Repo) IsMain(name string) bool { return within(name, r.Env.ManifestPath(nil)) }
+func (r *Repo) IsMain(name string) bool { return within(name, r.Env.ManifestPath(trace.Untracked)) }
 
 func within(name, dir string) bool {
 	_, inside := files.Below(name, dir)
@@ -164,13 +164,13 @@ type Source struct {
 // Source returns any manifest or EPP template, the repo's own or not. A name that does not end in
 // ".pp" is a template.
 func (r *Repo) Source(name string) *Source {
-	return r.sources.Get(nil, name, func(*trace.Set) *Source {
+	return r.sources.Get(trace.Untracked, name, func(*trace.Set) *Source {
 		s := &Source{Path: name}
 		parser := parsecache.EPP
 		if path.Ext(name) == ".pp" {
 			parser = parsecache.PP
 		}
-		s.Module, s.InModule = r.Env.ModuleOf(nil, name)
+		s.Module, s.InModule = r.Env.ModuleOf(trace.Untracked, name)
 		s.File, s.Err = parser.Load(r.Env.Tree, nil, name)
 		if s.File != nil {
 			s.Path = s.File.Path

@@ -45,7 +45,7 @@ func Affected(base, head *Repo, changed []string) func(string) bool {
 	}
 	var memo trace.Memo[string, bool]
 	return func(name string) bool {
-		return r.files[name] || memo.Get(nil, name, func(*trace.Set) bool { return r.holds(head, name) })
+		return r.files[name] || memo.Get(trace.Untracked, name, func(*trace.Set) bool { return r.holds(head, name) })
 	}
 }
 
@@ -66,7 +66,7 @@ func (r *reach) addKeys(base, head *Repo, name string) {
 		return
 	}
 	read := func(repo *Repo) *files.Blob {
-		blob, _ := repo.Env.Tree.Read(nil, trace.Bytes, name) // nil stands for an absent file
+		blob, _ := repo.Env.Tree.Read(trace.Untracked, trace.Bytes, name) // nil stands for an absent file
 		return blob
 	}
 	for _, change := range datafile.Diff(read(base), read(head)).Keys {
@@ -86,7 +86,7 @@ func (r *reach) addDefinition(repo *Repo, name string) {
 }
 
 func (r *reach) add(repo *Repo, name string) {
-	module, rest := repo.Env.ModuleOf(nil, name)
+	module, rest := repo.Env.ModuleOf(trace.Untracked, name)
 	folder, below, _ := strings.Cut(rest, "/")
 	stem := strings.ToLower(strings.TrimSuffix(below, path.Ext(below)))
 	switch {

@@ -66,7 +66,7 @@ func (k exactKey) Decrypt(random io.Reader, message []byte, _ crypto.DecrypterOp
 
 // open returns nil if the key does not fit.
 func (k *EyamlKey) open(ciphertext string) *value.String {
-	return k.plaintexts.Get(nil, ciphertext, func(*trace.Set) *value.String {
+	return k.plaintexts.Get(trace.Untracked, ciphertext, func(*trace.Set) *value.String {
 		der, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(ciphertext, "="))
 		if err != nil {
 			return nil
@@ -110,7 +110,7 @@ func IsEncrypted(text string) bool {
 // decrypt replaces each ENC[] in s by its plaintext or by a hole, drops a final newline and then interpolates.
 func (in *interpolator) decrypt(s *value.String) (value.Value, error) {
 	parts := []value.Value{s}
-	if opened := in.data.opened.Get(nil, s, func(*trace.Set) value.Value { return in.data.open(s) }); opened.Kind() == value.KindString {
+	if opened := in.data.opened.Get(trace.Untracked, s, func(*trace.Set) value.Value { return in.data.open(s) }); opened.Kind() == value.KindString {
 		parts[0] = opened
 	} else {
 		parts = opened.(*value.Unknown).Parts

@@ -11,6 +11,7 @@ import (
 
 	"github.com/smallstep/pkcs7"
 
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 )
 
@@ -49,7 +50,7 @@ func TestEyaml(t *testing.T) {
 		"changed: ENC[PKCS7," + encrypt("other") + "]\n"
 	scope := variables{"user": value.Str("ann")}
 	for name, key := range map[string]*EyamlKey{"right": key, "wrong": otherKey, "none": nil} {
-		s := newData(t, archive, Layout{}, Options{EyamlKey: key}).Session(nil, nil)
+		s := newData(t, archive, Layout{}, Options{EyamlKey: key}).Session(trace.Untracked, nil)
 		get := func(name string) value.Value {
 			v, _ := s.Lookup(scope, s.data.Key(name), Merge{})
 			return v

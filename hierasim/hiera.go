@@ -42,6 +42,11 @@ type Options struct {
 	EyamlKey *EyamlKey
 	// Stubs give the values of top-level keys, and win over all data.
 	Stubs map[string]value.Value
+	// MergedStubs give values of top-level keys that take part in merges, as the highest Hiera level would.
+	MergedStubs map[string]value.Value
+	// AbsentKeys, if not nil, lists all the top-level keys that data which is not available here holds.
+	// Those keys are unknown, and no other key can come from that data.
+	AbsentKeys []string
 	// Unread says that the site has data that only a hiera.yaml of the server leads to.
 	Unread bool
 }
@@ -101,7 +106,7 @@ func (d *Data) newOwner(layer Layer, module string) *owner {
 }
 
 func (d *Data) module(name string) *owner {
-	return d.modules.Get(nil, name, func(*trace.Set) *owner { return d.newOwner(ModuleLayer, name) })
+	return d.modules.Get(trace.Untracked, name, func(*trace.Set) *owner { return d.newOwner(ModuleLayer, name) })
 }
 
 // layer is an owner's configuration. It has none when config and err are both nil.
@@ -208,11 +213,11 @@ func (d *Data) Config(layer Layer, module string) (*Config, error) {
 func (d *Data) layerNamed(name Layer, module string) *layer {
 	switch name {
 	case GlobalLayer:
-		return d.layerOf(nil, d.global)
+		return d.layerOf(trace.Untracked, d.global)
 	case EnvironmentLayer:
-		return d.layerOf(nil, d.environment)
+		return d.layerOf(trace.Untracked, d.environment)
 	}
-	return d.layerOf(nil, d.module(module))
+	return d.layerOf(trace.Untracked, d.module(module))
 }
 
 // lazyID numbers an input when it is first read, so that what no node reads takes no room in traces.

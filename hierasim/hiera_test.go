@@ -131,13 +131,13 @@ func TestTrace(t *testing.T) {
 }
 
 func TestKeyInAFileThatIsNotYetLoaded(t *testing.T) {
-	s := newData(t, site, Layout{}, Options{}).Session(nil, nil)
+	s := newData(t, site, Layout{}, Options{}).Session(trace.Untracked, nil)
 	expect(t, s, node(nil), "k", "common", "web_only", "not found")
 	expect(t, s, node(value.Str("web")), "web_only", "1")
 }
 
 func TestSecrets(t *testing.T) {
-	s := newData(t, site, Layout{}, Options{}).Session(nil, testHost(nil))
+	s := newData(t, site, Layout{}, Options{}).Session(trace.Untracked, testHost(nil))
 	expect(t, s, node(nil),
 		"dsn", value.Redacted, "part", value.Mask, "url", "db://u:"+value.Mask+"@host", "api_token", value.Mask, "raw", value.Mask,
 		"plain", "text", "my_password", "data/common.yaml:12: undefined variable")
@@ -149,7 +149,7 @@ func TestSecrets(t *testing.T) {
 
 func TestUnknownVariableDoubtsOnlyWhatItCouldDecide(t *testing.T) {
 	origin := func(archive string) value.Digest {
-		s := newData(t, archive, Layout{}, Options{}).Session(nil, nil)
+		s := newData(t, archive, Layout{}, Options{}).Session(trace.Untracked, nil)
 		expect(t, s, node(opaque), "k", "unknown", "web_only", "unknown", "plain", "text", "nowhere", "not found")
 		v, _ := s.Lookup(node(opaque), s.data.Key("k"), Merge{})
 		return value.DigestOf("", v)
@@ -169,14 +169,14 @@ func TestAbsentSources(t *testing.T) {
 			archive := "-- hiera.yaml --\nversion: 5\nhierarchy:\n  - {name: a, " + level + "}\n  - {name: b, path: c.yaml}\n" +
 				"-- data/c.yaml --\nk: 1\nuses: \"<%{lookup('hidden')}>\""
 			d := newData(t, archive, Layout{}, Options{Stubs: map[string]value.Value{"stubbed": value.Int(2)}})
-			s := d.Session(nil, testHost(func([]value.Value) value.Value { return opaque }))
+			s := d.Session(trace.Untracked, testHost(func([]value.Value) value.Value { return opaque }))
 			expect(t, s, variables{}, "k", "1", "hidden", "not found", "uses", "<(unknown: key hidden)>", "stubbed", "2")
 			if u, ok := s.Required(d.Key("hidden")).(*value.Unknown); !ok || !strings.Contains(u.Cause.Remedy, "stubs.keys") || len(s.Assumptions()) != 1 {
 				t.Errorf("got %v and %v", u, s.Assumptions())
 			}
 		})
 	}
-	s := newData(t, "-- hiera.yaml --\nversion: 5\nhierarchy:\n  - {name: a, datadir: dtaa, paths: [a.yaml, '%{x}/a.yaml']}", Layout{}, Options{}).Session(nil, nil)
+	s := newData(t, "-- hiera.yaml --\nversion: 5\nhierarchy:\n  - {name: a, datadir: dtaa, paths: [a.yaml, '%{x}/a.yaml']}", Layout{}, Options{}).Session(trace.Untracked, nil)
 	expect(t, s, variables{}, "k", "not found")
 	if s.Required(s.data.Key("k")) != nil {
 		t.Error("a misspelt datadir or an empty variable must not pass for private data")
@@ -197,7 +197,7 @@ in_hocon = 1
 k: 1
 vault_k: placeholder
 `, Layout{}, Options{})
-	s := d.Session(nil, testHost(func([]value.Value) value.Value { return opaque }))
+	s := d.Session(trace.Untracked, testHost(func([]value.Value) value.Value { return opaque }))
 	expect(t, s, variables{}, "vault_k", "unknown", "in_hocon", "unknown", "k", "1", "other", "not found")
 	if s.Required(d.Key("other")) != nil {
 		t.Error("neither backend can have this key")
@@ -236,7 +236,7 @@ m::k: module
 		{"m::k", Request{}, "'module'"},
 		{"m::k", Request{Merge: First, Legacy: true}, "not found"},
 	} {
-		if got := show(d.Session(nil, nil).Find(variables{"environment": value.Str("production")}, d.Key(test.key), test.request)); got != test.want {
+		if got := show(d.Session(trace.Untracked, nil).Find(variables{"environment": value.Str("production")}, d.Key(test.key), test.request)); got != test.want {
 			t.Errorf("%s with %+v: got %s, want %s", test.key, test.request, got, test.want)
 		}
 	}
@@ -244,8 +244,8 @@ m::k: module
 
 func TestPuppet7IsLenient(t *testing.T) {
 	archive := "-- hiera.yaml --\nversion: 5\nhierarchy: [{name: a, paths: [a.yaml, b.yaml]}]\n-- data/a.yaml --\ntext\n-- data/b.yaml --\nk: <%{nope}>"
-	expect(t, newData(t, archive, Layout{PuppetVersion: 7}, Options{}).Session(nil, nil), variables{}, "k", "'<>'")
-	expect(t, newData(t, archive, Layout{PuppetVersion: 8}, Options{}).Session(nil, nil), variables{}, "k", "data/a.yaml:1:1: the file holds a string")
+	expect(t, newData(t, archive, Layout{PuppetVersion: 7}, Options{}).Session(trace.Untracked, nil), variables{}, "k", "'<>'")
+	expect(t, newData(t, archive, Layout{PuppetVersion: 8}, Options{}).Session(trace.Untracked, nil), variables{}, "k", "data/a.yaml:1:1: the file holds a string")
 }
 
 func TestLimits(t *testing.T) {
@@ -257,7 +257,7 @@ func TestLimits(t *testing.T) {
 	archive := "-- hiera.yaml --\nversion: 5\nhierarchy: [{name: a, glob: '%{g}'}]\n-- data/a --\ntext0: " + strings.Repeat("x", 1<<16) + "\n" + data.String()
 	for key, glob := range map[string]string{"text40": "a", "list40": "a", "list300": "a", "text0": strings.Repeat("{a,b}", 40)} {
 		d := newData(t, archive, Layout{}, Options{})
-		if _, err := d.Session(nil, nil).Lookup(variables{"g": value.Str(glob)}, d.Key(key), Merge{}); !limit.Passed(err) {
+		if _, err := d.Session(trace.Untracked, nil).Lookup(variables{"g": value.Str(glob)}, d.Key(key), Merge{}); !limit.Passed(err) {
 			t.Errorf("%s: got %v", key, err)
 		}
 	}
@@ -294,7 +294,7 @@ func FuzzInterpolation(f *testing.F) {
 	}
 	d := newData(f, site, Layout{}, Options{})
 	f.Fuzz(func(t *testing.T, text string) {
-		in := interpolator{query: &query{Session: d.Session(nil, testHost(nil)), scope: variables{"text": value.Str(text)}}, functions: true, decrypts: true}
+		in := interpolator{query: &query{Session: d.Session(trace.Untracked, testHost(nil)), scope: variables{"text": value.Str(text)}}, functions: true, decrypts: true}
 		v, err := in.value(value.Str(text))
 		if !strings.Contains(text, "%{") && !IsEncrypted(text) && (err != nil || !value.Identical(v, value.Str(text))) {
 			t.Errorf("text without interpolation became %s", show(v, err))

@@ -99,7 +99,7 @@ type expression struct {
 }
 
 func (d *Data) expression(text string) *expression {
-	return d.expressions.Get(nil, text, func(*trace.Set) *expression {
+	return d.expressions.Get(trace.Untracked, text, func(*trace.Set) *expression {
 		e := &expression{guard: "$" + text}
 		e.root, e.segments, e.err = SplitKey(text)
 		e.reserved = slices.Contains([]string{"facts", "trusted", "server_facts"}, names.Relative(e.root))

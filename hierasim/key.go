@@ -39,14 +39,14 @@ func (d *Data) Key(name string) *Key {
 	if !strings.ContainsAny(name, `.'"`) {
 		return d.root(name)
 	}
-	return d.keys.Get(nil, name, func(*trace.Set) *Key {
+	return d.keys.Get(trace.Untracked, name, func(*trace.Set) *Key {
 		root, segments, err := SplitKey(name)
 		return &Key{name: name, root: d.root(root), segments: segments, err: err}
 	})
 }
 
 func (d *Data) root(name string) *Key {
-	return d.roots.Get(nil, name, func(*trace.Set) *Key {
+	return d.roots.Get(trace.Untracked, name, func(*trace.Set) *Key {
 		key := &Key{name: name, stub: d.options.Stubs[name]}
 		key.root = key
 		if module, _, ok := strings.Cut(name, "::"); ok && module != "" {

@@ -140,7 +140,7 @@ func (d *Data) combine(key mergeKey, shared bool) (found, error) {
 		v, err := key.apply()
 		return found{value: v}, err
 	}
-	result := d.merges.Get(nil, key, func(*trace.Set) (result merged) {
+	result := d.merges.Get(trace.Untracked, key, func(*trace.Set) (result merged) {
 		result.value, result.err = key.apply()
 		return result
 	})

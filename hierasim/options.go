@@ -113,7 +113,7 @@ func newOptionTable(hash *value.Hash) *optionTable {
 func (t *optionTable) of(root *Key) (*keyOptions, error) {
 	options := t.exact[root.name]
 	if options == nil && t.patterns != nil {
-		options = t.matches.Get(nil, root, func(*trace.Set) *keyOptions { return t.match(root.name) })
+		options = t.matches.Get(trace.Untracked, root, func(*trace.Set) *keyOptions { return t.match(root.name) })
 	}
 	options = cmp.Or(options, noOptions)
 	return options, options.err
@@ -269,7 +269,7 @@ func (d *Data) newOptionSet(answer, environment found, doubts []value.Value) (*o
 	}
 	set := &optionSet{answer: answer, environment: environment, doubts: doubts}
 	if answer.shared || !ok {
-		set.optionTable = d.optionTables.Get(nil, hash, func(*trace.Set) *optionTable { return newOptionTable(hash) })
+		set.optionTable = d.optionTables.Get(trace.Untracked, hash, func(*trace.Set) *optionTable { return newOptionTable(hash) })
 	} else {
 		set.optionTable = newOptionTable(hash)
 	}

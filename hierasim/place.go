@@ -66,7 +66,7 @@ func (d *Data) Datadirs(layer Layer, module string) (dirs []string) {
 func (d *Data) Paths(layer Layer) (paths []string) {
 	l := d.layerNamed(layer, "")
 	for _, p := range d.patterns(l) {
-		base, datadir := d.datadirOf(nil, l, p.Level)
+		base, datadir := d.datadirOf(trace.Untracked, l, p.Level)
 		if p.Level.Locator == Paths {
 			paths = append(paths, join(join(base, datadir.Text), p.Level.withExtension(p.Location.Text)))
 		}
@@ -112,7 +112,7 @@ func place(patterns []pattern, name string) (best Placement, ok bool) {
 }
 
 func (d *Data) patterns(l *layer) []pattern {
-	return d.placements.Get(nil, l, func(*trace.Set) (patterns []pattern) {
+	return d.placements.Get(trace.Untracked, l, func(*trace.Set) (patterns []pattern) {
 		if l.config == nil {
 			return nil
 		}
@@ -120,7 +120,7 @@ func (d *Data) patterns(l *layer) []pattern {
 			if level.Locator == URIs {
 				continue
 			}
-			base, datadir := d.datadirOf(nil, l, level)
+			base, datadir := d.datadirOf(trace.Untracked, l, level)
 			root := join(base, withHoles(InEnvironment(datadir.Text, d.layout.Environment)))
 			realRoot, _ := d.resolveStatic(root+"/", false)
 			for _, location := range level.Locations {
@@ -147,7 +147,7 @@ func (d *Data) resolveStatic(name string, isGlob bool) (dir, rest string) {
 		end = len(name)
 	}
 	slash := strings.LastIndexByte(name[:end], '/')
-	dir, _ = d.tree.Resolve(nil, path.Clean(name[:slash+1])) // what is outside keeps its name
+	dir, _ = d.tree.Resolve(trace.Untracked, path.Clean(name[:slash+1])) // what is outside keeps its name
 	return dir, name[slash+1:]
 }
 
@@ -201,15 +201,15 @@ func (d *Data) MayHaveUnseen(key string) bool {
 	}
 	layers := []*layer{d.layerNamed(GlobalLayer, ""), d.layerNamed(EnvironmentLayer, "")}
 	if module := d.root(key).module; module != nil {
-		layers = append(layers, d.layerOf(nil, module))
+		layers = append(layers, d.layerOf(trace.Untracked, module))
 	}
 	return slices.ContainsFunc(layers, func(l *layer) bool {
 		return l.err != nil ||
 			l.config != nil && slices.ContainsFunc(l.config.Levels, func(level *Level) bool { return level.Parser() == nil }) ||
 			slices.ContainsFunc(d.patterns(l), func(p pattern) bool {
-				_, err := d.tree.Stat(nil, p.dir)
-				return errors.Is(err, files.ErrOutside) || p.Level.isPrivate() && !d.tree.IsDir(nil, p.datadir) ||
-					d.withheld(nil, path.Join(p.dir, p.narrow), p.Location.Text) != ""
+				_, err := d.tree.Stat(trace.Untracked, p.dir)
+				return errors.Is(err, files.ErrOutside) || p.Level.isPrivate() && !d.tree.IsDir(trace.Untracked, p.datadir) ||
+					d.withheld(trace.Untracked, path.Join(p.dir, p.narrow), p.Location.Text) != ""
 			})
 	})
 }

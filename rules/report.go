@@ -18,6 +18,12 @@ type Report struct {
 	// Notes say, once each, what could not be checked or what else a reader should know.
 	Notes []string `json:"notes,omitempty"`
 
+	// Gates are those that the user set and that the run did not pass, such as --fail-on. Each fails the run.
+	Gates []Gate `json:"failed_gates,omitempty"`
+	// SetupGaps name, in a few words each, what the set-up lacks for an exact answer: "facts", "3 modules".
+	// `init` says how to supply them.
+	SetupGaps []string `json:"setup_gaps,omitempty"`
+
 	// Rules describes at least the rules that Findings name.
 	Rules []Rule `json:"-"`
 	// Source returns the text of a file that a location names, or "". It is there to convert
@@ -39,6 +45,22 @@ type Impact struct {
 	Nodes   Nodes    `json:"nodes"`
 	Plan    Plan     `json:"plan"`
 	Changes []Change `json:"changes"`
+	// Unproven says which parts of the proof fail. While it has an entry, only inert edits are rated lower
+	// than their paths, and a report must not read as a pass.
+	Unproven []Unproven `json:"unproven"`
+	// Unexercised is the added or changed code and data that no real node ran or loaded.
+	Unexercised []Lines `json:"unexercised"`
+	// DataChanges, ModuleChanges and CodeChanges describe the edit itself, and need no compile.
+	DataChanges   []DataChange   `json:"data_changes"`
+	ModuleChanges []ModuleChange `json:"module_changes"`
+	CodeChanges   []CodeChange   `json:"code_changes"`
+	// ClassChanges are the classes that nodes and probes gain or lose.
+	ClassChanges []ClassChange `json:"class_changes"`
+	// OrderChanges are unrelated resources that agents apply in another order, because their manifest order
+	// differs. The nodes do not count as changed.
+	OrderChanges []OrderChange `json:"order_changes"`
+	// Probes are the compiles that were set up to exercise the edit. They are not nodes.
+	Probes []Probe `json:"probes"`
 	// Hidden counts the changes that the settings call noise.
 	Hidden int `json:"hidden"`
 	// Doubts say why the uncertain nodes are so, the most costly first.
@@ -74,6 +96,8 @@ type File struct {
 	Evidence string `json:"evidence,omitzero"`
 	// Line is the first changed line at the head, or 1.
 	Line int `json:"line"`
+	// Nodes are the changed and broken nodes that read the edit.
+	Nodes []string `json:"nodes,omitempty"`
 }
 
 // Fleet says which nodes the evidence comes from.
@@ -164,15 +188,25 @@ type Change struct {
 	// thing under another title.
 	Retitled bool     `json:"retitled,omitzero"`
 	Nodes    []string `json:"nodes"`
-	// Variants divide Nodes by the values that they get, the largest first. There is at least one.
+	// Probes name the probes that get the change. Nodes is empty for a change that only probes get.
+	Probes []string `json:"probes"`
+	// Within is the gained or lost class that brings or takes an added or removed resource, or "". It is the
+	// Class of one of the report's ClassChanges, under which a report can fold the change.
+	Within string `json:"within,omitzero"`
+	// Boundary says that the resource stands for what is passed to a module that is not installed.
+	Boundary bool `json:"boundary,omitzero"`
+	// Variants divide Nodes and Probes by the values that they get, the largest first. There is at least one.
 	Variants []Variant `json:"variants"`
 	// Cause is nil where there are no sources, as between two catalog files.
 	Cause *Cause `json:"cause,omitzero"`
+	// OtherCauses are further edits that may have a part in the change.
+	OtherCauses []Cause `json:"other_causes,omitempty"`
 }
 
 // Variant is the detail of a change on nodes that get the same values.
 type Variant struct {
 	Nodes      []string    `json:"nodes"`
+	Probes     []string    `json:"probes,omitempty"`
 	Parameters []Parameter `json:"parameters"`
 	// Ordering holds phrases such as "no longer refreshes Service[app]".
 	Ordering []string `json:"ordering,omitempty"`
@@ -217,6 +251,6 @@ type InfrastructureChange struct {
 
 // Fails reports whether the report holds an error, which makes the command exit with 1.
 func (r *Report) Fails() bool {
-	return r.Impact != nil && len(r.Nodes.Failed) > 0 ||
+	return len(r.Gates) > 0 || r.Impact != nil && len(r.Nodes.Failed) > 0 ||
 		slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity == Error })
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 
 	"puppet-impact/analyzers"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/project/puppetfile"
 	"puppet-impact/rules"
 )
@@ -26,7 +27,7 @@ func load(pass *analyzers.Pass) (*puppetfile.File, *puppetfile.Error) {
 
 // isLocked reports whether librarian-puppet installs the modules. It takes ranges of versions, and pins them in its own file.
 func isLocked(pass *analyzers.Pass) bool {
-	return pass.Env.Tree.IsFile(nil, pass.Env.PuppetfilePath()+".lock")
+	return pass.Env.Tree.IsFile(trace.Untracked, pass.Env.PuppetfilePath()+".lock")
 }
 
 func atLine(pass *analyzers.Pass, line int) rules.Location {

@@ -4,6 +4,7 @@ import (
 	"path"
 
 	"puppet-impact/analyzers"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/rules"
 )
 
@@ -25,11 +26,11 @@ whole module out, and nodes fail with a message about a missing class. A module 
 		if path.Base(name) != "metadata.json" {
 			continue
 		}
-		module, rest := pass.Env.ModuleOf(nil, name)
+		module, rest := pass.Env.ModuleOf(trace.Untracked, name)
 		if rest != "metadata.json" {
 			continue
 		}
-		if fault := pass.Env.MetadataFault(nil, module); fault != "" {
+		if fault := pass.Env.MetadataFault(trace.Untracked, module); fault != "" {
 			pass.Report(analyzers.Finding{
 				At: rules.Location{File: name, Line: 1, Column: 1}, Key: module.Name, Explains: analyzers.Explanation{Module: module.Name},
 				Message: "Puppet ignores the module " + module.Name + ", since its metadata.json " + fault,

@@ -87,14 +87,14 @@ func (c *corpus) findLayers() {
 	}
 	add(hierasim.GlobalLayer, "")
 	// Where the repo is one module, the hiera.yaml at its root is the module's.
-	if module, _ := c.Env.ModuleOf(nil, c.Env.HieraPath()); module == nil {
+	if module, _ := c.Env.ModuleOf(trace.Untracked, c.Env.HieraPath()); module == nil {
 		add(hierasim.EnvironmentLayer, "")
 	}
 	for _, name := range c.AllFiles() {
 		if path.Base(name) != hierasim.ConfigName {
 			continue
 		}
-		if module, rest := c.Env.ModuleOf(nil, name); module != nil && rest == hierasim.ConfigName {
+		if module, rest := c.Env.ModuleOf(trace.Untracked, name); module != nil && rest == hierasim.ConfigName {
 			add(hierasim.ModuleLayer, module.Name)
 		}
 	}
@@ -115,10 +115,10 @@ func (c *corpus) file(name string) *dataFile {
 	if !analyzers.IsData(name) || path.Base(name) == hierasim.ConfigName {
 		return nil
 	}
-	return c.files.Get(nil, name, func(*trace.Set) *dataFile {
+	return c.files.Get(trace.Untracked, name, func(*trace.Set) *dataFile {
 		f := &dataFile{path: name}
 		ok := false
-		module, _ := c.Env.ModuleOf(nil, name)
+		module, _ := c.Env.ModuleOf(trace.Untracked, name)
 		if module != nil {
 			f.module = module.Name
 			f.Placement, ok = c.data.PlaceInModule(module.Name, name)

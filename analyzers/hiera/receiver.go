@@ -6,6 +6,7 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/puppet/syntax"
@@ -59,7 +60,7 @@ func (c *corpus) usesInTemplates(r receiver) (printed, otherwise bool) {
 // readsOf visits the reads of a variable in the template that a call renders.
 func (c *corpus) readsOf(variable string, call *syntax.Call, visit func(isPrinted bool)) {
 	name, _ := analyzers.Literal(call.Args[0])
-	file, err := c.Env.FindTemplate(nil, name)
+	file, err := c.Env.FindTemplate(trace.Untracked, name)
 	switch {
 	case err != nil:
 	case call.Name == "template" && c.RubySource(file).File != nil:
@@ -113,7 +114,7 @@ func (r receiver) uses(visit func(parent syntax.Node)) {
 // isNestedText reports whether a yes or no inside a collection is a setting that is written out, not a switch for Puppet.
 func (c *corpus) isNestedText(e entry, n *datafile.Node, name string, receivers []receiver) bool {
 	// Many third-party modules write a Boolean out as yes or no.
-	if usages := c.usages(e.key); c.Env.Lacks(nil, moduleOf(e.key)) || len(usages) > 1 && usages[1].spellsBooleans {
+	if usages := c.usages(e.key); c.Env.Lacks(trace.Untracked, moduleOf(e.key)) || len(usages) > 1 && usages[1].spellsBooleans {
 		return false
 	}
 	if amongStrings(e.Value, n) || name != e.key && name != strings.ToLower(name) {

@@ -64,7 +64,7 @@ func (c *corpus) checkReference(pass *analyzers.Pass, r reference, node *analyze
 
 // seesAllOf reports whether every source that could have a top-level key can be read here.
 func (c *corpus) seesAllOf(key string) bool {
-	return c.knowsSite() && !c.data.MayHaveUnseen(key) && (moduleOf(key) == "" || !c.Env.Lacks(nil, moduleOf(key))) &&
+	return c.knowsSite() && !c.data.MayHaveUnseen(key) && (moduleOf(key) == "" || !c.Env.Lacks(trace.Untracked, moduleOf(key))) &&
 		!slices.ContainsFunc(c.all(), func(f *dataFile) bool { return f.root == nil })
 }
 

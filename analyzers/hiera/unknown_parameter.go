@@ -129,12 +129,12 @@ func (c *corpus) likelyParameter(key string, owner *analyzers.Definition) string
 // inLikelyClass looks for a class of nearly the given name that has the parameter.
 func (c *corpus) inLikelyClass(class, name string) string {
 	module, rest, _ := strings.Cut(class+"::", "::")
-	if c.Env.Module(nil, module) == nil {
-		if c.Env.Lacks(nil, module) {
+	if c.Env.Module(trace.Untracked, module) == nil {
+		if c.Env.Lacks(trace.Untracked, module) {
 			return ""
 		}
 		var modules []string
-		for _, m := range c.Env.Modules(nil) {
+		for _, m := range c.Env.Modules(trace.Untracked) {
 			modules = append(modules, m.Name)
 		}
 		if key := humanize.Closest(module, slices.Values(modules)) + "::" + rest + name; c.parameter(key) != nil {

@@ -90,11 +90,11 @@ func (c *corpus) otherwiseUsed(dirs, strays []string) map[string]bool {
 
 func (c *corpus) linkTargets(dirs []string) (targets []string) {
 	for _, dir := range dirs {
-		entries, _ := c.Env.Tree.List(nil, dir) // a datadir need not exist
+		entries, _ := c.Env.Tree.List(trace.Untracked, dir) // a datadir need not exist
 		for _, e := range entries {
 			name := path.Join(dir, e.Name)
 			if e.IsLink {
-				target, _ := c.Env.Tree.Resolve(nil, name) // a link out of the repo leads to no stray
+				target, _ := c.Env.Tree.Resolve(trace.Untracked, name) // a link out of the repo leads to no stray
 				targets = append(targets, target)
 			} else if e.IsDir {
 				targets = append(targets, c.linkTargets([]string{name})...)

@@ -45,7 +45,7 @@ func (c *corpus) isUnused(e entry) bool {
 	if level := e.file.Level; level != nil && level.Parser() == nil && moduleOf(e.key) == "" {
 		return false
 	}
-	if module := moduleOf(e.key); module != "" && c.Env.Lacks(nil, module) {
+	if module := moduleOf(e.key); module != "" && c.Env.Lacks(trace.Untracked, module) {
 		return false
 	}
 	_, isMisspelt := c.unknownParameter(e)

@@ -99,7 +99,7 @@ type moduleFacts struct {
 }
 
 func (c *corpus) module(name string) *moduleFacts {
-	return c.modules.Get(nil, name, func(*trace.Set) *moduleFacts {
+	return c.modules.Get(trace.Untracked, name, func(*trace.Set) *moduleFacts {
 		data := sync.OnceValue(func() []*dataFile { return c.place(c.walk(c.data.Datadirs(hierasim.ModuleLayer, name)...)) })
 		m := &moduleFacts{keys: sync.OnceValue(func() map[string][]entry { return indexKeys(data()) })}
 		m.usage = sync.OnceValue(func() *usage {
@@ -123,7 +123,7 @@ func (c *corpus) module(name string) *moduleFacts {
 
 func (c *corpus) walk(dirs ...string) (names []string) {
 	for _, dir := range dirs {
-		found, _ := c.Env.Tree.Walk(nil, dir) // a folder that is not there has no files
+		found, _ := c.Env.Tree.Walk(trace.Untracked, dir) // a folder that is not there has no files
 		names = append(names, found...)
 	}
 	slices.Sort(names)
@@ -131,7 +131,7 @@ func (c *corpus) walk(dirs ...string) (names []string) {
 }
 
 func (c *corpus) moduleFiles(name string, folders ...string) (names []string) {
-	if module := c.Env.Module(nil, name); module != nil {
+	if module := c.Env.Module(trace.Untracked, name); module != nil {
 		for _, folder := range folders {
 			names = append(names, c.walk(module.File(folder))...)
 		}
@@ -157,7 +157,7 @@ func (c *corpus) parameterKeys(module string) (keys []string) {
 
 // usages returns those that can bear on a key: the repo's, and that of a third-party module that owns it.
 func (c *corpus) usages(key string) []*usage {
-	if module := c.Env.Module(nil, moduleOf(key)); module != nil && !c.Reports(module.File("manifests")) {
+	if module := c.Env.Module(trace.Untracked, moduleOf(key)); module != nil && !c.Reports(module.File("manifests")) {
 		return []*usage{c.usage(), c.module(module.Name).usage()}
 	}
 	return []*usage{c.usage()}

@@ -100,9 +100,9 @@ func (f *finder) dataType(n syntax.Node) bool {
 
 // definesTypesOtherwise reports whether a module has data types that no file in types/ is named for.
 func (f *finder) definesTypesOtherwise(name string) bool {
-	module := f.Env.Module(nil, name)
+	module := f.Env.Module(trace.Untracked, name)
 	return name == "puppet" && module == nil || module != nil &&
-		(f.Env.Tree.IsDir(nil, module.File("lib/puppet/datatypes")) || f.Env.Tree.IsFile(nil, module.File("types/init_typeset.pp")))
+		(f.Env.Tree.IsDir(trace.Untracked, module.File("lib/puppet/datatypes")) || f.Env.Tree.IsFile(trace.Untracked, module.File("types/init_typeset.pp")))
 }
 
 func (f *finder) call(n *syntax.Call) {
@@ -115,7 +115,7 @@ func (f *finder) call(n *syntax.Call) {
 		f.resourceType(strings.TrimLeft(name, "@"), created)
 	}
 	module := qualifier(n.Name)
-	if !f.Compiler.HasFunction(nil, n.Name) || module != "" && f.Env.Module(nil, module) == nil && f.Function(n.Name) == nil && f.Env.Lacks(nil, module) {
+	if !f.Compiler.HasFunction(trace.Untracked, n.Name) || module != "" && f.Env.Module(trace.Untracked, module) == nil && f.Function(n.Name) == nil && f.Env.Lacks(trace.Untracked, module) {
 		f.add(function, n.Name, module, n.NameSpan)
 	}
 	switch {
@@ -170,7 +170,7 @@ func (f *finder) file(of sort, alternatives []syntax.Expr, find locator) {
 		if !ok || path.IsAbs(reference) {
 			return
 		}
-		if _, err := find(nil, reference); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, environment.ErrLacking) {
+		if _, err := find(trace.Untracked, reference); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, environment.ErrLacking) {
 			return
 		}
 		module, _, _ := strings.Cut(strings.TrimPrefix(reference, modulesMount), "/")

@@ -7,6 +7,7 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/project/puppetfile"
 	"puppet-impact/rules"
 )
@@ -37,7 +38,7 @@ class ntp {}`,
 		if hasMetadata(pass, module) {
 			continue // syntax/metadata says why it does not count
 		}
-		if !s.listed || pass.Env.Lacks(nil, module) || isInPuppetfile(pass, module) {
+		if !s.listed || pass.Env.Lacks(trace.Untracked, module) || isInPuppetfile(pass, module) {
 			unchecked = append(unchecked, module)
 			continue
 		}
@@ -59,7 +60,9 @@ class ntp {}`,
 }, unresolved)
 
 func hasMetadata(pass *analyzers.Pass, module string) bool {
-	return slices.ContainsFunc(pass.Env.ModulePath(nil), func(dir string) bool { return pass.Env.Tree.IsFile(nil, path.Join(dir, module, "metadata.json")) })
+	return slices.ContainsFunc(pass.Env.ModulePath(trace.Untracked), func(dir string) bool {
+		return pass.Env.Tree.IsFile(trace.Untracked, path.Join(dir, module, "metadata.json"))
+	})
 }
 
 // isInPuppetfile holds also for a module that is installed off the module path, which a flag of the server's may add.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
@@ -48,11 +49,11 @@ type survey struct {
 
 var unresolved = analyzers.NewShared("unresolved", "finds the names that nothing defines", func(pass *analyzers.Pass) *survey {
 	s := &survey{unknown: map[sort][]mention{}, homeless: map[string][]mention{}}
-	s.listed = pass.Env.Tree.IsFile(nil, pass.Env.PuppetfilePath()) || pass.Env.Module(nil, "stdlib") != nil
+	s.listed = pass.Env.Tree.IsFile(trace.Untracked, pass.Env.PuppetfilePath()) || pass.Env.Module(trace.Untracked, "stdlib") != nil
 	missing := func(source *analyzers.Source) []mention { return missingIn(pass, source) }
 	for _, mentions := range analyzers.Parallel(analyzers.Parsed(pass.Manifests(), pass.Templates()), missing) {
 		for _, m := range mentions {
-			if m.module == "" || pass.Env.Module(nil, m.module) != nil {
+			if m.module == "" || pass.Env.Module(trace.Untracked, m.module) != nil {
 				s.unknown[m.sort] = append(s.unknown[m.sort], m)
 			} else {
 				s.homeless[m.module] = append(s.homeless[m.module], m)
@@ -66,7 +67,7 @@ var unresolved = analyzers.NewShared("unresolved", "finds the names that nothing
 // could be in any, so it counts only if all are at hand, and is certain only where a node fails.
 func report(pass *analyzers.Pass, of sort, code compiler.Code, describe func(mention) (message, remedy string)) {
 	s := unresolved.Of(pass)
-	allAtHand := s.listed && !pass.Env.LacksAny(nil) && len(s.homeless) == 0
+	allAtHand := s.listed && !pass.Env.LacksAny(trace.Untracked) && len(s.homeless) == 0
 	for _, m := range s.unknown[of] {
 		finding := analyzers.Finding{At: m.source.At(m.node), Key: m.name, Explains: analyzers.Explanation{Code: code}}
 		if m.module == "" {

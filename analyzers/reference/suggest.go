@@ -7,16 +7,17 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/puppet/names"
 )
 
 // filesIn returns the paths below one folder of a mention's module, relative to that folder.
 func filesIn(pass *analyzers.Pass, m mention, folder string) []string {
-	module := pass.Env.Module(nil, m.module)
+	module := pass.Env.Module(trace.Untracked, m.module)
 	if module == nil {
 		return nil
 	}
-	names, _ := pass.Env.Tree.Walk(nil, module.File(folder)) // without the folder there is nothing to suggest
+	names, _ := pass.Env.Tree.Walk(trace.Untracked, module.File(folder)) // without the folder there is nothing to suggest
 	for i, name := range names {
 		names[i] = strings.TrimPrefix(name, module.File(folder)+"/")
 	}

@@ -7,6 +7,7 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/puppet/names"
 	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
@@ -93,7 +94,7 @@ func checkPassed(pass *analyzers.Pass, s *analyzers.Source, d analyzers.Declarat
 		return
 	}
 	target := pass.ClassOrDefine(d.Name)
-	if file, err := pass.Env.FindTemplate(nil, d.Name); target == nil && err == nil {
+	if file, err := pass.Env.FindTemplate(trace.Untracked, d.Name); target == nil && err == nil {
 		target = &analyzers.Definition{Source: pass.Source(file)}
 	}
 	if target == nil || target.Param(attribute.Name) == nil {

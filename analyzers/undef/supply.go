@@ -74,7 +74,7 @@ func lacksHierarchy(repo *analyzers.Repo) bool {
 		}
 	}
 	return slices.ContainsFunc(dataFiles(repo), func(name string) bool {
-		module, _ := repo.Env.ModuleOf(nil, name)
+		module, _ := repo.Env.ModuleOf(trace.Untracked, name)
 		return module == nil
 	})
 }
@@ -146,7 +146,7 @@ func indexCallers(repo *analyzers.Repo) map[string]*usage {
 
 // assignedIn returns the expressions that each variable of a class may take its value from.
 func (s *supplies) assignedIn(pass *analyzers.Pass, class string) map[string][]syntax.Expr {
-	return s.assigned.Get(nil, class, func(*trace.Set) map[string][]syntax.Expr {
+	return s.assigned.Get(trace.Untracked, class, func(*trace.Set) map[string][]syntax.Expr {
 		values := map[string][]syntax.Expr{}
 		if d := pass.ClassOrDefine(class); d != nil && d.Node != nil {
 			syntax.Inspect(d.Node, func(n syntax.Node) bool {

@@ -9,6 +9,7 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/puppet/inventory"
 	"puppet-impact/internal/puppet/names"
@@ -94,9 +95,9 @@ func declaredNames(repo *analyzers.Repo) map[string]bool {
 	for _, match := range hierarchyVariable().FindAllStringSubmatch(repo.Text(repo.Env.HieraPath()), -1) {
 		names[match[1]] = true
 	}
-	for _, module := range repo.Env.Modules(nil) {
+	for _, module := range repo.Env.Modules(trace.Untracked) {
 		for _, folder := range []string{"lib/facter", "facts.d"} {
-			facts, _ := repo.Env.Tree.Walk(nil, module.File(folder)) // most modules have neither
+			facts, _ := repo.Env.Tree.Walk(trace.Untracked, module.File(folder)) // most modules have neither
 			for _, file := range facts {
 				names[strings.TrimSuffix(path.Base(file), path.Ext(file))] = true
 				for _, match := range factDeclaration().FindAllStringSubmatch(repo.Text(file), -1) {

@@ -137,8 +137,8 @@ func (c *changeSet) judge(input trace.Input) (touches, gains []touch) {
 
 // covers reports whether the file at a path may differ between the revisions.
 func (c *changeSet) covers(name string) bool {
-	actual, _ := c.after.Resolve(nil, name)
-	former, _ := c.before.Resolve(nil, name)
+	actual, _ := c.after.Resolve(trace.Untracked, name)
+	former, _ := c.before.Resolve(trace.Untracked, name)
 	return actual != former || c.byPath[actual] != nil || files.InRepo(actual) && c.opaqueAbove(actual) != nil
 }
 
@@ -161,7 +161,7 @@ const (
 )
 
 func stateOf(tree *files.Tree, name string) pathState {
-	switch dir, err := tree.Stat(nil, name); {
+	switch dir, err := tree.Stat(trace.Untracked, name); {
 	case errors.Is(err, fs.ErrNotExist):
 		return isAbsent
 	case err != nil:
@@ -176,7 +176,7 @@ func stateOf(tree *files.Tree, name string) pathState {
 func (c *changeSet) changedEntries(dir string) (touches []touch) {
 	sides := map[files.Entry]int{}
 	for _, tree := range []*files.Tree{c.before, c.after} {
-		entries, _ := tree.List(nil, dir)
+		entries, _ := tree.List(trace.Untracked, dir)
 		for _, entry := range entries {
 			sides[entry]++
 		}

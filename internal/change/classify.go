@@ -6,6 +6,7 @@ import (
 
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/project"
 	"puppet-impact/internal/project/settings"
 	"puppet-impact/internal/puppet/environment"
@@ -53,7 +54,7 @@ func newLocator(s *project.Side) *locator {
 }
 
 func (l *locator) resolve(name string) string {
-	resolved, _ := l.env.Tree.Resolve(nil, name)
+	resolved, _ := l.env.Tree.Resolve(trace.Untracked, name)
 	return resolved
 }
 
@@ -63,7 +64,7 @@ var audiences = map[hierasim.Reach]rules.Audience{
 
 func (l *locator) place(name string) rules.Place {
 	p := rules.Place{Path: name, Purpose: l.named[name]}
-	if module, rest := l.env.ModuleOf(nil, name); module != nil {
+	if module, rest := l.env.ModuleOf(trace.Untracked, name); module != nil {
 		p.Module = module.Name
 		p.InModule = rest
 	}
@@ -94,7 +95,7 @@ func (l *locator) place(name string) rules.Place {
 }
 
 func (l *locator) isMainManifest(name string) bool {
-	main := l.env.ManifestPath(nil)
+	main := l.env.ManifestPath(trace.Untracked)
 	for _, spelling := range []string{main, l.resolve(main)} {
 		if rest, inside := files.Below(name, spelling); inside && (rest == "." || strings.HasSuffix(rest, ".pp")) {
 			return true

@@ -45,8 +45,8 @@ type versions struct {
 func newEdit(name string, change *gitfs.Change, before, after *files.Tree) *edit {
 	e := &edit{path: name, change: change}
 	e.versions = sync.OnceValue(func() versions {
-		old, oldErr := before.Read(nil, trace.Bytes, name)
-		now, newErr := after.Read(nil, trace.Bytes, name)
+		old, oldErr := before.Read(trace.Untracked, trace.Bytes, name)
+		now, newErr := after.Read(trace.Untracked, trace.Bytes, name)
 		failed := func(err error) bool { return err != nil && !errors.Is(err, fs.ErrNotExist) }
 		return versions{old, now, failed(oldErr) || failed(newErr)}
 	})

@@ -45,7 +45,7 @@ func (c *checker) tieToPuppetfile() {
 				continue
 			}
 			e.pin = &pin{puppetfile, puppetfile.firstLine()}
-			if module, _ := c.Head.Environment.ModuleOf(nil, name); module != nil && lines[module.Name] > 0 {
+			if module, _ := c.Head.Environment.ModuleOf(trace.Untracked, name); module != nil && lines[module.Name] > 0 {
 				e.pin.line = lines[module.Name]
 			}
 			puppetfile.pinned = append(puppetfile.pinned, e)
@@ -76,8 +76,8 @@ func (c *checker) unsettledDoubts(reads *trace.Set) (doubts []doubt) {
 	for _, unsettled := range c.Unsettled {
 		var dirs []string
 		for _, s := range []*side{c.base, c.head} {
-			if module := s.Environment.Module(nil, unsettled.Module); module != nil {
-				dir, _ := s.Environment.Tree.Resolve(nil, module.Path)
+			if module := s.Environment.Module(trace.Untracked, unsettled.Module); module != nil {
+				dir, _ := s.Environment.Tree.Resolve(trace.Untracked, module.Path)
 				dirs = append(dirs, dir)
 			}
 		}

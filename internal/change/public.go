@@ -76,10 +76,10 @@ func (p *publicInputs) rewrite(input trace.Input) int {
 
 // isListed also holds for a symlink that leads nowhere.
 func (p *publicInputs) isListed(name string) bool {
-	if _, err := p.env.Tree.Stat(nil, name); err == nil {
+	if _, err := p.env.Tree.Stat(trace.Untracked, name); err == nil {
 		return true
 	}
-	entries, _ := p.env.Tree.List(nil, path.Dir(name))
+	entries, _ := p.env.Tree.List(trace.Untracked, path.Dir(name))
 	_, found := slices.BinarySearchFunc(entries, path.Base(name), func(e files.Entry, base string) int { return strings.Compare(e.Name, base) })
 	return found
 }

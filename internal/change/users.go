@@ -18,7 +18,7 @@ type Question func(trace.Input) bool
 // Reads asks for the nodes that load a file, or any file below a folder. For a path where there is
 // nothing, it asks for the nodes that look there.
 func Reads(tree *files.Tree, name string) Question {
-	name, _ = tree.Resolve(nil, name)
+	name, _ = tree.Resolve(trace.Untracked, name)
 	exists := stateOf(tree, name) != isAbsent
 	return func(input trace.Input) bool {
 		if _, inside := files.Below(input.Path, name); input.Path == "" || !inside {

@@ -31,8 +31,8 @@ func (w *Workspace) Fleet(ctx context.Context) (*fleet.Fleet, error) {
 	if enc != nil {
 		nodes.Source = fleet.Classified(nodes.Source, enc)
 	}
-	if manifests, unreadable := w.Head.Environment.Manifests(nil); len(manifests) == 0 && unreadable == nil && enc == nil && w.hasEnvironment() {
-		w.note("there is no main manifest in %s; name the environment's folder with --environment-dir, or the ENC with --enc", w.Head.Environment.ManifestPath(nil))
+	if manifests, unreadable := w.Head.Environment.Manifests(trace.Untracked); len(manifests) == 0 && unreadable == nil && enc == nil && w.hasEnvironment() {
+		w.note("there is no main manifest in %s; name the environment's folder with --environment-dir, or the ENC with --enc", w.Head.Environment.ManifestPath(trace.Untracked))
 	}
 	// Catalogs from a guessed hierarchy prove nothing.
 	nodes.Whole = nodes.Whole && !w.Head.guessedHiera
@@ -134,14 +134,14 @@ func (w *Workspace) inRepo(name string) fs.FS {
 func (w *Workspace) factsInRepo(name string) (fleet.Source, error) {
 	system := w.inRepo(name)
 	tree := files.NewTree(w.Store, system, files.Access{})
-	if tree.IsDir(nil, name) {
+	if tree.IsDir(trace.Untracked, name) {
 		folder, err := fs.Sub(system, name)
 		if err != nil {
 			return nil, err
 		}
 		return fleet.FromFolder(folder, name)
 	}
-	blob, err := tree.Read(nil, trace.Bytes, name)
+	blob, err := tree.Read(trace.Untracked, trace.Bytes, name)
 	if err != nil {
 		return nil, fmt.Errorf("%w; correct facts in %s, or pass --facts", err, w.Settings.File)
 	}

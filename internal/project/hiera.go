@@ -86,7 +86,7 @@ func (w *Workspace) hieraCandidates(side *Side) (found []string) {
 func (w *Workspace) mapDatadir(side *Side, name string, layer hierasim.Layer) bool {
 	tree := w.environmentOf(side).Tree
 	datadirs := datadirsOf(tree, name, layer, side.config.Name)
-	if slices.ContainsFunc(datadirs, func(dir string) bool { return tree.IsDir(nil, dir) }) {
+	if slices.ContainsFunc(datadirs, func(dir string) bool { return tree.IsDir(trace.Untracked, dir) }) {
 		return true
 	}
 	slices.SortStableFunc(datadirs, func(a, b string) int { return len(a) - len(b) })
@@ -96,7 +96,7 @@ func (w *Workspace) mapDatadir(side *Side, name string, layer hierasim.Layer) bo
 		if layer == hierasim.EnvironmentLayer && (files.InRepo(dir) || strings.Contains(dir, "/environments/")) {
 			continue
 		}
-		if slices.Contains(dataFolders, path.Base(dir)) && tree.IsDir(nil, local) {
+		if slices.Contains(dataFolders, path.Base(dir)) && tree.IsDir(trace.Untracked, local) {
 			side.GuessedMount = files.Mount{From: dir, To: local}
 			side.access.Mounts = append(side.access.Mounts, side.GuessedMount)
 			return true
@@ -107,7 +107,7 @@ func (w *Workspace) mapDatadir(side *Side, name string, layer hierasim.Layer) bo
 
 // datadirsOf returns nothing for a configuration that does not load, which compiling reports.
 func datadirsOf(tree *files.Tree, name string, layer hierasim.Layer, environment string) (dirs []string) {
-	blob, err := tree.Read(nil, trace.Document, name)
+	blob, err := tree.Read(trace.Untracked, trace.Document, name)
 	if err != nil {
 		return nil
 	}
@@ -134,7 +134,7 @@ func dataPaths(side *Side) (paths []string) {
 			fixed, varying, varies := strings.Cut(hierasim.InEnvironment(template, side.config.Name), "%{")
 			dir, file := path.Split(fixed)
 			if varies {
-				resolved, _ := side.Environment.Tree.Resolve(nil, path.Clean(dir))
+				resolved, _ := side.Environment.Tree.Resolve(trace.Untracked, path.Clean(dir))
 				fixed = path.Join(resolved, file+"%{"+varying)
 			}
 			paths = append(paths, fixed)

@@ -12,7 +12,7 @@ import (
 // A kept trace is valid only for the same text, which may hold secrets. localFiles count by their content.
 func (w *Workspace) Setup(side *Side) (text string, localFiles []string) {
 	settings := ""
-	if blob, err := w.Head.Environment.Tree.Read(nil, trace.Bytes, w.Settings.File); err == nil {
+	if blob, err := w.Head.Environment.Tree.Read(trace.Untracked, trace.Bytes, w.Settings.File); err == nil {
 		settings = blob.Text
 	}
 	if w.options.EyamlKey != "" {

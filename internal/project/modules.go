@@ -12,6 +12,7 @@ import (
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/project/puppetfile"
 	"puppet-impact/internal/puppet/environment"
 	"puppet-impact/internal/source/gitfs"
@@ -58,7 +59,7 @@ func (w *Workspace) installModules(sides []*Side) error {
 
 func (w *Workspace) newDraft(side *Side) *draft {
 	d := &draft{Side: side, env: w.environmentOf(side), pins: map[string]*puppetfile.Module{}}
-	d.searched = slices.Concat(d.env.ModulePath(nil), datadirsOf(d.env.Tree, d.env.HieraPath(), hierasim.EnvironmentLayer, d.env.Name))
+	d.searched = slices.Concat(d.env.ModulePath(trace.Untracked), datadirsOf(d.env.Tree, d.env.HieraPath(), hierasim.EnvironmentLayer, d.env.Name))
 	side.Puppetfile, d.PuppetfileErr = puppetfile.Parser.Load(d.env.Tree, nil, d.env.PuppetfilePath())
 	if side.Puppetfile == nil {
 		side.Puppetfile = new(puppetfile.File)
@@ -78,7 +79,7 @@ func (w *Workspace) newDraft(side *Side) *draft {
 // pathOf returns where r10k installs a module.
 func (d *draft) pathOf(module *puppetfile.Module) string {
 	dir := d.env.Path(module.Dir)
-	if resolved, err := d.env.Tree.Resolve(nil, dir); err == nil {
+	if resolved, err := d.env.Tree.Resolve(trace.Untracked, dir); err == nil {
 		dir = resolved
 	}
 	return path.Join(dir, module.Name)
@@ -135,7 +136,7 @@ func (w *Workspace) markSubmodules(d *draft) {
 		if d.complete() {
 			d.files = d.files.WithUnknown(name)
 		}
-		if slices.Contains(d.env.ModulePath(nil), path.Dir(name)) {
+		if slices.Contains(d.env.ModulePath(trace.Untracked), path.Dir(name)) {
 			d.config.Absent = append(d.config.Absent, path.Base(name))
 			lacking = append(lacking, name)
 		}
@@ -148,7 +149,7 @@ func (w *Workspace) markSubmodules(d *draft) {
 
 // localFolder returns where a folder of a side is on disk, or "" if it is only in git.
 func (d *draft) localFolder(name string) string {
-	resolved, err := d.env.Tree.Resolve(nil, name)
+	resolved, err := d.env.Tree.Resolve(trace.Untracked, name)
 	switch {
 	case err != nil:
 		return ""

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/project/modcache"
 	"puppet-impact/internal/project/puppetfile"
 	"puppet-impact/internal/puppet/environment"
@@ -114,14 +115,14 @@ func (in *installer) installedCopy(d *draft, module *puppetfile.Module) Copy {
 		found.local = filepath.Join(in.Dir, at)
 		found.Version = versionIn(found.local)
 	} else {
-		if other := d.env.Module(nil, module.Name); other != nil {
+		if other := d.env.Module(trace.Untracked, module.Name); other != nil {
 			at = other.Path
-		} else if _, err := d.env.Tree.List(nil, at); err != nil {
+		} else if _, err := d.env.Tree.List(trace.Untracked, at); err != nil {
 			return Copy{}
 		}
 		found.local = d.localFolder(at)
 		found.inPlace = true
-		if metadata, _ := d.env.Metadata(nil, &environment.Module{Name: module.Name, Path: at}); metadata != nil {
+		if metadata, _ := d.env.Metadata(trace.Untracked, &environment.Module{Name: module.Name, Path: at}); metadata != nil {
 			found.Version = metadata.Version
 		}
 	}
@@ -200,7 +201,7 @@ func (in *installer) reportChange(name string, head, base *draft, missing []stri
 		unsettled.Why = fmt.Sprintf("%s goes from %s to %s", name, before.Pin, now.Pin)
 		unsettled.Line = now.Line
 	}
-	switch left := head.env.Module(nil, name); {
+	switch left := head.env.Module(trace.Untracked, name); {
 	case len(missing) > 0:
 		missing = slices.Compact(missing)
 		unsettled.Why += fmt.Sprintf(", and %s %s not at hand", strings.Join(missing, " and "), humanize.Pick(len(missing), "is", "are"))

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/project"
 	"puppet-impact/internal/project/modcache"
 	"puppet-impact/internal/testing/gittest"
@@ -110,10 +111,10 @@ func TestAddedAndRemovedModules(t *testing.T) {
 	w := compare(t, options, project.Comparison{})
 	base := w.Base.Environment
 	head := w.Head.Environment
-	if base.Module(nil, "old") == nil || base.Module(nil, "new") != nil || head.Module(nil, "old") != nil || head.Module(nil, "new") == nil {
+	if base.Module(trace.Untracked, "old") == nil || base.Module(trace.Untracked, "new") != nil || head.Module(trace.Untracked, "old") != nil || head.Module(trace.Untracked, "new") == nil {
 		t.Error("each side must have the modules of its own Puppetfile, whatever is installed")
 	}
-	if !head.Lacks(nil, "absent") || head.Lacks(nil, "old") || base.Lacks(nil, "absent") {
+	if !head.Lacks(trace.Untracked, "absent") || head.Lacks(trace.Untracked, "old") || base.Lacks(trace.Untracked, "absent") {
 		t.Error("only a module that a side pins can be lacking there")
 	}
 	wantUnsettled(t, w, "absent is added at 1.0.0, and 1.0.0 is not at hand")
@@ -140,7 +141,7 @@ func TestUnreadablePuppetfile(t *testing.T) {
 	_, options := editing(t, "", "mod 'acme-m', `cat version`")
 	w := compare(t, options, project.Comparison{})
 	wantUnsettled(t, w, "the Puppetfile cannot be read to its end, so any module may differ")
-	if !w.Head.Environment.Lacks(nil, "m") {
+	if !w.Head.Environment.Lacks(trace.Untracked, "m") {
 		t.Error("any module may be lacking")
 	}
 }

@@ -11,12 +11,14 @@ import (
 	"path/filepath"
 	"slices"
 
+	"puppet-impact/internal/base/coverage"
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/project/settings"
 	"puppet-impact/internal/source/fleet"
 	"puppet-impact/internal/source/gitfs"
 	"puppet-impact/internal/source/puppetdb"
 	"puppet-impact/internal/source/snapshot"
+	"puppet-impact/rules"
 )
 
 // Options are the choices that all commands share. Each wins over the setting of the same meaning.
@@ -69,6 +71,16 @@ type Workspace struct {
 	Top string
 	// Settings are those of the head, and serve both sides.
 	Settings *settings.Settings
+	// BaseSettings are those of the base, for the rules that a change may not loosen. They are nil unless
+	// the workspace is from Compare.
+	BaseSettings *settings.Settings
+	// Unproven says why the two revisions, or the set-up, cannot prove an edit safe: a merge conflict, a
+	// target that deploys another environment, a guessed hierarchy.
+	Unproven []rules.Unproven
+	// Messages are those of the commits that make up the change. There are none if it is not all committed.
+	Messages []string
+	// Coverage records what runs at the head.
+	Coverage *coverage.Recorder
 	Store    *files.Store
 	// Base is nil unless the workspace is from Compare.
 	Head, Base *Side
@@ -138,7 +150,7 @@ func locate(options Options, needsGit bool) (*Workspace, error) {
 		return nil, fmt.Errorf("%w; give -C the folder of the control repo", err)
 	}
 	options.Dir = dir
-	w := &Workspace{Dir: dir, Store: new(files.Store), options: options, start: ".", answers: &puppetdb.Answers{Client: options.PuppetDB}}
+	w := &Workspace{Dir: dir, Store: new(files.Store), Coverage: new(coverage.Recorder), options: options, start: ".", answers: &puppetdb.Answers{Client: options.PuppetDB}}
 	if len(options.Targets) > 0 {
 		if dir, err = w.targetDir(); err != nil {
 			return nil, err

@@ -53,7 +53,7 @@ func wantNote(t *testing.T, w *project.Workspace, part string) {
 
 // text returns a file of a side, or the error from reading it.
 func text(side *project.Side, name string) string {
-	blob, err := side.Environment.Tree.Read(nil, trace.Bytes, name)
+	blob, err := side.Environment.Tree.Read(trace.Untracked, trace.Bytes, name)
 	if err != nil {
 		return err.Error()
 	}

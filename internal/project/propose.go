@@ -13,6 +13,7 @@ import (
 
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/project/settings"
 	"puppet-impact/internal/puppet/environment"
 )
@@ -93,7 +94,7 @@ func (w *Workspace) strayModuleFolders() (dirs []string) {
 		return nil
 	}
 	for _, dir := range append([]string{env.Root}, subfolders(snapshot, []string{env.Root}, testFolders)...) {
-		if !slices.Contains(env.ModulePath(nil), dir) && slices.ContainsFunc(subfolders(snapshot, []string{dir}, testFolders), func(module string) bool {
+		if !slices.Contains(env.ModulePath(trace.Untracked), dir) && slices.ContainsFunc(subfolders(snapshot, []string{dir}, testFolders), func(module string) bool {
 			return environment.ValidModuleName(path.Base(module)) && snapshot.Has(path.Join(module, "manifests")) && !isEnvironment(snapshot, module)
 		}) {
 			dirs = append(dirs, dir)
@@ -133,10 +134,10 @@ func (w *Workspace) Missing() (missing []string) {
 	env := w.Head.Environment
 	data := w.Head.Compiler.Data()
 	add := func(format string, args ...any) { missing = append(missing, fmt.Sprintf(format, args...)) }
-	if _, err := env.Manifests(nil); err != nil {
+	if _, err := env.Manifests(trace.Untracked); err != nil {
 		add("%v", err)
 	}
-	for _, dir := range env.Unreachable(nil) {
+	for _, dir := range env.Unreachable(trace.Untracked) {
 		add("the module folder %s is not here; map it with --path-map %[1]s=DIR", dir)
 	}
 	decrypts := false
@@ -148,7 +149,7 @@ func (w *Workspace) Missing() (missing []string) {
 			decrypts = decrypts || slices.ContainsFunc(config.Levels, (*hierasim.Level).Decrypts)
 		}
 		for _, dir := range data.Datadirs(layer, "") {
-			if _, err := env.Tree.Stat(nil, dir); !files.InRepo(dir) && err != nil {
+			if _, err := env.Tree.Stat(trace.Untracked, dir); !files.InRepo(dir) && err != nil {
 				add("the data in %s is not here; map it with --path-map %[1]s=DIR, or give stubs for the keys that matter", dir)
 			}
 		}

@@ -32,6 +32,8 @@ type Side struct {
 	Commit, Branch string
 	Environment    *environment.Environment
 	Compiler       *compiler.Compiler
+	// CompilerOptions are what Compiler was made with.
+	CompilerOptions compiler.Options
 	// Puppetfile is empty if there is none, and Modules says which copy of each module in it is used.
 	Puppetfile *puppetfile.File
 	Modules    []ModuleStatus
@@ -102,14 +104,14 @@ func (w *Workspace) readSettings() (*settings.Settings, error) {
 	tree := files.NewTree(w.Store, w.Head.files, files.Access{})
 	for _, dir := range upwards(w.start) {
 		name := path.Join(dir, settings.FileName)
-		blob, err := tree.Read(nil, trace.Bytes, name)
+		blob, err := tree.Read(trace.Untracked, trace.Bytes, name)
 		if err == nil {
 			return settings.Parse(name, blob.Text)
 		}
 		if !errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%w; make it a plain file in the repo", err)
 		}
-		if misnamed := strings.TrimSuffix(name, "yaml") + "yml"; tree.IsFile(nil, misnamed) {
+		if misnamed := strings.TrimSuffix(name, "yaml") + "yml"; tree.IsFile(trace.Untracked, misnamed) {
 			return nil, fmt.Errorf("%s would not be read; rename it to %s", misnamed, settings.FileName)
 		}
 	}
@@ -140,7 +142,11 @@ func (w *Workspace) build(sides ...*Side) error {
 	}
 	for _, side := range sides {
 		side.Environment = w.environmentOf(side)
-		side.Compiler = compiler.New(side.Environment, options)
+		side.CompilerOptions = options
+		if side == w.Head {
+			side.CompilerOptions.Coverage = w.Coverage
+		}
+		side.Compiler = compiler.New(side.Environment, side.CompilerOptions)
 	}
 	return nil
 }

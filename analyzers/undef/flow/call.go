@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/puppet/names"
 	"puppet-impact/internal/puppet/syntax"
 )
@@ -210,7 +211,7 @@ func (a *analysis) renderEPP(e *syntax.Call, reference value) {
 		rendering.Open = !ok || len(rendering.Arguments) < len(hash.Entries)
 	}
 	for _, name := range reference.texts() {
-		path, err := a.repo.Env.FindTemplate(nil, strings.TrimSuffix(name, ".epp")+".epp")
+		path, err := a.repo.Env.FindTemplate(trace.Untracked, strings.TrimSuffix(name, ".epp")+".epp")
 		if err == nil && !a.silent {
 			rendering.Path = path
 			a.result.Renderings = append(a.result.Renderings, rendering)

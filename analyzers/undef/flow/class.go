@@ -35,7 +35,7 @@ type sketched struct {
 
 // sketchOf returns nil for a class that is too costly to follow again for each body that reads from it.
 func (f *Follower) sketchOf(source *analyzers.Source, class *syntax.Class) sketch {
-	return f.sketches.Get(nil, class, func(*trace.Set) (result sketch) {
+	return f.sketches.Get(trace.Untracked, class, func(*trace.Set) (result sketch) {
 		f.attempt(nil, measuring, maxBorrowedSteps, func(a *analysis) {
 			s := a.enter(source, class, true)
 			a.budget = maxSteps
@@ -92,7 +92,7 @@ func (a *analysis) class(name string) *scope {
 }
 
 func (f *Follower) namesOf(class *syntax.Class) sketch {
-	return f.names.Get(nil, class, func(*trace.Set) sketch {
+	return f.names.Get(trace.Untracked, class, func(*trace.Set) sketch {
 		names := sketch{}
 		for _, name := range append(Assigns(class), "name", "title", "module_name") {
 			names[name] = sketched{}

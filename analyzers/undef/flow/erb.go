@@ -198,7 +198,7 @@ func (a *analysis) readInline(call *syntax.Call, argument syntax.Expr, text stri
 
 // readFile follows a template, and those that it always renders, but for the ones that are seen.
 func (a *analysis) readFile(call *syntax.Call, name string, seen map[string]bool) {
-	path, err := a.repo.Env.FindTemplate(nil, name)
+	path, err := a.repo.Env.FindTemplate(trace.Untracked, name)
 	if err != nil || !a.repo.Reports(path) || seen[path] {
 		return
 	}
@@ -215,7 +215,7 @@ func (a *analysis) readFile(call *syntax.Call, name string, seen map[string]bool
 
 // usesIn returns the reads of an ERB template, with the text around each.
 func (f *Follower) usesIn(path string) []Use {
-	return f.templates.Get(nil, path, func(*trace.Set) (uses []Use) {
+	return f.templates.Get(trace.Untracked, path, func(*trace.Set) (uses []Use) {
 		template := f.Repo.RubySource(path)
 		if template.File == nil {
 			return nil

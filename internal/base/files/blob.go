@@ -15,7 +15,7 @@ type Store struct {
 type blobKey struct{ path, text string }
 
 func (s *Store) blob(path, text string) *Blob {
-	return s.blobs.Get(nil, blobKey{path, text}, func(*trace.Set) *Blob { return &Blob{Path: path, Text: text} })
+	return s.blobs.Get(trace.Untracked, blobKey{path, text}, func(*trace.Set) *Blob { return &Blob{Path: path, Text: text} })
 }
 
 // Blob is the content of a file. Trees of one Store return the same *Blob for the same path and

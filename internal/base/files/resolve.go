@@ -60,7 +60,7 @@ func (t *Tree) resolve(name string) *place {
 
 // lstat looks at a clean path. If a symlink lies on it, link is the path with that one followed.
 func (t *Tree) lstat(name string) *place {
-	return t.places.Get(nil, name, func(*trace.Set) *place {
+	return t.places.Get(trace.Untracked, name, func(*trace.Set) *place {
 		root, allowed := t.rootOf(name)
 		if !allowed {
 			return &place{path: name, err: pathError(name, ErrOutside)}
@@ -120,7 +120,7 @@ func (t *Tree) statEntry(name string) *place {
 }
 
 func (t *Tree) list(dir string) listing {
-	return t.listings.Get(nil, dir, func(*trace.Set) listing {
+	return t.listings.Get(trace.Untracked, dir, func(*trace.Set) listing {
 		entries, err := fs.ReadDir(t.locate(dir))
 		if err != nil {
 			return listing{err: pathError(dir, err)}

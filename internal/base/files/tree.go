@@ -104,7 +104,7 @@ func (t *Tree) Read(reads *trace.Set, kind trace.Kind, name string) (*Blob, erro
 	if p.err != nil {
 		return nil, p.err
 	}
-	result := t.blobs.Get(nil, p.path, func(*trace.Set) loaded {
+	result := t.blobs.Get(trace.Untracked, p.path, func(*trace.Set) loaded {
 		text, err := t.readText(p)
 		if err != nil {
 			return loaded{err: pathError(p.path, err)}

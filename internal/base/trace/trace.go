@@ -93,13 +93,17 @@ func (t *Table) Inputs() []Input {
 	return t.inputs
 }
 
-// Set is what one compile read. It belongs to one goroutine. A nil *Set records nothing.
+// Set is what one compile read. It belongs to one goroutine.
 type Set struct {
 	// The first few inputs are listed, since a bit set is as long as its highest number is large,
 	// and most sets are those of one memoised read.
 	few  []ID
 	bits bitset.BitSet
 }
+
+// Untracked records nothing. It is for reads on which no catalog depends, such as those of the linter and
+// of the report. Passing it during a compile hides the read, and an edit of that input would then seem safe.
+var Untracked *Set
 
 const maxFew = 16
 

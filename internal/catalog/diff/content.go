@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/fileserver"
@@ -20,8 +21,8 @@ func (c *comparison) servedAttributes(old, current *managed) (attributes []Attri
 	if old.Get("source") == nil && current.Get("source") == nil {
 		return nil, false, false
 	}
-	was := c.before.Files.Fetch(nil, c.before.Catalog.Node, old.Resource)
-	is := c.after.Files.Fetch(nil, c.after.Catalog.Node, current.Resource)
+	was := c.before.Files.Fetch(trace.Untracked, c.before.Catalog.Node, old.Resource)
+	is := c.after.Files.Fetch(trace.Untracked, c.after.Catalog.Node, current.Resource)
 	var rest []string
 	for from, to := range pairFiles(was.Files, is.Files) {
 		if c.sameFile(from, to) {
@@ -58,8 +59,8 @@ func (c *comparison) linkedAttributes(old, current *managed) (attributes []Attri
 		if !fileserver.Links(current.Resource, param) || !sameValue(old.Get(param.Name), param.Value) {
 			continue
 		}
-		was := c.before.Files.Follow(nil, c.before.Catalog.Node, param.Value)
-		is := c.after.Files.Follow(nil, c.after.Catalog.Node, param.Value)
+		was := c.before.Files.Follow(trace.Untracked, c.before.Catalog.Node, param.Value)
+		is := c.after.Files.Follow(trace.Untracked, c.after.Catalog.Node, param.Value)
 		if file := cmp.Or(is, was); file != nil && !c.sameFile(was, is) {
 			attributes = append(attributes, Attribute{Name: param.Name, Withheld: Secret, Served: []string{file.Path}, Places: placeOf(param.Name, old, current)})
 		}
@@ -194,7 +195,7 @@ func newPiece(side *Side, fragment *catalog.Resource) piece {
 	if p.content != nil {
 		return p
 	}
-	if source := side.Files.Fetch(nil, side.Catalog.Node, fragment); source.Found && !source.IsDir && source.Foreign == nil {
+	if source := side.Files.Fetch(trace.Untracked, side.Catalog.Node, fragment); source.Found && !source.IsDir && source.Foreign == nil {
 		p.content = read(side, source.Files[0])
 		p.path = source.Files[0].Path
 	} else {

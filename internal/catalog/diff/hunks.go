@@ -138,7 +138,7 @@ func (d *Differ) changedLines(old, current []string) []lcs.Diff {
 		current = current[:len(current)-1]
 	}
 	key := value.DigestOf(strings.Join(old, ""), value.Str(strings.Join(current, "")))
-	changes := slices.Clone(d.edits.Get(nil, key, func(*trace.Set) []lcs.Diff { return lcs.DiffLines(old, current) }))
+	changes := slices.Clone(d.edits.Get(trace.Untracked, key, func(*trace.Set) []lcs.Diff { return lcs.DiffLines(old, current) }))
 	for i, change := range changes {
 		changes[i] = lcs.Diff{Start: head + change.Start, End: head + change.End, ReplStart: head + change.ReplStart, ReplEnd: head + change.ReplEnd}
 	}

@@ -147,7 +147,7 @@ func (s *Server) Fetch(reads *trace.Set, node string, r *catalog.Resource) (cont
 
 // Read returns the content of a served file.
 func (s *Server) Read(file File) (string, error) {
-	blob, err := s.env.Tree.Read(nil, trace.Bytes, file.Path)
+	blob, err := s.env.Tree.Read(trace.Untracked, trace.Bytes, file.Path)
 	if err != nil {
 		return "", err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/restype"
@@ -192,7 +193,7 @@ func (g *Graph) validate() []restype.Refusal {
 		t := g.tableOf[i].description
 		refusal := restype.ValidateMetaparameters(r, t)
 		if refusal == nil {
-			refusal = restype.ValidateProvider(nil, r, t)
+			refusal = restype.ValidateProvider(trace.Untracked, r, t)
 		}
 		if refusal == nil && t != nil && t.Validate != nil {
 			refusal = t.Validate(r, g)

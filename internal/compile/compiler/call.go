@@ -54,7 +54,7 @@ func (r *revision) findFunction(reads *trace.Set, key functionName) found[functi
 		return found[function]{it: func(k call) value.Value { return k.f.c.answerWith(stub, key.name, k.args) }}
 	}
 	// A function of the main manifests hides one of Puppet's own. Every compile has read those already.
-	if site := r.site.load(nil).it; site != nil {
+	if site := r.site.load(trace.Untracked).it; site != nil {
 		if own, ok := site.singles[singleKey{"functions", key.name}]; ok {
 			return found[function]{it: puppetFunction(r.translator(own.t.file, ""), own.statement.(*syntax.Function))}
 		}

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"puppet-impact/hierasim"
+	"puppet-impact/internal/base/coverage"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
@@ -27,9 +28,23 @@ import (
 type Options struct {
 	// Functions are stubs: a call of one of these names returns its value, whatever the arguments.
 	Functions map[string]value.Value
-	Hiera     hierasim.Options
+	// Calls are stubs for calls with certain arguments. They win over Functions.
+	Calls []CallStub
+	// ServerFacts and ServerSettings state the server's facts, such as servername, and its $settings.
+	// Those that are not stated are unknown.
+	ServerFacts, ServerSettings map[string]value.Value
+	// Coverage, if set, records which parts of the files that it watches have run.
+	Coverage *coverage.Recorder
+	Hiera    hierasim.Options
 	// Query answers puppetdb_query. Without it, or when it returns nil, the answer is unknown.
 	Query func(ctx context.Context, query value.Value) (value.Value, error)
+}
+
+// CallStub is what a function returns for certain arguments.
+type CallStub struct {
+	Function  string
+	Arguments []value.Value
+	Result    value.Value
 }
 
 // Exports returns the resources of one type, such as "Haproxy::Balancermember", that nodes other than
@@ -86,7 +101,7 @@ func New(env *environment.Environment, options Options) *Compiler {
 	r.typeNames.init(&r.serials, r.findTypeName)
 	r.functions.init(&r.serials, r.findFunction)
 	r.templates.init(&r.serials, r.findEPP)
-	r.ruby = plugins.NewLoader(env, plugins.Options{PuppetVersion: r.version, Alias: r.resolveType})
+	r.ruby = plugins.NewLoader(env, plugins.Options{PuppetVersion: r.version, Coverage: options.Coverage, Alias: r.resolveType})
 	r.data = r.newData()
 	return &Compiler{revision: r}
 }
@@ -127,7 +142,7 @@ func (c *Compiler) Compile(ctx context.Context, node *inventory.Node) *Result {
 
 // NativeType is the restype.Lookup of this revision.
 func (c *Compiler) NativeType(name string) *restype.Type {
-	if t := c.resourceTypes.of(name).load(nil); t.it != nil && !t.lacking {
+	if t := c.resourceTypes.of(name).load(trace.Untracked); t.it != nil && !t.lacking {
 		return t.it.native
 	}
 	return nil

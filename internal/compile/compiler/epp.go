@@ -78,7 +78,7 @@ func renderEPP(k call) value.Value {
 	c := k.f.c
 	source := k.text(k.args[0])
 	if k.name == "inline_epp" {
-		inline := c.inlineEPP.Get(nil, source.Text, func(*trace.Set) found[*template] {
+		inline := c.inlineEPP.Get(trace.Untracked, source.Text, func(*trace.Set) found[*template] {
 			return c.translateEPP(syntax.ParseEPP("", source.Text))
 		})
 		c.check(k.pos, inline.err)

@@ -197,7 +197,7 @@ func (c *compilation) checkEncoding(r *resource) {
 	inputs := c.env.Tree.Inputs().Inputs()
 	for _, id := range c.reads.IDs() {
 		if input := inputs[id]; input.Kind == trace.Bytes || input.Kind == trace.ERB {
-			if blob, err := c.env.Tree.Read(nil, input.Kind, input.Path); err == nil && !utf8.ValidString(blob.Text) {
+			if blob, err := c.env.Tree.Read(trace.Untracked, input.Kind, input.Path); err == nil && !utf8.ValidString(blob.Text) {
 				c.failf(r.Pos, Evaluation, "", "the content of %s is not valid UTF-8, so Puppet 8 cannot send the catalog: "+
 					"save %s as UTF-8, or use binary_file() or a source", r.ShownRef(), input.Path)
 			}

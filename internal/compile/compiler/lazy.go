@@ -56,7 +56,7 @@ func (r *registry[K, T]) init(serials *atomic.Uint32, find func(*trace.Set, K) T
 }
 
 func (r *registry[K, T]) of(name K) *lazy[T] {
-	return r.lazies.Get(nil, name, func(*trace.Set) *lazy[T] {
+	return r.lazies.Get(trace.Untracked, name, func(*trace.Set) *lazy[T] {
 		return newLazy(r.serials, func(reads *trace.Set) T { return r.find(reads, name) })
 	})
 }

@@ -21,6 +21,10 @@ type Result struct {
 	AbsentData []*value.Cause
 	// StubCalls stands, for each function that has a stub, for all the arguments that it was called with.
 	StubCalls map[string]value.Digest
+	// Assumed are the things that were taken to go well, and that only the server could tell.
+	Assumed []value.Assumption
+	// Queries are the queries that PuppetDB, or a snapshot of it, answered.
+	Queries []value.Value
 	// Skipped is the code that was not evaluated. With any, the catalog is partial.
 	Skipped []Skip
 	// Notices are faults that Puppet only warns about.

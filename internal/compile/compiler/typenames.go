@@ -73,7 +73,7 @@ func (r *revision) findNative(reads *trace.Set, name string) *restype.Type {
 	}
 	if name == "resources" {
 		return restype.Resources(func(purged string) bool {
-			return r.findNative(nil, strings.ToLower(purged)) != nil || r.env.LacksAny(nil)
+			return r.findNative(trace.Untracked, strings.ToLower(purged)) != nil || r.env.LacksAny(trace.Untracked)
 		})
 	}
 	if core := restype.Core(name); core != nil {

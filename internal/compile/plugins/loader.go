@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/base/coverage"
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
@@ -20,6 +21,8 @@ import (
 type Options struct {
 	// PuppetVersion is a full version, such as 8.10.0.
 	PuppetVersion string
+	// Coverage, if set, records which parts of the templates and functions that it watches have run.
+	Coverage *coverage.Recorder
 	// Alias returns a type alias such as Stdlib::Port, or nil if there is none of that name.
 	// It is safe for concurrent use.
 	Alias func(reads *trace.Set, name string) (value.Type, error)

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/catalog/restype"
 	"puppet-impact/internal/compile/plugins"
 )
@@ -27,7 +28,7 @@ func TestProviders(t *testing.T) {
 	}{
 		{loader.WithProviders(restype.Core("package")), "apt snap brew indirect", "misnamed gems tool"},
 		{loader.WithProviders(restype.Core("service")), "systemd init_a", ""},
-		{loader.Type(nil, "widget"), "tool", "apt"},
+		{loader.Type(trace.Untracked, "widget"), "tool", "apt"},
 	} {
 		for want, names := range map[bool]string{true: c.has, false: c.lacks} {
 			for name := range strings.FieldsSeq(names) {
@@ -37,7 +38,7 @@ func TestProviders(t *testing.T) {
 			}
 		}
 	}
-	if loader.Type(nil, "gadget").HasProvider != nil {
+	if loader.Type(trace.Untracked, "gadget").HasProvider != nil {
 		t.Error("a provider parameter that a type declares itself is checked")
 	}
 }

@@ -41,7 +41,7 @@ type move struct {
 }
 
 func (l *Loader) recordingsOf(sources *files.Parser[*source], blob *files.Blob) *recordings {
-	return l.recordings.Get(nil, blob, func(*trace.Set) *recordings {
+	return l.recordings.Get(trace.Untracked, blob, func(*trace.Set) *recordings {
 		return &recordings{stateless: l.isStateless(sources, blob), moves: map[value.Digest]*move{}}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/ruby/parser"
 )
 
@@ -21,7 +22,7 @@ func (l *Loader) isStateless(sources *files.Parser[*source], blob *files.Blob) b
 	if err != nil {
 		return false
 	}
-	vm := l.NewSession(nil).vm
+	vm := l.NewSession(trace.Untracked).vm
 	isTemplate := sources == erbSources
 	stateless := true
 	parser.Walk(parsed.tree.Body, func(n *parser.Node) bool {

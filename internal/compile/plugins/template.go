@@ -95,7 +95,7 @@ func (s *Session) Render(scope Scope, blob *files.Blob) (value.Value, error) {
 
 // RenderInline renders the argument of inline_template.
 func (s *Session) RenderInline(scope Scope, text *value.String) (value.Value, error) {
-	blob := s.loader.inline.Get(nil, text.Text, func(*trace.Set) *files.Blob {
+	blob := s.loader.inline.Get(trace.Untracked, text.Text, func(*trace.Set) *files.Blob {
 		// A file loses one byte order mark, and a string keeps its own.
 		return &files.Blob{Path: "inline template", Text: "\ufeff" + text.Text}
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/restype"
@@ -93,7 +94,7 @@ func widget(namesAndValues ...string) *catalog.Resource {
 
 func TestTypeDeclarations(t *testing.T) {
 	loader := typeLoader()
-	got := loader.Type(nil, "widget")
+	got := loader.Type(trace.Untracked, "widget")
 	want := strings.Fields("checked colour ensure force host hour label mode name owner password port provider size speed")
 	if diff := cmp.Diff(want, slices.Sorted(slices.Values(got.Attributes))); diff != "" || got.Open || !got.Refreshes {
 		t.Errorf("open %t, refreshes %t, attributes: %s", got.Open, got.Refreshes, diff)
@@ -104,19 +105,19 @@ func TestTypeDeclarations(t *testing.T) {
 	if _, matched := got.ParseTitle(value.Str("a")); matched {
 		t.Error("a title without @ matches")
 	}
-	if _, matched := loader.Type(nil, "nameless").ParseTitle(value.Str("a")); matched {
+	if _, matched := loader.Type(trace.Untracked, "nameless").ParseTitle(value.Str("a")); matched {
 		t.Error("a title matches a type without a namevar")
 	}
-	if opaque := loader.Type(nil, "opaque"); !opaque.Open || !opaque.Accepts("anything") {
+	if opaque := loader.Type(trace.Untracked, "opaque"); !opaque.Open || !opaque.Accepts("anything") {
 		t.Errorf("a type that cannot be run is %+v", opaque)
 	}
-	if loader.Type(nil, "absent") != nil {
+	if loader.Type(trace.Untracked, "absent") != nil {
 		t.Error("found a type that has no file")
 	}
 }
 
 func TestTypeValidation(t *testing.T) {
-	widgets := typeLoader().Type(nil, "widget")
+	widgets := typeLoader().Type(trace.Untracked, "widget")
 	for want, r := range map[string]*catalog.Resource{
 		"": widget("speed", "10", "force", "yes", "checked", "/only/the/node/knows"),
 		`speed: Invalid value "fast". Valid values are slow, crawl, /^\d+$/`: widget("speed", "fast"),
@@ -138,7 +139,7 @@ func TestTypeValidation(t *testing.T) {
 }
 
 func TestTypeRelations(t *testing.T) {
-	widgets := typeLoader().Type(nil, "widget")
+	widgets := typeLoader().Type(trace.Untracked, "widget")
 	want := []restype.Relation{{Type: "File", Title: "/etc/b"}, {Type: "File", Title: "/one"}}
 	if diff := cmp.Diff(want, widgets.Automatic(nil, widget("port", "1"), others{})); diff != "" {
 		t.Error(diff)
@@ -164,7 +165,7 @@ end`
 			repo["modules/m/lib/puppet_x/"+name+".rb"] = &fstest.MapFile{Data: []byte(strings.ToUpper(name) + " = '" + message + "'")}
 		}
 		env := environment.New(files.NewTree(store, repo, files.Access{}), environment.Config{})
-		gadgets := plugins.NewLoader(env, plugins.Options{PuppetVersion: "8.10.0"}).Type(nil, "gadget")
+		gadgets := plugins.NewLoader(env, plugins.Options{PuppetVersion: "8.10.0"}).Type(trace.Untracked, "gadget")
 		for name, message := range revision {
 			if got := gadgets.Validate(widget(name, "x"), others{}); got == nil || got.Message != name+": "+message {
 				t.Errorf("%s in %v: got %v", name, revision, got)
@@ -192,7 +193,7 @@ func TestTypesOfRealModules(t *testing.T) {
 	tree := files.NewTree(new(files.Store), fstest.MapFS{}, files.Access{Folders: []string{reference}})
 	loader := plugins.NewLoader(environment.New(tree, environment.Config{BaseModulePath: []string{modules}}), plugins.Options{PuppetVersion: "8.10.0"})
 	for _, want := range real {
-		got := loader.Type(nil, want.Name)
+		got := loader.Type(trace.Untracked, want.Name)
 		if got.Open {
 			t.Errorf("%s is uncertain", want.Name)
 		} else if diff := cmp.Diff(want, described{got.Name, slices.Sorted(slices.Values(got.Attributes)), got.Namevars, got.SharesNames, got.Refreshes}); diff != "" {

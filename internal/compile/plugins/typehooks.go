@@ -27,7 +27,7 @@ type parsedTitle struct {
 
 func (t *customType) parseTitle(title *value.String) ([]catalog.Param, bool) {
 	parsed := t.titles.get(value.Fingerprint(value.Digest{}, title), func() (parsedTitle, bool) {
-		vm := t.newSession(nil).vm
+		vm := t.newSession(trace.Untracked).vm
 		found := value.Value(value.NewHash())
 		_ = vm.Protect(func() { found = vm.ToValue(vm.Call(t.class, "parse_title", vm.FromValue(title))) }) // the title then gives nothing
 		fields, ok := found.(*value.Hash)

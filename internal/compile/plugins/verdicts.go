@@ -47,7 +47,7 @@ func (l *Loader) codeIdentity(reads *trace.Set) value.Digest {
 	inputs := l.env.Tree.Inputs().Inputs()
 	for _, id := range reads.IDs() {
 		if input := inputs[id]; input.Kind == trace.Ruby || input.Kind == trace.Manifest {
-			if blob, err := l.env.Tree.Read(nil, input.Kind, input.Path); err == nil {
+			if blob, err := l.env.Tree.Read(trace.Untracked, input.Kind, input.Path); err == nil {
 				digest.Text(blob.Path).Text(blob.Text)
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"puppet-impact/internal/base/trace"
 )
 
 // data is what the names of Hiera's files say about the nodes that read them.
@@ -46,7 +48,7 @@ func (d *data) read(revision Revision) {
 		dir := path.Dir(fixed + "x")
 		if _, walked := below[dir]; !walked {
 			// Data that is not at hand suggests no nodes.
-			below[dir], _ = tree.Walk(nil, dir)
+			below[dir], _ = tree.Walk(trace.Untracked, dir)
 		}
 		pattern, names := patternOf(template)
 		if last := len(names) - 1; last >= 0 && d.site.assigned[names[last]] && nodeFolder.MatchString(template) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/puppet/environment"
@@ -42,7 +43,9 @@ const probes = 4
 // likelySystems orders the systems by how much the repo has for each: data files first, and then a module
 // for the package manager.
 func (p *planner) likelySystems(env *environment.Environment) []string {
-	has := func(module string) bool { return env.Module(nil, module) != nil || slices.Contains(env.Absent, module) }
+	has := func(module string) bool {
+		return env.Module(trace.Untracked, module) != nil || slices.Contains(env.Absent, module)
+	}
 	systems := []string{"debian", "debian13", "ubuntu", "redhat"}
 	if !has("apt") && (has("yum") || has("epel")) {
 		slices.Reverse(systems)

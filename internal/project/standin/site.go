@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/compile/parsecache"
 	"puppet-impact/internal/puppet/environment"
 	"puppet-impact/internal/puppet/syntax"
@@ -33,7 +34,7 @@ func (s *site) read(env *environment.Environment) {
 		s.literal = map[string]bool{}
 		s.assigned = map[string]bool{}
 	}
-	manifests, _ := env.Manifests(nil)
+	manifests, _ := env.Manifests(trace.Untracked)
 	for _, name := range manifests {
 		if file, err := parsecache.PP.Load(env.Tree, nil, name); err == nil {
 			s.text += file.Text
@@ -41,14 +42,14 @@ func (s *site) read(env *environment.Environment) {
 		}
 	}
 	for _, name := range []string{"role", "roles"} {
-		if module := env.Module(nil, name); module != nil {
+		if module := env.Module(trace.Untracked, name); module != nil {
 			s.readRoles(env, module)
 		}
 	}
 }
 
 func (s *site) readRoles(env *environment.Environment, module *environment.Module) {
-	manifests, _ := env.Tree.Walk(nil, module.File("manifests"))
+	manifests, _ := env.Tree.Walk(trace.Untracked, module.File("manifests"))
 	for _, file := range manifests {
 		below, _ := files.Below(file, module.File("manifests"))
 		if stem, ok := strings.CutSuffix(below, ".pp"); ok && stem != "init" {
@@ -59,8 +60,8 @@ func (s *site) readRoles(env *environment.Environment, module *environment.Modul
 
 // includable returns the classes of a module that can be included as they are, going by their code alone.
 func includable(env *environment.Environment, module *environment.Module) (classes []string) {
-	manifests, _ := env.Tree.Walk(nil, module.File("manifests"))
-	hasData := env.Tree.IsFile(nil, module.File("hiera.yaml"))
+	manifests, _ := env.Tree.Walk(trace.Untracked, module.File("manifests"))
+	hasData := env.Tree.IsFile(trace.Untracked, module.File("hiera.yaml"))
 	for _, name := range manifests {
 		file, err := parsecache.PP.Load(env.Tree, nil, name)
 		if err != nil || !strings.HasSuffix(name, ".pp") || strings.Contains(file.Text, "assert_private") {

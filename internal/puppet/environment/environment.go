@@ -35,6 +35,13 @@ type Config struct {
 	Root string
 	// PuppetVersion is the major version, 7 or 8.
 	PuppetVersion int
+	// PuppetMinor is the minor version, or nil to accept what any release of Puppet or OpenVox with that
+	// major version does.
+	PuppetMinor *int
+	// Strict is Puppet's setting of that name: "off", "warning" or "error". StrictVariables is its
+	// strict_variables. New gives both the defaults of the version.
+	Strict          string
+	StrictVariables *bool
 	// BaseModulePath is $basemodulepath. The tree must allow these folders.
 	BaseModulePath []string
 	// GlobalHiera is the hiera.yaml of the global layer, if there is one.
@@ -75,6 +82,15 @@ func New(tree *files.Tree, config Config) *Environment {
 	config.Name = cmp.Or(config.Name, DefaultName)
 	config.Root = path.Clean(config.Root)
 	config.PuppetVersion = cmp.Or(config.PuppetVersion, 8)
+	if config.Strict == "" {
+		config.Strict = "error"
+		if config.PuppetVersion == 7 {
+			config.Strict = "warning"
+		}
+	}
+	if config.StrictVariables == nil {
+		config.StrictVariables = new(config.PuppetVersion != 7)
+	}
 	return &Environment{Config: config, Tree: tree}
 }
 

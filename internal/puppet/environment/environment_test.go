@@ -41,7 +41,7 @@ func TestModulePath(t *testing.T) {
 	} {
 		env := newEnv(environment.Config{Root: "env", BaseModulePath: []string{"base"}}, conf,
 			"env/teams/a/modules/m/f", "env/teams/b/modules/m/f", "env/teams/c/d/modules/m/f", "env/teams/.hidden/modules/m/f")
-		if got := strings.Join(env.ModulePath(nil), " "); got != want {
+		if got := strings.Join(env.ModulePath(trace.Untracked), " "); got != want {
 			t.Errorf("%q gives %q, want %q", conf, got, want)
 		}
 	}
@@ -49,7 +49,7 @@ func TestModulePath(t *testing.T) {
 
 func TestFaultyConf(t *testing.T) {
 	for conf, line := range map[string]int{"# c\nmodulepath: a": 2, "\ufeffmodulepath = a": 1, "\n\nmodulepath = $nothing": 3} {
-		_, err := newEnv(environment.Config{}, conf).Manifests(nil)
+		_, err := newEnv(environment.Config{}, conf).Manifests(trace.Untracked)
 		if fault, ok := errors.AsType[*environment.ConfError](err); !ok || fault.Line != line {
 			t.Errorf("%q gives %v, want a fault on line %d", conf, err, line)
 		}
@@ -63,7 +63,7 @@ func TestManifests(t *testing.T) {
 		"manifest = one.pp":  {"one.pp"},
 		"manifest = nothing": nil,
 	} {
-		got, err := newEnv(environment.Config{}, conf, names...).Manifests(nil)
+		got, err := newEnv(environment.Config{}, conf, names...).Manifests(trace.Untracked)
 		if diff := cmp.Diff(want, got); diff != "" || err != nil {
 			t.Errorf("%q: %v\n%s", conf, err, diff)
 		}
@@ -74,13 +74,13 @@ func TestModulesInOrder(t *testing.T) {
 	env := newEnv(environment.Config{Installed: []string{"modules/a"}}, "modulepath = site:modules",
 		"site/z/lib/x.rb", "site/m/f", "site/not-a-module/f", "site/file", "modules/a/lib/x.rb", "modules/m/lib/hidden.rb")
 	var paths []string
-	for _, module := range env.Modules(nil) {
+	for _, module := range env.Modules(trace.Untracked) {
 		paths = append(paths, module.Path)
 	}
 	if diff := cmp.Diff([]string{"site/m", "site/z", "modules/a"}, paths); diff != "" {
 		t.Error(diff)
 	}
-	if first, hidden := env.FindPlugin(nil, "lib/x.rb"), env.FindPlugin(nil, "lib/hidden.rb"); first != "site/z/lib/x.rb" || hidden != "modules/m/lib/hidden.rb" {
+	if first, hidden := env.FindPlugin(trace.Untracked, "lib/x.rb"), env.FindPlugin(trace.Untracked, "lib/hidden.rb"); first != "site/z/lib/x.rb" || hidden != "modules/m/lib/hidden.rb" {
 		t.Errorf("found the plugins %q and %q", first, hidden)
 	}
 	if !env.ThirdParty("modules/a/lib/x.rb") || !env.ThirdParty("/opt/m") || env.ThirdParty("modules/ab/f") {
@@ -90,7 +90,7 @@ func TestModulesInOrder(t *testing.T) {
 
 func TestMissesAreTraced(t *testing.T) {
 	env := newEnv(environment.Config{}, "modulepath = site:modules", "modules/m/f")
-	env.Module(nil, "m")
+	env.Module(trace.Untracked, "m")
 	var reads trace.Set
 	env.Module(&reads, "m")
 	var got []trace.Input
@@ -107,7 +107,9 @@ func TestMissesAreTraced(t *testing.T) {
 func TestFind(t *testing.T) {
 	config := environment.Config{Absent: []string{"apache"}, FileMounts: map[string]string{"private": "secrets/%h"}}
 	env := newEnv(config, "", "modules/m/files/a b", "modules/m/templates/t.erb", "secrets/web01/key")
-	source := func(_ *trace.Set, url string) (string, error) { return env.FindSource(nil, url, "web01.example.com") }
+	source := func(_ *trace.Set, url string) (string, error) {
+		return env.FindSource(trace.Untracked, url, "web01.example.com")
+	}
 	for _, c := range []struct {
 		find            func(*trace.Set, string) (string, error)
 		reference, want string
@@ -127,14 +129,14 @@ func TestFind(t *testing.T) {
 		{source, "puppet:///unmapped/a", "", environment.ErrNotServed},
 		{source, "https://example.com/a", "", environment.ErrNotServed},
 	} {
-		if got, err := c.find(nil, c.reference); got != c.want || !errors.Is(err, c.err) {
+		if got, err := c.find(trace.Untracked, c.reference); got != c.want || !errors.Is(err, c.err) {
 			t.Errorf("%s gives %q, %v; want %q, %v", c.reference, got, err, c.want, c.err)
 		}
 	}
 }
 
 func TestUnreachableModulePathMayHoldAnything(t *testing.T) {
-	if newEnv(environment.Config{}, "").LacksAny(nil) || !newEnv(environment.Config{}, "modulepath = /opt/modules").Lacks(nil, "any") {
+	if newEnv(environment.Config{}, "").LacksAny(trace.Untracked) || !newEnv(environment.Config{}, "modulepath = /opt/modules").Lacks(trace.Untracked, "any") {
 		t.Error("only a folder that cannot be read hides modules")
 	}
 }

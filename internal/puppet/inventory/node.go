@@ -13,6 +13,10 @@ type Node struct {
 	Facts *value.Hash
 	// Extensions are those of the certificate, for $trusted. It is never nil.
 	Extensions *value.Hash
+	// ExtensionsUnknown says that the facts do not carry the extensions, so any that Extensions lacks may exist.
+	ExtensionsUnknown bool
+	// External is $trusted['external'], or nil if the facts do not carry it, which makes it unknown.
+	External *value.Hash
 	// StandIn says that the node is made up. Its evidence lowers no level, and its failure is a warning.
 	StandIn bool
 	Classification

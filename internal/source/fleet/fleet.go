@@ -28,6 +28,14 @@ type Source interface {
 // Fleet is the nodes of a run.
 type Fleet struct {
 	Source
+	// Base supplies the nodes as they are at the base of a change. It is nil unless the change may edit what
+	// describes them: committed facts or ENC answers, or anything that an ENC in the repo can read.
+	Base Source
+	// DescribedBy reports whether a file of the repo holds facts or ENC answers, which only Base and Source
+	// read. It may be nil.
+	DescribedBy func(path string) bool
+	// OtherEnvironments says that PuppetDB has nodes of other environments, which may collect what these export.
+	OtherEnvironments bool
 	// Whole says that no other node uses the environment, so evidence may lower a level.
 	Whole bool
 	// StandIn says that there were no facts, and all the nodes are made up.

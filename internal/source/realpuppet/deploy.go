@@ -47,13 +47,13 @@ func copyFolder(tree *files.Tree, from, to string) error {
 }
 
 func copyBelow(tree *files.Tree, from, to string, above map[string]bool) error {
-	resolved, _ := tree.Resolve(nil, from)
-	if above[resolved] || !tree.IsDir(nil, from) {
+	resolved, _ := tree.Resolve(trace.Untracked, from)
+	if above[resolved] || !tree.IsDir(trace.Untracked, from) {
 		return nil
 	}
 	above[resolved] = true
 	defer delete(above, resolved)
-	entries, err := tree.List(nil, from)
+	entries, err := tree.List(trace.Untracked, from)
 	if err := errors.Join(err, os.MkdirAll(to, 0o700)); err != nil {
 		return err
 	}
@@ -62,9 +62,9 @@ func copyBelow(tree *files.Tree, from, to string, above map[string]bool) error {
 		target := filepath.Join(to, entry.Name)
 		switch {
 		case entry.Name == ".git" || !filepath.IsLocal(entry.Name):
-		case tree.IsDir(nil, source):
+		case tree.IsDir(trace.Untracked, source):
 			err = copyBelow(tree, source, target, above)
-		case tree.IsFile(nil, source):
+		case tree.IsFile(trace.Untracked, source):
 			err = copyFile(tree, source, target)
 		}
 		if err != nil {
@@ -75,7 +75,7 @@ func copyBelow(tree *files.Tree, from, to string, above map[string]bool) error {
 }
 
 func copyFile(tree *files.Tree, from, to string) error {
-	blob, err := tree.Read(nil, trace.Bytes, from)
+	blob, err := tree.Read(trace.Untracked, trace.Bytes, from)
 	if err != nil {
 		return err
 	}
