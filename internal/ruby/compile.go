@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"puppet-impact/internal/base/coverage"
 	"puppet-impact/internal/ruby/parser"
 )
 
@@ -22,8 +23,11 @@ const EmbeddedPrefix = "<built-in "
 func IsEmbedded(file string) bool { return strings.HasPrefix(file, EmbeddedPrefix) }
 
 // Compile compiles a parsed program or template. name is its __FILE__, and names it in errors.
-func Compile(name string, file *parser.File) *Program {
-	c := &compiler{name: name, file: file, program: &Program{}}
+func Compile(name string, file *parser.File) *Program { return CompileWatched(name, file, nil) }
+
+// CompileWatched is Compile for code whose coverage is recorded. unitAt registers each node that has an extent.
+func CompileWatched(name string, file *parser.File, unitAt func(coverage.Span) *coverage.Unit) *Program {
+	c := &compiler{name: name, file: file, program: &Program{}, unitAt: unitAt}
 	c.program.main = c.function(file.Body, nil, file.Body, false)
 	return c.program
 }
@@ -33,6 +37,8 @@ type compiler struct {
 	name    string
 	file    *parser.File
 	program *Program
+	// unitAt is nil unless the file's coverage is recorded.
+	unitAt func(coverage.Span) *coverage.Unit
 	// work counts the nodes compiled. The scope in `A::B ||= 1` is compiled more than once, so nesting multiplies it.
 	work int
 	*scope
@@ -146,6 +152,18 @@ func (c *compiler) stmt(n *node) code {
 	if n == nil {
 		return constant(Nil)
 	}
+	body := c.construct(n)
+	if c.unitAt == nil || n.Start >= n.End {
+		return body
+	}
+	unit := c.unitAt(coverage.Span{Start: int(n.Start), End: int(n.End)})
+	return func(f *frame) Value {
+		unit.MarkRun()
+		return body(f)
+	}
+}
+
+func (c *compiler) construct(n *node) code {
 	c.work++
 	if c.work > maxWork {
 		return unsupported(n, "code this large")

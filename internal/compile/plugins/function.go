@@ -4,6 +4,7 @@ import (
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/compile/parsecache"
 	"puppet-impact/internal/ruby"
 )
 
@@ -50,7 +51,7 @@ func (l *Loader) load(reads *trace.Set, function *Function) loadedFunction {
 
 // define runs a function's file.
 func (s *Session) define(function *Function) *definition {
-	code := program(s.vm, rubySources, function.File)
+	code := s.program(parsecache.Ruby, function.File)
 	if function.Legacy {
 		refuseMethods(s.vm, function.File)
 	}
@@ -71,7 +72,7 @@ func (s *Session) define(function *Function) *definition {
 func (s *Session) instance(function *Function) *instance {
 	// A recording needs the reads of the load, even if the session has the function already.
 	loaded := s.loader.load(s.reads, function)
-	if s.recorder != nil && !s.loader.recordingsOf(rubySources, function.File).stateless || loaded.libraries != nil {
+	if s.recorder != nil && !s.loader.recordingsOf(parsecache.Ruby, function.File).stateless || loaded.libraries != nil {
 		s.spoil()
 	}
 	in := s.functions[function]
@@ -96,7 +97,7 @@ func (s *Session) Call(scope Scope, function *Function, args []value.Value, bloc
 		result := s.call(scope, function, args, block)
 		return result.value, result.err
 	}
-	return s.replayOrRun(s.loader.recordingsOf(rubySources, function.File), scope, args, func(scope Scope) outcome {
+	return s.replayOrRun(s.loader.recordingsOf(parsecache.Ruby, function.File), scope, args, func(scope Scope) outcome {
 		return s.call(scope, function, args, nil)
 	})
 }
@@ -122,7 +123,7 @@ func (s *Session) call(scope Scope, function *Function, args []value.Value, bloc
 	if abort == nil {
 		return outcome{value: value.MarkResult(attributed(result, code), args...)}
 	}
-	code.reach = s.loader.reachOf(s.reads, rubySources, function.File, s.loader.load(s.reads, function).libraries...)
+	code.reach = s.loader.reachOf(s.reads, parsecache.Ruby, function.File, s.loader.load(s.reads, function).libraries...)
 	return outcome{value: unknownFor(scope, abort, code)}
 }
 

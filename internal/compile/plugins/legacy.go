@@ -7,6 +7,7 @@ import (
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/compile/functions"
+	"puppet-impact/internal/compile/parsecache"
 	"puppet-impact/internal/puppet/types"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
@@ -78,8 +79,8 @@ func newFunction(c native.Call) ruby.Value {
 
 // refuseMethods raises the error that Puppet has for a def anywhere in a legacy function's file.
 func refuseMethods(vm *ruby.VM, blob *files.Blob) {
-	parsed, _ := rubySources.Of(blob)
-	parser.Walk(parsed.tree.Body, func(n *parser.Node) bool {
+	parsed, _ := parsecache.Ruby.Of(blob)
+	parser.Walk(parsed.Body, func(n *parser.Node) bool {
 		if n.Kind == parser.Def {
 			vm.Raise(ruby.ScriptError, "Illegal method definition of method '%s' in legacy function %s: move it to a library, or port the function", n.Text, blob.Path)
 		}

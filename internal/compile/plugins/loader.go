@@ -15,6 +15,8 @@ import (
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog/restype"
 	"puppet-impact/internal/puppet/environment"
+	"puppet-impact/internal/ruby"
+	"puppet-impact/internal/ruby/parser"
 )
 
 // Options are what a Loader needs besides the environment.
@@ -40,6 +42,7 @@ type Loader struct {
 	folders    trace.Memo[string, map[string][]string]
 	providers  trace.Memo[string, providerSet]
 	recordings trace.Memo[*files.Blob, *recordings]
+	programs   trace.Memo[*parser.File, *ruby.Program]
 	inline     trace.Memo[string, *files.Blob]
 }
 

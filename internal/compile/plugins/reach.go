@@ -8,6 +8,7 @@ import (
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/compile/parsecache"
 	"puppet-impact/internal/ruby/parser"
 )
 
@@ -57,12 +58,12 @@ type reachFinder struct {
 }
 
 // reachOf examines a template or a function, with the libraries that it is known to have loaded.
-func (l *Loader) reachOf(reads *trace.Set, sources *files.Parser[*source], blob *files.Blob, libraries ...*files.Blob) *reach {
+func (l *Loader) reachOf(reads *trace.Set, sources *treeParser, blob *files.Blob, libraries ...*files.Blob) *reach {
 	return l.reaches.Get(reads, blob, func(reads *trace.Set) *reach {
 		f := &reachFinder{loader: l, reads: reads, seen: map[*files.Blob]bool{}}
 		f.file(sources, blob)
 		for _, library := range libraries {
-			f.file(rubySources, library)
+			f.file(parsecache.Ruby, library)
 		}
 		return &f.reach
 	})
@@ -75,7 +76,7 @@ func (l *Loader) MayCall(caller, callee string) bool {
 	return slices.Contains(f.functions, callee)
 }
 
-func (f *reachFinder) file(sources *files.Parser[*source], blob *files.Blob) {
+func (f *reachFinder) file(sources *treeParser, blob *files.Blob) {
 	if blob == nil || f.seen[blob] {
 		return
 	}
@@ -86,13 +87,13 @@ func (f *reachFinder) file(sources *files.Parser[*source], blob *files.Blob) {
 		f.open = true
 		return
 	}
-	digest := parsed.tree.Digest()
+	digest := parsed.Digest()
 	f.identity += string(digest[:])
 	locates := false
 	reads := false
-	parser.Walk(parsed.tree.Body, func(n *parser.Node) bool {
+	parser.Walk(parsed.Body, func(n *parser.Node) bool {
 		switch {
-		case n.Kind == parser.IVar && sources == erbSources:
+		case n.Kind == parser.IVar && sources == parsecache.ERB:
 			f.variables = append(f.variables, n.Text[1:])
 		case n.Kind == parser.Unsupported:
 			f.allVariables = true // its text was not parsed
@@ -130,9 +131,9 @@ func (f *reachFinder) call(from *files.Blob, receiver *parser.Node, method strin
 	}
 	switch {
 	case method == "require" && isLiteral:
-		f.file(rubySources, f.loader.library(f.reads, name, ""))
+		f.file(parsecache.Ruby, f.loader.library(f.reads, name, ""))
 	case method == "require_relative" && isLiteral:
-		f.file(rubySources, f.loader.library(f.reads, name, from.Path))
+		f.file(parsecache.Ruby, f.loader.library(f.reads, name, from.Path))
 	case method == "call_function_with_scope" && len(args) > 0:
 		f.call(from, receiver, "call_function", args[1:])
 	case method == "call_function" && isLiteral:
@@ -154,7 +155,7 @@ func (f *reachFinder) function(name string) {
 	if slices.Contains(openFunctions, name) {
 		f.open = true
 	} else if function := f.loader.Function(f.reads, name, ""); function != nil {
-		f.file(rubySources, function.File)
+		f.file(parsecache.Ruby, function.File)
 	} else {
 		f.open = f.open || strings.Contains(name, "::") // it is written in Puppet
 	}

@@ -40,7 +40,7 @@ type move struct {
 	reads  trace.Reads
 }
 
-func (l *Loader) recordingsOf(sources *files.Parser[*source], blob *files.Blob) *recordings {
+func (l *Loader) recordingsOf(sources *treeParser, blob *files.Blob) *recordings {
 	return l.recordings.Get(trace.Untracked, blob, func(*trace.Set) *recordings {
 		return &recordings{stateless: l.isStateless(sources, blob), moves: map[value.Digest]*move{}}
 	})

@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	"puppet-impact/internal/base/coverage"
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/compile/parsecache"
@@ -15,36 +16,52 @@ import (
 	"puppet-impact/internal/ruby/stdlib"
 )
 
-// source is Ruby that is ready to run.
-type source struct {
-	tree    *parser.File
-	program *ruby.Program
+// program returns the code in a file, which trees parses as Ruby or as ERB. It raises SyntaxError where Ruby would,
+// and aborts on syntax that is not supported.
+func (s *Session) program(trees *treeParser, blob *files.Blob) *ruby.Program {
+	tree, err := trees.Of(blob)
+	if problem, ok := errors.AsType[*parser.Error](err); ok && !problem.Unsupported {
+		s.vm.Raise(ruby.SyntaxError, "%s:%v", blob.Path, err)
+	} else if err != nil {
+		s.vm.CannotRun("%s:%v", blob.Path, err)
+	}
+	return s.loader.programs.Get(trace.Untracked, tree, func(*trace.Set) *ruby.Program {
+		if s.loader.Coverage.Watches(blob.Path) {
+			return compileWatched(s.loader.Coverage, blob, tree)
+		}
+		shared, _ := sharedPrograms[trees].Of(blob) // it parsed above
+		return shared
+	})
 }
 
-var (
-	rubySources = sourceParser(parsecache.Ruby)
-	erbSources  = sourceParser(parsecache.ERB)
-)
+// treeParser is parsecache.Ruby or parsecache.ERB.
+type treeParser = files.Parser[*parser.File]
 
-func sourceParser(trees *files.Parser[*parser.File]) *files.Parser[*source] {
-	return &files.Parser[*source]{Kind: trees.Kind, Parse: func(blob *files.Blob) (*source, error) {
+// sharedPrograms compile a blob once for all revisions.
+var sharedPrograms = map[*treeParser]*files.Parser[*ruby.Program]{
+	parsecache.Ruby: programsOf(parsecache.Ruby),
+	parsecache.ERB:  programsOf(parsecache.ERB),
+}
+
+func programsOf(trees *treeParser) *files.Parser[*ruby.Program] {
+	return &files.Parser[*ruby.Program]{Kind: trees.Kind, Parse: func(blob *files.Blob) (*ruby.Program, error) {
 		tree, err := trees.Of(blob)
 		if err != nil {
 			return nil, err
 		}
-		return &source{tree, ruby.Compile(blob.Path, tree)}, nil
+		return ruby.Compile(blob.Path, tree), nil
 	}}
 }
 
-// program returns the code in a file. It raises SyntaxError where Ruby would, and aborts on syntax that is not supported.
-func program(vm *ruby.VM, sources *files.Parser[*source], blob *files.Blob) *ruby.Program {
-	parsed, err := sources.Of(blob)
-	if fault, ok := errors.AsType[*parser.Error](err); ok && !fault.Unsupported {
-		vm.Raise(ruby.SyntaxError, "%s:%v", blob.Path, err)
-	} else if err != nil {
-		vm.CannotRun("%s:%v", blob.Path, err)
-	}
-	return parsed.program
+// compileWatched compiles a file whose coverage is recorded. The program marks the units of one revision, so it is
+// never shared with another.
+func compileWatched(recorder *coverage.Recorder, blob *files.Blob, tree *parser.File) *ruby.Program {
+	// A file is compiled only in order to run it.
+	recorder.Unit(blob.Path, coverage.Span{End: len(blob.Text)}).MarkRun()
+	byteOrderMark := len(blob.Text) - len(parsecache.AsRead(blob.Text))
+	return ruby.CompileWatched(blob.Path, tree, func(span coverage.Span) *coverage.Unit {
+		return recorder.Unit(blob.Path, coverage.Span{Start: byteOrderMark + span.Start, End: byteOrderMark + span.End})
+	})
 }
 
 // library returns the file that require finds for a name, or require_relative when from is the calling file.
@@ -118,7 +135,7 @@ func (s *Session) runOnce(blob *files.Blob) bool {
 		return false
 	}
 	s.required = append(s.required, blob)
-	if err := s.vm.Protect(func() { s.vm.Run(program(s.vm, rubySources, blob)) }); err != nil {
+	if err := s.vm.Protect(func() { s.vm.Run(s.program(parsecache.Ruby, blob)) }); err != nil {
 		remember(&s.brokenLibraries, blob, err)
 		s.vm.Resume(err)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/compile/parsecache"
 	"puppet-impact/internal/ruby/parser"
 )
 
@@ -17,15 +18,15 @@ var statefulMethods = strings.Fields(`instance_variable_set instance_variable_ge
 
 // isStateless reports whether nothing in a function or template can carry state from one run to the next,
 // or see any that other Ruby has left. Loading a library is noticed when it happens.
-func (l *Loader) isStateless(sources *files.Parser[*source], blob *files.Blob) bool {
+func (l *Loader) isStateless(sources *treeParser, blob *files.Blob) bool {
 	parsed, err := sources.Of(blob)
 	if err != nil {
 		return false
 	}
 	vm := l.NewSession(trace.Untracked).vm
-	isTemplate := sources == erbSources
+	isTemplate := sources == parsecache.ERB
 	stateless := true
-	parser.Walk(parsed.tree.Body, func(n *parser.Node) bool {
+	parser.Walk(parsed.Body, func(n *parser.Node) bool {
 		switch n.Kind {
 		case parser.CVar, parser.Class, parser.SingletonClass, parser.Alias, parser.Undef:
 			stateless = false
@@ -47,7 +48,7 @@ func (l *Loader) isStateless(sources *files.Parser[*source], blob *files.Blob) b
 		}
 		return stateless
 	})
-	return stateless && (isTemplate || !hasFileLocals(parsed.tree.Body))
+	return stateless && (isTemplate || !hasFileLocals(parsed.Body))
 }
 
 // comparesWithLiteral recognises equal?(:undef) and equal?(nil), which no identity of an object can sway.

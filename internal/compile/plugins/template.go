@@ -6,6 +6,7 @@ import (
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/compile/parsecache"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
 )
@@ -115,14 +116,14 @@ func (s *Session) RenderInline(scope Scope, text *value.String) (value.Value, er
 }
 
 func (s *Session) render(t template, blob *files.Blob) (value.Value, error) {
-	return s.replayOrRun(s.loader.recordingsOf(erbSources, blob), t.scope, nil, func(scope Scope) outcome {
+	return s.replayOrRun(s.loader.recordingsOf(parsecache.ERB, blob), t.scope, nil, func(scope Scope) outcome {
 		return s.runTemplate(template{scope, t.file}, blob)
 	})
 }
 
 func (s *Session) runTemplate(t template, blob *files.Blob) outcome {
 	result, abort, err := s.run(t.scope, func() value.Value {
-		return s.vm.ToValue(s.vm.ToS(s.vm.RunAs(program(s.vm, erbSources, blob), ruby.NewObject(templateClass, t))))
+		return s.vm.ToValue(s.vm.ToS(s.vm.RunAs(s.program(parsecache.ERB, blob), ruby.NewObject(templateClass, t))))
 	})
 	if err != nil || abort == nil && result.Kind() != value.KindUnknown {
 		return outcome{result, err, err == nil}
@@ -134,6 +135,6 @@ func (s *Session) runTemplate(t template, blob *files.Blob) outcome {
 	if abort == nil {
 		return outcome{value: attributed(result, code)}
 	}
-	code.reach = s.loader.reachOf(s.reads, erbSources, blob)
+	code.reach = s.loader.reachOf(s.reads, parsecache.ERB, blob)
 	return outcome{value: unknownFor(t.scope, abort, code)}
 }

@@ -159,10 +159,10 @@ func (t *customType) describe(vm *ruby.VM) {
 // catalog. It is empty if the source never lists the catalog. Showing the blocks only these resources
 // keeps a catalog with many of one type from costing their number squared.
 func mentionedTypes(blob *files.Blob) (words []string) {
-	parsed, _ := rubySources.Of(blob)
+	parsed, _ := parsecache.Ruby.Of(blob)
 	lists := false
 	declared := map[*parser.Node]bool{}
-	parser.Walk(parsed.tree.Body, func(n *parser.Node) bool {
+	parser.Walk(parsed.Body, func(n *parser.Node) bool {
 		switch {
 		case n.Kind == parser.Call && len(n.Kids) > 2 && (strings.HasPrefix(n.Text, "auto") || strings.HasPrefix(n.Text, "new")):
 			declared[n.Kids[2]] = true

@@ -108,8 +108,11 @@ type Node struct {
 	height uint16
 	// Line and Column count from 1, in bytes. In a template they are the template's own.
 	Line, Column int32
-	Text         string
-	Kids         []*Node
+	// Start and End are byte offsets in the file, counted after its byte order mark. They are set only on a node
+	// that may run or not apart from the code around it: a statement, a body, a branch, an operand that can be skipped.
+	Start, End int32
+	Text       string
+	Kids       []*Node
 }
 
 // Receiver returns the receiver of a Call, or nil.

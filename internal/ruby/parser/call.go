@@ -204,6 +204,7 @@ func (p *parser) blockBody(kind Kind, open token, params *Node, leave func()) *N
 		closer = "end"
 	}
 	body := parse()
+	p.withExtent(body, open.end, p.tok.pos) // the parameters count as part of the body
 	if len(params.Kids) == 0 {
 		for i := range p.scope.numbered {
 			params.Kids = append(params.Kids, p.leaf(Required, open.pos, "_"+strconv.Itoa(i+1)))

@@ -16,6 +16,7 @@ func (p *parser) def() *Node {
 	}
 	p.openScope(false)
 	name := p.advance().text
+	start := p.consumed // the parameters count as part of the body
 	params := p.parameterList()
 	if p.accept("=") {
 		body := p.expression()
@@ -24,9 +25,10 @@ func (p *parser) def() *Node {
 		}
 		p.closeScope()
 		leave()
-		return p.named(Def, pos, name, singleton, params, body)
+		return p.named(Def, pos, name, singleton, params, p.withExtent(body, start, p.consumed))
 	}
 	body := p.body()
+	p.withExtent(body, start, p.tok.pos)
 	p.closeScope()
 	leave()
 	p.expect("end")
@@ -105,11 +107,11 @@ func (p *parser) parameter(closer string) *Node {
 		if !p.startsValue() {
 			return p.named(Keyword, pos, name, nil)
 		}
-		return p.named(Keyword, pos, name, p.expression())
+		return p.named(Keyword, pos, name, p.part(p.expression))
 	}
 	name := p.parameterName("")
 	if p.accept("=") {
-		return p.named(Optional, pos, name, p.expression())
+		return p.named(Optional, pos, name, p.part(p.expression))
 	}
 	return p.leaf(Required, pos, name)
 }

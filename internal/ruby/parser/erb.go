@@ -105,16 +105,19 @@ func (t *translator) tag() {
 		return
 	}
 	inside, trim := strings.CutSuffix(t.src[t.pos:end], "-")
-	code := codeCleaner.Replace(inside)
 	switch kind {
 	case '#':
 	case '=':
 		t.statement(t.output + ".<<((")
-		t.mark(t.pos)
-		t.out.WriteString(code + ").to_s)")
+		t.where.copyCode(&t.out, inside, t.pos, codeCleaner)
+		t.out.WriteString(").to_s)")
 	default:
-		code, broken := strings.CutSuffix(code, "\n")
-		t.statement(code)
+		code, broken := strings.CutSuffix(inside, "\n")
+		if broken {
+			code = strings.TrimSuffix(code, "\r")
+		}
+		t.statement("")
+		t.where.copyCode(&t.out, code, t.pos, codeCleaner)
 		if broken {
 			t.newline()
 		}

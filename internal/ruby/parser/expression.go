@@ -41,7 +41,7 @@ func (p *parser) expression() *Node {
 	outer := p.inTernary
 	p.inTernary = true
 	pos := p.advance().pos
-	then := p.expression()
+	then := p.part(p.expression)
 	p.skipNewlines()
 	p.inTernary = outer
 	// In `a ? b :c` the lexer cannot know that b takes no argument.
@@ -52,7 +52,7 @@ func (p *parser) expression() *Node {
 	} else {
 		p.expect(":")
 	}
-	return p.node(If, pos, p.tested(n), then, p.expression())
+	return p.node(If, pos, p.tested(n), then, p.part(p.expression))
 }
 
 // binary = unary { operator unary }, for the operators that bind at least as tightly as least.
@@ -68,9 +68,9 @@ func (p *parser) binary(least int) *Node {
 		case prec == precRange:
 			n = p.named(Range, op.pos, op.text, n, p.binary(prec+1))
 		case prec == precOr:
-			n = p.node(Or, op.pos, n, p.binary(prec+1))
+			n = p.node(Or, op.pos, n, p.part(func() *Node { return p.binary(prec + 1) }))
 		case prec == precAnd:
-			n = p.node(And, op.pos, n, p.binary(prec+1))
+			n = p.node(And, op.pos, n, p.part(func() *Node { return p.binary(prec + 1) }))
 		case prec == precPower:
 			n = p.call(op.pos, n, op.text, p.binary(prec))
 		case op.text == "=~" && n.Kind == Regexp && n.Kids[0].Kind == Str:
@@ -144,6 +144,7 @@ func (p *parser) assignment(n *Node) *Node {
 	}
 	target := p.target(n)
 	pos := p.advance().pos
+	start := p.tok.pos
 	value := p.splatOrExpression()
 	if value.Kind == Splat {
 		value = p.values(value)
@@ -157,7 +158,7 @@ func (p *parser) assignment(n *Node) *Node {
 	if target.Kind == Targets {
 		p.failAt(pos, "unexpected %s= after several targets", op)
 	}
-	return p.named(OpAssign, pos, op, target, value)
+	return p.named(OpAssign, pos, op, target, p.withExtent(value, start, p.consumed))
 }
 
 // startsValue reports whether an expression can start here. Keywords that can be modifiers do not count.

@@ -22,6 +22,7 @@ type token struct {
 	text   string
 	node   *Node
 	pos    int
+	end    int
 	spaced bool // white space comes before it
 	prefix bool // an operator that stands where a value starts, as in `puts -x`
 }
@@ -147,11 +148,21 @@ func (p *parser) continuesWithDot() bool {
 // advance returns the current token and reads the next.
 func (p *parser) advance() token {
 	previous := p.tok
+	p.readToken()
+	if previous.kind != tNewline {
+		p.consumed = previous.end
+	}
+	return previous
+}
+
+func (p *parser) readToken() {
+	previous := p.tok
+	consumed := p.consumed
 	start := p.pos
 	if p.skipSpace() {
 		p.tok = token{kind: tNewline, text: "\n", pos: start}
 		p.state = wantValue
-		return previous
+		return
 	}
 	t := token{pos: p.pos, spaced: p.pos > start}
 	labels := p.state == maybeArg || p.state == maybeValue || previous.kind == tNewline ||
@@ -173,8 +184,9 @@ func (p *parser) advance() token {
 	default:
 		p.lexPunctuation(&t, labels)
 	}
+	t.end = p.pos
 	p.tok = t
-	return previous
+	p.consumed = consumed // an interpolation in the token has moved it
 }
 
 // scanName reads an identifier with its ? or !, and with its = where a setter may be named.

@@ -3,7 +3,6 @@ package parser
 import (
 	"fmt"
 	"regexp"
-	"sort"
 	"strings"
 	"sync"
 )
@@ -18,6 +17,7 @@ type parser struct {
 	pos           int
 	state         lexState
 	tok           token
+	consumed      int // where the last token before tok ends, not counting line ends
 	afterHeredocs int // where the code goes on after this line, if the line opened heredocs
 	context
 	scope *scope
@@ -42,42 +42,18 @@ type scope struct {
 	numbered int // the highest of _1 to _9 in use
 }
 
-// locator maps offsets in the parsed text to positions in the user's file.
-type locator struct {
-	lineStarts []int
-	shifts     []shift // empty unless the text was generated
-}
-
-// shift says that the parsed text from offset generated on came from offset original.
-type shift struct{ generated, original int }
-
-func newLocator(src string) *locator {
-	l := &locator{lineStarts: []int{0}}
-	for i := range len(src) {
-		if src[i] == '\n' {
-			l.lineStarts = append(l.lineStarts, i+1)
-		}
-	}
-	return l
-}
-
-func (l *locator) locate(pos int) (line, column int) {
-	if i := sort.Search(len(l.shifts), func(i int) bool { return l.shifts[i].generated > pos }); i > 0 {
-		pos += l.shifts[i-1].original - l.shifts[i-1].generated
-		if i < len(l.shifts) {
-			pos = min(pos, l.shifts[i].original)
-		}
-	}
-	line = sort.SearchInts(l.lineStarts, pos+1)
-	return line, pos - l.lineStarts[line-1] + 1
-}
-
 // Parse parses a Ruby program. Its error is an [*Error].
 func Parse(src string) (*File, error) { return ParseWithin(src, nil) }
 
 // ParseWithin is Parse for code that can see the given local variables.
 func ParseWithin(src string, variables []string) (*File, error) {
-	src = strings.ReplaceAll(strings.TrimPrefix(src, "\uFEFF"), "\r\n", "\n")
+	src = strings.TrimPrefix(src, "\uFEFF")
+	where := newLocator(src)
+	if strings.Contains(src, "\r\n") {
+		var plain strings.Builder
+		where.copyCode(&plain, src, 0, strings.NewReplacer("\r\n", "\n"))
+		src = plain.String()
+	}
 	file := &File{}
 	for line := range strings.Lines(src) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
@@ -85,7 +61,7 @@ func ParseWithin(src string, variables []string) (*File, error) {
 		}
 		file.readMagicComment(line)
 	}
-	return parse(file, src, newLocator(src), variables)
+	return parse(file, src, where, variables)
 }
 
 var magicComment = sync.OnceValue(func() *regexp.Regexp {

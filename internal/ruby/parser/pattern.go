@@ -54,6 +54,7 @@ func (p *parser) patternCase(pos int, value *Node) *Node {
 		} else if p.accept("unless") {
 			test = p.both(test, p.call(pos, p.condition(), "!"))
 		}
+		p.withExtent(test, pos, p.consumed)
 		kids = append(kids, p.node(When, pos, p.clause(), test))
 	}
 	kids[1] = p.optionalBody("else")

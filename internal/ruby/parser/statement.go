@@ -12,6 +12,7 @@ func (p *parser) atBodyEnd() bool {
 func (p *parser) statements() *Node {
 	defer p.enclose()()
 	pos := p.tok.pos
+	start := p.consumed
 	var list []*Node
 	for p.skipNewlines(); !p.atBodyEnd(); p.skipNewlines() {
 		list = append(list, p.statement())
@@ -19,13 +20,15 @@ func (p *parser) statements() *Node {
 			p.unexpected("the end of the statement")
 		}
 	}
-	return p.node(Seq, pos, list...)
+	return p.withExtent(p.node(Seq, pos, list...), start, p.tok.pos)
 }
 
 // statement = simple { ("if" | "unless" | "while" | "until") condition | "rescue" simple }
 func (p *parser) statement() *Node {
+	start := p.tok.pos
 	n := p.simpleStatement()
 	for {
+		p.withExtent(n, start, p.consumed)
 		pos := p.tok.pos
 		switch {
 		case p.accept("if"):
@@ -57,7 +60,7 @@ func (p *parser) loopKeyword() Flags {
 func (p *parser) rescueModifier(body *Node, fallback func() *Node) *Node {
 	p.state = wantValue
 	pos := p.advance().pos
-	n := p.node(Begin, pos, body, nil, nil, p.node(Rescue, pos, nil, fallback()))
+	n := p.node(Begin, pos, body, nil, nil, p.node(Rescue, pos, nil, p.part(fallback)))
 	n.Flags = Bare
 	return n
 }
@@ -170,7 +173,7 @@ func (p *parser) logic() *Node {
 		if p.is("or") {
 			kind = Or
 		}
-		n = p.node(kind, p.advance().pos, n, p.not())
+		n = p.node(kind, p.advance().pos, n, p.part(p.not))
 	}
 	return n
 }
@@ -255,7 +258,7 @@ func (p *parser) ifChain() *Node {
 	condition := p.condition()
 	then := p.clause()
 	if p.is("elsif") {
-		return p.node(If, pos, condition, then, p.ifChain())
+		return p.node(If, pos, condition, then, p.part(p.ifChain))
 	}
 	return p.node(If, pos, condition, then, p.optionalBody("else"))
 }
@@ -321,9 +324,9 @@ func (p *parser) caseOf() *Node {
 }
 
 func (p *parser) list() []*Node {
-	list := []*Node{p.splatOrExpression()}
+	list := []*Node{p.part(p.splatOrExpression)}
 	for p.accept(",") {
-		list = append(list, p.splatOrExpression())
+		list = append(list, p.part(p.splatOrExpression))
 	}
 	return list
 }

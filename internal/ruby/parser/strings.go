@@ -80,7 +80,7 @@ func (p *parser) interpolation() *Node {
 	tok := p.tok
 	state := p.state
 	defer p.enclose()()
-	p.tok = token{}
+	p.tok = token{end: p.pos}
 	p.state = wantValue
 	p.advance()
 	body := p.statements()
@@ -291,6 +291,7 @@ func (p *parser) lexHeredoc() *Node {
 		indent = 0
 	}
 	s := pieces{p: p, start: start}
+	body := p.pos
 	for lineStart := true; p.pos < end; {
 		if lineStart {
 			_, size := indentation(p.src[p.pos:end], indent)
@@ -311,7 +312,7 @@ func (p *parser) lexHeredoc() *Node {
 	if quote == '`' {
 		return p.command(start, s.finish())
 	}
-	return s.finish()
+	return p.withExtent(s.finish(), body, end)
 }
 
 func (p *parser) heredocOpener() (style, quote byte, name string, ok bool) {
