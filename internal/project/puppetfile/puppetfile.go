@@ -105,3 +105,11 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.Path, e.Line, e.Message) }
+
+// SameOrigin reports whether two pins name one source. The Forge ignores the case of an owner's name.
+func (p Pin) SameOrigin(other Pin) bool {
+	return p.Origin == other.Origin || p.Source == Forge && other.Source == Forge && strings.EqualFold(p.Origin, other.Origin)
+}
+
+// ShortName returns a module's name without its owner: "stdlib" for "puppetlabs-stdlib" or "puppetlabs/stdlib".
+func ShortName(name string) string { return name[strings.LastIndexAny(name, "-/")+1:] }
