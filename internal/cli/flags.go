@@ -22,7 +22,7 @@ func (c *command) addSharedFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&o.FactOverrides, "fact", nil, "set a fact on every node, as `NAME=VALUE`")
 	flags.StringVar(&o.ENC, "enc", "", "classify nodes with `COMMAND`, or with a folder of its YAML answers")
 	flags.StringVar(&o.ModulePath, "modulepath", "", "use `PATH` as Puppet's $basemodulepath")
-	flags.IntVar(&o.PuppetVersion, "puppet-version", 0, "compile as Puppet `7|8` does (default 8)")
+	flags.Var(&o.PuppetVersion, "puppet-version", "compile as `VERSION` does: 7, 8, a release such as 8.10, or openvox-8.28 (default 8)")
 	flags.StringVar(&o.Environment, "environment", "", "the environment's `NAME` (default production)")
 	flags.StringVar(&o.EnvironmentDir, "environment-dir", "", "the `DIR` that holds the environment (default: detected)")
 	flags.StringVar(&o.GlobalHiera, "global-hiera", "", "the server's global hiera.yaml is `FILE`")

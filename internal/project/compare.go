@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/project/settings"
 	"puppet-impact/internal/source/gitfs"
 )
 
@@ -21,7 +22,9 @@ type Comparison struct {
 	// BaseDir is a plain folder to compare Options.Dir with, without git.
 	BaseDir string
 
-	// BasePuppetVersion is the version of the base, if it is not that of the head.
+	// BaseVersion is the version of the base, if it is not that of the head.
+	BaseVersion settings.PuppetVersion
+	// Deprecated: BasePuppetVersion is BaseVersion without a minor version.
 	BasePuppetVersion int
 	// HeadFacts hold NAME=VALUE pairs that override facts at the head only.
 	HeadFacts []string
@@ -52,11 +55,11 @@ func (w *Workspace) compare(c Comparison) error {
 	if err != nil {
 		return err
 	}
-	base.puppetVersion = c.BasePuppetVersion
+	base.puppetVersion = cmp.Or(c.BaseVersion, settings.PuppetVersion{Major: c.BasePuppetVersion})
 	if err := w.prepare(head, base); err != nil {
 		return err
 	}
-	head.dropsLegacyFacts = base.puppetVersion < head.puppetVersion
+	head.dropsLegacyFacts = base.puppetVersion.Major < head.puppetVersion.Major
 	w.Changes, w.ModuleChanges, err = w.ChangesBetween(base, head)
 	return cmp.Or(err, w.Err())
 }

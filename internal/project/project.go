@@ -39,8 +39,8 @@ type Options struct {
 	// PathMap holds SERVER=LOCAL pairs of paths, and FileMounts NAME=FOLDER pairs.
 	PathMap    []string
 	FileMounts []string
-	// PuppetVersion is 7 or 8, or 0 to leave it to the settings.
-	PuppetVersion int
+	// PuppetVersion is zero to leave it to the settings.
+	PuppetVersion settings.PuppetVersion
 
 	// Facts is a folder, a file, or "-" for Stdin.
 	Facts string

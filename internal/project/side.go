@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -14,7 +13,6 @@ import (
 
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/files"
-	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/internal/project/puppetfile"
 	"puppet-impact/internal/project/settings"
@@ -47,7 +45,7 @@ type Side struct {
 	dir              string
 	config           environment.Config
 	access           files.Access
-	puppetVersion    int
+	puppetVersion    settings.PuppetVersion
 	overrides        []fleet.Override
 	dropsLegacyFacts bool
 	guessedHiera     bool
@@ -101,21 +99,8 @@ func (w *Workspace) sides() []*Side {
 
 // readSettings reads the nearest settings file at or above the starting folder.
 func (w *Workspace) readSettings() (*settings.Settings, error) {
-	tree := files.NewTree(w.Store, w.Head.files, files.Access{})
-	for _, dir := range upwards(w.start) {
-		name := path.Join(dir, settings.FileName)
-		blob, err := tree.Read(trace.Untracked, trace.Bytes, name)
-		if err == nil {
-			return settings.Parse(name, blob.Text)
-		}
-		if !errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("%w; make it a plain file in the repo", err)
-		}
-		if misnamed := strings.TrimSuffix(name, "yaml") + "yml"; tree.IsFile(trace.Untracked, misnamed) {
-			return nil, fmt.Errorf("%s would not be read; rename it to %s", misnamed, settings.FileName)
-		}
-	}
-	return new(settings.Settings), nil
+	read, _, err := settings.Read(files.NewTree(w.Store, w.Head.files, files.Access{}), w.start)
+	return read, err
 }
 
 // upwards returns a folder of the repo and those above it, nearest first.
@@ -159,6 +144,13 @@ func (w *Workspace) environmentOf(side *Side) *environment.Environment {
 func (w *Workspace) compilerOptions() (options compiler.Options, err error) {
 	options.Functions = w.Settings.FunctionStubs
 	options.Hiera.Stubs = w.Settings.KeyStubs
+	options.Hiera.MergedStubs = w.Settings.MergedKeyStubs
+	options.Hiera.AbsentKeys = w.Settings.AbsentKeys
+	options.ServerFacts = w.Settings.ServerFacts
+	options.ServerSettings = w.Settings.ServerSettings
+	for _, stub := range w.Settings.CallStubs {
+		options.Calls = append(options.Calls, compiler.CallStub(stub))
+	}
 	options.Query = w.answers.Query
 	options.Hiera.Unread = w.dataIsUnread()
 	if w.options.EyamlKey == "" {
@@ -178,15 +170,17 @@ func (w *Workspace) compilerOptions() (options compiler.Options, err error) {
 func (w *Workspace) configure(side *Side) error {
 	o := w.options
 	s := w.Settings
-	side.puppetVersion = cmp.Or(side.puppetVersion, o.PuppetVersion, s.PuppetVersion, 8)
-	if side.puppetVersion != 7 && side.puppetVersion != 8 {
-		return fmt.Errorf("the version of Puppet must be 7 or 8, not %d", side.puppetVersion)
-	}
+	side.puppetVersion = cmp.Or(side.puppetVersion, o.PuppetVersion, s.PuppetVersion, settings.PuppetVersion{Major: 8})
 	side.config = environment.Config{
-		Name:          cmp.Or(o.Environment, s.Environment, environment.DefaultName),
-		PuppetVersion: side.puppetVersion,
-		GlobalHiera:   s.GlobalHiera,
-		FileMounts:    map[string]string{},
+		Name:            cmp.Or(o.Environment, s.Environment, environment.DefaultName),
+		PuppetVersion:   side.puppetVersion.Major,
+		Strict:          s.Strict,
+		StrictVariables: s.StrictVariables,
+		GlobalHiera:     s.GlobalHiera,
+		FileMounts:      map[string]string{},
+	}
+	if side.puppetVersion.HasMinor {
+		side.config.PuppetMinor = new(side.puppetVersion.Minor)
 	}
 	maps.Copy(side.config.FileMounts, s.FileMounts)
 	if err := w.applyPathFlags(side); err != nil {

@@ -18,7 +18,7 @@ import (
 	"puppet-impact/rules"
 )
 
-// Error is a fault in the settings file.
+// Error is a problem in the settings file.
 type Error struct {
 	File    string
 	Line    int
@@ -31,28 +31,39 @@ func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line,
 func Parse(file, text string) (*Settings, error) {
 	document, err := datafile.ParseYAML(file, text, datafile.Options{MarkSecrets: true})
 	if err != nil {
-		return nil, fmt.Errorf("%w; mend the YAML", err)
+		return nil, fmt.Errorf("%w; fix the YAML", err)
 	}
-	r := settingsReader{Settings: &Settings{File: file}}
+	r := reader{Settings: &Settings{File: file}}
 	// A newer format is told apart first, since its keys may be unknown here.
 	if version := document.Field("version"); version != nil && version.Text != strconv.Itoa(Version) {
 		r.fail(version, "this program reads version %d of the settings; write that, or upgrade puppet-impact", Version)
 	}
 	r.fields(document, fields{
-		"version":         func(*datafile.Node) {},
-		"puppet_version":  r.puppetVersion,
-		"environment":     func(n *datafile.Node) { r.Environment = r.text(n) },
-		"environment_dir": func(n *datafile.Node) { r.EnvironmentDir = r.path(n) },
-		"global_hiera":    func(n *datafile.Node) { r.GlobalHiera = r.path(n) },
-		"basemodulepath":  func(n *datafile.Node) { r.BaseModulePath = listOf(n, r.path) },
-		"facts":           func(n *datafile.Node) { r.Facts = r.path(n) },
-		"enc_answers":     func(n *datafile.Node) { r.ENCAnswers = r.path(n) },
-		"path_map":        r.pathMap,
-		"file_mounts":     func(n *datafile.Node) { r.FileMounts = mapOf(&r, n, r.path) },
-		"stubs":           r.stubs,
-		"rules":           r.severities,
-		"ignore_paths":    func(n *datafile.Node) { r.IgnorePaths = listOf(n, r.pattern) },
-		"ignore_changes":  func(n *datafile.Node) { r.IgnoreChanges = listOf(n, r.ignoredChange) },
+		"version":              func(*datafile.Node) {},
+		"puppet_version":       r.puppetVersion,
+		"environment":          func(n *datafile.Node) { r.Environment = r.text(n) },
+		"environment_dir":      func(n *datafile.Node) { r.EnvironmentDir = r.path(n) },
+		"global_hiera":         func(n *datafile.Node) { r.GlobalHiera = r.path(n) },
+		"basemodulepath":       func(n *datafile.Node) { r.BaseModulePath = listOf(n, r.path) },
+		"facts":                func(n *datafile.Node) { r.Facts = r.path(n) },
+		"enc_answers":          func(n *datafile.Node) { r.ENCAnswers = r.path(n) },
+		"path_map":             r.pathMap,
+		"file_mounts":          func(n *datafile.Node) { r.FileMounts = mapOf(&r, n, r.path) },
+		"stubs":                r.stubs,
+		"strict":               r.strict,
+		"strict_variables":     func(n *datafile.Node) { r.StrictVariables = r.boolean(n) },
+		"include_legacy_facts": func(n *datafile.Node) { r.IncludeLegacyFacts = r.boolean(n) },
+		"server_facts":         func(n *datafile.Node) { r.ServerFacts = mapOf(&r, n, valueOf) },
+		"server_settings":      func(n *datafile.Node) { r.ServerSettings = mapOf(&r, n, valueOf) },
+		"trusted":              r.trusted,
+		"unset_variables":      func(n *datafile.Node) { r.UnsetVariables = listOf(n, r.variable) },
+		"absent_keys":          func(n *datafile.Node) { r.AbsentKeys = r.keyList(n) },
+		"absent_keys_file":     func(n *datafile.Node) { r.AbsentKeysFile = r.path(n) },
+		"nodes":                func(n *datafile.Node) { r.Nodes = listOf(n, r.declaredNode) },
+		"policies":             r.policies,
+		"rules":                r.severities,
+		"ignore_paths":         func(n *datafile.Node) { r.IgnorePaths = listOf(n, r.pattern) },
+		"ignore_changes":       func(n *datafile.Node) { r.IgnoreChanges = listOf(n, r.ignoredChange) },
 	})
 	if r.err != nil {
 		return nil, r.err
@@ -60,22 +71,24 @@ func Parse(file, text string) (*Settings, error) {
 	return r.Settings, nil
 }
 
-// settingsReader keeps the first fault, so that its methods can be chained.
-type settingsReader struct {
+// reader keeps the first problem, so that its methods can be chained.
+type reader struct {
 	*Settings
 	err error
+	// subject starts each message about the entry that is being read, such as a policy.
+	subject string
 }
 
 type fields map[string]func(*datafile.Node)
 
-func (r *settingsReader) fail(at *datafile.Node, format string, args ...any) {
+func (r *reader) fail(at *datafile.Node, format string, args ...any) {
 	if r.err == nil {
-		r.err = &Error{r.File, max(at.Line, 1), fmt.Sprintf(format, args...)}
+		r.err = &Error{r.File, max(at.Line, 1), r.subject + fmt.Sprintf(format, args...)}
 	}
 }
 
 // pairs returns those of a mapping. A key with nothing after it counts as an empty mapping.
-func (r *settingsReader) pairs(n *datafile.Node) []datafile.Pair {
+func (r *reader) pairs(n *datafile.Node) []datafile.Pair {
 	if _, isHash := n.Value.(*value.Hash); !isHash && n.Value != value.Undef {
 		r.fail(n, "expected lines of the form `name: value` here, with a space after the colon")
 	}
@@ -89,7 +102,7 @@ func (r *settingsReader) pairs(n *datafile.Node) []datafile.Pair {
 	return n.Pairs
 }
 
-func (r *settingsReader) fields(n *datafile.Node, known fields) {
+func (r *reader) fields(n *datafile.Node, known fields) {
 	for _, pair := range r.pairs(n) {
 		switch read := known[pair.Key.Text]; {
 		case read == nil:
@@ -108,18 +121,24 @@ func unknownName(kind, name string, known []string, otherwise string) string {
 	return fmt.Sprintf("unknown %s %q; %s", kind, name, otherwise)
 }
 
-// listOf takes a single item for a list of one.
-func listOf[T any](n *datafile.Node, read func(*datafile.Node) T) (list []T) {
+// itemsOf takes a single item for a list of one.
+func itemsOf(n *datafile.Node) []*datafile.Node {
 	if _, isList := n.Value.(*value.Array); !isList {
-		return []T{read(n)}
+		return []*datafile.Node{n}
 	}
-	for _, item := range n.Items {
+	return n.Items
+}
+
+func listOf[T any](n *datafile.Node, read func(*datafile.Node) T) (list []T) {
+	for _, item := range itemsOf(n) {
 		list = append(list, read(item))
 	}
 	return list
 }
 
-func mapOf[T any](r *settingsReader, n *datafile.Node, read func(*datafile.Node) T) map[string]T {
+func valueOf(n *datafile.Node) value.Value { return n.Value }
+
+func mapOf[T any](r *reader, n *datafile.Node, read func(*datafile.Node) T) map[string]T {
 	result := map[string]T{}
 	for _, pair := range r.pairs(n) {
 		result[r.text(pair.Key)] = read(pair.Value)
@@ -128,14 +147,14 @@ func mapOf[T any](r *settingsReader, n *datafile.Node, read func(*datafile.Node)
 }
 
 // text returns a scalar as it is written, so that off and 010 stay what they seem.
-func (r *settingsReader) text(n *datafile.Node) string {
+func (r *reader) text(n *datafile.Node) string {
 	if n.Text == "" || n.Value == value.Undef {
 		r.fail(n, "expected a word or a path here")
 	}
 	return n.Text
 }
 
-func (r *settingsReader) path(n *datafile.Node) string {
+func (r *reader) path(n *datafile.Node) string {
 	given := r.text(n)
 	name := path.Join(path.Dir(r.File), given)
 	if !files.InRepo(given) || !fs.ValidPath(name) || strings.Contains(given, `\`) {
@@ -144,25 +163,88 @@ func (r *settingsReader) path(n *datafile.Node) string {
 	return name
 }
 
-func (r *settingsReader) pattern(n *datafile.Node) string {
+func (r *reader) pattern(n *datafile.Node) string {
 	if !doublestar.ValidatePattern(n.Text) {
 		r.fail(n, "%q is not a valid pattern; close its brackets", n.Text)
 	}
 	return r.path(n)
 }
 
-func (r *settingsReader) puppetVersion(n *datafile.Node) {
-	switch major, _, _ := strings.Cut(n.Text, "."); major {
-	case "7":
-		r.PuppetVersion = 7
-	case "8":
-		r.PuppetVersion = 8
-	default:
-		r.fail(n, "puppet_version must be 7 or 8")
+func (r *reader) boolean(n *datafile.Node) *bool {
+	if n.Value != value.True && n.Value != value.False {
+		r.fail(n, "expected true or false here")
+	}
+	return new(n.Value == value.True)
+}
+
+func (r *reader) hash(n *datafile.Node) *value.Hash {
+	r.pairs(n)
+	hash, _ := n.Value.(*value.Hash)
+	return hash
+}
+
+func (r *reader) puppetVersion(n *datafile.Node) {
+	// The text is read, since YAML takes 8.10 for the number 8.1.
+	if err := r.PuppetVersion.Set(n.Text); err != nil {
+		r.fail(n, "%v", err)
 	}
 }
 
-func (r *settingsReader) pathMap(n *datafile.Node) {
+func (r *reader) strict(n *datafile.Node) {
+	r.Strict = n.Text
+	if !slices.Contains([]string{"off", "warning", "error"}, r.Strict) {
+		r.fail(n, "strict is off, warning or error, as in puppet.conf")
+	}
+}
+
+func (r *reader) trusted(n *datafile.Node) {
+	r.fields(n, fields{
+		"extensions": func(n *datafile.Node) { r.Extensions = r.hash(n) },
+		"external":   func(n *datafile.Node) { r.External = r.hash(n) },
+	})
+}
+
+// variable reads the name of a variable, also as hiera.yaml writes it: "%{::site}" is site.
+func (r *reader) variable(n *datafile.Node) string {
+	name := strings.TrimSuffix(strings.TrimPrefix(r.text(n), "%{"), "}")
+	return strings.TrimPrefix(strings.TrimPrefix(name, "$"), "::")
+}
+
+// keyList never returns nil. It takes no single item for a list, since that may be meant as a file's name.
+func (r *reader) keyList(n *datafile.Node) []string {
+	if _, isList := n.Value.(*value.Array); !isList {
+		r.fail(n, "expected a list of Hiera keys here, or [] for none")
+	}
+	return append([]string{}, listOf(n, r.text)...)
+}
+
+func (r *reader) declaredNode(n *datafile.Node) DeclaredNode {
+	node := DeclaredNode{Line: n.Line}
+	lowerCase := func(n *datafile.Node) string { return strings.ToLower(r.text(n)) }
+	r.fields(n, fields{
+		"name":       func(n *datafile.Node) { node.Name = r.text(n) },
+		"like":       func(n *datafile.Node) { node.Like = r.text(n) },
+		"classes":    func(n *datafile.Node) { node.Classes = listOf(n, r.classPattern) },
+		"os":         func(n *datafile.Node) { node.OS = listOf(n, lowerCase) },
+		"parameters": func(n *datafile.Node) { node.Parameters = r.hash(n) },
+	})
+	isLikeAnother := node.Name != "" && node.Like != "" && node.Classes == nil && node.OS == nil
+	isMatrix := node.Name == "" && node.Like == "" && node.Classes != nil
+	if !isLikeAnother && !isMatrix {
+		r.fail(n, "a declared node has either name and like, or classes and os; both kinds may have parameters")
+	}
+	return node
+}
+
+func (r *reader) classPattern(n *datafile.Node) string {
+	pattern := strings.TrimPrefix(strings.ToLower(r.text(n)), "::")
+	if !consistsOf(pattern, "_:*") {
+		r.fail(n, "%q is neither a class nor a pattern such as role::*", n.Text)
+	}
+	return pattern
+}
+
+func (r *reader) pathMap(n *datafile.Node) {
 	for _, pair := range r.pairs(n) {
 		from := r.text(pair.Key)
 		if files.InRepo(from) {
@@ -172,25 +254,48 @@ func (r *settingsReader) pathMap(n *datafile.Node) {
 	}
 }
 
-func (r *settingsReader) stubs(n *datafile.Node) {
-	valueOf := func(n *datafile.Node) value.Value { return n.Value }
+func (r *reader) stubs(n *datafile.Node) {
 	r.fields(n, fields{
-		"functions": func(n *datafile.Node) { r.FunctionStubs = mapOf(r, n, valueOf) },
-		"keys":      func(n *datafile.Node) { r.KeyStubs = mapOf(r, n, valueOf) },
+		"functions":   func(n *datafile.Node) { r.FunctionStubs = mapOf(r, n, valueOf) },
+		"calls":       func(n *datafile.Node) { r.CallStubs = listOf(n, r.callStub) },
+		"keys":        func(n *datafile.Node) { r.KeyStubs = mapOf(r, n, valueOf) },
+		"merged_keys": func(n *datafile.Node) { r.MergedKeyStubs = mapOf(r, n, valueOf) },
 	})
-}
-
-func (r *settingsReader) severities(n *datafile.Node) {
-	for _, pair := range r.pairs(n) {
-		severity := rules.Severity(pair.Value.Text)
-		if !slices.Contains([]rules.Severity{rules.Error, rules.Warning, rules.Note, rules.Off}, severity) {
-			r.fail(pair.Value, "a severity is error, warning, note or off")
+	for _, key := range slices.Sorted(maps.Keys(r.MergedKeyStubs)) {
+		if r.KeyStubs[key] != nil {
+			r.fail(n, "%s is under both keys and merged_keys; keep one", key)
 		}
-		r.Severities = append(r.Severities, SeverityOverride{r.text(pair.Key), severity, pair.Key.Line})
 	}
 }
 
-func (r *settingsReader) ignoredChange(n *datafile.Node) (ignored IgnoredChange) {
+func (r *reader) callStub(n *datafile.Node) CallStub {
+	stub := CallStub{Result: value.Undef}
+	r.fields(n, fields{
+		"function":  func(n *datafile.Node) { stub.Function = strings.TrimPrefix(r.text(n), "::") },
+		"arguments": func(n *datafile.Node) { stub.Arguments = listOf(n, valueOf) },
+		"returns":   func(n *datafile.Node) { stub.Result = n.Value },
+	})
+	if stub.Function == "" || n.Field("arguments") == nil || n.Field("returns") == nil {
+		r.fail(n, "write the stub of a call as {function: dns_a, arguments: [db.example.com], returns: [192.0.2.1]}")
+	}
+	return stub
+}
+
+func (r *reader) severity(n *datafile.Node) rules.Severity {
+	severity := rules.Severity(n.Text)
+	if !slices.Contains([]rules.Severity{rules.Error, rules.Warning, rules.Note, rules.Off}, severity) {
+		r.fail(n, "a severity is error, warning, note or off")
+	}
+	return severity
+}
+
+func (r *reader) severities(n *datafile.Node) {
+	for _, pair := range r.pairs(n) {
+		r.Severities = append(r.Severities, SeverityOverride{r.text(pair.Key), r.severity(pair.Value), pair.Key.Line})
+	}
+}
+
+func (r *reader) ignoredChange(n *datafile.Node) (ignored IgnoredChange) {
 	r.fields(n, fields{
 		"type":      func(n *datafile.Node) { ignored.Type = r.text(n) },
 		"title":     func(n *datafile.Node) { ignored.Title = r.text(n) },

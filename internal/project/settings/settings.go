@@ -26,31 +26,80 @@ type Settings struct {
 	// File is where the settings are from, or "" for the defaults.
 	File string
 
-	// PuppetVersion is 7, 8, or 0 if it is not set.
-	PuppetVersion int
+	// PuppetVersion is zero if it is not set.
+	PuppetVersion PuppetVersion
+	// Strict, StrictVariables and IncludeLegacyFacts are Puppet's settings of those names. Each is zero if
+	// it is not set.
+	Strict             string
+	StrictVariables    *bool
+	IncludeLegacyFacts *bool
+	// ServerFacts state $server_facts, and ServerSettings the variables of $settings.
+	ServerFacts, ServerSettings map[string]value.Value
+
 	// Environment is the environment's name, and EnvironmentDir its folder.
 	Environment    string
 	EnvironmentDir string
 	GlobalHiera    string
 	BaseModulePath []string
-	// Facts is a folder or file of facts, and ENCAnswers a folder of an ENC's answers.
-	Facts      string
-	ENCAnswers string
 	// PathMap maps the server's absolute paths into the repo.
 	PathMap []files.Mount
 	// FileMounts gives the folder of each mount in fileserver.conf.
 	FileMounts map[string]string
 
-	// FunctionStubs gives what a function returns, and KeyStubs the value of a Hiera key.
-	FunctionStubs map[string]value.Value
-	KeyStubs      map[string]value.Value
+	// Facts is a folder or file of facts, and ENCAnswers a folder of an ENC's answers.
+	Facts      string
+	ENCAnswers string
+	// Extensions and External stand for those parts of $trusted on each node whose facts do not carry them.
+	// Each is nil if it is not stated.
+	Extensions, External *value.Hash
+	// UnsetVariables are variables of the hierarchy, such as "facts.cluster", that no node has. Each is
+	// written without a leading "::".
+	UnsetVariables []string
+	// Nodes are the declared nodes.
+	Nodes []DeclaredNode
 
-	// Severities override those of rules, in the order in which they are written.
+	// AbsentKeys are all the top-level keys of the Hiera data that is not available here. It is nil if they
+	// are not stated. AbsentKeysFile names a file that lists more of them, which Read adds.
+	AbsentKeys     []string
+	AbsentKeysFile string
+
+	// FunctionStubs gives what a function returns, and CallStubs what it returns for certain arguments.
+	FunctionStubs map[string]value.Value
+	CallStubs     []CallStub
+	// KeyStubs gives the value of a Hiera key. MergedKeyStubs are merged with the data as its highest Hiera
+	// level would be.
+	KeyStubs, MergedKeyStubs map[string]value.Value
+
+	// Severities override those of rules, in the order in which they are written. SeverityOf applies them.
 	Severities []SeverityOverride
-	// IgnorePaths are patterns of files whose findings are not reported.
+	// IgnorePaths are patterns of files whose findings are not reported. Ignores applies them.
 	IgnorePaths []string
 	// IgnoreChanges hide known noise in catalog differences.
 	IgnoreChanges []IgnoredChange
+	Policies      []Policy
+
+	// base is set by Stricter.
+	base *Settings
+}
+
+// CallStub is what a function returns for certain arguments.
+type CallStub struct {
+	Function  string
+	Arguments []value.Value
+	Result    value.Value
+}
+
+// DeclaredNode is an entry of the setting nodes. Either Name and Like are set, or Classes is.
+type DeclaredNode struct {
+	Line int
+	// Name is the certname of a node that has the facts and classification of the real node Like.
+	Name, Like string
+	// Classes are names or patterns such as "role::*", in lower case. Each class that matches is tried alone.
+	Classes []string
+	// OS names the systems to try each class on, such as "debian-12". It may be empty.
+	OS []string
+	// Parameters become top-scope variables, as an ENC's do. It may be nil.
+	Parameters *value.Hash
 }
 
 // SeverityOverride sets the severity of the rules whose ID matches a pattern, such as "hiera/*".
@@ -67,14 +116,19 @@ type IgnoredChange struct {
 	Parameter string
 }
 
-// SeverityOf returns the severity that a rule has under these settings. The last override that matches wins.
+// SeverityOf returns the severity that a rule has under these settings, where standard is the one that it
+// has without any. The last override that matches wins.
 func (s *Settings) SeverityOf(id string, standard rules.Severity) rules.Severity {
-	for _, override := range slices.Backward(s.Severities) {
+	severity := standard
+	for _, override := range s.Severities {
 		if override.matches(id) {
-			return override.Severity
+			severity = override.Severity
 		}
 	}
-	return standard
+	if s.base != nil {
+		return higher(severity, s.base.SeverityOf(id, standard))
+	}
+	return severity
 }
 
 func (o SeverityOverride) matches(id string) bool {
@@ -82,8 +136,12 @@ func (o SeverityOverride) matches(id string) bool {
 	return matched || o.Pattern == "*"
 }
 
-// CheckRules returns an error if an override matches none of the given rule IDs.
+// CheckRules returns an error if an override matches neither one of the given rule IDs nor a policy.
 func (s *Settings) CheckRules(ids []string) error {
+	ids = slices.Clone(ids)
+	for _, policy := range s.Policies {
+		ids = append(ids, policy.RuleID())
+	}
 	for _, override := range s.Severities {
 		if !slices.ContainsFunc(ids, override.matches) {
 			return &Error{s.File, override.Line, unknownName("rule", override.Pattern, ids, "`puppet-impact rules` lists them")}
@@ -94,6 +152,9 @@ func (s *Settings) CheckRules(ids []string) error {
 
 // Ignores reports whether IgnorePaths matches a file of the repo, or a folder above it.
 func (s *Settings) Ignores(name string) bool {
+	if s.base != nil && !s.base.Ignores(name) {
+		return false
+	}
 	return slices.ContainsFunc(s.IgnorePaths, func(pattern string) bool {
 		return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name)
 	})

@@ -37,7 +37,8 @@ ignore_changes:
 
 func TestSettings(t *testing.T) {
 	want := &settings.Settings{
-		File: "puppet/.puppet-impact.yaml", PuppetVersion: 7, Environment: "staging", EnvironmentDir: "puppet", GlobalHiera: "puppet/config/hiera.yaml",
+		File: "puppet/.puppet-impact.yaml", PuppetVersion: settings.PuppetVersion{Major: 7, Minor: 23, HasMinor: true},
+		Environment: "staging", EnvironmentDir: "puppet", GlobalHiera: "puppet/config/hiera.yaml",
 		BaseModulePath: []string{"shared"}, Facts: "puppet/spec/facts", ENCAnswers: "puppet/spec/enc",
 		PathMap:       []files.Mount{{From: "/etc/puppetlabs/puppet/hieradata", To: "puppet/hieradata"}},
 		FileMounts:    map[string]string{"files": "puppet/files"},
@@ -50,7 +51,7 @@ func TestSettings(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(settings.Settings{}, "FunctionStubs", "KeyStubs")); diff != "" {
+		if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(settings.Settings{}, "FunctionStubs", "KeyStubs"), cmpopts.IgnoreUnexported(settings.Settings{})); diff != "" {
 			t.Error(diff)
 		}
 		if !value.Eql(got.FunctionStubs["dns_a"], value.Strings([]string{"192.0.2.1"})) || !value.HasSecret(got.KeyStubs["db::password"]) {
@@ -72,7 +73,7 @@ func TestSettings(t *testing.T) {
 
 func TestEmptySettings(t *testing.T) {
 	for _, text := range []string{"", "# nothing yet\n", "---\n", "stubs:\nrules:\n"} {
-		if got, err := settings.Parse("s", text); err != nil || !cmp.Equal(got, &settings.Settings{File: "s"}) {
+		if got, err := settings.Parse("s", text); err != nil || !cmp.Equal(got, &settings.Settings{File: "s"}, cmpopts.IgnoreUnexported(settings.Settings{})) {
 			t.Errorf("%q gives %+v, %v", text, got, err)
 		}
 	}
@@ -96,7 +97,7 @@ func TestBadSettings(t *testing.T) {
 		"ignore_changes: [{}]":            "hide every change",
 		"ignore_changes: [{titel: /etc}]": `did you mean "title"?`,
 		"ignore_paths: ['[a']":            "not a valid pattern",
-		"facts: [":                        "mend the YAML",
+		"facts: [":                        "fix the YAML",
 	} {
 		if _, err := settings.Parse("s", text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", text, err, want)
