@@ -33,6 +33,8 @@ type Catalog struct {
 	Arrows []Arrow
 	// Inclusions are all requests for a class, also for one that was there already, in order.
 	Inclusions []Inclusion
+	// TagCalls are the distinct names that were given to tag(), in lower case and with their segments.
+	TagCalls []string
 }
 
 // Kind is the sort of a resource's type.
@@ -47,6 +49,10 @@ const (
 	Stage
 )
 
+// FunctionCalls is the type of the Boundary resource that stands for the calls which one class or define makes of
+// a missing function, for their effect. Its parameter "calls" has an array of arguments for each.
+const FunctionCalls = "Function"
+
 // Resource is one resource.
 type Resource struct {
 	// Type is capitalised as in a reference: "Apache::Vhost". So is the Title of a class, except "main".
@@ -60,6 +66,11 @@ type Resource struct {
 	Params   []Param
 	Tags     *Tags
 	Exported bool
+	// Boundary marks what is handed to a module that is not installed: one of its classes or resources, with the
+	// parameters that it is given, or the calls of one of its functions. The code behind it was not compiled.
+	Boundary bool
+	// UnknownTitle says that Title has a placeholder for an unknown value. Only a probe keeps such a resource.
+	UnknownTitle bool
 	// Pos is the title of the declaration, or nil for a class that was included.
 	Pos *Pos
 	// Parent is the class, define or node whose code declared the resource.

@@ -11,3 +11,11 @@ type Assumption struct {
 	// Origin is equal for two assumptions that hold or fail together. It never depends on a position.
 	Origin Digest
 }
+
+// Assume returns the assumption that an operation on an unknown succeeds. The outcome stands for the operation
+// and its operands, and requirement completes the words "it must", as in "be an Integer".
+func Assume(requirement string, outcome *Unknown) Assumption {
+	cause := *outcome.Cause
+	cause.Why += ", and it must " + requirement
+	return Assumption{Cause: &cause, Origin: outcome.Origin}
+}

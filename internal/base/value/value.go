@@ -46,7 +46,7 @@ type Type interface {
 	Value
 	// String spells the type as string interpolation does.
 	String() string
-	// Accepts reports whether v is an instance. An Unknown, at any depth, is accepted.
+	// Accepts reports whether v is an instance. An Unknown, at any depth, is accepted if it can be one.
 	Accepts(v Value) bool
 	// Equal is Puppet's == on types.
 	Equal(other Type) bool

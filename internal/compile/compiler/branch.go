@@ -7,8 +7,11 @@ import (
 
 func (t *translator) conditional(e *syntax.If) expr {
 	condition := t.expr(e.Condition)
-	then := t.block(e.Then)
-	otherwise := t.block(e.Else)
+	then := t.covered(e.Then, t.block(e.Then))
+	otherwise := constant(value.Undef)
+	if e.Else != nil {
+		otherwise = t.covered(e.Else, t.block(e.Else))
+	}
 	if e.Unless {
 		then, otherwise = otherwise, then
 	}
@@ -19,7 +22,7 @@ func (t *translator) conditional(e *syntax.If) expr {
 	return func(f *frame) (result value.Value) {
 		outer := f.match
 		test := condition(f)
-		switch isTrue, known := truth(test); {
+		switch isTrue, known := value.Truth(test); {
 		case !known:
 			result = f.skipRegion(branches, test)
 		case isTrue:
@@ -57,7 +60,7 @@ func (t *translator) addOption(c *choice, pattern syntax.Expr, then expr) {
 func (t *translator) caseOf(e *syntax.Case) expr {
 	c := &choice{fallback: constant(value.Undef), branches: t.region(e)}
 	for _, branch := range e.Options {
-		then := t.block(branch.Body)
+		then := t.covered(branch, t.block(branch.Body))
 		for _, pattern := range branch.Values {
 			t.addOption(c, pattern, then)
 		}
@@ -69,7 +72,7 @@ func (t *translator) caseOf(e *syntax.Case) expr {
 func (t *translator) selector(e *syntax.Selector) expr {
 	c := &choice{branches: t.region(e)}
 	for _, branch := range e.Options {
-		t.addOption(c, branch.Key, t.expr(branch.Value))
+		t.addOption(c, branch.Key, t.covered(branch, t.expr(branch.Value)))
 		c.branches.code = append(c.branches.code, branch)
 	}
 	return c.on(t.expr(e.Subject))

@@ -133,7 +133,7 @@ func (t *translator) call(e *syntax.Call) expr {
 	var block *body
 	var blockRegion *region
 	if e.Lambda != nil {
-		block = t.body(nil, e.Lambda.Params, e.Lambda.Returns, e.Lambda.Body)
+		block = t.body(e.Lambda, nil, e.Lambda.Params, e.Lambda.Returns, e.Lambda.Body)
 		blockRegion = t.region(e.Lambda, e.Lambda)
 	}
 	name := e.Name

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/base/coverage"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/compile/functions"
@@ -28,6 +29,8 @@ type body struct {
 	misplaced string
 	returns   expr
 	run       expr
+	// unit is the whole definition, with its parameters, or nil if its file is not watched.
+	unit *coverage.Unit
 }
 
 type parameter struct {
@@ -49,8 +52,9 @@ const (
 	callerSlot
 )
 
-func (t *translator) body(given []string, params []*syntax.Param, returns syntax.Expr, code *syntax.Block) *body {
-	b := &body{positions: make(map[string]int, len(params))}
+// body translates the definition whole, which has the variables given before its parameters.
+func (t *translator) body(whole syntax.Node, given []string, params []*syntax.Param, returns syntax.Expr, code *syntax.Block) *body {
+	b := &body{positions: make(map[string]int, len(params)), unit: t.unit(whole)}
 	outerLayout := t.layout
 	outerParameters := t.parameters
 	t.parameters = make(map[string]bool, len(params))
@@ -137,12 +141,13 @@ func (c *compilation) conforms(pos *catalog.Pos, t value.Type, v value.Value) bo
 	if answer == types.Undecided {
 		c.failf(pos, Limit, "", "a Pattern type could not be matched to its end against this value; simplify its regular expression")
 	}
-	return answer == types.Yes
+	return answer != types.No
 }
 
 // bindInOrder gives the parameters of a function or lambda their values. Puppet ignores surplus
 // arguments to a lambda, so only a function counts them.
 func (b *body) bindInOrder(f *frame, pos *catalog.Pos, callee string, args []value.Value) {
+	b.unit.MarkRun()
 	if b.misplaced != "" {
 		f.c.refuse(pos, "%s has the required parameter $%s after an optional one", callee, b.misplaced)
 	}
@@ -257,7 +262,7 @@ func (c *compilation) newFrame(s *scope, b *body) *frame {
 
 // puppetFunction returns a function that is written in Puppet. It runs in the top scope.
 func puppetFunction(t *translator, definition *syntax.Function) function {
-	b := t.body(nil, definition.Params, definition.Returns, definition.Body)
+	b := t.body(definition, nil, definition.Params, definition.Returns, definition.Body)
 	_, most := b.arity()
 	callee := "'" + definition.Name + "'"
 	return func(k call) value.Value {

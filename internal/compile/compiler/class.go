@@ -129,6 +129,7 @@ func (c *compilation) evaluateIn(r *resource, s *scope) {
 	if d.body != nil {
 		code = d.body()
 	}
+	code.unit.MarkRun()
 	if r.Kind == catalog.Node {
 		r.evaluated = true
 		r.Tags = r.Tags.Union(r.parent.Tags)

@@ -72,7 +72,7 @@ type revision struct {
 	site          *lazy[found[*site]]
 	classes       registry[string, found[*definition]]
 	resourceTypes registry[string, found[*resourceType]]
-	typeNames     registry[string, found[value.Type]]
+	typeNames     registry[string, namedType]
 	functions     registry[functionName, found[function]]
 	templates     registry[string, found[*template]]
 	manifests     trace.Memo[moduleFile, found[[]*definition]]

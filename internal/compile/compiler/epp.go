@@ -54,7 +54,8 @@ func (r *revision) translateEPP(file *syntax.File, err error) found[*template] {
 	if file, err = r.accept(file, err); err != nil {
 		return found[*template]{err: err}
 	}
-	return found[*template]{it: &template{body: r.translator(file, "").body(nil, file.Params, nil, file.Body), hasParameters: file.HasParams}}
+	code := r.translator(file, "").body(syntax.Span{End: len(file.Text)}, nil, file.Params, nil, file.Body)
+	return found[*template]{it: &template{body: code, hasParameters: file.HasParams}}
 }
 
 // findEPP takes the argument of epp(), to which Puppet adds the extension unless it names a file as it is.
@@ -99,6 +100,7 @@ func renderEPP(k call) value.Value {
 func (k call) runEPP(t *template, f *frame) value.Value {
 	c := k.f.c
 	c.enter(step{function: k.name, pos: k.pos})
+	t.unit.MarkRun()
 	if len(k.args) == 2 {
 		k.bindArguments(t, f, k.hash(k.args[1]))
 	}

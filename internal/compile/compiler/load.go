@@ -87,7 +87,7 @@ func (r *revision) definitionOf(file *syntax.File, module string, statement synt
 	}
 	d.body = sync.OnceValue(func() *body {
 		t.discard(signature.Body)
-		return t.body(containerVariables, signature.Params, nil, signature.Body)
+		return t.body(statement, containerVariables, signature.Params, nil, signature.Body)
 	})
 	return d, nil
 }

@@ -10,17 +10,9 @@ import (
 	"puppet-impact/internal/puppet/types"
 )
 
-// truth reports whether v counts as true. Text with holes is a string, and so true whatever fills them.
-func truth(v value.Value) (isTrue, known bool) {
-	if unknown, ok := v.(*value.Unknown); ok {
-		return true, unknown.Parts != nil
-	}
-	return value.Truthy(v), true
-}
-
 // boolean returns v as true or false, or as an unknown one of them.
 func boolean(v value.Value, negated bool) value.Value {
-	isTrue, known := truth(v)
+	isTrue, known := value.Truth(v)
 	switch {
 	case known:
 		return value.Bool(isTrue != negated)
@@ -72,7 +64,7 @@ func (t *translator) binary(e *syntax.Binary) expr {
 		decisive := op == syntax.OpOr
 		return func(f *frame) value.Value {
 			first := left(f)
-			switch isTrue, known := truth(first); {
+			switch isTrue, known := value.Truth(first); {
 			case !known:
 				return value.Derive(op.String(), f.skipRegion(unevaluated, first))
 			case isTrue == decisive:
@@ -196,24 +188,23 @@ func (f *frame) matchOperator(pos *catalog.Pos, subject, pattern value.Value) va
 	return f.matchText(pos, compiled, text)
 }
 
-var notText = builtinType("Variant[Undef, Boolean, Numeric, Collection, Sensitive, Deferred, Binary, Regexp, Type]")
-
+// instanceOf is =~ with a type on the right.
 func instanceOf(t value.Type, v value.Value) value.Value {
-	unknown, ok := v.(*value.Unknown)
-	if !ok {
-		if answer := types.Check(t, v); answer != types.Undecided {
-			return value.Bool(answer == types.Yes)
-		}
-		cause := &value.Cause{Source: value.UnrunRuby, What: "a Pattern type", Why: "a match could not be run to its end", Remedy: "simplify the regular expression"}
-		return value.NewUnknown(cause, "=~", v, t)
-	}
-	switch {
-	case types.Assignable(t, types.Any), unknown.Parts != nil && types.Assignable(t, stringType):
+	switch types.Check(t, v) {
+	case types.Yes:
 		return value.True
-	case unknown.Parts != nil && types.Assignable(notText, t):
+	case types.No:
 		return value.False
+	case types.Maybe:
+		return unknownBoolean("=~", v, t)
 	}
-	return value.Derive("=~", v, t)
+	cause := &value.Cause{Source: value.UnrunRuby, What: "a Pattern type", Why: "a match could not be run to its end", Remedy: "simplify the regular expression"}
+	return value.NewUnknown(cause, "=~", v, t).OfKind(value.KindBool)
+}
+
+// unknownBoolean returns the result of a test on operands, at least one of which holds an unknown.
+func unknownBoolean(test string, operands ...value.Value) *value.Unknown {
+	return value.Derive(test, operands...).OfKind(value.KindBool)
 }
 
 // matches tests one option of a case or a selector.

@@ -108,7 +108,7 @@ func addDefinition(d *definition, table, rivals map[string]*definition) error {
 }
 
 func (r *revision) addNodeBlock(s *site, t *translator, block *syntax.NodeDefinition) error {
-	code := sync.OnceValue(func() *body { return t.body(containerVariables, nil, nil, block.Body) })
+	code := sync.OnceValue(func() *body { return t.body(block, containerVariables, nil, nil, block.Body) })
 	for _, match := range block.Matches {
 		name := "default"
 		var pattern *regex.Regexp

@@ -21,7 +21,9 @@ type translator struct {
 	*revision
 	file   *syntax.File
 	module string
-	layout *layout
+	// watched says that the coverage recorder wants to know which parts of the file run.
+	watched bool
+	layout  *layout
 	// size is the number of slots that the frame needs.
 	size int
 	// parameters holds those of the signature whose defaults are being translated.
@@ -32,7 +34,7 @@ type translator struct {
 }
 
 func (r *revision) translator(file *syntax.File, module string) *translator {
-	return &translator{revision: r, file: file, module: module, discarded: map[*syntax.Resource]bool{}}
+	return &translator{revision: r, file: file, module: module, watched: r.options.Coverage.Watches(file.Path), discarded: map[*syntax.Resource]bool{}}
 }
 
 // pos returns nil in an inline template, whose faults belong to the call.
@@ -221,7 +223,10 @@ func (t *translator) block(e *syntax.Block) expr {
 	for _, statement := range e.Statements[:len(e.Statements)-1] {
 		t.discard(statement)
 	}
-	statements := t.exprs(e.Statements)
+	statements := make([]expr, len(e.Statements))
+	for i, statement := range e.Statements {
+		statements[i] = t.covered(statement, t.expr(statement))
+	}
 	if len(statements) == 1 {
 		return statements[0]
 	}
@@ -374,6 +379,7 @@ func (t *translator) typeName(e *syntax.TypeName, hasKeys bool) expr {
 	named := t.typeNames.of(name)
 	return func(f *frame) value.Value {
 		resolved := named.get(f.c)
+		markRun(resolved.units)
 		f.c.check(pos, resolved.err)
 		if resolved.lacking {
 			unknown := f.c.lack(pos, "type", names.Capitalize(name))

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/base/coverage"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
@@ -95,16 +96,23 @@ func attributeSet(native *restype.Type) map[string]bool {
 	return set
 }
 
+// namedType is what a capitalised name stands for.
+type namedType struct {
+	found[value.Type]
+	// units are the aliases in watched files that make up the type.
+	units []*coverage.Unit
+}
+
 // findTypeName resolves a capitalised name that is not built in. With lacking set, the type may be
 // there all the same: it is an alias with a part that is not here, and which accepts anything.
-func (r *revision) findTypeName(reads *trace.Set, name string) found[value.Type] {
+func (r *revision) findTypeName(reads *trace.Set, name string) namedType {
 	if name == "puppet::lookupcontext" {
-		return found[value.Type]{it: types.Any}
+		return namedType{found: found[value.Type]{it: types.Any}}
 	}
 	r.aliasLock.Lock()
 	defer r.aliasLock.Unlock()
 	root := r.resolveAlias(name)
-	result := root.found
+	result := namedType{found: root.found}
 	seen := map[*alias]bool{}
 	var visit func(*alias)
 	visit = func(a *alias) {
@@ -114,6 +122,9 @@ func (r *revision) findTypeName(reads *trace.Set, name string) found[value.Type]
 		seen[a] = true
 		reads.Add(a.reads.IDs()...)
 		result.lacking = result.lacking || a.lacking
+		if a.unit != nil {
+			result.units = append(result.units, a.unit)
+		}
 		for _, part := range a.parts {
 			visit(part)
 		}
@@ -128,6 +139,7 @@ type alias struct {
 	found[value.Type]
 	reads trace.Set
 	parts []*alias
+	unit  *coverage.Unit
 }
 
 func (r *revision) resolveAlias(name string) *alias {
@@ -156,6 +168,7 @@ func (r *revision) resolveAlias(name string) *alias {
 	statement := loaded.it.(*syntax.TypeAlias)
 	named := types.NewAlias(statement.Name)
 	a.it = named
+	a.unit = t.unit(statement)
 	meaning, err := types.Eval(statement.Type, func(inner string) (value.Type, error) {
 		if set != nil {
 			if _, sibling := types.SetMember(set.Type, inner); sibling != nil {
@@ -263,11 +276,17 @@ func (r *revision) singleInManifests(reads *trace.Set, folder, name string) (*tr
 // ResolveType returns the alias or resource type of a name, or nil if there is none. A name whose
 // module is not here stands for Any.
 func (c *Compiler) ResolveType(reads *trace.Set, name string) (value.Type, error) {
-	return c.resolveType(reads, name)
+	return c.typeNames.of(names.Canonical(name)).load(reads).orAny()
 }
 
+// resolveType is ResolveType during a compile, which exercises the alias.
 func (r *revision) resolveType(reads *trace.Set, name string) (value.Type, error) {
 	t := r.typeNames.of(names.Canonical(name)).load(reads)
+	markRun(t.units)
+	return t.orAny()
+}
+
+func (t namedType) orAny() (value.Type, error) {
 	if t.it == nil && t.lacking {
 		return types.Any, nil
 	}
@@ -281,14 +300,6 @@ func (c *compilation) typeResolver(name string) (value.Type, error) {
 		return types.Unresolved(name), nil
 	}
 	return t, err
-}
-
-func builtinType(text string) value.Type {
-	t, err := types.Parse(text, nil)
-	if err != nil {
-		panic(err)
-	}
-	return t
 }
 
 var (

@@ -43,7 +43,7 @@ func (t *variantType) check(v value.Value) Answer {
 			return Yes
 		}
 	}
-	return max(result, answer(isUnknown(v)))
+	return result
 }
 
 type wrap uint8
@@ -92,9 +92,6 @@ func TypeOfType(t value.Type) value.Type {
 }
 
 func (t *wrapper) check(v value.Value) Answer {
-	if isUnknown(v) {
-		return Yes
-	}
 	switch t.wrap {
 	case optional, notUndef:
 		if v == value.Undef || t.inner == nil {
@@ -142,4 +139,4 @@ func Unresolved(name string) value.Type {
 	return &runtimeType{params: []value.Value{value.Str(name)}, unresolved: true}
 }
 
-func (*runtimeType) Accepts(v value.Value) bool { return isUnknown(v) }
+func (t *runtimeType) Accepts(v value.Value) bool { return mayBeInstance(t, v) }

@@ -5,10 +5,13 @@ import "puppet-impact/internal/base/value"
 // Answer says whether a value is an instance of a type. Answers are ordered, so that min is "and" and max is "or".
 type Answer uint8
 
-// Undecided is the answer when it hangs on a Pattern that could not be run to its end. Accepts takes it as Yes.
+// Accepts takes every answer but No as true.
 const (
 	No Answer = iota
+	// Undecided is the answer when it depends on a Pattern that could not be run to its end.
 	Undecided
+	// Maybe is the answer when it depends on an unknown value.
+	Maybe
 	Yes
 )
 
@@ -19,8 +22,11 @@ func answer(yes bool) Answer {
 	return No
 }
 
-// Check is t.Accepts(v), for callers that must tell Undecided from Yes.
+// Check is t.Accepts(v), for callers that must tell Undecided and Maybe from Yes.
 func Check(t value.Type, v value.Value) Answer {
+	if unknown, ok := v.(*value.Unknown); ok {
+		return checkUnknown(t, unknown)
+	}
 	switch t := t.(type) {
 	case *Alias:
 		return t.check(v)
@@ -43,12 +49,12 @@ func Check(t value.Type, v value.Value) Answer {
 }
 
 // Accepts implements value.Type.
-func (t *Alias) Accepts(v value.Value) bool { return t.check(v) != No }
+func (t *Alias) Accepts(v value.Value) bool { return Check(t, v) != No }
 
-func (t *patternType) Accepts(v value.Value) bool { return t.check(v) != No }
-func (t *variantType) Accepts(v value.Value) bool { return t.check(v) != No }
-func (t *wrapper) Accepts(v value.Value) bool     { return t.check(v) != No }
-func (t *arrayType) Accepts(v value.Value) bool   { return t.check(v) != No }
-func (t *hashType) Accepts(v value.Value) bool    { return t.check(v) != No }
-func (t *tupleType) Accepts(v value.Value) bool   { return t.check(v) != No }
-func (t *structType) Accepts(v value.Value) bool  { return t.check(v) != No }
+func (t *patternType) Accepts(v value.Value) bool { return Check(t, v) != No }
+func (t *variantType) Accepts(v value.Value) bool { return Check(t, v) != No }
+func (t *wrapper) Accepts(v value.Value) bool     { return Check(t, v) != No }
+func (t *arrayType) Accepts(v value.Value) bool   { return Check(t, v) != No }
+func (t *hashType) Accepts(v value.Value) bool    { return Check(t, v) != No }
+func (t *tupleType) Accepts(v value.Value) bool   { return Check(t, v) != No }
+func (t *structType) Accepts(v value.Value) bool  { return Check(t, v) != No }

@@ -18,7 +18,7 @@ func (t *collectionType) Accepts(v value.Value) bool {
 	case *value.Hash:
 		return t.size.holds(v.Len())
 	}
-	return isUnknown(v)
+	return mayBeInstance(t, v)
 }
 
 type arrayType struct {
@@ -40,7 +40,7 @@ func newArray(element value.Type, size *bounds) *arrayType {
 func (t *arrayType) check(v value.Value) Answer {
 	array, ok := v.(*value.Array)
 	if !ok {
-		return answer(isUnknown(v))
+		return No
 	}
 	result := answer(t.size.holds(len(array.Items)))
 	if t.element != anyType {
@@ -70,7 +70,7 @@ func newHash(key, val value.Type, size *bounds) *hashType {
 func (t *hashType) check(v value.Value) Answer {
 	hash, ok := v.(*value.Hash)
 	if !ok {
-		return answer(isUnknown(v))
+		return No
 	}
 	result := answer(t.size.holds(hash.Len()))
 	if t.key != anyType || t.value != anyType {
@@ -107,7 +107,7 @@ func (t *tupleType) at(i int) value.Type {
 func (t *tupleType) check(v value.Value) Answer {
 	array, ok := v.(*value.Array)
 	if !ok {
-		return answer(isUnknown(v))
+		return No
 	}
 	lengths := t.lengths()
 	result := answer(lengths.holds(len(array.Items)))
@@ -133,7 +133,7 @@ type structType struct {
 func (t *structType) check(v value.Value) Answer {
 	hash, ok := v.(*value.Hash)
 	if !ok {
-		return answer(isUnknown(v))
+		return No
 	}
 	result := Yes
 	matched := 0
@@ -149,8 +149,13 @@ func (t *structType) check(v value.Value) Answer {
 			return No
 		}
 	}
-	return min(result, answer(complete && matched == hash.Len() ||
-		slices.ContainsFunc(hash.Entries, func(entry value.Entry) bool { return isUnknown(entry.Key) })))
+	switch {
+	case complete && matched == hash.Len():
+		return result
+	case hasUnknownKey(hash):
+		return min(result, Maybe)
+	}
+	return No
 }
 
 func (t *structType) find(name string) *member {

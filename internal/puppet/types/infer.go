@@ -19,7 +19,7 @@ const (
 	Generalized
 )
 
-// Of returns the type of v. That of an unknown is assignable to every type.
+// Of returns the type of v. That of an unknown which is not text is assignable to every type.
 func Of(v value.Value, level Inference) value.Type {
 	if level == Generalized {
 		return generalize(Of(v, Reduced))
@@ -77,6 +77,9 @@ func ofSingle(v value.Value) value.Type {
 	case *Iterator:
 		return newWrapper(iterator, v.elementType())
 	case *value.Unknown:
+		if v.Parts != nil {
+			return anyString
+		}
 		return unitType
 	}
 	if v == value.Default {

@@ -21,6 +21,9 @@ func withArticle(name string) string {
 // Mismatch says why t does not accept v, as in "expects an Integer value, got String" or
 // "entry 'port' expects ...". It shows no secret.
 func Mismatch(t value.Type, v value.Value) string {
+	if unknown, ok := v.(*value.Unknown); ok {
+		return fmt.Sprintf("expects %s value, got %s", withArticle(described(t)), describeKinds(unknown.Kinds()))
+	}
 	options := alternatives(t, nil)
 	// Of several options, the only one of the value's own sort is what the author meant.
 	kin := slices.DeleteFunc(slices.Clone(options), func(option value.Type) bool { return !sameSort(option, v) })

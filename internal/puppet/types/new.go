@@ -92,7 +92,7 @@ func newFromUnknown(t value.Type, args []value.Value) value.Value {
 			return result
 		}
 	}
-	return value.Derive("new", append([]value.Value{t}, args...)...)
+	return value.Derive("new", append([]value.Value{t}, args...)...).Within(KindsOf(t))
 }
 
 func hasUnknownKey(v value.Value) bool {

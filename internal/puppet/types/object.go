@@ -63,7 +63,7 @@ func (t *objectType) Accepts(v value.Value) bool {
 		// Types are objects to Puppet, which describes them with its own type system.
 		return t == anyObject
 	}
-	return isUnknown(v)
+	return mayBeInstance(t, v)
 }
 
 func (t *objectType) with(args []value.Value) (value.Type, error) {

@@ -38,7 +38,7 @@ func NewResource(typeName, title string) *Resource {
 }
 
 // Accepts implements value.Type. A reference is a type, so it is an instance of Type[Resource] only.
-func (*Resource) Accepts(v value.Value) bool { return isUnknown(v) }
+func (t *Resource) Accepts(v value.Value) bool { return mayBeInstance(t, v) }
 
 // Referent returns what the reference names, as a catalog spells it. ok is false without a title.
 func (t *Resource) Referent() (typeName, title string, ok bool) {
@@ -65,7 +65,7 @@ func NewClass(name string) *Class {
 }
 
 // Accepts implements value.Type.
-func (*Class) Accepts(v value.Value) bool { return isUnknown(v) }
+func (t *Class) Accepts(v value.Value) bool { return mayBeInstance(t, v) }
 
 // Referent returns what the reference names, as a catalog spells it. ok is false without a name.
 func (t *Class) Referent() (typeName, title string, ok bool) {

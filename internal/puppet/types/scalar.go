@@ -43,7 +43,7 @@ func (t *integerType) Accepts(v value.Value) bool {
 	if n, ok := v.(value.Int); ok {
 		return t.min <= int64(n) && int64(n) <= t.max
 	}
-	return isUnknown(v)
+	return mayBeInstance(t, v)
 }
 
 // rangeType is Float, Numeric, Timespan or Timestamp. An end that is nil is open.
@@ -65,7 +65,7 @@ func (t *rangeType) Accepts(v value.Value) bool {
 	case *Timestamp:
 		ok = t.name == "Timestamp"
 	default:
-		return isUnknown(v)
+		return mayBeInstance(t, v)
 	}
 	return ok && t.covers(v, v)
 }
@@ -90,7 +90,7 @@ func (t *stringType) Accepts(v value.Value) bool {
 	s, ok := v.(*value.String)
 	switch {
 	case !ok:
-		return isUnknown(v)
+		return mayBeInstance(t, v)
 	case t.only != nil:
 		return s.Text == t.only.Text
 	case t.size == nil:
@@ -140,7 +140,7 @@ func (t *enumType) Accepts(v value.Value) bool {
 	if s, ok := v.(*value.String); ok {
 		return t.has(s.Text)
 	}
-	return isUnknown(v)
+	return mayBeInstance(t, v)
 }
 
 func (t *enumType) has(text string) bool {
@@ -170,7 +170,7 @@ type patternType struct {
 func (t *patternType) check(v value.Value) Answer {
 	s, ok := v.(*value.String)
 	if !ok {
-		return answer(isUnknown(v))
+		return No
 	}
 	slot, result, found := recall(t, s.Text)
 	if !found {
@@ -203,7 +203,7 @@ func (t *regexpType) Accepts(v value.Value) bool {
 	if r, ok := v.(*value.Regexp); ok {
 		return t.has(r.Regexp)
 	}
-	return isUnknown(v)
+	return mayBeInstance(t, v)
 }
 
 func (t *regexpType) has(pattern *regex.Regexp) bool {
@@ -239,5 +239,5 @@ type booleanType struct {
 }
 
 func (t *booleanType) Accepts(v value.Value) bool {
-	return is[value.Bool](v) && (t.only == nil || t.only == v) || isUnknown(v)
+	return is[value.Bool](v) && (t.only == nil || t.only == v) || mayBeInstance(t, v)
 }

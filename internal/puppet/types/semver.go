@@ -289,7 +289,7 @@ func (t *semVerType) Accepts(v value.Value) bool {
 	if version, ok := v.(*SemVer); ok {
 		return len(t.ranges) == 0 || slices.ContainsFunc(t.ranges, func(r *SemVerRange) bool { return r.includes(version) })
 	}
-	return isUnknown(v)
+	return mayBeInstance(t, v)
 }
 
 func (t *semVerType) intervals() (all []interval) {

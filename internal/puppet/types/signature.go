@@ -19,7 +19,7 @@ type callableType struct {
 }
 
 // Accepts is false for every known value, as a manifest cannot hold a function.
-func (*callableType) Accepts(v value.Value) bool { return isUnknown(v) }
+func (t *callableType) Accepts(v value.Value) bool { return mayBeInstance(t, v) }
 
 func callableOf(args []value.Value) (_ value.Type, err error) {
 	t := &callableType{}

@@ -1,8 +1,8 @@
 // Package types is Puppet's type system: the data types, the rules between them, their constructors,
 // and the values that exist only through those (Binary, Timestamp, SemVer, URI, objects, iterators).
 //
-// Types are immutable once built, and safe for concurrent use. An unknown value, at any depth, is an
-// instance of every type. Checking an instance does not allocate, apart from filling a cache.
+// Types are immutable once built, and safe for concurrent use. An unknown value, at any depth, may be an
+// instance of every type that its kinds allow. Checking an instance does not allocate, apart from filling a cache.
 package types
 
 import (
@@ -45,7 +45,7 @@ func (plain) Kind() value.Kind { return value.KindType }
 func (t plain) Accepts(v value.Value) bool {
 	switch v.Kind() {
 	case value.KindUnknown:
-		return true
+		return mayBeInstance(t, v)
 	case value.KindUndef:
 		return t <= undefType
 	case value.KindDefault:

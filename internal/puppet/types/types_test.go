@@ -33,6 +33,39 @@ func TestUnknownPassesEveryCheck(t *testing.T) {
 	}
 }
 
+func TestUnknownIsCheckedByItsKinds(t *testing.T) {
+	text := unknown.OfKind(value.KindString)
+	var longer value.Builder
+	longer.WriteText("a")
+	longer.Write(text)
+	for _, test := range []struct {
+		declared string
+		v        value.Value
+		want     Answer
+	}{
+		{"Any", unknown, Yes},
+		{"String", unknown, Maybe},
+		{"String", text, Yes},
+		{"Optional[Variant[String, Sensitive[String]]]", text, Yes},
+		{"Data", text, Yes},
+		{"String[1]", text, Maybe},
+		{"String[1]", longer.Value(), Yes},
+		{"Pattern[/a/]", text, Maybe},
+		{"Sensitive[String]", text, No},
+		{"Sensitive[String]", value.NewSensitive(text), Yes},
+		{"Integer", text, No},
+		{"Array[Integer]", value.NewArray(text), No},
+		{"Array[Integer]", value.NewArray(unknown), Maybe},
+		{"Variant[Boolean, Integer]", unknown.OfKind(value.KindBool, value.KindInt), Yes},
+		{"Integer", unknown.OfKind(value.KindUndef, value.KindInt), Maybe},
+	} {
+		declared := parse(t, test.declared)
+		if got := Check(declared, test.v); got != test.want || declared.Accepts(test.v) != (got != No) {
+			t.Errorf("%s and %s: got %d, want %d", test.declared, value.Inspect(test.v), got, test.want)
+		}
+	}
+}
+
 func TestEveryConstructorParses(t *testing.T) {
 	for name, c := range constructors {
 		if len(c.signatures()) == 0 {

@@ -175,7 +175,7 @@ func (t *uriType) Accepts(v value.Value) bool {
 	if u, ok := v.(*URI); ok {
 		return t.parts.admits(u.part)
 	}
-	return isUnknown(v)
+	return mayBeInstance(t, v)
 }
 
 // filter narrows a type by what its instances' attributes must match: a type, a pattern or a value.
