@@ -35,6 +35,9 @@ type Catalog struct {
 	Inclusions []Inclusion
 	// TagCalls are the distinct names that were given to tag(), in lower case and with their segments.
 	TagCalls []string
+	// NamedValues are looked-up values and variables that may hold a secret number. An integer cannot be
+	// marked as a string is, so Secrets finds such numbers here.
+	NamedValues []Param
 }
 
 // Kind is the sort of a resource's type.

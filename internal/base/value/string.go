@@ -17,6 +17,9 @@ type String struct {
 type marks struct {
 	secrets []Span
 	bytes   bool
+	// byName says that the string is secret only because of the name that it stands under. A string that is
+	// computed from it does not inherit this.
+	byName bool
 }
 
 // Empty is the empty string.
