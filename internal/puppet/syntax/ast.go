@@ -149,6 +149,7 @@ const (
 	PrefixCall    CallStyle = iota // f(a, b)
 	StatementCall                  // include a, b
 	MethodCall                     // a.f(b), whose receiver is Args[0]
+	ApplyBlock                     // apply(a) { ... } in a plan, whose Lambda has no parameters
 )
 
 // Call is a function call in any style.
@@ -291,14 +292,14 @@ type Text struct {
 	Value string
 }
 
-// Definition is a *Class, *Define, *Function, *NodeDefinition or *TypeAlias. It also stays in
+// Definition is a *Class, *Define, *Function, *Plan, *NodeDefinition or *TypeAlias. It also stays in
 // the block where it was written, and evaluates to undef there.
 type Definition interface {
 	Expr
 	definition()
 }
 
-// Signature is what classes, defines and functions have in common.
+// Signature is what classes, defines, functions and plans have in common.
 type Signature struct {
 	// Name is the full name: it includes the names of enclosing classes, and has no leading "::".
 	Name     string
@@ -326,6 +327,12 @@ type Function struct {
 	Span
 	Signature
 	Returns Expr // may be nil
+}
+
+// Plan is the definition of a Bolt plan.
+type Plan struct {
+	Span
+	Signature
 }
 
 // NodeDefinition is a node block. A match is a *String (also for bare and dotted names),
@@ -377,11 +384,13 @@ func (*Text) expr()             {}
 func (*Class) expr()            {}
 func (*Define) expr()           {}
 func (*Function) expr()         {}
+func (*Plan) expr()             {}
 func (*NodeDefinition) expr()   {}
 func (*TypeAlias) expr()        {}
 
 func (*Class) definition()          {}
 func (*Define) definition()         {}
 func (*Function) definition()       {}
+func (*Plan) definition()           {}
 func (*NodeDefinition) definition() {}
 func (*TypeAlias) definition()      {}

@@ -8,11 +8,14 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 )
 
-// declaration parses a class, define, function, node or type alias. Validation completes nested names.
+// declaration parses a class, define, function, plan, node or type alias. Validation completes nested names.
 func (p *parser) declaration() Expr {
-	start := p.peek().Start
-	d := apply(p, p.grammar.declaration)
-	span := p.since(start)
+	first := p.index
+	var d *declarationRule
+	if !p.attempt(func() { d = parseRule(p, p.grammar.declaration, p.headEnd()) }) {
+		return p.salvageDeclaration(first)
+	}
+	span := p.since(p.tokens[first].Start)
 	switch {
 	case d.Class != nil:
 		class := &Class{Span: span, Signature: p.signature(d.Class.Head, d.Class.Body)}
@@ -25,6 +28,8 @@ func (p *parser) declaration() Expr {
 		return &Define{span, p.signature(d.Define.Head, d.Define.Body)}
 	case d.Function != nil:
 		return &Function{span, p.signature(d.Function.Head, d.Function.Body), d.Function.Returns}
+	case d.Plan != nil:
+		return &Plan{span, p.signature(d.Plan.Head, d.Plan.Body)}
 	case d.Node != nil:
 		return p.nodeDefinition(span, d.Node)
 	}
@@ -56,20 +61,22 @@ func (p *parser) params(rules []paramRule) []*Param {
 	return params
 }
 
-func (p *parser) blockParams() []*Param { return p.params(apply(p, p.grammar.blockParams).Params) }
+func (p *parser) blockParams() []*Param {
+	return p.params(parseRule(p, p.grammar.blockParams, p.headEnd()).Params)
+}
 
 func (p *parser) optionalLambda() *Lambda {
-	if !p.at(tPipe) {
+	if !p.at(TokenPipe) {
 		return nil
 	}
 	start := p.peek().Start
-	l := apply(p, p.grammar.lambda)
+	l := parseRule(p, p.grammar.lambda, p.headEnd())
 	return &Lambda{p.since(start), p.params(l.Params.Params), l.Returns, l.Body.(*Block)}
 }
 
 func (p *parser) nodeDefinition(span Span, rule *nodeRule) Expr {
 	if inherits := p.captured(rule.Inherits); inherits != nil {
-		p.fail(inherits.Start, "a node cannot inherit another: put what they share in a class")
+		p.report(p.file.errorAt(Malformed, inherits.Span, "a node cannot inherit another: put what they share in a class"))
 	}
 	node := &NodeDefinition{Span: span, Body: rule.Body.(*Block)}
 	for _, match := range rule.Matches {
@@ -81,18 +88,18 @@ func (p *parser) nodeDefinition(span Span, rule *nodeRule) Expr {
 // host = (name | number) {"." (name | number)} | word | string | regex | "default"
 func (p *parser) optionalHost() Expr {
 	switch first := p.peek(); first.kind {
-	case tName, tNumber:
+	case TokenName, TokenNumber:
 		labels := []string{p.next().text}
-		for p.accept(tDot) {
-			if !p.at(tName) && !p.at(tNumber) {
+		for p.accept(TokenDot) {
+			if !p.at(TokenName) && !p.at(TokenNumber) {
 				p.unexpected(p.peek(), "the rest of a node name; quote a name that has a hyphen or a keyword")
 			}
 			labels = append(labels, p.next().text)
 		}
 		return &String{p.since(first.Start), strings.Join(labels, ".")}
-	case tWord, tString, tRegex, tDefault:
+	case TokenWord, TokenString, TokenRegex, TokenDefault:
 		return p.primary()
-	case tStringStart, tHeredoc:
+	case TokenStringStart, TokenHeredoc:
 		p.fail(first.Start, "a node name must be a plain string, without interpolation")
 	}
 	return nil
@@ -100,11 +107,11 @@ func (p *parser) optionalHost() Expr {
 
 // type = typename ["[" keys "]"]
 func (p *parser) optionalType(trailingComma bool) Expr {
-	if !p.at(tTypeName) {
+	if !p.at(TokenTypeName) {
 		return nil
 	}
 	name := p.primary()
-	if !p.at(tBracket) {
+	if !p.at(TokenBracket) {
 		return name
 	}
 	return p.access(name, name.Range().Start, trailingComma)
@@ -114,10 +121,10 @@ func (p *parser) optionalType(trailingComma bool) Expr {
 func (p *parser) aliasedType() Expr {
 	start := p.peek().Start
 	aliased := p.optionalType(true)
-	if _, parameterised := aliased.(*Access); parameterised || aliased != nil && !p.at(tBrace) {
+	if _, parameterised := aliased.(*Access); parameterised || aliased != nil && !p.at(TokenBrace) {
 		return aliased
 	}
-	if !p.at(tBrace) {
+	if !p.at(TokenBrace) {
 		p.unexpected(p.peek(), "a type")
 	}
 	hash := p.hash()

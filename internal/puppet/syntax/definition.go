@@ -23,6 +23,8 @@ func (v *validator) definition(d Definition) {
 	case *Function:
 		v.notInClass(d, outer)
 		v.signature(&d.Signature)
+	case *Plan:
+		v.signature(&d.Signature)
 	case *TypeAlias:
 		v.notInClass(d, outer)
 		if strings.HasPrefix(d.Name, "::") {
@@ -45,12 +47,15 @@ func lastStatement(b *Block) []Expr { return b.Statements[max(0, len(b.Statement
 // enclosingClass returns the class whose body holds d, or nil at the top level. No other place is allowed.
 func (v *validator) enclosingClass(d Definition) *Class {
 	depth := len(v.path)
-	if _, inBlock := v.path[depth-1].(*Block); inBlock && !v.template {
+	if _, inBlock := v.path[depth-1].(*Block); inBlock && v.dialect != Template {
 		if depth == 1 {
 			return nil
 		}
 		if class, ok := v.path[depth-2].(*Class); ok {
 			return class
+		}
+		if _, isNode := d.(*NodeDefinition); isNode && depth > 2 && isApplyBlock(v.path[depth-3]) {
+			return nil
 		}
 	}
 	v.fail(d, "a definition must be at the top level of a manifest, or directly inside a class")
@@ -105,7 +110,7 @@ func (v *validator) noRestParam(params []*Param, owner string) {
 	}
 }
 
-// SignatureOf returns the signature of a class, a define or a function, and nil for any other node.
+// SignatureOf returns the signature of a class, a define, a function or a plan, and nil for any other node.
 func SignatureOf(n Node) *Signature {
 	switch n := n.(type) {
 	case *Class:
@@ -113,6 +118,8 @@ func SignatureOf(n Node) *Signature {
 	case *Define:
 		return &n.Signature
 	case *Function:
+		return &n.Signature
+	case *Plan:
 		return &n.Signature
 	}
 	return nil
@@ -124,7 +131,7 @@ func SignatureOf(n Node) *Signature {
 func CheckLocation(f *File, module, path string) error {
 	for _, statement := range f.Body.Statements {
 		if _, alias := statement.(*TypeAlias); !alias && SignatureOf(statement) == nil {
-			return f.errorAt(statement.Range().Start, "a module's manifest can hold only classes, defines, functions and type aliases")
+			return f.errorAt(Invalid, statement.Range(), "a module's manifest can hold only classes, defines, functions and type aliases")
 		}
 	}
 	namespace := module
@@ -134,7 +141,7 @@ func CheckLocation(f *File, module, path string) error {
 	namespace = strings.ToLower(namespace)
 	for _, d := range f.Definitions {
 		if s := SignatureOf(d); s != nil && !strings.HasPrefix(strings.ToLower(s.Name), namespace) {
-			return f.errorAt(s.NameSpan.Start, "%s is defined in the file that Puppet loads for %s: rename it, or move the file", s.Name, namespace)
+			return f.errorAt(Invalid, s.NameSpan, "%s is defined in the file that Puppet loads for %s: rename it, or move the file", s.Name, namespace)
 		}
 	}
 	return nil

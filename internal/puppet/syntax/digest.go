@@ -119,6 +119,8 @@ func label(n Node) (text string, flag bool) {
 		return n.Name + " " + n.Parent, false
 	case *Define:
 		return n.Name, false
+	case *Plan:
+		return n.Name, false
 	case *Function:
 		return n.Name, false
 	case *TypeAlias:

@@ -2,12 +2,13 @@ package syntax
 
 import (
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // maxHeredocs bounds how deeply heredocs of Puppet code may hold more of them.
@@ -25,13 +26,17 @@ func checkHeredoc(syntax, text string, heredocs int) error {
 	valid := true
 	switch syntax = strings.ToLower(syntax[strings.LastIndex(syntax, "+")+1:]); syntax {
 	case "json":
-		valid = json.Valid([]byte(lenientJSON().ReplaceAllStringFunc(text, strictJSON)))
+		document := jsontext.Value(lenientJSON().ReplaceAllStringFunc(text, strictJSON))
+		valid = document.IsValid(jsontext.AllowDuplicateNames(true))
 	case "base64":
 		_, err := base64.StdEncoding.Strict().DecodeString(strings.Join(strings.Fields(text), ""))
 		valid = err == nil
-	case "pp", "epp":
-		_, err := parse("", text, syntax == "epp", heredocs)
-		valid = err == nil
+	case "pp":
+		_, errs := parse("", text, Manifest, heredocs)
+		valid = len(errs) == 0
+	case "epp":
+		_, errs := parse("", text, Template, heredocs)
+		valid = len(errs) == 0
 	}
 	if !valid {
 		return errors.New("the text of this heredoc is not valid " + syntax)
@@ -51,9 +56,9 @@ func strictJSON(match string) string {
 	return " "
 }
 
-// regexFault names a fault of structure for which Ruby refuses a pattern, and so Puppet the whole
+// regexProblem names a problem of structure for which Ruby refuses a pattern, and so Puppet the whole
 // file. It returns "" if it sees none; patterns that may hold comments are not judged.
-func regexFault(pattern string) string {
+func regexProblem(pattern string) string {
 	if strings.Contains(pattern, "(?") && strings.Contains(pattern, "#") {
 		return ""
 	}
@@ -65,15 +70,15 @@ func regexFault(pattern string) string {
 		case c == '\\':
 			i++
 		case c == '[':
-			length, fault := characterClass(pattern[i:])
-			if fault != "" {
-				return fault
+			length, problem := characterClass(pattern[i:])
+			if problem != "" {
+				return problem
 			}
 			i += length - 1
 		case c == '(':
 			groups++
 			if strings.HasPrefix(pattern[i:], "(?") {
-				i = i + 1
+				i++
 				c = '?'
 			}
 		case c == ')':
@@ -93,7 +98,7 @@ func regexFault(pattern string) string {
 }
 
 // characterClass returns the length of the class, with any nested in it, that starts text.
-func characterClass(text string) (length int, fault string) {
+func characterClass(text string) (length int, problem string) {
 	depth := 0
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {

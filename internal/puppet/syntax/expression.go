@@ -21,19 +21,19 @@ var infix = [kindCount]struct {
 	binds uint8
 	op    Op
 }{
-	tOr: {bindsOr, OpOr}, tAnd: {bindsAnd, OpAnd}, tQuestion: {binds: bindsSelector},
-	tLess: {bindsComparison, OpLess}, tLessEqual: {bindsComparison, OpLessEqual},
-	tGreater: {bindsComparison, OpGreater}, tGreaterEqual: {bindsComparison, OpGreaterEqual},
-	tEqual: {bindsEquality, OpEqual}, tNotEqual: {bindsEquality, OpNotEqual},
-	tShiftLeft: {bindsShift, OpShiftLeft}, tShiftRight: {bindsShift, OpShiftRight},
-	tPlus: {bindsSum, OpAdd}, tMinus: {bindsSum, OpSubtract},
-	tStar: {bindsProduct, OpMultiply}, tSlash: {bindsProduct, OpDivide}, tPercent: {bindsProduct, OpModulo},
-	tMatch: {bindsMatch, OpMatch}, tNotMatch: {bindsMatch, OpNotMatch}, tIn: {bindsIn, OpIn},
-	tBracket: {binds: bindsPostfix}, tParen: {binds: bindsPostfix}, tDot: {binds: bindsPostfix},
-	tCollect: {binds: bindsPostfix}, tExported: {binds: bindsPostfix},
+	TokenOr: {bindsOr, OpOr}, TokenAnd: {bindsAnd, OpAnd}, TokenQuestion: {binds: bindsSelector},
+	TokenLess: {bindsComparison, OpLess}, TokenLessEqual: {bindsComparison, OpLessEqual},
+	TokenGreater: {bindsComparison, OpGreater}, TokenGreaterEqual: {bindsComparison, OpGreaterEqual},
+	TokenEqual: {bindsEquality, OpEqual}, TokenNotEqual: {bindsEquality, OpNotEqual},
+	TokenShiftLeft: {bindsShift, OpShiftLeft}, TokenShiftRight: {bindsShift, OpShiftRight},
+	TokenPlus: {bindsSum, OpAdd}, TokenMinus: {bindsSum, OpSubtract},
+	TokenStar: {bindsProduct, OpMultiply}, TokenSlash: {bindsProduct, OpDivide}, TokenPercent: {bindsProduct, OpModulo},
+	TokenMatch: {bindsMatch, OpMatch}, TokenNotMatch: {bindsMatch, OpNotMatch}, TokenIn: {bindsIn, OpIn},
+	TokenBracket: {binds: bindsPostfix}, TokenParen: {binds: bindsPostfix}, TokenDot: {binds: bindsPostfix},
+	TokenCollect: {binds: bindsPostfix}, TokenExported: {binds: bindsPostfix},
 }
 
-var prefix = [kindCount]Op{tNot: OpNot, tMinus: OpNegate, tStar: OpSplat}
+var prefix = [kindCount]Op{TokenNot: OpNot, TokenMinus: OpNegate, TokenStar: OpSplat}
 
 func (p *parser) expression() Expr { return p.operation(bindsOr) }
 
@@ -49,15 +49,15 @@ func (p *parser) operation(level uint8) Expr {
 			return left
 		}
 		switch k {
-		case tBracket:
+		case TokenBracket:
 			left = p.access(left, start, true)
-		case tParen:
+		case TokenParen:
 			left = p.call(left, start)
-		case tDot:
+		case TokenDot:
 			left = p.methodCall(left, start)
-		case tCollect, tExported:
+		case TokenCollect, TokenExported:
 			left = p.collector(left, start)
-		case tQuestion:
+		case TokenQuestion:
 			left = p.selector(left, start)
 		default:
 			p.next()
@@ -80,16 +80,20 @@ func (p *parser) operand() Expr {
 // access = expression "[" arguments "]"
 func (p *parser) access(x Expr, start int, trailingComma bool) Expr {
 	p.next()
-	if p.at(tBracketEnd) {
+	if p.at(TokenBracketEnd) {
 		p.unexpected(p.peek(), "an index")
 	}
-	keys := p.arguments(tBracketEnd, trailingComma, p.key)
+	keys := p.arguments(TokenBracketEnd, trailingComma, p.key)
+	if len(keys) == 0 {
+		// The error is reported. Those who walk a tree count on a first key.
+		keys = []Expr{&Undef{p.since(start)}}
+	}
 	return &Access{p.since(start), x, keys}
 }
 
 // key is an argument of an access, where an assignment or a declaration needs parentheses.
 func (p *parser) key() Expr {
-	if p.atKeywordString() && p.second() == tArrow {
+	if p.atKeywordString() && p.second() == TokenArrow {
 		return p.element()
 	}
 	return p.expression()
@@ -108,7 +112,7 @@ func (p *parser) call(callee Expr, start int) Expr {
 	default:
 		p.fail(paren.Start, "found '(' after something that is not a function's name")
 	}
-	n.Args = append(n.Args, p.arguments(tParenEnd, true, p.argument)...)
+	n.Args = append(n.Args, p.arguments(TokenParenEnd, true, p.argument)...)
 	n.Lambda = p.optionalLambda()
 	n.Span = p.since(start)
 	return n
@@ -126,13 +130,13 @@ func IsType(e Expr) bool {
 // method = expression "." name ["(" arguments ")"] [lambda]
 func (p *parser) methodCall(receiver Expr, start int) Expr {
 	p.next()
-	if !p.at(tName) && !p.at(tType) {
+	if !p.at(TokenName) && !p.at(TokenType) {
 		p.unexpected(p.peek(), "a function's name after '.'")
 	}
 	name := p.next()
 	n := &Call{Style: MethodCall, Name: names.Relative(name.text), NameSpan: name.Span, Args: []Expr{receiver}}
-	if p.accept(tParen) {
-		n.Args = append(n.Args, p.arguments(tParenEnd, false, p.argument)...)
+	if p.accept(TokenParen) {
+		n.Args = append(n.Args, p.arguments(TokenParenEnd, false, p.argument)...)
 	}
 	n.Lambda = p.optionalLambda()
 	n.Span = p.since(start)
@@ -140,7 +144,7 @@ func (p *parser) methodCall(receiver Expr, start int) Expr {
 }
 
 func (p *parser) argument() Expr {
-	if p.second() == tArrow {
+	if p.second() == TokenArrow {
 		return p.element()
 	}
 	return p.assignment()
@@ -149,44 +153,40 @@ func (p *parser) argument() Expr {
 // arguments = [item ["=>" element] {"," item ["=>" element]}] closer
 //
 // Each run of pairs becomes one hash.
-func (p *parser) arguments(closer kind, trailingComma bool, item func() Expr) []Expr {
+func (p *parser) arguments(closer Kind, trailingComma bool, item func() Expr) []Expr {
 	var list []Expr
 	var pairs *Hash
-	for !p.at(closer) {
+	argument := func() {
 		start := p.peek().Start
 		e := item()
-		if !p.at(tArrow) {
+		if !p.at(TokenArrow) {
 			list = append(list, e)
 			pairs = nil
-		} else {
-			if pairs == nil {
-				pairs = &Hash{Span: Span{Start: start}}
-				list = append(list, pairs)
-			}
-			pairs.Entries = append(pairs.Entries, p.entry(e, start, p.element))
-			pairs.Span = p.since(pairs.Start)
+			return
 		}
-		if !p.accept(tComma) {
-			break
+		entry := p.entry(e, start, p.element)
+		if pairs == nil {
+			pairs = &Hash{Span: Span{Start: start}}
+			list = append(list, pairs)
 		}
+		pairs.Entries = append(pairs.Entries, entry)
+		pairs.Span = p.since(pairs.Start)
+	}
+	for !p.at(closer) && p.item(argument, closer, afterItem[closer]) {
 		if p.at(closer) && !trailingComma {
-			p.unexpected(p.peek(), "a value: Puppet takes no trailing comma here")
+			p.report(p.mismatch(p.peek(), "a value: Puppet takes no trailing comma here"))
 		}
 	}
-	p.close(closer)
+	p.close(closer, afterItem[closer])
 	return list
 }
 
-// close consumes the end of a list.
-func (p *parser) close(closer kind) {
-	if !p.accept(closer) {
-		p.unexpected(p.peek(), "',' or '"+spelling[closer]+"'")
-	}
-}
+// afterItem says, for each closer of a list, what may follow an item.
+var afterItem = [kindCount]string{TokenParenEnd: "',' or ')'", TokenBracketEnd: "',' or ']'", TokenBraceEnd: "',' or '}'"}
 
 // entry parses the rest of a pair whose key is known.
 func (p *parser) entry(key Expr, start int, parseValue func() Expr) *Entry {
-	p.expect(tArrow, "'=>'")
+	p.expect(TokenArrow, "'=>'")
 	value := parseValue()
 	return &Entry{p.since(start), key, value}
 }
@@ -194,14 +194,14 @@ func (p *parser) entry(key Expr, start int, parseValue func() Expr) *Entry {
 // entries = {item "=>" item ","} "}", where the last comma is optional.
 func (p *parser) entries(item func() Expr) []*Entry {
 	var list []*Entry
-	for !p.at(tBraceEnd) {
+	entry := func() {
 		start := p.peek().Start
 		list = append(list, p.entry(item(), start, item))
-		if !p.accept(tComma) {
-			break
-		}
 	}
-	p.close(tBraceEnd)
+	for more := true; more && !p.at(TokenBraceEnd); {
+		more = p.item(entry, TokenBraceEnd, afterItem[TokenBraceEnd])
+	}
+	p.close(TokenBraceEnd, afterItem[TokenBraceEnd])
 	return list
 }
 
@@ -209,7 +209,7 @@ func (p *parser) entries(item func() Expr) []*Entry {
 func (p *parser) selector(subject Expr, start int) Expr {
 	p.next()
 	n := &Selector{Subject: subject}
-	if !p.accept(tSelectorBrace) {
+	if !p.accept(TokenSelectorBrace) {
 		optionStart := p.peek().Start
 		n.Options = []*Entry{p.entry(p.expression(), optionStart, p.expression)}
 	} else {
@@ -229,16 +229,16 @@ func (p *parser) collector(left Expr, start int) Expr {
 	if !ok || name.Start != start {
 		p.fail(start, "a collector needs a capitalised resource type before %s", opener)
 	}
-	n := &Collector{Type: name, Exported: opener.kind == tExported}
-	closer := tCollectEnd
+	n := &Collector{Type: name, Exported: opener.kind == TokenExported}
+	closer := TokenCollectEnd
 	if n.Exported {
-		closer = tExportedEnd
+		closer = TokenExportedEnd
 	}
 	if !p.at(closer) {
 		n.Query = p.expression()
 	}
 	p.expect(closer, "'"+spelling[closer]+"'")
-	if p.accept(tBrace) {
+	if p.accept(TokenBrace) {
 		n.Attributes = p.attributes()
 		p.closeAttributes()
 	}

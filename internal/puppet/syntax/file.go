@@ -3,19 +3,18 @@
 //
 // A tree is immutable once returned, so goroutines may share it. Literals are already decoded,
 // and positions are byte offsets that File.Position turns into lines and columns.
+//
+// Parse gives a tree or the first error. Recover gives a tree and all errors. Tokens gives what
+// a tree leaves out: comments, white space and the spelling of literals.
 package syntax
 
 import (
-	"fmt"
 	"sort"
 	"strings"
 	"sync"
-	"unicode/utf8"
-
-	"puppet-impact/internal/base/limit"
 )
 
-// File is a parsed manifest or template.
+// File is a parsed manifest, plan or template.
 type File struct {
 	Path string
 	Text string
@@ -32,7 +31,7 @@ type File struct {
 	lineStarts []int
 }
 
-// StrictError returns the fault that Puppet refuses only with strict=error, the default of
+// StrictError returns the problem that Puppet refuses only with strict=error, the default of
 // Puppet 8 but not of 7: a literal key that is twice in one hash. It is nil or an *Error.
 func (f *File) StrictError() error {
 	if f.strictErr == nil {
@@ -42,11 +41,11 @@ func (f *File) StrictError() error {
 }
 
 // Position returns the line and the column of a byte offset, both from 1.
-// The column counts characters, as Puppet's does.
+// The column counts bytes.
 func (f *File) Position(offset int) (line, column int) {
 	offset = min(max(offset, 0), len(f.Text))
 	line = f.Line(offset)
-	return line, 1 + utf8.RuneCountInString(f.Text[f.lineStarts[line-1]:offset])
+	return line, 1 + offset - f.lineStarts[line-1]
 }
 
 // Line returns the line of a byte offset, from 1.
@@ -80,29 +79,4 @@ func (f *File) indexLines() {
 func (f *File) Source(n Node) string {
 	span := n.Range()
 	return f.Text[span.Start:span.End]
-}
-
-// Error is the first fault in a file. Its message never quotes a string literal, which may be secret.
-type Error struct {
-	Path         string
-	Offset       int
-	Line, Column int
-	Message      string
-}
-
-func (e *Error) Error() string {
-	if e.Path == "" {
-		return fmt.Sprintf("%d:%d: %s", e.Line, e.Column, e.Message)
-	}
-	return fmt.Sprintf("%s:%d:%d: %s", e.Path, e.Line, e.Column, e.Message)
-}
-
-// Is makes the refusal of code that is too deep or too long one for limit.Passed.
-func (e *Error) Is(target error) bool {
-	return target == limit.ErrPassed && (e.Message == tooDeep || e.Message == tooLong)
-}
-
-func (f *File) errorAt(offset int, format string, args ...any) *Error {
-	line, column := f.Position(offset)
-	return &Error{Path: f.Path, Offset: offset, Line: line, Column: column, Message: fmt.Sprintf(format, args...)}
 }

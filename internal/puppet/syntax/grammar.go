@@ -16,6 +16,7 @@ type (
 		Class    *classRule    `parser:"  Class @@"`
 		Define   *defineRule   `parser:"| Define @@"`
 		Function *functionRule `parser:"| Function @@"`
+		Plan     *defineRule   `parser:"| Plan @@"`
 		Node     *nodeRule     `parser:"| Node @@"`
 		Alias    *aliasRule    `parser:"| Type @@"`
 	}
@@ -72,11 +73,11 @@ type (
 )
 
 // symbols names the token kinds that the grammar mentions.
-var symbols = map[string]kind{
-	"Class": tClass, "Define": tDefine, "Function": tFunction, "Node": tNode, "Type": tType,
-	"Inherits": tInherits, "Default": tDefault, "Name": tName, "Word": tWord, "TypeName": tTypeName,
-	"Variable": tVariable, "Paren": tParen, "LineParen": tLineParen, "ParenEnd": tParenEnd,
-	"Brace": tBrace, "Pipe": tPipe, "Comma": tComma, "Star": tStar, "Assign": tAssign, "Returns": tShiftRight,
+var symbols = map[string]Kind{
+	"Class": TokenClass, "Define": TokenDefine, "Function": TokenFunction, "Plan": TokenPlan, "Node": TokenNode, "Type": TokenType,
+	"Inherits": TokenInherits, "Default": TokenDefault, "Name": TokenName, "Word": TokenWord, "TypeName": TokenTypeName,
+	"Variable": TokenVariable, "Paren": TokenParen, "LineParen": TokenLineParen, "ParenEnd": TokenParenEnd,
+	"Brace": TokenBrace, "Pipe": TokenPipe, "Comma": TokenComma, "Star": TokenStar, "Assign": TokenAssign, "Returns": TokenShiftRight,
 }
 
 // expectations puts into words the start of what participle expected.
@@ -95,6 +96,7 @@ type grammar struct {
 	declaration *participle.Parser[declarationRule]
 	lambda      *participle.Parser[lambdaRule]
 	blockParams *participle.Parser[blockParamsRule]
+	param       *participle.Parser[paramRule]
 }
 
 func newGrammar(p *parser) grammar {
@@ -111,7 +113,7 @@ func newGrammar(p *parser) grammar {
 		callback(p, func() aliasedRule { return p.aliasedType() }),
 		callback(p, func() hostRule { return p.optionalHost() }),
 	)
-	return grammar{production[declarationRule](all), production[lambdaRule](all), production[blockParamsRule](all)}
+	return grammar{production[declarationRule](all), production[lambdaRule](all), production[blockParamsRule](all), production[paramRule](all)}
 }
 
 func production[R, G any](all *participle.Parser[G]) *participle.Parser[R] {
@@ -137,28 +139,30 @@ func callback[T Node](p *parser, parse func() T) participle.Option {
 	})
 }
 
-// apply parses one rule of the grammar at the cursor.
-func apply[R any](p *parser, rule *participle.Parser[R]) *R {
-	cursor := p.headCursor()
+// parseRule parses one rule of the grammar at the cursor, from the tokens before the index end.
+func parseRule[R any](p *parser, rule *participle.Parser[R], end int) *R {
+	cursor := p.cursorUpTo(end)
 	result, err := rule.ParseFromLexer(cursor, participle.AllowTrailing(true))
-	var fault participle.Error
-	if !errors.As(err, &fault) {
+	var problem participle.Error
+	if !errors.As(err, &problem) {
 		p.index = max(p.index, cursor.Peek().Pos.Offset)
 		return result
 	}
+	// Participle has no field for what it expected.
 	expected := "a name without quotes"
-	_, ebnf, _ := strings.Cut(fault.Message(), "(expected ")
+	_, ebnf, _ := strings.Cut(problem.Message(), "(expected ")
 	for _, e := range expectations {
 		if strings.HasPrefix(ebnf, e.ebnf) {
 			expected = e.words
 			break
 		}
 	}
-	p.unexpected(&p.tokens[fault.Position().Offset], expected)
+	p.index = problem.Position().Offset
+	p.unexpected(p.peek(), expected)
 	return nil
 }
 
-// vocabulary tells participle our token kinds. The tokens themselves come from headCursor.
+// vocabulary tells participle our token kinds. The tokens themselves come from cursorUpTo.
 type vocabulary struct{}
 
 func (vocabulary) Symbols() map[string]lexer.TokenType {
@@ -187,22 +191,33 @@ func (s *tokenStream) Next() (lexer.Token, error) {
 	return t, nil
 }
 
-// headCursor gives participle the tokens of a declaration up to the first of its body, which a
-// callback parses. Its tokens are large, and most of a file is bodies.
-func (p *parser) headCursor() *lexer.PeekingLexer {
-	end := p.index
+// headEnd returns the index after the first token of the body of the declaration or lambda at the
+// cursor. Participle is given no more than that, since a callback parses the body: its tokens are
+// large, and most of a file is bodies.
+func (p *parser) headEnd() int {
 	depth := 0
 	inPipes := false
-	for done := false; !done && end < len(p.tokens)-1; end++ {
-		k := p.tokens[end].kind
-		done = depth == 0 && !inPipes && (k == tBrace || end > p.index && p.tokens[end-1].kind == tAssign)
-		depth, inPipes = depth+k.nesting(), inPipes != (k == tPipe && depth == 0)
+	for i := p.index; i < len(p.tokens)-1; i++ {
+		k := p.tokens[i].kind
+		startsAliased := i > p.index && p.tokens[i-1].kind == TokenAssign
+		if depth == 0 && !inPipes && (k == TokenBrace || startsAliased) {
+			return i + 1
+		}
+		if k == TokenPipe && depth == 0 {
+			inPipes = !inPipes
+		}
+		depth += k.Nesting()
 	}
-	// Only declarations within the defaults of parameters make tokens count twice.
+	return len(p.tokens) - 1
+}
+
+// cursorUpTo gives participle the tokens from the cursor to the index end.
+func (p *parser) cursorUpTo(end int) *lexer.PeekingLexer {
+	// In a valid file, only declarations within the defaults of parameters make tokens count twice.
 	const maxRepeats = 8
 	p.shown += end - p.index
 	if p.shown > maxRepeats*len(p.tokens) {
-		p.fail(p.peek().Start, "lambdas are nested too deeply in the defaults of parameters")
+		panic(p.file.errorAt(PastLimit, p.peek().Span, "lambdas are nested too deeply in the defaults of parameters"))
 	}
 	cursor, _ := lexer.Upgrade(&tokenStream{p.tokens, p.index, end}) // a tokenStream never fails
 	return cursor

@@ -9,12 +9,16 @@ import (
 
 // scanner turns source text into tokens. It decides all that depends on the preceding text:
 // regular expression or division, access or array, and the extent of strings and template tags.
-// After a fault it emits tError and stops, so that the parser reports an earlier fault first.
+// Text that is no token becomes a TokenError, so that the parser reports all errors in their order.
 type scanner struct {
 	src    string
 	at     int
 	tokens []token
-	failed bool
+	plan   bool // "plan" and "apply" are keywords
+
+	failed   bool // the current step has emitted a TokenError
+	failures int
+	tooDeep  bool // the last token is the error for interpolations that are nested too deeply
 
 	depth       int  // of interpolations
 	lineStarted bool // something other than blanks precedes on this line
@@ -24,14 +28,47 @@ type scanner struct {
 }
 
 func (s *scanner) scanManifest() {
-	for s.more() {
-		s.step()
+	for s.at < len(s.src) {
+		s.stepOrSkip()
 	}
+}
+
+// stepOrSkip takes a step. If that fails, it leaves one TokenError for the text that it skips.
+func (s *scanner) stepOrSkip() {
+	start := s.at
+	first := len(s.tokens)
+	s.step()
+	if !s.failed {
+		return
+	}
+	s.failed = false
+	s.failures++
+	problem := s.tokens[len(s.tokens)-1]
+	s.tokens = append(s.tokens[:first], problem)
+	switch c := s.src[start]; {
+	case s.failures >= maxFailures || s.tooDeep:
+		s.at = len(s.src)
+	case c == '"' || c == '\'':
+		// Where the string was meant to end is unknown. Most end on the line of the error.
+		s.at = s.lineEnd(problem.Start)
+	default:
+		_, size := utf8.DecodeRuneInString(s.src[start:])
+		s.at = max(s.at, start+size)
+	}
+}
+
+// lineEnd returns the offset of the next line feed, or of the end of the source.
+func (s *scanner) lineEnd(from int) int {
+	length := strings.IndexByte(s.src[from:], '\n')
+	if length < 0 {
+		return len(s.src)
+	}
+	return from + length
 }
 
 func (s *scanner) more() bool { return s.at < len(s.src) && !s.failed }
 
-func (s *scanner) emit(k kind, start int, text string) {
+func (s *scanner) emit(k Kind, start int, text string) {
 	if !s.failed {
 		s.tokens = append(s.tokens, token{Span{start, s.at}, k, text})
 		s.lineStarted = true
@@ -39,8 +76,14 @@ func (s *scanner) emit(k kind, start int, text string) {
 }
 
 func (s *scanner) fail(start int, format string, args ...any) {
-	s.emit(tError, start, fmt.Sprintf(format, args...))
+	s.emit(TokenError, start, fmt.Sprintf(format, args...))
 	s.failed = true
+}
+
+// failUnclosed fails on something that was opened at start and takes in the rest of the source.
+func (s *scanner) failUnclosed(start int, message string) {
+	s.fail(start, "%s", message)
+	s.at = len(s.src)
 }
 
 // byteAt returns 0 past the end.
@@ -53,9 +96,9 @@ func (s *scanner) byteAt(i int) byte {
 
 func (s *scanner) looksAt(prefix string) bool { return strings.HasPrefix(s.src[s.at:], prefix) }
 
-func (s *scanner) previous() kind {
+func (s *scanner) previous() Kind {
 	if len(s.tokens) == 0 {
-		return tEOF
+		return TokenEOF
 	}
 	return s.tokens[len(s.tokens)-1].kind
 }
@@ -78,7 +121,7 @@ func (s *scanner) step() {
 	case c == '"':
 		s.doubleQuoted()
 	case c == '#':
-		s.lineComment()
+		s.comment(s.lineEnd(s.at))
 	case isUpper(c):
 		s.typeName()
 	case isDigit(c):
@@ -108,21 +151,21 @@ func (s *scanner) wideCharacter() {
 
 func (s *scanner) mark() {
 	start := s.at
-	k := tEOF
+	k := TokenEOF
 	for _, candidate := range marks[s.src[start]] {
 		if len(spelling[candidate]) > len(spelling[k]) && s.looksAt(spelling[candidate]) {
 			k = candidate
 		}
 	}
 	switch {
-	case k == tEOF:
+	case k == TokenEOF:
 		s.fail(start, "found the character %q outside a string", s.src[start])
-	case k == tParen && !s.lineStarted:
-		k = tLineParen
-	case k == tBracket && s.afterSpace():
-		k = tSpacedBracket
-	case k == tBrace && s.previous() == tQuestion:
-		k = tSelectorBrace
+	case k == TokenParen && !s.lineStarted:
+		k = TokenLineParen
+	case k == TokenBracket && s.afterSpace():
+		k = TokenSpacedBracket
+	case k == TokenBrace && s.previous() == TokenQuestion:
+		k = TokenSelectorBrace
 	}
 	s.at += len(spelling[k])
 	s.emit(k, start, "")
@@ -131,14 +174,6 @@ func (s *scanner) mark() {
 func (s *scanner) afterSpace() bool {
 	r, _ := utf8.DecodeLastRuneInString(s.src[:s.at])
 	return s.at == 0 || r == '\n' || r == '\r' || isBlank(r)
-}
-
-func (s *scanner) lineComment() {
-	length := strings.IndexByte(s.src[s.at:], '\n')
-	if length < 0 {
-		length = len(s.src) - s.at
-	}
-	s.comment(s.at + length)
 }
 
 func (s *scanner) comment(end int) {
@@ -151,7 +186,7 @@ func (s *scanner) slash() {
 	if s.looksAt("/*") {
 		length := strings.Index(s.src[start+2:], "*/")
 		if length < 0 {
-			s.fail(start, "this comment has no closing '*/'")
+			s.failUnclosed(start, "this comment has no closing '*/'")
 			return
 		}
 		s.comment(start + length + len("/**/"))
@@ -166,15 +201,15 @@ func (s *scanner) slash() {
 		return
 	}
 	s.at = end + 1
-	s.emit(tRegex, start, strings.ReplaceAll(s.src[start+1:end], `\/`, "/"))
+	s.emit(TokenRegex, start, strings.ReplaceAll(s.src[start+1:end], `\/`, "/"))
 }
 
 // endsOperand reports whether a slash after k divides. After "}" it does not, as the next
 // option of a case may be a regular expression.
-func endsOperand(k kind) bool {
+func endsOperand(k Kind) bool {
 	switch k {
-	case tParenEnd, tBracketEnd, tCollectEnd, tExportedEnd, tName, tWord, tTypeName, tNumber,
-		tString, tStringEnd, tBool, tRegex, tVariable:
+	case TokenParenEnd, TokenBracketEnd, TokenCollectEnd, TokenExportedEnd, TokenName, TokenWord, TokenTypeName, TokenNumber,
+		TokenString, TokenStringEnd, TokenBool, TokenRegex, TokenVariable:
 		return true
 	}
 	return false
@@ -215,7 +250,7 @@ func (s *scanner) qualified() {
 
 func (s *scanner) word() {
 	start := s.at
-	k := tName
+	k := TokenName
 	for {
 		segment := s.at
 		if s.separatorAt(segment) {
@@ -230,17 +265,23 @@ func (s *scanner) word() {
 			s.at--
 		}
 		if first == '_' || strings.IndexByte(s.src[segment:s.at], '-') >= 0 {
-			k = tWord
+			k = TokenWord
 		}
 	}
 	text := s.src[start:s.at]
 	if text == "true" || text == "false" {
-		k = tBool
+		k = TokenBool
 	}
 	for _, keyword := range keywords[text[0]] {
 		if spelling[keyword] == text {
 			k = keyword
 		}
+	}
+	if s.plan && text == spelling[TokenPlan] {
+		k = TokenPlan
+	}
+	if s.plan && text == spelling[TokenApply] {
+		k = TokenApply
 	}
 	s.emit(k, start, text)
 }
@@ -255,13 +296,13 @@ func (s *scanner) typeName() {
 		}
 		s.at = s.skipWhile(s.at+2, isWordByte)
 	}
-	s.emit(tTypeName, start, s.src[start:s.at])
+	s.emit(TokenTypeName, start, s.src[start:s.at])
 }
 
 func (s *scanner) variable() {
 	start := s.at
 	s.at = s.variableEnd(start + 1)
-	s.emit(tVariable, start, s.src[start+1:s.at])
+	s.emit(TokenVariable, start, s.src[start+1:s.at])
 }
 
 // variableEnd returns the end of the variable name at from, which is from itself if there is none.
@@ -284,7 +325,7 @@ func (s *scanner) number() {
 		s.at += 2
 	}
 	s.at = s.skipWhile(s.at, isWordByte)
-	s.emit(tNumber, start, s.src[start:s.at])
+	s.emit(TokenNumber, start, s.src[start:s.at])
 }
 
 func isLower(c byte) bool    { return 'a' <= c && c <= 'z' }

@@ -26,7 +26,7 @@ func (s *scanner) singleQuoted() {
 		return
 	}
 	s.at = end + 1
-	s.emitText(tString, start, s.src[start+1:end], `\'`)
+	s.emitText(TokenString, start, s.src[start+1:end], `\'`)
 }
 
 func (s *scanner) doubleQuoted() {
@@ -34,11 +34,11 @@ func (s *scanner) doubleQuoted() {
 	s.interpolated(s.at-1, quoting{escapes: "\\$'\"rntsu\n", closed: true})
 }
 
-// interpolated scans the rest of a string that began at start. It emits one tString, or else
-// tStringStart, then the tokens of each embedded expression with tStringMiddle between, and tStringEnd.
+// interpolated scans the rest of a string that began at start. It emits one TokenString, or else
+// TokenStringStart, then the tokens of each embedded expression with TokenStringMiddle between, and TokenStringEnd.
 func (s *scanner) interpolated(start int, q quoting) {
-	before := tStringStart
-	last := tString
+	before := TokenStringStart
+	last := TokenString
 	for segment := start; !s.failed; segment = s.at {
 		from := s.at
 		end := s.literalEnd(from, q)
@@ -58,8 +58,8 @@ func (s *scanner) interpolated(start int, q quoting) {
 		} else {
 			s.variable()
 		}
-		before = tStringMiddle
-		last = tStringEnd
+		before = TokenStringMiddle
+		last = TokenStringEnd
 	}
 }
 
@@ -87,6 +87,7 @@ func (s *scanner) embedded(q quoting) {
 	s.depth++
 	if s.depth > maxDepth {
 		s.fail(start, tooDeep)
+		s.tooDeep = true
 	}
 	defer func() { s.depth-- }()
 	s.at += len("${")
@@ -111,19 +112,19 @@ func (s *scanner) embedded(q quoting) {
 
 // promoteToVariable makes a variable of the word in "${word}", "${word[...]}" and "${word.f}".
 func promoteToVariable(embedded []token) {
-	if len(embedded) == 0 || len(embedded) > 1 && embedded[1].kind != tDot && embedded[1].kind != tBracket {
+	if len(embedded) == 0 || len(embedded) > 1 && embedded[1].kind != TokenDot && embedded[1].kind != TokenBracket {
 		return
 	}
 	switch t := &embedded[0]; {
-	case t.kind == tName, t.kind == tWord, t.kind == tNumber, t.kind.isKeyword():
-		t.kind = tVariable
-	case t.kind == tBool:
-		t.kind = tError
+	case t.kind == TokenName, t.kind == TokenWord, t.kind == TokenNumber, t.kind.IsKeyword() && t.kind != TokenPlan && t.kind != TokenApply:
+		t.kind = TokenVariable
+	case t.kind == TokenBool:
+		t.kind = TokenError
 		t.text = "true and false cannot be interpolated on their own"
 	}
 }
 
-func (s *scanner) emitText(k kind, start int, raw, escapes string) {
+func (s *scanner) emitText(k Kind, start int, raw, escapes string) {
 	text, ok := unescape(raw, escapes)
 	if !ok {
 		s.fail(start, `this string has a \u escape that names no character`)
@@ -213,22 +214,23 @@ func (s *scanner) heredoc() {
 	}
 	body, ok := s.heredocBody(tag)
 	if !ok {
-		s.fail(start, "this heredoc has no line with its end tag")
+		s.failUnclosed(start, "this heredoc has no line with its end tag")
 		return
 	}
-	s.emit(tHeredoc, start, match[2])
-	inner := scanner{src: body.text, tokens: s.tokens, depth: s.depth, lineStarted: true}
+	s.emit(TokenHeredoc, start, match[2])
+	inner := scanner{src: body.text, tokens: s.tokens, plan: s.plan, depth: s.depth, lineStarted: true}
 	if interpolates {
 		inner.interpolated(0, quoting{escapes: escapes})
 	} else {
 		inner.at = len(body.text)
-		inner.emitText(tString, 0, body.text, escapes)
+		inner.emitText(TokenString, 0, body.text, escapes)
 	}
 	for i := len(s.tokens); i < len(inner.tokens); i++ {
 		body.relocate(&inner.tokens[i].Span)
 	}
 	s.tokens = inner.tokens
 	s.failed = inner.failed
+	s.tooDeep = inner.tooDeep
 }
 
 func heredocEscapes(flags string) (string, bool) {

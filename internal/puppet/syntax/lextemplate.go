@@ -27,7 +27,7 @@ func (s *scanner) closeTag() {
 	trim := s.src[s.at] == '-'
 	s.at += strings.IndexByte(s.src[start:], '>') + 1
 	if s.tag == renderTag {
-		s.emit(tRenderEnd, start, "")
+		s.emit(TokenRenderEnd, start, "")
 	}
 	s.templateText(trim)
 }
@@ -49,7 +49,7 @@ func (s *scanner) templateText(trim bool) {
 		trim = false
 		switch {
 		case !opened:
-			s.emit(tText, start, string(text))
+			s.emit(TokenText, start, string(text))
 		case s.looksAt("<%%"):
 			text = append(text, "<%"...)
 			s.at += len("<%%")
@@ -73,7 +73,7 @@ func (s *scanner) templateComment() bool {
 			return s.src[i-1] == '-'
 		}
 	}
-	s.fail(s.at, "this comment has no closing '%%>'")
+	s.failUnclosed(s.at, "this comment has no closing '%>'")
 	return false
 }
 
@@ -83,7 +83,7 @@ func (s *scanner) openTag(textStart int, text []byte) {
 		text = bytes.TrimRight(text, " \t")
 	}
 	if len(text) > 0 {
-		s.emit(tText, textStart, string(text))
+		s.emit(TokenText, textStart, string(text))
 	}
 	s.tag = codeTag
 	s.tagStart = s.at
@@ -94,6 +94,6 @@ func (s *scanner) openTag(textStart int, text []byte) {
 	case '=':
 		s.at++
 		s.tag = renderTag
-		s.emit(tRenderStart, s.tagStart, "")
+		s.emit(TokenRenderStart, s.tagStart, "")
 	}
 }

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -30,7 +29,7 @@ func TestMessages(t *testing.T) {
 		"type A B":                          "1:8: found a type name, expected '='",
 		"function a() >> b {}":              "1:17: found a bare word, expected a type",
 		"$é = [1 2]":                        "1:2: found the character U+00E9 'é' outside a string",
-		"$a = ['é' 2] ~":                    "1:11: found a number, expected ',' or ']'",
+		"$a = ['é' 2] ~":                    "1:12: found a number, expected ',' or ']'",
 		"$a = @(\"E\")\n  ${b c}\n  | E\n":  "2:7: found a bare word, expected '}' to end the interpolation",
 		"$a = 1\n$b = 'open\n":              "2:6: this string has no closing quote",
 	} {
@@ -127,31 +126,14 @@ func TestDepthIsBounded(t *testing.T) {
 	mustParse(t, "$a = "+strings.Repeat("[", maxDepth/2)+strings.Repeat("]", maxDepth/2))
 }
 
-func FuzzParse(f *testing.F) { fuzz(f, caseFiles[0], Parse) }
+func FuzzParse(f *testing.F) { fuzz(f, caseFiles[0], Manifest) }
 
-func FuzzParseEPP(f *testing.F) { fuzz(f, caseFiles[1], ParseEPP) }
+func FuzzParseEPP(f *testing.F) { fuzz(f, caseFiles[1], Template) }
 
-func fuzz(f *testing.F, seeds string, parse func(path, text string) (*File, error)) {
+func fuzz(f *testing.F, seeds string, dialect Dialect) {
 	samples, _ := readCases(f, seeds)
 	for _, s := range samples {
 		f.Add(s.text)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		file, err := parse("", text)
-		if err != nil {
-			if fault, ok := errors.AsType[*Error](err); !ok || fault.Offset > len(text) {
-				t.Fatalf("bad error %#v", err)
-			}
-			return
-		}
-		file.Inspect(func(n Node) bool {
-			if span := n.Range(); span.Start < 0 || span.Start > span.End || span.End > len(text) {
-				t.Fatalf("%T has the span %v", n, span)
-			}
-			return true
-		})
-		if _, _, differ := FirstDifference(file, file); differ {
-			t.Fatal("the file differs from itself")
-		}
-	})
+	f.Fuzz(func(t *testing.T, text string) { checkAnyText(t, text, dialect) })
 }

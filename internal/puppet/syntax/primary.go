@@ -8,58 +8,62 @@ import (
 
 func (p *parser) primary() Expr {
 	switch t := p.peek(); t.kind {
-	case tStringStart:
+	case TokenStringStart:
 		return p.interpolation()
-	case tHeredoc:
+	case TokenHeredoc:
 		return p.heredoc()
-	case tBracket, tSpacedBracket:
+	case TokenBracket, TokenSpacedBracket:
 		p.next()
-		elements := p.arguments(tBracketEnd, true, p.element)
+		elements := p.arguments(TokenBracketEnd, true, p.element)
 		return &Array{p.since(t.Start), elements}
-	case tBrace:
+	case TokenBrace:
 		return p.hash()
-	case tParen, tLineParen:
+	case TokenParen, TokenLineParen:
 		return p.parenthesised()
-	case tIf, tUnless:
+	case TokenIf, TokenUnless:
 		return p.conditional()
-	case tCase:
+	case TokenCase:
 		return p.caseExpression()
-	case tRenderStart:
+	case TokenRenderStart:
 		return p.render()
-	case tType:
-		if p.second() == tParen {
+	case TokenType:
+		if p.second() == TokenParen {
 			return &Name{p.next().Span, t.text}
 		}
 		return p.declaration()
-	case tClass, tDefine, tFunction, tNode:
+	case TokenClass, TokenDefine, TokenFunction, TokenNode, TokenPlan:
 		return p.declaration()
+	case TokenApply:
+		return p.applyBlock()
 	}
-	return p.literal(p.next())
+	literal := p.literal(p.peek())
+	p.next()
+	return literal
 }
 
 func (p *parser) literal(t *token) Expr {
 	switch t.kind {
-	case tVariable:
+	case TokenVariable:
 		return &Variable{t.Span, t.text}
-	case tString, tWord:
+	case TokenString, TokenWord:
 		return &String{t.Span, t.text}
-	case tName:
+	case TokenName:
 		return &Name{t.Span, t.text}
-	case tTypeName:
+	case TokenTypeName:
 		return &TypeName{t.Span, t.text}
-	case tNumber:
+	case TokenNumber:
 		return p.number(t)
-	case tBool:
+	case TokenBool:
 		return &Bool{t.Span, t.text == "true"}
-	case tUndef:
+	case TokenUndef:
 		return &Undef{t.Span}
-	case tDefault:
+	case TokenDefault:
 		return &Default{t.Span}
-	case tRegex:
+	case TokenRegex:
 		return &Regex{t.Span, t.text}
-	case tText:
+	case TokenText:
 		return &Text{t.Span, t.text}
-	case tPrivate, tAttr:
+	case TokenPrivate, TokenAttr:
 		p.fail(t.Start, "%s is a reserved word: quote it", t)
 	}
 	p.unexpected(t, "an expression")
@@ -94,7 +98,7 @@ func (p *parser) number(t *token) Expr {
 func (p *parser) parenthesised() Expr {
 	p.next()
 	x := p.assignment()
-	p.expect(tParenEnd, "')'")
+	p.expect(TokenParenEnd, "')'")
 	switch x.(type) {
 	case *Collector, Definition:
 		p.fail(x.Range().Start, "a collector or a definition has no value, so it cannot be in parentheses")
@@ -119,11 +123,11 @@ func (p *parser) element() Expr {
 }
 
 func (p *parser) atKeywordString() bool {
-	if !p.at(tType) && !p.at(tFunction) {
+	if !p.at(TokenType) && !p.at(TokenFunction) {
 		return false
 	}
 	switch p.second() {
-	case tArrow, tComma, tBraceEnd, tBracketEnd, tParenEnd:
+	case TokenArrow, TokenComma, TokenBraceEnd, TokenBracketEnd, TokenParenEnd:
 		return true
 	}
 	return false
@@ -137,11 +141,11 @@ func (p *parser) interpolation() Expr {
 		if text.text != "" {
 			parts = append(parts, &String{text.Span, text.text})
 		}
-		if text.kind == tStringEnd {
+		if text.kind == TokenStringEnd {
 			return &Interpolation{p.since(start), parts}
 		}
 		parts = append(parts, p.assignment())
-		if !p.at(tStringMiddle) && !p.at(tStringEnd) {
+		if !p.at(TokenStringMiddle) && !p.at(TokenStringEnd) {
 			p.unexpected(p.peek(), "'}' to end the interpolation")
 		}
 	}

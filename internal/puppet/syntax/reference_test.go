@@ -3,7 +3,6 @@ package syntax
 import (
 	"bytes"
 	"encoding/hex"
-	"encoding/json"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -14,6 +13,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/go-json-experiment/json"
 )
 
 var update = flag.Bool("update", false, "record the trees of testdata/*.cases from real Puppet")
@@ -21,14 +22,11 @@ var update = flag.Bool("update", false, "record the trees of testdata/*.cases fr
 // sample is one manifest or template.
 type sample struct {
 	name, text string
-	template   bool
+	dialect    Dialect
 }
 
 func (s sample) parse() (*File, error) {
-	if s.template {
-		return ParseEPP(s.name, s.text)
-	}
-	return Parse(s.name, s.text)
+	return strict(Recover(s.name, s.text, s.dialect))
 }
 
 // tree returns the sample's tree in the notation of testdata/trees.rb, or "refused".
@@ -88,13 +86,15 @@ func readCases(tb testing.TB, path string) (samples []sample, recorded []string)
 		if tree, ok := strings.CutPrefix(line, "\t"); ok {
 			recorded = append(recorded, tree)
 		} else {
-			samples = append(samples, sample{line, visibleBytes.Replace(line), strings.Contains(path, "templates")})
+			samples = append(samples, sample{line, visibleBytes.Replace(line), caseDialects[filepath.Base(path)]})
 		}
 	}
 	return samples, recorded
 }
 
-var caseFiles = []string{"testdata/manifests.cases", "testdata/templates.cases"}
+var caseFiles = []string{"testdata/manifests.cases", "testdata/templates.cases", "testdata/plans.cases"}
+
+var caseDialects = map[string]Dialect{"templates.cases": Template, "plans.cases": BoltPlan}
 
 func TestRecordedCases(t *testing.T) {
 	for _, path := range caseFiles {
@@ -125,9 +125,14 @@ func referenceDir(tb testing.TB) string {
 }
 
 func puppetTrees(t *testing.T, samples []sample) []string {
-	var sources []map[string]any
+	type source struct {
+		Template bool   `json:"template"`
+		Plan     bool   `json:"plan"`
+		Hex      string `json:"hex"`
+	}
+	var sources []source
 	for _, s := range samples {
-		sources = append(sources, map[string]any{"template": s.template, "hex": hex.EncodeToString([]byte(s.text))})
+		sources = append(sources, source{s.dialect == Template, s.dialect == BoltPlan, hex.EncodeToString([]byte(s.text))})
 	}
 	input, err := json.Marshal(sources)
 	if err != nil {
@@ -179,7 +184,7 @@ func moduleSamples(tb testing.TB) []sample {
 			text, err := fs.ReadFile(root, path)
 			if key := ext + string(text); !seen[key] {
 				seen[key] = true
-				samples = append(samples, sample{dir + "/" + path, string(text), ext == ".epp"})
+				samples = append(samples, sample{dir + "/" + path, string(text), DialectOf(path, string(text))})
 			}
 			return err
 		})

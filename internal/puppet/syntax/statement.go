@@ -2,46 +2,56 @@ package syntax
 
 // block = "{" statements "}"
 func (p *parser) block() *Block {
-	start := p.expect(tBrace, "'{'").Start
-	statements := p.statements(tBraceEnd)
-	p.next()
+	start := p.expect(TokenBrace, "'{'").Start
+	statements := p.statements(TokenBraceEnd)
+	if !p.accept(TokenBraceEnd) {
+		p.report(p.mismatch(p.peek(), "'}'"))
+	}
 	return &Block{p.since(start), statements}
 }
 
-// statements = {[";"] (assignment | name assignment {"," assignment})}
+// statements = {[";"] statement}
 //
-// It stops before the closer.
-func (p *parser) statements(closer kind) []Expr {
+// It stops before the closer, or at the end of the file.
+func (p *parser) statements(closer Kind) []Expr {
 	var list []Expr
-	var callee *Name
-	for !p.at(closer) {
-		if len(list) > 0 {
-			p.accept(tSemicolon)
+	outer := p.statementStart
+	for first := p.index; !p.at(closer) && !p.at(TokenEOF); {
+		if p.index > first {
+			p.accept(TokenSemicolon)
 		}
-		if p.at(tEOF) && closer != tEOF {
-			p.unexpected(p.peek(), "'}'")
+		start := p.index
+		p.statementStart = start
+		if !p.attempt(func() { list = append(list, p.statement(closer)) }) {
+			p.skipStatement(start, closer)
 		}
-		start := p.peek().Start
-		statement := p.assignment()
-		if callee != nil {
-			list[len(list)-1] = p.statementCall(callee, statement)
-			callee = nil
-			continue
-		}
-		if p.at(tComma) {
-			p.fail(p.peek().Start, "found ',' between statements; only a few functions, such as include, take arguments without parentheses")
-		}
-		if name, ok := statement.(*Name); ok && name.Start == start && isStatementFunction(name.Value) {
-			callee = name
-		}
-		list = append(list, statement)
 	}
+	p.statementStart = outer
 	return list
+}
+
+// statement = assignment | name assignment {"," assignment}
+func (p *parser) statement(closer Kind) Expr {
+	if p.at(TokenEOF) && closer != TokenEOF {
+		p.unexpected(p.peek(), "'}'")
+	}
+	start := p.peek().Start
+	statement := p.assignment()
+	if p.at(TokenComma) {
+		p.fail(p.peek().Start, "found ',' between statements; only a few functions, such as include, take arguments without parentheses")
+	}
+	name, isName := statement.(*Name)
+	if !isName || name.Start != start || !isStatementFunction(name.Value) || p.at(closer) || p.at(TokenEOF) {
+		return statement
+	}
+	// Puppet takes the next statement for the argument, even after a semicolon.
+	p.accept(TokenSemicolon)
+	return p.statementCall(name, p.assignment())
 }
 
 func (p *parser) statementCall(callee *Name, first Expr) *Call {
 	args := []Expr{first}
-	for p.accept(tComma) {
+	for p.accept(TokenComma) {
 		args = append(args, p.assignment())
 	}
 	return &Call{Span: p.since(callee.Start), Style: StatementCall, Name: callee.Value, NameSpan: callee.Span, Args: args}
@@ -64,20 +74,20 @@ func (p *parser) assignment() Expr {
 	start := p.peek().Start
 	left := p.relationship()
 	switch t := p.peek(); t.kind {
-	case tAssign:
+	case TokenAssign:
 		if left.Range().Start != start {
 			p.fail(start, notAssignable)
 		}
 		p.next()
 		value := p.assignment()
 		return &Assignment{p.since(start), left, value}
-	case tPlusAssign, tMinusAssign:
+	case TokenPlusAssign, TokenMinusAssign:
 		p.fail(t.Start, "the operator %s no longer exists: assign the result to a new variable", t)
 	}
 	return left
 }
 
-var arrows = [kindCount]Op{tBefore: OpBefore, tNotify: OpNotify, tRequire: OpRequire, tSubscribe: OpSubscribe}
+var arrows = [kindCount]Op{TokenBefore: OpBefore, TokenNotify: OpNotify, TokenRequire: OpRequire, TokenSubscribe: OpSubscribe}
 
 // relationship = resource {arrow resource}
 func (p *parser) relationship() Expr {
@@ -96,17 +106,17 @@ func (p *parser) resource() Expr {
 	var left Expr
 	first := p.peek()
 	switch {
-	case first.kind == tAt || first.kind == tAtAt:
+	case first.kind == TokenAt || first.kind == TokenAtAt:
 		return p.virtualResource()
-	case first.kind == tClass && p.second() == tBrace:
+	case first.kind == TokenClass && p.second() == TokenBrace:
 		p.next()
 		p.next()
 		left = p.resourceBodies(&Name{first.Span, "class"}, first.Start)
 	default:
 		left = p.expression()
 	}
-	for p.accept(tBrace) {
-		if p.atAttribute() || p.at(tBraceEnd) || p.at(tComma) {
+	for p.accept(TokenBrace) {
+		if p.atAttribute() || p.at(TokenBraceEnd) || p.at(TokenComma) {
 			left = p.untitled(left, first.Start)
 		} else {
 			left = p.resourceBodies(left, first.Start)
@@ -129,7 +139,7 @@ func (p *parser) virtualResource() Expr {
 	}
 	resource.Start = mark.Start
 	resource.Form = Virtual
-	if mark.kind == tAtAt {
+	if mark.kind == TokenAtAt {
 		resource.Form = Exported
 	}
 	return resource
@@ -141,10 +151,10 @@ func (p *parser) resourceBodies(resourceType Expr, start int) Expr {
 	for {
 		bodyStart := p.peek().Start
 		title := p.expression()
-		p.expect(tColon, "':' after the resource's title")
+		p.expect(TokenColon, "':' after the resource's title")
 		attributes := p.attributes()
 		bodies = append(bodies, &ResourceBody{p.since(bodyStart), title, attributes})
-		if !p.accept(tSemicolon) || p.at(tBraceEnd) {
+		if !p.accept(TokenSemicolon) || p.at(TokenBraceEnd) {
 			break
 		}
 	}
@@ -190,43 +200,54 @@ func (p *parser) attributeHash(callee *Name, attributes []*Attribute, span Span)
 
 func (p *parser) atAttributeName() bool {
 	k := p.peek().kind
-	return k == tName || k == tStar || k.isKeyword()
+	return k == TokenName || k == TokenStar || k.IsKeyword()
 }
 
 func (p *parser) atAttribute() bool {
-	return p.atAttributeName() && (p.second() == tArrow || p.second() == tPlusArrow)
+	return p.atAttributeName() && (p.second() == TokenArrow || p.second() == TokenPlusArrow)
 }
 
 // attributes = [attribute] {"," attribute} [","]; attribute = (name | keyword | "*") ("=>" | "+>") expression
 func (p *parser) attributes() []*Attribute {
 	var list []*Attribute
-	p.accept(tComma)
-	for p.atAttributeName() {
-		name := p.next()
-		a := &Attribute{Name: name.text}
-		if name.kind == tStar {
-			a.Name = "*"
-		} else {
-			a.Append = p.accept(tPlusArrow)
-		}
-		if !a.Append {
-			p.expect(tArrow, "'=>' after the attribute's name")
-		}
-		a.Value = p.expression()
-		a.Span = p.since(name.Start)
-		list = append(list, a)
-		if !p.accept(tComma) {
+	p.accept(TokenComma)
+	for !p.at(TokenBraceEnd) && !p.at(TokenSemicolon) {
+		if !p.item(func() { list = append(list, p.attribute()) }, TokenBraceEnd, afterAttribute) {
 			break
 		}
 	}
 	return list
 }
 
-func (p *parser) closeAttributes() {
-	if last := p.tokens[p.index-1].kind; last == tComma || last == tColon || last == tBrace {
-		p.expect(tBraceEnd, "an attribute's name or '}'")
+const (
+	beforeAttribute = "an attribute's name or '}'"
+	afterAttribute  = "',' or '}' after the attribute's value"
+)
+
+func (p *parser) attribute() *Attribute {
+	if !p.atAttributeName() {
+		p.unexpected(p.peek(), beforeAttribute)
+	}
+	name := p.next()
+	a := &Attribute{Name: name.text}
+	if name.kind == TokenStar {
+		a.Name = "*"
 	} else {
-		p.expect(tBraceEnd, "',' or '}' after the attribute's value")
+		a.Append = p.accept(TokenPlusArrow)
+	}
+	if !a.Append {
+		p.expect(TokenArrow, "'=>' after the attribute's name")
+	}
+	a.Value = p.expression()
+	a.Span = p.since(name.Start)
+	return a
+}
+
+func (p *parser) closeAttributes() {
+	if last := p.tokens[p.index-1].kind; last == TokenComma || last == TokenColon || last == TokenBrace {
+		p.close(TokenBraceEnd, beforeAttribute)
+	} else {
+		p.close(TokenBraceEnd, afterAttribute)
 	}
 }
 
@@ -235,11 +256,11 @@ func (p *parser) conditional() Expr {
 	p.descend()
 	defer p.ascend()
 	keyword := p.next()
-	n := &If{Unless: keyword.kind == tUnless, Condition: p.expression(), Then: p.block()}
-	if p.at(tElsif) && !n.Unless {
+	n := &If{Unless: keyword.kind == TokenUnless, Condition: p.condition(), Then: p.block()}
+	if p.at(TokenElsif) && !n.Unless {
 		next := p.conditional()
 		n.Else = &Block{next.Range(), []Expr{next}}
-	} else if p.accept(tElse) {
+	} else if p.accept(TokenElse) {
 		n.Else = p.block()
 	}
 	n.Span = p.since(keyword.Start)
@@ -249,15 +270,15 @@ func (p *parser) conditional() Expr {
 // case = "case" expression "{" option {option} "}"; option = expression {"," expression} ":" block
 func (p *parser) caseExpression() Expr {
 	start := p.next().Start
-	n := &Case{Subject: p.expression()}
-	p.expect(tBrace, "'{'")
-	for len(n.Options) == 0 || !p.accept(tBraceEnd) {
+	n := &Case{Subject: p.condition()}
+	p.expect(TokenBrace, "'{'")
+	for len(n.Options) == 0 || !p.accept(TokenBraceEnd) {
 		optionStart := p.peek().Start
 		values := []Expr{p.expression()}
-		for p.accept(tComma) {
+		for p.accept(TokenComma) {
 			values = append(values, p.expression())
 		}
-		p.expect(tColon, "',' or ':' after the case's value")
+		p.expect(TokenColon, "',' or ':' after the case's value")
 		body := p.block()
 		n.Options = append(n.Options, &CaseOption{p.since(optionStart), values, body})
 	}
@@ -265,17 +286,31 @@ func (p *parser) caseExpression() Expr {
 	return n
 }
 
+// apply = "apply" "(" arguments ")" block
+//
+// It becomes a call whose lambda has no parameters.
+func (p *parser) applyBlock() Expr {
+	keyword := p.next()
+	p.expect(TokenParen, "'(' and the targets to apply the block to")
+	if p.at(TokenParenEnd) {
+		p.unexpected(p.peek(), "the targets to apply the block to")
+	}
+	args := p.arguments(TokenParenEnd, true, p.argument)
+	body := p.block()
+	return &Call{p.since(keyword.Start), ApplyBlock, keyword.text, keyword.Span, args, &Lambda{Span: body.Span, Body: body}}
+}
+
 // render = "<%=" (expression | block) "%>"
 func (p *parser) render() Expr {
 	start := p.next().Start
 	var x Expr
-	if p.at(tBrace) && !p.bracesHoldHash() {
+	if p.at(TokenBrace) && !p.bracesHoldHash() {
 		body := p.block()
 		x = &If{Span: body.Span, Condition: &Bool{body.Span, true}, Then: body}
 	} else {
 		x = p.expression()
 	}
-	p.expect(tRenderEnd, "'%>' after the one expression that '<%=' takes")
+	p.expect(TokenRenderEnd, "'%>' after the one expression that '<%=' takes")
 	return &Render{p.since(start), x}
 }
 
@@ -283,10 +318,11 @@ func (p *parser) render() Expr {
 func (p *parser) bracesHoldHash() bool {
 	depth := 0
 	for i, t := range p.tokens[p.index:] {
-		if depth += t.kind.nesting(); depth == 0 {
+		depth += t.kind.Nesting()
+		if depth == 0 {
 			return i == 1
 		}
-		if depth == 1 && t.kind == tArrow {
+		if depth == 1 && t.kind == TokenArrow {
 			return true
 		}
 	}

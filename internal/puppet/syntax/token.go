@@ -2,132 +2,144 @@ package syntax
 
 import "fmt"
 
-// kind classifies a token. Some characters have two kinds, chosen by what precedes them.
-type kind uint8
+// Kind classifies a token. Some characters have two kinds, chosen by what precedes them.
+type Kind uint8
 
+// The kinds of tokens.
 const (
-	tEOF   kind = iota
-	tError      // the lexer gave up here; the text is its message
+	TokenEOF   Kind = iota
+	TokenError      // text that is no token; the decoded text is the message
 
-	tName // a bare word that can name a class or a function
-	tWord // any other bare word: it has a hyphen or a leading underscore
-	tTypeName
-	tVariable
-	tNumber
-	tBool
-	tRegex
-	tString
-	tStringStart // the text before the first interpolation
-	tStringMiddle
-	tStringEnd
-	tHeredoc // the opening tag, whose text is the syntax; the string's tokens follow
-	tText
-	tRenderStart
-	tRenderEnd
+	TokenName // a bare word that can name a class or a function
+	TokenWord // any other bare word: it has a hyphen or a leading underscore
+	TokenTypeName
+	TokenVariable
+	TokenNumber
+	TokenBool
+	TokenRegex
+	TokenString
+	TokenStringStart // the text before the first interpolation
+	TokenStringMiddle
+	TokenStringEnd
+	TokenHeredoc // the opening tag, whose text is the syntax; the string's tokens follow
+	TokenText
+	TokenRenderStart
+	TokenRenderEnd
 
-	tAnd
-	tAttr
-	tCase
-	tClass
-	tDefault
-	tDefine
-	tElse
-	tElsif
-	tFunction
-	tIf
-	tIn
-	tInherits
-	tNode
-	tOr
-	tPrivate
-	tType
-	tUndef
-	tUnless
+	// Only Tokens yields these five. The parser never sees them.
+	TokenSpace         // spaces and tabs
+	TokenNewline       // "\n" or "\r\n"
+	TokenComment       // from "#" to the end of the line, or from "/*" to "*/"
+	TokenInterpolation // a whole double-quoted string that has expressions in it
+	TokenHeredocText   // the text of the heredocs that the line above opens, with their end tags
 
-	tParen
-	tLineParen // first on its line, so it starts no call
-	tParenEnd
-	tBracket
-	tSpacedBracket // after white space, so it starts no access
-	tBracketEnd
-	tBrace
-	tSelectorBrace // after "?"
-	tBraceEnd
-	tComma
-	tColon
-	tSemicolon
-	tDot
-	tPipe
-	tQuestion
-	tAt
-	tAtAt
-	tAssign
-	tPlusAssign
-	tMinusAssign
-	tArrow
-	tPlusArrow
-	tCollect
-	tCollectEnd
-	tExported
-	tExportedEnd
-	tNot
-	tPlus
-	tMinus
-	tStar
-	tSlash
-	tPercent
-	tShiftLeft
-	tShiftRight
-	tEqual
-	tNotEqual
-	tLess
-	tLessEqual
-	tGreater
-	tGreaterEqual
-	tMatch
-	tNotMatch
-	tBefore
-	tNotify
-	tRequire
-	tSubscribe
+	TokenPlan  // a keyword only in a plan
+	TokenApply // a keyword only in a plan
+	TokenAnd
+	TokenAttr
+	TokenCase
+	TokenClass
+	TokenDefault
+	TokenDefine
+	TokenElse
+	TokenElsif
+	TokenFunction
+	TokenIf
+	TokenIn
+	TokenInherits
+	TokenNode
+	TokenOr
+	TokenPrivate
+	TokenType
+	TokenUndef
+	TokenUnless
+
+	TokenParen
+	TokenLineParen // first on its line, so it starts no call
+	TokenParenEnd
+	TokenBracket
+	TokenSpacedBracket // after white space, so it starts no access
+	TokenBracketEnd
+	TokenBrace
+	TokenSelectorBrace // after "?"
+	TokenBraceEnd
+	TokenComma
+	TokenColon
+	TokenSemicolon
+	TokenDot
+	TokenPipe
+	TokenQuestion
+	TokenAt
+	TokenAtAt
+	TokenAssign
+	TokenPlusAssign
+	TokenMinusAssign
+	TokenArrow
+	TokenPlusArrow
+	TokenCollect
+	TokenCollectEnd
+	TokenExported
+	TokenExportedEnd
+	TokenNot
+	TokenPlus
+	TokenMinus
+	TokenStar
+	TokenSlash
+	TokenPercent
+	TokenShiftLeft
+	TokenShiftRight
+	TokenEqual
+	TokenNotEqual
+	TokenLess
+	TokenLessEqual
+	TokenGreater
+	TokenGreaterEqual
+	TokenMatch
+	TokenNotMatch
+	TokenBefore
+	TokenNotify
+	TokenRequire
+	TokenSubscribe
 
 	kindCount
 )
 
 // spelling is the fixed text of each keyword and punctuation mark.
 var spelling = [kindCount]string{
-	tAnd: "and", tAttr: "attr", tCase: "case", tClass: "class", tDefault: "default", tDefine: "define",
-	tElse: "else", tElsif: "elsif", tFunction: "function", tIf: "if", tIn: "in", tInherits: "inherits",
-	tNode: "node", tOr: "or", tPrivate: "private", tType: "type", tUndef: "undef", tUnless: "unless",
+	TokenPlan: "plan", TokenApply: "apply",
+	TokenAnd: "and", TokenAttr: "attr", TokenCase: "case", TokenClass: "class", TokenDefault: "default", TokenDefine: "define",
+	TokenElse: "else", TokenElsif: "elsif", TokenFunction: "function", TokenIf: "if", TokenIn: "in", TokenInherits: "inherits",
+	TokenNode: "node", TokenOr: "or", TokenPrivate: "private", TokenType: "type", TokenUndef: "undef", TokenUnless: "unless",
 
-	tParen: "(", tLineParen: "(", tParenEnd: ")", tBracket: "[", tSpacedBracket: "[", tBracketEnd: "]",
-	tBrace: "{", tSelectorBrace: "{", tBraceEnd: "}", tComma: ",", tColon: ":", tSemicolon: ";", tDot: ".",
-	tPipe: "|", tQuestion: "?", tAt: "@", tAtAt: "@@", tAssign: "=", tPlusAssign: "+=", tMinusAssign: "-=",
-	tArrow: "=>", tPlusArrow: "+>", tCollect: "<|", tCollectEnd: "|>", tExported: "<<|", tExportedEnd: "|>>",
-	tNot: "!", tPlus: "+", tMinus: "-", tStar: "*", tSlash: "/", tPercent: "%", tShiftLeft: "<<",
-	tShiftRight: ">>", tEqual: "==", tNotEqual: "!=", tLess: "<", tLessEqual: "<=", tGreater: ">",
-	tGreaterEqual: ">=", tMatch: "=~", tNotMatch: "!~", tBefore: "->", tNotify: "~>", tRequire: "<-",
-	tSubscribe: "<~",
+	TokenParen: "(", TokenLineParen: "(", TokenParenEnd: ")", TokenBracket: "[", TokenSpacedBracket: "[", TokenBracketEnd: "]",
+	TokenBrace: "{", TokenSelectorBrace: "{", TokenBraceEnd: "}", TokenComma: ",", TokenColon: ":", TokenSemicolon: ";", TokenDot: ".",
+	TokenPipe: "|", TokenQuestion: "?", TokenAt: "@", TokenAtAt: "@@", TokenAssign: "=", TokenPlusAssign: "+=", TokenMinusAssign: "-=",
+	TokenArrow: "=>", TokenPlusArrow: "+>", TokenCollect: "<|", TokenCollectEnd: "|>", TokenExported: "<<|", TokenExportedEnd: "|>>",
+	TokenNot: "!", TokenPlus: "+", TokenMinus: "-", TokenStar: "*", TokenSlash: "/", TokenPercent: "%", TokenShiftLeft: "<<",
+	TokenShiftRight: ">>", TokenEqual: "==", TokenNotEqual: "!=", TokenLess: "<", TokenLessEqual: "<=", TokenGreater: ">",
+	TokenGreaterEqual: ">=", TokenMatch: "=~", TokenNotMatch: "!~", TokenBefore: "->", TokenNotify: "~>", TokenRequire: "<-",
+	TokenSubscribe: "<~",
 }
 
 // keywords and marks list the kinds that can start with a given byte.
-var keywords, marks = byFirstByte(tAnd, tUnless), byFirstByte(tParen, tSubscribe)
+var keywords, marks = byFirstByte(TokenAnd, TokenUnless), byFirstByte(TokenParen, TokenSubscribe)
 
-func byFirstByte(first, last kind) (table [128][]kind) {
+func byFirstByte(first, last Kind) (table [128][]Kind) {
 	for k := first; k <= last; k++ {
 		table[spelling[k][0]] = append(table[spelling[k][0]], k)
 	}
 	return table
 }
 
-func (k kind) isKeyword() bool { return tAnd <= k && k <= tUnless }
+// IsKeyword reports whether k is a reserved word other than true and false.
+func (k Kind) IsKeyword() bool { return TokenPlan <= k && k <= TokenUnless }
 
-// nesting returns 1 for an opening bracket of any shape, -1 for a closing one, and otherwise 0.
-func (k kind) nesting() int {
+// Nesting returns 1 for an opening bracket of any shape, -1 for a closing one, and otherwise 0.
+func (k Kind) Nesting() int {
 	switch k {
-	case tBrace, tSelectorBrace, tParen, tLineParen, tBracket, tSpacedBracket:
+	case TokenBrace, TokenSelectorBrace, TokenParen, TokenLineParen, TokenBracket, TokenSpacedBracket:
 		return 1
-	case tBraceEnd, tParenEnd, tBracketEnd:
+	case TokenBraceEnd, TokenParenEnd, TokenBracketEnd:
 		return -1
 	}
 	return 0
@@ -136,38 +148,38 @@ func (k kind) nesting() int {
 // token is one lexeme. Its text is decoded: a variable has no "$", a string no quotes or escapes.
 type token struct {
 	Span
-	kind kind
+	kind Kind
 	text string
 }
 
 // String describes the token for a message. It withholds whatever could be a secret value.
 func (t *token) String() string {
 	switch t.kind {
-	case tEOF:
+	case TokenEOF:
 		return "the end of the file"
-	case tName, tWord:
+	case TokenName, TokenWord:
 		return "a bare word"
-	case tTypeName:
+	case TokenTypeName:
 		return "a type name"
-	case tVariable:
+	case TokenVariable:
 		return "$" + t.text
-	case tNumber:
+	case TokenNumber:
 		return "a number"
-	case tBool:
+	case TokenBool:
 		return t.text
-	case tRegex:
+	case TokenRegex:
 		return "a regular expression"
-	case tString, tStringStart:
+	case TokenString, TokenStringStart:
 		return "a string"
-	case tStringMiddle, tStringEnd:
+	case TokenStringMiddle, TokenStringEnd:
 		return "the end of the interpolation"
-	case tHeredoc:
+	case TokenHeredoc:
 		return "a heredoc"
-	case tText:
+	case TokenText:
 		return "template text"
-	case tRenderStart:
+	case TokenRenderStart:
 		return "'<%='"
-	case tRenderEnd:
+	case TokenRenderEnd:
 		return "'%>'"
 	}
 	return fmt.Sprintf("'%s'", spelling[t.kind])

@@ -11,40 +11,54 @@ import (
 const notAssignable = "only a variable, or an array of variables, can be assigned to"
 
 // validator applies Puppet's static checks to a tree, completes the names of nested definitions
-// and lists them in the file. It keeps the first fault.
+// and lists them in the file.
 type validator struct {
 	file     *File
-	template bool
+	dialect  Dialect
 	heredocs int
-	err      *Error
+	// malformed holds the parser's errors. The tree is incomplete around them.
+	malformed []*Error
+
+	errors  []*Error
+	tooDeep bool
 
 	path      []Node // the ancestors of the node being checked
 	inDefault bool   // within a parameter's default, and not in a lambda there
 	visit     func(Node)
 }
 
-func validate(f *File, template bool, heredocs int) *Error {
-	v := &validator{file: f, template: template, heredocs: heredocs}
+func validate(f *File, dialect Dialect, heredocs int, malformed []*Error) (errs []*Error, tooDeep bool) {
+	v := &validator{file: f, dialect: dialect, heredocs: heredocs, malformed: malformed}
 	v.visit = v.walk
 	v.uniqueParams(f.Params)
 	v.noRestParam(f.Params, "a template")
 	each(f.Params, v.visit)
 	v.walk(f.Body)
-	return v.err
+	return v.errors, v.tooDeep
 }
 
 func (v *validator) fail(n Node, format string, args ...any) {
-	if v.err == nil {
-		v.err = v.file.errorAt(n.Range().Start, format, args...)
+	span := n.Range()
+	// What is left of a node with a syntax error in it, or just after it, proves nothing.
+	incomplete := slices.ContainsFunc(v.malformed, func(e *Error) bool {
+		return v.file.Line(span.Start) <= e.Line && e.Line <= v.file.Line(span.End)
+	})
+	if !incomplete && len(v.errors) < maxFailures {
+		v.errors = append(v.errors, v.file.errorAt(Invalid, span, format, args...))
 	}
 }
 
 func (v *validator) walk(n Node) {
-	if len(v.path) > maxDepth {
-		v.fail(n, tooDeep)
-	}
-	if v.err != nil {
+	if v.tooDeep {
 		return
+	}
+	if len(v.path) > maxDepth {
+		v.errors = append(v.errors, v.file.errorAt(PastLimit, n.Range(), tooDeep))
+		v.tooDeep = true
+		return
+	}
+	if v.dialect == BoltPlan {
+		v.allowedInPlan(n)
 	}
 	v.check(n)
 	outer := v.inDefault
@@ -103,8 +117,8 @@ func (v *validator) check(n Node) {
 	case *Collector:
 		v.collector(n)
 	case *Regex:
-		if fault := regexFault(n.Pattern); fault != "" {
-			v.fail(n, "this regular expression has %s", fault)
+		if problem := regexProblem(n.Pattern); problem != "" {
+			v.fail(n, "this regular expression has %s", problem)
 		}
 	case *Heredoc:
 		if text, ok := n.Text.(*String); ok {
@@ -135,14 +149,37 @@ func (v *validator) assignable(target Expr) {
 }
 
 func (v *validator) noIdleStatement(statements []Expr) {
-	i := slices.IndexFunc(statements, isIdle)
-	if i < 0 {
-		return
+	for _, statement := range statements {
+		if _, bare := statement.(*Name); bare {
+			v.fail(statement, "this bare word has no effect; a call to a function needs parentheses")
+		} else if isIdle(statement) {
+			v.fail(statement, "this expression has no effect: its value is never used")
+		}
 	}
-	if _, bare := statements[i].(*Name); bare {
-		v.fail(statements[i], "this bare word has no effect; a call to a function needs parentheses")
+}
+
+// allowedInPlan refuses what builds a catalog outside an apply block, and one such block inside another.
+func (v *validator) allowedInPlan(n Node) {
+	if collector, ok := n.(*Collector); ok && collector.Exported {
+		v.fail(n, "a plan cannot collect exported resources")
 	}
-	v.fail(statements[i], "this expression has no effect: its value is never used")
+	switch n.(type) {
+	case *Class, *Define:
+		v.fail(n, "a plan's file cannot hold a class or a define")
+	case *Resource, *ResourceDefaults, *ResourceOverride, *Collector, *Relationship, *NodeDefinition:
+		if !slices.ContainsFunc(v.path, isApplyBlock) {
+			v.fail(n, "in a plan, this belongs inside an apply block")
+		}
+	case *Call:
+		if isApplyBlock(n) && slices.ContainsFunc(v.path, isApplyBlock) {
+			v.fail(n, "an apply block cannot be inside another")
+		}
+	}
+}
+
+func isApplyBlock(n Node) bool {
+	call, ok := n.(*Call)
+	return ok && call.Style == ApplyBlock
 }
 
 // isIdle reports whether Puppet takes e to have no effect but its value. It does not look
@@ -208,7 +245,7 @@ func (v *validator) uniqueKeys(hash *Hash) {
 	for _, entry := range hash.Entries {
 		key, ok := literalKey(entry.Key, 0)
 		if ok && seen[key] {
-			v.file.strictErr = v.file.errorAt(entry.Start, "this key is already in the hash")
+			v.file.strictErr = v.file.errorAt(Invalid, entry.Span, "this key is already in the hash")
 			return
 		}
 		seen[key] = true

@@ -109,6 +109,9 @@ func declarationChildren(n Node, visit func(Node)) {
 	case *Define:
 		each(n.Params, visit)
 		visit(n.Body)
+	case *Plan:
+		each(n.Params, visit)
+		visit(n.Body)
 	case *Function:
 		each(n.Params, visit)
 		optional(n.Returns, visit)

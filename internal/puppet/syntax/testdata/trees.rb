@@ -1,4 +1,4 @@
-# Reads a JSON list of {"template": bool, "hex": source} and writes, for each, the tree that real
+# Reads a JSON list of {"template": bool, "plan": bool, "hex": source} and writes, for each, the tree that real
 # Puppet parses in the notation of reference_test.go, or "refused".
 require 'json'
 require 'puppet'
@@ -88,7 +88,9 @@ def tree(o)
   when M::CollectExpression then node('Collector', '', o.query.is_a?(M::ExportedQuery), trees([o.type_expr, o.query.expr, *o.operations].reject { |e| e.is_a?(M::Nop) }))
   when M::HostClassDefinition then definition('Class', o, "#{o.name} #{o.parent_class&.delete_prefix('::')}")
   when M::ResourceTypeDefinition then definition('Define', o, o.name)
+  when M::PlanDefinition then definition('Plan', o, o.name)
   when M::FunctionDefinition then definition('Function', o, o.name, o.return_type)
+  when M::ApplyExpression then node('Call', 'apply', false, trees(o.arguments) << node('Lambda', '', false, [block(o.body)]))
   when M::NodeDefinition then node('NodeDefinition', '', false, trees(o.host_matches) << block(o.body))
   when M::TypeAlias then node('TypeAlias', o.name, false, [tree(o.type_expr)])
   else node(o.class.name)
@@ -96,6 +98,7 @@ def tree(o)
 end
 
 def parse(source)
+  Puppet[:tasks] = source['plan']
   parsers = Puppet::Pops::Parser::EvaluatingParser
   parser = source['template'] ? parsers::EvaluatingEppParser.new : parsers.new
   parser.parse_string([source['hex']].pack('H*').force_encoding('UTF-8')).body
