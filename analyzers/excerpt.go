@@ -7,43 +7,81 @@ import (
 	"strings"
 	"sync"
 
+	"puppet-impact/internal/base/secret"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/puppet/syntax"
 )
 
-const (
-	mask = "***"
-	// maxExcerpt keeps a minified or generated file from flooding a report.
-	maxExcerpt = 400
-)
+// maxExcerpt keeps a minified or generated file from flooding a report.
+const maxExcerpt = 400
 
-// Excerpt returns a line of a file with whatever may be secret masked.
+// Excerpt returns a line of a file with its secrets masked, or "" if it cannot be shown.
 func (r *Repo) Excerpt(name string, line int) string { return r.page(name).excerpt(line, false) }
 
-func (p *page) excerpt(number int, showValue bool) string {
+// excerpt masks what the syntax of the file shows to be secret, and then the credentials in what is left. With
+// hideValue it masks any value of a data file, for a key that other files make secret.
+func (p *page) excerpt(number int, hideValue bool) string {
 	line := p.line(number)
-	if len(line) > maxExcerpt {
-		return ""
-	}
-	switch ext := path.Ext(p.path); {
-	case strings.Contains(p.path, ".tfstate"):
+	ext := path.Ext(p.path)
+	switch {
+	case len(line) > maxExcerpt, strings.Contains(p.path, ".tfstate"):
 		return ""
 	case IsData(p.path):
-		if !showValue && path.Base(p.path) != "hiera.yaml" {
-			line = maskData(line)
+		if hideValue || p.holdsSecretData(number) {
+			return maskData(line)
 		}
+		return secret.Replace(line, secret.FindInProse(line))
 	case ext == ".pp" || ext == ".epp":
-		if source := p.repo.Source(p.path); source.File != nil {
-			line = maskSpans(line, source.LineStart(number), p.secrets())
-			if ext == ".pp" {
-				return maskAddresses(line)
-			}
-		} else if p.nearSecret(number) {
+		source := p.repo.Source(p.path)
+		if source.File == nil && p.nearSecret(number) {
 			return ""
 		}
+		if source.File != nil {
+			line = maskSpans(line, source.LineStart(number), p.secrets())
+		}
+		if ext == ".pp" {
+			return secret.Replace(line, secret.FindInProse(line))
+		}
 	}
-	return maskAddresses(maskAfterSecretName(line))
+	return secret.Masked(line)
 }
+
+// holdsSecretData reports whether a line of a data file is, or lies under, a key that names a secret, or is part
+// of a credential. It goes by indentation, since the lines of a file that does not parse are shown too.
+func (p *page) holdsSecretData(number int) bool {
+	line := p.line(number)
+	if slices.ContainsFunc(keysOnLine().FindAllString(line, -1), value.SecretName) || p.isAliased(line) {
+		return true
+	}
+	depth := indentation(line)
+	for n := number - 1; n >= 1 && depth > 0; n-- {
+		above := p.line(n)
+		if strings.Contains(above, "PRIVATE KEY") || indentation(above) == depth && pairName().MatchString(above) && value.SecretName(above) {
+			return true
+		}
+		if text := strings.TrimSpace(above); text == "" || text[0] == '#' || indentation(above) >= depth {
+			continue
+		}
+		depth = indentation(above)
+		if value.SecretName(dataKey().FindString(above)) || pairName().MatchString(above) && value.SecretName(above) || p.isAliased(above) {
+			return true
+		}
+	}
+	return false
+}
+
+// isAliased reports whether a line has a YAML anchor that a key with a secret's name repeats.
+func (p *page) isAliased(line string) bool {
+	_, anchored, found := strings.Cut(line, " &")
+	name, _, _ := strings.Cut(anchored, " ")
+	return found && slices.ContainsFunc(p.lines, func(other string) bool {
+		key, _, repeats := strings.Cut(other, " *"+name)
+		return repeats && value.SecretName(key)
+	})
+}
+
+// indentation counts the dash of a list item as a blank, so that an item lies deeper than the key of its list.
+func indentation(line string) int { return len(line) - len(strings.TrimLeft(line, " \t-")) }
 
 func lazyPattern(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
@@ -51,36 +89,24 @@ func lazyPattern(pattern string) func() *regexp.Regexp {
 
 var (
 	dataKey       = lazyPattern(`^\s*(?:- +)*(?:(?:"[\w:.@/ -]*"|'[\w:.@/ -]*'|[\w:.@/<-]+) *:(?:\s+|$))?`)
-	harmlessValue = lazyPattern(`^(?i:|---|~|null|undef|true|false|yes|no|on|off|[|>][-+]?|[\[{][\]}]?),?\s*$`)
-	setting       = lazyPattern(`([\w:.-]+)["'\]]*\s*(?:=>|=|:\s|\s)\s*`)
-	credentials   = lazyPattern(`://[^/@\s]+@`)
+	keysOnLine    = lazyPattern(`[\w:.@/-]+["']? *:(?:\s|$|["\d\[{])`)
+	pairName      = lazyPattern(`^[\s-]*"?(?:name|key|setting|variable)"? *:`)
+	harmlessValue = lazyPattern(`^(?i:|---|~|null|undef|true|false|yes|no|on|off|[|>][-+]?|[\[{][\]}]?|["']%\{[^}]*\}["']),?\s*$`)
+	interpolation = lazyPattern(`%\{[\w:.]+\}`)
 	identifier    = lazyPattern(`\w+`)
 )
 
-// maskData keeps only the key: whether a value is secret can depend on other files.
+// maskData keeps the key of a line, and the names of the variables that its value interpolates.
 func maskData(line string) string {
 	key := dataKey().FindString(line)
-	if harmlessValue().MatchString(line[len(key):]) {
+	rest := line[len(key):]
+	if harmlessValue().MatchString(rest) {
 		return line
 	}
-	return key + mask
+	return key + secret.Mask + strings.Join(interpolation().FindAllString(rest, -1), "")
 }
 
-// maskAfterSecretName masks the rest of a line of text that sets something with a secret's name.
-func maskAfterSecretName(line string) string {
-	for _, match := range setting().FindAllStringSubmatchIndex(line, -1) {
-		rest := line[match[1]:]
-		isCode := rest == "" || strings.HasPrefix(strings.TrimLeft(rest, `"'-`), "<%") || strings.HasPrefix(strings.TrimPrefix(rest, "-"), "%>")
-		if !isCode && value.SecretName(line[match[2]:match[3]]) {
-			return line[:match[1]] + mask
-		}
-	}
-	return line
-}
-
-func maskAddresses(line string) string { return credentials().ReplaceAllString(line, "://"+mask+"@") }
-
-// nearSecret stands in for secretLiterals in a file that has no tree.
+// nearSecret replaces secretLiterals for a manifest that does not parse.
 func (p *page) nearSecret(number int) bool {
 	const linesBefore = 5
 	for n := number - linesBefore; n <= number+1; n++ {
@@ -101,7 +127,7 @@ func maskSpans(line string, offset int, spans []syntax.Span) string {
 		start := max(span.Start-offset, done)
 		end := min(span.End-offset, len(line))
 		if start < end {
-			out.WriteString(line[done:start] + mask)
+			out.WriteString(line[done:start] + secret.Mask)
 			done = end
 		}
 	}

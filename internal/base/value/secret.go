@@ -1,10 +1,9 @@
 package value
 
 import (
-	"maps"
 	"slices"
-	"strconv"
-	"strings"
+
+	"puppet-impact/internal/base/secret"
 )
 
 // secretHolder is a Rich value that can be made from a secret, such as a Binary or a URI.
@@ -21,10 +20,12 @@ func MarkSecret(v Value) Value { return mapStrings(v, markWhole) }
 // Strings that only switch something on or off stay plain.
 func MarkNamed(v Value) Value {
 	return mapStrings(v, func(s *String) *String {
-		if isSwitch(s.Text) {
+		if s.IsWhollySecret() || secret.IsSwitch(s.Text) {
 			return s
 		}
-		return markWhole(s)
+		marked := markWhole(s)
+		marked.marks.byName = !s.IsSecret()
+		return marked
 	})
 }
 
@@ -50,8 +51,13 @@ func MarkResult(result Value, args ...Value) Value {
 	})
 }
 
+// IsWhollySecret reports whether the string is secret from end to end.
+func (s *String) IsWhollySecret() bool {
+	return s.IsSecret() && s.Secrets()[0] == Span{0, len(s.Text)}
+}
+
 func markWhole(s *String) *String {
-	if spans := s.Secrets(); s.Text == "" || len(spans) == 1 && spans[0] == (Span{0, len(s.Text)}) {
+	if s.Text == "" || s.IsWhollySecret() && !s.IsSecretByName() {
 		return s
 	}
 	if s.IsBytes() {
@@ -71,7 +77,9 @@ func mapStrings(v Value, mark func(*String) *String) Value {
 			}
 		case *Unknown:
 			if parts := replaceItems(leaf.Parts, with); parts != nil {
-				return &Unknown{Origin: leaf.Origin, Cause: leaf.Cause, Parts: parts}
+				marked := *leaf
+				marked.Parts = parts
+				return &marked
 			}
 		case secretHolder:
 			if !leaf.IsSecret() {
@@ -83,113 +91,39 @@ func mapStrings(v Value, mark func(*String) *String) Value {
 	return Replace(v, with)
 }
 
-func isSwitch(text string) bool {
-	switch strings.ToLower(text) {
-	case "yes", "no", "true", "false", "on", "off", "absent", "present", "unset", "undef", "none":
-		return true
-	}
-	// A long run of digits is a PIN rather than a count.
-	_, err := strconv.ParseUint(text, 10, 8)
-	return err == nil
-}
+// SecretName reports whether the name of a key, parameter or variable says that its value is a secret.
+func SecretName(name string) bool { return secret.IsName(name) }
 
-var (
-	// Endings also match words that were run together, such as dbpassword.
-	secretEndings = []string{
-		"password", "passwords", "passwd", "passphrase", "secret", "secrets", "token", "tokens", "credential",
-		"credentials", "apikey", "privatekey", "secretkey", "authkey", "rootpw", "bindpw", "dbpass", "authpass",
-		"requirepass", "masterauth",
-	}
-	secretWords = []string{"pass", "pw", "pwd", "psk"}
-	// "key" and "hash" alone are far more often public keys and checksums.
-	secretPairs = map[string][]string{
-		"key":    {"private", "priv", "secret", "api", "access", "auth", "encryption", "license", "master", "shared", "signing"},
-		"hash":   {"password", "passwd", "pass", "pw"},
-		"cookie": {"erlang"},
-	}
-)
-
-// secretTails holds the last two letters of all those words, which rules out most names at once.
-var secretTails = func() (tails [26][26]bool) {
-	for _, word := range slices.Concat(secretEndings, secretWords, slices.Collect(maps.Keys(secretPairs))) {
-		tails[word[len(word)-2]-'a'][word[len(word)-1]-'a'] = true
-	}
-	return tails
-}()
-
-// SecretName reports whether the last word of a key, parameter or variable name says that its value is a secret.
-func SecretName(name string) bool {
-	if n := len(name); n > 1 && isLetter(name[n-2]) && isLetter(name[n-1]) && !secretTails[lower(name[n-2])-'a'][lower(name[n-1])-'a'] {
-		return false
-	}
-	rest, word := lastWord(name)
-	if slices.Contains(secretWords, word) {
-		// proxy_pass and its relatives hold addresses.
-		_, before := lastWord(rest)
-		return word != "pass" || !slices.Contains([]string{"proxy", "fastcgi", "uwsgi", "scgi", "grpc"}, before)
-	}
-	if word == "tokens" {
-		// server_tokens is how much a web server says of its version.
-		_, before := lastWord(rest)
-		return before != "server"
-	}
-	if firsts, ok := secretPairs[word]; ok {
-		_, before := lastWord(rest)
-		return slices.Contains(firsts, before)
-	}
-	return slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(word, ending) })
-}
-
-func isLetter(c byte) bool { return 'a' <= lower(c) && lower(c) <= 'z' }
-
-// lastWord splits at punctuation and at the humps of camel case, and drops trailing digits.
-func lastWord(name string) (rest, word string) {
-	end := len(name)
-	for end > 0 && !isLetter(name[end-1]) {
-		end--
-	}
-	start := end
-	for start > 0 && isLetter(name[start-1]) {
-		start--
-		if start > 0 && name[start] < 'a' && name[start-1] >= 'a' {
-			break
-		}
-	}
-	return name[:start], strings.ToLower(name[start:end])
-}
+// IsSecretByName reports whether the string is secret only because of a name that it stands under. Such a
+// string may be shown where it serves as a path or as a user's name.
+func (s *String) IsSecretByName() bool { return s.marks != nil && s.marks.byName }
 
 // MarkOccurrences returns v with each occurrence of the given texts secret. It is for text whose
 // secrets could not be tracked, such as that of a catalog which Puppet compiled.
-func MarkOccurrences(v Value, secrets []string) Value {
+func MarkOccurrences(v Value, texts []string) Value {
 	return mapStrings(v, func(s *String) *String {
-		var found []Span
-		for _, secret := range secrets {
-			for at := 0; secret != ""; at += len(secret) {
-				i := strings.Index(s.Text[at:], secret)
-				if i < 0 {
-					break
-				}
-				at += i
-				found = append(found, Span{at, at + len(secret)})
-			}
+		var found []secret.Span
+		for _, text := range texts {
+			found = append(found, secret.Occurrences(s.Text, text)...)
 		}
-		return s.Hiding(found...)
+		return s.hidingFound(found)
 	})
 }
 
 // Hiding returns the string with further secret spans, which may overlap and come in any order.
-func (s *String) Hiding(spans ...Span) *String {
-	if len(spans) == 0 {
+func (s *String) Hiding(spans ...Span) *String { return s.hidingFound(convertSpans[secret.Span](spans)) }
+
+func (s *String) hidingFound(found []secret.Span) *String {
+	if len(found) == 0 {
 		return s
 	}
-	var merged []Span
-	byStart := func(a, b Span) int { return a.Start - b.Start }
-	for _, span := range slices.SortedFunc(slices.Values(slices.Concat(s.Secrets(), spans)), byStart) {
-		if last := len(merged) - 1; last >= 0 && span.Start <= merged[last].End {
-			merged[last].End = max(merged[last].End, span.End)
-		} else if span.Start < span.End {
-			merged = append(merged, span)
-		}
+	merged := secret.Merge(slices.Concat(convertSpans[secret.Span](s.Secrets()), found))
+	return StrWithSecrets(s.Text, convertSpans[Span](merged))
+}
+
+func convertSpans[To, From ~struct{ Start, End int }](spans []From) (converted []To) {
+	for _, span := range spans {
+		converted = append(converted, To(span))
 	}
-	return StrWithSecrets(s.Text, merged)
+	return converted
 }

@@ -125,7 +125,8 @@ func (d *Differ) hunks(oldText, newText value.Value) (diff string, withheld With
 	return diff[max(0, strings.Index(diff, "@@")):], withheld
 }
 
-// changedLines trims what the texts share at both ends. What is left is usually the same on all nodes.
+// changedLines returns the ranges of lines that differ. It first trims the lines that the texts share at both
+// ends: what is left is usually the same on all nodes, so its diff is computed once for the fleet.
 func (d *Differ) changedLines(old, current []string) []lcs.Diff {
 	head := 0
 	for head < min(len(old), len(current)) && old[head] == current[head] {
@@ -177,7 +178,8 @@ func (l *lines) secretsAmong(start, end int) map[string]*value.String {
 	return found
 }
 
-// mirrorAll passes over the secrets that have their like on this side, since those are accounted for.
+// mirrorAll mirrors the other side's secret lines onto a range of lines. It skips a secret whose leading text
+// also leads up to a secret on this side, because that secret is its counterpart and is marked already.
 func (l *lines) mirrorAll(start, end int, theirs, own map[string]*value.String) {
 	for _, lead := range slices.Sorted(maps.Keys(theirs)) {
 		for i := start; i < end && own[lead] == nil; i++ {

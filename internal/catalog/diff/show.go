@@ -51,7 +51,7 @@ func (c *comparison) show(name string, old, current value.Value, hidesContent bo
 		fallthrough
 	default:
 		old, current = mirror(old, current), mirror(current, old)
-		spell(value.Inspect)
+		spell(func(v value.Value) string { return value.Show("", v) })
 		if either(value.HasUnknown) {
 			attribute.Withheld = Unknown
 		} else if either(value.HasSecret) {
@@ -61,8 +61,9 @@ func (c *comparison) show(name string, old, current value.Value, hidesContent bo
 	return attribute
 }
 
-// unwrapRendered opens a template that is Sensitive only because it holds a Sensitive value, whose
-// span stays marked. Text that the code itself wrapped is marked from end to end.
+// unwrapRendered unwraps the result of a template that is Sensitive only because it interpolates a Sensitive
+// value. That value's span stays marked, and the rest can be shown. Text that the code itself wrapped in
+// Sensitive is marked from end to end, so unwrapping it shows nothing.
 func unwrapRendered(v value.Value) value.Value {
 	if s, ok := catalog.Unwrap(v).(*value.String); ok && s.IsSecret() {
 		return s
@@ -72,7 +73,7 @@ func unwrapRendered(v value.Value) value.Value {
 
 func isConcealed(v value.Value) bool {
 	if s, ok := v.(*value.String); ok {
-		return s.IsSecret() && s.Secrets()[0] == value.Span{End: len(s.Text)}
+		return s.IsWhollySecret()
 	}
 	return v.Kind() == value.KindSensitive
 }
@@ -100,11 +101,11 @@ func sizeOf(v value.Value) string {
 	return "(data)"
 }
 
-// maskOneSided masks the text that one catalog treats as secret and the other does not, as when the
-// change adds or removes a Sensitive. Tracking covers the secrets that both know.
+// maskOneSided marks the secrets that a value's own marks miss: numbers, which carry none, and text that only
+// one of the catalogs treats as secret, as when the change adds or removes a Sensitive.
 func (c *comparison) maskOneSided(v value.Value) value.Value {
 	if c.oneSided == nil {
-		c.oneSided = []string{}
+		c.oneSided = append([]string{}, slices.Concat(c.before.Catalog.SecretNumbers(), c.after.Catalog.SecretNumbers())...)
 		old := c.before.Catalog.Secrets()
 		current := c.after.Catalog.Secrets()
 		for _, secret := range slices.Concat(old, current) {
@@ -120,7 +121,8 @@ func (c *comparison) maskOneSided(v value.Value) value.Value {
 	return value.MarkOccurrences(v, c.oneSided)
 }
 
-// mirror masks in v what stands where its counterpart has a secret: it is an earlier or a later secret.
+// mirror marks the parts of v that stand where its counterpart in the other revision has a secret. Such a part
+// is the old or the new value of that secret, although this revision does not mark it.
 func mirror(v, counterpart value.Value) value.Value {
 	if v == nil || counterpart == nil || !value.HasSecret(counterpart) {
 		return v
@@ -152,8 +154,9 @@ func mirror(v, counterpart value.Value) value.Value {
 	return v
 }
 
-// mirrorText masks what follows the text that leads up to the other's first secret, unless s has
-// secrets of its own or starts otherwise.
+// mirrorText is mirror for strings. If other is "user:«old»@host" and s is "user:new@host", it marks "new": what
+// lies between the text that leads up to other's first secret and the text after its last. It leaves s alone if s
+// has secrets of its own or starts otherwise.
 func mirrorText(s, other *value.String) *value.String {
 	secrets := other.Secrets()
 	if s.Text == other.Text {

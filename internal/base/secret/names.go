@@ -1,0 +1,109 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+)
+
+var (
+	// stems count anywhere in a word, since words are often run together: dbpassword, passwordhash.
+	stems = []string{
+		"password", "passwd", "passphrase", "passcode", "secret", "credential", "apikey", "privatekey", "privkey",
+		"authkey", "accesskey", "accountkey", "sharedkey", "masterauth", "keytab",
+	}
+	// endings count at the end of a word: adminpw, dbpass, authtoken.
+	endings = []string{"pass", "pw", "pwd", "psk", "token", "tokens", "creds"}
+	// ordinaryWords hold a stem or an ending by chance.
+	ordinaryWords = []string{
+		"bypass", "compass", "encompass", "surpass", "trespass", "overpass", "underpass", "multipass", "askpass", "sshpass",
+		"keepass", "nopasswd", "nopassword", "nopass", "passwordless", "htpasswd", "chpasswd", "secretary", "secretariat", "oldpwd",
+	}
+	// secretAfter lists the words that are secret only after certain others. Alone, "key" is far more often a
+	// public key, and "hash" a checksum or a Puppet hash.
+	secretAfter = map[string][]string{
+		"key": {
+			"private", "priv", "api", "access", "auth", "encryption", "encrypt", "license", "licence", "master", "shared",
+			"preshared", "signing", "session", "hmac", "app", "account", "activation", "unseal", "tsig", "rndc",
+		},
+		"keys":   {"private", "api", "access", "encryption", "signing", "unseal"},
+		"cookie": {"erlang"},
+	}
+	// ordinaryAfter lists the words that are no secret after certain others: proxy_pass holds an address, and
+	// server_tokens says how much a web server tells of its version.
+	ordinaryAfter = map[string][]string{
+		"pass":   {"proxy", "fastcgi", "uwsgi", "scgi", "grpc", "memcached", "first"},
+		"tokens": {"server", "num"},
+	}
+	// qualifiers, as the last word, say that a value is about a secret and is not one: password_file, token_ttl.
+	qualifiers = []string{
+		"file", "filename", "path", "dir", "directory", "maps", "user", "username", "owner", "group", "mode",
+		"length", "len", "ttl", "timeout", "lifetime", "age", "days", "expiry", "expires", "expiration", "interval",
+		"policy", "type", "method", "algorithm", "encryption", "format", "authentication", "enabled", "enable", "required",
+		"ensure", "version", "port", "size", "count", "rounds", "attempts", "history", "prompt", "attribute", "package",
+	}
+)
+
+// IsName reports whether the name of a key, parameter, variable or setting says that its value is a secret.
+// A secret word counts anywhere in the name, unless the last word is a qualifier such as "file".
+func IsName(name string) bool {
+	if !hasClue(name) {
+		return false
+	}
+	found := false
+	previous := ""
+	for word, rest := nextWord(name); word != ""; word, rest = nextWord(rest) {
+		found = found || isSecretWord(previous, word)
+		previous = word
+	}
+	return found && !slices.Contains(qualifiers, previous)
+}
+
+// hasClue reports whether a name holds three letters that some secret word has. It rules out nearly all names
+// without allocating, which matters because every key of every facts file is tested.
+func hasClue(name string) bool {
+	var window uint32
+	for i := range len(name) {
+		window = window<<8&0xffff00 | uint32(lower(name[i]))
+		switch window {
+		case 'p'<<16 | 'a'<<8 | 's', 'p'<<16 | 's'<<8 | 'k', 'c'<<16 | 'r'<<8 | 'e', 't'<<16 | 'o'<<8 | 'k',
+			'k'<<16 | 'e'<<8 | 'y', 'o'<<16 | 'o'<<8 | 'k', 'r'<<16 | 'a'<<8 | 'u':
+			return true
+		}
+		if window&0xffff == 'p'<<8|'w' {
+			return true
+		}
+	}
+	return false
+}
+
+func isSecretWord(previous, word string) bool {
+	if slices.Contains(ordinaryWords, word) || slices.Contains(ordinaryAfter[word], previous) {
+		return false
+	}
+	return slices.Contains(secretAfter[word], previous) ||
+		slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(word, stem) }) ||
+		slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(word, ending) })
+}
+
+// nextWord returns the first word of a name in lower case, or "". Words end at all that is not a letter, and
+// at the humps of camel case.
+func nextWord(name string) (word, rest string) {
+	start := skip(name, 0, func(c byte) bool { return !isLetter(c) })
+	end := skip(name, start, isUpper)
+	end = skip(name, end, func(c byte) bool { return isLetter(c) && !isUpper(c) })
+	return strings.ToLower(name[start:end]), name[end:]
+}
+
+// switches turn something on or off, or stand for no value.
+var switches = []string{
+	"yes", "no", "true", "false", "on", "off", "absent", "present", "unset", "undef", "none", "null", "nil", "enabled", "disabled",
+}
+
+// IsSwitch reports whether a value under a secret's name only turns something on or off, or counts something.
+func IsSwitch(text string) bool {
+	const shortestPIN = 4
+	if len(text) < shortestPIN && skip(text, 0, isDigit) == len(text) {
+		return true
+	}
+	return slices.ContainsFunc(switches, func(word string) bool { return strings.EqualFold(word, text) })
+}
