@@ -159,7 +159,7 @@ func ParseConfig(name, text string, layer Layer) (*Config, error) {
 	return r.Config, nil
 }
 
-// configReader keeps the first fault and reads on, so that its methods need not return one.
+// configReader keeps the first problem and reads on, so that its methods need not return one.
 type configReader struct {
 	*Config
 	layer Layer

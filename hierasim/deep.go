@@ -45,7 +45,7 @@ func (k kinship) ofMembers() kinship {
 	return sameObject
 }
 
-// deepMerger keeps the first fault and goes on.
+// deepMerger keeps the first problem and goes on.
 type deepMerger struct {
 	deepOptions
 	// prefix is the knockout prefix, which the gem takes for a regular expression.

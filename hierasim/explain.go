@@ -53,10 +53,11 @@ type Step struct {
 	Nested []*Explanation
 }
 
-// Explain is Find with an account of it, which is there even if the lookup fails.
+// Explain is Lookup with an account of it, which is there even if the lookup fails.
 func (s *Session) Explain(scope Scope, key *Key, request Request) (*Explanation, error) {
 	q := &query{Session: s, Request: request, scope: scope, key: key, explanation: &Explanation{Key: key.name}}
-	v, err := s.run(q)
+	answer, err := s.run(q)
+	v := answer.Value
 	if err == nil && v == nil {
 		v = s.Required(key)
 	}
@@ -106,7 +107,7 @@ func (q *query) begin(st *state, level *filledLevel, index int) *Step {
 		step.Outcome = Undecided
 	case src.state == missing:
 		step.Outcome = NoFile
-	case src.state == outside:
+	case src.state == absent:
 		step.Outcome = NotHere
 	case src.path == "":
 		step.Location = level.Function + "()"
@@ -125,14 +126,14 @@ func (e *Explanation) add(step Step) *Step {
 	return &kept
 }
 
-func (s *Step) end(v value.Value, err error) {
+func (s *Step) end(answer found, err error) {
 	switch {
 	case s == nil:
 	case err != nil:
 		s.Outcome = Failed
-	case v != nil:
+	case answer.value != nil && !answer.unsure:
 		s.Outcome = Found
-		s.Value = v
+		s.Value = answer.value
 	}
 }
 
@@ -141,6 +142,12 @@ func (e *Explanation) current() *Step {
 		return nil
 	}
 	return e.Steps[len(e.Steps)-1]
+}
+
+func (e *Explanation) setOutcome(outcome Outcome) {
+	if step := e.current(); step != nil {
+		step.Outcome = outcome
+	}
 }
 
 func (e *Explanation) setMerge(merge Merge, given bool) {

@@ -1,6 +1,7 @@
 package hierasim
 
 import (
+	"cmp"
 	"crypto"
 	"crypto/rsa"
 	"crypto/x509"
@@ -11,6 +12,7 @@ import (
 	"io"
 	"math/big"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -66,7 +68,7 @@ func (k exactKey) Decrypt(random io.Reader, message []byte, _ crypto.DecrypterOp
 
 // open returns nil if the key does not fit.
 func (k *EyamlKey) open(ciphertext string) *value.String {
-	return k.plaintexts.Get(trace.Untracked, ciphertext, func(*trace.Set) *value.String {
+	return cached(&k.plaintexts, trace.Untracked, ciphertext, func(*trace.Set) *value.String {
 		der, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(ciphertext, "="))
 		if err != nil {
 			return nil
@@ -93,12 +95,77 @@ var (
 	noEyamlKey = &value.Cause{
 		Source: value.Outside, What: "an eyaml value", Why: "it is encrypted",
 		Remedy: "pass the private key with --eyaml-key, or give the key a value under stubs.keys in the settings",
+		Flag:   "--eyaml-key FILE",
 	}
-	wrongEyamlKey = &value.Cause{
-		Source: value.Outside, What: "an eyaml value", Why: "it is not PKCS7 for the private key that was given, or is damaged",
-		Remedy: "pass the right key with --eyaml-key, or give the key a value under stubs.keys in the settings",
+	otherEyamlKey = &value.Cause{
+		Source: value.Outside, What: "an eyaml value", Why: "it is encrypted for another key than the one that was given, or not with PKCS7",
+		Remedy: "give the key a value under stubs.keys in the settings",
 	}
+
+	// ErrWrongEyamlKey is the cause of a failed lookup whose ciphertext the server's key cannot open.
+	ErrWrongEyamlKey = errors.New("the eyaml value is damaged, or is not encrypted for the key given with --eyaml-key; encrypt it again with the server's public key")
 )
+
+// keyOrigin is the origin of the assumption that the server can decrypt with the options of a level.
+// The key files that they name are on the server alone.
+func keyOrigin(options *value.Hash) value.Digest {
+	entries := slices.Clone(options.Entries)
+	slices.SortFunc(entries, func(a, b value.Entry) int { return strings.Compare(value.Display(a.Key), value.Display(b.Key)) })
+	return value.DigestOf("eyaml options", value.NewHash(entries...))
+}
+
+func keyCause(config *Config) *value.Cause {
+	return &value.Cause{
+		Source: value.Outside, What: "the eyaml options in " + config.Path, Why: "only the server has the keys that they name",
+		Remedy: "check on the server that those keys decrypt the values",
+	}
+}
+
+// Assumptions lists what the global and the environment layer take for granted about the server, whether or not
+// a lookup rests on it yet. A node whose first eyaml value is new thus assumes nothing that is new to the site.
+func (d *Data) Assumptions() (assumed []value.Assumption) {
+	for config, level := range d.eyamlLevels {
+		assumed = append(assumed, value.Assumption{Cause: keyCause(config), Origin: keyOrigin(cmp.Or(level.Options, value.EmptyHash))})
+	}
+	return assumed
+}
+
+func (d *Data) eyamlLevels(yield func(*Config, *Level) bool) {
+	for _, layer := range []Layer{GlobalLayer, EnvironmentLayer} {
+		config := d.layerNamed(layer, "").config
+		if config == nil {
+			continue
+		}
+		for _, level := range config.Levels {
+			if level.Decrypts() && !yield(config, level) {
+				return
+			}
+		}
+	}
+}
+
+// hasSeveralKeys reports whether the server decrypts with more keys than the one that can be given here.
+func (d *Data) hasSeveralKeys() bool {
+	keys := map[value.Digest]bool{}
+	for _, level := range d.eyamlLevels {
+		key := cmp.Or(field(level.Options, "pkcs7_private_key"), field(level.Options, "pkcs7_private_key_env_var"))
+		if key == nil {
+			continue
+		}
+		if isDynamic(key, false) {
+			return true
+		}
+		keys[value.DigestOf("", key)] = true
+	}
+	return len(keys) > 1
+}
+
+func holdsCiphertext(v value.Value) bool {
+	return anyLeaf(v, func(leaf value.Value) bool {
+		s, ok := leaf.(*value.String)
+		return ok && IsEncrypted(s.Text)
+	})
+}
 
 // IsEncrypted reports whether a text holds an eyaml value.
 func IsEncrypted(text string) bool {
@@ -109,11 +176,16 @@ func IsEncrypted(text string) bool {
 
 // decrypt replaces each ENC[] in s by its plaintext or by a hole, drops a final newline and then interpolates.
 func (in *interpolator) decrypt(s *value.String) (value.Value, error) {
-	parts := []value.Value{s}
-	if opened := in.data.opened.Get(trace.Untracked, s, func(*trace.Set) value.Value { return in.data.open(s) }); opened.Kind() == value.KindString {
-		parts[0] = opened
-	} else {
-		parts = opened.(*value.Unknown).Parts
+	opened := cached(&in.data.opened, trace.Untracked, s, func(*trace.Set) openedText { return in.data.open(s) })
+	if opened.wrongKey {
+		if !in.data.hasSeveralKeys() {
+			return nil, ErrWrongEyamlKey
+		}
+		in.assume(value.DigestOf("ciphertext", opened.text), func() *value.Cause { return otherEyamlKey })
+	}
+	parts := []value.Value{opened.text}
+	if unknown, ok := opened.text.(*value.Unknown); ok {
+		parts = unknown.Parts
 	}
 	var out value.Builder
 	for i, part := range parts {
@@ -131,12 +203,20 @@ func (in *interpolator) decrypt(s *value.String) (value.Value, error) {
 	return out.Value(), nil
 }
 
-func (d *Data) open(s *value.String) value.Value {
+// openedText is a string in which each ENC[] is replaced by its plaintext or by a hole.
+type openedText struct {
+	text value.Value
+	// wrongKey says that a key was given, and does not open some PKCS7 value.
+	wrongKey bool
+}
+
+func (d *Data) open(s *value.String) (opened openedText) {
 	var out value.Builder
 	at := 0
 	for _, match := range encrypted().FindAllStringSubmatchIndex(s.Text, -1) {
 		writeSlice(&out, s, at, match[0])
 		at = match[1]
+		isPKCS7 := match[2] < 0 || strings.EqualFold(s.Text[match[2]:match[3]], "PKCS7")
 		ciphertext := strings.Join(strings.Fields(s.Text[match[4]:match[5]]), "")
 		cause := noEyamlKey
 		if key := d.options.EyamlKey; key != nil {
@@ -144,10 +224,12 @@ func (d *Data) open(s *value.String) value.Value {
 				out.WriteString(plain)
 				continue
 			}
-			cause = wrongEyamlKey
+			cause = otherEyamlKey
+			opened.wrongKey = opened.wrongKey || isPKCS7
 		}
 		out.WriteUnknown(value.NewUnknown(cause, "eyaml", value.Str(ciphertext)))
 	}
 	writeSlice(&out, s, at, len(s.Text))
-	return out.Value()
+	opened.text = out.Value()
+	return opened
 }

@@ -52,14 +52,18 @@ func TestEyaml(t *testing.T) {
 	for name, key := range map[string]*EyamlKey{"right": key, "wrong": otherKey, "none": nil} {
 		s := newData(t, archive, Layout{}, Options{EyamlKey: key}).Session(trace.Untracked, nil)
 		get := func(name string) value.Value {
-			v, _ := s.Lookup(scope, s.data.Key(name), Merge{})
-			return v
+			answer, _ := s.Lookup(scope, s.data.Key(name), Request{})
+			return answer.Value
+		}
+		if name == "wrong" {
+			expect(t, s, scope, "whole", "data/a.eyaml:1: "+ErrWrongEyamlKey.Error())
+			continue
 		}
 		hidden := "(unknown: an eyaml value)"
 		if name == "right" {
 			hidden = value.Mask
 			if !value.Identical(get("whole"), value.Str("canary")) {
-				t.Errorf("got %s", show(get("whole"), nil))
+				t.Errorf("got %s", value.Inspect(get("whole")))
 			}
 		}
 		expect(t, s, scope, "whole", hidden, "inside", "ann:"+hidden+"@host")

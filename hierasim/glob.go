@@ -23,23 +23,51 @@ const (
 var errGlobLimit = fmt.Errorf("%w: a glob has more than %d alternatives or visits more than %d names", limit.ErrPassed, maxAlternatives, maxGlobVisits)
 
 type globbed struct {
-	paths []string
+	// paths are in the order of C Ruby, and serverOrder has the same in that of JRuby.
+	paths, serverOrder []string
 	// outside says that the pattern reaches where nothing can be read.
 	outside bool
 	err     error
 }
 
-// glob lists files in the order of Ruby's Dir.glob: each alternative of {} in turn, and in each
-// directory by name. Wildcards skip names that start with a dot.
+// glob lists the files that Ruby's Dir.glob finds. Wildcards skip names that start with a dot.
+//
+// C Ruby goes through each directory by name, and takes the alternatives of {} in turn, except below **.
+// JRuby takes all alternatives in turn, and sorts the matches of each by their whole path. For **/*.{yml,yaml}:
+//
+//	C Ruby   a/x.yaml  a.yaml  b.yml
+//	JRuby    b.yml     a.yaml  a/x.yaml
 func (d *Data) glob(reads *trace.Set, pattern string) globbed {
-	return d.globs.Get(reads, pattern, func(reads *trace.Set) globbed {
+	return cached(&d.globs, reads, pattern, func(reads *trace.Set) globbed {
 		g := globber{tree: d.tree, reads: reads}
-		for _, alternative := range g.expand(nil, pattern) {
-			dir, rest := splitStatic(alternative)
-			g.walk(dir, [][]string{strings.Split(rest, "/")})
+		var serverOrder []string
+		alternatives := g.expand(nil, pattern)
+		for _, alternative := range alternatives {
+			first := len(g.paths)
+			g.start(alternative)
+			serverOrder = append(serverOrder, slices.Sorted(slices.Values(g.paths[first:]))...)
 		}
+		if len(alternatives) > 1 && g.err == nil {
+			g.paths = nil
+			g.start(pattern)
+		}
+		g.serverOrder = serverOrder
 		return g.globbed
 	})
+}
+
+func (g *globber) start(pattern string) {
+	dir, rest := splitStatic(pattern)
+	g.walk(dir, [][]string{strings.Split(rest, "/")})
+}
+
+// expandsFirst reports whether C Ruby expands the {} in the rest of a pattern before it looks at a directory.
+func expandsFirst(rest []string) bool {
+	if rest[0] != "**" || len(rest) == 1 {
+		return strings.Contains(rest[0], "{")
+	}
+	// Alternatives that hold a slash cannot be matched against one name.
+	return slices.ContainsFunc(rest, func(segment string) bool { return strings.Count(segment, "{") > strings.Count(segment, "}") })
 }
 
 // splitStatic cuts a pattern before its first segment with a wildcard, or else before its last.
@@ -95,6 +123,16 @@ func (g *globber) expand(out []string, pattern string) []string {
 
 // walk matches the entries of dir against several rests of one pattern at once, since ** both stays and ends.
 func (g *globber) walk(dir string, rests [][]string) {
+	if len(rests) == 1 && expandsFirst(rests[0]) {
+		rest := strings.Join(rests[0], "/")
+		g.groups = 0
+		if alternatives := g.expand(nil, rest); !slices.Equal(alternatives, []string{rest}) {
+			for _, alternative := range alternatives {
+				g.start(join(widen(dir, false, ""), alternative))
+			}
+			return
+		}
+	}
 	entries, err := g.tree.List(g.reads, dir)
 	g.outside = g.outside || errors.Is(err, files.ErrOutside)
 	for _, entry := range entries {

@@ -1,18 +1,33 @@
 // Package hierasim answers Hiera lookups as Puppet does, and records what each one read.
 //
-// A Data is the Hiera of one revision, shared by all nodes. A Session is one compile's use of it.
+// # Use from other modules
+//
+// Lookups need this module's own values, file trees and traces, which are internal. To look up a key from another
+// program, use package impact. These parts take and return plain Go types, and work anywhere:
+//
+//   - [ParseConfig] reads a hiera.yaml into a [Config], and refuses what Puppet refuses.
+//   - [Tokens] finds the %{} interpolations in a text, and [InEnvironment] fills in the environment's name.
+//   - [IsEncrypted] recognises an eyaml value.
+//
+// All else is exported for the compiler and the analyzers, and may change in any release.
+//
+// # Design
+//
+// A [Data] is the Hiera of one revision, shared by all nodes. A [Session] is one compile's use of it.
 // What cannot be read here, such as ciphertext without its key, comes back as an unknown value.
 //
 // Most lookups are misses for class parameters, so they are made cheap: the files of a hierarchy are
-// all loaded when its variables are first filled in, and a Key knows whether any loaded file holds it.
+// all loaded when its variables are first filled in, and a [Key] knows whether any loaded file holds it.
 package hierasim
 
 import (
 	"errors"
 	"io/fs"
 	"path"
+	"sync"
 	"sync/atomic"
 
+	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
@@ -32,8 +47,9 @@ type Layout struct {
 	Global string
 	// Module returns the directory of a module.
 	Module func(reads *trace.Set, name string) (dir string, ok bool)
-	// PuppetVersion is 7 or 8. Puppet 7 only warns about undefined variables and data that is not a hash.
-	PuppetVersion int
+	// Lenient says that Puppet's setting strict is not "error". Puppet then only warns about an undefined
+	// variable and about data that is not a hash, and ignores a version 3 file below the global layer.
+	Lenient bool
 }
 
 // Options stand in for private data.
@@ -45,8 +61,12 @@ type Options struct {
 	// MergedStubs give values of top-level keys that take part in merges, as the highest Hiera level would.
 	MergedStubs map[string]value.Value
 	// AbsentKeys, if not nil, lists all the top-level keys that data which is not available here holds.
-	// Those keys are unknown, and no other key can come from that data.
+	// Those keys are unknown, and no other key can come from that data. "lookup_options.NAME" stands for the
+	// entry NAME, a key or a pattern, of its lookup_options. Plain "lookup_options" could alter any lookup,
+	// so with it Session.AbsentData still lists the sources.
 	AbsentKeys []string
+	// UnknownVariables names the variables of hierarchies that are unknown, rather than empty, where they are not set.
+	UnknownVariables []string
 	// Unread says that the site has data that only a hiera.yaml of the server leads to.
 	Unread bool
 }
@@ -56,32 +76,46 @@ type Data struct {
 	tree    *files.Tree
 	layout  Layout
 	options Options
+	// absentKeys is nil if Options.AbsentKeys is.
+	absentKeys *absentKeys
+	statedKeys func() []string
 
 	global, environment *owner
 	modules             trace.Memo[string, *owner]
 	owners              atomic.Int32
 
-	keys, roots  trace.Memo[string, *Key]
-	expressions  trace.Memo[string, *expression]
-	layers       trace.Memo[*owner, *layer]
-	sources      trace.Memo[sourceKey, *source]
-	globs        trace.Memo[string, globbed]
-	merges       trace.Memo[mergeKey, merged]
-	optionTables trace.Memo[*value.Hash, *optionTable]
-	opened       trace.Memo[*value.String, value.Value]
-	placements   trace.Memo[*layer, []pattern]
-	optionsKey   *Key
+	keys, roots   trace.Memo[string, *Key]
+	expressions   trace.Memo[string, *expression]
+	layers        trace.Memo[*owner, *layer]
+	sources       trace.Memo[sourceKey, *source]
+	globs         trace.Memo[string, globbed]
+	merges        trace.Memo[mergeKey, merged]
+	optionTables  trace.Memo[*value.Hash, *optionTable]
+	opened        trace.Memo[*value.String, openedText]
+	placements    trace.Memo[*layer, []pattern]
+	withheldPaths trace.Memo[withheldKey, string]
+	optionsKey    *Key
 }
 
 // New returns the Hiera of a revision.
 func New(tree *files.Tree, layout Layout, options Options) *Data {
-	d := &Data{tree: tree, layout: layout, options: options}
-	d.global, d.environment = d.newOwner(GlobalLayer, ""), d.newOwner(EnvironmentLayer, "")
+	d := &Data{tree: tree, layout: layout, options: options, absentKeys: newAbsentKeys(options.AbsentKeys), statedKeys: sync.OnceValue(options.stated)}
+	d.global = d.newOwner(GlobalLayer, "")
+	d.environment = d.newOwner(EnvironmentLayer, "")
 	d.optionsKey = d.root(OptionsKey)
 	return d
 }
 
-func (d *Data) strict() bool { return d.layout.PuppetVersion != 7 }
+func (d *Data) strict() bool { return !d.layout.Lenient }
+
+// cached is memo.Get for a result that is kept only for speed. Memos that give a thing its identity, such as
+// those of keys and sources, are asked directly.
+func cached[K comparable, V any](memo *trace.Memo[K, V], reads *trace.Set, key K, compute func(*trace.Set) V) V {
+	if !caching.On() {
+		return compute(reads)
+	}
+	return memo.Get(reads, key, compute)
+}
 
 // Layer is one of the three layers, in the order in which they are asked.
 type Layer string
@@ -150,7 +184,7 @@ func (d *Data) layerOf(reads *trace.Set, o *owner) *layer {
 func (d *Data) loadGlobal(reads *trace.Set, l *layer) {
 	name := d.layout.Global
 	if name == "" {
-		// Puppet 7 ignores a version 3 file here, so a site that has one uses it as its global file.
+		// A lenient Puppet ignores a version 3 file here, so a site that has one uses it as its global file.
 		name = path.Join(d.layout.Root, ConfigName)
 		if config, err := configParsers[GlobalLayer].Load(d.tree, reads, name); d.strict() || err != nil || config.Version != 3 {
 			return

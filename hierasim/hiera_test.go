@@ -51,7 +51,8 @@ func newData(tb testing.TB, archive string, layout Layout, options Options) *Dat
 	return New(tree, layout, options)
 }
 
-func show(v value.Value, err error) string {
+func show(answer Answer, err error) string {
+	v := answer.Value
 	switch {
 	case err != nil:
 		return "error: " + err.Error()
@@ -65,7 +66,7 @@ func show(v value.Value, err error) string {
 func expect(t *testing.T, s *Session, scope Scope, pairs ...string) {
 	t.Helper()
 	for pair := range slices.Chunk(pairs, 2) {
-		if got := show(s.Lookup(scope, s.data.Key(pair[0]), Merge{})); !strings.Contains(got, pair[1]) || strings.Contains(got, "canary") {
+		if got := show(s.Lookup(scope, s.data.Key(pair[0]), Request{})); !strings.Contains(got, pair[1]) || strings.Contains(got, "canary") {
 			t.Errorf("%s: got %s, want %s", pair[0], got, pair[1])
 		}
 	}
@@ -97,7 +98,7 @@ url: "db://u:%{lookup('db_password')}@host"
 db_password: canary
 api_token: "%{alias('raw')}"
 raw: canary
-my_password: "x%{canary}"
+my_password: "canary%{roothash}"
 -- modules/m/README.md --
 `
 
@@ -106,13 +107,13 @@ func node(role value.Value) variables { return variables{"clientcert": value.Str
 func TestTrace(t *testing.T) {
 	d := newData(t, site, Layout{}, Options{})
 	want := []string{
-		"DataFile data/common.yaml", "DataFile data/nodes/n1.yaml", "DataFile data/roles/db.yaml", "DataFile data/teams/a.yaml",
+		"Bytes .gitignore", "Bytes data/.gitignore", "Bytes data/teams/.gitignore", "DataFile data/common.yaml", "DataFile data/nodes/n1.yaml", "DataFile data/roles/db.yaml", "DataFile data/teams/a.yaml",
 		"DataKey data/common.yaml lookup_options", "DataKey data/common.yaml other", "DataKey data/roles/db.yaml k",
 		"Document hiera.yaml", "Document modules/m/hiera.yaml", "Document modules/m/metadata.json", "Exists modules/m",
 		"Key  k", "Key  lookup_options", "Key  m::first", "Key  m::second", "Key  other", "Listing data/teams",
 	}
 	kinds := map[trace.Kind]string{
-		trace.DataFile: "DataFile", trace.DataKey: "DataKey", trace.Document: "Document", trace.Exists: "Exists", trace.Key: "Key", trace.Listing: "Listing",
+		trace.Bytes: "Bytes", trace.DataFile: "DataFile", trace.DataKey: "DataKey", trace.Document: "Document", trace.Exists: "Exists", trace.Key: "Key", trace.Listing: "Listing",
 	}
 	// The second compile gets everything from memos, and must leave the same trace.
 	for range 2 {
@@ -140,7 +141,7 @@ func TestSecrets(t *testing.T) {
 	s := newData(t, site, Layout{}, Options{}).Session(trace.Untracked, testHost(nil))
 	expect(t, s, node(nil),
 		"dsn", value.Redacted, "part", value.Mask, "url", "db://u:"+value.Mask+"@host", "api_token", value.Mask, "raw", value.Mask,
-		"plain", "text", "my_password", "data/common.yaml:12: undefined variable")
+		"plain", "text", "my_password", "data/common.yaml:12: undefined variable \"roothash\"")
 	explanation, _ := s.Explain(node(nil), s.data.Key("dsn"), Request{})
 	if text := explanation.Text(value.Inspect); strings.Contains(text, "canary") || strings.Contains(text, "db://") || !strings.Contains(text, "Looking up part") {
 		t.Error(text)
@@ -151,8 +152,8 @@ func TestUnknownVariableDoubtsOnlyWhatItCouldDecide(t *testing.T) {
 	origin := func(archive string) value.Digest {
 		s := newData(t, archive, Layout{}, Options{}).Session(trace.Untracked, nil)
 		expect(t, s, node(opaque), "k", "unknown", "web_only", "unknown", "plain", "text", "nowhere", "not found")
-		v, _ := s.Lookup(node(opaque), s.data.Key("k"), Merge{})
-		return value.DigestOf("", v)
+		answer, _ := s.Lookup(node(opaque), s.data.Key("k"), Request{})
+		return value.DigestOf("", answer.Value)
 	}
 	before := origin(site)
 	if before != origin(site+"\n") || before == origin(strings.Replace(site, "k: web", "k: new", 1)) || before == origin(strings.Replace(site, "k: common", "k: new", 1)) {
@@ -171,8 +172,8 @@ func TestAbsentSources(t *testing.T) {
 			d := newData(t, archive, Layout{}, Options{Stubs: map[string]value.Value{"stubbed": value.Int(2)}})
 			s := d.Session(trace.Untracked, testHost(func([]value.Value) value.Value { return opaque }))
 			expect(t, s, variables{}, "k", "1", "hidden", "not found", "uses", "<(unknown: key hidden)>", "stubbed", "2")
-			if u, ok := s.Required(d.Key("hidden")).(*value.Unknown); !ok || !strings.Contains(u.Cause.Remedy, "stubs.keys") || len(s.Assumptions()) != 1 {
-				t.Errorf("got %v and %v", u, s.Assumptions())
+			if u, ok := s.Required(d.Key("hidden")).(*value.Unknown); !ok || !strings.Contains(u.Cause.Remedy, "stubs.keys") || len(s.AbsentData()) != 1 {
+				t.Errorf("got %v and %v", u, s.AbsentData())
 			}
 		})
 	}
@@ -236,16 +237,16 @@ m::k: module
 		{"m::k", Request{}, "'module'"},
 		{"m::k", Request{Merge: First, Legacy: true}, "not found"},
 	} {
-		if got := show(d.Session(trace.Untracked, nil).Find(variables{"environment": value.Str("production")}, d.Key(test.key), test.request)); got != test.want {
+		if got := show(d.Session(trace.Untracked, nil).Lookup(variables{"environment": value.Str("production")}, d.Key(test.key), test.request)); got != test.want {
 			t.Errorf("%s with %+v: got %s, want %s", test.key, test.request, got, test.want)
 		}
 	}
 }
 
-func TestPuppet7IsLenient(t *testing.T) {
+func TestLenient(t *testing.T) {
 	archive := "-- hiera.yaml --\nversion: 5\nhierarchy: [{name: a, paths: [a.yaml, b.yaml]}]\n-- data/a.yaml --\ntext\n-- data/b.yaml --\nk: <%{nope}>"
-	expect(t, newData(t, archive, Layout{PuppetVersion: 7}, Options{}).Session(trace.Untracked, nil), variables{}, "k", "'<>'")
-	expect(t, newData(t, archive, Layout{PuppetVersion: 8}, Options{}).Session(trace.Untracked, nil), variables{}, "k", "data/a.yaml:1:1: the file holds a string")
+	expect(t, newData(t, archive, Layout{Lenient: true}, Options{}).Session(trace.Untracked, nil), variables{}, "k", "'<>'")
+	expect(t, newData(t, archive, Layout{}, Options{}).Session(trace.Untracked, nil), variables{}, "k", "data/a.yaml:1:1: the file holds a string")
 }
 
 func TestLimits(t *testing.T) {
@@ -257,7 +258,7 @@ func TestLimits(t *testing.T) {
 	archive := "-- hiera.yaml --\nversion: 5\nhierarchy: [{name: a, glob: '%{g}'}]\n-- data/a --\ntext0: " + strings.Repeat("x", 1<<16) + "\n" + data.String()
 	for key, glob := range map[string]string{"text40": "a", "list40": "a", "list300": "a", "text0": strings.Repeat("{a,b}", 40)} {
 		d := newData(t, archive, Layout{}, Options{})
-		if _, err := d.Session(trace.Untracked, nil).Lookup(variables{"g": value.Str(glob)}, d.Key(key), Merge{}); !limit.Passed(err) {
+		if _, err := d.Session(trace.Untracked, nil).Lookup(variables{"g": value.Str(glob)}, d.Key(key), Request{}); !limit.Passed(err) {
 			t.Errorf("%s: got %v", key, err)
 		}
 	}
@@ -297,7 +298,7 @@ func FuzzInterpolation(f *testing.F) {
 		in := interpolator{query: &query{Session: d.Session(trace.Untracked, testHost(nil)), scope: variables{"text": value.Str(text)}}, functions: true, decrypts: true}
 		v, err := in.value(value.Str(text))
 		if !strings.Contains(text, "%{") && !IsEncrypted(text) && (err != nil || !value.Identical(v, value.Str(text))) {
-			t.Errorf("text without interpolation became %s", show(v, err))
+			t.Errorf("text without interpolation became %s", show(Answer{Value: v}, err))
 		}
 		if len(in.active) > 0 {
 			t.Errorf("%v are still active", in.active)
@@ -328,7 +329,7 @@ func BenchmarkCompile(b *testing.B) {
 	for b.Loop() {
 		s := d.Session(new(trace.Set), nil)
 		for _, key := range keys {
-			if _, err := s.Lookup(scope, key, Merge{}); err != nil {
+			if _, err := s.Lookup(scope, key, Request{}); err != nil {
 				b.Fatal(err)
 			}
 		}

@@ -89,6 +89,8 @@ func notInWord(c rune) bool {
 
 // expression is a variable, which may be dotted.
 type expression struct {
+	// name is the text without a leading "::".
+	name     string
 	root     string
 	segments []value.Value
 	// guard names it among the lookups that are active.
@@ -100,7 +102,7 @@ type expression struct {
 
 func (d *Data) expression(text string) *expression {
 	return d.expressions.Get(trace.Untracked, text, func(*trace.Set) *expression {
-		e := &expression{guard: "$" + text}
+		e := &expression{name: names.Relative(text), guard: "$" + text}
 		e.root, e.segments, e.err = SplitKey(text)
 		e.reserved = slices.Contains([]string{"facts", "trusted", "server_facts"}, names.Relative(e.root))
 		return e
@@ -114,7 +116,7 @@ func variable(scope Scope, name string, legacy bool) value.Value {
 	return scope.Variable(name)
 }
 
-// UndefinedError is the interpolation of a variable that is not defined, which Puppet 8 refuses.
+// UndefinedError is the interpolation of a variable that is not defined, which a strict Puppet refuses.
 type UndefinedError struct{ Variable string }
 
 func (e *UndefinedError) Error() string { return fmt.Sprintf("undefined variable %q", e.Variable) }
@@ -128,6 +130,8 @@ type interpolator struct {
 	lenient bool
 	// volatile, unless nil, collects the variables read that could yet change.
 	volatile *[]binding
+	// inLocation, unless nil, is told of each variable and its value, and returns the value to use.
+	inLocation func(*expression, value.Value) value.Value
 	// item, unless nil, is the current one of a mapped_paths.
 	itemName string
 	item     value.Value
@@ -154,7 +158,7 @@ func (in *interpolator) text(s *value.String) (value.Value, error) {
 	at := 0
 	for token := range Tokens(s.Text) {
 		secret := s.IsSecret() && s.Slice(token.Start, token.End).IsSecret()
-		v, err := in.token(s.Text, token, secret)
+		v, err := in.token(s.Text, token)
 		switch {
 		case err != nil:
 			return nil, err
@@ -212,7 +216,7 @@ func writeRuby(out *value.Builder, v value.Value) {
 var errFunctionInConfig = errors.New("a hiera.yaml cannot use interpolation functions")
 
 // token returns nil for nothing. As in Puppet, what a token yields is interpolated in its turn.
-func (in *interpolator) token(text string, token Token, secret bool) (v value.Value, err error) {
+func (in *interpolator) token(text string, token Token) (v value.Value, err error) {
 	if token.Argument == "" {
 		return nil, nil
 	}
@@ -227,10 +231,6 @@ func (in *interpolator) token(text string, token Token, secret bool) (v value.Va
 	case token.IsVariable():
 		e := in.data.expression(token.Argument)
 		guard = e.guard
-		// A password may hold %{ by chance, and then the variable's name is part of it.
-		if secret {
-			token.Argument = value.Mask
-		}
 		v, err = in.variable(e, token.Argument)
 	case token.IsLookup():
 		v, err = in.nested(in.data.Key(token.Argument))
@@ -268,10 +268,13 @@ func (in *interpolator) variable(e *expression, shown string) (value.Value, erro
 	if in.volatile != nil && !isFixed && !slices.ContainsFunc(*in.volatile, func(b binding) bool { return b.variable == e }) {
 		*in.volatile = append(*in.volatile, binding{e, v})
 	}
+	if in.inLocation != nil && err == nil {
+		v = in.inLocation(e, v)
+	}
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%%{%s}: %w", shown, err)
-	case root == nil && !in.lenient && in.data.strict() && !alwaysDefined(e.root):
+	case root == nil && v == nil && !in.lenient && in.data.strict() && !alwaysDefined(e.root):
 		return nil, &UndefinedError{shown}
 	}
 	return v, nil
@@ -296,10 +299,16 @@ func (q *query) nested(key *Key) (value.Value, error) {
 	}
 	inner := &query{Session: q.Session, Request: q.Request, scope: q.scope, key: key, globalOnly: q.globalOnly, explanation: q.explanation.nest(key)}
 	inner.Merge = Merge{}
-	v, err := inner.lookup()
-	inner.explanation.setResult(v)
-	if v != nil || err != nil {
-		return v, err
+	answer, err := inner.lookup()
+	inner.explanation.setResult(answer.Value)
+	q.usedPrivate = q.usedPrivate || answer.Private
+	switch {
+	case err != nil:
+		return nil, err
+	case answer.Unsure:
+		return answer.Or(cmp.Or[value.Value](field(q.Defaults, key.name), value.Empty)), nil
+	case answer.Value != nil:
+		return answer.Value, nil
 	}
-	return cmp.Or[value.Value](field(q.Defaults, key.name), q.unavailable(key), value.Empty), nil
+	return cmp.Or[value.Value](field(q.Defaults, key.name), q.Required(key), value.Empty), nil
 }

@@ -23,10 +23,10 @@ type Key struct {
 	err      error
 
 	// The rest is set in roots only.
-	module *owner
-	stub   value.Value
-	id     lazyID
-	// held says that some file loaded so far has this key, and referred that some value interpolates it.
+	module           *owner
+	stub, mergedStub value.Value
+	id               lazyID
+	// held says that the options or some file loaded so far have this key, and referred that some value interpolates it.
 	held, referred atomic.Bool
 }
 
@@ -47,19 +47,22 @@ func (d *Data) Key(name string) *Key {
 
 func (d *Data) root(name string) *Key {
 	return d.roots.Get(trace.Untracked, name, func(*trace.Set) *Key {
-		key := &Key{name: name, stub: d.options.Stubs[name]}
+		key := &Key{name: name, stub: markByName(name, d.options.Stubs[name]), mergedStub: markByName(name, d.options.MergedStubs[name])}
 		key.root = key
 		if module, _, ok := strings.Cut(name, "::"); ok && module != "" {
 			key.module = d.module(module)
 		}
-		if key.stub != nil {
-			key.held.Store(true)
-			if value.SecretName(name) {
-				key.stub = value.MarkNamed(key.stub)
-			}
-		}
+		key.held.Store(key.stub != nil || key.mergedStub != nil || d.absentKeys != nil && d.absentKeys.keys[name])
 		return key
 	})
+}
+
+// markByName marks the value of a key whose name says that it is a secret. v may be nil.
+func markByName(key string, v value.Value) value.Value {
+	if v == nil || !value.SecretName(key) {
+		return v
+	}
+	return value.MarkNamed(v)
 }
 
 var errKeySyntax = errors.New("syntax error: an empty segment or a stray quote")
@@ -120,7 +123,7 @@ func Dig(v value.Value, segments []value.Value) (value.Value, error) {
 		case *value.Hash:
 			v = container.Get(segment)
 		case *value.Unknown:
-			v = value.Derive("dig", container, segment)
+			v = container.Index(segment)
 		case *value.Array:
 			if !isIndex {
 				return nil, errors.New("a dotted name goes into an array with a segment that is not a number")

@@ -18,6 +18,8 @@ const (
 	uniqueStrategy
 	hashStrategy
 	deepStrategy
+	// unknownStrategy is for a key whose lookup_options are unknown, so that any of its values may count.
+	unknownStrategy
 )
 
 // Merge is a strategy with its options. The zero value leaves the choice to lookup_options.
@@ -37,7 +39,7 @@ var (
 
 // String names the strategy and its options.
 func (m Merge) String() string {
-	words := []string{[]string{"first", "first", "unique", "hash", "deep"}[m.strategy]}
+	words := []string{[]string{"first", "first", "unique", "hash", "deep", "unknown"}[m.strategy]}
 	if m.hasKnockout {
 		words = append(words, fmt.Sprintf("knockout_prefix %q", m.knockout))
 	}
@@ -140,7 +142,7 @@ func (d *Data) combine(key mergeKey, shared bool) (found, error) {
 		v, err := key.apply()
 		return found{value: v}, err
 	}
-	result := d.merges.Get(trace.Untracked, key, func(*trace.Set) (result merged) {
+	result := cached(&d.merges, trace.Untracked, key, func(*trace.Set) (result merged) {
 		result.value, result.err = key.apply()
 		return result
 	})
@@ -155,6 +157,8 @@ func isOpaque(v value.Value) bool {
 
 func (k mergeKey) apply() (value.Value, error) {
 	switch array, isArray := k.high.(*value.Array); {
+	case k.merge.strategy == unknownStrategy:
+		return value.NewArray(k.high, k.low), nil // the caller derives an unknown from all the values
 	case isOpaque(k.high) || isOpaque(k.low):
 		return value.Derive("merge "+k.merge.String(), k.high, k.low), nil
 	case k.step == alone && isArray:

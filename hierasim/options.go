@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"puppet-impact/internal/base/limit"
@@ -20,8 +21,8 @@ type keyOptions struct {
 	// convertTo is the type and then the further arguments of new(), or nil.
 	convertTo []value.Value
 	err       error
-	// unknown is set when an interpolation in the entry is unknown.
-	unknown value.Value
+	// entry is the value that all this was read from.
+	entry value.Value
 }
 
 var noOptions = &keyOptions{}
@@ -36,7 +37,7 @@ func (o *keyOptions) isSensitive() bool {
 
 func parseKeyOptions(v value.Value) *keyOptions {
 	if value.HasUnknown(v) {
-		return &keyOptions{unknown: v}
+		return &keyOptions{entry: v}
 	}
 	hash, ok := v.(*value.Hash)
 	if !ok {
@@ -45,7 +46,7 @@ func parseKeyOptions(v value.Value) *keyOptions {
 		}
 		return &keyOptions{err: fmt.Errorf("its entry in lookup_options is %s, not a hash", kindName(v))}
 	}
-	options := &keyOptions{}
+	options := &keyOptions{entry: v}
 	options.merge, options.mergeErr = ParseMerge(hash.Field("merge"))
 	switch to := hash.Field("convert_to").(type) {
 	case nil:
@@ -67,8 +68,27 @@ type optionSet struct {
 	*optionTable
 	// answer is what the set was made from, and environment the part that is not a module's.
 	answer, environment found
-	// doubts are the options in files that may or may not apply.
-	doubts []value.Value
+	optionDoubts
+}
+
+// optionDoubts is what the server's lookup_options may have besides the entries that are certain.
+type optionDoubts struct {
+	possible []possibleOptions
+	// unlisted are absent sources that could have any entry, and are taken to have none.
+	unlisted []*absence
+}
+
+// possibleOptions are the lookup_options of a source that may or may not apply.
+type possibleOptions struct {
+	table *optionTable
+	// condition stands for whether they apply.
+	condition *value.Unknown
+}
+
+func (q *query) addPossibleOptions(answer found, condition *value.Unknown) {
+	if hash, ok := answer.value.(*value.Hash); ok {
+		q.optionDoubts.possible = append(q.optionDoubts.possible, possibleOptions{q.data.optionTable(hash, answer.shared), condition})
+	}
 }
 
 // optionTable is a lookup_options hash, made quick to ask.
@@ -113,7 +133,7 @@ func newOptionTable(hash *value.Hash) *optionTable {
 func (t *optionTable) of(root *Key) (*keyOptions, error) {
 	options := t.exact[root.name]
 	if options == nil && t.patterns != nil {
-		options = t.matches.Get(trace.Untracked, root, func(*trace.Set) *keyOptions { return t.match(root.name) })
+		options = cached(&t.matches, trace.Untracked, root, func(*trace.Set) *keyOptions { return t.match(root.name) })
 	}
 	options = cmp.Or(options, noOptions)
 	return options, options.err
@@ -139,19 +159,24 @@ func (s *optionSet) environmentNames(root *Key) bool {
 	return ok && hash.Field(root.name) != nil
 }
 
-// doubtsAbout returns what is unknown about the options of a key.
-func (s *optionSet) doubtsAbout(root *Key) (doubts []value.Value) {
-	if options, _ := s.of(root); options.unknown != nil {
-		doubts = append(doubts, options.unknown)
+// unknownsAbout returns the operands of an unknown that stands for the options of a key, or nil if its
+// options are certain to be the given ones.
+func (s *optionSet) unknownsAbout(root *Key, options *keyOptions) (operands []value.Value) {
+	if options.entry != nil && value.HasUnknown(options.entry) {
+		operands = append(operands, options.entry)
 	}
-	for _, doubt := range s.doubts {
-		if hash, ok := doubt.(*value.Hash); ok {
-			if options, _ := newOptionTable(hash).of(root); options != noOptions {
-				return append(doubts, s.doubts...)
-			}
+	for _, possible := range s.possible {
+		other, _ := possible.table.of(root)
+		if other == noOptions {
+			continue
 		}
+		// An empty entry stands for one of absent data, which may be anything.
+		if other.entry != value.EmptyHash && other.entry != nil && options.entry != nil && value.Identical(other.entry, options.entry) {
+			continue
+		}
+		operands = append(operands, possible.condition, other.entry)
 	}
-	return doubts
+	return operands
 }
 
 // optionsFor returns the options for the keys of a module, or for unqualified keys if it is nil.
@@ -181,7 +206,7 @@ func (q *query) environmentOptions() (*optionSet, error) {
 	if err != nil {
 		return nil, err
 	}
-	return q.data.newOptionSet(answer, answer, meta.doubts)
+	return q.data.newOptionSet(answer, answer, meta.optionDoubts)
 }
 
 func (q *query) moduleOptions(module *owner) (*optionSet, error) {
@@ -194,17 +219,18 @@ func (q *query) moduleOptions(module *owner) (*optionSet, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case own.value == nil && meta.doubts == nil:
+	case own.value == nil && meta.optionDoubts.possible == nil && meta.optionDoubts.unlisted == nil:
 		return above, nil
 	case own.value == value.Undef:
 		// In Puppet a module's empty lookup_options wipe out those of the environment for its keys.
-		return q.data.newOptionSet(found{}, found{}, nil)
+		return q.data.newOptionSet(found{}, found{}, optionDoubts{})
 	}
 	answer, err := q.data.overlay(above.answer, own)
 	if err != nil {
 		return nil, err
 	}
-	return q.data.newOptionSet(answer, above.answer, append(meta.doubts, above.doubts...))
+	doubts := optionDoubts{slices.Concat(above.possible, meta.optionDoubts.possible), slices.Concat(above.unlisted, meta.optionDoubts.unlisted)}
+	return q.data.newOptionSet(answer, above.answer, doubts)
 }
 
 func (q *query) defaultOptionsFor(module *owner) (*optionSet, error) {
@@ -214,7 +240,7 @@ func (q *query) defaultOptionsFor(module *owner) (*optionSet, error) {
 	}
 	answer, err := q.forOptions().optionsIn(module, true)
 	if err == nil {
-		st.defaultOptions, err = q.data.newOptionSet(answer, found{}, nil)
+		st.defaultOptions, err = q.data.newOptionSet(answer, found{}, optionDoubts{})
 	}
 	return st.defaultOptions, err
 }
@@ -262,19 +288,22 @@ func (d *Data) overlay(high, low found) (found, error) {
 	return d.combine(mergeKey{Hash, both, high.value, low.value}, high.shared && low.shared)
 }
 
-func (d *Data) newOptionSet(answer, environment found, doubts []value.Value) (*optionSet, error) {
+func (d *Data) newOptionSet(answer, environment found, doubts optionDoubts) (*optionSet, error) {
 	hash, ok := answer.value.(*value.Hash)
 	if !ok {
 		hash = value.EmptyHash
 	}
-	set := &optionSet{answer: answer, environment: environment, doubts: doubts}
-	if answer.shared || !ok {
-		set.optionTable = d.optionTables.Get(trace.Untracked, hash, func(*trace.Set) *optionTable { return newOptionTable(hash) })
-	} else {
-		set.optionTable = newOptionTable(hash)
-	}
+	set := &optionSet{optionTable: d.optionTable(hash, answer.shared || !ok), answer: answer, environment: environment, optionDoubts: doubts}
 	if set.err != nil {
 		return nil, set.err
 	}
 	return set, nil
+}
+
+// optionTable keeps the table of a hash that many nodes share.
+func (d *Data) optionTable(hash *value.Hash, shared bool) *optionTable {
+	if !shared {
+		return newOptionTable(hash)
+	}
+	return cached(&d.optionTables, trace.Untracked, hash, func(*trace.Set) *optionTable { return newOptionTable(hash) })
 }

@@ -1,7 +1,6 @@
 package hierasim
 
 import (
-	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -43,7 +42,11 @@ type Placement struct {
 // Place returns the widest location of the global or the environment layer that can name a file,
 // going by the configurations alone. The file need not exist.
 func (d *Data) Place(name string) (Placement, bool) {
-	return place(slices.Concat(d.patterns(d.layerNamed(GlobalLayer, "")), d.patterns(d.layerNamed(EnvironmentLayer, ""))), name)
+	return place(d.sitePatterns(), name)
+}
+
+func (d *Data) sitePatterns() []pattern {
+	return slices.Concat(d.patterns(d.layerNamed(GlobalLayer, "")), d.patterns(d.layerNamed(EnvironmentLayer, "")))
 }
 
 // PlaceInModule is Place for the hierarchies of a module.
@@ -92,6 +95,15 @@ type pattern struct {
 	narrow, wide string
 }
 
+// glob returns the whole glob for narrow or wide.
+func (p pattern) glob(rest string) string { return path.Join(widen(p.dir, false, ""), rest) }
+
+// matches reports whether narrow or wide matches a file.
+func (p pattern) matches(rest, name string) bool {
+	relative, below := files.Below(name, p.dir)
+	return below && doublestar.MatchUnvalidated(rest, relative)
+}
+
 func place(patterns []pattern, name string) (best Placement, ok bool) {
 	for _, isWide := range []bool{false, true} {
 		for _, p := range patterns {
@@ -99,7 +111,7 @@ func place(patterns []pattern, name string) (best Placement, ok bool) {
 			if isWide {
 				glob = p.wide
 			}
-			if rest, below := files.Below(name, p.dir); below && p.Reach > best.Reach && doublestar.MatchUnvalidated(glob, rest) {
+			if p.Reach > best.Reach && p.matches(glob, name) {
 				best = p.Placement
 				best.Loose = isWide
 			}
@@ -164,6 +176,15 @@ func withHoles(template string) string {
 	return out.String() + template[at:]
 }
 
+// variablesAt returns the variables that decide which files one of the level's locations names.
+func (l *Level) variablesAt(location Template) []string {
+	variables := append(variablesOf(location.Text), variablesOf(l.Datadir.Text)...)
+	if l.Locator == MappedPaths {
+		variables = append(variables, l.Mapped.Text)
+	}
+	return variables
+}
+
 func (l *Level) reach(location Template) Reach {
 	names := append(variablesOf(location.Text), variablesOf(l.Datadir.Text)...)
 	switch {
@@ -191,25 +212,4 @@ func namesNode(variable string) bool {
 func namesEnvironment(variable string) bool {
 	name := names.Relative(variable)
 	return name == "environment" || name == "server_facts.environment"
-}
-
-// MayHaveUnseen reports whether a top-level key could come from elsewhere than the data files that can
-// be read here: from a stub, a function, or a datadir that is outside the repo or private.
-func (d *Data) MayHaveUnseen(key string) bool {
-	if d.options.Stubs[key] != nil {
-		return true
-	}
-	layers := []*layer{d.layerNamed(GlobalLayer, ""), d.layerNamed(EnvironmentLayer, "")}
-	if module := d.root(key).module; module != nil {
-		layers = append(layers, d.layerOf(trace.Untracked, module))
-	}
-	return slices.ContainsFunc(layers, func(l *layer) bool {
-		return l.err != nil ||
-			l.config != nil && slices.ContainsFunc(l.config.Levels, func(level *Level) bool { return level.Parser() == nil }) ||
-			slices.ContainsFunc(d.patterns(l), func(p pattern) bool {
-				_, err := d.tree.Stat(trace.Untracked, p.dir)
-				return errors.Is(err, files.ErrOutside) || p.Level.isPrivate() && !d.tree.IsDir(trace.Untracked, p.datadir) ||
-					d.withheld(trace.Untracked, path.Join(p.dir, p.narrow), p.Location.Text) != ""
-			})
-	})
 }

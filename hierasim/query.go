@@ -1,6 +1,7 @@
 package hierasim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -20,8 +21,14 @@ type query struct {
 	globalOnly bool
 	// legacyScope is set while a configuration of version 3 is being read.
 	legacyScope bool
-	// doubts are what sources that may or may not apply would give. With any, the result is unknown.
-	doubts []value.Value
+	// optionDoubts is filled in by the lookup of lookup_options only.
+	optionDoubts optionDoubts
+	// mergeIsUnknown says that the search gathers all the values of the key, which cannot be dug into.
+	mergeIsUnknown bool
+	// usedPrivate says that a private file had the key.
+	usedPrivate bool
+	// mayBeNull says that one of the values among which an unknown decides is a null.
+	mayBeNull bool
 	// explanation is nil unless one is wanted.
 	explanation *Explanation
 }
@@ -31,45 +38,66 @@ type found struct {
 	value value.Value
 	// shared says that many nodes get this very value, so it pays to remember what it merges to.
 	shared bool
+	// unsure says that value is unknown, and that on the server there may be no answer at all.
+	unsure bool
+	// ifAny is, for an unsure answer, the only value that it can have if there is one. It is nil if that is unknown.
+	ifAny value.Value
 }
 
-func (q *query) lookup() (value.Value, error) {
-	if q.key.err != nil || q.key.root.name == OptionsKey {
-		return nil, q.key.err
+func (q *query) isForOptions() bool { return q.key.root == q.data.optionsKey }
+
+func (q *query) lookup() (Answer, error) {
+	if q.key.err != nil || q.isForOptions() {
+		return Answer{}, q.key.err
 	}
-	q.recordKey(q.key.root)
-	set, err := q.optionsFor(q.key.root.module)
+	root := q.key.root
+	q.recordKey(root)
+	set, err := q.optionsFor(root.module)
 	if err != nil {
-		return nil, err
+		return Answer{}, err
 	}
-	options, err := set.of(q.key.root)
+	options, err := set.of(root)
 	if err != nil {
-		return nil, err
+		return Answer{}, err
 	}
+	unknownOptions := set.unknownsAbout(root, options)
 	merge := q.Merge
 	if merge == (Merge{}) {
-		merge = options.merge
 		if options.mergeErr != nil {
-			return nil, options.mergeErr
+			return Answer{}, options.mergeErr
+		}
+		merge = options.merge
+		if unknownOptions != nil && root.stub == nil {
+			merge.strategy = unknownStrategy
+			q.mergeIsUnknown = true
 		}
 	}
 	q.explanation.setMerge(merge, q.Merge != Merge{})
-	v, err := q.search(merge)
-	if v == nil && err == nil && set.environmentNames(q.key.root) {
-		v = q.unavailable(q.key)
+	result, err := q.search(merge)
+	if err != nil {
+		return Answer{}, err
 	}
-	if v == nil && q.doubts == nil || err != nil {
-		return nil, err
+	if result.value == nil && q.passed != nil && set.environmentNames(root) {
+		result = found{value: q.Required(q.key), unsure: true}
 	}
-	return q.finish(v, set, options)
+	if result.value == nil {
+		return Answer{}, nil
+	}
+	if root.stub == nil {
+		for _, a := range set.unlisted {
+			q.passOver(a)
+		}
+		if unknownOptions != nil {
+			result.value = value.Derive("lookup", append(unknownOptions, options.entry, value.Str(q.key.name), result.value)...)
+		}
+	}
+	v, err := q.convert(result.value, options)
+	mayBeMissing := result.unsure || isOpaque(result.value) && (q.mayBeNull || len(q.key.segments) > 0)
+	return Answer{Value: v, Unsure: mayBeMissing, Private: q.usedPrivate}, err
 }
 
-// finish turns what the search found into the result.
-func (q *query) finish(v value.Value, set *optionSet, options *keyOptions) (value.Value, error) {
-	q.doubts = append(q.doubts, set.doubtsAbout(q.key.root)...)
-	if len(q.doubts) > 0 {
-		v = value.Derive("lookup", append(q.doubts, value.Str(q.key.name), v)...)
-	}
+// convert marks a value that is secret, and applies its convert_to.
+func (q *query) convert(v value.Value, options *keyOptions) (value.Value, error) {
 	if options.isSensitive() || q.feedsSecret(q.key.root, 0) {
 		v = value.MarkSecret(v)
 		q.explanation.hide()
@@ -84,52 +112,73 @@ func (q *query) finish(v value.Value, set *optionSet, options *keyOptions) (valu
 	return converted, nil
 }
 
-func (q *query) search(merge Merge) (value.Value, error) {
+// search asks the layers for the top-level key, and digs into what they give.
+func (q *query) search(merge Merge) (found, error) {
 	root := q.key.root
 	if root.stub != nil {
-		q.explanation.add(Step{Location: "the stub in the settings", Outcome: Found, Value: root.stub})
-		return Dig(root.stub, q.key.segments)
+		return q.dig(q.inStub(root.stub), nil)
 	}
 	owners := []*owner{q.data.global, q.data.environment, root.module}
 	if q.globalOnly {
-		answer, err := q.inLayer(q.data.global, false, merge)
-		if err != nil {
-			return nil, err
+		owners = owners[:1]
+	}
+	inLayers := func() (found, error) {
+		if q.globalOnly {
+			return q.inLayer(owners[0], false, merge)
 		}
-		return Dig(answer.value, q.key.segments)
+		return q.fold(len(owners), merge, func(i int) (found, error) { return q.inLayer(owners[i], false, merge) })
 	}
-	answer, err := q.fold(len(owners), merge, func(i int) (found, error) { return q.inLayer(owners[i], false, merge) })
-	if err != nil {
-		return nil, err
+	var answer found
+	var err error
+	if root.mergedStub == nil {
+		answer, err = q.dig(inLayers())
+	} else {
+		answer, err = q.dig(q.fold(2, merge, func(i int) (found, error) {
+			if i == 0 {
+				return q.inStub(root.mergedStub), nil
+			}
+			return inLayers()
+		}))
 	}
-	if v, err := Dig(answer.value, q.key.segments); v != nil || err != nil {
-		return v, err
+	if err != nil || q.globalOnly || answer.value != nil && !answer.unsure {
+		return answer, err
 	}
-	return q.searchDefaults()
+	fallback, err := q.searchDefaults()
+	return q.firstOf(answer, fallback), err
+}
+
+func (q *query) inStub(stub value.Value) found {
+	q.explanation.add(Step{Location: "the stub in the settings", Outcome: Found, Value: stub})
+	return found{value: stub, shared: true}
+}
+
+// dig follows the segments of a dotted key into the answer for its top-level key.
+func (q *query) dig(answer found, err error) (found, error) {
+	if err != nil || len(q.key.segments) == 0 || q.mergeIsUnknown {
+		return answer, err
+	}
+	v, err := Dig(answer.value, q.key.segments)
+	return found{value: v, unsure: answer.unsure}, err
 }
 
 // searchDefaults asks the module's default_hierarchy, which merges only as its own lookup_options say.
-func (q *query) searchDefaults() (value.Value, error) {
+func (q *query) searchDefaults() (found, error) {
 	module := q.key.root.module
 	if module == nil || q.state(module).config == nil || q.state(module).config.Defaults == nil {
-		return nil, nil
+		return found{}, nil
 	}
 	set, err := q.defaultOptionsFor(module)
 	if err != nil {
-		return nil, err
+		return found{}, err
 	}
 	options, err := set.of(q.key.root)
 	if err != nil {
-		return nil, err
+		return found{}, err
 	}
 	if options.mergeErr != nil {
-		return nil, options.mergeErr
+		return found{}, options.mergeErr
 	}
-	answer, err := q.inLayer(module, true, options.merge)
-	if err != nil {
-		return nil, err
-	}
-	return Dig(answer.value, q.key.segments)
+	return q.dig(q.inLayer(module, true, options.merge))
 }
 
 func (q *query) inLayer(o *owner, defaults bool, merge Merge) (found, error) {
@@ -138,6 +187,9 @@ func (q *query) inLayer(o *owner, defaults bool, merge Merge) (found, error) {
 	}
 	st := q.state(o)
 	if st.config == nil {
+		if st.err == nil && o == q.data.global && q.data.options.Unread {
+			return q.inAbsent(unreadData), nil
+		}
 		return found{}, st.err
 	}
 	if err := q.enter(q.key.name); err != nil {
@@ -158,7 +210,8 @@ func (q *query) inLayer(o *owner, defaults bool, merge Merge) (found, error) {
 
 func (q *query) inLegacyLayer(st *state, merge Merge) (found, error) {
 	wasGlobalOnly := q.globalOnly
-	q.legacyScope, q.globalOnly = true, q.globalOnly || !q.hasEnvironmentLayer()
+	q.legacyScope = true
+	q.globalOnly = q.globalOnly || !q.hasEnvironmentLayer()
 	defer func() {
 		q.legacyScope = false
 		q.globalOnly = wasGlobalOnly
@@ -185,12 +238,16 @@ func (q *query) inLegacyLayer(st *state, merge Merge) (found, error) {
 func (q *query) inLevels(st *state, levels []*filledLevel, merge Merge) (found, error) {
 	return q.fold(len(levels), merge, func(i int) (found, error) {
 		level := levels[i]
-		return q.fold(len(level.sources), merge, func(j int) (found, error) {
+		answer, err := q.fold(len(level.sources), merge, func(j int) (found, error) {
 			step := q.begin(st, level, j)
 			answer, err := q.inSource(st, level, level.sources[j])
-			step.end(answer.value, err)
+			step.end(answer, err)
 			return answer, err
 		})
+		if level.serverOrder != nil && answer.value != nil {
+			q.compareServerOrder(st, level, merge, answer.value)
+		}
+		return answer, err
 	})
 }
 
@@ -199,13 +256,18 @@ func (q *query) inLevels(st *state, levels []*filledLevel, merge Merge) (found, 
 func (q *query) fold(n int, merge Merge, ask func(int) (found, error)) (result found, err error) {
 	for i := range n {
 		answer, err := ask(i)
+		unsure := answer.unsure && (result.value == nil || result.unsure)
 		switch {
 		case err != nil:
 			return found{}, err
 		case answer.value == nil:
 			continue
+		case merge.strategy <= firstStrategy && !answer.unsure:
+			return q.firstOf(result, answer), nil
 		case merge.strategy <= firstStrategy:
-			return answer, nil
+			result = q.firstOf(result, answer)
+		case answer.unsure || result.unsure:
+			result = mergeUnsure(merge, result, answer)
 		case result.value != nil:
 			result, err = q.data.combine(mergeKey{merge, both, result.value, answer.value}, result.shared && answer.shared)
 		case merge.strategy != uniqueStrategy:
@@ -218,8 +280,45 @@ func (q *query) fold(n int, merge Merge, ask func(int) (found, error)) (result f
 		if err != nil {
 			return found{}, err
 		}
+		result.unsure = unsure
 	}
 	return result, nil
+}
+
+// mergeUnsure merges two answers of which at least one is unsure. high may be empty.
+func mergeUnsure(merge Merge, high, low found) found {
+	if high.value == nil && merge.strategy != uniqueStrategy {
+		return low
+	}
+	merged := value.Derive("merge "+merge.String(), cmp.Or[value.Value](high.value, value.Undef), low.value)
+	if merge.strategy == hashStrategy {
+		merged = merged.Within(value.PossibleKinds(high.value) | value.PossibleKinds(low.value))
+	}
+	return found{value: merged}
+}
+
+// firstOf returns the answer of a lookup that takes high if the server has that, and otherwise low.
+// high is unsure or empty. If both can only be the same value, it does not matter which is taken.
+func (q *query) firstOf(high, low found) found {
+	switch {
+	case high.value == nil:
+		return low
+	case low.value == nil:
+		return high
+	case high.ifAny != nil && !low.unsure && value.Identical(high.ifAny, low.value):
+		return low
+	}
+	q.mayBeNull = q.mayBeNull || low.value == value.Undef
+	result := found{value: oneOf(high.value, low.value), unsure: low.unsure}
+	if high.ifAny != nil && low.ifAny != nil && value.Identical(high.ifAny, low.ifAny) {
+		result.ifAny = high.ifAny
+	}
+	return result
+}
+
+// oneOf returns the unknown that is one of two values, of which the first holds an unknown.
+func oneOf(a, b value.Value) *value.Unknown {
+	return value.Derive("one of", a, b).Within(value.PossibleKinds(a) | value.PossibleKinds(b))
 }
 
 func (q *query) inSource(st *state, level *filledLevel, src *source) (found, error) {
@@ -227,9 +326,9 @@ func (q *query) inSource(st *state, level *filledLevel, src *source) (found, err
 	case src.err != nil:
 		return found{}, src.err
 	case src.undecided != nil:
-		return found{}, q.inCandidates(st, level, src)
-	case src.state == outside:
-		return q.inAbsent(level, src, q.outsideAbsence(level, src))
+		return q.inCandidates(st, level, src)
+	case src.state == absent:
+		return q.inAbsent(src.absence), nil
 	case src.state == missing:
 		return found{}, nil
 	case src.file == nil:
@@ -240,6 +339,7 @@ func (q *query) inSource(st *state, level *filledLevel, src *source) (found, err
 		return found{}, nil
 	}
 	q.reads.Add(e.id.of(q.data, trace.DataKey, src.file.path, q.key.root.name))
+	q.usedPrivate = q.usedPrivate || src.isPrivate
 	v, err := q.entryValue(st, level, src, e)
 	if err != nil {
 		return found{}, located(err, src.file.path, e.Key.Line)
@@ -258,22 +358,82 @@ func (q *query) entryValue(st *state, level *filledLevel, src *source, e *entry)
 	if !in.decrypts {
 		return in.value(e.value)
 	}
+	if holdsCiphertext(e.value) {
+		q.assume(keyOrigin(level.options), func() *value.Cause { return keyCause(st.config) })
+	}
 	// Puppet keeps what a lookup_key function answered, whatever scope asks next.
 	return st.backend(level, src).remember(q.key.root, func() (value.Value, error) { return in.value(e.value) })
 }
 
-// inCandidates deals with a path that an unknown variable decides: any file that it could name may apply.
-func (q *query) inCandidates(st *state, level *filledLevel, src *source) error {
+// inCandidates answers for a path that an unknown variable decides: any file that it could name may apply, or none.
+func (q *query) inCandidates(st *state, level *filledLevel, src *source) (found, error) {
+	var operands []value.Value
+	var common value.Value
+	var kinds value.Kinds
 	for _, candidate := range src.candidates {
 		answer, err := q.inSource(st, level, candidate)
 		if limit.Passed(err) {
-			return err
+			return found{}, err
 		}
-		if answer.value != nil || err != nil && q.key.root.name != OptionsKey {
-			q.doubts = append(q.doubts, src.undecided, value.Str(candidate.path), answer.value)
+		if err != nil {
+			q.assumeUnused(src, candidate, err)
+			continue
 		}
+		if answer.value == nil {
+			continue
+		}
+		if q.isForOptions() {
+			q.addPossibleOptions(answer, value.Derive("path", src.undecided, value.Str(candidate.path)))
+			continue
+		}
+		if operands == nil {
+			common = answer.value
+		}
+		if answer.unsure || common != nil && !value.Identical(common, answer.value) {
+			common = nil
+		}
+		q.mayBeNull = q.mayBeNull || answer.value == value.Undef
+		kinds |= value.PossibleKinds(answer.value)
+		operands = append(operands, value.Str(candidate.path), answer.value)
 	}
-	return nil
+	q.explanation.setOutcome(Undecided)
+	if operands == nil {
+		return found{}, nil
+	}
+	operands = slices.Insert(operands, 0, value.Value(src.undecided))
+	return found{value: value.Derive("candidates", operands...).Within(kinds), unsure: true, ifAny: common}, nil
+}
+
+// assumeUnused notes that a file which would fail a lookup is taken not to be the one that an unknown variable names.
+func (q *query) assumeUnused(src, candidate *source, err error) {
+	key := q.key.root.name
+	if candidate.err != nil {
+		key = "" // the file fails the lookups of all keys alike
+	}
+	q.assume(value.DigestOf("unused file", src.undecided, value.Str(candidate.path), value.Str(key)), func() *value.Cause {
+		variable := src.undecided.Cause
+		why := fmt.Sprintf("it fails the lookup (%v), and %s decides whether the node reads it", located(err, "", 0).Err, variable.What)
+		return &value.Cause{Source: value.Outside, What: "Hiera data in " + candidate.path, Why: why, Remedy: "fix the file, or " + variable.Remedy}
+	})
+}
+
+// compareServerOrder notes an assumption if a level gives another answer when its globs are in JRuby's order.
+// The origin holds that answer, so an edit that matters in either order is seen.
+func (q *query) compareServerOrder(st *state, level *filledLevel, merge Merge, answer value.Value) {
+	quiet := *q
+	quiet.explanation = nil
+	other, err := quiet.fold(len(level.serverOrder), merge, func(i int) (found, error) { return quiet.inSource(st, level, level.serverOrder[i]) })
+	if err == nil && value.Identical(answer, other.value) {
+		return
+	}
+	q.assume(value.DigestOf("glob order", value.Str(q.key.name), other.value), func() *value.Cause {
+		return &value.Cause{
+			Source: value.Outside,
+			What:   "key " + q.key.root.name,
+			Why:    fmt.Sprintf("several files of the Hiera level %q have it, and Puppet Server takes them in another order than puppet lookup does", level.Name),
+			Remedy: "give the order with a list under globs or paths, or keep the key in one of those files",
+		}
+	})
 }
 
 // feedsSecret reports whether some value in the node's data that is secret interpolates root.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/base/limit"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
@@ -49,7 +50,7 @@ type Request struct {
 // Error is a failed lookup. It holds no secret.
 type Error struct {
 	Key string
-	// File and Line are the place of the fault in a data file or a hiera.yaml, if it has one.
+	// File and Line are the place of the problem in a data file or a hiera.yaml, if it has one.
 	File string
 	Line int
 	Err  error
@@ -90,14 +91,19 @@ type Session struct {
 	// active holds the keys and variables being worked out, outermost first.
 	active []string
 	// work is what the outermost lookup has cost so far.
-	work   int
-	absent []*absence
+	work int
+	// passed holds the absent sources that were taken to make no difference to some lookup.
+	passed    []*absence
+	assumed   []value.Assumption
+	variables []Variable
 }
 
 // state is what a session has learnt of one layer.
 type state struct {
 	*layer
 	view *view
+	// passedOver says that the absent sources of the view are in Session.passed.
+	passedOver bool
 	// options are those for the owner's keys. As in Puppet, the first lookup fixes them.
 	options, defaultOptions *optionSet
 	// backends remember their answers until the view changes.
@@ -119,35 +125,53 @@ func (s *Session) state(o *owner) *state {
 	return s.states[o.index]
 }
 
-// Lookup returns the value of a key, or nil if it is not found. The error is an *Error.
-// A caller that would fail for want of a value asks Required first.
-func (s *Session) Lookup(scope Scope, key *Key, merge Merge) (value.Value, error) {
-	if s.isMiss(scope, key) {
-		s.recordKey(key.root)
-		return nil, nil
-	}
-	return s.Find(scope, key, Request{Merge: merge})
+// Answer is the result of a lookup.
+type Answer struct {
+	// Value is nil if the key was not found. A caller that would then fail asks Required first.
+	Value value.Value
+	// Unsure says that Value is unknown, and that the server may instead find nothing or a null. What the
+	// caller uses in that case is then part of the result: see Or.
+	Unsure bool
+	// Private says that some of Value comes from data outside the repo. Its strings are marked as secret, but
+	// numbers cannot be.
+	Private bool
 }
 
-// Find is Lookup for a whole request.
-func (s *Session) Find(scope Scope, key *Key, request Request) (value.Value, error) {
+// Or returns the value of an unsure answer whose alternative is otherwise.
+func (a Answer) Or(otherwise value.Value) value.Value { return oneOf(a.Value, otherwise) }
+
+// Lookup looks up a key. The error is an *Error.
+func (s *Session) Lookup(scope Scope, key *Key, request Request) (Answer, error) {
+	if request.Order == nil && !request.Legacy && s.isMiss(scope, key) {
+		s.recordKey(key.root)
+		return Answer{}, nil
+	}
 	return s.run(&query{Session: s, Request: request, scope: scope, key: key})
 }
 
-func (s *Session) run(q *query) (value.Value, error) {
+func (s *Session) run(q *query) (Answer, error) {
 	if len(s.active) == 0 {
 		s.work = 0
 	}
 	if q.Legacy {
 		q.globalOnly = !s.hasEnvironmentLayer()
 	}
-	v, err := q.lookup()
+	answer, err := q.lookup()
 	if err != nil {
 		failure := located(err, "", 0)
 		failure.Key = q.key.name
-		return nil, failure
+		return Answer{}, failure
 	}
-	return v, nil
+	return answer, nil
+}
+
+// Assumed lists what the lookups so far took to go well on the server.
+func (s *Session) Assumed() []value.Assumption { return s.assumed }
+
+func (s *Session) assume(origin value.Digest, cause func() *value.Cause) {
+	if !slices.ContainsFunc(s.assumed, func(a value.Assumption) bool { return a.Origin == origin }) {
+		s.assumed = append(s.assumed, value.Assumption{Cause: cause(), Origin: origin})
+	}
 }
 
 func (s *Session) hasEnvironmentLayer() bool {
@@ -159,7 +183,7 @@ func (s *Session) recordKey(root *Key) { s.reads.Add(root.id.of(s.data, trace.Ke
 
 // isMiss proves, without visiting a file, that a key is in none.
 func (s *Session) isMiss(scope Scope, key *Key) bool {
-	if key.root.held.Load() || key.err != nil {
+	if key.root.held.Load() || key.err != nil || key.root == s.data.optionsKey || !caching.On() {
 		return false
 	}
 	environment := s.state(s.data.environment)
@@ -167,8 +191,17 @@ func (s *Session) isMiss(scope Scope, key *Key) bool {
 	if key.root.module != nil {
 		last = s.state(key.root.module)
 	}
-	return last.options != nil && last.options.harmless &&
-		s.state(s.data.global).isSettled(scope) && environment.isSettled(scope) && (last == environment || last.isSettled(scope))
+	if last.options == nil || !last.options.harmless {
+		return false
+	}
+	global := s.state(s.data.global)
+	if !global.isSettled(scope) || !environment.isSettled(scope) || last != environment && !last.isSettled(scope) {
+		return false
+	}
+	s.passOverView(global)
+	s.passOverView(environment)
+	s.passOverView(last)
+	return s.passed == nil || !last.options.environmentNames(key.root)
 }
 
 // isSettled reports whether all that the layer can answer is in files that are loaded.

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
@@ -76,8 +77,8 @@ type presence uint8
 const (
 	present presence = iota
 	missing
-	// outside is a location that the server may have, but that cannot be read here.
-	outside
+	// absent is a location that the server may have, but that cannot be read here.
+	absent
 )
 
 // source is one location of a level.
@@ -85,6 +86,10 @@ type source struct {
 	// path is the file or the URI, and is empty for a function without locations.
 	path  string
 	state presence
+	// absence is set in an absent source.
+	absence *absence
+	// isPrivate says that the values are secret, since those who can read the repo cannot read the file.
+	isPrivate bool
 	// file is nil for a function.
 	file *file
 	// err fails the lookups that get as far as this source.
@@ -104,6 +109,8 @@ type sourceKey struct {
 type file struct {
 	path    string
 	entries map[*Key]*entry
+	// names returns the keys, sorted.
+	names func() []string
 	// references lists, for each key that a value interpolates, where it does.
 	references map[*Key][]reference
 }
@@ -130,25 +137,27 @@ func (l *filledLevel) withoutFile(uri string) *source {
 	return &source{path: uri}
 }
 
+// load reads a location. A file that is outside or filtered is left with that error, for the level to describe.
 func (d *Data) load(reads *trace.Set, key sourceKey) *source {
 	src := &source{path: key.path}
-	if parser := key.format.parser(); parser == nil {
+	if key.module == "" {
+		target, _ := d.tree.Resolve(trace.Untracked, key.path) // the read below meets the same error, and records the links
+		src.isPrivate = d.isPrivateFile(target)
+	}
+	if key.format == functionFormat {
 		_, src.err = d.tree.Stat(reads, key.path)
 	} else {
-		src.file, src.err = d.loadFile(reads, key, parser)
+		src.file, src.err = d.loadFile(reads, key, src.isPrivate)
 	}
-	switch {
-	case errors.Is(src.err, fs.ErrNotExist):
+	if errors.Is(src.err, fs.ErrNotExist) {
 		src.state = missing
-		src.err = nil
-	case errors.Is(src.err, files.ErrOutside):
-		src.state = outside
 		src.err = nil
 	}
 	return src
 }
 
-func (d *Data) loadFile(reads *trace.Set, key sourceKey, parser *files.Parser[*datafile.Node]) (*file, error) {
+func (d *Data) loadFile(reads *trace.Set, key sourceKey, isPrivate bool) (*file, error) {
+	parser := key.format.parser()
 	blob, err := d.tree.Read(reads, trace.DataFile, key.path)
 	if err != nil {
 		return nil, err
@@ -163,15 +172,16 @@ func (d *Data) loadFile(reads *trace.Set, key sourceKey, parser *files.Parser[*d
 	}
 	if root.Style != datafile.Mapping && (key.format == jsonFormat || d.strict() && !root.IsBlank()) {
 		cause := "the file holds " + kindName(root.Value) + ", not a hash of keys"
-		if datafile.SpoiltByBOM(blob.Text) {
-			cause += ", because of its byte order mark; save it as UTF-8 without one"
-		}
 		return nil, &datafile.Error{File: blob.Path, Line: root.Line, Column: root.Column, Cause: cause}
 	}
 	f := &file{path: blob.Path, entries: make(map[*Key]*entry, len(root.Pairs))}
+	f.names = sync.OnceValue(f.sortedNames)
 	for _, pair := range root.Pairs {
 		if name, ok := pair.Name(); ok {
-			d.index(f, d.root(name), pair, key.format == eyamlFormat)
+			e := d.index(f, d.root(name), pair, key.format == eyamlFormat)
+			if isPrivate && name != OptionsKey {
+				e.value = value.MarkSecret(e.value)
+			}
 		} else if key.module != "" && key.format != eyamlFormat {
 			return nil, &datafile.Error{File: blob.Path, Line: pair.Key.Line, Column: pair.Key.Column, Cause: "a key that is not a string, in a module's data"}
 		}
@@ -179,7 +189,7 @@ func (d *Data) loadFile(reads *trace.Set, key sourceKey, parser *files.Parser[*d
 	return f, nil
 }
 
-func (d *Data) index(f *file, key *Key, pair datafile.Pair, decrypts bool) {
+func (d *Data) index(f *file, key *Key, pair datafile.Pair, decrypts bool) *entry {
 	e := &entry{Pair: pair, value: pair.Value.Value, isDynamic: isDynamic(pair.Value.Value, decrypts)}
 	if holdsSymbol(e.value) {
 		e.value = withKeywords(e.value)
@@ -188,13 +198,14 @@ func (d *Data) index(f *file, key *Key, pair datafile.Pair, decrypts bool) {
 	f.entries[key] = e
 	key.held.Store(true)
 	if !e.isDynamic {
-		return
+		return e
 	}
 	value.Leaves(e.value, func(leaf value.Value) {
 		if s, ok := leaf.(*value.String); ok {
 			d.indexReferences(f, key, s)
 		}
 	})
+	return e
 }
 
 func (d *Data) indexReferences(f *file, from *Key, s *value.String) {

@@ -23,8 +23,12 @@ type view struct {
 	legacyScope      bool
 	// volatile are the variables that another scope, or later code, could give another value.
 	volatile []binding
-	// plain says that every source is a file that loads, or is missing.
+	// plain says that a key which no loaded file holds is not found: no source is a function or fails.
 	plain bool
+	// absent are the sources of absent data.
+	absent []*absence
+	// variables are those of the locations.
+	variables []Variable
 	// referring are the files that interpolate lookups.
 	referring []*file
 	err       error
@@ -38,7 +42,9 @@ type binding struct {
 // filledLevel is a level of a view.
 type filledLevel struct {
 	*Level
-	format  format
+	format format
+	// module is the one whose hierarchy has the level, or "".
+	module  string
 	datadir string
 	// unknowns are those in datadir.
 	unknowns []value.Value
@@ -46,6 +52,24 @@ type filledLevel struct {
 	sources  []*source
 	// originals are the templates that the sources come from.
 	originals []string
+	// serverOrder has the sources in the order that JRuby gives the matches of globs. It is nil if that is the same.
+	serverOrder []*source
+}
+
+// sources yields the sources of all levels, with the candidates in place of a path that is undecided.
+func (v *view) sources(yield func(*source) bool) {
+	for _, level := range slices.Concat(v.levels, v.defaults) {
+		for _, src := range level.sources {
+			if src.undecided == nil && !yield(src) {
+				return
+			}
+			for _, candidate := range src.candidates {
+				if !yield(candidate) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (v *view) holdsIn(scope Scope) bool {
@@ -63,6 +87,13 @@ func (q *query) refresh(st *state) error {
 	if st.view == nil || !st.view.holdsIn(q.scope) {
 		st.view = q.viewOf(st.layer)
 		st.backends = nil
+		st.passedOver = false
+		for _, v := range st.view.variables {
+			q.variables = withVariable(q.variables, v)
+		}
+		for _, a := range st.view.absent {
+			q.assumeSameContent(a)
+		}
 	}
 	return st.view.err
 }
@@ -82,7 +113,7 @@ func (q *query) viewOf(l *layer) *view {
 		}
 		values = append(values, v, value.Bool(root == nil))
 	}
-	return l.views.Get(q.reads, value.DigestOf("", values...), fill)
+	return cached(&l.views, q.reads, value.DigestOf("", values...), fill)
 }
 
 // filler makes a view.
@@ -91,6 +122,8 @@ type filler struct {
 	layer    *layer
 	reads    *trace.Set
 	bindings []binding
+	// variables are those that the locations have used so far.
+	variables []Variable
 }
 
 func (q *query) newFiller(l *layer, reads *trace.Set) *filler {
@@ -108,12 +141,17 @@ func (f *filler) view() *view {
 	}
 	v.volatile = f.bindings
 	v.plain = v.err == nil
-	for _, level := range slices.Concat(v.levels, v.defaults) {
-		for _, src := range level.sources {
-			v.plain = v.plain && src.err == nil && (src.file != nil || src.state == missing)
-			if src.file != nil && src.file.references != nil {
-				v.referring = append(v.referring, src.file)
-			}
+	v.variables = f.variables
+	for src := range v.sources {
+		isFunction := src.state == present && src.file == nil
+		if src.err != nil || isFunction {
+			v.plain = false
+		}
+		if src.absence != nil {
+			v.absent = append(v.absent, src.absence)
+		}
+		if src.file != nil && src.file.references != nil {
+			v.referring = append(v.referring, src.file)
 		}
 	}
 	return v
@@ -122,7 +160,7 @@ func (f *filler) view() *view {
 func (f *filler) fillAll(levels []*Level) ([]*filledLevel, error) {
 	filled := make([]*filledLevel, len(levels))
 	for i, level := range levels {
-		l := &filledLevel{Level: level, format: formatOf(level), options: value.EmptyHash}
+		l := &filledLevel{Level: level, format: formatOf(level), module: f.layer.module, options: value.EmptyHash}
 		if err := f.fill(l); err != nil {
 			return nil, err
 		}
@@ -133,6 +171,7 @@ func (f *filler) fillAll(levels []*Level) ([]*filledLevel, error) {
 
 func (f *filler) fill(l *filledLevel) (err error) {
 	f.lenient = false
+	f.inLocation = f.locationVariable
 	base, datadir := f.data.datadirOf(f.reads, f.layer, l.Level)
 	l.datadir, l.unknowns, err = f.template(datadir)
 	if err != nil {
@@ -140,13 +179,15 @@ func (f *filler) fill(l *filledLevel) (err error) {
 	}
 	l.datadir = join(base, l.datadir)
 	if l.Options != nil {
-		options, err := f.value(l.Options)
+		inOptions := f.interpolator
+		inOptions.inLocation = nil
+		options, err := inOptions.value(l.Options)
 		if err != nil {
 			return located(err, f.layer.config.Path, 1)
 		}
 		l.options = options.(*value.Hash)
 	}
-	// Only in the locations of version 5 does Puppet 8 forgive an undefined variable.
+	// Only in the locations of version 5 does a strict Puppet forgive an undefined variable.
 	f.lenient = f.layer.config.Version == 5
 	switch l.Locator {
 	case NoLocation:
@@ -199,63 +240,83 @@ func (f *filler) add(l *filledLevel, location Template) error {
 	}
 	unknowns = append(unknowns, l.unknowns...)
 	full := join(l.datadir, l.withExtension(name))
-	before := len(l.sources)
+	var sources, serverOrder []*source
 	switch {
+	case l.Locator == URIs && unknowns != nil:
+		sources = []*source{l.unrunnable(strings.ReplaceAll(name, hole, "*"), "its uri is unknown", "")}
 	case l.Locator == URIs:
-		l.sources = append(l.sources, l.withoutFile(name))
-		if unknowns != nil {
-			l.sources[before].state = outside
-		}
+		sources = []*source{l.withoutFile(name)}
 	case unknowns != nil:
-		src := &source{path: strings.ReplaceAll(full, hole, "*"), undecided: value.Derive("path", unknowns...), state: present}
-		src.candidates, err = f.matches(l, widen(full, l.Locator == Globs, anyPath))
-		l.sources = append(l.sources, src)
-	case l.Locator == Globs:
-		var matches []*source
-		matches, err = f.matches(l, full)
-		l.sources = append(l.sources, matches...)
-	default:
-		l.sources = append(l.sources, f.source(l, full))
-	}
-	for i := before; i < len(l.sources); i++ {
+		src := &source{path: strings.ReplaceAll(full, hole, "*"), undecided: value.Derive("path", unknowns...)}
+		src.candidates, _, err = f.matches(l, widen(full, l.Locator == Globs, anyPath), src.path, location)
+		sources = []*source{src}
+	case strings.HasPrefix(name, "/") && !strings.HasPrefix(location.Text, "/") && f.data.isOutside(f.reads, full):
 		// An empty variable at the start makes a path absolute by accident. No server has a file there.
-		if l.sources[i].state == outside && strings.HasPrefix(name, "/") && !strings.HasPrefix(location.Text, "/") {
-			l.sources[i] = &source{path: full, state: missing}
-		}
-		l.originals = append(l.originals, location.Text)
+		sources = []*source{{path: full, state: missing}}
+	case l.Locator == Globs:
+		sources, serverOrder, err = f.matches(l, full, full, location)
+	default:
+		sources = []*source{f.source(l, full, location)}
 	}
+	l.addSources(location, sources, serverOrder)
 	return err
 }
 
-func (f *filler) source(l *filledLevel, name string) *source {
-	key := sourceKey{path: name, format: l.format, module: f.layer.module}
-	if l.isPrivate() && !f.data.tree.IsDir(f.reads, l.datadir) {
-		return &source{path: name, state: outside}
+// addSources appends the sources of one location. serverOrder is nil if the server has them in the same order.
+func (l *filledLevel) addSources(location Template, sources, serverOrder []*source) {
+	switch {
+	case serverOrder != nil && l.serverOrder == nil:
+		l.serverOrder = slices.Concat(l.sources, serverOrder)
+	case serverOrder != nil:
+		l.serverOrder = append(l.serverOrder, serverOrder...)
+	case l.serverOrder != nil:
+		l.serverOrder = append(l.serverOrder, sources...)
 	}
+	l.sources = append(l.sources, sources...)
+	for range sources {
+		l.originals = append(l.originals, location.Text)
+	}
+}
+
+// source returns the source for one file of a level.
+func (f *filler) source(l *filledLevel, name string, location Template) *source {
+	key := sourceKey{path: name, format: l.format, module: f.layer.module}
 	src := f.data.sources.Get(f.reads, key, func(reads *trace.Set) *source { return f.data.load(reads, key) })
-	if src.file != nil {
-		if err := l.misuse(); err != nil {
-			return &source{path: name, state: present, err: located(err, f.layer.config.Path, max(l.Locations[0].Line, 1))}
-		}
+	switch {
+	case src.state == missing:
+		return cmp.Or(f.withheldSource(l, name, location), src)
+	case errors.Is(src.err, files.ErrOutside):
+		return f.outsideSource(l, name)
+	case src.file != nil && l.misuse() != nil:
+		return &source{path: name, err: located(l.misuse(), f.layer.config.Path, max(location.Line, 1))}
+	}
+	if filtered, ok := errors.AsType[*files.FilteredError](src.err); ok {
+		return f.filteredSource(l, filtered)
 	}
 	return src
 }
 
-// isPrivate tells a datadir that the repo lacks on purpose from one that was misspelt or deleted,
-// which has to fail the nodes.
-func (l *Level) isPrivate() bool {
-	return soundsPrivate(l.Datadir.Text) && !strings.Contains(l.Datadir.Text, "%{")
-}
-
-func (f *filler) matches(l *filledLevel, pattern string) (sources []*source, err error) {
+// matches returns the sources for the files that a glob finds, and before them one for any absent data that it
+// could find as well. shown is the glob as people should see it. serverOrder is as in filledLevel.
+func (f *filler) matches(l *filledLevel, pattern, shown string, location Template) (sources, serverOrder []*source, err error) {
 	result := f.data.glob(f.reads, pattern)
-	if result.outside || l.isPrivate() && !f.data.tree.IsDir(f.reads, l.datadir) {
-		return []*source{{path: pattern, state: outside}}, nil
+	var unseen []*source
+	if result.outside {
+		unseen = append(unseen, f.outsideSource(l, shown))
+	} else if withheld := f.withheldSource(l, shown, location); withheld != nil {
+		unseen = append(unseen, withheld)
 	}
-	for _, name := range result.paths {
-		sources = append(sources, f.source(l, name))
+	sourcesOf := func(names []string) []*source {
+		sources := slices.Clone(unseen)
+		for _, name := range names {
+			sources = append(sources, f.source(l, name, location))
+		}
+		return sources
 	}
-	return sources, result.err
+	if !slices.Equal(result.paths, result.serverOrder) {
+		serverOrder = sourcesOf(result.serverOrder)
+	}
+	return sourcesOf(result.paths), serverOrder, result.err
 }
 
 func (f *filler) addMapped(l *filledLevel) error {
@@ -309,6 +370,7 @@ func (q *query) withOrder(st *state) ([]*filledLevel, error) {
 		longer := *level
 		longer.sources = nil
 		longer.originals = nil
+		longer.serverOrder = nil
 		if err := f.addAll(&longer, added); err != nil {
 			return nil, err
 		}

@@ -114,10 +114,7 @@ func (l *lookupCall) run() value.Value {
 	if skipped := l.undecidedBy(names...); skipped != nil {
 		return skipped
 	}
-	v := l.find(names)
-	if v == nil {
-		v = l.otherwise(names)
-	}
+	v := l.find(names, 0)
 	switch t := orUndef(l.valueType).(type) {
 	case value.Type:
 		if !l.f.c.conforms(l.pos, t, v) {
@@ -133,16 +130,21 @@ func (l *lookupCall) run() value.Value {
 	return v
 }
 
-func (l *lookupCall) find(names []value.Value) value.Value {
+// find returns the value of the first key that has one, from the index from on, or else the default.
+func (l *lookupCall) find(names []value.Value, from int) value.Value {
 	c := l.f.c
-	for _, name := range names {
+	for i := from; i < len(names); i++ {
+		name := names[i]
 		if l.request.Overrides != nil && l.request.Overrides.Get(name) != nil {
 			return l.request.Overrides.Get(name)
 		}
-		v, err := c.hiera().Find((*host)(l.f), c.data.Key(l.text(name).Text), l.request)
+		answer, err := c.hiera().Lookup((*host)(l.f), c.data.Key(l.text(name).Text), l.request)
 		c.checkLookup(l.pos, err)
-		if v != nil {
-			return c.noted(v)
+		if answer.Unsure {
+			return c.noted(c.answerOr(answer, func() value.Value { return l.find(names, i+1) }))
+		}
+		if answer.Value != nil {
+			return c.noted(answer.Value)
 		}
 	}
 	for _, name := range names {
@@ -150,7 +152,7 @@ func (l *lookupCall) find(names []value.Value) value.Value {
 			return l.request.Defaults.Get(name)
 		}
 	}
-	return nil
+	return l.otherwise(names)
 }
 
 // otherwise is the result when no data has the key.

@@ -3,6 +3,7 @@ package compiler
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/limit"
@@ -20,7 +21,7 @@ func (r *revision) newData() *hierasim.Data {
 		}
 		return "", false
 	}
-	layout := hierasim.Layout{Root: r.env.Path("."), Environment: r.env.Name, Global: r.env.GlobalHiera, Module: module, PuppetVersion: r.env.PuppetVersion}
+	layout := hierasim.Layout{Root: r.env.Path("."), Environment: r.env.Name, Global: r.env.GlobalHiera, Module: module, Lenient: r.env.Strict != "error"}
 	return hierasim.New(r.env.Tree, layout, r.options.Hiera)
 }
 
@@ -41,18 +42,25 @@ func (r *revision) parameterKeys(class *definition) []*hierasim.Key {
 }
 
 // lookUpParameters gives a class's parameters their values from Hiera. A null there does not hide a default.
-func (c *compilation) lookUpParameters(r *resource, f *frame, code *body) {
+// It returns the code with which to complete the parameters.
+func (c *compilation) lookUpParameters(r *resource, f *frame, code *body) *body {
 	if len(code.parameters) == 0 {
-		return
+		return code
 	}
 	session := c.hiera()
+	completing := code
 	for i, key := range r.definition.keys() {
 		p := &code.parameters[i]
 		if given := f.vars[p.slot]; given != nil && !isUndef(given) {
 			continue
 		}
-		v, err := session.Lookup((*host)(f), key, hierasim.Merge{})
+		answer, err := session.Lookup((*host)(f), key, hierasim.Request{})
 		c.checkLookup(p.pos, err)
+		if answer.Unsure && p.initial != nil {
+			completing = completing.withUnsureDefault(i, answer)
+			continue
+		}
+		v := answer.Value
 		if v == nil && p.initial == nil && f.vars[p.slot] == nil {
 			v = session.Required(key)
 		}
@@ -60,9 +68,54 @@ func (c *compilation) lookUpParameters(r *resource, f *frame, code *body) {
 			r.record(p, p.bind(f, c.noted(v)))
 		}
 	}
+	return completing
 }
 
-// checkLookup puts a fault in a data file at its line there.
+// withUnsureDefault returns a copy of a body in which a parameter defaults to either Hiera's answer or its own
+// default. The server may take either, so an edit of the default must change the unknown's origin.
+func (b *body) withUnsureDefault(index int, answer hierasim.Answer) *body {
+	copied := *b
+	copied.parameters = slices.Clone(b.parameters)
+	initial := b.parameters[index].initial
+	copied.parameters[index].initial = func(f *frame) value.Value {
+		return f.c.noted(f.c.answerOr(answer, func() value.Value { return initial(f) }))
+	}
+	return &copied
+}
+
+// answerOr combines an unsure answer with what the code uses if the server finds nothing. If that fails, the
+// data is taken to have the key.
+func (c *compilation) answerOr(answer hierasim.Answer, otherwise func() value.Value) value.Value {
+	var alternative value.Value
+	err := c.guard(func() { alternative = otherwise() })
+	if err == nil {
+		return answer.Or(alternative)
+	}
+	if failure, ok := errors.AsType[*Error](err); !ok || failure.Code == Limit || failure.Code == Canceled {
+		panic(err)
+	}
+	return answer.Value
+}
+
+// reportData adds to a result what the compile's lookups rest on.
+func (c *compilation) reportData(result *Result) {
+	if c.dataSession == nil {
+		return
+	}
+	result.AbsentData = c.dataSession.AbsentData()
+	result.Unknowns = append(result.Unknowns, result.AbsentData...)
+	result.Assumed = append(result.Assumed, c.dataSession.Assumed()...)
+}
+
+// dataUnder returns the node's Hiera keys that start with a prefix such as "ntp::", in order, with their values.
+func (c *compilation) dataUnder(f *frame, pos *catalog.Pos, prefix string) *value.Hash {
+	data, err := c.hiera().Under((*host)(f), prefix)
+	c.checkLookup(pos, err)
+	c.noted(data)
+	return data
+}
+
+// checkLookup puts a problem in a data file at its line there.
 func (c *compilation) checkLookup(pos *catalog.Pos, err error) {
 	if err == nil {
 		return
@@ -130,7 +183,7 @@ func (d *dataHost) CallBackend(at hierasim.Scope, backend *hierasim.Backend, key
 }
 
 // Explain looks up a key as code in the node's block would, after the main manifests have set their
-// variables. The explanation is there also when the lookup fails. A fault in that code is returned
+// variables. The explanation is there also when the lookup fails. An error in that code is returned
 // apart, since what it had set until then may well be enough.
 func (c *Compiler) Explain(ctx context.Context, node *inventory.Node, key string, merge hierasim.Merge) (_ *hierasim.Explanation, code *Error, err error) {
 	run := c.newCompilation(ctx, node)
@@ -146,8 +199,5 @@ func (c *Compiler) Explain(ctx context.Context, node *inventory.Node, key string
 		at = run.nodeScope
 	}
 	explanation, err := run.hiera().Explain((*host)(&at.frame), c.data.Key(key), hierasim.Request{Merge: merge})
-	if err == nil && explanation.Value == nil {
-		explanation.Value = run.hiera().Required(c.data.Key(key))
-	}
 	return explanation, code, err
 }
