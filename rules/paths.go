@@ -14,7 +14,6 @@ type Purpose uint8
 
 // The purposes.
 const (
-	// Unknown is also CI, OpenTofu and whatever else works outside Puppet.
 	Unknown Purpose = iota
 	Documentation
 	ToolSettings
@@ -33,8 +32,12 @@ const (
 	ModuleMetadata
 	// Task is also a plan or a script of a module.
 	Task
-	// ModuleOther is the rest of a module, such as its tests.
+	// ModuleOther is the rest of a module, which its code may read by name.
 	ModuleOther
+	// Tooling works outside Puppet: CI definitions, tests, scripts and OpenTofu code.
+	Tooling
+	// UnplacedData looks like Hiera data, though no hierarchy that is available names it.
+	UnplacedData
 )
 
 // Audience is whose data a level of the hierarchy holds.
@@ -67,6 +70,11 @@ type Class struct {
 	Level   Level
 	Purpose Purpose
 	Reason  string
+}
+
+// Placed reports whether the purpose is known from the layout, rather than guessed from the name.
+func (c Class) Placed() bool {
+	return c.Purpose != Unknown && c.Purpose != Tooling && c.Purpose != UnplacedData
 }
 
 // Classify applies the path rules.
@@ -149,6 +157,10 @@ var documentation = []string{
 
 var editorFiles = []string{"**/{.editorconfig,.mailmap,.gitignore,.git-blame-ignore-revs}", "{.vscode,.idea}/**"}
 
+var toolFiles = []string{"**/{.fixtures.yml,.sync.yml,.rubocop*.yml,.puppet-lint.rc,.rspec,.yamllint*,.pdkignore,.ruby-version,tox.ini,CODEOWNERS,renovate.json}"}
+
+var dataFiles = []string{"**/{data,hieradata*,hiera}/**/*.{yaml,yml,eyaml,json}"}
+
 var placeholders = []string{"**/{.gitkeep,.keep}"}
 
 // The first rule that matches applies.
@@ -166,6 +178,8 @@ var moduleRules = []pathRule{
 	{[]string{"{tasks,plans,scripts}/**"}, Class{LevelWarning, Task, "a task, plan or script"}},
 	{documentation, Class{LevelSafe, Documentation, "documentation"}},
 	{slices.Concat(editorFiles, placeholders), Class{LevelSafe, Documentation, "a file for git or editors"}},
+	{slices.Concat([]string{"{spec,tests,test,examples,.github}/**", "{Rakefile,Gemfile,Gemfile.lock}"}, toolFiles), Class{LevelWarning, Tooling, "a test or tool"}},
+	{dataFiles, Class{LevelWarning, UnplacedData, "data"}},
 }
 
 var environmentRules = []pathRule{
@@ -178,13 +192,15 @@ var repoRules = []pathRule{
 	{[]string{"**/{files,templates}/**"}, Class{LevelWarning, Unknown, "a file that may be served or rendered, though it is not on the module path"}},
 	{documentation, Class{LevelSafe, Documentation, "documentation"}},
 	{slices.Concat(editorFiles, placeholders), Class{LevelSafe, Documentation, "a file for git or editors, which Puppet does not read"}},
-	{[]string{"**/*.{tf,tofu,tfvars,tfstate}{,.json}", "**/.terraform.lock.hcl", "**/terragrunt.hcl"}, Class{LevelWarning, Unknown, "OpenTofu code"}},
+	{[]string{"**/*.{tf,tofu,tfvars,tfstate}{,.json}", "**/.terraform.lock.hcl", "**/terragrunt.hcl"}, Class{LevelWarning, Tooling, "OpenTofu code"}},
 	{[]string{
 		"{.github,.gitlab,.circleci,.buildkite,.forgejo,.gitea,.woodpecker,.ci,ci}/**",
 		"**/{.gitlab-ci,.travis,.drone,.woodpecker,azure-pipelines,bitbucket-pipelines,.pre-commit-config}.{yml,yaml}", "**/Jenkinsfile*",
-	}, Class{LevelWarning, Unknown, "a CI definition"}},
+	}, Class{LevelWarning, Tooling, "a CI definition"}},
 	{[]string{"{scripts,bin,tools,hooks}/**", "**/*.{sh,bash,py,ps1}", "**/{Rakefile,Makefile,Gemfile,Gemfile.lock}"},
-		Class{LevelWarning, Unknown, "a script that CI or the server may run"}},
-	{[]string{"**/spec/**"}, Class{LevelWarning, Unknown, "a test that CI may run"}},
+		Class{LevelWarning, Tooling, "a script that CI or the server may run"}},
+	{[]string{"**/spec/**"}, Class{LevelWarning, Tooling, "a test that CI may run"}},
 	{[]string{"**/hiera*.{yaml,yml}"}, Class{LevelDanger, Unknown, "a Hiera hierarchy that the server may use"}},
+	{dataFiles, Class{LevelWarning, UnplacedData, "data that no hierarchy here names"}},
+	{toolFiles, Class{LevelWarning, Tooling, "the settings of a development tool"}},
 }

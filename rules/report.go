@@ -45,9 +45,11 @@ type Impact struct {
 	Nodes   Nodes    `json:"nodes"`
 	Plan    Plan     `json:"plan"`
 	Changes []Change `json:"changes"`
-	// Unproven says which parts of the proof fail. While it has an entry, only inert edits are rated lower
-	// than their paths, and a report must not read as a pass.
+	// Unproven says which parts of the proof fail. The files that an entry names are not rated lower
+	// than their paths, and a report with an entry must not read as a pass.
 	Unproven []Unproven `json:"unproven"`
+	// NoOp says that it is proven that no node's catalog changes, nor the order in which it is applied.
+	NoOp bool `json:"no_op"`
 	// Unexercised is the added or changed code and data that no real node ran or loaded.
 	Unexercised []Lines `json:"unexercised"`
 	// DataChanges, ModuleChanges and CodeChanges describe the edit itself, and need no compile.
@@ -218,7 +220,7 @@ type Parameter struct {
 	Name string `json:"name"`
 	Old  string `json:"old,omitzero"`
 	New  string `json:"new,omitzero"`
-	// Diff is a unified diff without file headers. Its context is that of the first node.
+	// Diff is a unified diff without file headers. Its context is what all the nodes share.
 	Diff string `json:"diff,omitzero"`
 	// Note stands in for what cannot be shown, such as "changed (sensitive)".
 	Note string `json:"note,omitzero"`
@@ -238,6 +240,8 @@ type Doubt struct {
 	// Remedy says what would settle it, such as the stub to add to the settings.
 	Remedy string   `json:"remedy"`
 	Nodes  []string `json:"nodes"`
+	// Probes are those that it keeps from running all of their code.
+	Probes []string `json:"probes,omitempty"`
 }
 
 // InfrastructureChange is one resource in an OpenTofu plan.

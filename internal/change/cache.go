@@ -8,7 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
+
+	"puppet-impact/internal/base/caching"
+	"puppet-impact/internal/change/edits"
 
 	"puppet-impact/internal/base/diskcache"
 	"puppet-impact/internal/base/trace"
@@ -42,23 +46,25 @@ type keptNode struct {
 // traceCache spares a node that the change does not reach from being loaded or compiled at all.
 type traceCache struct {
 	*checker
-	shelf diskcache.Shelf[keptTraces]
-	key   string
+	disk diskcache.Shelf[keptTraces]
+	key  string
 	// current says that what was found is of the base itself.
 	current bool
+	// restored counts the nodes whose traces still held.
+	restored atomic.Int64
 }
 
-// newTraceCache returns nil if nothing can be kept.
+// newTraceCache returns nil, which restores and saves nothing, if no trace can be kept.
 func (c *checker) newTraceCache() *traceCache {
 	program, err := os.Executable()
-	if c.CacheDir == "" || c.Base.Commit == "" || c.everyNode || err != nil {
+	if c.CacheDir == "" || c.base.Commit == "" || c.compilesAll() || !caching.On() || err != nil {
 		return nil
 	}
-	setup, localFiles := c.Setup(c.Base)
+	setup, localFiles := c.Workspace.Setup(c.base.Side)
 	stamp, _ := stampOf(append(localFiles, program))
 	return &traceCache{
 		checker: c, key: fmt.Sprintf("%x %q %s", stamp, c.Fleet.Origin, setup),
-		shelf: diskcache.Shelf[keptTraces]{Dir: filepath.Join(c.CacheDir, "traces"), MaxFiles: maxCacheFiles, MaxBytes: maxCacheBytes},
+		disk: diskcache.Shelf[keptTraces]{Dir: filepath.Join(c.CacheDir, "traces"), MaxFiles: maxCacheFiles, MaxBytes: maxCacheBytes},
 	}
 }
 
@@ -81,19 +87,22 @@ func (t *traceCache) stamp(inputs []trace.Input) ([sha256.Size]byte, time.Time) 
 	var local []string
 	for _, input := range inputs {
 		if input.Path != "" && t.base.Environment.ThirdParty(input.Path) {
-			local = append(local, t.Base.LocalPath(input.Path))
+			local = append(local, t.base.LocalPath(input.Path))
 		}
 	}
 	return stampOf(sortedSet(local))
 }
 
 // restore gives the nodes the summaries that still hold at the base.
-func (t *traceCache) restore(ctx context.Context, nodes []*outcome) error {
+func (t *traceCache) restore(ctx context.Context, nodes []*nodeResult) error {
+	if t == nil {
+		return nil
+	}
 	found := make(chan *keptTraces, 1)
-	go func() { found <- t.shelf.Get(t.key) }()
+	go func() { found <- t.disk.Get(t.key) }()
 	// The identity is taken before the node is read, so facts that change meanwhile are not kept as new.
-	err := t.each(ctx, nodes, func(_ context.Context, o *outcome) error {
-		o.identity = t.Fleet.Identity(o.name)
+	err := t.each(ctx, nodes, func(_ context.Context, n *nodeResult) error {
+		n.identity = t.baseNodes().Identity(n.name)
 		return nil
 	})
 	kept := <-found
@@ -108,59 +117,62 @@ func (t *traceCache) restore(ctx context.Context, nodes []*outcome) error {
 	for i, input := range kept.Inputs {
 		ids[i] = t.inputs().ID(input)
 	}
-	t.current = kept.Commit == t.Base.Commit
-	return t.each(ctx, nodes, func(_ context.Context, o *outcome) error {
-		node, ok := kept.Nodes[o.name]
-		if !ok || node.Identity != o.identity {
+	t.current = kept.Commit == t.base.Commit
+	return t.each(ctx, nodes, func(_ context.Context, n *nodeResult) error {
+		node, ok := kept.Nodes[n.name]
+		if !ok || node.Identity != n.identity {
 			return nil
 		}
 		node.Summary.reads = new(trace.Set)
 		for _, i := range node.Reads {
 			node.Summary.reads.Add(ids[i])
 		}
-		if len(since.touches(node.Summary.reads)) == 0 {
-			o.summary = node.Summary
-			o.cached = true
-			o.restored = true
+		if len(since.Affected(node.Summary.reads)) == 0 {
+			n.base = node.Summary
+			n.fromCache = true
+			t.restored.Add(1)
 		}
 		return nil
 	})
 }
 
 // changesSince returns nil if the commit is gone.
-func (t *traceCache) changesSince(commit string) *changeSet {
+func (t *traceCache) changesSince(commit string) *edits.Set {
 	tree := t.base.Environment.Tree
-	if commit == t.Base.Commit {
-		return newChangeSet(tree, tree, nil)
+	if commit == t.base.Commit {
+		return edits.NewSet(tree, tree, nil)
 	}
-	then, err := t.At(commit)
+	then, err := t.Workspace.At(commit)
 	if err != nil {
 		return nil
 	}
-	own, ofModules, err := t.ChangesBetween(then, t.Base)
+	own, ofModules, err := t.Workspace.ChangesBetween(then, t.base.Side)
 	if err != nil {
 		return nil
 	}
-	return newChangeSet(then.Environment.Tree, tree, slices.Concat(own, ofModules))
+	return edits.NewSet(then.Environment.Tree, tree, slices.Concat(own, ofModules))
 }
 
-// keep stores the summaries of the nodes that compiled, unless that would add nothing. An error's
+// save stores the summaries of the nodes that compiled, unless that would add nothing. An error's
 // message is not kept, since only the report is checked for secrets.
-func (t *traceCache) keep(nodes []*outcome) error {
-	nodes = slices.DeleteFunc(slices.Clone(nodes), func(o *outcome) bool { return o.identity == "" || o.err != nil })
-	if len(nodes) == 0 || t.current && !slices.ContainsFunc(nodes, func(o *outcome) bool { return !o.restored }) {
+func (t *traceCache) save(nodes []*nodeResult) error {
+	if t == nil {
+		return nil
+	}
+	nodes = slices.DeleteFunc(slices.Clone(nodes), func(n *nodeResult) bool { return n.identity == "" || n.base.problem != nil && !n.base.problem.OnAgent })
+	if len(nodes) == 0 || t.current && int(t.restored.Load()) >= len(nodes) {
 		return nil
 	}
 	public := newPublicInputs(t.base.Environment)
-	kept := &keptTraces{Commit: t.Base.Commit, Nodes: make(map[string]keptNode, len(nodes))}
-	for _, o := range nodes {
-		kept.Nodes[o.name] = keptNode{o.identity, o.summary, public.indexes(o.name, o.reads)}
+	kept := &keptTraces{Commit: t.base.Commit, Nodes: make(map[string]keptNode, len(nodes))}
+	for _, n := range nodes {
+		kept.Nodes[n.name] = keptNode{n.identity, n.base, public.indexes(n.name, n.base.reads)}
 	}
 	var youngest time.Time
 	kept.Inputs = public.inputs
 	kept.Stamp, youngest = t.stamp(kept.Inputs)
-	if t.started.Sub(youngest) < clockGranularity || t.Err() != nil || t.AskedPuppetDB() {
+	if t.started.Sub(youngest) < clockGranularity || t.Workspace.Err() != nil || t.Workspace.AskedPuppetDB() {
 		return nil
 	}
-	return t.shelf.Put(t.key, kept)
+	return t.disk.Put(t.key, kept)
 }

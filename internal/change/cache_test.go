@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"puppet-impact/internal/change"
+	"puppet-impact/internal/change/build"
 	"puppet-impact/internal/puppet/inventory"
 	"puppet-impact/internal/source/fleet"
 	"puppet-impact/internal/testing/gittest"
@@ -29,7 +30,7 @@ func (w *watched) Load(ctx context.Context, name string) (*inventory.Node, error
 func loadedBy(t *testing.T, repo *gittest.Repo, cache string) []string {
 	t.Helper()
 	w := new(watched)
-	check(t, repo.Dir, change.Request{CacheDir: cache, Jobs: 1}, func(source fleet.Source) fleet.Source {
+	check(t, repo.Dir, change.Request{CacheDir: cache, Workers: build.Workers{Jobs: 1}}, func(source fleet.Source) fleet.Source {
 		w.Source = source
 		return w
 	})

@@ -29,7 +29,7 @@ func canaries(changes []rules.Change, members []rules.Member) (chosen []string) 
 	var candidates []candidate
 	systems := map[string]int{}
 	for _, member := range members {
-		if set := covers[member.Name]; set != nil && !member.StandIn {
+		if set := covers[member.Name]; set != nil {
 			system := member.Labels[osLabel]
 			if _, seen := systems[system]; !seen {
 				systems[system] = len(changes) + len(systems)

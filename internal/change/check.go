@@ -1,17 +1,21 @@
-// Package change turns a change to a control repo into a report: it classifies the changed files,
-// selects the nodes that read them, compares those nodes' catalogs, groups what differs and judges it.
+// Package change does the work of the commands: it turns a change to a control repo into a report, and
+// also lints, compiles and compares.
+//
+// Check shows the order of the phases. Each takes the values that the earlier ones returned.
 package change
 
 import (
 	"context"
 	"errors"
 	"slices"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/diff"
+	"puppet-impact/internal/change/build"
+	"puppet-impact/internal/change/edits"
 	"puppet-impact/internal/project"
 	"puppet-impact/internal/puppet/environment"
 	"puppet-impact/internal/source/fleet"
@@ -24,8 +28,8 @@ var ErrNoNodes = errors.New("there are no nodes to try the change on; give their
 // Request is a change to check.
 type Request struct {
 	// Workspace must come from project.Compare.
-	*project.Workspace
-	Fleet *fleet.Fleet
+	Workspace *project.Workspace
+	Fleet     *fleet.Fleet
 	// Infrastructure joins the report and the verdict.
 	Infrastructure []rules.InfrastructureChange
 	// EveryNode compiles all nodes at the head, whatever their traces say.
@@ -34,77 +38,102 @@ type Request struct {
 	GroupBy []string
 	// Ignore hides known noise, beside what the settings hide.
 	Ignore []diff.Ignore
+	Gates  Gates
 	// Puppet, if set, has the last word on some nodes.
-	Puppet *SecondOpinion
+	Puppet *PuppetCheck
 	// CacheDir is where traces are kept between runs, or "".
 	CacheDir string
-	// Jobs is how many nodes are compiled at once. 0 means one for each core.
-	Jobs int
-	// Progress, if set, is called as nodes are done, from any goroutine.
-	Progress func(done, total int)
+	Workers  build.Workers
 }
 
-// checker is the state of one check.
+// checker is what all phases of one check work on. Only its comparer and its linter gather anything.
 type checker struct {
 	*Request
 	started    time.Time
-	base, head *side
-	changes    *changeSet
-	everyNode  bool
-	exposure   exposure
+	base, head *build.Revision
+	edits      *edits.Set
+	newFacts   []newFact
+	// untraced says that the revisions differ in a way that traces do not show, so the change reaches every node.
+	untraced bool
 
-	comparer
-	notes []string
+	comparer *comparer
+	linter   *linter
+}
+
+// evidence is all that the phases of a check found out.
+type evidence struct {
+	// nodes are sorted by name, and so are probes.
+	nodes, probes []*nodeResult
+	uncertain     uncertainNodes
+	unexercised   []unexercisedEdit
+	notes         []string
 }
 
 // Check works out what a change does to a fleet. An error means that nothing is known.
 func Check(ctx context.Context, request *Request) (*rules.Report, error) {
-	if len(request.Fleet.Names()) == 0 {
-		return nil, ErrNoNodes
-	}
-	c, err := newChecker(request)
+	c, err := newChecker(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	nodes := newOutcomes(c.Fleet)
-	if len(c.changes.edits) > 0 || c.everyNode {
-		if err := c.run(ctx, nodes); err != nil {
+	found := new(evidence)
+	found.nodes, found.notes, err = c.compareNodes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if c.Puppet != nil {
+		notes, err := c.recheckWithPuppet(ctx, found.nodes, c.findUncertain(found.nodes))
+		if err != nil {
 			return nil, err
 		}
+		found.notes = append(found.notes, notes...)
 	}
-	if err := c.addLabels(ctx, nodes); err != nil {
+	found.uncertain = c.findUncertain(found.nodes)
+	// Probes run code too, so what the real nodes exercised must be taken first.
+	found.unexercised, err = c.findUnexercised(ctx, found.nodes)
+	if err != nil {
 		return nil, err
 	}
-	report := c.report(nodes)
-	if err := c.Err(); err != nil {
+	found.probes, err = c.runProbes(ctx, found)
+	if err != nil {
 		return nil, err
 	}
+	report, err := c.report(ctx, found)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.Workspace.Err(); err != nil {
+		return nil, err
+	}
+	report.Gates = c.Gates.failed(report, c.Workspace.Messages)
+	c.comparer.secrets.Apply(report)
 	return report, nil
 }
 
-func newOutcomes(f *fleet.Fleet) []*outcome {
-	nodes := make([]*outcome, len(f.Names()))
-	for i, name := range f.Names() {
-		nodes[i] = &outcome{name: name}
+func newChecker(ctx context.Context, request *Request) (*checker, error) {
+	w := request.Workspace
+	if !request.Fleet.StandIn && len(request.Fleet.Names()) == 0 {
+		return nil, ErrNoNodes
 	}
-	noteStored(nodes, f.Exports)
-	return nodes
-}
+	c := &checker{Request: request, started: time.Now(), base: build.At(w.Base), head: build.At(w.Head), edits: edits.Of(w)}
+	c.newFacts = newFacts(c.edits.All)
+	c.untraced = w.WhatIf() || !sameLayout(w.Base.Environment, w.Head.Environment) ||
+		slices.ContainsFunc(c.edits.All, (*edits.Edit).EscapesTraces)
+	for _, e := range c.edits.All {
+		if isCode(e) {
+			w.Coverage.Watch(e.Path)
+		}
+	}
 
-func newChecker(request *Request) (*checker, error) {
-	c := &checker{Request: request, started: time.Now(), base: newSide(request.Base), head: newSide(request.Head)}
-	before := c.Base.Environment
-	after := c.Head.Environment
-	c.changes = newChangeSet(before.Tree, after.Tree, changedFiles(c.Workspace))
-	c.classify()
-	c.tieToPuppetfile()
-	c.everyNode = c.EveryNode || c.WhatIf() || !sameLayout(before, after) || slices.ContainsFunc(c.changes.edits, (*edit).escapesTraces)
-	c.exposure = exposureOf(c.changes.edits)
-	c.newFacts = newFacts(c.changes.edits)
-	c.differ.Edited = c.changes.covers
-	c.differ.Ignore = slices.Concat(Noise(c.Settings), c.Ignore)
-	c.locate = func(pos *catalog.Pos) rules.Location { return c.head.repo.At(pos) }
-	return c, c.startAnalysis()
+	var err error
+	c.linter, err = startLinter(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	c.comparer = &comparer{newFacts: c.newFacts, baseAssumes: sync.OnceValue(c.base.Compiler.Data().Assumptions)}
+	c.comparer.locate = func(pos *catalog.Pos) rules.Location { return c.linter.head.At(pos) }
+	c.comparer.differ.Edited = c.edits.Covers
+	c.comparer.differ.Ignore = slices.Concat(Noise(w.Settings), request.Ignore)
+	return c, nil
 }
 
 // sameLayout compares what a compile depends on without reading it, and so without tracing it.
@@ -113,97 +142,15 @@ func sameLayout(a, b *environment.Environment) bool {
 		slices.Equal(a.BaseModulePath, b.BaseModulePath) && slices.Equal(a.Absent, b.Absent)
 }
 
-func (c *checker) inputs() *trace.Table { return &c.Store.Inputs }
+func (c *checker) inputs() *trace.Table { return c.head.Environment.Tree.Inputs() }
 
-func (c *checker) each(ctx context.Context, nodes []*outcome, work job) error {
-	return each(ctx, c.Jobs, nodes, work)
+// each works on some nodes at once, without showing progress.
+func (c *checker) each(ctx context.Context, nodes []*nodeResult, work func(context.Context, *nodeResult) error) error {
+	return eachNode(ctx, build.Workers{Jobs: c.Workers.Jobs}, nodes, work)
 }
 
-func (c *checker) run(ctx context.Context, nodes []*outcome) error {
-	cache := c.newTraceCache()
-	if cache != nil {
-		if err := cache.restore(ctx, nodes); err != nil {
-			return err
-		}
-	}
-	var done atomic.Int64
-	err := c.each(ctx, nodes, func(ctx context.Context, o *outcome) error {
-		err := c.visit(ctx, o)
-		if c.Progress != nil {
-			c.Progress(int(done.Add(1)), len(nodes))
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	// What is kept is of the first pass, which no other node has a part in.
-	if cache != nil {
-		if err := cache.keep(nodes); err != nil {
-			c.notes = append(c.notes, "the traces could not be kept, so the next run is no faster: "+err.Error())
-		}
-	}
-	if err := c.collect(ctx, nodes); err != nil {
-		return err
-	}
-	for _, o := range nodes {
-		c.settle(o)
-	}
-	c.doubtAbsentData(nodes)
-	c.doubtStubbedKeys(nodes)
-	c.doubtUnknownSources(nodes)
-	if c.exposure.any() || c.everyNode {
-		c.notes = append(c.notes, assumptions(nodes)...)
-	}
-	return c.consult(ctx, nodes)
-}
-
-func (c *checker) report(nodes []*outcome) *rules.Report {
-	result := &rules.Impact{
-		Base: c.base.revision(), Head: c.head.revision(), Fleet: FleetOf(c.Fleet),
-		Plan: planOf(nodes), Changes: group(nodes), Doubts: rankDoubts(nodes), Infrastructure: c.Infrastructure,
-	}
-	for _, o := range nodes {
-		addNode(result, o)
-	}
-	result.Canaries = canaries(result.Changes, result.Fleet.Members)
-	j := newJudge(nodes, c.Fleet.Whole)
-	j.inputs = c.inputs()
-	j.deferred = c.runOnAgents(nodes)
-	j.verdict(result, c.changes.edits)
-	report := &rules.Report{Schema: rules.Schema, Impact: result, Rules: Rules(), Source: c.head.repo.Text}
-	report.Findings, report.Notes = c.findings(nodes)
-	report.Notes = slices.Concat(c.Notes, report.Notes, c.notes)
-	c.secrets.redact(report)
-	return report
-}
-
-func addNode(i *rules.Impact, o *outcome) {
-	member := rules.Member{Name: o.name, Outcome: rules.Unchanged, StandIn: o.StandIn, Labels: o.Labels}
-	for _, list := range []struct {
-		outcome rules.Outcome
-		names   *[]string
-		holds   bool
-	}{
-		{rules.Failed, &i.Nodes.Failed, o.failed()},
-		{rules.AlreadyBroken, &i.Nodes.AlreadyBroken, o.alreadyBroken()},
-		{rules.Repaired, &i.Nodes.Repaired, o.repaired()},
-		{rules.Changed, &i.Nodes.Changed, o.changed()},
-		{rules.Uncertain, &i.Nodes.Uncertain, len(o.doubts) > 0},
-	} {
-		if list.holds {
-			*list.names = append(*list.names, o.name)
-			if member.Outcome == rules.Unchanged {
-				member.Outcome = list.outcome
-			}
-		}
-	}
-	i.Fleet.Members = append(i.Fleet.Members, member)
-	i.Nodes.Total++
-	i.Hidden += o.hidden
-	if o.compiled {
-		i.Nodes.Compiled++
-	}
+func eachNode(ctx context.Context, workers build.Workers, nodes []*nodeResult, work func(context.Context, *nodeResult) error) error {
+	return workers.Each(ctx, len(nodes), func(ctx context.Context, i int) error { return work(ctx, nodes[i]) })
 }
 
 func sortedSet(items []string) []string {

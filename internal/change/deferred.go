@@ -1,13 +1,13 @@
 package change
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 // deferredCalls names the functions that a catalog has the agent call.
@@ -43,33 +43,56 @@ func deferredCalls(c *catalog.Catalog) (names []string) {
 	return sortedSet(names)
 }
 
-var callInTemplate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.([a-z][\w:]*)|([a-z][\w:]*)\(`) })
+// anyFunction stands for a call whose function cannot be told.
+const anyFunction = "*"
 
-// calledThrough names the functions in the tags of a template that the agent renders.
-func calledThrough(call *value.Deferred) (names []string) {
-	if call.Name != "inline_epp" || len(call.Arguments.Items) == 0 {
+// calledThrough names the functions that a deferred call goes on to: those in a template that the agent
+// renders, and the one that call() is given.
+func calledThrough(deferred *value.Deferred) []string {
+	if deferred.Name != "inline_epp" && deferred.Name != "call" || len(deferred.Arguments.Items) == 0 {
 		return nil
 	}
-	for _, tag := range strings.Split(value.Display(call.Arguments.Items[0]), "<%")[1:] {
-		code, _, _ := strings.Cut(tag, "%>")
-		for _, match := range callInTemplate().FindAllStringSubmatch(code, -1) {
-			names = append(names, match[1]+match[2])
-		}
+	text, known := catalog.Text(deferred.Arguments.Items[0])
+	switch {
+	case !known:
+		return []string{anyFunction}
+	case deferred.Name == "call":
+		return []string{text}
 	}
+	return templateCalls.Get(trace.Untracked, text, func(*trace.Set) []string { return callsInTemplate(text) })
+}
+
+// templateCalls keeps the result of callsInTemplate, as all nodes of a role defer the same template.
+var templateCalls trace.Memo[string, []string]
+
+func callsInTemplate(text string) (names []string) {
+	template, err := syntax.ParseEPP("", text)
+	if err != nil {
+		return nil
+	}
+	template.Inspect(func(n syntax.Node) bool {
+		if call, isCall := n.(*syntax.Call); isCall && call.Name == "call" {
+			names = append(names, anyFunction)
+		} else if isCall {
+			names = append(names, call.Name)
+		}
+		return true
+	})
 	return names
 }
 
-// runOnAgents returns a test for whether agents call a function, be it from another one.
-func (c *checker) runOnAgents(nodes []*outcome) func(function string) bool {
+// calledOnAgents returns a test for whether agents call a function, be it from another one.
+func (c *checker) calledOnAgents(nodes []*nodeResult) func(function string) bool {
 	called := sync.OnceValue(func() (names []string) {
-		for _, o := range nodes {
-			names = append(append(names, o.Deferred...), o.headDeferred...)
+		for _, n := range nodes {
+			names = append(names, n.base.Deferred...)
+			names = append(names, n.latest().Deferred...)
 		}
 		return sortedSet(names)
 	})
 	return func(function string) bool {
 		return slices.ContainsFunc(called(), func(name string) bool {
-			return name == function || c.Head.Compiler.Ruby().MayCall(name, function)
+			return name == function || name == anyFunction || c.head.Compiler.Ruby().MayCall(name, function)
 		})
 	}
 }

@@ -2,11 +2,15 @@ package change
 
 import (
 	"cmp"
-	"maps"
+	"context"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
+	"puppet-impact/internal/base/parallel"
+	"puppet-impact/internal/change/build"
+	"puppet-impact/internal/change/cause"
+	"puppet-impact/internal/change/edits"
+	"puppet-impact/internal/project"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/all"
@@ -28,115 +32,110 @@ func Rules() []rules.Rule {
 	return list
 }
 
-// startAnalysis runs the static rules on both sides, over the files that the change can bear on.
-func (c *checker) startAnalysis() error {
-	sides := []*side{c.base, c.head}
-	for _, s := range sides {
-		s.repo = analyzers.NewRepo(s.Environment, s.Compiler)
-		s.repo.SomeNodes = true
-	}
-	var scope func(string) bool
-	if !c.WhatIf() && !slices.ContainsFunc(c.Changes, func(change gitfs.Change) bool { return change.Link }) {
-		var changed []string
-		for _, change := range slices.Concat(c.Changes, c.ModuleChanges) {
-			changed = append(changed, change.Path, cmp.Or(change.OldPath, change.Path))
-		}
-		scope = analyzers.Affected(c.base.repo, c.head.repo, changed)
-	}
-	var group errgroup.Group
-	for _, s := range sides {
-		s.repo.Scope = scope
-		group.Go(func() (err error) {
-			s.analysis, err = analyzers.Start(s.repo, all.Checks(), analyzers.OptionsOf(c.Settings))
-			return err
-		})
-	}
-	return group.Wait()
+// linter runs the lint rules on both revisions, so that only what a change introduces is reported.
+type linter struct {
+	head             *analyzers.Repo
+	baseRun, headRun *analyzers.Run
 }
 
-// findings returns what the change introduces. Every node that it breaks is named by an error.
-func (c *checker) findings(nodes []*outcome) (findings []rules.Finding, notes []string) {
-	head := c.head.analysis.FinishSince(c.base.analysis)
-	findings = head.Findings
-	unexplained := map[string]*outcome{}
-	for _, o := range nodes {
-		if o.failed() {
-			unexplained[o.name] = o
+// startLinter runs the static rules, over the files that the change can bear on.
+func startLinter(ctx context.Context, w *project.Workspace) (*linter, error) {
+	base := analyzers.NewRepo(w.Base.Environment, w.Base.Compiler)
+	l := &linter{head: analyzers.NewRepo(w.Head.Environment, w.Head.Compiler)}
+	base.SomeNodes = true
+	l.head.SomeNodes = true
+	if !w.WhatIf() && !slices.ContainsFunc(w.Changes, func(change gitfs.Change) bool { return change.Link }) {
+		var changed []string
+		for _, change := range slices.Concat(w.Changes, w.ModuleChanges) {
+			changed = append(changed, change.Path, cmp.Or(change.OldPath, change.Path))
+		}
+		base.Scope = analyzers.Affected(base, l.head, changed)
+		l.head.Scope = base.Scope
+	}
+	start := func(repo *analyzers.Repo, run **analyzers.Run) func(context.Context) error {
+		return func(context.Context) (err error) {
+			*run, err = analyzers.Start(repo, all.Checks(), analyzers.OptionsOf(w.Settings))
+			return err
 		}
 	}
+	return l, parallel.All(ctx, start(base, &l.baseRun), start(l.head, &l.headRun))
+}
+
+func (l *linter) observe(before, after *build.Build) {
+	l.baseRun.Observe(before.Node, before.Result, before.Graph)
+	l.headRun.Observe(after.Node, after.Result, after.Graph)
+}
+
+// findings returns what the change introduces. Every node or probe that it breaks is named by an error.
+func (c *checker) findings(found *evidence) (findings []rules.Finding, notes []string) {
+	introduced := c.linter.headRun.FinishSince(c.linter.baseRun)
+	findings = introduced.Findings
+	explained := map[string]bool{}
 	for i, finding := range findings {
 		if finding.Rule == "ordering/cycle" {
 			c.moveToChangedStep(&findings[i])
 		}
 		for _, name := range finding.Nodes {
-			if finding.Severity == rules.Error {
-				delete(unexplained, name)
-			}
+			explained[name] = explained[name] || finding.Severity == rules.Error
 		}
 	}
-	findings = slices.Concat(findings, c.breakages(unexplained), c.shadowedEdits(nodes))
+	unexplained := slices.DeleteFunc(slices.Concat(found.nodes, found.probes), func(n *nodeResult) bool { return !n.failed() || explained[n.name] })
+	findings = slices.Concat(findings, breakages(unexplained, c.breakage), c.shadowedEdits(found.nodes))
 	slices.SortStableFunc(findings, func(a, b rules.Finding) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
 	})
-	return findings, head.Notes
+	return findings, introduced.Notes
 }
 
-// moveToChangedStep puts a cycle on the relationship that the change wrote. Any on it is as much at
-// fault, but that is the one to look at, and a review shows annotations only on changed lines.
+// moveToChangedStep puts a cycle on the relationship that the change wrote. Any on it is as much to
+// blame, but that is the one to look at, and a review shows annotations only on changed lines.
 func (c *checker) moveToChangedStep(cycle *rules.Finding) {
 	for _, step := range cycle.Flow {
-		holds := func(h hunk) bool { return h.after.start <= step.Line && step.Line < h.after.end }
-		if e := c.changes.byPath[step.File]; e != nil && !e.opaque() && slices.ContainsFunc(e.hunks(), holds) {
+		holds := func(h edits.Hunk) bool { return h.After.Start <= step.Line && step.Line < h.After.End }
+		if e := c.edits.At(step.File); e != nil && !e.Opaque() && slices.ContainsFunc(e.Hunks(), holds) {
 			cycle.Location = step.Location
-			cycle.Excerpt = c.head.repo.Excerpt(step.File, step.Line)
+			cycle.Excerpt = c.linter.head.Excerpt(step.File, step.Line)
 			return
 		}
 	}
 }
 
-func (c *checker) breakages(broken map[string]*outcome) (findings []rules.Finding) {
+// breakages returns one finding for each way in which some nodes break.
+func breakages(broken []*nodeResult, describe func(*nodeResult) rules.Finding) (findings []rules.Finding) {
 	index := map[rules.Step]int{}
-	for _, name := range slices.Sorted(maps.Keys(broken)) {
-		o := broken[name]
-		i, known := index[o.breakage]
-		if !known {
-			i = len(findings)
-			index[o.breakage] = len(findings)
-			findings = append(findings, c.breakage(o))
+	for _, n := range broken {
+		step := n.comparison.breakage
+		if _, known := index[step]; !known {
+			index[step] = len(findings)
+			findings = append(findings, describe(n))
 		}
-		findings[i].Nodes = append(findings[i].Nodes, name)
+		findings[index[step]].Nodes = append(findings[index[step]].Nodes, n.name)
 	}
 	return findings
 }
 
-// breakage puts a fault that lies outside the repo's own code on the edit that fits it best.
-func (c *checker) breakage(o *outcome) rules.Finding {
-	finding := rules.Finding{
-		Rule: brokenRule.ID, Severity: brokenRule.Severity, Location: o.breakage.Location, Message: o.breakage.Message,
-		Fingerprint: rules.Fingerprint(brokenRule.ID, o.breakage.File, o.name),
+func plainBreakage(n *nodeResult) rules.Finding {
+	step := n.comparison.breakage
+	return rules.Finding{
+		Rule: brokenRule.ID, Severity: brokenRule.Severity, Location: step.Location, Message: step.Message,
+		Fingerprint: rules.Fingerprint(brokenRule.ID, step.File, n.name),
 	}
-	nodes := []*outcome{o}
-	if o.breakage.File != "" && !c.Head.Environment.ThirdParty(o.breakage.File) {
-		finding.Excerpt = c.head.repo.Excerpt(finding.File, finding.Line)
-	} else if cause := newSuspects(nodes).cause(&clues{words: wordsOf(finding.Message)}, nodes); cause != nil {
-		finding.Location = cause.Location
-		if o.breakage.File != "" {
-			finding.Related = []rules.Step{{Location: o.breakage.Location, Message: "where it shows"}}
+}
+
+// breakage puts a problem that lies outside the repo's own code on the edit that fits it best.
+func (c *checker) breakage(n *nodeResult) rules.Finding {
+	finding := plainBreakage(n)
+	shown := finding.Location
+	if shown.File != "" && !c.head.Environment.ThirdParty(shown.File) {
+		finding.Excerpt = c.linter.head.Excerpt(shown.File, shown.Line)
+		return finding
+	}
+	reads := readsOf([]*nodeResult{n})
+	if causes := cause.NewFinder(reads).Causes(cause.InText(finding.Message), reads); len(causes) > 0 {
+		finding.Location = causes[0].Location
+		if shown.File != "" {
+			finding.Related = []rules.Step{{Location: shown, Message: "where it shows"}}
 		}
 	}
 	return finding
-}
-
-func (c *comparer) describeBreakage(b *build) rules.Step {
-	at := c.locate
-	if b.Err != nil {
-		return rules.Step{Location: at(b.Err.Pos), Message: "the catalog no longer compiles: " + b.Err.Message}
-	}
-	g := b.agent.Graph()
-	if refusals := g.Refusals(); len(refusals) > 0 {
-		first := refusals[0]
-		return rules.Step{Location: at(first.Pos()), Message: "the agent refuses " + first.Resource.ShownRef() + ": " + first.Message}
-	}
-	cycle := g.Cycles()[0]
-	return rules.Step{Location: at(g.Pos(cycle[0])), Message: "the agent finds a dependency cycle: " + g.Spell(cycle)}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"puppet-impact/internal/change/cause"
+
 	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/catalog/diff"
 	"puppet-impact/rules"
@@ -19,8 +21,11 @@ type difference struct {
 	effect     diff.Effect
 	parameters []rules.Parameter
 	ordering   []string
-	clues      *clues
-	// sample is the first by name of the nodes seen, whose lines of context are shown.
+	boundary   bool
+	// within is the gained or lost class that brings or takes the resource.
+	within string
+	// clues are those of the node that sample names.
+	clues  *cause.Clues
 	sample string
 }
 
@@ -31,22 +36,29 @@ type differences struct {
 	byKey map[diff.Key]*difference
 }
 
-func (d *differences) intern(node string, change *diff.Change) *difference {
+func (d *differences) intern(node string, change *diff.Change, within string) *difference {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if d.byKey == nil {
+		d.byKey = map[diff.Key]*difference{}
+	}
 	known := d.byKey[change.Key]
 	if known == nil {
-		if d.byKey == nil {
-			d.byKey = map[diff.Key]*difference{}
+		known = &difference{
+			resource: change.Resource, action: rules.Action(change.Action), effect: change.Effect,
+			parameters: parametersOf(change), ordering: orderingOf(change), boundary: cmp.Or(change.New, change.Old).Boundary,
 		}
-		known = new(difference)
 		d.byKey[change.Key] = known
-	} else if known.sample < node {
-		return known
+	} else {
+		for i, attribute := range change.Attributes {
+			known.parameters[i].Diff = diff.ShareContext(known.parameters[i].Diff, attribute.Diff)
+		}
 	}
-	*known = difference{
-		resource: change.Resource, action: rules.Action(change.Action), effect: change.Effect,
-		parameters: parametersOf(change), ordering: orderingOf(change), clues: cluesOf(change), sample: node,
+	// The first node by name gives the clues, so that the result does not depend on the order of the workers.
+	if known.clues == nil || node < known.sample {
+		known.sample = node
+		known.within = within
+		known.clues = cause.CluesOf(change)
 	}
 	return known
 }
@@ -86,16 +98,23 @@ func orderingOf(change *diff.Change) (phrases []string) {
 	return phrases
 }
 
-// group gathers the differences of all nodes into one change for each resource, action and cause.
-func group(nodes []*outcome) []rules.Change {
-	reached := map[*difference][]*outcome{}
+// move is a resource that the agent applies after an unrelated one that it used to precede.
+type move struct {
+	resource, other string
+	more            int
+	clues           *cause.Clues
+}
+
+// group gathers the differences of all nodes and probes into one change for each resource, action and cause.
+func group(results []*nodeResult) ([]rules.Change, []rules.OrderChange) {
+	reached := map[*difference][]*nodeResult{}
 	var order []*difference
-	for _, node := range nodes {
-		for _, d := range node.differences {
+	for _, n := range results {
+		for _, d := range n.effect().differences {
 			if reached[d] == nil {
 				order = append(order, d)
 			}
-			reached[d] = append(reached[d], node)
+			reached[d] = append(reached[d], n)
 		}
 	}
 	type identity struct {
@@ -106,55 +125,92 @@ func group(nodes []*outcome) []rules.Change {
 	}
 	var changes []rules.Change
 	index := map[identity]int{}
-	suspects := newSuspects(nodes)
+	finder := cause.NewFinder(readsOf(results))
 	for _, d := range order {
-		cause := suspects.cause(d.clues, reached[d])
-		names := namesOf(reached[d])
-		retitled := d.effect == diff.NoEffect && (d.action == rules.Added || d.action == rules.Removed)
-		id := identity{d.resource, d.action, d.effect == diff.Destroy, retitled, *cmp.Or(cause, &rules.Cause{})}
-		i, ok := index[id]
-		if !ok {
-			i = len(changes)
-			index[id] = len(changes)
-			changes = append(changes, rules.Change{Resource: d.resource, Action: d.action, Destroys: id.destroys, Retitled: retitled, Cause: cause})
+		causes := finder.Causes(d.clues, readsOf(reached[d]))
+		id := identity{resource: d.resource, action: d.action, destroys: d.effect == diff.Destroy}
+		id.retitled = d.effect == diff.NoEffect && (d.action == rules.Added || d.action == rules.Removed)
+		if len(causes) > 0 {
+			id.cause = causes[0]
 		}
-		changes[i].Nodes = append(changes[i].Nodes, names...)
-		changes[i].Variants = append(changes[i].Variants, rules.Variant{Nodes: names, Parameters: d.parameters, Ordering: d.ordering})
+		if _, known := index[id]; !known {
+			index[id] = len(changes)
+			changes = append(changes, rules.Change{Resource: d.resource, Action: d.action, Destroys: id.destroys, Retitled: id.retitled, Within: d.within, Boundary: d.boundary})
+		}
+		addVariant(&changes[index[id]], d, reached[d], causes)
 	}
 	for i := range changes {
 		changes[i].Nodes = sortedSet(changes[i].Nodes)
-		slices.SortStableFunc(changes[i].Variants, func(a, b rules.Variant) int { return len(b.Nodes) - len(a.Nodes) })
+		changes[i].Probes = sortedSet(changes[i].Probes)
+		slices.SortStableFunc(changes[i].Variants, func(a, b rules.Variant) int {
+			return cmp.Or(len(b.Nodes)-len(a.Nodes), len(b.Probes)-len(a.Probes))
+		})
 	}
 	slices.SortStableFunc(changes, func(a, b rules.Change) int {
 		return cmp.Or(strings.Compare(a.Resource, b.Resource), cmp.Compare(a.Action, b.Action), rules.CompareCauses(a.Cause, b.Cause))
 	})
+	return changes, groupMoves(results, finder)
+}
+
+func addVariant(change *rules.Change, d *difference, reached []*nodeResult, causes []rules.Cause) {
+	variant := rules.Variant{Parameters: d.parameters, Ordering: d.ordering}
+	variant.Nodes, variant.Probes = namesOf(reached)
+	change.Variants = append(change.Variants, variant)
+	change.Nodes = append(change.Nodes, variant.Nodes...)
+	change.Probes = append(change.Probes, variant.Probes...)
+	for i, found := range causes {
+		if i == 0 {
+			change.Cause = &found
+		} else if !slices.Contains(change.OtherCauses, found) {
+			change.OtherCauses = append(change.OtherCauses, found)
+		}
+	}
+}
+
+func groupMoves(results []*nodeResult, finder *cause.Finder) (changes []rules.OrderChange) {
+	type identity struct{ resource, other string }
+	reached := map[identity][]*nodeResult{}
+	first := map[identity]move{}
+	for _, n := range results {
+		for _, m := range n.effect().moves {
+			id := identity{m.resource, m.other}
+			if reached[id] == nil {
+				first[id] = m
+			}
+			reached[id] = append(reached[id], n)
+		}
+	}
+	for id, m := range first {
+		change := rules.OrderChange{Resource: m.resource, Other: m.other, More: m.more}
+		change.Nodes, change.Probes = namesOf(reached[id])
+		if causes := finder.Causes(m.clues, readsOf(reached[id])); len(causes) > 0 {
+			change.Cause = &causes[0]
+		}
+		changes = append(changes, change)
+	}
+	slices.SortFunc(changes, func(a, b rules.OrderChange) int {
+		return cmp.Or(strings.Compare(a.Resource, b.Resource), strings.Compare(a.Other, b.Other))
+	})
 	return changes
 }
 
-func namesOf(nodes []*outcome) (names []string) {
-	for _, node := range nodes {
-		names = append(names, node.name)
-	}
-	return slices.Compact(names)
-}
-
-func planOf(nodes []*outcome) rules.Plan {
+func planOf(nodes []*nodeResult) rules.Plan {
 	var plan rules.Plan
 	counters := map[diff.Effect]*int{diff.Add: &plan.Add, diff.Alter: &plan.Change, diff.StopManaging: &plan.Unmanage, diff.Destroy: &plan.Destroy}
 	restarts := map[string][]string{}
 	execs := map[string][]string{}
 	for _, node := range nodes {
-		for _, d := range node.differences {
+		for _, d := range node.effect().differences {
 			if counter := counters[d.effect]; counter != nil {
 				*counter++
 			} else if d.action == rules.Reordered {
 				plan.Reorder++
 			}
 		}
-		for _, service := range node.restarts {
+		for _, service := range node.effect().restarts {
 			restarts[service] = append(restarts[service], node.name)
 		}
-		for _, exec := range node.fires {
+		for _, exec := range node.effect().fires {
 			execs[exec] = append(execs[exec], node.name)
 		}
 	}

@@ -4,6 +4,9 @@ import (
 	"context"
 	"strings"
 
+	"puppet-impact/internal/base/parallel"
+	"puppet-impact/rules"
+
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/puppet/inventory"
 )
@@ -33,19 +36,19 @@ func labelsOf(node *inventory.Node) map[string]string {
 }
 
 // addLabels reads the nodes again, so that the facts that one run asks for are never cached.
-func (c *checker) addLabels(ctx context.Context, nodes []*outcome) error {
+func (c *checker) addLabels(ctx context.Context, members []rules.Member) error {
 	if len(c.GroupBy) == 0 {
 		return nil
 	}
-	return c.each(ctx, nodes, func(ctx context.Context, o *outcome) error {
-		node, err := c.Fleet.Load(ctx, o.name)
+	return parallel.Each(ctx, c.Workers.Jobs, len(members), func(ctx context.Context, i int) error {
+		node, err := c.Fleet.Load(ctx, members[i].Name)
 		if err != nil {
 			return err
 		}
-		o.Labels = labelsOf(node)
+		members[i].Labels = labelsOf(node)
 		for _, name := range c.GroupBy {
 			if text := firstText(node, name); text != "" {
-				o.Labels[name] = text
+				members[i].Labels[name] = text
 			}
 		}
 		return nil

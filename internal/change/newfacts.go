@@ -1,14 +1,12 @@
 package change
 
 import (
-	"path"
-	"regexp"
-	"strings"
-	"sync"
+	"puppet-impact/internal/project/index"
+
+	"puppet-impact/internal/change/edits"
 
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/value"
-	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/puppet/inventory"
 	"puppet-impact/rules"
 )
@@ -17,24 +15,24 @@ import (
 type newFact struct {
 	name  string
 	value *value.Unknown
-	edit  *edit
+	edit  *edits.Edit
 }
 
 // newFacts leaves out a fact that only moves from one file to another.
-func newFacts(edits []*edit) (facts []newFact) {
+func newFacts(all []*edits.Edit) (facts []newFact) {
 	known := map[string]bool{}
-	for _, e := range edits {
-		if e.class.Purpose == rules.Fact {
-			for _, name := range factNames(e.versions().before) {
+	for _, e := range all {
+		if e.Class.Purpose == rules.Fact {
+			for _, name := range factNames(e.Versions().Before) {
 				known[name] = true
 			}
 		}
 	}
-	for _, e := range edits {
-		if e.class.Purpose != rules.Fact {
+	for _, e := range all {
+		if e.Class.Purpose != rules.Fact {
 			continue
 		}
-		for _, name := range factNames(e.versions().after) {
+		for _, name := range factNames(e.Versions().After) {
 			if known[name] {
 				continue
 			}
@@ -49,44 +47,21 @@ func newFacts(edits []*edit) (facts []newFact) {
 	return facts
 }
 
-var (
-	rubyFact = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^[^#\n]*\bFacter\.(?:add|define_fact)[( ]\s*(?::?["']|:)(\w+)[^\w#]`)
-	})
-	// This also finds the lines that a script prints.
-	externalFact = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^\s*(?:(?:echo|printf|puts|print|Write-Output|Write-Host)[ (]+f?["']?)?([A-Za-z]\w*)=`)
-	})
-)
-
 func factNames(blob *files.Blob) (names []string) {
 	if blob == nil {
 		return nil
 	}
-	pattern := externalFact
-	switch extension := path.Ext(blob.Path); {
-	case !strings.Contains(blob.Path, "/facts.d/"):
-		pattern = rubyFact
-	case extension == ".yaml" || extension == ".json":
-		for _, key := range datafile.Diff(nil, blob).Keys {
-			names = append(names, strings.ToLower(key.Key))
-		}
-		return names
-	}
-	for _, match := range pattern().FindAllStringSubmatch(blob.Text, -1) {
-		names = append(names, strings.ToLower(match[1]))
-	}
-	return names
+	return index.FactsIn(blob)
 }
 
 // withNewFacts returns the node as it would be once it has the change, and the edits that make it differ.
-func withNewFacts(node *inventory.Node, facts []newFact) (*inventory.Node, []touch) {
+func withNewFacts(node *inventory.Node, facts []newFact) (*inventory.Node, []edits.AffectedRead) {
 	var entries []value.Entry
-	var touches []touch
+	var affected []edits.AffectedRead
 	for _, fact := range facts {
 		if node.Facts.Field(fact.name) == nil {
 			entries = append(entries, value.Entry{Key: value.Str(fact.name), Value: fact.value})
-			touches = append(touches, touch{edit: fact.edit})
+			affected = append(affected, edits.AffectedRead{Edit: fact.edit})
 		}
 	}
 	if entries == nil {
@@ -94,5 +69,5 @@ func withNewFacts(node *inventory.Node, facts []newFact) (*inventory.Node, []tou
 	}
 	changed := *node
 	changed.Facts = node.Facts.Merge(value.NewHash(entries...))
-	return &changed, touches
+	return &changed, affected
 }

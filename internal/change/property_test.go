@@ -190,7 +190,7 @@ func check(t *testing.T, dir string, request change.Request, wrappers ...func(fl
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer request.Close()
+	defer request.Workspace.Close()
 	request.Fleet, err = request.Workspace.Fleet(t.Context())
 	if err != nil {
 		t.Fatal(err)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/change/edits"
+
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/puppet/environment"
@@ -12,7 +14,7 @@ import (
 
 // publicInputs rewrites traces so that they can be stored. Code can build a key or a path from a
 // secret, so only names that stand in the repo or its modules are kept. Any other gives way to an input
-// that changes whenever it does: a key to anyKey, and an absent path to the listing of the nearest
+// that changes whenever it does: a key to edits.AnyKey, and an absent path to the listing of the nearest
 // folder above it.
 type publicInputs struct {
 	env *environment.Environment
@@ -52,17 +54,19 @@ func (p *publicInputs) indexes(node string, reads *trace.Set) (indexes []uint32)
 // isOwnFile reports whether a path is named after the node. Such a path is kept though it is absent, so
 // that a new data file for one node does not reach all the others.
 func (p *publicInputs) isOwnFile(node, name string) bool {
-	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
-	host, _, _ := strings.Cut(node, ".")
-	return (stem == node || stem == host) && !p.env.ThirdParty(name) && p.isListed(path.Dir(name))
+	return isNamedAfter(node, name) && !p.env.ThirdParty(name) && p.isListed(path.Dir(name))
 }
 
 func (p *publicInputs) rewrite(input trace.Input) int {
 	switch {
 	case input.Kind == trace.Key:
-		return p.place(anyKey)
+		return p.place(edits.AnyKey)
 	case input.Path == "":
 		return dropped
+	}
+	// The name .gitignore is no secret, and the listing of its folder would change with any new data file.
+	if path.Base(input.Path) == ".gitignore" && p.isListed(path.Dir(input.Path)) {
+		return p.place(input)
 	}
 	for !p.isListed(input.Path) {
 		parent := path.Dir(input.Path)
@@ -90,4 +94,11 @@ func (p *publicInputs) place(input trace.Input) int {
 		p.places[input] = len(p.inputs)
 	}
 	return p.places[input]
+}
+
+// isNamedAfter reports whether the name of a file is a node's certname or its host name.
+func isNamedAfter(node, file string) bool {
+	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	host, _, _ := strings.Cut(node, ".")
+	return strings.EqualFold(stem, node) || strings.EqualFold(stem, host)
 }

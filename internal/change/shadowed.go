@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"puppet-impact/internal/change/edits"
+
 	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/puppet/datafile"
@@ -27,19 +29,19 @@ type shadowing struct {
 	hidden map[string][]string
 }
 
-func (c *checker) shadowedEdits(nodes []*outcome) (findings []rules.Finding) {
-	if c.Settings.SeverityOf(shadowedRule.ID, shadowedRule.Severity) == rules.Off {
+func (c *checker) shadowedEdits(nodes []*nodeResult) (findings []rules.Finding) {
+	if c.Workspace.Settings.SeverityOf(shadowedRule.ID, shadowedRule.Severity) == rules.Off {
 		return nil
 	}
 	holders := sync.OnceValue(func() map[string][]trace.ID { return keyHolders(c.inputs()) })
 	readersOf := c.dataReaders(nodes)
-	for _, e := range c.changes.edits {
-		readers := readersOf[e.path]
-		if readers == nil || !c.head.repo.Reports(e.path) || c.Settings.Ignores(e.path) {
+	for _, e := range c.edits.All {
+		readers := readersOf[e.Path]
+		if readers == nil || !c.linter.head.Reports(e.Path) || c.Workspace.Settings.Ignores(e.Path) {
 			continue
 		}
-		suppressions := sync.OnceValue(func() rules.Suppressions { return rules.ParseSuppressions(textOf(e.versions().after)) })
-		for _, key := range e.keys().Keys {
+		suppressions := sync.OnceValue(func() rules.Suppressions { return rules.ParseSuppressions(c.linter.head.Text(e.Path)) })
+		for _, key := range e.Keys().Keys {
 			s := c.shadowingOf(e, key, readers, holders()[key.Key])
 			if len(s.hidden) > 0 && (key.Action == datafile.Modified || key.Action == datafile.Added && !s.reached) &&
 				!suppressions().Covers(shadowedRule.ID, key.NewLine) {
@@ -51,22 +53,21 @@ func (c *checker) shadowedEdits(nodes []*outcome) (findings []rules.Finding) {
 }
 
 // dataReaders returns the real nodes that consult each edited data file.
-func (c *checker) dataReaders(nodes []*outcome) map[string][]*outcome {
+func (c *checker) dataReaders(nodes []*nodeResult) map[string][]*nodeResult {
 	var ids []trace.ID
-	for name := range c.changes.byPath {
-		if id, consulted := c.inputs().Find(trace.Input{Kind: trace.DataFile, Path: name}); consulted {
+	for _, e := range c.edits.All {
+		if id, consulted := c.inputs().Find(trace.Input{Kind: trace.DataFile, Path: e.Path}); consulted {
 			ids = append(ids, id)
 		}
 	}
 	slices.Sort(ids)
-	readers := map[string][]*outcome{}
+	ids = slices.Compact(ids)
+	readers := map[string][]*nodeResult{}
 	inputs := c.inputs().Inputs()
-	for _, o := range nodes {
-		for _, i := range o.reads.Among(ids) {
+	for _, n := range nodes {
+		for _, i := range n.base.reads.Among(ids) {
 			name := inputs[ids[i]].Path
-			if !o.StandIn {
-				readers[name] = append(readers[name], o)
-			}
+			readers[name] = append(readers[name], n)
 		}
 	}
 	return readers
@@ -82,37 +83,37 @@ func keyHolders(table *trace.Table) map[string][]trace.ID {
 	return holders
 }
 
-func (c *checker) shadowingOf(e *edit, key datafile.KeyChange, readers []*outcome, holders []trace.ID) shadowing {
+func (c *checker) shadowingOf(e *edits.Edit, key datafile.KeyChange, readers []*nodeResult, holders []trace.ID) shadowing {
 	s := shadowing{hidden: map[string][]string{}}
 	inputs := c.inputs().Inputs()
-	for _, o := range readers {
+	for _, n := range readers {
 		var read []string
-		for _, i := range o.reads.Among(holders) {
+		for _, i := range n.base.reads.Among(holders) {
 			read = append(read, inputs[holders[i]].Path)
 		}
 		switch {
-		case slices.Contains(read, e.path), key.Action == datafile.Added && (o.changed() || len(read) == 1 && !c.ranksAbove(read[0], e.path)):
+		case slices.Contains(read, e.Path), key.Action == datafile.Added && (n.changed() || len(read) == 1 && !c.ranksAbove(read[0], e.Path)):
 			s.reached = true
 		case len(read) == 1 && !c.editsKey(read[0], key.Key):
-			s.hidden[read[0]] = append(s.hidden[read[0]], o.name)
+			s.hidden[read[0]] = append(s.hidden[read[0]], n.name)
 		}
 	}
 	return s
 }
 
 func (c *checker) ranksAbove(a, b string) bool {
-	data := c.Head.Compiler.Data()
+	data := c.head.Compiler.Data()
 	first, ok := data.Place(a)
 	second, both := data.Place(b)
 	return ok && (!both || first.Rank < second.Rank && first.Layer == second.Layer)
 }
 
 func (c *checker) editsKey(name, key string) bool {
-	e := c.changes.byPath[name]
-	return e != nil && e.keyChange(key) != nil
+	e := c.edits.At(name)
+	return e != nil && e.KeyChange(key) != nil
 }
 
-func (c *checker) shadowed(e *edit, key datafile.KeyChange, s shadowing) rules.Finding {
+func (c *checker) shadowed(e *edits.Edit, key datafile.KeyChange, s shadowing) rules.Finding {
 	winners := slices.Sorted(maps.Keys(s.hidden))
 	severity := shadowedRule.Severity
 	if s.reached {
@@ -125,10 +126,10 @@ func (c *checker) shadowed(e *edit, key datafile.KeyChange, s shadowing) rules.F
 		others = " and " + humanize.Count(len(winners)-1, "other file")
 	}
 	return rules.Finding{
-		Rule: shadowedRule.ID, Severity: c.Settings.SeverityOf(shadowedRule.ID, severity),
-		Location: rules.Location{File: e.path, Line: key.NewLine, Column: 1}, Excerpt: c.head.repo.Excerpt(e.path, key.NewLine),
+		Rule: shadowedRule.ID, Severity: c.Workspace.Settings.SeverityOf(shadowedRule.ID, severity),
+		Location: rules.Location{File: e.Path, Line: key.NewLine, Column: 1}, Excerpt: c.linter.head.Excerpt(e.Path, key.NewLine),
 		Message: fmt.Sprintf("this edit of %s does not reach %s, for which the key is set in %s%s", key.Key, humanize.Count(len(nodes), "node"), winners[0], others),
 		Remedy:  "if it should, edit it there too, or merge the key through lookup_options",
-		Nodes:   nodes, Fingerprint: rules.Fingerprint(shadowedRule.ID, e.path, key.Key),
+		Nodes:   nodes, Fingerprint: rules.Fingerprint(shadowedRule.ID, e.Path, key.Key),
 	}
 }

@@ -4,6 +4,10 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
+
+	"puppet-impact/internal/change/build"
+	"puppet-impact/internal/change/edits"
 
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
@@ -19,12 +23,12 @@ type Question func(trace.Input) bool
 // nothing, it asks for the nodes that look there.
 func Reads(tree *files.Tree, name string) Question {
 	name, _ = tree.Resolve(trace.Untracked, name)
-	exists := stateOf(tree, name) != isAbsent
+	exists := edits.Exists(tree, name)
 	return func(input trace.Input) bool {
 		if _, inside := files.Below(input.Path, name); input.Path == "" || !inside {
 			return false
 		}
-		return !exists || input.Kind != trace.Exists && stateOf(tree, input.Path) != isAbsent
+		return !exists || input.Kind != trace.Exists && edits.Exists(tree, input.Path)
 	}
 }
 
@@ -47,26 +51,17 @@ type Users struct {
 }
 
 // UsersOf compiles every node, with what the others export, to answer a question.
-func UsersOf(ctx context.Context, revision *project.Side, nodes *fleet.Fleet, jobs int, question Question) (*Users, error) {
-	s := newSide(revision)
-	outcomes := newOutcomes(nodes)
-	inputs := s.Environment.Tree.Inputs()
-	var exports fleet.Exports
-	compile := func(ctx context.Context, o *outcome) error {
-		node, err := nodes.Load(ctx, o.name)
-		if err == nil {
-			b := s.build(ctx, s.Node(node), exports)
-			o.summary = summarize(b, inputs)
-			o.noteExports(b, nil)
-		}
-		return err
-	}
-	if err := each(ctx, jobs, outcomes, compile); err != nil {
-		return nil, err
-	}
-	tables, _ := tabulate(withOutsiders(outcomes, nodes.Exports))
-	exports = tables[0]
-	if err := each(ctx, jobs, collectorsOf(withOutsiders(outcomes, nodes.Exports)), compile); err != nil {
+func UsersOf(ctx context.Context, side *project.Side, nodes *fleet.Fleet, workers build.Workers, question Question) (*Users, error) {
+	inputs := side.Environment.Tree.Inputs()
+	var mu sync.Mutex
+	summaries := map[string]summary{}
+	err := build.At(side).Deployed(ctx, nodes, workers, func(b *build.Build) {
+		s := summarize(b, inputs)
+		mu.Lock()
+		defer mu.Unlock()
+		summaries[b.Node.Name] = s
+	})
+	if err != nil {
 		return nil, err
 	}
 	var uses []trace.ID
@@ -76,11 +71,12 @@ func UsersOf(ctx context.Context, revision *project.Side, nodes *fleet.Fleet, jo
 		}
 	}
 	users := new(Users)
-	for _, o := range outcomes {
-		if slices.ContainsFunc(uses, o.reads.Has) {
-			users.Nodes = append(users.Nodes, o.name)
-		} else if o.err != nil || len(o.Gaps) > 0 {
-			users.Uncertain = append(users.Uncertain, o.name)
+	for _, name := range nodes.Names() {
+		s := summaries[name]
+		if slices.ContainsFunc(uses, s.reads.Has) {
+			users.Nodes = append(users.Nodes, name)
+		} else if s.problem != nil || len(s.SkippedCode) > 0 {
+			users.Uncertain = append(users.Uncertain, name)
 		}
 	}
 	return users, nil

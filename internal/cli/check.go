@@ -14,12 +14,12 @@ import (
 	"puppet-impact/rules"
 )
 
-// checking is one run of the check command.
-type checking struct {
+// checkCmd is one run of the check command.
+type checkCmd struct {
 	*command
 	comparison project.Comparison
-	judging
-	opinion   opinion
+	verdictFlags
+	puppet    puppetFlags
 	tofuPlan  string
 	everyNode bool
 	fetch     bool
@@ -27,7 +27,7 @@ type checking struct {
 }
 
 func (c *command) checkCommand() *cobra.Command {
-	run := &checking{command: c}
+	run := &checkCmd{command: c}
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Say which nodes a change will change, how, and whether any of it is wrong",
@@ -35,7 +35,7 @@ func (c *command) checkCommand() *cobra.Command {
 the nodes that read something changed, and reports what their agents would do differently.
 
 The verdict is SAFE, LIMITED, WARNING or DANGER. The exit status is 1 if the change breaks a node,
-introduces an error or reaches --fail-on; the verdict alone fails nothing.`,
+introduces an error or fails a gate that you set; the verdict alone fails nothing.`,
 		Example: `  puppet-impact check --facts facts
   puppet-impact check --facts facts --staged
   puppet-impact check --facts facts --report html=report.html --report sarif=report.sarif
@@ -48,7 +48,7 @@ introduces an error or reaches --fail-on; the verdict alone fails nothing.`,
 	addComparisonFlags(flags, &run.comparison)
 	run.addVerdictFlags(flags)
 	flags.StringArrayVar(&run.groupBy, "group-by", nil, "let the map in the HTML report group nodes by `FACT` too, such as os.family")
-	run.opinion.addFlags(flags)
+	run.puppet.addFlags(flags)
 	flags.IntVar(&run.comparison.BasePuppetVersion, "base-puppet-version", 0, "compile the base as Puppet `7|8` does, to see what an upgrade changes")
 	flags.StringArrayVar(&run.comparison.HeadFacts, "head-fact", nil, "set a fact at the head only, as `NAME=VALUE`, to see what it changes")
 	flags.StringVar(&run.tofuPlan, "tofu-plan", "", "add the OpenTofu plan in `FILE`, from tofu show -json, to the report and the verdict")
@@ -59,16 +59,13 @@ introduces an error or reaches --fail-on; the verdict alone fails nothing.`,
 }
 
 // addVerdictFlags adds the flags that check and hook share.
-func (r *checking) addVerdictFlags(flags *pflag.FlagSet) {
+func (r *checkCmd) addVerdictFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&r.options.WholeFleet, "whole-fleet", false, "the nodes are all that use the environment, so evidence may lower the level")
 	r.addFlags(flags)
 	r.addReportFlag(flags)
 }
 
-func (r *checking) run(ctx context.Context) error {
-	if _, err := r.threshold(); err != nil {
-		return err
-	}
+func (r *checkCmd) run(ctx context.Context) error {
 	if r.fetch {
 		if err := r.fetchModules(ctx, r.comparison); err != nil {
 			return err
@@ -86,19 +83,13 @@ func (r *checking) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := r.writeReport(ctx, report); err != nil {
-		return err
-	}
-	return r.failIfReached(&r.judging, report)
+	return r.conclude(ctx, report)
 }
 
-func (r *checking) check(ctx context.Context, w *project.Workspace) (_ *rules.Report, err error) {
+func (r *checkCmd) check(ctx context.Context, w *project.Workspace) (_ *rules.Report, err error) {
 	bar := r.newProgress()
 	defer bar.clear()
-	request := &change.Request{
-		Workspace: w, EveryNode: r.everyNode, GroupBy: r.groupBy, Jobs: r.jobs,
-		Progress: func(done, total int) { bar.update("compiling", done, total) },
-	}
+	request := &change.Request{Workspace: w, EveryNode: r.everyNode, GroupBy: r.groupBy, Gates: r.gates, Workers: r.workers(bar, "compiling")}
 	if !r.noCache {
 		request.CacheDir = r.options.CacheDir
 	}
@@ -110,7 +101,7 @@ func (r *checking) check(ctx context.Context, w *project.Workspace) (_ *rules.Re
 	if err != nil {
 		return nil, err
 	}
-	request.Puppet, err = r.secondOpinion(r.opinion, w)
+	request.Puppet, err = r.puppetCheck(r.puppet, w)
 	if err != nil {
 		return nil, err
 	} else if request.Puppet != nil {
@@ -124,7 +115,7 @@ func (r *checking) check(ctx context.Context, w *project.Workspace) (_ *rules.Re
 	return change.Check(ctx, request)
 }
 
-func (r *checking) readPlan() ([]rules.InfrastructureChange, error) {
+func (r *checkCmd) readPlan() ([]rules.InfrastructureChange, error) {
 	if r.tofuPlan == "" {
 		return nil, nil
 	}

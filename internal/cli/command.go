@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"puppet-impact/internal/base/parallel"
 	"puppet-impact/internal/project"
 )
 
@@ -79,7 +80,7 @@ func (c *command) subcommands() []*cobra.Command {
 func (c *command) run(ctx context.Context, args []string) exitCode {
 	root := c.rootCommand()
 	root.SetArgs(args)
-	err := recovering(func() error { return root.ExecuteContext(ctx) })
+	err := parallel.Guard(func() error { return root.ExecuteContext(ctx) })
 	switch {
 	case err == nil:
 		return exitPassed
@@ -119,16 +120,6 @@ Exit status: 0 if it passed, 1 if something is wrong with the change, 2 if it co
 	root.AddCommand(c.subcommands()...)
 	addCompletion(root)
 	return root
-}
-
-// recovering turns a panic into an error, so that a fault of this program never passes for a verdict.
-func recovering(work func() error) (err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("internal error: %v; this is a bug in puppet-impact, so please report it with what follows\n%s", fault, debug.Stack())
-		}
-	}()
-	return work()
 }
 
 // inWorkspace runs work on one revision. Its result counts only if git supplied all that was read.

@@ -13,67 +13,69 @@ import (
 	"puppet-impact/rules"
 )
 
-// judging holds the flags of every command that compares catalogs.
-type judging struct {
-	noise  noise
-	failOn string
+// verdictFlags are those of every command that compares catalogs.
+type verdictFlags struct {
+	noise noise
+	gates change.Gates
 }
 
-func (j *judging) addFlags(flags *pflag.FlagSet) {
-	j.noise.addFlags(flags)
-	flags.StringVar(&j.failOn, "fail-on", "", "exit with 1 if the verdict is `LEVEL` or worse")
+func (v *verdictFlags) addFlags(flags *pflag.FlagSet) {
+	v.noise.addFlags(flags)
+	addFailOnFlag(flags, &v.gates.FailOn)
+	flags.Func("expect", "with `no-op`, exit with 1 unless it is proven that no catalog changes, nor its order", func(word string) error {
+		if word != "no-op" {
+			return fmt.Errorf("only no-op can be expected, not %q", word)
+		}
+		v.gates.ExpectNoOp = true
+		return nil
+	})
 }
 
-func (j *judging) threshold() (level rules.Level, _ error) {
-	if err := level.UnmarshalText([]byte(j.failOn)); err != nil && j.failOn != "" {
-		return level, fmt.Errorf("--fail-on: %w", err)
-	}
-	return level, nil
+func addFailOnFlag(flags *pflag.FlagSet, failOn *rules.FailOn) {
+	flags.Var(failOn, "fail-on", "exit with 1 on any of `WHAT,...`: a level or worse, destroy, uncertain, findings (any warning)")
 }
 
-// failIfReached applies --fail-on.
-func (c *command) failIfReached(j *judging, report *rules.Report) error {
-	level, err := j.threshold()
-	if err != nil || j.failOn == "" || report.Level < level {
-		return err
-	}
-	c.tell("the verdict is %s, and --fail-on is %s", report.Level, level)
-	return errFailed
-}
-
-// compare runs a pairing as the flags and the settings say.
-func (c *command) compare(ctx context.Context, j *judging, settings *settings.Settings, p *change.Pairing) (*rules.Report, error) {
-	if _, err := j.threshold(); err != nil {
-		return nil, err
-	}
-	ignores, err := j.noise.ignores()
+// compare compares two sets of catalogs as the flags and the settings say.
+func (c *command) compare(ctx context.Context, flags *verdictFlags, chosen *settings.Settings, catalogs *change.CatalogComparison) (*rules.Report, error) {
+	ignores, err := flags.noise.ignores()
 	if err != nil {
 		return nil, err
 	}
 	bar := c.newProgress()
 	defer bar.clear()
-	p.Ignore = slices.Concat(change.Noise(settings), ignores)
-	p.Jobs = c.jobs
-	p.Progress = func(done, total int) { bar.update("comparing", done, total) }
-	return change.Compare(ctx, p)
+	catalogs.Ignore = slices.Concat(change.Noise(chosen), ignores)
+	catalogs.Gates = flags.gates
+	catalogs.Workers = c.workers(bar, "comparing")
+	return change.Compare(ctx, catalogs)
 }
 
-// conclude writes the report of a pairing, and ends the run as that calls for.
-func (c *command) conclude(ctx context.Context, j *judging, report *rules.Report) error {
-	if err := c.writeReport(ctx, report); err != nil {
+// conclude writes a report, and ends the run as the report calls for.
+func (c *command) conclude(ctx context.Context, report *rules.Report) error {
+	err := c.writeReport(ctx, report)
+	c.tellGates(report)
+	return err
+}
+
+// tellGates puts the reason for the exit status in the log, also where the report goes to a file.
+func (c *command) tellGates(report *rules.Report) {
+	for _, gate := range report.Gates {
+		c.tell("%s: %s", gate.Name, gate.Why)
+	}
+}
+
+// concludeCatalogs is conclude for two sets of catalogs.
+func (c *command) concludeCatalogs(ctx context.Context, report *rules.Report) error {
+	if err := c.conclude(ctx, report); err != nil {
 		return err
 	}
-	return c.verdictOf(j, report)
+	return c.failIfNotCompared(report)
 }
 
-// verdictOf also fails a node that compiles on neither side, since that was not compared.
-func (c *command) verdictOf(j *judging, report *rules.Report) error {
+// failIfNotCompared fails a node that compiles on neither side.
+func (c *command) failIfNotCompared(report *rules.Report) error {
 	if broken := report.Nodes.AlreadyBroken; len(broken) > 0 {
 		c.tell("neither side has a working catalog for %s", humanize.Nodes(broken, 3))
 		return errFailed
 	}
-	if report.Fails() {
-		return errFailed
-	}
-	return c.failIfReached(j, report)
+	return nil
 }

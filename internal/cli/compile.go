@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +18,8 @@ import (
 	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog/catjson"
+	"puppet-impact/internal/change"
+	"puppet-impact/internal/change/build"
 	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/internal/project"
 	"puppet-impact/internal/source/fleet"
@@ -32,7 +33,7 @@ type compilation struct {
 	outDir      string
 	showSecrets bool
 	puppet      realPuppet
-	// quiet counts a node's fault among the gaps instead of telling it.
+	// quiet counts a node's problem among the gaps instead of telling it.
 	quiet bool
 
 	side  *project.Side
@@ -46,12 +47,15 @@ type compilation struct {
 
 // compiled is what is kept of one node until it is its turn to be written.
 type compiled struct {
-	node    string
-	catalog []byte
-	fault   *compiler.Error
+	node string
+	// catalog is its JSON, in a buffer from the pool. It is nil if there is a problem.
+	catalog *[]byte
+	problem *compiler.Error
 	gaps    []string
-	done    chan error
 }
+
+// buffers lets the memory for a catalog's text be used again.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 func (c *command) compileCommand() *cobra.Command {
 	run := &compilation{command: c, gaps: map[string][]string{}}
@@ -110,95 +114,48 @@ func (r *compilation) run(ctx context.Context, w *project.Workspace, names []str
 	return nil
 }
 
-// compileAll writes the nodes in order. A few slots go round between the workers and the writer, so
-// the memory for a catalog's text is used again, and so is the deep stack that a compile grows.
+// compileAll writes the nodes in order.
 func (r *compilation) compileAll(ctx context.Context, names []string, out io.Writer) error {
-	slots := make([]compiled, min(4*r.jobs, len(names)))
-	todo := make(chan *compiled, len(slots))
-	for i := range slots {
-		slots[i] = compiled{node: names[i], done: make(chan error, 1)}
-		todo <- &slots[i]
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	var workers sync.WaitGroup
-	defer func() {
-		cancel()
-		close(todo)
-		workers.Wait()
-	}()
-	for range min(r.jobs, len(names)) {
-		workers.Go(func() {
-			for slot := range todo {
-				slot.done <- recovering(func() error { return r.compile(ctx, slot) })
-			}
-		})
-	}
 	bar := r.newProgress()
-	toTerminal := out != io.Discard && r.isTerminal(r.stdout)
 	defer bar.clear()
-	for i := range names {
-		slot := &slots[i%len(slots)]
-		if err := <-slot.done; err != nil {
-			return err
-		}
-		if slot.fault != nil || toTerminal {
+	toTerminal := out != io.Discard && r.isTerminal(r.stdout)
+	return build.InOrder(ctx, build.At(r.side), r.nodes, names, r.workers(bar, "compiling"), r.render, func(result *compiled) error {
+		if result.problem != nil || toTerminal {
 			bar.clear()
 		}
-		if err := r.record(slot, out); err != nil {
-			return err
-		}
-		bar.update("compiling", i+1, len(names))
-		if i+len(slots) < len(names) {
-			slot.node = names[i+len(slots)]
-			todo <- slot
-		}
-	}
-	return nil
+		return r.record(result, out)
+	})
 }
 
-func (r *compilation) compile(ctx context.Context, into *compiled) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	node, err := r.nodes.Load(ctx, into.node)
-	if err != nil {
-		return err
-	}
-	native := r.side.Compiler
-	if r.nodes.Exports != nil {
-		native = native.WithExports(r.nodes.Exports.From)
-	}
-	result := native.Compile(ctx, r.side.Node(node))
+func (r *compilation) render(ctx context.Context, b *build.Build) (_ *compiled, err error) {
 	if r.engine != nil {
-		result, err = realpuppet.Beside(ctx, r.engine, node, result)
+		b.Result, err = realpuppet.Beside(ctx, r.engine, b.Node, b.Result)
+		if err != nil {
+			return nil, err
+		}
 	}
-	if err := cmp.Or(ctx.Err(), err); err != nil {
-		return err
-	}
-	into.catalog = into.catalog[:0]
-	into.fault = result.Err
-	into.gaps = gapsOf(result)
-	if result.Err == nil {
-		into.catalog = append(catjson.Append(into.catalog, result.Catalog, r.showSecrets), '\n')
+	result := &compiled{node: b.Node.Name, problem: b.Err, gaps: describeGaps(b)}
+	if b.Err == nil {
+		result.catalog = buffers.Get().(*[]byte)
+		*result.catalog = append(catjson.Append((*result.catalog)[:0], b.Catalog, r.showSecrets), '\n')
 	}
 	if r.outDir == "" {
-		return nil
+		return result, nil
 	}
-	return r.save(into)
+	return result, r.save(result)
 }
 
-func gapsOf(result *compiler.Result) (gaps []string) {
-	describe := func(effect string, cause *value.Cause) {
-		gaps = append(gaps, strings.TrimSuffix(fmt.Sprintf("%s: %s: %s; %s", effect, cause.What, cause.Why, cause.Remedy), "; "))
+// describeGaps returns a line for each thing that a catalog lacks.
+func describeGaps(b *build.Build) (lines []string) {
+	for _, gap := range change.GapsOf(b) {
+		effect := "unknown value"
+		if gap.Cause.Source == value.Skipped {
+			effect = "partial catalog"
+		}
+		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s: %s: %s; %s", effect, gap.What, gap.Why, gap.Remedy), "; "))
 	}
-	for _, skip := range result.Skipped {
-		describe("partial catalog", skip.Cause)
-	}
-	for _, cause := range result.Unknowns {
-		describe("unknown value", cause)
-	}
-	slices.Sort(gaps)
-	return slices.Compact(gaps)
+	slices.Sort(lines)
+	return lines
 }
 
 // save writes a node's file, and removes the other kind if an earlier run left one.
@@ -209,9 +166,12 @@ func (r *compilation) save(result *compiled) error {
 	stem := filepath.Join(r.local(r.outDir), result.node)
 	name := stem + ".json"
 	stale := stem + ".error"
-	data := result.catalog
-	if result.fault != nil {
-		name, stale, data = stale, name, []byte(result.fault.Error()+"\n")
+	var data []byte
+	if result.problem == nil {
+		data = *result.catalog
+	} else {
+		name, stale = stale, name
+		data = []byte(result.problem.Error() + "\n")
 	}
 	if err := os.Remove(stale); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -220,18 +180,22 @@ func (r *compilation) save(result *compiled) error {
 }
 
 func (r *compilation) record(result *compiled, out io.Writer) error {
-	if result.fault != nil {
+	if result.problem != nil {
 		r.failed++
 		if r.quiet {
-			result.gaps = append(result.gaps, "does not compile: "+result.fault.Message)
+			result.gaps = append(result.gaps, "does not compile: "+result.problem.Message)
 		} else {
-			r.tell("%s: %v", result.node, result.fault)
+			r.tell("%s: %v", result.node, result.problem)
 		}
 	}
 	for _, gap := range result.gaps {
 		r.gaps[gap] = append(r.gaps[gap], result.node)
 	}
-	_, err := out.Write(result.catalog)
+	if result.catalog == nil {
+		return nil
+	}
+	defer buffers.Put(result.catalog)
+	_, err := out.Write(*result.catalog)
 	return err
 }
 

@@ -21,10 +21,10 @@ import (
 	"puppet-impact/rules"
 )
 
-// differing is one run of the diff command.
-type differing struct {
+// diffCmd is one run of the diff command.
+type diffCmd struct {
 	*command
-	judging
+	verdictFlags
 	old, current           endpoint
 	anyEnvironment         bool
 	outputReport, renderAs string
@@ -39,7 +39,7 @@ type endpoint struct {
 }
 
 func (c *command) diffCommand() *cobra.Command {
-	run := &differing{command: c}
+	run := &diffCmd{command: c}
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
 		Short: "Compare catalogs: two files, two folders, or two environments on Puppet Servers",
@@ -63,7 +63,7 @@ has no working catalog on the new side, or --fail-on is reached; differences alo
 }
 
 // addCatalogDiffFlags adds those of `puppet catalog diff` that no other command has.
-func (r *differing) addCatalogDiffFlags(flags *pflag.FlagSet) {
+func (r *diffCmd) addCatalogDiffFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&r.outputReport, "output-report", "", "also write the JSON for puppet-catalog-diff-viewer to `FILE`")
 	flags.StringVar(&r.renderAs, "render-as", "console", "with `json` or yaml, print that JSON instead of the report")
 	flags.IntVar(&r.depth, "changed-depth", 10, "list `N` nodes in most_changed of that JSON")
@@ -93,7 +93,7 @@ func (r *differing) addCatalogDiffFlags(flags *pflag.FlagSet) {
 	flags.Lookup("color").Hidden = true
 }
 
-func (r *differing) run(ctx context.Context, old, current string) error {
+func (r *diffCmd) run(ctx context.Context, old, current string) error {
 	if !slices.Contains([]string{"console", "s", "json", "yaml"}, r.renderAs) {
 		return fmt.Errorf("--render-as %s: write console, json or yaml, or choose a --format", r.renderAs)
 	}
@@ -107,7 +107,7 @@ func (r *differing) run(ctx context.Context, old, current string) error {
 	}
 	pairing.Old.Name = cmp.Or(pairing.Old.Name, old)
 	pairing.New.Name = cmp.Or(pairing.New.Name, current)
-	report, err := r.compare(ctx, &r.judging, settings, pairing)
+	report, err := r.compare(ctx, &r.verdictFlags, settings, pairing)
 	if err != nil {
 		return err
 	}
@@ -115,13 +115,17 @@ func (r *differing) run(ctx context.Context, old, current string) error {
 	if err := r.writeForViewer(ctx, report); err != nil {
 		return err
 	}
-	if r.printsForViewer() {
-		return r.verdictOf(&r.judging, report)
+	if !r.printsForViewer() {
+		return r.concludeCatalogs(ctx, report)
 	}
-	return r.conclude(ctx, &r.judging, report)
+	r.tellGates(report)
+	if report.Fails() {
+		return errFailed
+	}
+	return r.failIfNotCompared(report)
 }
 
-func (r *differing) pairing(ctx context.Context, old, current string) (_ *change.Pairing, notes []string, _ error) {
+func (r *diffCmd) pairing(ctx context.Context, old, current string) (_ *change.CatalogComparison, notes []string, _ error) {
 	was, noOld := os.Stat(r.local(old))
 	is, noNew := os.Stat(r.local(current))
 	switch {
@@ -137,15 +141,15 @@ func (r *differing) pairing(ctx context.Context, old, current string) (_ *change
 }
 
 // namesServer keeps a mistyped path from being looked up as a host.
-func (r *differing) namesServer(target string) bool {
+func (r *diffCmd) namesServer(target string) bool {
 	host, rest, slashed := strings.Cut(target, "/")
 	_, absent := os.Stat(r.local(host))
 	return strings.HasPrefix(rest, "/") && strings.HasSuffix(host, ":") || slashed && absent != nil && !strings.ContainsAny(rest, "./")
 }
 
-func (r *differing) printsForViewer() bool { return r.renderAs == "json" || r.renderAs == "yaml" }
+func (r *diffCmd) printsForViewer() bool { return r.renderAs == "json" || r.renderAs == "yaml" }
 
-func (r *differing) writeForViewer(ctx context.Context, report *rules.Report) error {
+func (r *diffCmd) writeForViewer(ctx context.Context, report *rules.Report) error {
 	if r.outputReport == "" && !r.printsForViewer() {
 		return nil
 	}

@@ -22,7 +22,7 @@ const errorExtension = ".error"
 // catalogFiles holds the paths of catalogs by their nodes.
 type catalogFiles map[string]string
 
-func (r *differing) filePairing(old, current string, folders bool) (*change.Pairing, error) {
+func (r *diffCmd) filePairing(old, current string, folders bool) (*change.CatalogComparison, error) {
 	name := nodeOfFile(current)
 	was := catalogFiles{name: r.local(old)}
 	is := catalogFiles{name: r.local(current)}
@@ -36,7 +36,7 @@ func (r *differing) filePairing(old, current string, folders bool) (*change.Pair
 	}
 	all := maps.Clone(was)
 	maps.Copy(all, is)
-	return &change.Pairing{
+	return &change.CatalogComparison{
 		Nodes: slices.Sorted(maps.Keys(all)),
 		Fetch: func(_ context.Context, node string) (before, after *compiler.Result, err error) {
 			if before, err = was.read(node); err == nil {

@@ -17,7 +17,7 @@ import (
 	"puppet-impact/rules"
 )
 
-func (r *differing) serverPairing(ctx context.Context, old, current string) (_ *change.Pairing, notes []string, _ error) {
+func (r *diffCmd) serverPairing(ctx context.Context, old, current string) (_ *change.CatalogComparison, notes []string, _ error) {
 	before, errOld := r.engineAt(old, r.old)
 	after, errNew := r.engineAt(current, r.current)
 	if err := cmp.Or(errOld, errNew); err != nil {
@@ -28,7 +28,7 @@ func (r *differing) serverPairing(ctx context.Context, old, current string) (_ *
 	if err != nil {
 		return nil, nil, err
 	}
-	return &change.Pairing{
+	return &change.CatalogComparison{
 		Old: rules.Revision{Name: before.String()}, New: rules.Revision{Name: after.String()},
 		Nodes: nodes.Names(), Fleet: change.FleetOf(nodes),
 		Fetch: func(ctx context.Context, name string) (was, is *compiler.Result, _ error) {
@@ -41,11 +41,11 @@ func (r *differing) serverPairing(ctx context.Context, old, current string) (_ *
 	}, notes, nil
 }
 
-func (r *differing) database(side endpoint) (*puppetdb.Client, error) {
+func (r *diffCmd) database(side endpoint) (*puppetdb.Client, error) {
 	return r.puppetDB(cmp.Or(side.puppetDB, r.servers.puppetDB, configured), side.forDB)
 }
 
-func (r *differing) engineAt(target string, side endpoint) (realpuppet.Engine, error) {
+func (r *diffCmd) engineAt(target string, side endpoint) (realpuppet.Engine, error) {
 	if side.fromPuppetDB {
 		db, err := r.database(side)
 		return realpuppet.Stored{DB: db}, err
@@ -54,7 +54,7 @@ func (r *differing) engineAt(target string, side endpoint) (realpuppet.Engine, e
 }
 
 // nodesOf returns the nodes of --facts, or else of the old side's PuppetDB.
-func (r *differing) nodesOf(ctx context.Context, environment string) (nodes *fleet.Fleet, notes []string, err error) {
+func (r *diffCmd) nodesOf(ctx context.Context, environment string) (nodes *fleet.Fleet, notes []string, err error) {
 	if r.options.Facts != "" {
 		r.options.Environment = environment
 		err = r.inWorkspace(project.Revision{}, func(w *project.Workspace) (err error) {

@@ -13,13 +13,14 @@ import (
 	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/graph"
+	"puppet-impact/internal/change/build"
 	"puppet-impact/internal/output/drawing"
 	"puppet-impact/internal/project"
-	"puppet-impact/internal/puppet/inventory"
+	"puppet-impact/internal/source/fleet"
 )
 
-// graphing is one run of the graph command.
-type graphing struct {
+// graphCmd is one run of the graph command.
+type graphCmd struct {
 	*command
 	revision project.Revision
 	// language is "" unless --format is given, since the default depends on the question.
@@ -28,7 +29,7 @@ type graphing struct {
 }
 
 func (c *command) graphCommand() *cobra.Command {
-	run := &graphing{command: c}
+	run := &graphCmd{command: c}
 	cmd := &cobra.Command{
 		Use:   "graph NODE [RESOURCE [RESOURCE]]",
 		Short: "Draw the order in which the agent applies a node's resources, or explain it",
@@ -58,7 +59,7 @@ whether one refreshes the other.`,
 	return cmd
 }
 
-func (r *graphing) run(ctx context.Context, w *project.Workspace, node string, refs []string) error {
+func (r *graphCmd) run(ctx context.Context, w *project.Workspace, node string, refs []string) error {
 	g, err := r.build(ctx, w, node)
 	if err != nil {
 		return err
@@ -83,38 +84,42 @@ func (r *graphing) run(ctx context.Context, w *project.Workspace, node string, r
 	})
 }
 
-func loadOneNode(ctx context.Context, w *project.Workspace, name string) (*inventory.Node, error) {
+// selectOne returns the fleet and the full name of one of its nodes.
+func selectOne(ctx context.Context, w *project.Workspace, name string) (*fleet.Fleet, string, error) {
 	nodes, err := w.Fleet(ctx)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	names, err := nodes.Select([]string{name})
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	if len(names) != 1 {
-		return nil, fmt.Errorf("%s stands for %s; name one", name, humanize.Count(len(names), "node"))
+		return nil, "", fmt.Errorf("%s stands for %s; name one", name, humanize.Count(len(names), "node"))
 	}
-	return nodes.Load(ctx, names[0])
+	return nodes, names[0], nil
 }
 
-func (r *graphing) build(ctx context.Context, w *project.Workspace, name string) (*graph.Graph, error) {
-	node, err := loadOneNode(ctx, w, name)
+func (r *graphCmd) build(ctx context.Context, w *project.Workspace, name string) (*graph.Graph, error) {
+	nodes, name, err := selectOne(ctx, w, name)
 	if err != nil {
 		return nil, err
 	}
-	result := w.Head.Compiler.Compile(ctx, w.Head.Node(node))
-	if result.Err != nil {
-		r.tell("%s: %v", node.Name, result.Err)
+	b, err := build.At(w.Head).Named(ctx, nodes, name)
+	if err != nil {
+		return nil, err
+	}
+	if b.Err != nil {
+		r.tell("%s: %v", name, b.Err)
 		return nil, errFailed
 	}
-	for _, note := range slices.Concat(w.Notes, gapsOf(result)) {
+	for _, note := range slices.Concat(w.Notes, describeGaps(b)) {
 		r.tell("%s", note)
 	}
-	return graph.Build(result.Catalog, w.Head.Compiler.NativeType), nil
+	return b.Graph(), nil
 }
 
-func (r *graphing) answer(g *graph.Graph, vertices []graph.Vertex) (string, error) {
+func (r *graphCmd) answer(g *graph.Graph, vertices []graph.Vertex) (string, error) {
 	var picture *drawing.Drawing
 	switch len(vertices) {
 	case 0:
@@ -127,10 +132,10 @@ func (r *graphing) answer(g *graph.Graph, vertices []graph.Vertex) (string, erro
 		}
 		order := g.OrderOf(vertices[0], vertices[1])
 		if r.language == "" || r.language == "text" {
-			return explainOrder(g, order), nil
+			return g.ExplainOrder(order), nil
 		}
 		if order.Chain == nil {
-			return "", errors.New("there is nothing to draw: " + strings.TrimSpace(explainOrder(g, order)))
+			return "", errors.New("there is nothing to draw: " + strings.TrimSpace(g.ExplainOrder(order)))
 		}
 		picture = drawing.Along(g, order.Chain)
 	}
@@ -164,34 +169,4 @@ func findResource(g *graph.Graph, ref string) (graph.Vertex, error) {
 		return graph.None, fmt.Errorf("%s has no %s; did you mean %s?", g.Catalog.Node, ref, likely)
 	}
 	return graph.None, fmt.Errorf("%s has no %s", g.Catalog.Node, ref)
-}
-
-func explainOrder(g *graph.Graph, order graph.Order) string {
-	first := g.Resource(order.First).ShownRef()
-	then := g.Resource(order.Then).ShownRef()
-	switch {
-	case order.Chain != nil:
-	case slices.Contains(g.Containers(order.Then), order.First):
-		return fmt.Sprintf("%s contains %s.\n", first, then)
-	case g.Turn(order.Then) == graph.Never:
-		return fmt.Sprintf("Nothing orders %s and %s.\n", first, then)
-	case g.Turn(g.End(order.First)) > g.Turn(order.Then):
-		return fmt.Sprintf("Nothing orders %s and %s, and the agent interleaves them.\n", first, then)
-	default:
-		return fmt.Sprintf("Nothing orders %s and %s. The former is applied first, but only by position in the manifest.\n", first, then)
-	}
-	var out strings.Builder
-	refreshes := "does not refresh"
-	if order.Refreshes {
-		refreshes = "refreshes"
-	}
-	fmt.Fprintf(&out, "%s is applied before %s, and %s it:\n", first, then, refreshes)
-	for _, edge := range g.Brief(order.Chain) {
-		out.WriteString("  " + g.Explain(edge))
-		if pos := g.Pos(edge); pos != nil {
-			fmt.Fprintf(&out, "  (%s:%d)", pos.File, pos.Line)
-		}
-		out.WriteString("\n")
-	}
-	return out.String()
 }

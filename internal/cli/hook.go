@@ -3,7 +3,7 @@ package cli
 import "github.com/spf13/cobra"
 
 func (c *command) hookCommand() *cobra.Command {
-	run := &checking{command: c}
+	run := &checkCmd{command: c}
 	cmd := &cobra.Command{
 		Use:   "hook",
 		Short: "Check what is about to be committed, in a few lines",

@@ -6,38 +6,34 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
-	"sync/atomic"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
-	"puppet-impact/analyzers"
-	"puppet-impact/analyzers/all"
 	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/change"
 	"puppet-impact/internal/project"
 	"puppet-impact/internal/source/fleet"
 	"puppet-impact/internal/source/gitfs"
 	"puppet-impact/rules"
 )
 
-// linting is one run of the lint command.
-type linting struct {
+// lintCmd is one run of the lint command.
+type lintCmd struct {
 	*command
 	revision project.Revision
 	fix      bool
-	// given says that the user named the targets.
-	given bool
+	failOn   rules.FailOn
+	// targets are the paths that the user named.
+	targets []string
 }
 
 func (c *command) lintCommand() *cobra.Command {
-	run := &linting{command: c}
+	run := &lintCmd{command: c}
 	cmd := &cobra.Command{
 		Use:   "lint [PATH...]",
-		Short: "Find ordering, undef, Hiera and reference faults",
+		Short: "Find ordering, undef, Hiera and reference problems",
 		Long: `Checks a control repo, a module, a folder of modules, or some files in any of them.
 
 It needs neither facts nor installed modules. With them it finds more, and says what it could not check without.`,
@@ -48,9 +44,9 @@ It needs neither facts nor installed modules. With them it finds more, and says 
 			if run.fix && run.revision != (project.Revision{}) {
 				return errors.New("--fix edits the working tree, so it cannot go with --head or --staged")
 			}
+			run.targets = paths
 			c.options.Targets = paths
-			run.given = len(paths) > 0
-			if !run.given {
+			if len(paths) == 0 {
 				c.options.Targets = []string{"."}
 			}
 			return c.inWorkspace(run.revision, func(w *project.Workspace) error { return run.run(cmd.Context(), w) })
@@ -59,10 +55,12 @@ It needs neither facts nor installed modules. With them it finds more, and says 
 	addRevisionFlags(cmd.Flags(), &run.revision)
 	c.addReportFlag(cmd.Flags())
 	cmd.Flags().BoolVar(&run.fix, "fix", false, "make the edits that can change no catalog")
+	cmd.Flags().BoolVar(&c.options.WholeFleet, "whole-fleet", false, "the nodes are all that use the environment, so what none of them reaches is dead")
+	addFailOnFlag(cmd.Flags(), &run.failOn)
 	return cmd
 }
 
-func (l *linting) run(ctx context.Context, w *project.Workspace) error {
+func (l *lintCmd) run(ctx context.Context, w *project.Workspace) error {
 	if err := checkRuleNames(w); err != nil {
 		return err
 	}
@@ -70,130 +68,40 @@ func (l *linting) run(ctx context.Context, w *project.Workspace) error {
 	if err != nil {
 		return err
 	}
-	report, err := l.lint(ctx, w, nodes)
+	result, err := l.lint(ctx, w, nodes)
 	if err == nil && l.fix {
-		report, err = l.applyFixes(ctx, w, nodes, report)
+		result, err = l.applyFixes(ctx, w, nodes, result)
 	}
-	if err = errors.Join(err, w.Err()); err != nil {
+	if err != nil {
 		return err
 	}
-	return l.writeReport(ctx, report)
+	result.Report.Gates = l.failOn.Failed(result.Report)
+	return l.conclude(ctx, result.Report)
 }
 
-func (l *linting) lint(ctx context.Context, w *project.Workspace, nodes *fleet.Fleet) (*rules.Report, error) {
-	repo := l.repoOf(w)
-	options := analyzers.OptionsOf(w.Settings)
-	options.Ignored = func(name string) bool { return !repo.InScope(name) || w.Settings.Ignores(name) }
-	run, err := analyzers.Start(repo, all.Checks(), options)
-	if err != nil {
-		return nil, err
-	}
-	if len(repo.AllManifests()) == 0 && !slices.ContainsFunc(repo.AllFiles(), isPuppetInput) {
-		return nil, fmt.Errorf("found no Puppet code in %s; name a control repo, a module or a manifest", strings.Join(l.options.Targets, ", "))
-	}
-	source, err := w.NodesFor(ctx, nodes, mainClasses(repo))
-	if err != nil {
-		return nil, err
-	}
-	if err := l.observe(ctx, run, w.Head, source); err != nil {
-		return nil, err
-	}
-	result := run.Finish()
-	return &rules.Report{
-		Schema: rules.Schema, Findings: result.Findings, Notes: slices.Concat(w.Notes, l.unchecked(w, repo), result.Notes),
-		Rules: all.Rules(), Source: repo.Text,
-	}, nil
-}
-
-func isPuppetInput(name string) bool {
-	return slices.Contains([]string{"Puppetfile", "hiera.yaml", "metadata.json", "environment.conf"}, filepath.Base(name)) ||
-		slices.Contains([]string{".pp", ".epp", ".erb"}, filepath.Ext(name))
-}
-
-func (l *linting) repoOf(w *project.Workspace) *analyzers.Repo {
-	repo := analyzers.NewRepo(w.Head.Environment, w.Head.Compiler)
-	repo.Top = w.Top
-	repo.Committed = w.Committed
-	if !l.given {
-		return repo
-	}
-	repo.Targets = map[string]bool{}
-	for _, given := range l.options.Targets {
-		repo.Targets[w.Path(given)] = true
-	}
-	repo.Scope = func(name string) bool {
-		for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {
-			if repo.Targets[name[:end]] {
-				return true
-			}
-		}
-		return repo.Targets["."] && !path.IsAbs(name)
-	}
-	return repo
-}
-
-func (l *linting) unchecked(w *project.Workspace, repo *analyzers.Repo) (notes []string) {
-	for _, target := range slices.Sorted(maps.Keys(repo.Targets)) {
-		if w.Head.Environment.ThirdParty(target) {
-			notes = append(notes, target+" is not the repo's own code, so it was not checked")
-		}
-	}
-	return notes
-}
-
-// mainClasses returns the modules in scope whose main class can be included as it is.
-func mainClasses(repo *analyzers.Repo) (names []string) {
-	for _, source := range repo.Manifests() {
-		if source.InModule == "manifests/init.pp" && repo.IsClass(source.Module.Name) {
-			names = append(names, source.Module.Name)
-		}
-	}
-	return names
-}
-
-func (l *linting) observe(ctx context.Context, run *analyzers.Run, side *project.Side, nodes fleet.Source) error {
+func (l *lintCmd) lint(ctx context.Context, w *project.Workspace, nodes *fleet.Fleet) (*change.LintResult, error) {
 	bar := l.newProgress()
-	names := nodes.Names()
 	defer bar.clear()
-	var done atomic.Int64
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(l.jobs)
-	for _, name := range names {
-		bar.update("compiling", int(done.Load()), len(names))
-		group.Go(func() error {
-			return recovering(func() error {
-				defer done.Add(1)
-				node, err := nodes.Load(ctx, name)
-				if err == nil {
-					node = side.Node(node)
-					run.Observe(node, side.Compiler.Compile(ctx, node), nil)
-				}
-				return errors.Join(err, ctx.Err())
-			})
-		})
-	}
-	return group.Wait()
+	return change.Lint(ctx, &change.LintRequest{Workspace: w, Fleet: nodes, Targets: l.targets, Fix: l.fix, Workers: l.workers(bar, "compiling")})
 }
 
-// applyFixes edits the files, and returns the report on what they are then.
-func (l *linting) applyFixes(ctx context.Context, w *project.Workspace, nodes *fleet.Fleet, report *rules.Report) (*rules.Report, error) {
-	texts, applied := analyzers.Apply(analyzers.SafeFixes(report.Findings), report.Source)
-	if applied == 0 {
+// applyFixes edits the files, and returns the result for what they are then.
+func (l *lintCmd) applyFixes(ctx context.Context, w *project.Workspace, nodes *fleet.Fleet, result *change.LintResult) (*change.LintResult, error) {
+	if result.Fixes == 0 {
 		l.tell("no finding has a fix that is sure to change no catalog")
-		return report, nil
+		return result, nil
 	}
-	for _, name := range slices.Sorted(maps.Keys(texts)) {
-		if err := replaceFile(w.Dir, name, report.Source(name), texts[name]); err != nil {
+	for _, name := range slices.Sorted(maps.Keys(result.Fixed)) {
+		if err := replaceFile(w.Dir, name, result.Report.Source(name), result.Fixed[name]); err != nil {
 			return nil, err
 		}
 	}
-	l.tell("fixed %s in %s", humanize.Count(applied, "finding"), humanize.Count(len(texts), "file"))
+	l.tell("fixed %s in %s", humanize.Count(result.Fixes, "finding"), humanize.Count(len(result.Fixed), "file"))
 	err := l.inWorkspace(l.revision, func(fixed *project.Workspace) (err error) {
-		fixed.Notes = w.Notes
-		report, err = l.lint(ctx, fixed, nodes)
+		result, err = l.lint(ctx, fixed, nodes)
 		return err
 	})
-	return report, err
+	return result, err
 }
 
 // replaceFile leaves alone a file that was edited during the run.

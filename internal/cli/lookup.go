@@ -65,7 +65,11 @@ func parseMergeFlag(text string) (hierasim.Merge, error) {
 }
 
 func (r *lookup) run(ctx context.Context, w *project.Workspace, key string, merge hierasim.Merge) error {
-	node, err := loadOneNode(ctx, w, r.node)
+	nodes, name, err := selectOne(ctx, w, r.node)
+	if err != nil {
+		return err
+	}
+	node, err := nodes.Load(ctx, name)
 	if err != nil {
 		return err
 	}

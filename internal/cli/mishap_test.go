@@ -124,7 +124,7 @@ func TestTheCacheNeverChangesAResult(t *testing.T) {
 	expectSame("stale")
 
 	f.Remove("../home").Write("../home", "a file where the folder should be")
-	if got := f.run("check"); got.code != exitPassed || !strings.Contains(got.stdout, "2 changed") || !strings.Contains(got.stdout, "could not be kept") {
+	if got := f.run("check"); got.code != exitPassed || !strings.Contains(got.stdout, "2 changed") || !strings.Contains(got.stdout, "could not be saved") {
 		t.Errorf("with a cache that cannot be written: got %v", got)
 	}
 }

@@ -10,18 +10,19 @@ import (
 
 	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/change"
+	"puppet-impact/internal/change/build"
 	"puppet-impact/internal/project"
 )
 
-// listing is one run of the nodes command.
-type listing struct {
+// nodesCmd is one run of the nodes command.
+type nodesCmd struct {
 	*command
 	revision         project.Revision
 	path, key, class string
 }
 
 func (c *command) nodesCommand() *cobra.Command {
-	run := &listing{command: c}
+	run := &nodesCmd{command: c}
 	cmd := &cobra.Command{
 		Use:   "nodes",
 		Short: "List the nodes, or those that read a file, look up a key or have a class",
@@ -45,7 +46,7 @@ func (c *command) nodesCommand() *cobra.Command {
 	return cmd
 }
 
-func (r *listing) question(w *project.Workspace) change.Question {
+func (r *nodesCmd) question(w *project.Workspace) change.Question {
 	switch {
 	case r.path != "":
 		return change.Reads(w.Head.Environment.Tree, w.Path(r.path))
@@ -57,7 +58,7 @@ func (r *listing) question(w *project.Workspace) change.Question {
 	return nil
 }
 
-func (r *listing) run(ctx context.Context, w *project.Workspace) error {
+func (r *nodesCmd) run(ctx context.Context, w *project.Workspace) error {
 	nodes, err := w.Fleet(ctx)
 	if err != nil {
 		return err
@@ -65,7 +66,7 @@ func (r *listing) run(ctx context.Context, w *project.Workspace) error {
 	users := &change.Users{Nodes: nodes.Names()}
 	if question := r.question(w); question != nil {
 		r.tellNotes(w)
-		if users, err = change.UsersOf(ctx, w.Head, nodes, r.jobs, question); err != nil {
+		if users, err = change.UsersOf(ctx, w.Head, nodes, build.Workers{Jobs: r.jobs}, question); err != nil {
 			return err
 		}
 	}

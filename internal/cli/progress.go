@@ -5,6 +5,8 @@ import (
 	"sync"
 	"time"
 
+	"puppet-impact/internal/change/build"
+
 	"github.com/schollz/progressbar/v3"
 )
 
@@ -54,4 +56,9 @@ func (p *progress) clear() {
 		_ = p.bar.Clear()
 		p.bar = nil
 	}
+}
+
+// workers returns how nodes are worked on in one stage of a command.
+func (c *command) workers(bar *progress, stage string) build.Workers {
+	return build.Workers{Jobs: c.jobs, Progress: func(done, total int) { bar.update(stage, done, total) }}
 }

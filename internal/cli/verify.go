@@ -10,22 +10,24 @@ import (
 
 	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/change"
+	"puppet-impact/internal/change/build"
 	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/internal/project"
+	"puppet-impact/internal/source/fleet"
 	"puppet-impact/internal/source/realpuppet"
 	"puppet-impact/rules"
 )
 
-// audit is one run of verify or of drift: both hold another source's catalogs against those of a revision.
-type audit struct {
+// auditCmd is one run of verify or of drift: both hold another source's catalogs against those of a revision.
+type auditCmd struct {
 	*command
-	judging
+	verdictFlags
 	revision project.Revision
 	puppet   realPuppet
 }
 
 func (c *command) verifyCommand() *cobra.Command {
-	run := &audit{command: c}
+	run := &auditCmd{command: c}
 	cmd := &cobra.Command{
 		Use:   "verify [NODE...]",
 		Short: "Check this program's compiler against real Puppet",
@@ -46,7 +48,7 @@ The exit status is 1 if a catalog differs, or only one of the two compiles it.`,
 	return cmd
 }
 
-func (r *audit) verify(ctx context.Context, w *project.Workspace, names []string) error {
+func (r *auditCmd) verify(ctx context.Context, w *project.Workspace, names []string) error {
 	puppet, err := r.engineFor(r.puppet, w.Head, w.Head.Environment.Name)
 	if err != nil {
 		return err
@@ -67,7 +69,7 @@ func (r *audit) verify(ctx context.Context, w *project.Workspace, names []string
 }
 
 func (c *command) driftCommand() *cobra.Command {
-	run := &audit{command: c}
+	run := &auditCmd{command: c}
 	cmd := &cobra.Command{
 		Use:   "drift [NODE...]",
 		Short: "Compare the catalogs in PuppetDB with what a revision compiles",
@@ -92,7 +94,7 @@ What PuppetDB itself does to a catalog is no difference.`,
 	return cmd
 }
 
-func (r *audit) run(ctx context.Context, w *project.Workspace, names []string, other realpuppet.Engine) (*rules.Report, error) {
+func (r *auditCmd) run(ctx context.Context, w *project.Workspace, names []string, other realpuppet.Engine) (*rules.Report, error) {
 	nodes, err := w.Fleet(ctx)
 	if err != nil {
 		return nil, err
@@ -101,11 +103,13 @@ func (r *audit) run(ctx context.Context, w *project.Workspace, names []string, o
 	if names, err = nodes.Select(names); err != nil {
 		return nil, err
 	}
-	native := w.Head.Compiler
+	revision := build.At(w.Head)
+	// Both sides must collect the same: what PuppetDB holds, or nothing.
+	var exports fleet.Exports
 	if other.Collects() {
-		native = native.WithExports(nodes.Exports.From)
+		exports = build.ExportsByType(build.ExportsByNode(nodes.Exports))
 	}
-	report, err := r.compare(ctx, &r.judging, w.Settings, &change.Pairing{
+	report, err := r.compare(ctx, &r.verdictFlags, w.Settings, &change.CatalogComparison{
 		Old: rules.Revision{Name: other.String()}, New: rules.Revision{Name: w.Head.Name, Commit: w.Head.Commit},
 		Nodes: names, Fleet: change.FleetOf(nodes), Code: w.Head,
 		Fetch: func(ctx context.Context, name string) (theirs, ours *compiler.Result, _ error) {
@@ -113,7 +117,7 @@ func (r *audit) run(ctx context.Context, w *project.Workspace, names []string, o
 			if err != nil {
 				return nil, nil, err
 			}
-			ours = native.Compile(ctx, node)
+			ours = revision.Compile(ctx, node, exports).Result
 			theirs, err = realpuppet.Beside(ctx, other, node, ours)
 			return theirs, ours, err
 		},
@@ -122,5 +126,5 @@ func (r *audit) run(ctx context.Context, w *project.Workspace, names []string, o
 		return nil, err
 	}
 	report.Notes = slices.Concat(w.Notes, report.Notes)
-	return report, r.conclude(ctx, &r.judging, report)
+	return report, r.concludeCatalogs(ctx, report)
 }

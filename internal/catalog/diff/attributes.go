@@ -18,12 +18,14 @@ type managed struct {
 	// declared is the resource in the catalog.
 	declared *catalog.Resource
 	pieces   []piece
+	// sensitive says that a fragment of the concat target is Sensitive.
+	sensitive bool
 }
 
 var nothing = &managed{Resource: &catalog.Resource{}}
 
 // differingParams returns the names of the parameters that differ, or nil.
-func differingParams(old, current *catalog.Resource) (names []string) {
+func (c *comparison) differingParams(old, current *catalog.Resource) (names []string) {
 	shared := 0
 	for i, param := range current.Params {
 		var was value.Value
@@ -35,7 +37,7 @@ func differingParams(old, current *catalog.Resource) (names []string) {
 		if was != nil {
 			shared++
 		}
-		if !sameValue(was, param.Value) {
+		if !c.sameParam(was, param.Value) {
 			names = append(names, param.Name)
 		}
 	}
@@ -47,6 +49,38 @@ func differingParams(old, current *catalog.Resource) (names []string) {
 		}
 	}
 	return names
+}
+
+// sameParam is sameValue, but where both catalogs keep them the order of keys counts, which a provider may
+// write out, and so does Sensitive, without which the agent prints the value in its logs and reports.
+func (c *comparison) sameParam(a, b value.Value) bool {
+	if !sameValue(a, b) {
+		return false
+	}
+	return !c.exact || isSensitive(a) == isSensitive(b) && sameKeyOrder(catalog.Unwrap(a), catalog.Unwrap(b))
+}
+
+func isSensitive(v value.Value) bool { return v != nil && v.Kind() == value.KindSensitive }
+
+// sameKeyOrder is for two values that are equal but for that.
+func sameKeyOrder(a, b value.Value) bool {
+	switch a := a.(type) {
+	case *value.Array:
+		other, isArray := b.(*value.Array)
+		return !isArray || slices.EqualFunc(a.Items, other.Items, sameKeyOrder)
+	case *value.Hash:
+		other, isHash := b.(*value.Hash)
+		return !isHash || slices.EqualFunc(a.Entries, other.Entries, func(x, y value.Entry) bool {
+			return value.Eql(x.Key, y.Key) && sameKeyOrder(x.Value, y.Value)
+		})
+	}
+	return true
+}
+
+// sensitivity describes a parameter that keeps its value, and gains or loses its mark.
+func sensitivity(name string, was, is bool) Attribute {
+	state := map[bool]string{true: "Sensitive", false: "not Sensitive, so the agent logs it"}
+	return Attribute{Name: name, Old: state[was], New: state[is]}
 }
 
 // sameValue ignores the order of hashes, a Sensitive around the whole, and whether a catalog has been
@@ -68,19 +102,31 @@ func (c *comparison) attributes(old, current *managed) []Attribute {
 	old = cmp.Or(old, nothing)
 	attributes, sourceSettled, contentSettled := c.servedAttributes(old, current)
 	attributes = append(attributes, c.linkedAttributes(old, current)...)
-	for _, name := range differingParams(old.Resource, current.Resource) {
+	for _, name := range c.differingParams(old.Resource, current.Resource) {
 		if graphShows(name, old, current) || name == "source" && sourceSettled || name == "alias" && sameAliases(old, current) {
 			continue
 		}
-		if name == "content" && contentSettled {
+		if name == "content" && contentSettled || name == "tag" && sameTagList(old, current) {
 			continue
 		}
 		attribute := c.show(name, old.guarded(name), current.guarded(name), old.HidesContent() || current.HidesContent())
+		if was, is := old.Get(name), current.Get(name); sameValue(was, is) && isSensitive(was) != isSensitive(is) {
+			attribute = sensitivity(name, isSensitive(was), isSensitive(is))
+		}
 		attribute.Places = placeOf(name, old, current)
 		if name == "content" && len(old.pieces)+len(current.pieces) > 0 {
 			attribute.Places, attribute.Served = differingPieces(old.pieces, current.pieces)
 		}
 		attributes = append(attributes, attribute)
+	}
+	if c.exact && len(old.pieces) > 0 && len(current.pieces) > 0 && old.sensitive != current.sensitive && len(attributes) == 0 {
+		attributes = append(attributes, sensitivity("content", old.sensitive, current.sensitive))
+	}
+	ownTagDiffers := slices.ContainsFunc(attributes, func(a Attribute) bool { return a.Name == "tag" })
+	if old != nothing && !ownTagDiffers {
+		if inherited := c.tagAttribute(old.declared, current.declared); inherited != nil {
+			attributes = append(attributes, *inherited)
+		}
 	}
 	slices.SortStableFunc(attributes, func(a, b Attribute) int { return strings.Compare(a.Name, b.Name) })
 	return attributes
@@ -148,7 +194,7 @@ func (c *comparison) changedInputs(side *Side, container *catalog.Resource) []In
 		return found
 	}
 	if old, current := c.versions(side, container); old != nil && current != nil {
-		for _, name := range differingParams(old, current) {
+		for _, name := range c.differingParams(old, current) {
 			param := cmp.Or(current.Param(name), old.Param(name))
 			found = append(found, Input{Resource: shownRef(current, old), Name: name, Pos: param.Pos})
 		}

@@ -1,5 +1,13 @@
 // Package diff compares two catalogs of one node by what the agent would do with them.
 //
+// Whatever differs is a change, unless it is one of these equivalences, each of which has a test:
+//
+//   - the name, the parameters and the automatic tags of a class or define
+//   - an edge that other edges imply
+//   - another order of a concat fragment that sorts the same
+//   - another name for a served file with the same content
+//   - another spelling of a list of tags
+//
 // All strings in a Result are fit to show: secrets are masked, and unknowns are named.
 package diff
 
@@ -37,8 +45,25 @@ type Result struct {
 	Changes []Change
 	// Restarts are the services, and Fires the execs, that the changes refresh. Both are sorted references.
 	Restarts, Fires []string
+	// Moves are the unrelated resources that the agent applies in another order. They are not Changes.
+	Moves []Move
+	// Stored names all the resources that differ as PuppetDB holds them, classes and defines too. These
+	// names can hold secrets.
+	Stored []Name
 	// Ignored counts the resources and the single parameters whose differences the options hid.
 	Ignored int
+}
+
+// Name identifies a resource.
+type Name struct{ Type, Title string }
+
+// Move says that Resource is now applied after Other and was before it, though nothing relates the two.
+type Move struct {
+	Resource, Other string
+	// More counts the further resources that move with one of the two.
+	More int
+	// Places are where the two and their containers are declared.
+	Places []*catalog.Pos
 }
 
 // Key is equal for the same change on two nodes, also when the lines around a hunk differ. It is

@@ -45,7 +45,21 @@ func (c *comparison) servedAttributes(old, current *managed) (attributes []Attri
 	if was.Found != is.Found && sameSource {
 		attributes = append(attributes, availability(old, current, was, is))
 	}
-	return attributes, attributes == nil && was.Found && is.Found && slices.EqualFunc(was.Foreign, is.Foreign, value.Eql), contentSettled
+	sameFallbacks := slices.EqualFunc(was.Foreign, is.Foreign, value.Eql)
+	sourceSettled = attributes == nil && was.Found && is.Found && sameFallbacks && slices.Equal(hostsOf(old.Resource), hostsOf(current.Resource))
+	return attributes, sourceSettled, contentSettled
+}
+
+// hostsOf returns the hosts that the puppet:// sources of a resource name. The agent asks those rather than its server.
+func hostsOf(r *catalog.Resource) (hosts []string) {
+	for _, item := range catalog.Items(r.Get("source")) {
+		url, _ := catalog.Text(item)
+		if address, served := strings.CutPrefix(url, "puppet://"); served && !strings.HasPrefix(address, "/") {
+			host, _, _ := strings.Cut(address, "/")
+			hosts = append(hosts, host)
+		}
+	}
+	return sortedSet(hosts)
 }
 
 func fetchesFiles(r *catalog.Resource) bool {
@@ -185,6 +199,10 @@ func assembled(side *Side) (all []*managed) {
 			m.pieces = append(m.pieces, p)
 		}
 		file.Params = append(slices.Clip(file.Params), catalog.Param{Name: "content", Value: content.Value(), Pos: file.Pos})
+		// The target takes the mark of any fragment. Marking its content would hide all the plain fragments too.
+		if slices.ContainsFunc(concat.Fragments, func(r *catalog.Resource) bool { return isSensitive(r.Get("content")) }) {
+			m.sensitive = true
+		}
 		all = append(all, m)
 	}
 	return all
@@ -195,12 +213,13 @@ func newPiece(side *Side, fragment *catalog.Resource) piece {
 	if p.content != nil {
 		return p
 	}
-	if source := side.Files.Fetch(trace.Untracked, side.Catalog.Node, fragment); source.Found && !source.IsDir && source.Foreign == nil {
+	source := side.Files.Fetch(trace.Untracked, side.Catalog.Node, fragment)
+	if source.Found && !source.IsDir && source.Foreign == nil && hostsOf(fragment) == nil {
 		p.content = read(side, source.Files[0])
 		p.path = source.Files[0].Path
 	} else {
 		inputs := catalog.Items(fragment.Get("source"))
-		cause := &value.Cause{What: "source " + value.Display(value.NewArray(inputs...)), Why: "it is not at hand"}
+		cause := &value.Cause{What: "source " + value.Display(value.NewArray(inputs...)), Why: "it is not available"}
 		for _, file := range source.Files {
 			inputs = append(inputs, read(side, file))
 			p.path = file.Path

@@ -22,6 +22,9 @@ type Side struct {
 	Types restype.Lookup
 	// Files may be nil, and then sources are compared by their URLs.
 	Files *fileserver.Server
+	// Foreign says that one of the two catalogs is from another source than our compiler. Such a source may
+	// not keep the order of resources and of keys, nor which values are Sensitive, so those are not compared.
+	Foreign bool
 
 	graph *graph.Graph
 }
@@ -53,7 +56,11 @@ type comparison struct {
 	formerly, now []graph.Vertex
 	// rewired says that something differs from which the graph is built.
 	rewired bool
-	result  Result
+	// exact says that both catalogs are from our own compiler.
+	exact bool
+	// explicitTags are those that code gives to a class or define, on either side.
+	explicitTags []explicitTag
+	result       Result
 
 	// oneSided holds the texts that only one of the catalogs treats as secret, once that is worked out.
 	oneSided  []string
@@ -64,10 +71,13 @@ type comparison struct {
 // Compare returns what differs from before to after.
 func (d *Differ) Compare(before, after *Side) *Result {
 	c := &comparison{Differ: d, before: before, after: after}
+	c.exact = !before.Foreign && !after.Foreign
 	c.pair()
+	c.findExplicitTags()
 	c.compareResources()
 	if c.rewired {
 		c.compareOrder()
+		c.findMoves()
 	}
 	slices.SortStableFunc(c.result.Changes, func(a, b Change) int {
 		return cmp.Or(cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Action, b.Action))
@@ -110,21 +120,30 @@ func sameName(a, b *catalog.Resource) bool {
 func (c *comparison) compareResources() {
 	var gone, come []*managed
 	for i, r := range c.before.Catalog.Resources {
-		if c.now[i] == graph.None && standsAlone(r) {
+		if c.now[i] != graph.None {
+			continue
+		}
+		c.result.Stored = append(c.result.Stored, Name{r.Type, r.Title})
+		if standsAlone(r) {
 			gone = append(gone, &managed{Resource: r, declared: r})
 		}
 	}
 	for j, r := range c.after.Catalog.Resources {
 		if c.formerly[j] == graph.None {
+			c.result.Stored = append(c.result.Stored, Name{r.Type, r.Title})
 			if standsAlone(r) {
 				come = append(come, &managed{Resource: r, declared: r})
 			}
 			continue
 		}
 		old := c.before.Catalog.Resources[c.formerly[j]]
-		differing := differingParams(old, r)
+		differing := c.differingParams(old, r)
+		retagged := c.tagAttribute(old, r) != nil
+		if differing != nil || retagged {
+			c.result.Stored = append(c.result.Stored, Name{r.Type, r.Title})
+		}
 		c.rewired = c.rewired || slices.ContainsFunc(differing, func(name string) bool { return shapesGraph(r, name) })
-		if standsAlone(r) && (differing != nil || fetchesFiles(r)) {
+		if standsAlone(r) && (differing != nil || retagged || fetchesFiles(r)) {
 			c.judge(&managed{Resource: old, declared: old}, &managed{Resource: r, declared: r})
 		}
 	}
@@ -154,8 +173,9 @@ func (c *comparison) judgeByName(gone, come []*managed) {
 }
 
 // standsAlone reports whether the agent manages a resource as it is, rather than as part of another.
+// What is passed to a missing module stands in for all that the module would make of it.
 func standsAlone(r *catalog.Resource) bool {
-	return r.Kind == catalog.Native && r.Type != catalog.ConcatFile && r.Type != catalog.ConcatFragment
+	return r.Boundary || r.Kind == catalog.Native && r.Type != catalog.ConcatFile && r.Type != catalog.ConcatFragment
 }
 
 // shapesGraph reports whether an edge can depend on a parameter. Of a native type's, any but a few can.

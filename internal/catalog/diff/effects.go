@@ -24,7 +24,7 @@ func (c *comparison) effect(change *Change, old, current *managed) Effect {
 	var was *catalog.Resource
 	if old != nil {
 		was = old.Resource
-	} else if was = namesake(c.after, c.before, current.declared); was != nil && sameButForName(was, current.declared) {
+	} else if was = namesake(c.after, c.before, current.declared); was != nil && c.sameButForName(was, current.declared) {
 		return NoEffect
 	}
 	switch {
@@ -68,8 +68,8 @@ func namesake(side, other *Side, r *catalog.Resource) *catalog.Resource {
 	return nil
 }
 
-func sameButForName(old, current *catalog.Resource) bool {
-	return current.Get("source") == nil && !slices.ContainsFunc(differingParams(old, current), func(name string) bool {
+func (c *comparison) sameButForName(old, current *catalog.Resource) bool {
+	return current.Get("source") == nil && !slices.ContainsFunc(c.differingParams(old, current), func(name string) bool {
 		_, isRelationship := restype.RelationshipOf(name)
 		return !isRelationship && name != "name" && name != "path"
 	})

@@ -16,17 +16,24 @@ import (
 )
 
 // layers lists the folders from the top of the program to its base. A package may import those of its
-// own layer and of the layers after it.
+// own layer and of the layers after it. Masking is below the commands' work, so that no report can leave
+// that work unmasked.
 var layers = []string{
 	"cmd", "internal/cli", "internal/lsp", "impact",
 	"internal/output/report", "sarif", "internal/output",
-	"internal/change", "analyzers", "internal/project", "internal/source",
+	"internal/change", "internal/output/mask", "analyzers", "internal/project", "internal/source",
 	"internal/compile", "hierasim", "internal/catalog", "rules",
 	"internal/ruby", "internal/puppet", "internal/base",
 }
 
+// layerOf returns the place of the nearest listed folder at or above dir, or -1.
 func layerOf(dir string) int {
-	return slices.IndexFunc(layers, func(layer string) bool { return dir == layer || strings.HasPrefix(dir, layer+"/") })
+	for ; dir != "."; dir = path.Dir(dir) {
+		if i := slices.Index(layers, dir); i >= 0 {
+			return i
+		}
+	}
+	return -1
 }
 
 // eachFile parses every Go file of the module.

@@ -12,21 +12,21 @@ import (
 	"puppet-impact/internal/source/puppetserver"
 )
 
-// opinion holds the flags that have check consult real Puppet.
-type opinion struct {
+// puppetFlags holds the flags that have check consult real Puppet.
+type puppetFlags struct {
 	head          realPuppet
 	baseServer    string
 	onlyUncertain bool
 }
 
-func (o *opinion) addFlags(flags *pflag.FlagSet) {
+func (o *puppetFlags) addFlags(flags *pflag.FlagSet) {
 	o.head.addFlags(flags)
 	flags.StringVar(&o.baseServer, "base-puppet-server", "", "compile the base at `HOST[:PORT][/ENVIRONMENT]` (default: --environment on the same server)")
 	flags.BoolVar(&o.onlyUncertain, "only-uncertain", false, "ask Puppet about the uncertain nodes, not all the affected ones")
 }
 
-// secondOpinion returns nil unless the flags ask for one.
-func (c *command) secondOpinion(o opinion, w *project.Workspace) (_ *change.SecondOpinion, err error) {
+// puppetCheck returns nil unless the flags name a Puppet.
+func (c *command) puppetCheck(o puppetFlags, w *project.Workspace) (_ *change.PuppetCheck, err error) {
 	if o.baseServer != "" && o.head.server == "" {
 		return nil, errors.New("--base-puppet-server needs --puppet-server, for the head")
 	}
@@ -36,7 +36,7 @@ func (c *command) secondOpinion(o opinion, w *project.Workspace) (_ *change.Seco
 		}
 		return nil, err
 	}
-	puppet := &change.SecondOpinion{OnlyUncertain: o.onlyUncertain}
+	puppet := &change.PuppetCheck{OnlyUncertain: o.onlyUncertain}
 	base := o.head
 	address, _ := puppetserver.Split(o.head.server)
 	base.server = cmp.Or(o.baseServer, address)

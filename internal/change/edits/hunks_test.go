@@ -1,4 +1,4 @@
-package change
+package edits
 
 import (
 	"slices"
@@ -18,7 +18,7 @@ func TestHunksPointAtTheCodeThatGitShows(t *testing.T) {
 	} {
 		var lines []int
 		for _, h := range hunksOf(c.before, c.after) {
-			lines = append(lines, h.line)
+			lines = append(lines, h.Line)
 		}
 		if !slices.Equal(lines, c.lines) {
 			t.Errorf("from %q to %q: lines %v, want %v", c.before, c.after, lines, c.lines)

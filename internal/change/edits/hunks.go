@@ -1,4 +1,4 @@
-package change
+package edits
 
 import (
 	"slices"
@@ -9,43 +9,52 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 )
 
-// hunk is a run of changed lines. It holds source text, so none of it may be shown.
-type hunk struct {
-	before, after lineRange
-	// line is the first at the head that is more than a comment, if there is one.
-	line int
-	// words are those on one side only, and mentions all of them.
-	words, mentions wordSet
-	// comment says that only comments and blank lines are in it.
-	comment bool
+// Hunk is a run of changed lines. It holds source text, so none of it may be shown.
+type Hunk struct {
+	Before, After LineRange
+	// Line is the first at the head that is more than a comment, if there is one.
+	Line int
+	// Words are those on one side only, and Mentions all of them.
+	Words, Mentions Words
+	// Comment says that only comments and blank lines are in it.
+	Comment bool
+
+	// removed and added are the text of the lines, and offset is where added starts at the head.
+	removed, added string
+	offset         int
 }
 
-// lineRange runs from start to before end. If it is empty, start is the line that follows the gap.
-type lineRange struct{ start, end int }
+// LineRange runs from Start to before End. If it is empty, Start is the line that follows the gap.
+type LineRange struct{ Start, End int }
 
-// distance is 0 for a line in the range.
-func (r lineRange) distance(line int) int { return max(r.start-line, line-max(r.end-1, r.start), 0) }
+// Distance is 0 for a line in the range.
+func (r LineRange) Distance(line int) int { return max(r.Start-line, line-max(r.End-1, r.Start), 0) }
 
-func hunksOf(before, after string) (hunks []hunk) {
+func hunksOf(before, after string) (hunks []Hunk) {
 	oldLine := 1
 	newLine := 1
 	at := 0
+	growth := 0
 	lastLine := countLines(after)
 	for _, replaced := range joinAdjacent(slideDown(before, udiff.Lines(before, after))) {
 		same := strings.Count(before[at:replaced.Start], "\n")
 		removed := before[replaced.Start:replaced.End]
-		h := hunk{
-			before:   lineRange{oldLine + same, oldLine + same + countLines(removed)},
-			after:    lineRange{newLine + same, newLine + same + countLines(replaced.New)},
-			words:    differingWords(removed, replaced.New),
-			mentions: wordsOf(removed + "\n" + replaced.New),
-			comment:  firstCode(removed) < 0 && firstCode(replaced.New) < 0,
+		h := Hunk{
+			Before:   LineRange{oldLine + same, oldLine + same + countLines(removed)},
+			After:    LineRange{newLine + same, newLine + same + countLines(replaced.New)},
+			Words:    DifferingWords(removed, replaced.New),
+			Mentions: WordsOf(removed + "\n" + replaced.New),
+			Comment:  firstCode(removed) < 0 && firstCode(replaced.New) < 0,
 		}
+		h.removed = removed
+		h.added = replaced.New
+		h.offset = replaced.Start + growth
+		growth += len(replaced.New) - len(removed)
 		// A gap at the end of a file has no line after it.
-		h.line = max(min(h.after.start+max(firstCode(replaced.New), 0), lastLine), 1)
+		h.Line = max(min(h.After.Start+max(firstCode(replaced.New), 0), lastLine), 1)
 		hunks = append(hunks, h)
-		oldLine = h.before.end
-		newLine = h.after.end
+		oldLine = h.Before.End
+		newLine = h.After.End
 		at = replaced.End
 	}
 	return hunks
@@ -99,19 +108,22 @@ func firstCode(text string) int {
 	})
 }
 
-type wordSet map[string]bool
+// Words is a set of lower-case words.
+type Words map[string]bool
 
-func wordsOf(text string) wordSet {
-	words := wordSet{}
+// WordsOf returns the runs of letters and digits in a text.
+func WordsOf(text string) Words {
+	words := Words{}
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		words[strings.ToLower(word)] = true
 	}
 	return words
 }
 
-func differingWords(a, b string) wordSet {
-	words := wordsOf(a)
-	for word := range wordsOf(b) {
+// DifferingWords returns the words that only one of two texts has.
+func DifferingWords(a, b string) Words {
+	words := WordsOf(a)
+	for word := range WordsOf(b) {
 		if words[word] {
 			delete(words, word)
 		} else {
@@ -121,7 +133,8 @@ func differingWords(a, b string) wordSet {
 	return words
 }
 
-func (w wordSet) shared(other wordSet) (n int) {
+// Shared counts the words that both sets have.
+func (w Words) Shared(other Words) (n int) {
 	if len(other) < len(w) {
 		w, other = other, w
 	}
@@ -133,30 +146,30 @@ func (w wordSet) shared(other wordSet) (n int) {
 	return n
 }
 
-// firstLine returns the first changed line at the head that is more than a comment, if there is one.
-func (e *edit) firstLine() int {
-	hunks := e.hunks()
+// FirstLine returns the first changed line at the head that is more than a comment, if there is one.
+func (e *Edit) FirstLine() int {
+	hunks := e.Hunks()
 	for _, h := range hunks {
-		if !h.comment {
-			return h.line
+		if !h.Comment {
+			return h.Line
 		}
 	}
 	if len(hunks) > 0 {
-		return hunks[0].line
+		return hunks[0].Line
 	}
 	return 1
 }
 
-// lineAfter returns where a line of the base lies at the head.
-func (e *edit) lineAfter(line int) int {
-	hunks := e.hunks()
-	next := sort.Search(len(hunks), func(i int) bool { return hunks[i].before.start > line })
+// LineAfter returns where a line of the base lies at the head.
+func (e *Edit) LineAfter(line int) int {
+	hunks := e.Hunks()
+	next := sort.Search(len(hunks), func(i int) bool { return hunks[i].Before.Start > line })
 	if next == 0 {
 		return max(line, 1)
 	}
 	h := hunks[next-1]
-	if line < h.before.end {
-		return h.line
+	if line < h.Before.End {
+		return h.Line
 	}
-	return max(line+h.after.end-h.before.end, 1)
+	return max(line+h.After.End-h.Before.End, 1)
 }

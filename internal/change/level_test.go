@@ -21,11 +21,11 @@ func TestEvidenceThresholds(t *testing.T) {
 		{judge{total: 100}, tally{changed: 1}, rules.LevelLimited},
 		{judge{total: 100}, tally{changed: 2}, rules.LevelWarning},
 		{judge{total: 100}, tally{changed: 100}, rules.LevelWarning},
-		{judge{total: 100, whole: true, standIn: true}, tally{changed: 100}, rules.LevelWarning},
+		{judge{total: 100, whole: true}, tally{reordered: 100}, rules.LevelLimited},
 		{judge{total: 100}, tally{failed: 1}, rules.LevelDanger},
 	} {
-		if got, text := c.judge.evidence(c.tally); got != c.want {
-			t.Errorf("%s (whole: %v) is %s, want %s", text, c.judge.whole, got, c.want)
+		if got := c.judge.evidence(&c.tally); got.level != c.want {
+			t.Errorf("%s (whole: %v) is %s, want %s", got.text, c.judge.whole, got.level, c.want)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package change
+package edits
 
 import (
 	"path"
@@ -15,18 +15,18 @@ import (
 
 // classify gives each edit the worse of its classes in the two revisions. One revision's not knowing a
 // file is outweighed by the other's knowing it.
-func (c *checker) classify() {
-	before := newLocator(c.Base)
-	after := newLocator(c.Head)
-	for _, e := range c.changes.edits {
-		old := before.place(e.path)
-		now := after.place(e.path)
+func (c *Set) classify(base, head *project.Side) {
+	before := newLocator(base)
+	after := newLocator(head)
+	for _, e := range c.All {
+		old := before.place(e.Path)
+		now := after.place(e.Path)
 		oldClass := rules.Classify(old)
 		newClass := rules.Classify(now)
-		e.class = newClass
-		e.inHierarchy = old.Audience != 0 || now.Audience != 0
-		if oldClass.Purpose != rules.Unknown && (oldClass.Level > newClass.Level || newClass.Purpose == rules.Unknown) {
-			e.class = oldClass
+		e.Class = newClass
+		e.InHierarchy = old.Audience != 0 || now.Audience != 0
+		if oldClass.Placed() && (oldClass.Level > newClass.Level || !newClass.Placed()) {
+			e.Class = oldClass
 		}
 	}
 }

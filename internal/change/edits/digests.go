@@ -1,4 +1,4 @@
-package change
+package edits
 
 import (
 	"crypto/sha256"

@@ -1,4 +1,5 @@
-package change
+// Package cause finds the edit that a change to a resource comes from.
+package cause
 
 import (
 	"cmp"
@@ -9,6 +10,7 @@ import (
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/diff"
+	"puppet-impact/internal/change/edits"
 	"puppet-impact/rules"
 )
 
@@ -27,14 +29,14 @@ const (
 	maxWordsThatHelp = 3
 )
 
-// clues are what is kept of a change, once its catalogs are dropped, to find its cause.
-type clues struct {
+// Clues are what is kept of a change, once its catalogs are dropped, to find its cause.
+type Clues struct {
 	// places are where the resource, its changed parameters and its containers are written.
 	places []place
 	served []string
 	// keys are those of the changed class parameters, and classes the prefixes of all the others.
 	keys, classes []string
-	words, title  wordSet
+	words, title  edits.Words
 	hasDiff       bool
 }
 
@@ -46,15 +48,28 @@ type place struct {
 }
 
 // side returns the lines of a hunk in the place's revision.
-func (p place) side(h hunk) lineRange {
+func (p place) side(h edits.Hunk) edits.LineRange {
 	if p.atBase {
-		return h.before
+		return h.Before
 	}
-	return h.after
+	return h.After
 }
 
-func cluesOf(change *diff.Change) *clues {
-	c := &clues{words: wordSet{}, title: wordsOf(cmp.Or(change.New, change.Old).Title)}
+// InText returns the clues in a message, such as that of a failed compile.
+func InText(message string) *Clues { return &Clues{words: edits.WordsOf(message)} }
+
+// CluesOfMove returns the clues in a new order of two resources.
+func CluesOfMove(move diff.Move) *Clues {
+	c := &Clues{words: edits.WordsOf(move.Resource + " " + move.Other)}
+	for _, pos := range move.Places {
+		c.places = append(c.places, place{file: pos.File, line: pos.Line})
+	}
+	return c
+}
+
+// CluesOf returns the clues in a change.
+func CluesOf(change *diff.Change) *Clues {
+	c := &Clues{words: edits.Words{}, title: edits.WordsOf(cmp.Or(change.New, change.Old).Title)}
 	note := func(pos *catalog.Pos, atBase bool) {
 		if pos != nil {
 			c.places = append(c.places, place{pos.File, pos.Line, atBase})
@@ -67,11 +82,11 @@ func cluesOf(change *diff.Change) *clues {
 		c.served = append(c.served, attribute.Served...)
 		c.hasDiff = c.hasDiff || attribute.Diff != ""
 		removed, added := sidesOf(attribute.Diff)
-		maps.Copy(c.words, differingWords(attribute.Old+removed, attribute.New+added))
+		maps.Copy(c.words, edits.DifferingWords(attribute.Old+removed, attribute.New+added))
 	}
 	for _, link := range change.Links {
 		note(link.Pos, link.Kind == diff.LostOrder || link.Kind == diff.LostRefresh)
-		maps.Copy(c.words, wordsOf(link.Edge))
+		maps.Copy(c.words, edits.WordsOf(link.Edge))
 	}
 	for _, input := range change.Inputs {
 		note(input.Pos, false)
@@ -85,7 +100,7 @@ func cluesOf(change *diff.Change) *clues {
 			c.classes = append(c.classes, strings.ToLower(r.Title)+"::")
 		}
 		if change.New == nil || change.Old == nil {
-			maps.Copy(c.words, wordsOf(r.Title))
+			maps.Copy(c.words, edits.WordsOf(r.Title))
 		}
 	}
 	return c
@@ -101,38 +116,50 @@ func sidesOf(unified string) (removed, added string) {
 	return sides[0].String(), sides[1].String()
 }
 
-// best returns the touch that fits best. reach counts how many of the change's nodes each one reaches.
-func (c *clues) best(reach map[touch]int) *rules.Cause {
-	var best *rules.Cause
-	var bestScore, bestReach int
-	for _, t := range slices.SortedFunc(maps.Keys(reach), compareTouches) {
+// maxOtherCauses bounds the further causes of one change.
+const maxOtherCauses = 8
+
+// rank returns the causes of a change, the best first. reach counts how many of the change's nodes have each
+// read. After the best come the other files in which something points at the change.
+func (c *Clues) rank(reach map[edits.AffectedRead]int) []rules.Cause {
+	type candidate struct {
+		cause        rules.Cause
+		score, reach int
+	}
+	var candidates []candidate
+	for _, t := range slices.SortedFunc(maps.Keys(reach), edits.CompareReads) {
 		score, line := c.fit(t)
-		if best == nil || cmp.Or(score-bestScore, reach[t]-bestReach) > 0 {
-			best = &rules.Cause{Location: rules.Location{File: t.edit.path, Line: line, Column: 1}, Key: t.keyName()}
-			if pin := t.edit.pin; pin != nil {
-				best = &rules.Cause{Location: rules.Location{File: pin.puppetfile.path, Line: pin.line, Column: 1}}
-			}
-			bestScore = score
-			bestReach = reach[t]
+		cause := rules.Cause{Location: rules.Location{File: t.Edit.Path, Line: line, Column: 1}, Key: t.KeyName()}
+		if pin := t.Edit.Pin; pin != nil {
+			cause = rules.Cause{Location: rules.Location{File: pin.Puppetfile.Path, Line: pin.Line, Column: 1}}
+		}
+		candidates = append(candidates, candidate{cause, score, reach[t]})
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(b.score-a.score, b.reach-a.reach) })
+	var causes []rules.Cause
+	for i, next := range candidates {
+		fileNamed := slices.ContainsFunc(causes, func(named rules.Cause) bool { return named.File == next.cause.File })
+		if i == 0 || next.score > scoreLoaded && !fileNamed && len(causes) <= maxOtherCauses {
+			causes = append(causes, next.cause)
 		}
 	}
-	return best
+	return causes
 }
 
-// fit scores a touch, and returns the line of its file that fits best.
-func (c *clues) fit(t touch) (score, line int) {
-	if t.key != nil {
+// fit scores a read, and returns the line of its file that fits best.
+func (c *Clues) fit(t edits.AffectedRead) (score, line int) {
+	if t.Key != nil {
 		return c.fitKey(t)
 	}
-	line = t.edit.firstLine()
+	line = t.Edit.FirstLine()
 	nearest := 0
-	isCode := t.kind == trace.Manifest || t.kind == trace.Ruby
-	for _, h := range t.edit.hunks() {
-		if h.comment && isCode {
+	isCode := t.Kind == trace.Manifest || t.Kind == trace.Ruby
+	for _, h := range t.Edit.Hunks() {
+		if h.Comment && isCode {
 			continue
 		}
 		points := c.wordScore(h)
-		distance, inFile := c.distance(t.edit.path, h)
+		distance, inFile := c.distance(t.Edit.Path, h)
 		if inFile && distance == 0 {
 			points += scoreExactLine
 		} else if inFile {
@@ -140,43 +167,43 @@ func (c *clues) fit(t touch) (score, line int) {
 		}
 		if points > score || points == score && distance < nearest {
 			score = points
-			line = h.line
+			line = h.Line
 			nearest = distance
 		}
 	}
 	switch {
-	case !t.loadsFile():
+	case !t.LoadsFile():
 		return 0, line
-	case slices.Contains(c.served, t.edit.path):
+	case slices.Contains(c.served, t.Edit.Path):
 		score += scoreServed
-	case c.hasDiff && (t.kind == trace.EPP || t.kind == trace.ERB):
+	case c.hasDiff && (t.Kind == trace.EPP || t.Kind == trace.ERB):
 		score += scoreTemplate
 	}
 	return score + scoreLoaded, line
 }
 
-func (c *clues) fitKey(t touch) (score, line int) {
-	line = t.line()
-	for _, h := range hunksAt(t.edit.hunks(), line) {
+func (c *Clues) fitKey(t edits.AffectedRead) (score, line int) {
+	line = t.Line()
+	for _, h := range hunksAt(t.Edit.Hunks(), line) {
 		score = max(score, c.wordScore(h))
 	}
 	switch {
-	case slices.Contains(c.keys, t.key.Key):
+	case slices.Contains(c.keys, t.Key.Key):
 		score += scoreParameter
-	case slices.ContainsFunc(c.classes, func(prefix string) bool { return strings.HasPrefix(t.key.Key, prefix) }):
+	case slices.ContainsFunc(c.classes, func(prefix string) bool { return strings.HasPrefix(t.Key.Key, prefix) }):
 		score += scoreClassKey
 	}
 	return score + scoreLoaded, line
 }
 
-func (c *clues) wordScore(h hunk) int {
-	return scoreWord*min(c.words.shared(h.words), maxWordsThatHelp) + scoreTitle*min(c.title.shared(h.mentions), 1)
+func (c *Clues) wordScore(h edits.Hunk) int {
+	return scoreWord*min(c.words.Shared(h.Words), maxWordsThatHelp) + scoreTitle*min(c.title.Shared(h.Mentions), 1)
 }
 
 // distance returns how far a hunk is from the nearest place in its file.
-func (c *clues) distance(file string, h hunk) (nearest int, inFile bool) {
+func (c *Clues) distance(file string, h edits.Hunk) (nearest int, inFile bool) {
 	for _, p := range c.places {
-		if distance := p.side(h).distance(p.line); p.file == file && (!inFile || distance < nearest) {
+		if distance := p.side(h).Distance(p.line); p.file == file && (!inFile || distance < nearest) {
 			nearest = distance
 			inFile = true
 		}

@@ -1,0 +1,124 @@
+package cause
+
+import (
+	"slices"
+	"sort"
+
+	"puppet-impact/internal/change/edits"
+	"puppet-impact/rules"
+)
+
+const (
+	// With no more reads than this, each is scored. Beyond it only those that a clue points
+	// at are, or a change of thousands of files or keys to thousands of resources would take their product.
+	fewEnough = 64
+	// A word that more than this many share points at none of them.
+	maxSharers = 16
+)
+
+// wordIndex finds reads by their rarer words.
+type wordIndex map[string][]edits.AffectedRead
+
+func (x wordIndex) add(item edits.AffectedRead, words edits.Words) {
+	for word := range words {
+		if sharers := x[word]; len(sharers) <= maxSharers && !slices.Contains(sharers, item) {
+			x[word] = append(sharers, item)
+		}
+	}
+}
+
+func (x wordIndex) find(c *Clues) (found []edits.AffectedRead) {
+	for _, words := range []edits.Words{c.words, c.title} {
+		for word := range words {
+			if sharers := x[word]; len(sharers) <= maxSharers {
+				found = append(found, sharers...)
+			}
+		}
+	}
+	return found
+}
+
+// Finder finds causes among the reads that a change affects. It serves one goroutine.
+type Finder struct {
+	byFile, byKey map[string][]edits.AffectedRead
+	byWord        wordIndex
+}
+
+// NewFinder returns a finder for some nodes, each given as its sorted reads.
+func NewFinder(nodes [][]edits.AffectedRead) *Finder {
+	s := &Finder{map[string][]edits.AffectedRead{}, map[string][]edits.AffectedRead{}, wordIndex{}}
+	seen := map[edits.AffectedRead]bool{}
+	for _, reads := range nodes {
+		if len(reads) <= fewEnough {
+			continue
+		}
+		for _, t := range reads {
+			if !seen[t] {
+				seen[t] = true
+				s.add(t)
+			}
+		}
+	}
+	return s
+}
+
+func (s *Finder) add(t edits.AffectedRead) {
+	hunks := t.Edit.Hunks()
+	if t.Key == nil {
+		s.byFile[t.Edit.Path] = append(s.byFile[t.Edit.Path], t)
+	} else {
+		s.byKey[t.Key.Key] = append(s.byKey[t.Key.Key], t)
+		// A run of edited keys is one hunk, whose words tell none of them from the others.
+		hunks = slices.DeleteFunc(hunksAt(hunks, t.Line()), func(h edits.Hunk) bool { return len(h.Mentions) > fewEnough*maxSharers })
+	}
+	for _, h := range hunks {
+		s.byWord.add(t, h.Mentions)
+	}
+}
+
+// Causes returns those of a change, the best first, given the reads of the nodes that get it.
+func (s *Finder) Causes(c *Clues, nodes [][]edits.AffectedRead) []rules.Cause {
+	reach := map[edits.AffectedRead]int{}
+	var likely []edits.AffectedRead
+	for _, reads := range nodes {
+		if len(reads) <= fewEnough {
+			for _, t := range reads {
+				reach[t]++
+			}
+			continue
+		}
+		if likely == nil {
+			likely = s.pointedAt(c, reads[0])
+		}
+		for _, t := range likely {
+			if _, ok := slices.BinarySearchFunc(reads, t, edits.CompareReads); ok {
+				reach[t]++
+			}
+		}
+	}
+	return c.rank(reach)
+}
+
+func (s *Finder) pointedAt(c *Clues, fallback edits.AffectedRead) []edits.AffectedRead {
+	found := append(s.byWord.find(c), fallback)
+	for _, p := range c.places {
+		found = append(found, s.byFile[p.file]...)
+	}
+	for _, name := range c.served {
+		found = append(found, s.byFile[name]...)
+	}
+	for _, key := range c.keys {
+		found = append(found, s.byKey[key]...)
+	}
+	slices.SortFunc(found, edits.CompareReads)
+	return slices.Compact(found)
+}
+
+// hunksAt returns the hunks that hold a line of the head.
+func hunksAt(hunks []edits.Hunk, line int) (found []edits.Hunk) {
+	next := sort.Search(len(hunks), func(i int) bool { return hunks[i].After.Start > line })
+	for i := next - 1; i >= 0 && hunks[i].After.Distance(line) == 0; i-- {
+		found = append(found, hunks[i])
+	}
+	return found
+}

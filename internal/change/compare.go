@@ -1,0 +1,208 @@
+package change
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/align"
+	"puppet-impact/internal/catalog/diff"
+	"puppet-impact/internal/change/build"
+	"puppet-impact/internal/change/cause"
+	"puppet-impact/internal/change/edits"
+	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/output/mask"
+	"puppet-impact/rules"
+)
+
+// comparer fills in a node's comparison from its two builds. It is safe for concurrent use.
+type comparer struct {
+	differ      diff.Differ
+	differences differences
+	secrets     mask.Secrets
+	newFacts    []newFact
+	// baseAssumes returns what holds at the base whether or not a node relies on it, such as the path of an eyaml key.
+	baseAssumes func() []value.Assumption
+	// locate places a problem of the new side.
+	locate func(*catalog.Pos) rules.Location
+	// notStored counts the values that could not be compared, because a source of catalogs drops them.
+	notStored atomic.Int64
+}
+
+// compare is for two builds of our own compiler, in which equal unknowns cancel out.
+func (c *comparer) compare(n *nodeResult, before, after *build.Build) {
+	c.secrets.Collect(before.Catalog)
+	c.secrets.Collect(after.Catalog)
+	n.comparison.unmatched = slices.Concat(
+		unmatchedSkips(before.Result, after.Result, n.comparison.affected), c.newAssumptions(before.Result, after.Result))
+	c.noteBreakage(n, before, after)
+	if before.Catalog != nil && after.Catalog != nil && !n.failed() {
+		c.noteDifferences(n, before, after)
+	}
+}
+
+// compareForeign is for builds that are not both from our own compiler, so that no unknown or skipped code
+// cancels out.
+func (c *comparer) compareForeign(n *nodeResult, before, after *build.Build) {
+	c.secrets.Collect(before.Catalog)
+	c.secrets.Collect(after.Catalog)
+	for _, skip := range slices.Concat(before.Skipped, after.Skipped) {
+		n.comparison.unmatched = append(n.comparison.unmatched, uncertaintyOf(skip.Cause))
+	}
+	if before.Catalog == nil || after.Catalog == nil {
+		c.noteBreakage(n, before, after)
+		return
+	}
+	pair := align.Catalogs(before.Catalog, after.Catalog)
+	before.Agent.Catalog = pair.Old
+	after.Agent.Catalog = pair.New
+	before.Agent.Foreign = true
+	c.notStored.Add(int64(pair.Unkept))
+	for _, unknown := range pair.Unknowns {
+		n.comparison.unmatched = append(n.comparison.unmatched, uncertaintyOf(unknown))
+	}
+	c.noteDifferences(n, before, after)
+	// Catalogs that are the same fare the same, and need no graph. What both agents would refuse may
+	// be the doing of a custom type, which is not available.
+	if n.changed() && (before.Problem() == nil) != (after.Problem() == nil) {
+		c.noteBreakage(n, before, after)
+	}
+}
+
+func (c *comparer) noteBreakage(n *nodeResult, before, after *build.Build) {
+	head := &n.comparison.head
+	n.base.problem = before.Problem()
+	n.base.pastLimit = passedLimit(before)
+	head.problem = after.Problem()
+	head.pastLimit = passedLimit(after)
+	if n.base.pastLimit || head.pastLimit {
+		return
+	}
+	n.comparison.brokenBefore = n.base.problem != nil
+	n.comparison.brokenAfter = head.problem != nil
+	if !n.failed() {
+		return
+	}
+	n.comparison.breakage = rules.Step{Location: c.locate(head.problem.Pos), Message: head.problem.Message}
+	if !head.problem.OnAgent {
+		n.comparison.breakage.Message = "the catalog no longer compiles: " + head.problem.Message
+	}
+}
+
+func passedLimit(b *build.Build) bool { return b.Err != nil && b.Err.Code == compiler.Limit }
+
+func (c *comparer) noteDifferences(n *nodeResult, before, after *build.Build) {
+	result := c.differ.Compare(&before.Agent, &after.Agent)
+	found := n.comparison
+	found.restarts = result.Restarts
+	found.fires = result.Fires
+	found.hidden = result.Ignored
+	found.stored = result.Stored
+
+	// What only one side skips is not thereby removed, added or moved.
+	headSkipsMore := skipsMore(after.Result, before.Result)
+	baseSkipsMore := skipsMore(before.Result, after.Result)
+	hiddenBySkip := func(action diff.Action) bool {
+		return headSkipsMore && action != diff.Added && action != diff.Modified ||
+			baseSkipsMore && action != diff.Removed && action != diff.Modified
+	}
+	classes := compareClasses(before.Agent.Catalog, after.Agent.Catalog)
+	for _, class := range classes.changes {
+		if !hiddenBySkip(diff.Action(class.action)) {
+			found.classes = append(found.classes, class)
+		}
+	}
+	for i := range result.Changes {
+		change := &result.Changes[i]
+		if !hiddenBySkip(change.Action) {
+			found.differences = append(found.differences, c.differences.intern(n.name, change, classes.within(change)))
+			c.noteUnknownValues(found, change)
+		}
+	}
+	if !hiddenBySkip(diff.Reordered) {
+		for _, moved := range result.Moves {
+			found.moves = append(found.moves, move{moved.Resource, moved.Other, moved.More, cause.CluesOfMove(moved)})
+		}
+	}
+}
+
+// noteUnknownValues records the causes of the values that a change cannot show.
+func (c *comparer) noteUnknownValues(found *comparison, change *diff.Change) {
+	for _, attribute := range change.Attributes {
+		if attribute.Withheld != diff.Unknown {
+			continue
+		}
+		unknown := value.FirstUnknown(cmp.Or(change.New, change.Old).Get(attribute.Name))
+		switch {
+		case unknown == nil:
+		case slices.ContainsFunc(c.newFacts, func(fact newFact) bool { return fact.value.Cause == unknown.Cause }):
+			found.unmatched = append(found.unmatched, uncertaintyOf(unknown.Cause))
+		default:
+			found.unknownValues = append(found.unknownValues, uncertaintyOf(unknown.Cause))
+		}
+	}
+}
+
+// unmatchedSkips covers the skipped code whose whole effect is known to lie in its source. Such code does the
+// same on both sides if it is the same, sees the same values, and no changed manifest can alter what it declares.
+func unmatchedSkips(before, after *compiler.Result, affected []edits.AffectedRead) (unmatched []Uncertainty) {
+	manifestChanged := slices.ContainsFunc(affected, func(read edits.AffectedRead) bool { return read.Kind == trace.Manifest })
+	balance := map[value.Digest]int{}
+	for _, skip := range before.Skipped {
+		balance[skip.Origin]--
+	}
+	for _, skip := range after.Skipped {
+		balance[skip.Origin]++
+	}
+	for _, skip := range slices.Concat(before.Skipped, after.Skipped) {
+		if skip.Closed && (balance[skip.Origin] != 0 || skip.Declares && manifestChanged) {
+			unmatched = append(unmatched, uncertaintyOf(skip.Cause))
+		}
+	}
+	return unmatched
+}
+
+// newAssumptions returns what only the head takes on trust. The server compiles the base today, so what
+// the base assumes does hold.
+func (c *comparer) newAssumptions(before, after *compiler.Result) (unmatched []Uncertainty) {
+	held := map[value.Digest]bool{}
+	for _, assumption := range slices.Concat(before.Assumed, c.baseAssumes()) {
+		held[assumption.Origin] = true
+	}
+	for _, assumption := range after.Assumed {
+		if !held[assumption.Origin] {
+			unmatched = append(unmatched, uncertaintyOf(assumption.Cause))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(after.StubCalls)) {
+		if old, called := before.StubCalls[name]; called && old != after.StubCalls[name] && before.Err == nil && after.Err == nil {
+			unmatched = append(unmatched, stubbed("function "+name, "its arguments change"))
+		}
+	}
+	return unmatched
+}
+
+// skipsMore reports whether one compile skipped code for a cause that the other did not.
+func skipsMore(one, other *compiler.Result) bool {
+	if len(one.Skipped) == 0 {
+		return false
+	}
+	shared := map[Uncertainty]bool{}
+	for _, skip := range other.Skipped {
+		shared[uncertaintyOf(skip.Cause)] = true
+	}
+	return slices.ContainsFunc(one.Skipped, func(skip compiler.Skip) bool { return !shared[uncertaintyOf(skip.Cause)] })
+}
+
+func (c *comparer) notStoredNotes() []string {
+	count := int(c.notStored.Load())
+	if count == 0 {
+		return nil
+	}
+	return []string{humanize.Count(count, "value") + " could not be compared: PuppetDB keeps no Sensitive value, and the catalog API none inside another"}
+}

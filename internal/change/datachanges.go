@@ -1,0 +1,109 @@
+package change
+
+import (
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/change/edits"
+	"puppet-impact/internal/puppet/datafile"
+	"puppet-impact/rules"
+)
+
+// A value that takes more than this many bytes on one line gets a diff as well.
+const longValue = 100
+
+// dataChanges describes each edited key of the repo's own data. It needs no node, and names those that it has.
+func (c *checker) dataChanges(nodes []*nodeResult) (changes []rules.DataChange) {
+	readers := map[*datafile.KeyChange][]string{}
+	for _, n := range nodes {
+		for _, read := range n.effect().affected {
+			if read.Key != nil {
+				readers[read.Key] = append(readers[read.Key], n.name)
+			}
+		}
+	}
+	for _, e := range c.edits.All {
+		if !e.HoldsData() || e.Pin != nil || e.Keys().Loadability {
+			continue
+		}
+		before := dataIn(e.Versions().Before)
+		after := dataIn(e.Versions().After)
+		for i := range e.Keys().Keys {
+			key := &e.Keys().Keys[i]
+			change := describeValues(key.Key, before.Field(key.Key), after.Field(key.Key))
+			change.Key = key.Key
+			change.File = e.Path
+			change.Line = edits.AffectedRead{Edit: e, Key: key}.Line()
+			change.Sets = c.parameterSetBy(key.Key)
+			change.Nodes = readers[key]
+			changes = append(changes, change)
+		}
+	}
+	return changes
+}
+
+// dataIn returns the keys of a data file, which may be absent or not load.
+func dataIn(blob *files.Blob) *value.Hash {
+	if blob == nil {
+		return value.EmptyHash
+	}
+	root, err := datafile.Hiera(blob.Path).Of(blob)
+	if err != nil {
+		return value.EmptyHash
+	}
+	if hash, isHash := root.Value.(*value.Hash); isHash {
+		return hash
+	}
+	return value.EmptyHash
+}
+
+// describeValues writes the two values of a key, either of which may be nil.
+func describeValues(key string, old, current value.Value) (change rules.DataChange) {
+	var oldLines, newLines string
+	if old != nil {
+		change.Old, oldLines = spell(key, old)
+	}
+	if current != nil {
+		change.New, newLines = spell(key, current)
+	}
+	if old == nil || current == nil || max(len(change.Old), len(change.New)) <= longValue {
+		return change
+	}
+	unified := udiff.Unified("", "", oldLines, newLines)
+	if start := strings.Index(unified, "@@"); start >= 0 {
+		change.Diff = unified[start:]
+	}
+	return change
+}
+
+// spell writes a value on one line and on many, both masked. Ciphertext tells a reader nothing, so it is masked too.
+func spell(key string, v value.Value) (oneLine, lines string) {
+	v = value.Replace(value.Guard(key, v), func(leaf value.Value) value.Value {
+		if text, isText := leaf.(*value.String); isText && strings.Contains(text.Text, "ENC[") {
+			return value.MarkSecret(text)
+		}
+		return nil
+	})
+	if text, isText := v.(*value.String); isText {
+		return value.Inspect(v), strings.TrimSuffix(text.Masked(), "\n") + "\n"
+	}
+	return value.Inspect(v), string(datafile.JSONWriter{Indent: "  "}.Append(nil, v)) + "\n"
+}
+
+// parameterSetBy names the class parameter that a key is the automatic lookup of, or returns "".
+func (c *checker) parameterSetBy(key string) string {
+	cut := strings.LastIndex(key, "::")
+	if cut <= 0 {
+		return ""
+	}
+	class := key[:cut]
+	parameter := key[cut+len("::"):]
+	repo := c.linter.head
+	if !repo.IsClass(class) || repo.ClassOrDefine(class).Param(parameter) == nil {
+		return ""
+	}
+	return "$" + parameter + " of class " + class
+}
