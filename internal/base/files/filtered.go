@@ -1,6 +1,10 @@
 package files
 
-import "fmt"
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+)
 
 // FilteredError is the error for a file that git stores in another form than the server reads, as with
 // git-crypt and LFS. The file exists, and its content is unknown.
@@ -12,5 +16,23 @@ type FilteredError struct {
 }
 
 func (e *FilteredError) Error() string {
-	return fmt.Sprintf("%s is stored through the git filter %s", e.Path, e.Filter)
+	return "stored through the git filter " + e.Filter
+}
+
+// Unwrap makes the file count as one that the server has and this machine cannot read.
+func (e *FilteredError) Unwrap() error { return ErrOutside }
+
+// recognizeFiltered returns a *FilteredError for a file on disk that is still in its stored form, as in a
+// checkout that is locked or was made without LFS.
+func recognizeFiltered(name, text string) error {
+	var filter string
+	switch {
+	case strings.HasPrefix(text, "\x00GITCRYPT\x00"):
+		filter = "git-crypt"
+	case strings.HasPrefix(text, "version https://git-lfs.github.com/spec/v1\n"):
+		filter = "lfs"
+	default:
+		return nil
+	}
+	return &FilteredError{Path: name, Filter: filter, Identity: fmt.Sprintf("%x", sha256.Sum256([]byte(text)))}
 }

@@ -4,10 +4,9 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"strings"
+	"slices"
 
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
-
+	"puppet-impact/internal/base/gitrules"
 	"puppet-impact/internal/base/trace"
 )
 
@@ -29,26 +28,40 @@ func (t *Tree) Withheld(reads *trace.Set, name string) bool {
 	if missing == "" {
 		return false
 	}
-	var patterns []gitignore.Pattern
-	folders := strings.Split(missing, "/")
-	for depth := range folders {
-		if blob, err := t.Read(reads, trace.Bytes, path.Join(path.Join(folders[:depth]...), ".gitignore")); err == nil {
-			for _, line := range RuleLines(blob.Text) {
-				patterns = append(patterns, gitignore.ParsePattern(line, folders[:depth]))
-			}
-		}
-	}
-	rules := gitignore.NewMatcher(patterns)
+	rules := t.ignoreRules(reads, path.Dir(missing))
 	name, _ = t.Resolve(reads, name)
-	return rules.Match(strings.Split(name, "/"), false) && !rules.Match(folders[:len(folders)-1], true)
+	return rules.Ignores(name, false) && !rules.Ignores(path.Dir(missing), true)
 }
 
-// RuleLines returns the lines of a .gitignore or .gitattributes file that hold rules.
-func RuleLines(text string) (lines []string) {
-	for line := range strings.Lines(text) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
-			lines = append(lines, line)
+// Ignored reports whether the repo's .gitignore files match a file, whether or not it exists or is tracked.
+func (t *Tree) Ignored(reads *trace.Set, name string) bool {
+	name, _ = t.Resolve(reads, name)
+	return fs.ValidPath(name) && t.ignoreRules(reads, path.Dir(name)).Ignores(name, false)
+}
+
+// WithheldNames returns the Withheld files at any depth below a folder that an ignore rule spells out, as
+// "data/secrets.yaml" does and "*.bak" does not. They are relative to the folder, and sorted.
+func (t *Tree) WithheldNames(reads *trace.Set, dir string) (names []string) {
+	dir, _ = t.Resolve(reads, dir)
+	if !fs.ValidPath(dir) {
+		return nil
+	}
+	for _, name := range t.ignoreRules(reads, dir).Literals(dir) {
+		if rest, inside := Below(name, dir); inside && t.Withheld(reads, name) {
+			names = append(names, rest)
 		}
 	}
-	return lines
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// ignoreRules returns the rules of the .gitignore files in a folder of the repo and above it.
+func (t *Tree) ignoreRules(reads *trace.Set, dir string) (rules gitrules.Ignore) {
+	if dir != "." {
+		rules = t.ignoreRules(reads, path.Dir(dir))
+	}
+	if blob, err := t.Read(reads, trace.Bytes, path.Join(dir, ".gitignore")); err == nil {
+		return rules.With(dir, blob.Text)
+	}
+	return rules
 }

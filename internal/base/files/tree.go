@@ -99,6 +99,7 @@ func (t *Tree) IsDir(reads *trace.Set, name string) bool {
 }
 
 // Read returns a file, and records it as an input of the given kind, whether or not it exists.
+// The error may wrap a *FilteredError.
 func (t *Tree) Read(reads *trace.Set, kind trace.Kind, name string) (*Blob, error) {
 	p := t.visit(reads, kind, name)
 	if p.err != nil {
@@ -106,6 +107,9 @@ func (t *Tree) Read(reads *trace.Set, kind trace.Kind, name string) (*Blob, erro
 	}
 	result := t.blobs.Get(trace.Untracked, p.path, func(*trace.Set) loaded {
 		text, err := t.readText(p)
+		if err == nil {
+			err = recognizeFiltered(p.path, text)
+		}
 		if err != nil {
 			return loaded{err: pathError(p.path, err)}
 		}

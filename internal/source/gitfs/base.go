@@ -20,14 +20,14 @@ var targetVariables = []string{
 
 // SourceBranch returns the current branch or, where CI has detached HEAD, the one that it is checking.
 func (r *Repo) SourceBranch() string {
-	return cmp.Or(r.Branch(), r.getenv("GITHUB_HEAD_REF"), r.getenv("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"), r.getenv("CI_COMMIT_BRANCH"))
+	return cmp.Or(r.Branch(), r.Getenv("GITHUB_HEAD_REF"), r.Getenv("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"), r.Getenv("CI_COMMIT_BRANCH"))
 }
 
 // DefaultBase returns the revision that a change is compared with when the user names none: the CI's
 // target branch, origin/HEAD, production, main or master, or HEAD when that is the current branch.
 func (r *Repo) DefaultBase() (string, error) {
 	for _, variable := range targetVariables {
-		if branch := strings.TrimPrefix(r.getenv(variable), "refs/heads/"); branch != "" {
+		if branch := strings.TrimPrefix(r.Getenv(variable), "refs/heads/"); branch != "" {
 			return r.targetOfCI(variable, branch)
 		}
 	}
@@ -45,7 +45,7 @@ func (r *Repo) DefaultBase() (string, error) {
 		}
 	}
 	// In a CI checkout of one commit or one branch, comparing HEAD with itself would read as an all-clear.
-	if current == "" || r.getenv("CI") != "" {
+	if current == "" || r.Getenv("CI") != "" {
 		return "", errors.New("there is no origin/HEAD, production, main or master to compare with; name the base with --base, after `git fetch origin` if need be")
 	}
 	return "HEAD", nil
@@ -53,7 +53,7 @@ func (r *Repo) DefaultBase() (string, error) {
 
 func (r *Repo) targetOfCI(variable, branch string) (string, error) {
 	// GitLab fetches no branch for a merge request, but names the merge base, which is in HEAD's history.
-	for _, revision := range []string{"origin/" + branch, branch, r.getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA")} {
+	for _, revision := range []string{"origin/" + branch, branch, r.Getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA")} {
 		if _, err := r.Resolve(revision); err == nil {
 			return revision, nil
 		}

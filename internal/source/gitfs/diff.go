@@ -34,7 +34,7 @@ type Change struct {
 	// Link says that a symlink is on either side, so everything at or below the path may differ.
 	Link bool
 	// Submodule says that the path is a submodule whose files cannot be compared, since one of its two
-	// commits is not at hand. Otherwise the files in a submodule are listed like any others.
+	// commits is not available. Otherwise the files in a submodule are listed like any others.
 	Submodule bool
 
 	old, new *entry
@@ -45,6 +45,8 @@ const (
 	maxDepth   = 256
 	maxVisited = 2_000_000
 )
+
+var errTooManyFiles = fmt.Errorf("the change has over %d files or over %d levels of folders; compare closer revisions", maxVisited, maxDepth)
 
 // Diff returns the files that differ, sorted by path.
 func Diff(base, head *Snapshot) ([]Change, error) {
@@ -66,9 +68,9 @@ type differ struct {
 func (d *differ) compare(name string, a, b *entry, depth int) error {
 	d.visited++
 	if d.visited > maxVisited || depth > maxDepth {
-		return fmt.Errorf("the change has over %d files or over %d levels of folders; compare closer revisions", maxVisited, maxDepth)
+		return errTooManyFiles
 	}
-	if a != nil && b != nil && a.mode == b.mode && (!a.hash.IsZero() && a.hash == b.hash || a.disk != "" && a.disk == b.disk && a.isDir()) {
+	if knownEqual(a, b) {
 		return nil
 	}
 	if err := d.compareFiles(name, asFile(a), asFile(b)); err != nil {
@@ -76,7 +78,7 @@ func (d *differ) compare(name string, a, b *entry, depth int) error {
 	}
 	olds, oldErr := a.list()
 	news, newErr := b.list()
-	if err := errors.Join(oldErr, newErr); errors.Is(err, notAtHand{}) {
+	if err := errors.Join(oldErr, newErr); errors.Is(err, unavailable{}) {
 		d.changes = append(d.changes, Change{Action: actionOf(a, b), Path: name, Submodule: true})
 		return nil
 	} else if err != nil {
@@ -97,6 +99,18 @@ func (d *differ) compare(name string, a, b *entry, depth int) error {
 		}
 	}
 	return nil
+}
+
+// knownEqual reports whether two entries are equal in a way that shows without reading them.
+func knownEqual(a, b *entry) bool {
+	if a == nil || b == nil || a.mode != b.mode {
+		return false
+	}
+	sameSource := !a.hash.IsZero() && a.hash == b.hash || a.disk != "" && a.disk == b.disk
+	if a.isDir() {
+		return sameSource && a.rules == b.rules
+	}
+	return sameSource && checkedOutAlike(a, b)
 }
 
 func asFile(e *entry) *entry {
@@ -120,7 +134,8 @@ func (d *differ) compareFiles(name string, a, b *entry) error {
 	if a == b {
 		return nil
 	}
-	if a != nil && b != nil && a.mode == b.mode && (a.hash.IsZero() || b.hash.IsZero()) {
+	// Files that are stored differently are listed even if they are checked out alike, as git lists them.
+	if a != nil && b != nil && a.mode == b.mode && (a.hash.IsZero() || b.hash.IsZero() || a.hash == b.hash) {
 		if same, err := sameContent(a, b); same || err != nil {
 			return err
 		}
@@ -131,13 +146,16 @@ func (d *differ) compareFiles(name string, a, b *entry) error {
 }
 
 func sameContent(a, b *entry) (bool, error) {
-	if a.disk != "" && a.disk == b.disk {
-		return true, nil
-	}
 	older, oldErr := a.content()
 	newer, newErr := b.content()
-	if err := errors.Join(oldErr, newErr); !errors.Is(err, files.ErrTooLarge) {
+	oldFiltered, _ := errors.AsType[*files.FilteredError](oldErr)
+	newFiltered, _ := errors.AsType[*files.FilteredError](newErr)
+	switch err := errors.Join(oldErr, newErr); {
+	case oldFiltered != nil && newFiltered != nil:
+		return *oldFiltered == *newFiltered, nil
+	case isUnreadable(err):
+		return false, nil
+	default:
 		return bytes.Equal(older, newer), err
 	}
-	return false, nil
 }

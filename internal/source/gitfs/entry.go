@@ -2,6 +2,7 @@ package gitfs
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -22,8 +23,12 @@ import (
 type entry struct {
 	name string
 	mode filemode.FileMode
-	// hash is git's name for the content, or zero where it has not been worked out.
+	// hash is git's name for the content as it is stored, or zero where it has not been worked out.
 	hash plumbing.Hash
+	// rules is a digest of the attribute rules that the entry was checked out with, or 0 for none. For a
+	// file, conversion then gives their effect.
+	rules      uint64
+	conversion func() conversion
 	// disk is the local path, for what is read from there rather than from git.
 	disk string
 	// content is set for a file or a symlink, and children, which sorts by name, for a directory.
@@ -32,6 +37,27 @@ type entry struct {
 }
 
 func (e *entry) isDir() bool { return e != nil && e.children != nil }
+
+// isRegular reports whether e is a file and no symlink.
+func (e *entry) isRegular() bool { return e != nil && e.content != nil && e.mode != filemode.Symlink }
+
+// blobHash is e.hash, worked out for a file that lacks it.
+func (e *entry) blobHash() (Hash, error) {
+	if !e.hash.IsZero() || e.isDir() {
+		return e.hash, nil
+	}
+	data, err := e.content()
+	if err != nil {
+		return Hash{}, err
+	}
+	return plumbing.ComputeHash(plumbing.BlobObject, data), nil
+}
+
+// isUnreadable reports whether an error is that of a file which exists, but whose content is not available.
+func isUnreadable(err error) bool {
+	_, filtered := errors.AsType[*files.FilteredError](err)
+	return filtered || errors.Is(err, files.ErrTooLarge)
+}
 
 // child returns nil if there is none of that name. The receiver may be nil or a file.
 func (e *entry) child(name string) (*entry, error) {

@@ -35,7 +35,7 @@ func (r *Repo) Index() (*Snapshot, error) {
 	if staged.unmerged != "" {
 		return nil, fmt.Errorf("%s has a merge conflict; resolve it and `git add` it", staged.unmerged)
 	}
-	return &Snapshot{staged.root}, nil
+	return checkOut(staged.root), nil
 }
 
 func (r *Repo) readIndex() (*staging, error) {

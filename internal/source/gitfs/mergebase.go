@@ -1,13 +1,14 @@
 package gitfs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/emirpasic/gods/trees/binaryheap"
 	"github.com/go-git/go-git/v5/plumbing"
 )
 
@@ -21,15 +22,11 @@ const deepen = "this is a shallow clone, so run `git fetch --unshallow` or clone
 // It walks back from both, newest first, marking each commit with the tips that reach it. It stops
 // when all that is left to visit lies behind a common ancestor, so old history is never read.
 func (r *Repo) MergeBase(a, b Hash) (Hash, error) {
-	list, err := readOptional(filepath.Join(r.commonDir, "shallow"))
+	shallow, err := r.shallowCommits()
 	if err != nil {
 		return Hash{}, err
 	}
-	shallow := map[Hash]bool{}
-	for digits := range strings.FieldsSeq(list) {
-		shallow[plumbing.NewHash(digits)] = true
-	}
-	bases, err := r.commonAncestors(a, b, shallow)
+	bases, err := r.newAncestry(shallow).run(a, b)
 	switch {
 	case err != nil:
 		return Hash{}, err
@@ -41,7 +38,7 @@ func (r *Repo) MergeBase(a, b Hash) (Hash, error) {
 	// With equal or skewed dates, the walk can end before it learns that one result precedes another.
 	best := bases[0]
 	for _, other := range bases[1:] {
-		older, err := r.commonAncestors(best, other, shallow)
+		older, err := r.newAncestry(shallow).run(best, other)
 		if err != nil {
 			return Hash{}, err
 		}
@@ -52,6 +49,36 @@ func (r *Repo) MergeBase(a, b Hash) (Hash, error) {
 	return best, nil
 }
 
+// Messages returns those of the commits that tip has and base lacks, newest first. It leaves out merge
+// commits, whose messages nobody wrote.
+func (r *Repo) Messages(base, tip Hash) (messages []string, err error) {
+	shallow, err := r.shallowCommits()
+	if err != nil {
+		return nil, err
+	}
+	walk := r.newAncestry(shallow)
+	if _, err := walk.run(base, tip); err != nil {
+		return nil, err
+	}
+	for _, v := range slices.Backward(slices.SortedFunc(maps.Values(walk.visits), oldestFirst)) {
+		if v.marks == fromB && len(v.parents) < 2 {
+			messages = append(messages, v.message)
+		}
+	}
+	return messages, nil
+}
+
+// shallowCommits returns the commits whose parents a shallow clone lacks.
+func (r *Repo) shallowCommits() (map[Hash]bool, error) {
+	list, err := readOptional(filepath.Join(r.commonDir, "shallow"))
+	shallow := map[Hash]bool{}
+	for digits := range strings.FieldsSeq(list) {
+		shallow[plumbing.NewHash(digits)] = true
+	}
+	return shallow, err
+}
+
+// marks says from where a walk has reached a commit.
 type marks uint8
 
 const (
@@ -63,6 +90,7 @@ const (
 type visit struct {
 	hash    Hash
 	parents []Hash
+	message string
 	date    int64
 	serial  int
 	marks   marks
@@ -73,41 +101,42 @@ type ancestry struct {
 	repo    *Repo
 	shallow map[Hash]bool
 	visits  map[Hash]*visit
-	queue   *binaryheap.Heap
+	// queue holds the commits to visit, the next one last.
+	queue []*visit
 	// open counts the queued commits that are not behind a common ancestor.
 	open int
 }
 
-func (r *Repo) commonAncestors(a, b Hash, shallow map[Hash]bool) ([]Hash, error) {
-	walk := ancestry{repo: r, shallow: shallow, visits: map[Hash]*visit{}, queue: binaryheap.NewWith(newestFirst)}
-	err := errors.Join(walk.mark(a, fromA), walk.mark(b, fromB))
+func (r *Repo) newAncestry(shallow map[Hash]bool) *ancestry {
+	return &ancestry{repo: r, shallow: shallow, visits: map[Hash]*visit{}}
+}
+
+// run marks the history of two commits, and returns their common ancestors that are behind no other.
+func (w *ancestry) run(a, b Hash) ([]Hash, error) {
+	err := errors.Join(w.mark(a, fromA), w.mark(b, fromB))
 	var common []Hash
-	for walk.open > 0 && err == nil {
-		next := walk.pop()
+	for w.open > 0 && err == nil {
+		next := w.pop()
 		passed := next.marks
 		if passed == fromA|fromB {
 			common = append(common, next.hash)
-			passed = passed | behindCommon
+			passed |= behindCommon
 		}
 		for _, parent := range next.parents {
-			err = errors.Join(err, walk.mark(parent, passed))
+			err = errors.Join(err, w.mark(parent, passed))
 		}
 	}
-	return slices.DeleteFunc(common, func(hash Hash) bool { return walk.visits[hash].marks&behindCommon != 0 }), err
+	return slices.DeleteFunc(common, func(hash Hash) bool { return w.visits[hash].marks&behindCommon != 0 }), err
 }
 
-func newestFirst(a, b any) int {
-	x := a.(*visit)
-	y := b.(*visit)
-	if x.date != y.date {
-		return int(y.date - x.date)
-	}
-	return x.serial - y.serial
+// oldestFirst puts, of commits with one date, the one that was found last first.
+func oldestFirst(a, b *visit) int {
+	return cmp.Or(cmp.Compare(a.date, b.date), cmp.Compare(b.serial, a.serial))
 }
 
 func (w *ancestry) pop() *visit {
-	top, _ := w.queue.Pop()
-	next := top.(*visit)
+	next := w.queue[len(w.queue)-1]
+	w.queue = w.queue[:len(w.queue)-1]
 	w.open -= next.weight()
 	next.queued = false
 	return next
@@ -128,7 +157,7 @@ func (w *ancestry) mark(hash Hash, add marks) error {
 		if err != nil {
 			return err
 		}
-		v = &visit{hash: hash, date: commit.Committer.When.Unix(), serial: len(w.visits)}
+		v = &visit{hash: hash, message: commit.Message, date: commit.Committer.When.Unix(), serial: len(w.visits)}
 		if !w.shallow[hash] {
 			v.parents = commit.ParentHashes
 		}
@@ -139,9 +168,10 @@ func (w *ancestry) mark(hash Hash, add marks) error {
 	}
 	w.open -= v.weight()
 	if !v.queued {
-		w.queue.Push(v)
+		at, _ := slices.BinarySearchFunc(w.queue, v, oldestFirst)
+		w.queue = slices.Insert(w.queue, at, v)
 	}
-	v.marks = v.marks | add
+	v.marks |= add
 	v.queued = true
 	w.open += v.weight()
 	return nil

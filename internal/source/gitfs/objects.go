@@ -72,7 +72,7 @@ func (o *objects) decode(hash plumbing.Hash, use func(plumbing.EncodedObject) er
 	if err == nil || errors.Is(err, files.ErrTooLarge) {
 		return err
 	}
-	remedy := "`git fsck` shows the damage, and a fresh clone mends it"
+	remedy := "`git fsck` shows the damage, and a fresh clone fixes it"
 	if o.partial {
 		remedy = "this is a partial clone, which `git fetch --refetch --no-filter` completes"
 	}

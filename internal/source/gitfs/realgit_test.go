@@ -52,7 +52,7 @@ func TestReposAsGitMakesThem(t *testing.T) {
 	}
 }
 
-func TestReposThatNeedMending(t *testing.T) {
+func TestReposThatNeedFixing(t *testing.T) {
 	from := origin(t)
 	dir := t.TempDir()
 	git(t, from, "config", "uploadpack.allowFilter", "true")

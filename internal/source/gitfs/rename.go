@@ -39,7 +39,9 @@ func findRenames(changes []Change) []Change {
 	added := candidates(changes, Added)
 	pairEqual(deleted, added)
 	isPaired := func(c *candidate) bool { return c.paired }
-	if deleted, added = slices.DeleteFunc(deleted, isPaired), slices.DeleteFunc(added, isPaired); len(deleted)*len(added) <= maxRenamePairs {
+	deleted = slices.DeleteFunc(deleted, isPaired)
+	added = slices.DeleteFunc(added, isPaired)
+	if len(deleted)*len(added) <= maxRenamePairs {
 		pairSimilar(deleted, added)
 	}
 	return slices.DeleteFunc(changes, func(c Change) bool { return c.Action == "" })

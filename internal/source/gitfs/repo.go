@@ -1,7 +1,13 @@
 // Package gitfs reads a commit, the index or the working tree of a git repository as an fs.FS, without
 // a checkout and without writing anything, and lists the files that differ between two of them.
 //
-// It stands on go-git's storage layer and not on its Repository, which refuses ordinary configurations
+// The files are those that a checkout gives a Puppet server: attributes such as eol=crlf apply, and what
+// goes through a filter reads as a *files.FilteredError.
+//
+// The git program is run for three things only: to merge the lines of a file, to list a configuration that
+// go-git cannot, and to apply a clean filter that the user has configured.
+//
+// The package stands on go-git's storage layer and not on its Repository, which refuses ordinary configurations
 // and whose tree walkers stop silently at a missing object.
 package gitfs
 
@@ -28,11 +34,12 @@ type Getenv func(name string) string
 type Repo struct {
 	// Dir is the top of the working tree. It is "" for a bare repository.
 	Dir string
+	// Getenv is the environment that the repository was opened in.
+	Getenv Getenv
 
 	gitDir    string
 	commonDir string
 	indexFile string
-	getenv    Getenv
 	config    config
 	refs      *dotgit.DotGit
 	objects   *objects
@@ -53,7 +60,8 @@ func Open(dir string, getenv Getenv) (*Repo, error) {
 	indexFile := getenv("GIT_INDEX_FILE")
 	if named := getenv("GIT_DIR"); named != "" {
 		// A hook's variables describe the repository that runs it, which -C may have left.
-		if named, _ = realPath(named); err != nil || named == gitDir || getenv("GIT_WORK_TREE") != "" {
+		named, _ = realPath(named)
+		if err != nil || named == gitDir || getenv("GIT_WORK_TREE") != "" {
 			workTree = namedWorkTree(workTree, dir, getenv)
 			gitDir = named
 			err = nil
@@ -90,12 +98,12 @@ func open(workTree, gitDir string, getenv Getenv) (*Repo, error) {
 	if !isGitDir(gitDir) {
 		return nil, fmt.Errorf("%s is not a git directory; if the repository has moved, run `git worktree repair`", gitDir)
 	}
-	repo := &Repo{Dir: workTree, gitDir: gitDir, commonDir: gitDir, indexFile: filepath.Join(gitDir, "index"), getenv: getenv}
+	repo := &Repo{Dir: workTree, gitDir: gitDir, commonDir: gitDir, indexFile: filepath.Join(gitDir, "index"), Getenv: getenv}
 	if common, err := os.ReadFile(filepath.Join(gitDir, "commondir")); err == nil {
 		repo.commonDir = under(gitDir, strings.TrimSpace(string(common)))
 	}
 	var err error
-	repo.config, err = readConfig(repo.commonDir, getenv)
+	repo.config, err = readConfig(gitDir, repo.commonDir, getenv)
 	if err != nil {
 		return nil, err
 	}

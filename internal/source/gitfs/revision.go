@@ -71,15 +71,8 @@ func (r *Repo) resolveName(name string) (Hash, error) {
 	if name == "@" {
 		name = "HEAD"
 	}
-	candidates := []string{"refs/" + name, "refs/tags/" + name, "refs/heads/" + name, "refs/remotes/" + name,
-		"refs/remotes/" + name + "/HEAD", "refs/remotes/origin/" + name}
-	if pseudoRef.MatchString(name) {
-		candidates = []string{name}
-	}
-	for _, candidate := range candidates {
-		if _, hash := r.follow(candidate); !hash.IsZero() {
-			return hash, nil
-		}
+	if _, hash := r.findRef(name); !hash.IsZero() {
+		return hash, nil
 	}
 	if name == "HEAD" {
 		return Hash{}, ErrNoCommits
@@ -94,6 +87,23 @@ func (r *Repo) resolveName(name string) (Hash, error) {
 		wanted += ":refs/remotes/origin/" + wanted
 	}
 	return Hash{}, fmt.Errorf("%w %q; check the spelling, or fetch it with `git fetch origin %s`", ErrUnknownRevision, name, wanted)
+}
+
+// findRef returns the ref that a short name means, in git's order of precedence, or "".
+func (r *Repo) findRef(name string) (string, Hash) {
+	candidates := []string{
+		"refs/" + name, "refs/tags/" + name, "refs/heads/" + name, "refs/remotes/" + name,
+		"refs/remotes/" + name + "/HEAD", "refs/remotes/origin/" + name,
+	}
+	if pseudoRef.MatchString(name) {
+		candidates = []string{name}
+	}
+	for _, candidate := range candidates {
+		if ref, hash := r.follow(candidate); !hash.IsZero() {
+			return ref, hash
+		}
+	}
+	return "", Hash{}
 }
 
 // follow returns the ref at the end of a chain of symbolic ones. The hash is zero if that does not exist.
@@ -142,7 +152,8 @@ func (r *Repo) peel(hash Hash) (Hash, error) {
 	kind := plumbing.TagObject
 	for i := 0; kind == plumbing.TagObject && i < maxIndirection; i++ {
 		err := r.objects.decode(hash, func(found plumbing.EncodedObject) error {
-			if kind = found.Type(); kind != plumbing.TagObject {
+			kind = found.Type()
+			if kind != plumbing.TagObject {
 				return nil
 			}
 			var tag object.Tag
@@ -184,7 +195,7 @@ func (r *Repo) Commit(hash Hash) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Snapshot{r.stored(".", filemode.Dir, commit.TreeHash)}, nil
+	return checkOut(r.stored(".", filemode.Dir, commit.TreeHash)), nil
 }
 
 // Branch returns the current branch, or "" if HEAD is detached.
@@ -201,10 +212,25 @@ func (r *Repo) BranchOf(revision string) string {
 	if revision == "HEAD" || revision == "@" {
 		return r.Branch()
 	}
-	for _, prefix := range []string{"refs/heads/", "refs/remotes/origin/"} {
-		if ref, hash := r.follow(prefix + strings.TrimPrefix(revision, "origin/")); !hash.IsZero() {
-			return strings.TrimPrefix(ref, prefix)
-		}
+	ref, _ := r.findRef(revision)
+	if rest, isRemote := strings.CutPrefix(ref, "refs/remotes/"); isRemote {
+		_, branch, _ := strings.Cut(rest, "/")
+		return branch
+	}
+	if branch, isLocal := strings.CutPrefix(ref, "refs/heads/"); isLocal {
+		return branch
 	}
 	return ""
+}
+
+// Branches returns the names of the local branches and of those on any remote, with repeats.
+func (r *Repo) Branches() (names []string) {
+	// A ref that cannot be read is no branch that could be named either.
+	refs, _ := r.refs.Refs()
+	for _, ref := range refs {
+		if ref.Name().IsBranch() || ref.Name().IsRemote() {
+			names = append(names, r.BranchOf(ref.Name().String()))
+		}
+	}
+	return names
 }

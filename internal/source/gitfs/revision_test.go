@@ -3,7 +3,9 @@ package gitfs_test
 import (
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"puppet-impact/internal/source/gitfs"
@@ -87,29 +89,19 @@ func TestMergeBaseInShallowClone(t *testing.T) {
 	wantError(t, err, "git fetch --unshallow")
 }
 
-func TestDefaultBase(t *testing.T) {
-	r := newRepo(t)
-	commit := r.Commit()
-	expect := func(want string, env ...string) {
-		t.Helper()
-		if got, err := open(t, r.Dir, env...).DefaultBase(); got != want {
-			t.Errorf("got %q (%v), want %q", got, err, want)
-		}
+func TestMessages(t *testing.T) {
+	dir := origin(t)
+	for _, command := range []string{
+		"switch -qc change", "commit -q --allow-empty -m One", "switch -q production", "commit -q --allow-empty -m Theirs",
+		"switch -q change", "merge -q --no-edit production", "commit -q --allow-empty -m Two",
+	} {
+		git(t, dir, strings.Fields(command)...)
 	}
-	expect("HEAD")
-	r.Branch("feature")
-	expect("production")
-	r.SetRef("refs/remotes/origin/trunk", commit)
-	r.Write(".git/refs/remotes/origin/HEAD", "ref: refs/remotes/origin/trunk\n")
-	expect("origin/trunk")
-	r.SetRef("refs/remotes/origin/staging", commit)
-	expect("origin/staging", "GITHUB_BASE_REF=staging")
-	expect(commit.String(), "CI_MERGE_REQUEST_TARGET_BRANCH_NAME=unfetched", "CI_MERGE_REQUEST_DIFF_BASE_SHA="+commit.String())
-	_, err := open(t, r.Dir, "CHANGE_TARGET=unfetched").DefaultBase()
-	wantError(t, err, "git fetch origin unfetched")
-
-	_, err = open(t, r.Remove(".git/refs/remotes").Remove(".git/refs/heads/production").Write(".git/HEAD", commit.String()).Dir).DefaultBase()
-	wantError(t, err, "--base")
+	repo := open(t, dir)
+	got := must(repo.Messages(must(repo.Resolve("production")), must(repo.Resolve("change"))))
+	if !slices.Equal(got, []string{"Two\n", "One\n"}) {
+		t.Errorf("got %q", got)
+	}
 }
 
 func TestConfigurations(t *testing.T) {

@@ -18,13 +18,21 @@ import (
 // fs.ReadDirFS and fs.ReadLinkFS, is immutable, and is safe for concurrent use.
 //
 // It never follows a symlink: to open one is to read its target's name.
-type Snapshot struct{ root *entry }
+type Snapshot struct {
+	root *entry
+	// stored is root before the conversions of a checkout. It is nil for a plain folder, and once something
+	// has been laid over the files.
+	stored *entry
+}
 
 // Empty returns the snapshot without files, which is what precedes a first commit.
-func Empty() *Snapshot { return &Snapshot{newDir(".", nil)} }
+func Empty() *Snapshot { return checkOut(newDir(".", nil)) }
+
+// Stored returns a commit's files as git stores them, without the conversions of a checkout.
+func (s *Snapshot) Stored() *Snapshot { return &Snapshot{root: s.stored} }
 
 // Folder returns a local folder as it is, ignored files included.
-func Folder(dir string) *Snapshot { return &Snapshot{onDisk(dir, fs.ModeDir)} }
+func Folder(dir string) *Snapshot { return &Snapshot{root: onDisk(dir, fs.ModeDir)} }
 
 // With returns s with the local file, symlink or folder of the given kind at name, in place of
 // whatever was there. Other kinds of file are left out.
@@ -33,18 +41,22 @@ func (s *Snapshot) With(name, local string, kind fs.FileMode) *Snapshot {
 	if leaf == nil {
 		return s
 	}
-	return &Snapshot{replace(s.root, s.root.name, name, leaf)}
+	return &Snapshot{root: replace(s.root, s.root.name, name, leaf)}
 }
 
 // WithUnknown returns s with a folder at name that the server has and this machine lacks. To look into it
 // is files.ErrOutside, and Diff takes it for a submodule.
 func (s *Snapshot) WithUnknown(name string) *Snapshot {
-	// Any hash will do to make two such folders equal.
-	unknown := &entry{mode: filemode.Submodule, hash: Hash{1}, children: func() ([]*entry, error) { return nil, notAtHand{} }}
-	return &Snapshot{replace(s.root, s.root.name, name, unknown)}
+	return &Snapshot{root: replace(s.root, s.root.name, name, unknownFolder(name))}
 }
 
-// replace returns a copy of dir, which may be nil, with leaf at the path below it.
+func unknownFolder(name string) *entry {
+	// Any hash will do to make two such folders equal.
+	return &entry{name: name, mode: filemode.Submodule, hash: Hash{1}, children: func() ([]*entry, error) { return nil, unavailable{} }}
+}
+
+// replace returns a copy of dir, which may be nil, with leaf at the path below it. A nil leaf removes what
+// is there, and the folders that this leaves empty.
 func replace(dir *entry, dirName, below string, leaf *entry) *entry {
 	return &entry{name: dirName, mode: filemode.Dir, children: sync.OnceValues(func() ([]*entry, error) {
 		children, err := dir.list()
@@ -57,15 +69,24 @@ func replace(dir *entry, dirName, below string, leaf *entry) *entry {
 		if !exists {
 			children = slices.Insert(children, i, nil)
 		}
-		if deeper {
+		switch {
+		case deeper:
 			children[i] = replace(children[i], first, rest, leaf)
-		} else {
+		case leaf != nil:
 			named := *leaf
 			named.name = first
 			children[i] = &named
 		}
+		if leaf == nil && (!deeper || isEmpty(children[i])) {
+			children = slices.Delete(children, i, i+1)
+		}
 		return children, nil
 	})}
+}
+
+func isEmpty(dir *entry) bool {
+	children, err := dir.list()
+	return err == nil && len(children) == 0
 }
 
 // Has reports whether there is anything at name.
@@ -114,6 +135,30 @@ func (s *Snapshot) Open(name string) (fs.File, error) {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
 	}
 	return &openFile{info{found.name, found.mode, int64(len(data))}, bytes.NewReader(data)}, nil
+}
+
+// ReadFile implements fs.ReadFileFS.
+func (s *Snapshot) ReadFile(name string) ([]byte, error) {
+	found, err := s.find("open", name)
+	if err != nil {
+		return nil, err
+	}
+	if found.isDir() {
+		return nil, &fs.PathError{Op: "read", Path: name, Err: errors.New("is a directory")}
+	}
+	data, err := found.content()
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
+	}
+	return data, nil
+}
+
+// ObjectID returns git's hash of what is stored at name, or "" where that is not known without reading it.
+func (s *Snapshot) ObjectID(name string) string {
+	if found, err := s.find("stat", name); err == nil && !found.hash.IsZero() {
+		return found.hash.String()
+	}
+	return ""
 }
 
 // ReadDir implements fs.ReadDirFS.
@@ -169,6 +214,9 @@ func (d dirEntry) Info() (fs.FileInfo, error) {
 		return info{d.name, d.mode, 0}, nil
 	}
 	data, err := d.content()
+	if isUnreadable(err) {
+		err = nil
+	}
 	return info{d.name, d.mode, int64(len(data))}, err
 }
 

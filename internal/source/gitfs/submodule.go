@@ -15,12 +15,12 @@ import (
 	"puppet-impact/internal/base/files"
 )
 
-// notAtHand is the error for reading a submodule, or a module, that is not on this machine. The server
+// unavailable is the error for reading a submodule, or a module, that is not on this machine. The server
 // has its files, so it counts as files.ErrOutside and not as a missing file.
-type notAtHand struct{}
+type unavailable struct{}
 
-func (notAtHand) Error() string { return "in a module or submodule that is not at hand" }
-func (notAtHand) Unwrap() error { return files.ErrOutside }
+func (unavailable) Error() string { return "in a module or submodule that is not available" }
+func (unavailable) Unwrap() error { return files.ErrOutside }
 
 // Submodules yields the path of each submodule, and whether its files are missing here.
 func (s *Snapshot) Submodules() iter.Seq2[string, bool] {
@@ -28,18 +28,50 @@ func (s *Snapshot) Submodules() iter.Seq2[string, bool] {
 	// Git itself goes on when this file is broken.
 	declared, _ := decodeConfig(string(text))
 	return func(yield func(string, bool) bool) {
-		for _, submodule := range declared.Section("submodule").Subsections {
-			name := submodule.Option("path")
+		for _, entry := range declared {
+			if _, isPath := entry.subsection("submodule", "path"); !isPath {
+				continue
+			}
+			name := entry.value
 			found, _ := s.find("readdir", name)
 			if !found.isDir() || found.mode != filemode.Submodule && found.disk == "" {
 				continue
 			}
 			children, err := found.list()
-			if !yield(name, errors.Is(err, notAtHand{}) || found.disk != "" && len(children) == 0) {
+			if !yield(name, errors.Is(err, unavailable{}) || found.disk != "" && len(children) == 0) {
 				return
 			}
 		}
 	}
+}
+
+// WithStagedSubmodules returns a working tree in which each submodule that the index has moved since the
+// ancestor is at the commit that the index records, if it is checked out at another. Such a checkout has
+// missed a `git submodule update`, and would hide the bump. It also returns the paths of those submodules.
+func (r *Repo) WithStagedSubmodules(tree, ancestor *Snapshot) (_ *Snapshot, stale []string, err error) {
+	staged, err := r.index()
+	if err != nil {
+		return nil, nil, err
+	}
+	for name, record := range staged.files {
+		if record.Mode != filemode.Submodule {
+			continue
+		}
+		before, _ := ancestor.find("stat", name)
+		submodule, err := r.submodule(name)
+		if err != nil {
+			return nil, nil, err
+		}
+		if submodule == nil || submodule.Dir == "" || before != nil && before.hash == record.Hash {
+			continue
+		}
+		if checkedOut, _ := submodule.Resolve("HEAD"); checkedOut != record.Hash {
+			tree = checkOut(replace(tree.stored, ".", name, r.stored(name, record.Mode, record.Hash)))
+			stale = append(stale, name)
+		}
+	}
+	slices.Sort(stale)
+	return tree, stale, nil
 }
 
 func (r *Repo) readSubmodule(name string, hash plumbing.Hash) ([]*entry, error) {
@@ -48,7 +80,7 @@ func (r *Repo) readSubmodule(name string, hash plumbing.Hash) ([]*entry, error) 
 		return nil, err
 	}
 	if submodule == nil || !submodule.objects.has(hash) {
-		return nil, notAtHand{}
+		return nil, unavailable{}
 	}
 	snapshot, err := submodule.Commit(hash)
 	if err != nil {
@@ -71,11 +103,13 @@ func (r *Repo) submodule(name string) (*Repo, error) {
 	}
 	if gitDir == "" {
 		// A submodule's clone outlives its checkout, under the path that it first had.
-		if workTree, gitDir = "", filepath.Join(r.commonDir, "modules", name); !isGitDir(gitDir) {
+		workTree = ""
+		gitDir = filepath.Join(r.commonDir, "modules", name)
+		if !isGitDir(gitDir) {
 			return nil, nil
 		}
 	}
-	submodule, err := open(workTree, gitDir, r.getenv)
+	submodule, err := open(workTree, gitDir, r.Getenv)
 	if err != nil {
 		return nil, fmt.Errorf("submodule %s: %w", name, err)
 	}

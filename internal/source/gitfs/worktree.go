@@ -1,6 +1,8 @@
 package gitfs
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -24,7 +26,10 @@ func (r *Repo) WorkingTree() (*Snapshot, error) {
 		return nil, err
 	}
 	root, err := r.scan(r.topFolder(), staged, staged.root)
-	return &Snapshot{root}, err
+	if err != nil {
+		return nil, err
+	}
+	return checkOut(root), nil
 }
 
 // scan reads a folder of the working tree. tracked is the same folder in the index, or nil.
@@ -91,6 +96,9 @@ func (r *Repo) scanItem(dir folder, item fs.DirEntry, staged *staging, tracked *
 		return r.scanFile(dir, item, staged, record)
 	case tracked != nil && tracked.mode == filemode.Submodule:
 		return r.scanSubmodule(name, tracked)
+	case !tracked.isDir() && gitDirOf(filepath.Join(dir.local, item.Name())) != "":
+		// Git would record another repo's checkout as one entry, and the server would get none of its files.
+		return unknownFolder(item.Name()), nil
 	}
 	found, err := r.scan(dir.enter(item), staged, tracked)
 	// Git passes over an untracked folder that it may not read.
@@ -109,8 +117,14 @@ func (r *Repo) scanSubmodule(name string, tracked *entry) (*entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	// It has no hash, since the index names a submodule by its commit, which says nothing of edits.
-	return &entry{name: tracked.name, mode: filemode.Submodule, children: snapshot.root.children}, nil
+	found := &entry{name: tracked.name, mode: filemode.Submodule, children: snapshot.root.children}
+	// A submodule's hash is that of its commit, so it has one only if it has no edits.
+	if head, err := submodule.Resolve("HEAD"); err == nil {
+		if commit, err := submodule.readCommit(head); err == nil && commit.TreeHash == snapshot.root.hash {
+			found.hash = head
+		}
+	}
+	return found, nil
 }
 
 func (r *Repo) scanFile(dir folder, item fs.DirEntry, staged *staging, record *index.Entry) (*entry, error) {
@@ -125,22 +139,51 @@ func (r *Repo) scanFile(dir folder, item fs.DirEntry, staged *staging, record *i
 	name := path.Join(dir.path, file.name)
 	if file.mode == filemode.Regular {
 		file.mode = r.modeOf(info, record)
-		file.content = r.withStoredLineEnds(dir, file, record)
 	}
-	if record == nil || record.Stage != 0 || record.IntentToAdd || record.Mode != file.mode {
+	isStaged := record != nil && record.Stage == 0 && !record.IntentToAdd && record.Mode == file.mode
+	if isStaged && staged.vouchesFor(record, info) {
+		return r.stored(name, record.Mode, record.Hash), nil
+	}
+	if item.Type().IsRegular() {
+		r.convertToStored(dir, file, record)
+	}
+	if !isStaged {
 		return file, nil
 	}
-	if !staged.vouchesFor(record, info) {
-		data, err := file.content()
-		if err != nil && !errors.Is(err, files.ErrTooLarge) {
-			return nil, err
-		}
-		if err != nil || plumbing.ComputeHash(plumbing.BlobObject, data) != record.Hash {
-			return file, nil
-		}
+	switch hash, err := file.blobHash(); {
+	case err != nil && !isUnreadable(err):
+		return nil, err
+	case hash == record.Hash:
+		return r.stored(name, record.Mode, record.Hash), nil
 	}
-	// Reading git's copy undoes any checkout filter, so the file equals itself in a commit.
-	return r.stored(name, record.Mode, record.Hash), nil
+	return file, nil
+}
+
+// convertToStored makes a regular file of the working tree read as git would store it. record may be nil.
+func (r *Repo) convertToStored(dir folder, file *entry, record *index.Entry) {
+	c := conversionOf(dir.attributesOf(file.name), r.config.autoCRLF)
+	if c.encoding != "" || slices.Contains(r.config.cleanFilters, c.filter) {
+		name := path.Join(dir.path, file.name)
+		// Only git knows the stored form. If it fails, the hash of the file as it is counts as an edit.
+		if output, err := Command(context.Background(), r.Dir, r.Getenv, "hash-object", "--", name).Output(); err == nil {
+			file.hash = plumbing.NewHash(strings.TrimSpace(string(output)))
+			filtered := &files.FilteredError{Path: name, Filter: c.opaque(), Identity: file.hash.String()}
+			file.content = func() ([]byte, error) { return nil, filtered }
+		}
+		return
+	}
+	storedWithCRLF := func() bool {
+		if record == nil || record.IntentToAdd || !record.Mode.IsFile() {
+			return false
+		}
+		stored, _ := r.objects.blob(record.Hash)
+		return bytes.Contains(stored, crlf)
+	}
+	read := file.content
+	file.content = func() ([]byte, error) {
+		data, err := read()
+		return c.toStored(data, storedWithCRLF), err
+	}
 }
 
 // modeOf returns the mode that git would record for a regular file.
@@ -155,9 +198,12 @@ func (r *Repo) modeOf(info fs.FileInfo, record *index.Entry) filemode.FileMode {
 	return filemode.Regular
 }
 
-// vouchesFor reports whether a file is as it was when it was staged. A file that is as new as the index
-// may have been written again within one tick of the clock.
+// vouchesFor reports whether a file is as it was when it was staged. `cp -p` can keep the size and the mtime,
+// but not the ctime. A file that is as new as the index may have been written again within one tick of the clock.
 func (s *staging) vouchesFor(record *index.Entry, info fs.FileInfo) bool {
+	if changed, known := changeTime(info); known && (!record.CreatedAt.Equal(changed) || !changed.Before(s.written)) {
+		return false
+	}
 	return int64(record.Size) == info.Size() && record.ModifiedAt.Equal(info.ModTime()) && info.ModTime().Before(s.written)
 }
 
@@ -191,7 +237,8 @@ func (r *Repo) Untracked(name string) ([]Untracked, error) {
 			return nil, nil
 		}
 		dir = dir.withRules(items).enter(items[i])
-		if tracked, _ = tracked.child(element); tracked != nil && tracked.mode == filemode.Submodule {
+		tracked, _ = tracked.child(element)
+		if tracked != nil && tracked.mode == filemode.Submodule {
 			return nil, nil
 		}
 	}
