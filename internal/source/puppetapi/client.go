@@ -89,7 +89,7 @@ func New(service Service, address string, options Options) (*Client, error) {
 	// A plain port needs no credentials, and must not be sent any.
 	if base.Scheme == "https" {
 		transport := c.http.HTTPClient.Transport.(*http.Transport)
-		transport.TLSClientConfig, c.token, err = options.load()
+		transport.TLSClientConfig, c.token, err = options.load(base.Hostname())
 		if err != nil {
 			return nil, err
 		}

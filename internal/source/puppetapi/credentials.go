@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"strings"
 
@@ -33,7 +34,7 @@ func (c Credentials) Or(other Credentials) Credentials {
 
 func (c Credentials) identifies() bool { return c.Cert != "" || c.Key != "" || c.TokenFile != "" }
 
-func (c Credentials) load() (config *tls.Config, token string, err error) {
+func (c Credentials) load(host string) (config *tls.Config, token string, err error) {
 	config = &tls.Config{MinVersion: tls.VersionTLS12}
 	if c.CACert != "" {
 		authorities, err := readText(c.CACert)
@@ -43,6 +44,11 @@ func (c Credentials) load() (config *tls.Config, token string, err error) {
 		config.RootCAs = x509.NewCertPool()
 		if !config.RootCAs.AppendCertsFromPEM([]byte(authorities)) {
 			return nil, "", fmt.Errorf("%s holds no certificate in PEM; give --cacert the ca.pem of Puppet's ssldir", c.CACert)
+		}
+		// Go's own check knows no common names, so verifyServer takes its place.
+		config.InsecureSkipVerify = true
+		config.VerifyConnection = func(state tls.ConnectionState) error {
+			return verifyServer(state.PeerCertificates, config.RootCAs, cmp.Or(state.ServerName, host))
 		}
 	}
 	switch {
@@ -67,6 +73,30 @@ func (c Credentials) load() (config *tls.Config, token string, err error) {
 		token = words[0]
 	}
 	return config, token, nil
+}
+
+// verifyServer checks a server's chain as Puppet's own clients do. A certificate without alternative names,
+// as Puppet's CA used to sign them, is for the host in its common name.
+func verifyServer(chain []*x509.Certificate, roots *x509.CertPool, host string) error {
+	leaf := *chain[0]
+	if len(leaf.DNSNames) == 0 && len(leaf.IPAddresses) == 0 {
+		leaf.DNSNames = []string{leaf.Subject.CommonName}
+		if address := net.ParseIP(leaf.Subject.CommonName); address != nil {
+			leaf.IPAddresses = []net.IP{address}
+		}
+	}
+	options := x509.VerifyOptions{Roots: roots, Intermediates: x509.NewCertPool()}
+	for _, intermediate := range chain[1:] {
+		options.Intermediates.AddCert(intermediate)
+	}
+	_, err := chain[0].Verify(options)
+	if err == nil {
+		err = leaf.VerifyHostname(host)
+	}
+	if err != nil {
+		return &tls.CertificateVerificationError{UnverifiedCertificates: chain, Err: err}
+	}
+	return nil
 }
 
 func (c Credentials) keyPair() (tls.Certificate, error) {
