@@ -3,10 +3,9 @@ package modcache
 import (
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 
-	"golang.org/x/sync/errgroup"
-
+	"puppet-impact/internal/base/parallel"
 	"puppet-impact/internal/project/puppetfile"
 )
 
@@ -27,39 +26,59 @@ type Outcome struct {
 	Err      error
 }
 
+// ErrUnsupportedSource is the error for a module from Subversion or a tarball. The pin may well be sound.
+var ErrUnsupportedSource = errors.New("only modules from a Forge or from git can be fetched; install this one with r10k")
+
 // Fetch brings in what the cache lacks, and resolves floating pins anew. The outcomes match wants.
 func (f *Fetcher) Fetch(ctx context.Context, wants []Want) []Outcome {
 	outcomes := make([]Outcome, len(wants))
-	byRemote := map[string][]int{}
-	var group errgroup.Group
-	group.SetLimit(parallelDownloads)
-	start := func(job func()) { group.Go(func() error { job(); return nil }) }
+	// A job is the indexes of one release on the Forge, or of all pins of one git remote.
+	var jobs [][]int
+	jobOfRemote := map[string]int{}
 	for i, want := range wants {
+		job, isKnownRemote := jobOfRemote[want.Origin]
 		switch {
 		case f.Cache == "":
 			outcomes[i].Err = errors.New("there is no folder for a cache; set HOME or XDG_CACHE_HOME")
 		case !want.Floats() && f.Cache.Find(want) != "":
 		case want.Source == puppetfile.Forge:
-			start(func() { outcomes[i].Resolved, outcomes[i].Err = f.Forge.fetch(ctx, f.Cache, want) })
-		case want.Source == puppetfile.Git:
-			byRemote[want.Origin] = append(byRemote[want.Origin], i)
+			jobs = append(jobs, []int{i})
+		case want.Source != puppetfile.Git:
+			outcomes[i].Err = ErrUnsupportedSource
+		case isKnownRemote:
+			jobs[job] = append(jobs[job], i)
 		default:
-			outcomes[i].Err = fmt.Errorf("%s sources cannot be fetched; install it with r10k", want.Source)
+			jobOfRemote[want.Origin] = len(jobs)
+			jobs = append(jobs, []int{i})
 		}
 	}
-	for remote, indexes := range byRemote {
-		start(func() {
-			clone, err := f.clone(ctx, remote)
-			defer clone.remove()
-			for _, i := range indexes {
-				outcomes[i].Err = err
-				if err == nil {
-					outcomes[i].Resolved, outcomes[i].Err = clone.export(f.Cache, wants[i])
-				}
-			}
-		})
+	err := parallel.Each(ctx, parallelDownloads, len(jobs), func(ctx context.Context, job int) error {
+		f.run(ctx, jobs[job], wants, outcomes)
+		return nil
+	})
+	// An interrupt or a bug leaves jobs undone.
+	for _, i := range slices.Concat(jobs...) {
+		if outcomes[i] == (Outcome{}) {
+			outcomes[i].Err = err
+		}
 	}
-	// Failures are in the outcomes.
-	_ = group.Wait()
 	return outcomes
+}
+
+// run fills in the outcomes at the indexes of one job.
+func (f *Fetcher) run(ctx context.Context, job []int, wants []Want, outcomes []Outcome) {
+	first := wants[job[0]]
+	if first.Source == puppetfile.Forge {
+		version, err := f.Forge.fetch(ctx, f.Cache, first)
+		outcomes[job[0]] = Outcome{version, err}
+		return
+	}
+	clone, err := f.clone(ctx, first.Origin)
+	defer clone.remove()
+	for _, i := range job {
+		outcomes[i].Err = err
+		if err == nil {
+			outcomes[i].Resolved, outcomes[i].Err = clone.export(f.Cache, wants[i])
+		}
+	}
 }

@@ -115,6 +115,42 @@ func TestForge(t *testing.T) {
 	}
 }
 
+func TestPrivateForge(t *testing.T) {
+	archive := tarball(t, tar.Header{Name: "m/f"})
+	storage := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "" {
+			t.Error("the token went to another host")
+		}
+		fmt.Fprintf(w, "%s", archive)
+	}))
+	defer storage.Close()
+	for _, fileURI := range []string{"/archives/m.tar.gz", "archives/m.tar.gz?sig=1", "/api/archives/m.tar.gz", storage.URL + "/m.tar.gz"} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			switch {
+			case r.Header.Get("Authorization") != "Bearer token":
+				w.WriteHeader(http.StatusUnauthorized)
+			case r.URL.Path == "/api/v3/releases/Acme-m-1.0.0":
+				fmt.Fprintf(w, `{"version": "1.0.0", "file_uri": %q, "file_sha256": "%x"}`, fileURI, sha256.Sum256(archive))
+			case r.URL.Path == "/api/archives/m.tar.gz":
+				fmt.Fprintf(w, "%s", archive)
+			default:
+				w.WriteHeader(http.StatusNotFound)
+			}
+		}))
+		defer server.Close()
+		for token, want := range map[string]string{"token": "m/f", "Bearer token\n": "m/f", "Bearer wrong": "refuses access"} {
+			client, err := modcache.NewForge(server.URL+"/api", token)
+			if err != nil {
+				t.Fatal(err)
+			}
+			pin := puppetfile.Pin{Source: puppetfile.Forge, Origin: "Acme-m", Version: "1.0.0"}
+			if got := fetched(t, &modcache.Fetcher{Cache: modcache.Cache(t.TempDir()), Forge: client}, modcache.Want{Pin: pin}, "f"); !strings.Contains(got, want) {
+				t.Errorf("%s with %q gives %q, want %q", fileURI, token, got, want)
+			}
+		}
+	}
+}
+
 func TestGit(t *testing.T) {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("needs git")
@@ -142,6 +178,7 @@ func TestGit(t *testing.T) {
 	check(puppetfile.Pin{Version: first.String()[:8]}, "", "first")
 	check(puppetfile.Pin{ControlBranch: true, DefaultBranch: "production"}, "feature", "feature")
 	check(puppetfile.Pin{ControlBranch: true, DefaultBranch: "production"}, "other", "newest")
+	check(puppetfile.Pin{ControlBranch: true, DefaultBranch: "gone|feature|production"}, "other", "feature")
 	check(puppetfile.Pin{Version: "v9"}, "", "no branch, tag or commit v9")
 	check(puppetfile.Pin{Origin: filepath.Join(remote.Dir, "nothing")}, "", "git ls-remote")
 	check(puppetfile.Pin{}, "", "newest")

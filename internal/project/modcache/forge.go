@@ -9,15 +9,17 @@ import (
 	"crypto/md5"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/hashicorp/go-retryablehttp"
 )
 
@@ -28,12 +30,14 @@ const maxDownload = 256 << 20
 
 // Forge is a client of version 3 of the Forge's API.
 type Forge struct {
-	base   *url.URL
-	token  string
-	client *retryablehttp.Client
+	base *url.URL
+	// authorization is the value of the header of that name, or "".
+	authorization string
+	client        *retryablehttp.Client
 }
 
-// NewForge returns a client of the Forge at an address. token may be "".
+// NewForge returns a client of the Forge at an address. token may be "", a bare token, or one with its
+// scheme, such as the "Bearer TOKEN" of r10k's settings.
 func NewForge(address, token string) (*Forge, error) {
 	base, err := url.Parse(address)
 	if err != nil || base.Host == "" || base.Scheme != "https" && base.Scheme != "http" {
@@ -45,6 +49,10 @@ func NewForge(address, token string) (*Forge, error) {
 	client.RetryWaitMin = 200 * time.Millisecond
 	client.ErrorHandler = retryablehttp.PassthroughErrorHandler
 	client.HTTPClient.Timeout = 2 * time.Minute
+	token = strings.TrimSpace(token)
+	if token != "" && !strings.Contains(token, " ") {
+		token = "Bearer " + token
+	}
 	return &Forge{base, token, client}, nil
 }
 
@@ -60,12 +68,11 @@ func (f *Forge) fetch(ctx context.Context, cache Cache, want Want) (version stri
 	if err != nil {
 		return "", err
 	}
-	// Only the path counts, so a reply cannot send the token to another host.
-	_, file, ok := strings.Cut(found.FileURI, "v3/files/")
-	if !ok {
-		return "", errors.New("the Forge names no file for this release; check --forge")
+	file, err := f.locate(found.FileURI)
+	if err != nil {
+		return "", err
 	}
-	archive, err := f.get(ctx, "files", file)
+	archive, err := f.get(ctx, file)
 	if err != nil {
 		return "", err
 	}
@@ -78,7 +85,7 @@ func (f *Forge) fetch(ctx context.Context, cache Cache, want Want) (version stri
 	if !strings.EqualFold(got, cmp.Or(found.SHA256, found.MD5)) {
 		return "", errors.New("the download does not match a checksum from the Forge; try again, and if it stays so, distrust that Forge")
 	}
-	name := fmt.Sprintf("%s-%x", want.Origin, sum[:12])
+	name := fmt.Sprintf("%s-%x", strings.ToLower(want.Origin), sum[:12])
 	return found.Version, cache.store(want, name, func(w *treeWriter) error {
 		if err := unpack(archive, w); err != nil {
 			return fmt.Errorf("the release cannot be unpacked: %w; pin another", err)
@@ -98,24 +105,40 @@ func (f *Forge) release(ctx context.Context, want Want) (release, error) {
 		endpoint = "modules"
 		slug = want.Origin
 	}
-	body, err := f.get(ctx, endpoint, slug)
+	body, err := f.get(ctx, f.base.JoinPath("v3", endpoint, slug))
 	if err != nil {
 		return release{}, err
 	}
-	if json.Unmarshal(body, &reply) != nil {
+	if json.Unmarshal(body, &reply, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) != nil {
 		return release{}, fmt.Errorf("%s does not answer as a Forge does; check --forge", f.base.Host)
 	}
 	return cmp.Or(reply.Current, reply.release), nil
 }
 
-func (f *Forge) get(ctx context.Context, endpoint, name string) ([]byte, error) {
-	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, f.base.JoinPath("v3", endpoint, name).String(), nil)
+// locate returns where a file_uri leads. As for r10k, it is a whole address or a path below the Forge's.
+func (f *Forge) locate(fileURI string) (*url.URL, error) {
+	file, err := url.Parse(fileURI)
+	if err != nil || file.Path == "" {
+		return nil, errors.New("the Forge names no file for this release; check --forge")
+	}
+	if prefix := strings.TrimSuffix(f.base.Path, "/") + "/"; file.Host != "" || strings.HasPrefix(file.Path, prefix) {
+		return f.base.ResolveReference(file), nil
+	}
+	address := f.base.JoinPath(file.EscapedPath())
+	address.RawQuery = file.RawQuery
+	return address, nil
+}
+
+func (f *Forge) get(ctx context.Context, address *url.URL) ([]byte, error) {
+	name := path.Base(address.Path)
+	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
 		return nil, err
 	}
 	request.Header.Set("User-Agent", "puppet-impact")
-	if f.token != "" {
-		request.Header.Set("Authorization", "Bearer "+f.token)
+	// A reply must not be able to send the token to another host.
+	if f.authorization != "" && address.Scheme == f.base.Scheme && address.Host == f.base.Host {
+		request.Header.Set("Authorization", f.authorization)
 	}
 	response, err := f.client.Do(request)
 	if err != nil {
@@ -125,11 +148,11 @@ func (f *Forge) get(ctx context.Context, endpoint, name string) ([]byte, error) 
 	switch response.StatusCode {
 	case http.StatusOK:
 	case http.StatusNotFound:
-		return nil, fmt.Errorf("%s has no %s; check the name and the version", f.base.Host, name)
+		return nil, fmt.Errorf("%s has no %s; check the name and the version", address.Host, name)
 	case http.StatusUnauthorized, http.StatusForbidden:
-		return nil, fmt.Errorf("%s refuses access to %s; set PUPPET_FORGE_TOKEN", f.base.Host, name)
+		return nil, fmt.Errorf("%s refuses access to %s; set PUPPET_FORGE_TOKEN", address.Host, name)
 	default:
-		return nil, fmt.Errorf("%s answers with status %d; try again later", f.base.Host, response.StatusCode)
+		return nil, fmt.Errorf("%s answers with status %d; try again later", address.Host, response.StatusCode)
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxDownload))
 	if err != nil {

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
-	"slices"
 	"strings"
 	"time"
 
@@ -18,13 +16,6 @@ import (
 )
 
 const cloneTimeout = 10 * time.Minute
-
-// The variables by which git points a hook at the control repo. Passed on, they would make the clone
-// write to that repo's index or objects.
-var hookVariables = []string{
-	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE", "GIT_OBJECT_DIRECTORY",
-	"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE",
-}
 
 // clone is a temporary copy of a remote.
 type clone struct {
@@ -42,15 +33,10 @@ func (f *Fetcher) clone(ctx context.Context, remote string) (c *clone, err error
 	}
 	ctx, cancel := context.WithTimeout(ctx, cloneTimeout)
 	defer cancel()
-	run := exec.CommandContext(ctx, "git", "clone", "--quiet", "--mirror", "--no-local", "--template=", "--", remote, c.dir)
-	run.Dir = f.Dir
+	run := gitfs.Command(ctx, f.Dir, os.Getenv, "clone", "--quiet", "--mirror", "--no-local", "--template=", "--", remote, c.dir)
 	run.WaitDelay = time.Second
-	run.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(hookVariables, name)
-	})
 	// The address is from the repo under review, and other transports run programs.
-	run.Env = append(run.Env, "GIT_ALLOW_PROTOCOL=https:http:ssh:git:file", "GIT_TERMINAL_PROMPT=0", "GIT_DEFAULT_REF_FORMAT=files")
+	run.Env = append(run.Env, "GIT_ALLOW_PROTOCOL=https:http:ssh:git:file", "GIT_DEFAULT_REF_FORMAT=files")
 	if output, err := run.CombinedOutput(); err != nil {
 		cause, _, _ := strings.Cut(strings.TrimSpace(string(output)), "\n")
 		return c, errors.New(puppetfile.Redact(fmt.Sprintf("%s; check that `git ls-remote %s` works", cmp.Or(cause, err.Error()), remote)))
@@ -67,10 +53,13 @@ func (c *clone) remove() {
 }
 
 func (c *clone) export(cache Cache, want Want) (version string, err error) {
-	ref := cmp.Or(want.Version, want.ControlRef, want.DefaultBranch, "HEAD")
+	fallbacks := strings.Split(want.DefaultBranch, "|")
+	ref := cmp.Or(want.Version, want.ControlRef, fallbacks[0], "HEAD")
 	hash, err := c.repo.Resolve(ref)
-	if err != nil && want.DefaultBranch != "" {
-		hash, err = c.repo.Resolve(want.DefaultBranch)
+	for _, fallback := range fallbacks {
+		if err != nil && fallback != "" {
+			hash, err = c.repo.Resolve(strings.TrimSpace(fallback))
+		}
 	}
 	if err != nil {
 		return "", fmt.Errorf("%s has no branch, tag or commit %s; correct the Puppetfile", puppetfile.Redact(want.Origin), ref)
@@ -82,7 +71,7 @@ func (c *clone) export(cache Cache, want Want) (version string, err error) {
 	return hash.String()[:12], cache.store(want, hash.String(), func(w *treeWriter) error { return copyTree(snapshot, w) })
 }
 
-func copyTree(snapshot fs.FS, w *treeWriter) error {
+func copyTree(snapshot *gitfs.Snapshot, w *treeWriter) error {
 	return fs.WalkDir(snapshot, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case errors.Is(err, files.ErrOutside): // a submodule, which r10k leaves empty too
@@ -97,6 +86,10 @@ func copyTree(snapshot fs.FS, w *treeWriter) error {
 			return w.link(name, target)
 		}
 		file, err := snapshot.Open(name)
+		if _, filtered := errors.AsType[*files.FilteredError](err); filtered {
+			// A reader recognizes the stored forms of LFS and git-crypt.
+			file, err = snapshot.Stored().Open(name)
+		}
 		if err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package modules
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 
@@ -22,6 +23,12 @@ type Download struct {
 	modcache.Outcome
 	// NewPin says that the head pins this version and the base does not.
 	NewPin bool
+}
+
+// FailsChange reports whether the download failed for a pin that the change adds. Any other failure only
+// makes the module's nodes uncertain: else the change that replaces a deleted release could never pass.
+func (d Download) FailsChange() bool {
+	return d.Err != nil && d.NewPin && !errors.Is(d.Err, modcache.ErrUnsupportedSource)
 }
 
 // Fetch brings the modules that the sides pin into the cache, except for those that are installed at the

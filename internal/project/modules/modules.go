@@ -111,8 +111,9 @@ type draft struct {
 	InstalledSide
 	revision revisions.Revision
 	// env is the environment as git has it.
-	env  *environment.Environment
-	pins map[string]*puppetfile.Module
+	env            *environment.Environment
+	puppetfileText string
+	pins           map[string]*puppetfile.Module
 	// searched are the folders whose ignored files count: the module path and the datadirs.
 	searched []string
 }
@@ -170,13 +171,7 @@ func newDraft(store *files.Store, side Side, branches []string) *draft {
 		d.controlBranch = env.Name
 	}
 	d.searched = slices.Concat(env.ModulePath(trace.Untracked), side.Datadirs)
-	d.Puppetfile, d.PuppetfileErr = puppetfile.Parser.Load(env.Tree, trace.Untracked, env.PuppetfilePath())
-	if d.Puppetfile == nil {
-		d.Puppetfile = new(puppetfile.File)
-	}
-	if errors.Is(d.PuppetfileErr, fs.ErrNotExist) {
-		d.PuppetfileErr = nil
-	}
+	d.readPuppetfile()
 	if d.PuppetfileErr != nil {
 		d.Config.Incomplete = true
 	}
@@ -189,6 +184,22 @@ func newDraft(store *files.Store, side Side, branches []string) *draft {
 		}
 	}
 	return d
+}
+
+func (d *draft) readPuppetfile() {
+	d.Puppetfile = new(puppetfile.File)
+	blob, err := d.env.Tree.Read(trace.Untracked, trace.Ruby, d.env.PuppetfilePath())
+	if err != nil {
+		if !errors.Is(err, fs.ErrNotExist) {
+			d.PuppetfileErr = err
+		}
+		return
+	}
+	d.puppetfileText = blob.Text
+	d.Puppetfile, d.PuppetfileErr = puppetfile.Parser.Of(blob)
+	if d.Puppetfile.ReadsEnvironmentName {
+		d.Puppetfile, d.PuppetfileErr = puppetfile.ParseIn(d.env.Name, blob.Path, blob.Text)
+	}
 }
 
 // isRepoItself reports whether the environment is also the module that a declaration installs, from one

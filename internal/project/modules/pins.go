@@ -45,13 +45,38 @@ func (in *installer) installPins() {
 			in.Pins = append(in.Pins, describeChange(head.env.PuppetfilePath(), before, now))
 		}
 	}
-	if problem := cmp.Or(head.PuppetfileErr, base.PuppetfileErr); problem != nil && head.Puppetfile != base.Puppetfile {
-		in.Unresolved = append(in.Unresolved, Unresolved{
-			File: head.env.PuppetfilePath(), Line: 1,
-			Why: "the Puppetfile cannot be read to its end, so any module may differ", Remedy: "fix " + problem.Error(),
-		})
+	if head.puppetfileText != base.puppetfileText {
+		in.reportUnread(head, base)
 	}
 	in.noteModules(head.Modules)
+}
+
+// reportUnread records an edit of the Puppetfile that may lie in a part which was not run.
+func (in *installer) reportUnread(head, base *draft) {
+	unresolved := Unresolved{File: head.env.PuppetfilePath(), Line: 1}
+	variables := slices.Concat(head.Puppetfile.Variables, base.Puppetfile.Variables)
+	switch problem := cmp.Or(head.PuppetfileErr, base.PuppetfileErr); {
+	case problem != nil:
+		unresolved.Why = "the Puppetfile cannot be read to its end, so any module may differ"
+		unresolved.Remedy = "fix " + problem.Error()
+	case len(variables) > 0 && len(in.Pins) == 0 && withoutComments(head.puppetfileText) != withoutComments(base.puppetfileText):
+		unresolved.Why = fmt.Sprintf("the edit of the Puppetfile may take effect where %s is set, so any module may differ", variables[0])
+		unresolved.Remedy = "pin the modules without environment variables"
+	default:
+		return
+	}
+	in.Unresolved = append(in.Unresolved, unresolved)
+}
+
+// withoutComments drops empty lines and lines that are only a comment.
+func withoutComments(text string) string {
+	var code []string
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			code = append(code, line)
+		}
+	}
+	return strings.Join(code, "\n")
 }
 
 // describeChange takes nil for a side that lacks the module.

@@ -1,4 +1,4 @@
-// Package puppetfile reads a Puppetfile as r10k does, by running it as Ruby in the sandbox.
+// Package puppetfile reads a Puppetfile as r10k or g10k does, by running it as Ruby in the sandbox.
 package puppetfile
 
 import (
@@ -14,6 +14,16 @@ type File struct {
 	Modules []*Module
 	// Variables are the environment variables that it reads, which are taken to be unset.
 	Variables []string
+	// ReadsEnvironmentName says that the modules may depend on the environment that it is deployed to.
+	ReadsEnvironmentName bool
+	// G10k is what it uses that only g10k takes. r10k refuses or ignores each.
+	G10k []G10kFeature
+}
+
+// G10kFeature is a setting such as forge.cacheTtl, or an option such as :sha256sum.
+type G10kFeature struct {
+	Line int
+	Name string
 }
 
 // Module returns the module of that name, or nil.
@@ -59,7 +69,7 @@ type Pin struct {
 	Branch bool
 	// ControlBranch asks for the branch that has the name of the control repo's.
 	ControlBranch bool
-	// DefaultBranch is used if the ref does not exist.
+	// DefaultBranch is used if the ref does not exist. For g10k it can be several, as in "next|main".
 	DefaultBranch string
 }
 
@@ -71,6 +81,12 @@ var (
 
 // Floats reports whether the content can change without an edit to the Puppetfile.
 func (p Pin) Floats() bool { return p.Source != Local && (p.Version == "" || p.Branch) }
+
+// LacksRef reports whether a git module names nothing to check out. r10k 4 and later then fail, unless their
+// own settings have git.default_ref.
+func (p Pin) LacksRef() bool {
+	return p.Source == Git && p.Version == "" && !p.ControlBranch && p.DefaultBranch == ""
+}
 
 // String names the version for people.
 func (p Pin) String() string {
@@ -100,7 +116,7 @@ type Error struct {
 	// Unsupported says that the file may be sound, but uses Ruby that cannot be run here.
 	// Otherwise r10k would refuse it, and deploy nothing.
 	Unsupported bool
-	// Duplicate is the module whose second declaration is the fault, or "".
+	// Duplicate is the module whose second declaration is the problem, or "".
 	Duplicate string
 }
 
