@@ -1,166 +1,145 @@
-// Package tofu reads what an OpenTofu or Terraform plan would do, with its sensitive values hidden.
+// Package tofu reads what an OpenTofu or Terraform plan would do, with its secrets masked.
 package tofu
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/go-json-experiment/json/jsontext"
 
-	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/rules"
 )
 
 const howToMake = "make one with: tofu plan -out=plan && tofu show -json plan > plan.json"
 
+// plan is the part of the output of "tofu show -json" that is read.
+type plan struct {
+	FormatVersion   string            `json:"format_version"`
+	Errored         bool              `json:"errored"`
+	PlannedValues   *struct{}         `json:"planned_values"`
+	ResourceChanges []resource        `json:"resource_changes"`
+	OutputChanges   map[string]change `json:"output_changes"`
+	Variables       map[string]struct {
+		Value datum `json:"value"`
+	} `json:"variables"`
+	Configuration struct {
+		RootModule struct {
+			Variables map[string]struct {
+				Sensitive bool `json:"sensitive"`
+			} `json:"variables"`
+		} `json:"root_module"`
+	} `json:"configuration"`
+}
+
+type resource struct {
+	Address         string `json:"address"`
+	PreviousAddress string `json:"previous_address"`
+	// Mode is "managed", "data" or "ephemeral".
+	Mode   string `json:"mode"`
+	Change change `json:"change"`
+
+	// output is the name of the output that this stands for, or "".
+	output string
+}
+
+type change struct {
+	Actions   []string  `json:"actions"`
+	Importing *struct{} `json:"importing"`
+	Before    datum     `json:"before"`
+	After     datum     `json:"after"`
+	// These have the shape of Before or After, with true in place of each part that they apply to.
+	AfterUnknown    datum `json:"after_unknown"`
+	BeforeSensitive datum `json:"before_sensitive"`
+	AfterSensitive  datum `json:"after_sensitive"`
+}
+
 // Read returns the changes in the output of "tofu show -json PLAN", sorted by address.
 func Read(data []byte) ([]rules.InfrastructureChange, error) {
-	plan, err := decode(data)
+	p, err := decode(data)
 	if err != nil {
 		return nil, err
 	}
-	secrets := secretsOf(plan)
+	for name, output := range p.OutputChanges {
+		p.ResourceChanges = append(p.ResourceChanges, resource{Address: "output." + name, Change: output, output: name})
+	}
+	secrets := secretsOf(p)
 	var changes []rules.InfrastructureChange
-	for _, resource := range plan.ResourceChanges {
-		action, level := classify(resource.Change.Actions)
+	for _, r := range p.ResourceChanges {
+		action, level := classify(r)
 		if action == "" {
 			continue
 		}
-		change := rules.InfrastructureChange{Address: resource.Address, Action: action, Level: level}
-		if resource.Change.After != nil {
-			change.Parameters = compare(resource.Change, secrets)
+		found := rules.InfrastructureChange{Address: r.Address, Action: action, Level: level}
+		if r.PreviousAddress != "" {
+			found.Parameters = append(found.Parameters, rules.Parameter{Name: "(address)", Old: r.PreviousAddress, New: r.Address})
 		}
-		changes = append(changes, change)
+		if r.Change.Importing != nil && action != "import" {
+			found.Parameters = append(found.Parameters, rules.Parameter{Name: "(import)", Note: "an existing object is imported first"})
+		}
+		if action == "create" && len(r.Change.Actions) > 1 {
+			found.Parameters = append(found.Parameters, rules.Parameter{Name: "(old object)", Note: "left behind, and no longer managed"})
+		}
+		if action != "destroy" && action != "forget" {
+			found.Parameters = append(found.Parameters, compare(r, secrets)...)
+		}
+		changes = append(changes, found)
 	}
 	slices.SortStableFunc(changes, func(a, b rules.InfrastructureChange) int { return strings.Compare(a.Address, b.Address) })
 	return changes, nil
 }
 
 // decode passes on no decoder's message, as one may quote a value.
-func decode(data []byte) (*tfjson.Plan, error) {
-	plan := new(tfjson.Plan)
-	plan.UseJSONNumber(true)
-	var status struct {
-		Errored bool `json:"errored"`
+func decode(data []byte) (*plan, error) {
+	p := new(plan)
+	text, err := datafile.Text(data)
+	if err == nil {
+		err = json.Unmarshal([]byte(text), p, jsontext.AllowInvalidUTF8(true))
 	}
-	incomplete := func(resource *tfjson.ResourceChange) bool { return resource == nil || resource.Change == nil }
+	isIncomplete := func(r resource) bool { return r.Address == "" || len(r.Change.Actions) == 0 }
 	switch {
-	case json.Unmarshal(data, &status) != nil || plan.UnmarshalJSON(data) != nil || slices.ContainsFunc(plan.ResourceChanges, incomplete):
+	case err != nil || p.FormatVersion == "" || slices.ContainsFunc(p.ResourceChanges, isIncomplete):
 		return nil, errors.New("it is not a plan in JSON; " + howToMake)
-	case status.Errored:
-		return nil, errors.New("planning failed, so the plan is incomplete; mend the error that tofu plan shows")
-	case plan.PlannedValues == nil:
+	case !strings.HasPrefix(p.FormatVersion, "0.") && !strings.HasPrefix(p.FormatVersion, "1."):
+		return nil, errors.New("its format is newer than version 1; upgrade puppet-impact")
+	case p.Errored:
+		return nil, errors.New("planning failed, so the plan is incomplete; fix the error that tofu plan shows")
+	case p.PlannedValues == nil:
 		return nil, errors.New("it holds a state, not a plan; " + howToMake)
 	}
-	return plan, nil
+	return p, nil
 }
 
-func classify(actions tfjson.Actions) (string, rules.Level) {
+// classify returns "" for what changes nothing. An import, a move and an output change only the state. An
+// action that is not known here counts as an update.
+func classify(r resource) (action string, level rules.Level) {
+	does := func(action string) bool { return slices.Contains(r.Change.Actions, action) }
+	only := func(action string) bool { return does(action) && len(r.Change.Actions) == 1 }
 	switch {
-	case actions.NoOp(), actions.Read():
+	case r.Mode == "ephemeral", r.Mode == "data", only("read"), only("open"):
 		return "", rules.LevelSafe
-	case actions.Delete():
+	case only("no-op") && r.Change.Importing != nil:
+		return "import", rules.LevelLimited
+	case only("no-op") && r.PreviousAddress != "":
+		return "move", rules.LevelLimited
+	case only("no-op"):
+		return "", rules.LevelSafe
+	case r.output != "" && only("delete"):
+		return "forget", rules.LevelLimited
+	case r.output != "" && only("create"):
+		return "create", rules.LevelLimited
+	case r.output != "":
+		return "update", rules.LevelLimited
+	case only("delete"):
 		return "destroy", rules.LevelDanger
-	case slices.Contains(actions, tfjson.ActionDelete):
+	case does("delete"):
 		return "replace", rules.LevelDanger
-	case slices.Contains(actions, tfjson.ActionCreate):
+	case does("create"):
 		return "create", rules.LevelWarning
-	case actions.Forget():
+	case only("forget"):
 		return "forget", rules.LevelWarning
 	}
 	return "update", rules.LevelWarning
-}
-
-// leaf is one scalar of a resource, as JSON.
-type leaf struct {
-	text   string
-	secret bool
-}
-
-// flatten names each scalar by its path. marks mirrors v, with true for each sensitive part.
-func flatten(leaves map[string]leaf, path string, v, marks any, secret bool) {
-	secret = secret || marks == true
-	switch v := v.(type) {
-	case nil:
-	case map[string]any:
-		below, _ := marks.(map[string]any)
-		for key, item := range v {
-			_, isSwitch := item.(bool)
-			flatten(leaves, strings.TrimPrefix(path+"."+key, "."), item, below[key], secret || !isSwitch && value.SecretName(key))
-		}
-	case []any:
-		below, _ := marks.([]any)
-		for i, item := range v {
-			var mark any
-			if i < len(below) {
-				mark = below[i]
-			}
-			flatten(leaves, fmt.Sprintf("%s[%d]", path, i), item, mark, secret)
-		}
-	case string:
-		leaves[path] = leaf{fmt.Sprintf("%q", v), secret}
-	default:
-		leaves[path] = leaf{fmt.Sprint(v), secret}
-	}
-}
-
-func leavesOf(v, marks any) map[string]leaf {
-	leaves := map[string]leaf{}
-	flatten(leaves, "", v, marks, false)
-	return leaves
-}
-
-// secretsOf returns the sensitive strings of a plan: a provider may copy one to an attribute that is not marked.
-func secretsOf(plan *tfjson.Plan) map[string]bool {
-	secrets := map[string]bool{}
-	for _, resource := range plan.ResourceChanges {
-		change := resource.Change
-		for _, leaves := range []map[string]leaf{leavesOf(change.Before, change.BeforeSensitive), leavesOf(change.After, change.AfterSensitive)} {
-			for _, leaf := range leaves {
-				if leaf.secret && strings.HasPrefix(leaf.text, `"`) && leaf.text != `""` {
-					secrets[leaf.text] = true
-				}
-			}
-		}
-	}
-	return secrets
-}
-
-func compare(change *tfjson.Change, secrets map[string]bool) []rules.Parameter {
-	before := leavesOf(change.Before, change.BeforeSensitive)
-	after := leavesOf(change.After, change.AfterSensitive)
-	differing := map[string]rules.Parameter{}
-	unknown := leavesOf(change.AfterUnknown, nil)
-	for path, flag := range unknown {
-		if flag.text == "true" {
-			differing[path] = rules.Parameter{Name: cmp.Or(path, "(all)"), Note: "known after apply"}
-		}
-	}
-	for _, side := range []map[string]leaf{before, after} {
-		for path := range side {
-			switch old, now := before[path], after[path]; {
-			case old.text == now.text || isBelow(path, unknown):
-			case old.secret || now.secret || secrets[old.text] || secrets[now.text]:
-				differing[path] = rules.Parameter{Name: path, Note: "changed (sensitive)"}
-			default:
-				differing[path] = rules.Parameter{Name: path, Old: old.text, New: now.text}
-			}
-		}
-	}
-	return slices.SortedFunc(maps.Values(differing), func(a, b rules.Parameter) int { return strings.Compare(a.Name, b.Name) })
-}
-
-// isBelow reports whether a path, or one above it, is flagged.
-func isBelow(path string, flags map[string]leaf) bool {
-	for ; path != ""; path = path[:max(strings.LastIndexAny(path, ".["), 0)] {
-		if flags[path].text == "true" {
-			return true
-		}
-	}
-	return false
 }

@@ -1,6 +1,7 @@
 package tofu
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -40,14 +41,80 @@ func TestRead(t *testing.T) {
 	}
 }
 
-func TestUnmarkedCopyOfASecretIsHidden(t *testing.T) {
-	got, err := Read([]byte(`{"format_version": "1.2", "planned_values": {}, "resource_changes": [{"address": "a.b", "change": {
-		"actions": ["create"], "after": {"input": "canary", "copy": "canary"}, "after_sensitive": {"input": true}}}]}`))
+// planOf returns a plan with one resource, a.b, and any further keys.
+func planOf(resource, more string) []byte {
+	return []byte(`{"format_version": "1.2", "planned_values": {}, "resource_changes": [{"address": "a.b", ` + resource + `}]` + more + `}`)
+}
+
+func summary(t *testing.T, plan []byte) string {
+	t.Helper()
+	changes, err := Read(plan)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if want := (rules.Parameter{Name: "copy", Note: "changed (sensitive)"}); got[0].Parameters[0] != want {
-		t.Errorf("got %+v, want %+v", got[0].Parameters[0], want)
+	var words []string
+	for _, change := range changes {
+		words = append(words, fmt.Sprint(change.Level), change.Action, change.Address)
+		for _, p := range change.Parameters {
+			words = append(words, fmt.Sprintf("%s=%s>%s%s", p.Name, p.Old, p.New, p.Note))
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func TestActions(t *testing.T) {
+	for resource, want := range map[string]string{
+		`"change": {"actions": ["no-op"]}`:                            "",
+		`"mode": "ephemeral", "change": {"actions": ["open"]}`:        "",
+		`"mode": "data", "change": {"actions": ["read"]}`:             "",
+		`"change": {"actions": ["no-op"], "importing": {"id": "1"}}`:  "LIMITED import a.b",
+		`"change": {"actions": ["update"], "importing": {}}`:          "WARNING update a.b (import)=>an existing object is imported first",
+		`"previous_address": "a.c", "change": {"actions": ["no-op"]}`: "LIMITED move a.b (address)=a.c>a.b",
+		`"change": {"actions": ["forget", "create"]}`:                 "WARNING create a.b (old object)=>left behind, and no longer managed",
+		`"change": {"actions": ["create", "delete"]}`:                 "DANGER replace a.b",
+		`"change": {"actions": ["future"]}`:                           "WARNING update a.b",
+	} {
+		if got := summary(t, planOf(resource, "")); got != want {
+			t.Errorf("%s gives %q, want %q", resource, got, want)
+		}
+	}
+}
+
+func TestOutputs(t *testing.T) {
+	got := summary(t, planOf(`"change": {"actions": ["no-op"]}`, `, "output_changes": {
+		"address": {"actions": ["update"], "before": "a", "after": "b"}, "gone": {"actions": ["delete"], "before": 1},
+		"hidden": {"actions": ["create"], "after": {"key": 1}, "after_sensitive": true}, "same": {"actions": ["no-op"]}}`))
+	want := `LIMITED update output.address value="a">"b" LIMITED forget output.gone LIMITED create output.hidden value=>changed (sensitive)`
+	if got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestSecretsAreMasked(t *testing.T) {
+	got := summary(t, planOf(`"change": {"actions": ["update"],
+		"before": {"revealed": "CanaryOld", "steady": 7}, "before_sensitive": {"revealed": true, "steady": true},
+		"after": {"input": "CanaryMarked", "copy": "CanaryMarked", "script": "echo CanaryMarked CanaryVariable > /etc/login", "revealed": "CanaryNew", "steady": 7,
+			"map": {"CanaryKey": 1}, "url": "postgres://app:CanaryInAddress@db/shop",
+			"env": [{"name": "DB_PASSWORD", "value": "CanaryInPair"}, {"name": "POOL", "value": "generous"}]},
+		"after_sensitive": {"input": true, "map": true}}`,
+		`, "variables": {"v": {"value": "CanaryVariable"}}, "configuration": {"root_module": {"variables": {"v": {"sensitive": true}}}}`))
+	if strings.Contains(got, "Canary") || strings.Contains(got, "steady") {
+		t.Errorf("too much shows in %s", got)
+	}
+	for _, want := range []string{"copy=>changed (sensitive)", "> /etc/login", "@db/shop", "generous", "DB_PASSWORD"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("%q is not in %s", want, got)
+		}
+	}
+}
+
+func TestPlanFromPowerShell(t *testing.T) {
+	wide := []byte{0xff, 0xfe}
+	for _, b := range planOf(`"change": {"actions": ["delete"]}`, "") {
+		wide = append(wide, b, 0)
+	}
+	if got := summary(t, wide); got != "DANGER destroy a.b" {
+		t.Errorf("got %s", got)
 	}
 }
 
