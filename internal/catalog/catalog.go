@@ -116,7 +116,7 @@ type Inclusion struct {
 func (r *Resource) Ref() string { return r.Type + "[" + r.Title + "]" }
 
 // ShownRef is Ref for people, with the secrets in the title masked.
-func (r *Resource) ShownRef() string { return r.Type + "[" + r.TitleValue().Masked() + "]" }
+func (r *Resource) ShownRef() string { return r.Type + "[" + r.GuardedTitle().Masked() + "]" }
 
 // TitleValue returns the title with its secrets.
 func (r *Resource) TitleValue() *value.String { return value.StrWithSecrets(r.Title, r.TitleSecrets) }

@@ -1,6 +1,10 @@
 package value
 
-import "strings"
+import (
+	"strings"
+
+	"puppet-impact/internal/base/secret"
+)
 
 // Span is a range of bytes in a string.
 type Span struct{ Start, End int }
@@ -26,7 +30,7 @@ type marks struct {
 var Empty = Str("")
 
 // Mask stands for a secret span in text that is shown.
-const Mask = "(sensitive)"
+const Mask = secret.Mask
 
 // Str returns a string without secrets.
 func Str(text string) *String { return &String{Text: text} }

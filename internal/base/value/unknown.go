@@ -175,3 +175,27 @@ func (u *Unknown) Index(key Value) Value {
 	}
 	return Derive("[]", u, key)
 }
+
+// Prefix returns the text that the value is known to start with.
+func (u *Unknown) Prefix() *String { return u.textAt(0) }
+
+// Suffix returns the text that the value is known to end with.
+func (u *Unknown) Suffix() *String { return u.textAt(len(u.Parts) - 1) }
+
+func (u *Unknown) textAt(part int) *String {
+	if u.Parts != nil {
+		if text, ok := u.Parts[part].(*String); ok {
+			return text
+		}
+	}
+	return Empty
+}
+
+// MayEqual reports whether the value can be a given text, if ASCII case is ignored. "a-${x}.conf" can be
+// "A-1.conf", and cannot be "b.conf".
+func (u *Unknown) MayEqual(text string) bool {
+	prefix := u.Prefix().Text
+	suffix := u.Suffix().Text
+	return u.Kinds().Has(KindString) && len(text) >= len(prefix)+len(suffix) &&
+		EqualFold(text[:len(prefix)], prefix) && EqualFold(text[len(text)-len(suffix):], suffix)
+}

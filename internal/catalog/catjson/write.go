@@ -39,9 +39,10 @@ type writer struct {
 	out []byte
 	converter
 	// hidden holds the content that some resource hides, which may also be a parameter of the defines
-	// and classes that passed it on. inTitles holds the secrets that references and tags repeat.
+	// and classes that passed it on. unmarked holds the secrets that carry no mark where
+	// they are repeated: numbers, and the secrets in titles, which references and tags repeat.
 	hidden   map[string]bool
-	inTitles []string
+	unmarked []string
 
 	tagWriter *tagWriter
 	joined    []byte
@@ -49,12 +50,13 @@ type writer struct {
 
 func (w *writer) findSecrets(c *catalog.Catalog) {
 	w.hidden = map[string]bool{}
+	w.unmarked = c.SecretNumbers()
 	for _, r := range c.Resources {
 		if r.HidesContent() {
 			w.hidden[r.Text("content")], w.hidden[r.Text("value")] = true, true
 		}
-		for _, span := range r.TitleSecrets {
-			w.inTitles = append(w.inTitles, r.Title[span.Start:span.End])
+		for _, span := range r.GuardedTitle().Secrets() {
+			w.unmarked = append(w.unmarked, r.Title[span.Start:span.End])
 		}
 	}
 	for _, concat := range c.Concats() {
@@ -78,7 +80,7 @@ func (w *writer) resource(r *catalog.Resource) {
 	params := r.Params
 	if title != r.Title {
 		// A masked title alone would be applied as it stands.
-		params = append(slices.Clip(params), catalog.Param{Name: "title", Value: r.TitleValue()})
+		params = append(slices.Clip(params), catalog.Param{Name: "title", Value: r.GuardedTitle()})
 	}
 	if len(params) > 0 {
 		w.parameters(r, params)
@@ -129,14 +131,14 @@ func (w *writer) guard(r *catalog.Resource, param catalog.Param) value.Value {
 	if text, _ := catalog.Text(v); w.hidden[text] && (r.Kind != catalog.Native || param.Name == "content") {
 		return value.MarkSecret(v)
 	}
-	if w.inTitles == nil {
+	if w.unmarked == nil {
 		return v
 	}
 	// A reference forgets which part of its title is secret, so it is searched as the string it becomes.
 	if items := catalog.Items(v); len(items) > 0 && items[0].Kind() == value.KindType && !value.HasSecret(v) {
 		v = Data(v)
 	}
-	return value.MarkOccurrences(v, w.inTitles)
+	return value.MarkOccurrences(v, w.unmarked)
 }
 
 func (w *writer) ref(r *catalog.Resource) *writer {
@@ -149,7 +151,10 @@ func (w *writer) title(r *catalog.Resource) string {
 	if w.showSecrets {
 		return r.Title
 	}
-	return r.TitleValue().Masked()
+	if w.unmarked == nil {
+		return r.Title
+	}
+	return r.GuardedTitle().Masked()
 }
 
 func kindOf(r *catalog.Resource) string {

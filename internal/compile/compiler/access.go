@@ -28,7 +28,7 @@ func (t *translator) access(e *syntax.Access) expr {
 			target := left(f)
 			index := key(f)
 			if hash, ok := target.(*value.Hash); ok {
-				return field(hash, index)
+				return f.c.notedIfUnknown(field(hash, index))
 			}
 			if fact != "" && f.c.node.StandIn && isUndef(target) {
 				target = f.c.unsetVariable(pos, fact)
@@ -80,8 +80,15 @@ func (c *compilation) access(pos *catalog.Pos, target value.Value, keys []value.
 		}
 		return value.NewArray(values...)
 	}
+	if unknown, ok := target.(*value.Unknown); ok && len(keys) == 1 {
+		return c.accessUnknown(unknown, keys[0])
+	}
 	if target.Kind() == value.KindUnknown || value.TaintOfAll(keys)&value.HoldsUnknown != 0 {
-		return value.Derive("[]", append([]value.Value{target}, keys...)...)
+		result := value.Derive("[]", append([]value.Value{target}, keys...)...)
+		if target.Kind() != value.KindType {
+			c.Assume(value.Assume("fit the operator []", result))
+		}
+		return result
 	}
 	switch target := target.(type) {
 	case *value.Array:
@@ -99,6 +106,15 @@ func (c *compilation) access(pos *catalog.Pos, target value.Value, keys []value.
 		code = IndexedUndef
 	}
 	panic(c.errorf(pos, code, "", "[] cannot be applied to %s", types.Label(target)))
+}
+
+func (c *compilation) accessUnknown(target *value.Unknown, key value.Value) value.Value {
+	if key.Kind() == value.KindInt {
+		c.assumeKind(target, "be a collection or a String", value.KindHash, value.KindArray, value.KindString)
+	} else {
+		c.assumeKind(target, "be a Hash", value.KindHash)
+	}
+	return c.notedIfUnknown(target.Index(key))
 }
 
 func flatten(items []value.Value) []value.Value {

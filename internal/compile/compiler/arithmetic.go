@@ -17,7 +17,7 @@ func (c *compilation) arithmetic(pos *catalog.Pos, op syntax.Op, a, b value.Valu
 		return value.NewArray(append(slices.Clip(array.Items), b)...)
 	}
 	if a.Kind() == value.KindUnknown || apparentKind(b) == value.KindUnknown || !isArray && b.Kind() == value.KindUnknown {
-		return value.Derive(op.String(), a, b)
+		return c.unknownArithmetic(op, a, b)
 	}
 	hash, isHash := a.(*value.Hash)
 	switch {
@@ -46,6 +46,25 @@ func (c *compilation) arithmetic(pos *catalog.Pos, op syntax.Op, a, b value.Valu
 		return c.integers(pos, op, int64(x), int64(toFloat(b)))
 	}
 	return c.floats(pos, op, toFloat(a), toFloat(b))
+}
+
+// unknownArithmetic is arithmetic on an unknown. The kind of the left operand decides that of the result.
+func (c *compilation) unknownArithmetic(op syntax.Op, a, b value.Value) value.Value {
+	result := value.Derive(op.String(), a, b)
+	left := value.PossibleKinds(a)
+	numbers := value.KindsOf(value.KindInt, value.KindFloat)
+	adds := op == syntax.OpAdd || op == syntax.OpSubtract
+	switch {
+	case left == value.KindsOf(value.KindArray) && (adds || op == syntax.OpShiftLeft):
+		return result.Within(left)
+	case left == value.KindsOf(value.KindHash) && adds:
+		c.assumeKind(b, "be a Hash", value.KindHash)
+		return result.Within(left)
+	case left&^numbers == 0 && value.PossibleKinds(b)&^numbers == 0 && (adds || op == syntax.OpMultiply):
+		return result.Within(left | value.PossibleKinds(b))
+	}
+	c.Assume(value.Assume("be an operand that "+op.String()+" takes", result))
+	return result
 }
 
 func operandItems(v value.Value) []value.Value {
@@ -149,7 +168,7 @@ func subtractKeys(hash *value.Hash, b value.Value) value.Value {
 	})...)
 }
 
-// number returns an operand as an Int or a Float. Only Puppet 7 takes a string for one.
+// number returns an operand as an Int or a Float. A strict server takes no string for one.
 func (c *compilation) number(pos *catalog.Pos, op syntax.Op, v value.Value) value.Value {
 	switch v := v.(type) {
 	case value.Int, value.Float:
@@ -172,6 +191,7 @@ func toFloat(v value.Value) float64 {
 
 func (c *compilation) negate(pos *catalog.Pos, v value.Value) value.Value {
 	if v.Kind() == value.KindUnknown {
+		c.assumeKind(v, "be a number", value.KindInt, value.KindFloat)
 		return value.Derive("negate", v)
 	}
 	if v.Kind() == value.KindRich {

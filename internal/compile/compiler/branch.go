@@ -75,6 +75,7 @@ func (t *translator) selector(e *syntax.Selector) expr {
 		t.addOption(c, branch.Key, t.covered(branch, t.expr(branch.Value)))
 		c.branches.code = append(c.branches.code, branch)
 	}
+	c.branches.mayMatchNothing = c.fallback == nil
 	return c.on(t.expr(e.Subject))
 }
 

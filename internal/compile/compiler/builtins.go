@@ -4,17 +4,15 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/compile/functions"
+	"puppet-impact/internal/puppet/builtin"
 	"puppet-impact/internal/puppet/syntax"
 )
 
-var logFunctions = []string{"debug", "info", "notice", "warning", "err", "alert", "emerg", "crit"}
-
-// builtin returns one of Puppet's functions that need a scope, the catalog or a file, or nil.
+// scopedFunction returns one of Puppet's functions that need a scope, the catalog or a file, or nil.
 // Package functions has the others.
-func builtin(name string) function {
+func scopedFunction(name string) function {
 	switch name {
 	case "include", "contain", "require":
 		return includeClasses
@@ -59,7 +57,7 @@ func builtin(name string) function {
 	case "puppetdb_query":
 		return puppetdbQuery
 	}
-	if slices.Contains(logFunctions, name) {
+	if builtin.TraitsOf(name).Has(builtin.Logs) {
 		return func(call) value.Value { return value.Undef }
 	}
 	return nil
@@ -110,7 +108,7 @@ func getvar(k call) value.Value {
 	}
 	result, err := functions.Get(root, path, fallback, k.block)
 	c.check(k.pos, err)
-	return result
+	return c.notedIfUnknown(result)
 }
 
 func callByName(k call) value.Value {
@@ -163,27 +161,11 @@ func fqdnRand(k call) value.Value {
 		fqdn = orUndef(networking.Field("fqdn"))
 	}
 	if inputs := append([]value.Value{fqdn}, k.args...); value.TaintOfAll(inputs)&value.HoldsUnknown != 0 {
-		return value.Derive(k.name, inputs...)
+		return value.Derive(k.name, inputs...).OfKind(value.KindInt)
 	}
 	result, err := functions.FqdnRand(value.Interpolate(fqdn).(*value.String).Text, k.args)
 	c.check(k.pos, err)
 	return result
-}
-
-// generate never runs the program. If the repo holds it, its text is part of the result's origin.
-func generate(k call) value.Value {
-	k.expect(1, -1)
-	c := k.f.c
-	inputs := k.args
-	if program, ok := k.args[0].(*value.String); ok {
-		if !strings.HasPrefix(program.Text, "/") {
-			c.refuse(k.pos, "generate() needs the absolute path of a program")
-		}
-		if script, err := c.env.Tree.Read(c.reads, trace.Bytes, program.Text); err == nil {
-			inputs = append(slices.Clip(inputs), value.Str(script.Text))
-		}
-	}
-	return asText(c.outside(&value.Cause{What: "function generate", Why: "it runs a program", Remedy: stubRemedy(k.name)}, inputs...))
 }
 
 // asText says of an unknown that it is a string.
@@ -191,23 +173,4 @@ func asText(unknown value.Value) value.Value {
 	var b value.Builder
 	b.Write(unknown)
 	return b.Value()
-}
-
-func puppetdbQuery(k call) value.Value {
-	k.expect(1, 1)
-	c := k.f.c
-	if c.options.Query != nil && !value.HasUnknown(k.args[0]) {
-		answer, err := c.options.Query(c.ctx, k.args[0])
-		c.check(k.pos, err)
-		if answer != nil {
-			return answer
-		}
-	}
-	// Puppet itself lacks the function, so a repo that is tested without PuppetDB may bring its own.
-	if own := c.ruby.Function(c.reads, "puppetdb_query", ""); own != nil {
-		return rubyFunction(own)(k)
-	}
-	return c.outside(&value.Cause{
-		What: "function puppetdb_query", Why: "it asks PuppetDB", Remedy: "pass --puppetdb, or " + stubRemedy(k.name),
-	}, k.args...)
 }

@@ -65,10 +65,13 @@ func (k call) isDefined(v value.Value) value.Value {
 	c := k.f.c
 	switch v := v.(type) {
 	case *value.Unknown:
-		return value.Derive(k.name, v)
+		return unknownBoolean(k.name, v)
 	case *value.String:
 		if name, isVariable := strings.CutPrefix(v.Text, "$"); isVariable && name != "" {
 			bare := names.Relative(name)
+			if v := k.f.variable(name); c.mayBeUnset(name, v) {
+				return c.noted(unknownBoolean(k.name, v))
+			}
 			isSet := k.f.sees(name)
 			if !isSet {
 				c.probeVariable(k.pos, name)
@@ -142,7 +145,14 @@ func realize(k call) value.Value {
 
 func tagContainer(k call) value.Value {
 	k.expect(1, -1)
-	k.f.c.tag(k.pos, k.f.scope.resource, value.NewArray(k.args...))
+	c := k.f.c
+	c.tag(k.pos, k.f.scope.resource, value.NewArray(k.args...))
+	for _, tag := range flatten(k.args) {
+		if text, ok := value.Interpolate(tag).(*value.String); ok {
+			isOld := func(name string) bool { return slices.Contains(c.tagCalls, name) }
+			c.tagCalls = append(c.tagCalls, slices.DeleteFunc(tagsOf(text.Text), isOld)...)
+		}
+	}
 	return value.Undef
 }
 

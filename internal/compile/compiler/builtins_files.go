@@ -3,13 +3,16 @@ package compiler
 import (
 	"errors"
 	"io/fs"
+	"path"
 	"slices"
+	"strings"
 
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/compile/parsecache"
 	"puppet-impact/internal/compile/plugins"
+	"puppet-impact/internal/puppet/builtin"
 	"puppet-impact/internal/puppet/environment"
 	"puppet-impact/internal/puppet/types"
 )
@@ -19,7 +22,10 @@ type finder func(reads *trace.Set, reference string) (string, error)
 // locate returns the path of the first of the references that exists. When it cannot tell, the path is
 // "" and the call's result is the unknown. With neither, no file exists.
 func (k call) locate(find finder, references []value.Value) (path string, unknown value.Value) {
-	for _, reference := range references {
+	for _, reference := range k.f.c.withServerPaths(references) {
+		if outside := k.outsideFile(reference); outside != nil {
+			return "", outside
+		}
 		if skipped := k.undecidedBy(reference); skipped != nil {
 			return "", skipped
 		}
@@ -35,26 +41,57 @@ func (k call) locate(find finder, references []value.Value) (path string, unknow
 	return "", nil
 }
 
+// outsideFile returns the result for an unknown path that is certain to lie outside the repo, such as
+// "/etc/ssl/${servername}.pem". It returns nil for any other reference.
+func (k call) outsideFile(reference value.Value) value.Value {
+	unknown, ok := reference.(*value.Unknown)
+	if !ok || !strings.HasPrefix(unknown.Prefix().Text, "/") {
+		return nil
+	}
+	c := k.f.c
+	folder, _ := path.Split(unknown.Prefix().Text)
+	if _, err := c.env.Tree.Stat(c.reads, folder); !errors.Is(err, files.ErrOutside) || strings.HasPrefix(serverEnvironments+"/", folder) {
+		return nil
+	}
+	return k.unreadable(value.Str(value.Display(unknown)), files.ErrOutside)
+}
+
 // unreadable returns the unknown for a file that only the server has, and fails on any other error.
 func (k call) unreadable(name *value.String, err error) value.Value {
 	c := k.f.c
-	switch {
-	case errors.Is(err, environment.ErrLacking):
-		return value.Derive(k.name, append([]value.Value{c.lack(k.pos, "file", name.Masked())}, k.args...)...)
-	case errors.Is(err, files.ErrOutside):
-		cause := &value.Cause{
-			What: "file " + name.Masked(), Why: "it is a file on the server",
-			Remedy: "map its folder to a local one, with --path-map or under path_map in .puppet-impact.yaml",
-		}
-		// A template that is not at hand can look up anything.
-		if k.name == "template" || k.name == "epp" {
-			cause.Source = value.Skipped
-			c.skip(k.pos, cause)
-		}
-		return c.outside(cause, append([]value.Value{value.Str(k.name)}, k.args...)...)
+	if errors.Is(err, environment.ErrLacking) {
+		return c.lack(k.pos, "file", name.Masked(), append([]value.Value{value.Str(k.name)}, k.args...)...)
 	}
-	c.check(k.pos, err)
-	return nil
+	cause := &value.Cause{What: "file " + name.Masked()}
+	inputs := append([]value.Value{value.Str(k.name)}, k.args...)
+	filtered, isFiltered := errors.AsType[*files.FilteredError](err)
+	switch {
+	case isFiltered:
+		cause.Why = "it is stored through the git filter " + filtered.Filter
+		cause.Remedy = "compare folders in which the filter has been applied, with --base-dir"
+		inputs = append(inputs, value.Str(filtered.Identity))
+	case errors.Is(err, files.ErrOutside):
+		cause.Why = "it is a file on the server"
+		cause.Remedy = "map its folder to a local one, with --path-map or under path_map in .puppet-impact.yaml"
+		if path.IsAbs(name.Text) {
+			cause.Flag = "--path-map " + path.Dir(name.Masked()) + "=DIR"
+		}
+	default:
+		c.check(k.pos, err)
+		return nil
+	}
+	isTemplate := builtin.TraitsOf(k.name).Has(builtin.Renders)
+	if isTemplate {
+		cause.Source = value.Skipped
+	}
+	content := c.outside(cause, inputs...)
+	if isTemplate {
+		// A template that is not available can do anything.
+		c.skipAnything(k.pos, "a template", content)
+	} else if !isFiltered && !strings.HasPrefix(k.name, "find_") {
+		c.Assume(value.Assume("exist there", content))
+	}
+	return content
 }
 
 func (k call) missingFile(references []value.Value) {
@@ -77,7 +114,9 @@ func (k call) read(find finder, kind trace.Kind, references ...value.Value) (*fi
 	}
 	c := k.f.c
 	blob, err := c.env.Tree.Read(c.reads, kind, path)
-	c.check(k.pos, err)
+	if err != nil {
+		return nil, k.unreadable(value.Str(path), err)
+	}
 	return blob, nil
 }
 

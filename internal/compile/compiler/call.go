@@ -10,6 +10,7 @@ import (
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/compile/functions"
 	"puppet-impact/internal/compile/plugins"
+	"puppet-impact/internal/puppet/builtin"
 	"puppet-impact/internal/puppet/names"
 	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/internal/puppet/types"
@@ -38,7 +39,7 @@ func (r *revision) function(name, module string) *lazy[found[function]] {
 }
 
 // IsBuiltin reports whether Puppet itself, or the PuppetDB terminus, has a function.
-func IsBuiltin(name string) bool { return builtin(name) != nil || functions.Find(name) != nil }
+func IsBuiltin(name string) bool { return builtin.Exists(name) }
 
 // HasFunction reports whether a function exists, or may exist in a module that is not here.
 func (c *Compiler) HasFunction(reads *trace.Set, name string) bool {
@@ -50,8 +51,17 @@ func (c *Compiler) HasFunction(reads *trace.Set, name string) bool {
 }
 
 func (r *revision) findFunction(reads *trace.Set, key functionName) found[function] {
-	if stub := r.options.Functions[key.name]; stub != nil {
-		return found[function]{it: func(k call) value.Value { return k.f.c.answerWith(stub, key.name, k.args) }}
+	stubs := slices.DeleteFunc(slices.Clone(r.options.Calls), func(stub CallStub) bool { return names.Relative(stub.Function) != key.name })
+	if len(stubs) > 0 {
+		return found[function]{it: r.withCallStubs(key, stubs)}
+	}
+	return r.findUnstubbed(reads, key)
+}
+
+// findUnstubbed finds what answers the calls that have no stub for their arguments.
+func (r *revision) findUnstubbed(reads *trace.Set, key functionName) found[function] {
+	if result := r.options.Functions[key.name]; result != nil {
+		return found[function]{it: stubFunction(result)}
 	}
 	// A function of the main manifests hides one of Puppet's own. Every compile has read those already.
 	if site := r.site.load(trace.Untracked).it; site != nil {
@@ -59,7 +69,7 @@ func (r *revision) findFunction(reads *trace.Set, key functionName) found[functi
 			return found[function]{it: puppetFunction(r.translator(own.t.file, ""), own.statement.(*syntax.Function))}
 		}
 	}
-	if own := builtin(key.name); own != nil {
+	if own := scopedFunction(key.name); own != nil {
 		return found[function]{it: own}
 	}
 	if core := functions.Find(key.name); core != nil {
@@ -79,12 +89,9 @@ func (r *revision) findFunction(reads *trace.Set, key functionName) found[functi
 func coreFunction(core *functions.Function) function {
 	return func(k call) value.Value {
 		c := k.f.c
-		result, err := core.CallIn(c.typeResolver, k.args, k.block)
+		result, err := core.CallIn((*functionCaller)(c), k.args, k.block)
 		if err == nil {
-			if result.Kind() == value.KindUnknown {
-				c.noted(result)
-			}
-			return result
+			return c.notedIfUnknown(result)
 		}
 		if open, ok := errors.AsType[*functions.Undecided](err); ok {
 			return k.skipBlock(open.Result)
@@ -93,20 +100,39 @@ func coreFunction(core *functions.Function) function {
 	}
 }
 
+// functionCaller implements functions.Caller.
+type functionCaller compilation
+
+func (c *functionCaller) ResolveType(name string) (value.Type, error) {
+	return (*compilation)(c).typeResolver(name)
+}
+
+func (c *functionCaller) MayBeAtLeast(major, minor int) bool { return c.env.MayBeAtLeast(major, minor) }
+
 // skipBlock stands in for the runs of the call's block that an unknown result left undecided.
 func (k call) skipBlock(result *value.Unknown) value.Value {
 	if own, ok := k.block.(*lambda); ok {
 		return own.f.skipRegion(own.region, result)
 	}
-	k.f.c.skip(k.pos, undecided("a loop", result.Cause))
+	k.f.c.skipAnything(k.pos, "a loop", result)
 	return result
 }
 
 func rubyFunction(ruby *plugins.Function) function {
 	return func(k call) value.Value {
-		return k.inRuby(func(session *plugins.Session, at plugins.Scope) (value.Value, error) {
-			return session.Call(at, ruby, k.args, k.block)
+		c := k.f.c
+		result := k.inRuby(func(session *plugins.Session, at plugins.Scope) (value.Value, error) {
+			return session.Call(at, ruby, c.withRepoPaths(k.args), k.block)
 		})
+		unknown, ok := result.(*value.Unknown)
+		if !ok || unknown.Parts != nil && len(unknown.Parts) > 1 {
+			return result
+		}
+		// The function did not run to its end, or ran a program. Either may read the files that it is given.
+		if read := c.filesNamedBy(k.args, "."); read != nil {
+			return value.Derive("reading", append(read, unknown)...).Within(unknown.Kinds())
+		}
+		return result
 	}
 }
 
@@ -119,7 +145,7 @@ func (k call) onContext() value.Value {
 
 func (k call) inRuby(run func(*plugins.Session, plugins.Scope) (value.Value, error)) value.Value {
 	c := k.f.c
-	c.enter(step{function: k.name, pos: k.pos})
+	c.enter(step{function: k.name, args: k.args, pos: k.pos})
 	result, err := run(c.session(), (*host)(k.f))
 	c.leave()
 	c.check(k.pos, err)
@@ -139,7 +165,7 @@ func (t *translator) call(e *syntax.Call) expr {
 	name := e.Name
 	isMethod := e.Style == syntax.MethodCall
 	onContext := isMethod && plugins.IsContextMethod(name)
-	return func(f *frame) value.Value {
+	translated := func(f *frame) value.Value {
 		k := call{f: f, name: name, pos: pos, args: args(f)}
 		if isMethod && len(k.args) == 1 && k.args[0].Kind() >= value.KindDeferred {
 			if attribute, ok := types.Member(k.args[0], name); ok {
@@ -154,6 +180,10 @@ func (t *translator) call(e *syntax.Call) expr {
 		}
 		return k.invoke(target)
 	}
+	if isReader(name) {
+		t.readers[e] = translated
+	}
+	return translated
 }
 
 func (k call) invoke(target *lazy[found[function]]) value.Value {
@@ -171,7 +201,11 @@ func (k call) invoke(target *lazy[found[function]]) value.Value {
 	if !resolved.lacking {
 		c.failf(k.pos, UnknownFunction, k.name, "there is no function %s", k.name)
 	}
-	return value.Derive("call", append([]value.Value{c.lack(k.pos, "function", k.name)}, k.args...)...)
+	result := c.lack(k.pos, "function", k.name, k.args...)
+	if k.block != nil {
+		return k.skipBlock(result)
+	}
+	return result
 }
 
 // attributeNames are the attributes of the built-in rich values.
@@ -219,9 +253,21 @@ func (k call) undecidedBy(choosers ...value.Value) value.Value {
 	for _, v := range choosers {
 		if unknown, ok := v.(*value.Unknown); ok {
 			cause := undecided("what "+k.name+"() is given", unknown.Cause)
-			k.f.c.skip(k.pos, cause)
-			return value.NewUnknown(cause, k.name, k.args...)
+			result := value.NewUnknown(cause, k.name, k.args...)
+			k.f.c.skip(Skip{
+				Cause: cause, Pos: k.pos, Kind: UnknownName, Origin: result.Origin, Name: k.name, Prefix: publicPrefix(unknown),
+				Declares: !isReader(k.name) && k.name != "getvar",
+			})
+			return result
 		}
 	}
 	return nil
+}
+
+// publicPrefix returns the known start of an unknown text, or "" if that holds a secret.
+func publicPrefix(unknown *value.Unknown) string {
+	if prefix := unknown.Prefix(); !prefix.IsSecret() {
+		return prefix.Text
+	}
+	return ""
 }

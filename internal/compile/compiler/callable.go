@@ -127,11 +127,15 @@ func mismatch(f *frame, pos *catalog.Pos, declared expr, v value.Value) string {
 	if declared == nil {
 		return ""
 	}
-	t, ok := declared(f).(value.Type)
-	if !ok || f.c.conforms(pos, t, v) {
-		return ""
+	switch t := declared(f).(type) {
+	case *value.Unknown:
+		f.c.Assume(value.Assume("have a type that accepts the value", value.Derive("instance of", t, v)))
+	case value.Type:
+		if !f.c.conforms(pos, t, v) {
+			return types.Mismatch(t, v)
+		}
 	}
-	return types.Mismatch(t, v)
+	return ""
 }
 
 // conforms reports whether v is of a type that it must have. Where that cannot be told, Puppet may
@@ -140,6 +144,9 @@ func (c *compilation) conforms(pos *catalog.Pos, t value.Type, v value.Value) bo
 	answer := types.Check(t, v)
 	if answer == types.Undecided {
 		c.failf(pos, Limit, "", "a Pattern type could not be matched to its end against this value; simplify its regular expression")
+	}
+	if answer == types.Maybe {
+		c.Assume(types.Assumption(t, v))
 	}
 	return answer != types.No
 }
@@ -194,6 +201,25 @@ func (p *parameter) bindRest(f *frame, pos *catalog.Pos, callee string, args []v
 			f.c.failf(pos, TypeMismatch, p.name, "%s: parameter '%s' %s", callee, p.name, problem)
 		}
 	}
+}
+
+// fillRequired gives each parameter that has neither a value nor a default an unknown of its type.
+func (b *body) fillRequired(f *frame, unknownFor func(*parameter) *value.Unknown) {
+	for i := range b.parameters {
+		if p := &b.parameters[i]; p.initial == nil && f.vars[p.slot] == nil {
+			p.bindUnknown(f, unknownFor(p))
+		}
+	}
+}
+
+func (p *parameter) bindUnknown(f *frame, unknown *value.Unknown) {
+	var v value.Value = unknown
+	if p.typ != nil {
+		if t, ok := p.typ(f).(value.Type); ok {
+			v = types.UnknownInstance(t, unknown)
+		}
+	}
+	p.bind(f, v)
 }
 
 // completeByName evaluates the defaults of the parameters that were given no value or undef, and checks
@@ -277,6 +303,7 @@ func puppetFunction(t *translator, definition *syntax.Function) function {
 		f := c.newFrame(c.top, b)
 		b.bindInOrder(f, k.pos, callee, k.args)
 		result, ending := b.runCatching(f, "return", "next")
+		result = either(f.mayHaveReturned, either(f.mayHaveContinued, result))
 		// Puppet does not check what return() gives.
 		if ending != "return" {
 			b.checkResult(f, k.pos, callee, result)
@@ -303,14 +330,18 @@ func (l *lambda) Call(args ...value.Value) (result value.Value, err error) {
 	block := f.block
 	match := f.match
 	extras := len(f.extra)
+	mayHaveContinued := f.mayHaveContinued
+	f.mayHaveContinued = nil
 	f.block = l.layout
 	clear(f.vars[l.layout.first:][:len(l.layout.names)])
 	err = f.c.guard(func() {
 		f.c.tick(pos)
 		l.bindInOrder(f, pos, "the lambda", args)
 		result, _ = l.runCatching(f, "next")
+		result = either(f.mayHaveContinued, result)
 		l.checkResult(f, pos, "the lambda", result)
 	})
+	f.mayHaveContinued = mayHaveContinued
 	f.block = block
 	f.match = match
 	f.extra = f.extra[:extras]

@@ -147,10 +147,13 @@ func (c *compilation) evaluateIn(r *resource, s *scope) {
 	}
 	if r.Kind == catalog.Class {
 		c.reads.Add(d.evaluated)
-		c.lookUpParameters(r, f, code)
+		code = c.lookUpParameters(r, f, code)
 		c.classScopes[d.name] = s
 	}
 	f.vars[titleSlot], f.vars[nameSlot] = r.titleAndName()
+	if attributes, ok := r.Get(unknownAttributes).(*value.Unknown); ok {
+		code.fillRequired(f, func(p *parameter) *value.Unknown { return value.Derive("[]", attributes, value.Str(p.name)) })
+	}
 	s.defaulting = true
 	fault, problemCode, problem := code.completeByName(f, func(p *parameter, v value.Value) { r.record(p, v) })
 	s.defaulting = false
@@ -194,6 +197,8 @@ func (c *compilation) bindGiven(r *resource, f *frame, code *body) {
 		given := &r.Params[i]
 		if position, ok := code.positions[given.Name]; ok {
 			given.Value = code.parameters[position].bind(f, types.Bind(given.Value))
+		} else if isUnknownAttributes(given) {
+			continue
 		} else if !r.accepts(given.Name) {
 			panic(r.unknownParameter(given))
 		} else if given.Name != "name" {
@@ -249,7 +254,7 @@ func (c *compilation) enterStage(r *resource) {
 	title := "main"
 	for _, owner := range []*resource{r.parent, r} {
 		if stage := orUndef(owner.Get("stage")); stage.Kind() == value.KindUnknown {
-			c.skip(r.at, undecided("a stage", value.FirstUnknown(stage).Cause))
+			c.skipAttribute(r.at, "a stage", r.reference(), stage)
 		} else if value.Truthy(stage) {
 			title = value.Display(stage)
 		}

@@ -27,6 +27,8 @@ type collector struct {
 
 	collected []*resource
 	has       map[*resource]bool
+	// undecided holds the resources for which the query's answer is unknown.
+	undecided map[*resource]bool
 	imported  bool
 	// before is what the chain of arrows has in front of it, which stands in if it collects nothing.
 	before []value.Value
@@ -132,7 +134,7 @@ func (f *frame) comparison(pos *catalog.Pos, op syntax.Op, attribute string, wan
 
 func (c *compilation) tagQuery(pos *catalog.Pos, wanted value.Value) query {
 	if value.HasUnknown(wanted) {
-		return func(*resource) value.Value { return value.Derive("tagged", wanted) }
+		return func(*resource) value.Value { return unknownBoolean("tagged", wanted) }
 	}
 	var tests []func(*catalog.Tags) bool
 	for _, tag := range operandItems(wanted) {
@@ -143,12 +145,16 @@ func (c *compilation) tagQuery(pos *catalog.Pos, wanted value.Value) query {
 	}
 	return func(r *resource) value.Value {
 		// A resource takes on its container's tags only at the end, but counts as having them already.
+		var result value.Value = value.False
 		for ; r != nil; r = r.parent {
 			if slices.ContainsFunc(tests, func(has func(*catalog.Tags) bool) bool { return has(r.Tags) }) {
 				return value.True
 			}
+			if r.unknownTag != nil {
+				result = unknownBoolean("tagged", r.unknownTag, wanted, result)
+			}
 		}
-		return value.False
+		return result
 	}
 }
 
@@ -197,10 +203,28 @@ func (c *compilation) collect(k *collector) {
 func (c *compilation) selects(k *collector, r *resource) bool {
 	c.tick(k.pos)
 	answer := k.query(r)
-	if unknown, ok := answer.(*value.Unknown); ok {
-		c.skip(k.pos, undecided("what a collector finds", unknown.Cause))
+	if unknown, ok := answer.(*value.Unknown); ok && !k.undecided[r] {
+		c.skipCollected(k, r, unknown)
 	}
 	return answer == value.True
+}
+
+// skipCollected records that it is unknown whether a collector finds a resource.
+func (c *compilation) skipCollected(k *collector, r *resource, answer *value.Unknown) {
+	if k.undecided == nil {
+		k.undecided = map[*resource]bool{}
+	}
+	k.undecided[r] = true
+	settings := make([]setting, len(r.Params))
+	for i, param := range r.Params {
+		settings[i].Param = param
+	}
+	if k.override != nil {
+		settings = append(settings, k.override.settings...)
+	}
+	skip := declaration{typ: k.typ}.skipOf(k.pos, "what a collector finds", answer, value.NewArray(answer, r.TitleValue()), settings)
+	skip.Closed = k.typ.native != nil && !slices.ContainsFunc(settings, func(s setting) bool { return s.Name == "source" })
+	c.skip(skip)
 }
 
 func (c *compilation) take(k *collector, fresh []*resource) {
@@ -241,7 +265,7 @@ func (c *compilation) importExports(k *collector) {
 	c.check(k.pos, err)
 	var fresh []*resource
 	for _, export := range exports {
-		candidate := &resource{Resource: *export}
+		candidate := &resource{Resource: *export, unknownTag: value.FirstUnknown(orUndef(export.Get("tag")))}
 		if !c.selects(k, candidate) {
 			continue
 		}

@@ -38,6 +38,8 @@ type compilation struct {
 	classNames []string
 	tags       *catalog.Tags
 	inclusions []catalog.Inclusion
+	// namedValues become catalog.Catalog.NamedValues.
+	namedValues []catalog.Param
 
 	collectors []*collector
 	// searchIndex is nil while it would be out of date.
@@ -54,11 +56,14 @@ type compilation struct {
 	rubySession *plugins.Session
 	dataSession *hierasim.Session
 
-	unknowns  []*value.Cause
-	skipped   []Skip
-	stubCalls map[string]value.Digest
-	// partial is the cause of the first skipped code that may have declared or set anything.
-	partial  *value.Cause
+	uncertainty
+	unknownTitles []unknownTitle
+	// settingPaths maps the origin of each unknown setting that was read and holds a path to its usual value.
+	settingPaths map[value.Digest]string
+	tagCalls     []string
+	// hasUnknownTags says that some resource has a tag which is unknown.
+	hasUnknownTags bool
+
 	notices  []*Error
 	collects []string
 	// secretNames are the secrets that have served as names.
@@ -70,7 +75,9 @@ type compilation struct {
 type step struct {
 	container *resource
 	function  string
-	pos       *catalog.Pos
+	// args are set for a call of Ruby.
+	args []value.Value
+	pos  *catalog.Pos
 }
 
 func (c *Compiler) newCompilation(ctx context.Context, node *inventory.Node) *compilation {

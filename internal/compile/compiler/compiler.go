@@ -10,6 +10,9 @@ package compiler
 
 import (
 	"context"
+	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -61,12 +64,12 @@ type Compiler struct {
 type revision struct {
 	env     *environment.Environment
 	options Options
-	// lenient is Puppet 7, which only warns about unknown variables and the like.
-	lenient bool
-	version string
-	budget  budget
-	ruby    *plugins.Loader
-	data    *hierasim.Data
+	server  server
+	// statedEnvironments is the folder of the server's environments, or "" unless the options name an unusual one.
+	statedEnvironments string
+	budget             budget
+	ruby               *plugins.Loader
+	data               *hierasim.Data
 
 	serials       atomic.Uint32
 	site          *lazy[found[*site]]
@@ -77,6 +80,7 @@ type revision struct {
 	templates     registry[string, found[*template]]
 	manifests     trace.Memo[moduleFile, found[[]*definition]]
 	inlineEPP     trace.Memo[string, found[*template]]
+	contents      trace.Memo[string, value.Value]
 
 	aliasLock sync.Mutex
 	aliases   map[string]*alias
@@ -89,11 +93,9 @@ type revision struct {
 
 // New returns a compiler that has read nothing yet.
 func New(env *environment.Environment, options Options) *Compiler {
-	r := &revision{env: env, options: options, version: "8.10.0", budget: defaultBudget, aliases: map[string]*alias{}}
-	if env.PuppetVersion == 7 {
-		r.lenient = true
-		r.version = "7.23.0"
-	}
+	r := &revision{env: env, options: options, budget: defaultBudget, aliases: map[string]*alias{}}
+	r.server = r.describeServer()
+	r.statedEnvironments = r.environmentsAsStated()
 	r.typeCount.Store(nodeType.index)
 	r.site = newLazy(&r.serials, r.loadSite)
 	r.classes.init(&r.serials, r.findClass)
@@ -101,10 +103,27 @@ func New(env *environment.Environment, options Options) *Compiler {
 	r.typeNames.init(&r.serials, r.findTypeName)
 	r.functions.init(&r.serials, r.findFunction)
 	r.templates.init(&r.serials, r.findEPP)
-	r.ruby = plugins.NewLoader(env, plugins.Options{PuppetVersion: r.version, Coverage: options.Coverage, Alias: r.resolveType})
+	r.ruby = plugins.NewLoader(env, plugins.Options{PuppetVersion: r.versionForRuby(), Coverage: options.Coverage, Alias: r.resolveType})
 	r.data = r.newData()
 	return &Compiler{revision: r}
 }
+
+// versionForRuby returns the version that Ruby plugins see: the stated one, or else the release that is imitated.
+func (r *revision) versionForRuby() string {
+	stated, isStated := r.options.ServerFacts["serverversion"].(*value.String)
+	switch {
+	case isStated:
+		return stated.Text
+	case r.env.PuppetMinor != nil:
+		return fmt.Sprintf("%d.%d.0", r.env.PuppetVersion, *r.env.PuppetMinor)
+	case r.env.PuppetVersion == 7:
+		return "7.23.0"
+	}
+	return "8.10.0"
+}
+
+// isStrict reports whether the server refuses what it can also merely warn about, as Puppet 8 does by default.
+func (r *revision) isStrict() bool { return r.env.Strict == "error" }
 
 // WithExports returns a compiler that shares all that c has loaded, and collects exported resources.
 // Without it exported collectors do nothing, as on a server without storeconfigs.
@@ -123,6 +142,7 @@ func (c *Compiler) Compile(ctx context.Context, node *inventory.Node) *Result {
 		run.declareNodeClasses()
 		run.settle()
 		run.sealClosedSkips()
+		run.assumeDistinctTitles()
 		result = run.finish()
 		premature = run.premature()
 	})
@@ -130,14 +150,16 @@ func (c *Compiler) Compile(ctx context.Context, node *inventory.Node) *Result {
 	for _, r := range run.resources {
 		r.scope = nil
 	}
-	var absent []*value.Cause
-	if run.dataSession != nil {
-		absent = run.dataSession.Assumptions()
+	for i := range run.skipped {
+		run.skipped[i].scope = nil
 	}
-	return &Result{
-		Catalog: result, Err: err, Reads: run.reads, Unknowns: append(run.unknowns, absent...), Skipped: run.skipped,
-		Notices: run.notices, Premature: premature, Collects: run.collects, AbsentData: absent, StubCalls: run.stubCalls,
+	outcome := &Result{
+		Catalog: result, Err: err, Reads: run.reads, Unknowns: run.unknowns, Skipped: run.skipped,
+		Notices: run.notices, Premature: premature, Collects: run.collects, Assumed: run.assumed, Queries: run.queries,
+		Stubbed: slices.Sorted(maps.Keys(run.stubbed)),
 	}
+	run.reportData(outcome)
+	return outcome
 }
 
 // NativeType is the restype.Lookup of this revision.

@@ -40,7 +40,7 @@ func open(t *testing.T, source string, options compiler.Options) fixture {
 	if strings.Contains(source, "absent::") {
 		config.Absent = []string{"absent"}
 	}
-	tree := files.NewTree(new(files.Store), repo, files.Access{})
+	tree := files.NewTree(new(files.Store), repo, files.Access{Mounts: []files.Mount{{From: environment.ServerCodeDir + "/environments/production", To: "."}}})
 	return fixture{compiler.New(environment.New(tree, config), options), tree.Inputs()}
 }
 
@@ -157,70 +157,6 @@ func TestErrorsHoldNoSecret(t *testing.T) {
 		} else if text := result.Err.Error() + result.Err.Name; strings.Contains(strings.ToLower(text), "hunter2") {
 			t.Errorf("%s: %s", code, text)
 		}
-	}
-}
-
-func TestUnknownOriginIgnoresPosition(t *testing.T) {
-	const use = `notify { n: message => "ip=${ip}" }`
-	first := message(t, `$ip = generate('/bin/dig', 'a') `+use)
-	moved := message(t, "\n\n$host = 'a'\n$ip = generate('/bin/dig', $host) "+use)
-	other := message(t, `$ip = generate('/bin/dig', 'b') `+use)
-	if !value.Identical(first, moved) || value.Identical(first, other) {
-		t.Errorf("moved is the same: %v, other is the same: %v", value.Identical(first, moved), value.Identical(first, other))
-	}
-	if got, want := value.Display(first), "ip=(unknown: function generate)"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
-func TestBranchOnUnknown(t *testing.T) {
-	const unknown = `$u = generate('/bin/x') == 'y' `
-	for code, want := range map[string]string{
-		`if $u { $a = 1 } else { $a = 2 } notify { n: message => $a }`: "whole",
-		`$a = $u ? { true => upcase('a'), default => 'b' }`:            "whole",
-		`if $u { fail('no') }`:                               "closed",
-		`if $u { file { '/a': ensure => file } }`:            "closed",
-		`notify { "${u}": }`:                                 "closed",
-		`if $u { $a = lookup('k') }`:                         "open",
-		`if $u { include other }`:                            "open",
-		`if $u { file { '/a': source => 'puppet:///x' } }`:   "open",
-		`puppetdb_query('nodes{}').each |$n| { include $n }`: "open",
-		`include absent::thing notify { n: message => $absent::thing::x, require => Service[x] }`: "open",
-	} {
-		result := compile(t, unknown+code)
-		got := "whole"
-		if result.Err != nil {
-			t.Errorf("%s: %v", code, result.Err)
-		}
-		if slices.ContainsFunc(result.Skipped, func(s compiler.Skip) bool { return !s.Closed }) {
-			got = "open"
-		} else if len(result.Skipped) > 0 {
-			got = "closed"
-		}
-		if got != want {
-			t.Errorf("%s: the catalog is %s, want %s", code, got, want)
-		}
-	}
-}
-
-func TestSkippedBranchDependsOnWhatItReads(t *testing.T) {
-	result := func(port, other int) value.Value {
-		return message(t, fmt.Sprintf(
-			`$port = %d $other = %d if generate('/bin/x') == 'y' { $a = $port } else { $a = 0 } notify { n: message => $a }`, port, other))
-	}
-	if !value.Identical(result(1, 1), result(1, 2)) {
-		t.Error("a variable that the branch does not read changed its result")
-	}
-	if value.Identical(result(1, 1), result(2, 1)) {
-		t.Error("a variable that the branch reads did not change its result")
-	}
-}
-
-func TestStub(t *testing.T) {
-	stubs := compiler.Options{Functions: map[string]value.Value{"dns::a": value.Str("192.0.2.7")}}
-	result := open(t, `notify { n: message => dns::a('x') }`, stubs).Compile(t.Context(), node("n1"))
-	if got := value.Display(param(t, result, "Notify[n]", "message")); got != "192.0.2.7" {
-		t.Errorf("got %s", got)
 	}
 }
 

@@ -25,6 +25,15 @@ type attributes struct {
 	list []attribute
 	// distinct says that no name can occur twice.
 	distinct bool
+	// ofDeclaration says that they are those of a resource body, which can keep an unknown hash as it is.
+	ofDeclaration bool
+}
+
+// unknownAttributes is the name of the parameter that holds an unknown hash of attributes.
+const unknownAttributes = "*"
+
+func isUnknownAttributes(param *catalog.Param) bool {
+	return param.Name == unknownAttributes && param.Value.Kind() == value.KindUnknown
 }
 
 func (t *translator) attributes(list []*syntax.Attribute) attributes {
@@ -48,8 +57,10 @@ func (a attributes) evaluate(f *frame, settings []setting) []setting {
 			settings = append(settings, f.c.newSetting(source, attr.pos, attr.name, v, attr.add))
 		case v.Kind() == value.KindHash:
 			settings = f.c.settingsOf(f.scope, attr.pos, v.(*value.Hash), settings)
+		case v.Kind() == value.KindUnknown && a.ofDeclaration:
+			settings = append(settings, f.c.newSetting(source, attr.pos, unknownAttributes, v, false))
 		case v.Kind() == value.KindUnknown:
-			f.c.skip(attr.pos, undecided("the attributes of a resource", value.FirstUnknown(v).Cause))
+			f.c.skipAnything(attr.pos, "the attributes of a resource", v.(*value.Unknown))
 		default:
 			f.c.refuse(attr.pos, "* => needs a Hash, not %s", types.Label(v))
 		}
@@ -88,7 +99,7 @@ func (c *compilation) settingsOf(s *scope, pos *catalog.Pos, hash *value.Hash, s
 		case datafile.Symbol:
 			settings = append(settings, c.newSetting(s.source(), pos, string(name), markByName(string(name), entry.Value), false))
 		case *value.Unknown:
-			c.skip(pos, undecided("the name of an attribute", name.Cause))
+			c.skipAnything(pos, "the name of an attribute", value.Derive("=>", name, entry.Value))
 		default:
 			c.refuse(pos, "the name of an attribute must be a String, not %s", types.Label(name))
 		}
@@ -127,6 +138,7 @@ func (t *translator) declaration(e *syntax.Resource) expr {
 	bodies := make([]resourceBody, len(e.Bodies))
 	for i, b := range e.Bodies {
 		bodies[i] = resourceBody{t.expr(b.Title), t.attributes(b.Attributes), t.pos(b.Title)}
+		bodies[i].attributes.ofDeclaration = true
 	}
 	wanted := !t.discarded[e]
 	return func(f *frame) value.Value {
@@ -169,7 +181,7 @@ func (t *translator) declaredType(e syntax.Expr) func(*frame) (*resourceType, bo
 	return func(f *frame) (*resourceType, bool) {
 		switch v := spelled(f).(type) {
 		case *value.Unknown:
-			f.c.skip(pos, undecided("the type of a resource", v.Cause))
+			f.c.skipAnything(pos, "the type of a resource", v)
 			return nil, false
 		case *types.Class:
 			if literally && v.Name == "" {
@@ -248,6 +260,9 @@ func (d declaration) declareAll(pos *catalog.Pos, titles value.Value, settings [
 func (d declaration) declare(pos *catalog.Pos, title *value.String, settings []setting) *resource {
 	c := d.f.c
 	s := d.f.scope
+	if i := slices.IndexFunc(settings, func(s setting) bool { return isUnknownAttributes(&s.Param) }); i >= 0 {
+		c.skip(d.skipOf(pos, "the attributes of a resource", settings[i].Value.(*value.Unknown), title, settings))
+	}
 	if d.typ == nil {
 		if d.form != syntax.Regular {
 			c.refuse(pos, "a class cannot be virtual or exported")
@@ -272,24 +287,40 @@ func (d declaration) declare(pos *catalog.Pos, title *value.String, settings []s
 
 // skip records a resource whose title is unknown. A native one without a source can read nothing.
 func (d declaration) skip(pos *catalog.Pos, title *value.Unknown, settings []setting) {
-	cause := undecided("the title of a resource", title.Cause)
+	c := d.f.c
+	skip := d.skipOf(pos, "the title of a resource", title, title, settings)
+	skip.Prefix = publicPrefix(title)
+	if d.typ != nil {
+		c.unknownTitles = append(c.unknownTitles, unknownTitle{d.typ, title})
+		mayServe := slices.ContainsFunc(settings, func(s setting) bool { return s.Name == "source" || s.Name == unknownAttributes })
+		skip.Closed = d.typ.native != nil && d.form != syntax.Exported && !mayServe
+	}
+	if skip.Closed {
+		skip.scope = d.f.scope
+	}
+	c.skip(skip)
+}
+
+// skipOf returns the open skip for a resource of which an unknown decides what.
+func (d declaration) skipOf(pos *catalog.Pos, what string, decider *value.Unknown, title value.Value, settings []setting) Skip {
+	name := "class"
+	if d.typ != nil {
+		name = strings.ToLower(d.typ.name)
+	}
 	inputs := []value.Value{title, value.Int(d.form)}
-	closed := d.typ != nil && d.typ.native != nil && d.form != syntax.Exported
 	for _, s := range settings {
 		inputs = append(inputs, value.Str(s.Name), s.Value)
-		closed = closed && s.Name != "source"
 	}
-	if closed {
-		d.f.c.skipClosed(d.f.scope, pos, cause, value.DigestOf(d.typ.name, inputs...), true)
-	} else {
-		d.f.c.skip(pos, cause)
+	return Skip{
+		Cause: undecided(what, decider.Cause), Pos: pos, Kind: UnknownResource, Name: name,
+		Origin: value.DigestOf(name, inputs...), Declares: true,
 	}
 }
 
 // createResources is create_resources(type, resources, defaults).
 func createResources(k call) value.Value {
 	k.expect(2, 3)
-	if skipped := k.undecidedBy(k.args...); skipped != nil {
+	if skipped := k.undecidedBy(k.args[0]); skipped != nil {
 		return skipped
 	}
 	for i, arg := range k.args {
@@ -301,21 +332,32 @@ func createResources(k call) value.Value {
 	d := declaration{f: k.f, form: syntax.Form(len(spelled) - len(name))}
 	var defaults []setting
 	if len(k.args) == 3 {
-		defaults = c.settingsOf(k.f.scope, k.pos, k.hash(k.args[2]), nil)
+		defaults = k.settingsIn(k.args[2])
 	}
-	for _, entry := range k.hash(k.args[1]).Entries {
+	resources := k.args[1]
+	if unknown, ok := resources.(*value.Unknown); ok {
+		// One resource with an unknown title and unknown attributes stands for all.
+		resources = value.NewHash(value.Entry{Key: value.Derive("key", unknown), Value: value.Derive("item", unknown)})
+	}
+	for _, entry := range k.hash(resources).Entries {
 		if !strings.EqualFold(name, "class") {
 			d.typ = c.resourceType(k.pos, c.resourceTypes.of(name), name)
-		}
-		if k.undecidedBy(entry.Value) != nil {
-			continue
 		}
 		title := entry.Key
 		d.scalarTitle = nil
 		if kind := title.Kind(); kind == value.KindInt || kind == value.KindFloat || kind == value.KindBool {
 			title, d.scalarTitle = value.Interpolate(title), title
 		}
-		d.declareAll(k.pos, title, over(defaults, c.settingsOf(k.f.scope, k.pos, k.hash(entry.Value), nil)), nil)
+		d.declareAll(k.pos, title, over(defaults, k.settingsIn(entry.Value)), nil)
 	}
 	return value.Undef
+}
+
+// settingsIn returns the attributes in an argument that must be a hash.
+func (k call) settingsIn(hash value.Value) []setting {
+	c := k.f.c
+	if hash.Kind() == value.KindUnknown {
+		return []setting{c.newSetting(k.f.scope.source(), k.pos, unknownAttributes, hash, false)}
+	}
+	return c.settingsOf(k.f.scope, k.pos, k.hash(hash), nil)
 }

@@ -3,6 +3,7 @@ package compiler
 import (
 	"errors"
 	"io/fs"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"unicode"
@@ -17,6 +18,8 @@ import (
 type template struct {
 	*body
 	hasParameters bool
+	// whole is all of the template, for a skipped branch that renders it.
+	whole *region
 	// lastSize is that of its latest output, which is the best guess for the next.
 	lastSize atomic.Int32
 }
@@ -54,8 +57,10 @@ func (r *revision) translateEPP(file *syntax.File, err error) found[*template] {
 	if file, err = r.accept(file, err); err != nil {
 		return found[*template]{err: err}
 	}
-	code := r.translator(file, "").body(syntax.Span{End: len(file.Text)}, nil, file.Params, nil, file.Body)
-	return found[*template]{it: &template{body: code, hasParameters: file.HasParams}}
+	t := r.translator(file, "")
+	code := t.body(syntax.Span{End: len(file.Text)}, nil, file.Params, nil, file.Body)
+	asLambda := &syntax.Lambda{Params: file.Params, Body: file.Body}
+	return found[*template]{it: &template{body: code, hasParameters: file.HasParams, whole: t.region(asLambda, asLambda)}}
 }
 
 // findEPP takes the argument of epp(), to which Puppet adds the extension unless it names a file as it is.
@@ -73,10 +78,13 @@ func (r *revision) findEPP(reads *trace.Set, reference string) found[*template] 
 // renderEPP is epp(), which sees only the node's and the top scope, and inline_epp(), which sees the caller's.
 func renderEPP(k call) value.Value {
 	k.expect(1, 2)
+	c := k.f.c
+	if k.name == "epp" {
+		k.args = slices.Concat(c.withServerPaths(k.args[:1]), k.args[1:])
+	}
 	if skipped := k.undecidedBy(k.args...); skipped != nil {
 		return asText(skipped)
 	}
-	c := k.f.c
 	source := k.text(k.args[0])
 	if k.name == "inline_epp" {
 		inline := c.inlineEPP.Get(trace.Untracked, source.Text, func(*trace.Set) found[*template] {
@@ -118,6 +126,9 @@ func (k call) runEPP(t *template, f *frame) value.Value {
 	}
 	t.lastSize.Store(int32(min(out.Len()+out.Len()/8, 64<<10)))
 	c.leave()
+	if f.mayHaveReturned != nil {
+		return either(f.mayHaveReturned, out.Value())
+	}
 	if out.sensitive {
 		// Only the spans that were Sensitive are secret once it is unwrapped.
 		return &value.Sensitive{Value: out.Value()}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/limit"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
@@ -38,9 +39,9 @@ func (c *compilation) refuse(pos *catalog.Pos, format string, args ...any) {
 	c.failf(pos, Evaluation, "", format, args...)
 }
 
-// strictly fails under Puppet 8, and leaves a notice under Puppet 7.
+// strictly fails if the server's setting strict is "error", and otherwise leaves a notice.
 func (c *compilation) strictly(err *Error) {
-	if !c.lenient {
+	if c.isStrict() {
 		panic(err)
 	}
 	c.notice(err)
@@ -89,7 +90,8 @@ func (c *compilation) adopt(pos *catalog.Pos, err error) error {
 		adopted.Related = &catalog.Pos{File: inRuby.File, Line: max(inRuby.Line, 1), Column: 1}
 		adopted.Message += fmt.Sprintf(" (%s:%d)", inRuby.File, inRuby.Line)
 	}
-	if limit.Passed(err) {
+	// The server has the real content of a filtered file, and may well compile it.
+	if _, isFiltered := errors.AsType[*files.FilteredError](err); isFiltered || limit.Passed(err) {
 		adopted.Code = Limit
 	}
 	return adopted
@@ -123,6 +125,13 @@ func (c *compilation) attempt(run func()) *Error {
 	}
 	failure, _ := errors.AsType[*Error](err)
 	return c.masked(failure)
+}
+
+// noteNamed keeps a value that may hold a secret number, so that the number can be found in what is shown.
+func (c *compilation) noteNamed(name string, v value.Value) {
+	if value.MayHoldNumber(v) {
+		c.namedValues = append(c.namedValues, catalog.Param{Name: name, Value: v})
+	}
 }
 
 // asName returns a string as the name of an attribute or a function. Names carry no marks, so a secret
@@ -181,5 +190,8 @@ func faultOf(r *resource, pos *catalog.Pos, code Code, name, format string, args
 	if pos == nil {
 		pos = r.at
 	}
-	return &Error{Code: code, Name: name, Message: fmt.Sprintf(format, args...), Pos: pos, Chain: lineage(r.parent)}
+	return &Error{
+		Code: code, Name: name, Message: fmt.Sprintf(format, args...), Pos: pos, Chain: lineage(r.parent),
+		ResourceType: r.Type, ResourceTitle: r.TitleValue().Masked(),
+	}
 }

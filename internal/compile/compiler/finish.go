@@ -15,9 +15,10 @@ import (
 func (c *compilation) finish() *catalog.Catalog {
 	result := &catalog.Catalog{
 		Whole: len(c.skipped) == 0,
-		Node:  c.node.Name, Environment: c.env.Name, Classes: c.classNames, Tags: c.tags, Inclusions: c.inclusions,
+		Node:  c.node.Name, Environment: c.env.Name, Classes: c.classNames, Tags: c.tags, Inclusions: c.inclusions, TagCalls: c.tagCalls,
 		Resources: make([]*catalog.Resource, 0, len(c.resources)), Edges: make([]catalog.Edge, 0, len(c.edges)),
 	}
+	result.NamedValues = c.namedValues
 	result.Arrows = c.drawArrows()
 	c.applyLateOverrides()
 	for _, r := range c.resources {
@@ -59,7 +60,7 @@ func (c *compilation) validate(r *resource) {
 		return
 	}
 	for i := range r.Params {
-		if !r.accepts(r.Params[i].Name) {
+		if !r.accepts(r.Params[i].Name) && !isUnknownAttributes(&r.Params[i]) {
 			panic(r.unknownParameter(&r.Params[i]))
 		}
 	}
@@ -70,7 +71,7 @@ func (c *compilation) validate(r *resource) {
 	f := c.newFrame(c.top, code)
 	for i := range code.parameters {
 		p := &code.parameters[i]
-		if given := r.Get(p.name); given != nil || p.initial == nil {
+		if given := r.Get(p.name); given != nil || p.initial == nil && r.Param(unknownAttributes) == nil {
 			if problemCode, problem := p.verify(f, given); problem != "" {
 				panic(r.parameterFault(p, problemCode, problem))
 			}
@@ -125,9 +126,6 @@ func inheritable(r *resource) (params []catalog.Param) {
 
 // finishParams turns a resource's parameters into those that a catalog holds.
 func (c *compilation) finishParams(r *resource) {
-	if r.given && r.Title == "main" && len(r.Params) == 1 {
-		return
-	}
 	for i := range r.Params {
 		switch param := &r.Params[i]; {
 		case isRelationship(param.Name):
@@ -146,8 +144,8 @@ func (c *compilation) finishParams(r *resource) {
 			r.Params[i].Name = strings.ToLower(r.Params[i].Name)
 		}
 	}
-	if r.scalarTitle != nil && r.Param(namevar) == nil {
-		// The name is the title as text, and the two are not equal.
+	if (r.scalarTitle != nil || r.given && r.Title == "main") && r.Param(namevar) == nil {
+		// The name is the title as text, and the two are not equal. Puppet's own title "main" is a Symbol.
 		r.Params = append(r.Params, catalog.Param{Name: namevar, Value: r.TitleValue()})
 	} else if name, ok := r.Get(namevar).(*value.String); ok && name.Text == r.Title {
 		r.Params = slices.DeleteFunc(r.Params, func(param catalog.Param) bool { return param.Name == namevar })
@@ -187,7 +185,7 @@ func (c *compilation) nameByTitle(r *resource, native *restype.Type) {
 // checkEncoding fails on content that was read as text and is not UTF-8, since Puppet 8 has only JSON in
 // which to send it. Bytes that come from no such file may have been made as binary, which it can send.
 func (c *compilation) checkEncoding(r *resource) {
-	if c.lenient || r.Type != "File" && r.Type != catalog.ConcatFragment {
+	if c.env.PuppetVersion == 7 || r.Type != "File" && r.Type != catalog.ConcatFragment {
 		return
 	}
 	content, ok := catalog.Unwrap(r.Get("content")).(*value.String)

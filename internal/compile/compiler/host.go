@@ -176,7 +176,31 @@ func (h *host) Warn(message string) {
 	h.c.notice(&Error{Code: Evaluation, Message: message, Pos: h.c.here()})
 }
 
-func (h *host) Skip(cause *value.Cause) { h.c.skip(h.c.here(), cause) }
+func (h *host) Skip(cause *value.Cause) {
+	c := h.c
+	// The Ruby may have gone on to read any variable.
+	origin := value.NewFingerprinter(c.rubyArguments())
+	for name, v := range (*frame)(h).visible {
+		origin.Text(name).Value(v)
+	}
+	skip := Skip{Cause: cause, Pos: c.here(), Origin: origin.Sum(), Declares: true}
+	if len(c.trail) > 0 && c.trail[len(c.trail)-1].function != "" {
+		skip.Kind = UnfinishedRuby
+		skip.Name = c.trail[len(c.trail)-1].function
+	}
+	c.skip(skip)
+}
+
+// rubyArguments returns a digest of the arguments of the innermost call.
+func (c *compilation) rubyArguments() value.Digest {
+	if len(c.trail) == 0 {
+		return value.Digest{}
+	}
+	innermost := c.trail[len(c.trail)-1]
+	return value.DigestOf(innermost.function, innermost.args...)
+}
+
+func (h *host) Assume(assumption value.Assumption) { h.c.Assume(assumption) }
 
 func (r *resource) forRuby() *plugins.Resource {
 	params := make([]value.Entry, len(r.Params))

@@ -179,9 +179,9 @@ func (r *revision) parse(reads *trace.Set, parser *files.Parser[*syntax.File], n
 	return r.accept(parser.Load(r.env.Tree, reads, name))
 }
 
-// accept adds the checks that only Puppet 8 makes to the outcome of parsing.
+// accept adds the checks that only a strict server makes to the outcome of parsing.
 func (r *revision) accept(file *syntax.File, err error) (*syntax.File, error) {
-	if err == nil && !r.lenient {
+	if err == nil && r.isStrict() {
 		err = file.StrictError()
 	}
 	if err != nil {

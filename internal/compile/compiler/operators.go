@@ -17,9 +17,9 @@ func boolean(v value.Value, negated bool) value.Value {
 	case known:
 		return value.Bool(isTrue != negated)
 	case negated:
-		return value.Derive("!", v)
+		return unknownBoolean("!", v)
 	}
-	return value.Derive("!!", v)
+	return unknownBoolean("!!", v)
 }
 
 func (t *translator) unary(e *syntax.Unary) expr {
@@ -43,8 +43,8 @@ func (c *compilation) unfold(pos *catalog.Pos, v value.Value) *value.Array {
 		c.check(pos, err)
 		return value.NewArray(items...)
 	case *value.Unknown:
-		if v.Parts == nil {
-			c.skip(pos, undecided("the length of a list", v.Cause))
+		if v.Kinds()&value.KindsOf(value.KindUndef, value.KindArray, value.KindHash, value.KindRich) != 0 {
+			c.skipAnything(pos, "the length of a list", v)
 		}
 	}
 	if v.Kind() == value.KindUndef {
@@ -66,7 +66,7 @@ func (t *translator) binary(e *syntax.Binary) expr {
 			first := left(f)
 			switch isTrue, known := value.Truth(first); {
 			case !known:
-				return value.Derive(op.String(), f.skipRegion(unevaluated, first))
+				return unknownBoolean(op.String(), f.skipRegion(unevaluated, first))
 			case isTrue == decisive:
 				return value.Bool(decisive)
 			}
@@ -91,13 +91,24 @@ func equal(a, b value.Value) value.Value {
 	if value.Equal(a, b) {
 		return value.True
 	}
-	if kindA, kindB := apparentKind(a), apparentKind(b); kindA != kindB && kindA != value.KindUnknown && kindB != value.KindUnknown {
-		return value.False
-	}
-	if value.HasUnknown(a) || value.HasUnknown(b) {
-		return value.Derive("==", a, b)
+	if (value.HasUnknown(a) || value.HasUnknown(b)) && mayBeEqual(a, b) && mayBeEqual(b, a) {
+		return unknownBoolean("==", a, b)
 	}
 	return value.False
+}
+
+// mayBeEqual reports whether what is known of a leaves room for it to equal b.
+func mayBeEqual(a, b value.Value) bool {
+	unknown, isUnknown := a.(*value.Unknown)
+	if text, isText := b.(*value.String); isUnknown && isText {
+		return unknown.MayEqual(text.Text)
+	}
+	kinds := value.PossibleKinds(a)
+	// 1 equals 1.0, and the time that has as many seconds.
+	if numbers := value.KindsOf(value.KindInt, value.KindFloat, value.KindRich); kinds&numbers != 0 {
+		kinds |= numbers
+	}
+	return kinds&value.PossibleKinds(b) != 0
 }
 
 func apparentKind(v value.Value) value.Kind {
@@ -109,7 +120,8 @@ func apparentKind(v value.Value) value.Kind {
 
 func (c *compilation) compare(pos *catalog.Pos, op syntax.Op, a, b value.Value) value.Value {
 	if a.Kind() == value.KindUnknown || b.Kind() == value.KindUnknown {
-		return value.Derive(op.String(), a, b)
+		c.assumeComparable(a, b)
+		return unknownBoolean(op.String(), a, b)
 	}
 	if op == syntax.OpGreater || op == syntax.OpGreaterEqual {
 		if left, ok := a.(value.Type); ok {
@@ -131,6 +143,17 @@ func (c *compilation) compare(pos *catalog.Pos, op syntax.Op, a, b value.Value) 
 	return value.Bool(order >= 0)
 }
 
+// assumeComparable records that two values, at least one of them unknown, are both strings or both numbers.
+func (c *compilation) assumeComparable(a, b value.Value) {
+	for _, operand := range []value.Value{a, b} {
+		if apparentKind(a) == value.KindString || apparentKind(b) == value.KindString {
+			c.assumeKind(operand, "be a String", value.KindString)
+		} else {
+			c.assumeKind(operand, "be a number", value.KindInt, value.KindFloat)
+		}
+	}
+}
+
 func narrower(a, b value.Value, orEqual bool) value.Value {
 	inner, isType := a.(value.Type)
 	outer, alsoType := b.(value.Type)
@@ -146,7 +169,7 @@ func (c *compilation) find(pos *catalog.Pos, pattern *regex.Regexp, text *value.
 	if offsets == nil {
 		return nil
 	}
-	return &captures{text, offsets}
+	return &captures{text: text, offsets: offsets}
 }
 
 // matchText sets the match variables if the pattern matches. A miss leaves the earlier ones.
@@ -158,13 +181,22 @@ func (f *frame) matchText(pos *catalog.Pos, pattern *regex.Regexp, text *value.S
 	return value.Bool(groups != nil)
 }
 
+// matchUnknown stands for a match with an unknown on either side, after which the match variables are unknown too.
+func (f *frame) matchUnknown(subject, pattern value.Value) value.Value {
+	matched := unknownBoolean("=~", subject, pattern)
+	f.match = &captures{unknown: matched}
+	return matched
+}
+
 // matchOperator is =~.
 func (f *frame) matchOperator(pos *catalog.Pos, subject, pattern value.Value) value.Value {
 	if t, ok := pattern.(value.Type); ok {
 		return instanceOf(t, subject)
 	}
 	if subject.Kind() == value.KindUnknown || pattern.Kind() == value.KindUnknown {
-		return value.Derive("=~", subject, pattern)
+		f.c.assumeKind(subject, "be a String", value.KindString)
+		f.c.assumeKind(pattern, "be a valid pattern", value.KindRegexp, value.KindType)
+		return f.matchUnknown(subject, pattern)
 	}
 	var compiled *regex.Regexp
 	switch pattern := pattern.(type) {
@@ -216,6 +248,10 @@ func (f *frame) matches(pos *catalog.Pos, subject, pattern value.Value) value.Va
 		if text, ok := subject.(*value.String); ok {
 			return f.matchText(pos, pattern.Regexp, text)
 		}
+		if value.PossibleKinds(subject).Has(value.KindString) {
+			return f.matchUnknown(subject, pattern)
+		}
+		return value.False
 	case *value.Array:
 		if array, ok := subject.(*value.Array); ok && len(array.Items) == len(pattern.Items) {
 			return every(len(array.Items), func(i int) value.Value { return f.matches(pos, array.Items[i], pattern.Items[i]) })
@@ -238,7 +274,7 @@ func (f *frame) matches(pos *catalog.Pos, subject, pattern value.Value) value.Va
 		return equal(subject, pattern)
 	}
 	if subject.Kind() == value.KindUnknown {
-		return value.Derive("matches", subject, pattern)
+		return unknownBoolean("matches", subject, pattern)
 	}
 	return value.False
 }
@@ -257,7 +293,7 @@ func first(decisive value.Bool, n int, test func(int) value.Value) value.Value {
 		}
 	}
 	if doubts != nil {
-		return value.Derive("first", append(doubts, decisive)...)
+		return unknownBoolean("first", append(doubts, decisive)...)
 	}
 	return !decisive
 }
@@ -276,8 +312,11 @@ func (f *frame) in(pos *catalog.Pos, needle, haystack value.Value) value.Value {
 		}
 		return some(haystack.Len(), func(i int) value.Value { return f.isElement(pos, needle, haystack.Entries[i].Key) })
 	}
+	if partial, ok := haystack.(*value.Unknown); ok && partial.KnownEntry(needle) != nil {
+		return value.True
+	}
 	if needle.Kind() == value.KindUnknown || haystack.Kind() == value.KindUnknown {
-		return value.Derive("in", needle, haystack)
+		return unknownBoolean("in", needle, haystack)
 	}
 	switch haystack := haystack.(type) {
 	case *value.String:

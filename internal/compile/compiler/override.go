@@ -90,7 +90,7 @@ func (t *translator) resourceOverride(e *syntax.ResourceOverride) expr {
 		settings := attributes.evaluate(f, nil)
 		for _, v := range value.Flatten(nil, targets) {
 			if unknown, ok := v.(*value.Unknown); ok {
-				c.skip(pos, undecided("what is overridden", unknown.Cause))
+				c.skipAnything(pos, "what is overridden", unknown)
 				continue
 			}
 			ref, ok := v.(*types.Resource)

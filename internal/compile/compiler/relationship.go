@@ -28,6 +28,9 @@ func (t *translator) relationship(e *syntax.Relationship) expr {
 	return func(f *frame) value.Value {
 		earlier := left(f)
 		later := right(f)
+		if value.HasUnknown(earlier) || value.HasUnknown(later) {
+			f.c.skipAttribute(pos, "a relationship", earlier, value.Str(e.Op.String()), later)
+		}
 		a := arrow{f.c.operands(pos, earlier), f.c.operands(pos, later), refresh, pos, f.scope}
 		// An empty link does not break the chain.
 		result := a.targets
@@ -52,7 +55,6 @@ func (c *compilation) operands(pos *catalog.Pos, side value.Value) []value.Value
 	for _, v := range items {
 		switch given := v.(type) {
 		case *value.Unknown:
-			c.skip(pos, undecided("a relationship", given.Cause))
 			continue
 		case *collector:
 			operands = append(operands, v)
@@ -192,7 +194,11 @@ func (c *compilation) finishRelationship(r *resource, param *catalog.Param) {
 		if ref.Kind() == value.KindUndef {
 			return true
 		}
-		if r.virtual || ref.Kind() == value.KindUnknown || c.resolve(param.Pos, catalog.Unwrap(ref)) != nil {
+		if unknown, ok := ref.(*value.Unknown); ok {
+			c.Assume(value.Assume("name a resource that is declared", value.Derive("is declared", unknown)))
+			return false
+		}
+		if r.virtual || c.resolve(param.Pos, catalog.Unwrap(ref)) != nil {
 			return false
 		}
 		if c.partial == nil {

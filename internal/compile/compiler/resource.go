@@ -36,6 +36,8 @@ type resource struct {
 	overridden []setting
 	// containers are the classes and defines that contain a class.
 	containers []*resource
+	// unknownTag stands for the resource's tags that are unknown, or is nil.
+	unknownTag *value.Unknown
 	// imported is the other node's resource that this one was collected from.
 	imported *catalog.Resource
 }
@@ -97,7 +99,9 @@ func (c *compilation) admit(r *resource, param catalog.Param) {
 func (c *compilation) tag(pos *catalog.Pos, r *resource, tags value.Value) {
 	for _, tag := range value.Flatten(nil, tags) {
 		if unknown := value.FirstUnknown(tag); unknown != nil {
-			c.skip(pos, undecided("a tag", unknown.Cause))
+			c.skipAttribute(pos, "a tag", r.reference(), tag)
+			r.unknownTag = either(r.unknownTag, unknown).(*value.Unknown)
+			c.hasUnknownTags = true
 		} else if tag.Kind() != value.KindUndef {
 			names := tagsOf(value.Interpolate(tag).(*value.String).Text)
 			if names == nil {
@@ -134,7 +138,7 @@ func (c *compilation) newResource(s *scope, t *resourceType, title *value.String
 	r := &resource{typ: t, definition: t.definition, scope: s, parent: s.resource, at: pos}
 	r.Type = t.name
 	r.Title = title.Text
-	r.TitleSecrets = title.Secrets()
+	r.TitleSecrets = catalog.TitleSecrets(t.name, title)
 	r.Kind = t.kind
 	r.Pos = pos
 	r.Parent = &s.resource.Resource

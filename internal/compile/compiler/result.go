@@ -3,10 +3,12 @@ package compiler
 import (
 	"strings"
 
+	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/limit"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 // Result is the outcome of compiling one node. Exactly one of Catalog and Err is set.
@@ -19,11 +21,15 @@ type Result struct {
 	Unknowns []*value.Cause
 	// AbsentData are those of the Unknowns that are whole sources of data, which were taken to override nothing.
 	AbsentData []*value.Cause
-	// StubCalls stands, for each function that has a stub, for all the arguments that it was called with.
+	// HierarchyVariables are those that the Hiera levels asked for.
+	HierarchyVariables []hierasim.Variable
+	// Stubbed names the functions for which a stub answered, sorted.
+	Stubbed []string
+	// StubCalls is always nil. Assumed has the calls of stubs.
 	StubCalls map[string]value.Digest
 	// Assumed are the things that were taken to go well, and that only the server could tell.
 	Assumed []value.Assumption
-	// Queries are the queries that PuppetDB, or a snapshot of it, answered.
+	// Queries are the distinct arguments of puppetdb_query, whether or not there was an answer. They may hold unknowns.
 	Queries []value.Value
 	// Skipped is the code that was not evaluated. With any, the catalog is partial.
 	Skipped []Skip
@@ -43,19 +49,51 @@ type Premature struct {
 }
 
 // Skip is code that was not evaluated: a missing class or module, or a branch, loop or title that an
-// unknown decides.
+// unknown decides. A result has one for each distinct place and origin.
 type Skip struct {
 	Cause *value.Cause
 	Pos   *catalog.Pos
-	// Closed says that the code is at hand and can read neither a file nor a Hiera key. Origin then
-	// covers the code and all the values that it sees, so with equal origins it does the same.
-	Closed bool
+	Kind  SkipKind
+	// Origin stands for the code at Pos and the values that it sees or is given. It never depends on a position.
 	Origin value.Digest
-	// Declares says that closed code declares resources, which other manifests may still alter.
+	// Closed says that Origin covers everything that the code can read, and that the trace has the files and keys
+	// among that. With equal origins closed code does the same. Open code can also load or look up other things.
+	Closed bool
+	// Declares says that the code may declare or order resources, which other manifests may still alter.
 	Declares bool
 
+	// File and Code are the syntax of SkippedCode. The file has no path if it is an inline template.
+	File *syntax.File
+	Code []syntax.Node
+	// Name and Prefix are as the Kind says. Module is the module of a MissingModule, or "" if it can be any.
+	Name, Prefix, Module string
+
+	// scope is where a closed skip declares, until its origin is complete.
 	scope *scope
 }
+
+// SkipKind says how much is known of skipped code.
+type SkipKind uint8
+
+const (
+	// SkippedAnything is code of which nothing is known.
+	SkippedAnything SkipKind = iota
+	// SkippedCode is a branch, an operand or a lambda that an unknown decides.
+	SkippedCode
+	// MissingModule is something of a module that is not installed. Name is such as "class apache::mod::ssl",
+	// "resource type firewall", "function str2bool", "type Stdlib::Port", "file apache/a.erb" or "key apache::port".
+	MissingModule
+	// UnknownName is a call of the built-in function Name, such as include, lookup or template, on an unknown
+	// that is known to start with Prefix.
+	UnknownName
+	// UnknownResource is a resource of the type Name, in lower case, whose title or attributes are unknown, or of
+	// which it is unknown whether a collector realizes it. Prefix is the known start of an unknown title.
+	UnknownResource
+	// UnfinishedRuby is a call of the function Name, which may be template, whose Ruby did not run to its end.
+	UnfinishedRuby
+	// UnknownAttribute is a tag, stage or arrow with an unknown value. It is always closed.
+	UnknownAttribute
+)
 
 // Code is the sort of a fault, for those who treat some apart.
 type Code string
@@ -92,6 +130,8 @@ type Error struct {
 	Related *catalog.Pos
 	// Chain is how the compile got there, innermost first.
 	Chain []Step
+	// ResourceType and ResourceTitle name the resource that the error is about, or are "". The title is masked.
+	ResourceType, ResourceTitle string
 	// Unevaluated says that the class which an UnknownVariable is of has not been evaluated.
 	Unevaluated bool
 	// Cause is the error of the package that found the fault, if it was not this one.

@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -38,6 +39,9 @@ type frame struct {
 	caller *frame
 	match  *captures
 	output *output
+	// mayHaveReturned is set once code that calls return() has been skipped, and stands for that code.
+	// mayHaveContinued is the same for return() or next(), within the innermost lambda or body.
+	mayHaveReturned, mayHaveContinued *value.Unknown
 }
 
 type binding struct {
@@ -63,6 +67,8 @@ type scope struct {
 type captures struct {
 	text    *value.String
 	offsets []int
+	// unknown is set in place of the others if it is unknown whether, or what, the expression matched.
+	unknown *value.Unknown
 }
 
 func (c *compilation) newScope(r *resource, parent *scope) *scope {
@@ -83,6 +89,15 @@ func (s *scope) global() *scope {
 }
 
 func (s *scope) source() *definition { return s.resource.definition }
+
+// ownLayout returns the layout of the scope's own variables, without those of the lambdas that are running in it.
+func (s *scope) ownLayout() *layout {
+	l := s.block
+	for l != nil && l.parent != nil {
+		l = l.parent
+	}
+	return l
+}
 
 // slotted returns a variable in the layouts from l outwards, or nil.
 func (f *frame) slotted(l *layout, name string) value.Value {
@@ -113,12 +128,7 @@ func (f *frame) next() (*frame, *layout) {
 	case f.caller != nil:
 		return f.caller, f.caller.block
 	case f != &s.frame:
-		// A function or template does not see into the lambdas that are running in its scope.
-		l := s.block
-		for l != nil && l.parent != nil {
-			l = l.parent
-		}
-		return &s.frame, l
+		return &s.frame, s.ownLayout()
 	case s.outer != nil:
 		return &s.outer.frame, s.outer.block
 	}
@@ -160,7 +170,8 @@ func (c *compilation) classVariable(class, name string) value.Value {
 		return c.setting(name)
 	}
 	for ; s != nil; s = s.outer {
-		if v := s.slotted(s.block, name); v != nil {
+		// The class's own variable comes first. Failing that, Puppet sees into the lambdas that run in the class.
+		if v := cmp.Or(s.slotted(s.ownLayout(), name), s.slotted(s.block, name)); v != nil {
 			return v
 		}
 		if v := s.unslotted(name); v != nil || !s.inherits {
@@ -174,6 +185,9 @@ func (c *compilation) classVariable(class, name string) value.Value {
 func (f *frame) capture(n int) value.Value {
 	for at := f; at != nil; at, _ = at.next() {
 		if m := at.match; m != nil {
+			if m.unknown != nil {
+				return value.Derive("group", m.unknown, value.Int(n)).OfKind(value.KindString, value.KindUndef)
+			}
 			if 2*n >= len(m.offsets) || m.offsets[2*n] < 0 {
 				return value.Undef
 			}
@@ -206,7 +220,8 @@ func (f *frame) define(pos *catalog.Pos, name string, v value.Value) {
 // isAssigned reports whether the innermost lambda or body has set a variable.
 func (f *frame) isAssigned(name string) bool {
 	if f.block.global {
-		return f.c.global(name) != nil
+		v := f.c.global(name)
+		return v != nil && !f.c.mayBeUnset(name, v)
 	}
 	if slot, slotted := f.block.slots[name]; slotted {
 		return f.vars[slot] != nil

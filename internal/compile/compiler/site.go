@@ -144,7 +144,7 @@ var (
 // patternName is the title that Puppet gives a node block with a regular expression.
 func (r *revision) patternName(pattern string) string {
 	name := strings.ToLower(pattern)
-	if !r.lenient {
+	if r.env.PuppetVersion >= 8 {
 		name = specialGroup.ReplaceAllStringFunc(name, spelledOut.Replace)
 	}
 	return "__node_regexp__" + strings.TrimLeft(notInNodeName.ReplaceAllString(name, ""), ".")
@@ -178,9 +178,10 @@ func (c *compilation) evaluateNodeBlock() {
 		c.refuse(nil, "no node block matches %s, and there is no default one", c.node.Name)
 	}
 	// Puppet 8 looks the block up again by its title in lower case, which only a pattern can then match.
-	if title := strings.ToLower(d.name); title != d.name {
+	// OpenVox 8.28 has fixed that.
+	if title := strings.ToLower(d.name); title != d.name && !c.env.MayBeAtLeast(8, 28) {
 		if again, _ := c.matchNode(s, title); again == nil {
-			c.refuse(d.pos, "Puppet 8.10 cannot evaluate a node block whose pattern has a (?...) group")
+			c.refuse(d.pos, "Puppet 8 cannot evaluate a node block whose pattern has a (?...) group; OpenVox 8.28.1 can")
 		}
 	}
 	r := c.addContainer(c.top, nodeType, d, d.pos, nil)

@@ -5,15 +5,10 @@ import (
 
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
-	"puppet-impact/internal/puppet/environment"
+	"puppet-impact/internal/puppet/names"
 )
 
-// What the server says of itself. The names are those reserved for examples, since no repo knows them.
-var (
-	serverName = value.Str("puppet.example.com")
-	serverIP   = value.Str("192.0.2.1")
-	mainName   = value.Str("main")
-)
+var mainName = value.Str("main")
 
 func entry(key string, v value.Value) value.Entry { return value.Entry{Key: value.Str(key), Value: v} }
 
@@ -25,13 +20,8 @@ func (c *compilation) openTopScope(main *definition) {
 			c.refuse(nil, "a fact cannot be called %s, since Puppet sets that variable itself; rename the fact", name)
 		}
 	}
-	version := value.Str(c.version)
-	name := value.Str(c.env.Name)
-	server := []value.Entry{
-		entry("serverversion", version), entry("servername", serverName), entry("serverip", serverIP), entry("environment", name),
-	}
 	c.globals = map[string]value.Value{}
-	for _, fact := range server {
+	for _, fact := range c.server.variables {
 		if key := fact.Key.(*value.String).Text; c.facts.Field(key) == nil {
 			c.globals[key] = fact.Value
 		}
@@ -41,9 +31,13 @@ func (c *compilation) openTopScope(main *definition) {
 			c.globals[value.Display(parameter.Key)] = parameter.Value
 		}
 	}
-	c.globals["environment"], c.globals["server_facts"] = name, value.NewHash(server...)
-	c.globals["facts"], c.globals["trusted"] = c.facts, c.node.Trusted()
-	c.globals["title"], c.globals["name"], c.globals["module_name"] = mainName, mainName, value.Empty
+	c.globals["environment"] = value.Str(c.env.Name)
+	c.globals["server_facts"] = c.server.facts
+	c.globals["facts"] = c.facts
+	c.globals["trusted"] = c.node.Trusted()
+	c.globals["title"] = mainName
+	c.globals["name"] = mainName
+	c.globals["module_name"] = value.Empty
 
 	for _, class := range c.node.Classes {
 		c.recordClass(class.Name, nil)
@@ -70,17 +64,31 @@ func (c *compilation) addGiven(t *resourceType, key, title string, tags *catalog
 	r.Title = title
 	r.Kind = t.kind
 	r.Tags = t.tags.Union(tags)
-	if title == "main" {
-		r.Params = []catalog.Param{{Name: "name", Value: mainName}}
-	}
 	c.insert(r, key)
 	return r
 }
 
+var (
+	unknownAgentVersion = unknownAgentFact("clientversion").OfKind(value.KindString)
+	unknownAgentNoop    = unknownAgentFact("clientnoop").OfKind(value.KindBool)
+)
+
+func unknownAgentFact(name string) *value.Unknown {
+	return value.NewUnknown(&value.Cause{
+		What: "$" + name, Why: "the agent adds it to its facts, and the node's facts lack it",
+		Remedy: "take the facts from PuppetDB or `puppet facts`, or add " + name + " to them",
+	}, "$"+name)
+}
+
+// agentFacts returns the node's facts with those that the agent adds to Facter's.
 func (c *compilation) agentFacts() *value.Hash {
 	facts := c.node.Facts
+	version := facts.Field("puppetversion")
+	if version == nil {
+		version = unknownAgentVersion
+	}
 	defaults := []value.Entry{
-		entry("clientcert", value.Str(c.node.Name)), entry("clientversion", value.Str(c.version)), entry("clientnoop", value.False),
+		entry("clientcert", value.Str(c.node.Name)), entry("clientversion", version), entry("clientnoop", unknownAgentNoop),
 	}
 	if !slices.ContainsFunc(defaults, func(fact value.Entry) bool { return facts.Get(fact.Key) == nil }) {
 		return facts
@@ -104,55 +112,8 @@ func (c *compilation) global(name string) value.Value {
 	return c.facts.Field(name)
 }
 
-// packagedSettings are the settings that a server from Puppet's own packages has unless it is told otherwise.
-var packagedSettings = map[string]string{
-	"codedir":         environment.ServerCodeDir,
-	"environmentpath": environment.ServerCodeDir + "/environments",
-	"confdir":         environment.ServerConfDir,
-	"config":          environment.ServerConfDir + "/puppet.conf",
-	"hiera_config":    environment.ServerConfDir + "/hiera.yaml",
-	"ssldir":          environment.ServerConfDir + "/ssl",
-	"certdir":         environment.ServerConfDir + "/ssl/certs",
-	"localcacert":     environment.ServerConfDir + "/ssl/certs/ca.pem",
-	"privatekeydir":   environment.ServerConfDir + "/ssl/private_keys",
-	"vardir":          "/opt/puppetlabs/server/data/puppetserver",
-	"publickeydir":    environment.ServerConfDir + "/ssl/public_keys",
-	"hostcrl":         environment.ServerConfDir + "/ssl/crl.pem",
-	"libdir":          "/opt/puppetlabs/server/data/puppetserver/lib",
-	"logdir":          "/var/log/puppetlabs/puppetserver",
-	"rundir":          "/var/run/puppetlabs/puppetserver",
-	"user":            "puppet",
-	"group":           "puppet",
-}
-
-// setting returns $settings::name. What only the server's configuration can tell is unknown.
-func (c *compilation) setting(name string) value.Value {
-	if stub := c.options.Functions["settings::"+name]; stub != nil {
-		return stub
-	}
-	switch name {
-	case "environment":
-		return value.Str(c.env.Name)
-	case "storeconfigs":
-		return value.Bool(c.exports != nil)
-	case "strict_variables":
-		return value.Bool(!c.lenient)
-	case "strict":
-		if c.lenient {
-			return value.Str("warning")
-		}
-		return value.Str("error")
-	case "noop", "tasks":
-		return value.False
-	case "certname":
-		return serverName
-	case "masterport", "serverport":
-		return value.Int(8140)
-	}
-	if text, ok := packagedSettings[name]; ok {
-		return value.Str(text)
-	}
-	return c.outside(&value.Cause{
-		What: "$settings::" + name, Why: "it is a setting of the server", Remedy: stubRemedy("settings::" + name),
-	})
+// mayBeUnset reports whether v, the value of a variable, is a fact that the server may not have.
+func (c *compilation) mayBeUnset(name string, v value.Value) bool {
+	unknown, ok := v.(*value.Unknown)
+	return ok && c.server.optional[names.Relative(name)] == unknown
 }

@@ -30,11 +30,16 @@ type translator struct {
 	parameters map[string]bool
 	folding    bool
 	// discarded holds the declarations whose value nothing uses, so that no references are made for it.
-	discarded map[*syntax.Resource]bool
+	discarded map[syntax.Node]bool
+	// readers holds the translated calls that only read data or a file, for a region that is skipped to make.
+	readers map[*syntax.Call]expr
 }
 
 func (r *revision) translator(file *syntax.File, module string) *translator {
-	return &translator{revision: r, file: file, module: module, watched: r.options.Coverage.Watches(file.Path), discarded: map[*syntax.Resource]bool{}}
+	return &translator{
+		revision: r, file: file, module: module, watched: r.options.Coverage.Watches(file.Path),
+		discarded: map[syntax.Node]bool{}, readers: map[*syntax.Call]expr{},
+	}
 }
 
 // pos returns nil in an inline template, whose faults belong to the call.

@@ -78,12 +78,22 @@ func (r *revision) findNative(reads *trace.Set, name string) *restype.Type {
 		})
 	}
 	if core := restype.Core(name); core != nil {
-		return r.ruby.WithProviders(core)
+		return r.inThisRelease(r.ruby.WithProviders(core))
 	}
 	if custom := r.ruby.Type(reads, name); custom != nil {
 		return custom
 	}
 	return r.ruby.WithProviders(restype.Bundled(name))
+}
+
+// inThisRelease adds to a core type the attributes that releases after Puppet 8.10 have gained.
+func (r *revision) inThisRelease(core *restype.Type) *restype.Type {
+	if core.Name != "package" || !r.env.MayBeAtLeast(8, 26) {
+		return core
+	}
+	later := *core
+	later.Attributes = append(slices.Clip(core.Attributes), "environment")
+	return &later
 }
 
 func attributeSet(native *restype.Type) map[string]bool {

@@ -95,6 +95,12 @@ func orUndef(v value.Value) value.Value {
 
 // mustBeSet returns v, the value of a variable, and deals with there being none.
 func (c *compilation) mustBeSet(pos *catalog.Pos, name string, v value.Value) value.Value {
+	if unknown, ok := v.(*value.Unknown); ok && !strings.Contains(names.Relative(name), "::") {
+		c.noted(unknown)
+		if c.mayBeUnset(name, v) && c.refusesUnknownVariables() {
+			c.Assume(value.Assume("be set", value.Derive("is set", unknown)))
+		}
+	}
 	if v != nil {
 		return v
 	}
@@ -106,9 +112,14 @@ func (c *compilation) mustBeSet(pos *catalog.Pos, name string, v value.Value) va
 		fault.Message += ": the class " + names.Canonical(name[:split]) + " has not been evaluated"
 		fault.Unevaluated = true
 	}
+	if c.refusesUnknownVariables() {
+		panic(fault)
+	}
 	c.strictly(fault)
 	return value.Undef
 }
+
+func (r *revision) refusesUnknownVariables() bool { return *r.env.StrictVariables || r.isStrict() }
 
 // unsetVariable returns what a variable that is not set stands for, if that is no fault.
 func (c *compilation) unsetVariable(pos *catalog.Pos, name string) value.Value {
@@ -123,7 +134,7 @@ func (c *compilation) unsetVariable(pos *catalog.Pos, name string) value.Value {
 		return value.NewUnknown(c.partial, bare)
 	case split < 0 && c.node.StandIn:
 		return c.outside(&value.Cause{
-			What: "$" + bare, Why: "it may be a fact, and the node is a stand-in", Remedy: "give the real facts with --facts",
+			What: "$" + bare, Why: "it may be a fact, and the node is a stand-in", Remedy: "give the real facts with --facts", Flag: "--facts DIR",
 		})
 	}
 	return nil
@@ -166,6 +177,7 @@ func (t *translator) target(e syntax.Expr) func(*frame, value.Value) {
 	return func(f *frame, v value.Value) {
 		if secret {
 			v = value.MarkNamed(v)
+			f.c.noteNamed(name, v)
 		}
 		f.c.limitValue(pos, v)
 		if slotted && f.vars[slot] == nil {
@@ -198,7 +210,9 @@ func (c *compilation) partOf(pos *catalog.Pos, whole value.Value, names []string
 	var part value.Value
 	switch from := whole.(type) {
 	case *value.Unknown:
-		return value.Derive("part "+names[i], from, value.Int(i))
+		part := value.Derive("part "+names[i], from, value.Int(i))
+		c.Assume(value.Assume("have a value for each variable that is assigned from it", part))
+		return part
 	case *value.Hash:
 		part = from.Field(names[i])
 	case *types.Class:

@@ -20,13 +20,13 @@ var (
 )
 
 var collectionFunctions = []*Function{
-	{name: "length", signatures: ofSized, run: length, sight: shape, tracks: true},
-	{name: "size", signatures: ofSized, run: length, sight: shape, tracks: true},
-	{name: "empty", signatures: types.Declare("Variant[Collection, String, Undef, Numeric, Binary, Sensitive[String]] $arg"), run: empty, sight: blind, tracks: true},
-	{name: "keys", signatures: ofHash, run: column(func(e value.Entry) value.Value { return e.Key }), sight: shape, tracks: true},
-	{name: "values", signatures: ofHash, run: column(func(e value.Entry) value.Value { return e.Value }), sight: shape, tracks: true},
-	{name: "flatten", signatures: types.Declare("Any *$args"), run: flatten, sight: blind, tracks: true},
-	{name: "join", signatures: types.Declare("Array $arg, String $delimiter = ''"), run: join, sight: shape, tracks: true},
+	{name: "length", signatures: ofSized, run: length, returns: anInteger, sight: shape, tracks: true},
+	{name: "size", signatures: ofSized, run: length, returns: anInteger, sight: shape, tracks: true},
+	{name: "empty", signatures: types.Declare("Variant[Collection, String, Undef, Numeric, Binary, Sensitive[String]] $arg"), run: empty, returns: aBoolean, sight: blind, tracks: true},
+	{name: "keys", signatures: ofHash, run: column(func(e value.Entry) value.Value { return e.Key }), returns: anArray, sight: shape, tracks: true},
+	{name: "values", signatures: ofHash, run: column(func(e value.Entry) value.Value { return e.Value }), returns: anArray, sight: shape, tracks: true},
+	{name: "flatten", signatures: types.Declare("Any *$args"), run: flatten, returns: anArray, sight: blind, tracks: true},
+	{name: "join", signatures: types.Declare("Array $arg, String $delimiter = ''"), run: join, returns: aString, sight: shape, tracks: true},
 	{name: "unique", signatures: types.Declare("Iterable $iterable, Callable[1, 1] $block = undef"), run: unique, tracks: true},
 	{name: "dig", signatures: types.Declare("Optional[Collection] $data, Any *$keys"), sight: blind, tracks: true,
 		run: func(c call) (value.Value, error) { return dig(c.args[0], c.args[1:]) }},
@@ -88,7 +88,7 @@ func flattened(args []value.Value) (items []value.Value) {
 
 func flatten(c call) (value.Value, error) {
 	items := flattened(c.args)
-	if slices.ContainsFunc(items, isOpaque) {
+	if slices.ContainsFunc(items, func(item value.Value) bool { return mayBe(value.KindArray, item) }) {
 		return c.unknown()
 	}
 	return value.NewArray(items...), nil
@@ -207,6 +207,10 @@ func dig(data value.Value, keys []value.Value) (value.Value, error) {
 		if data == value.Undef || key == value.Undef {
 			return value.Undef, nil
 		}
+		if partial, ok := data.(*value.Unknown); ok && partial.KnownEntry(key) != nil {
+			data = partial.KnownEntry(key)
+			continue
+		}
 		if isUnknown(data) || value.HasUnknown(key) {
 			return value.Derive("dig", append([]value.Value{data}, keys[i:]...)...), nil
 		}
@@ -249,11 +253,11 @@ func get(c call) (value.Value, error) {
 	switch {
 	case data == value.Undef:
 		return fallback, nil
-	case isUnknown(data) || isUnknown(c.args[1]):
+	case isUnknown(c.args[1]), isUnknown(data) && value.PossibleKinds(data) != value.KindsOf(value.KindHash):
 		return c.unknown()
 	case c.text(1).Text == "":
 		return data, nil
-	case !is[*value.Hash](data) && !is[*value.Array](data):
+	case !is[*value.Hash](data) && !is[*value.Array](data) && !isUnknown(data):
 		return nil, fmt.Errorf("'dig' parameter 'data' expects a value of type Undef or Collection, got %s", types.Of(data, types.Generalized))
 	}
 	_, keys, err := hierasim.SplitKey("data." + c.text(1).Text)
@@ -270,7 +274,7 @@ func get(c call) (value.Value, error) {
 	switch {
 	case found == value.Undef:
 		return fallback, nil
-	case err == nil && isOpaque(found) && fallback != value.Undef:
+	case err == nil && mayBe(value.KindUndef, found) && fallback != value.Undef:
 		return value.Derive("get", found, fallback), nil
 	}
 	return found, err

@@ -22,6 +22,16 @@ type Block interface {
 	Call(args ...value.Value) (value.Value, error)
 }
 
+// Caller is the compile that calls a function.
+type Caller interface {
+	// ResolveType finds a name in a type that is given as a string.
+	ResolveType(name string) (value.Type, error)
+	// Assume records that an unknown was let through a check which may fail on the server.
+	Assume(value.Assumption)
+	// MayBeAtLeast reports whether the server can be that release or a later one.
+	MayBeAtLeast(major, minor int) bool
+}
+
 // ErrBreak ends an iteration. A function that Puppet does not let a block break returns it unchanged.
 var ErrBreak = errors.New("break() from context where this is illegal")
 
@@ -53,15 +63,20 @@ type Function struct {
 	tracks bool
 	// legacy functions use Puppet's older API, which passes undef as an empty string.
 	legacy bool
+	// returns holds the kinds that a result can have, or 0 for any. An unknown result keeps them.
+	returns value.Kinds
+	// partial says that some arguments which fit a signature still fail.
+	partial bool
 }
 
 type call struct {
 	name string
 	// form is the index of the signature that the arguments fit.
-	form    int
-	args    []value.Value
-	block   Block
-	resolve types.Resolver
+	form  int
+	args  []value.Value
+	block Block
+	// caller may be nil.
+	caller Caller
 }
 
 var table = func() map[string]*Function {
@@ -78,15 +93,14 @@ func Find(name string) *Function { return table[name] }
 // Names returns the names of all the functions, sorted.
 func Names() []string { return slices.Sorted(maps.Keys(table)) }
 
-// Call is CallIn where no type alias is defined.
+// Call is CallIn outside any compile: no type alias is defined, and no assumption is recorded.
 func (f *Function) Call(args []value.Value, block Block) (value.Value, error) {
 	return f.CallIn(nil, args, block)
 }
 
-// CallIn calls the function, which neither changes nor keeps args. block may be nil. resolve finds
-// the names in a type that is given as a string.
-func (f *Function) CallIn(resolve types.Resolver, args []value.Value, block Block) (value.Value, error) {
-	c := call{name: f.name, args: args, block: block, resolve: resolve}
+// CallIn calls the function, which neither changes nor keeps args. block may be nil.
+func (f *Function) CallIn(caller Caller, args []value.Value, block Block) (value.Value, error) {
+	c := call{name: f.name, args: args, block: block, caller: caller}
 	if f.legacy {
 		c.args = legacyArguments(args)
 	}
@@ -101,10 +115,12 @@ func (f *Function) CallIn(resolve types.Resolver, args []value.Value, block Bloc
 		return nil, err
 	}
 	taint := value.TaintOfAll(args)
-	if taint&value.HoldsUnknown != 0 && (f.sight == content || f.sight == shape && slices.ContainsFunc(args, isUnknown)) {
-		return c.unknown()
+	var result value.Value
+	if taint&value.HoldsUnknown != 0 {
+		result, err = f.runOnUnknowns(c)
+	} else {
+		result, err = f.run(c)
 	}
-	result, err := f.run(c)
 	switch {
 	case err != nil && block == nil && (errors.Is(err, regex.ErrUnsupported) || errors.Is(err, regex.ErrTimeout)):
 		cause := &value.Cause{Source: value.UnrunRuby, What: "function " + f.name, Why: err.Error(), Remedy: "simplify the regular expression"}
@@ -115,6 +131,60 @@ func (f *Function) CallIn(resolve types.Resolver, args []value.Value, block Bloc
 		return value.MarkResult(result, args...), nil
 	}
 	return result, nil
+}
+
+// runOnUnknowns runs the function if it can work around the unknowns in its arguments.
+func (f *Function) runOnUnknowns(c call) (result value.Value, err error) {
+	for _, assumption := range f.signatures()[c.form].Assumptions(c.args) {
+		c.assume(assumption)
+	}
+	if f.sight == content || f.sight == shape && slices.ContainsFunc(c.args, isUnknown) {
+		result, err = c.unknown()
+	} else {
+		result, err = f.run(c)
+	}
+	unknown, isUnknown := result.(*value.Unknown)
+	if !isUnknown {
+		return result, err
+	}
+	if f.partial {
+		c.assume(value.Assume("be an argument that "+f.name+"() takes", unknown))
+	}
+	returns := f.returns
+	if returns == likeFirstArgument {
+		returns = value.PossibleKinds(c.args[0])
+		if returns != aString {
+			return result, err
+		}
+	}
+	return unknown.Within(returns), err
+}
+
+// Values of Function.returns.
+const (
+	aString   value.Kinds = 1 << value.KindString
+	anInteger value.Kinds = 1 << value.KindInt
+	aBoolean  value.Kinds = 1 << value.KindBool
+	anArray   value.Kinds = 1 << value.KindArray
+	// likeFirstArgument is for a function that makes text of text, and other things of other things.
+	likeFirstArgument value.Kinds = 1 << value.KindUnknown
+)
+
+func (c call) assume(assumption value.Assumption) {
+	if c.caller != nil {
+		c.caller.Assume(assumption)
+	}
+}
+
+func (c call) mayBeAtLeast(major, minor int) bool {
+	return c.caller == nil || c.caller.MayBeAtLeast(major, minor)
+}
+
+func (c call) resolver() types.Resolver {
+	if c.caller == nil {
+		return nil
+	}
+	return c.caller.ResolveType
 }
 
 func legacyArguments(args []value.Value) []value.Value {
@@ -161,6 +231,17 @@ func isUnknown(v value.Value) bool { return v.Kind() == value.KindUnknown }
 func isOpaque(v value.Value) bool {
 	unknown, ok := v.(*value.Unknown)
 	return ok && unknown.Parts == nil
+}
+
+// hasUnknownTruth reports whether v can be true or false, for all that is known of it.
+func hasUnknownTruth(v value.Value) bool {
+	_, known := value.Truth(v)
+	return !known
+}
+
+// mayBe reports whether v is an unknown that can be of a kind.
+func mayBe(kind value.Kind, v value.Value) bool {
+	return isUnknown(v) && value.PossibleKinds(v).Has(kind)
 }
 
 func is[T value.Value](v value.Value) bool {

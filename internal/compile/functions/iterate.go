@@ -122,7 +122,7 @@ func (c call) element(item judged) value.Value {
 }
 
 func filter(c call) (value.Value, error) {
-	items, unknown, err := c.judge(isOpaque)
+	items, unknown, err := c.judge(hasUnknownTruth)
 	if !is[*value.Hash](c.args[0]) {
 		err = allowBreak(err)
 	}
@@ -145,7 +145,7 @@ func filter(c call) (value.Value, error) {
 }
 
 func partition(c call) (value.Value, error) {
-	items, unknown, err := c.judge(isOpaque)
+	items, unknown, err := c.judge(hasUnknownTruth)
 	if unknown != nil || err != nil {
 		return unknown, err
 	}
@@ -188,12 +188,12 @@ func (c call) search(wanted bool) (found value.Value, err error) {
 	var results []value.Value
 	err = c.visit(func(key, _, result value.Value) bool {
 		results = append(results, result)
-		if isOpaque(result) || value.Truthy(result) == wanted {
+		if hasUnknownTruth(result) || value.Truthy(result) == wanted {
 			found = key
 		}
 		return found == nil
 	})
-	if found != nil && isOpaque(results[len(results)-1]) {
+	if found != nil && hasUnknownTruth(results[len(results)-1]) {
 		return c.unknown(results...)
 	}
 	return found, err

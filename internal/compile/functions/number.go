@@ -20,7 +20,7 @@ import (
 var ofNumberOrText = types.Declare("Variant[Numeric, String] $value")
 
 var numberFunctions = []*Function{
-	{name: "abs", signatures: ofNumberOrText, run: abs},
+	{name: "abs", signatures: ofNumberOrText, run: abs, partial: true},
 	rounding("ceiling", ofNumberOrText, math.Ceil),
 	rounding("floor", ofNumberOrText, math.Floor),
 	rounding("round", types.Declare("Numeric $value"), func(f float64) float64 { return f + math.Copysign(0.5, f) }),
@@ -45,7 +45,7 @@ func abs(c call) (value.Value, error) {
 }
 
 func rounding(name string, signatures types.Overloads, round func(float64) float64) *Function {
-	return &Function{name: name, signatures: signatures, run: func(c call) (value.Value, error) {
+	return &Function{name: name, signatures: signatures, returns: anInteger, run: func(c call) (value.Value, error) {
 		if is[value.Int](c.args[0]) {
 			return c.args[0], nil
 		}

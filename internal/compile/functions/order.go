@@ -21,8 +21,8 @@ var orderFunctions = []*Function{
 	{name: "sort", signatures: types.Declare("Variant[String, Array] $values, Callable[2, 2] $block = undef"), run: sortItems, tracks: true},
 	{name: "max", signatures: ofCandidates, run: func(c call) (value.Value, error) { return extreme(c, 1) }, tracks: true},
 	{name: "min", signatures: ofCandidates, run: func(c call) (value.Value, error) { return extreme(c, -1) }, tracks: true},
-	{name: "compare", signatures: types.Declare("String $a, String $b, Boolean $ignore_case = true", "Any $a, Any $b"), run: compare},
-	{name: "versioncmp", signatures: types.Declare("String $a, String $b, Boolean $ignore_trailing_zeroes = false"), run: versioncmp},
+	{name: "compare", signatures: types.Declare("String $a, String $b, Boolean $ignore_case = true", "Any $a, Any $b"), run: compare, returns: anInteger, partial: true},
+	{name: "versioncmp", signatures: types.Declare("String $a, String $b, Boolean $ignore_trailing_zeroes = false"), run: versioncmp, returns: anInteger, sight: blind},
 }
 
 // rubyOrder is Ruby's <=>, under which case counts and arrays have an order.
@@ -132,7 +132,32 @@ func compare(c call) (value.Value, error) {
 	return value.Int(result), err
 }
 
+// compareByPrefix orders two versions by the segments that both are known to start with: "8.${minor}" comes after
+// "7.34.0" whatever the minor version. It returns 0 if those segments do not decide.
+func compareByPrefix(a, b value.Value) int {
+	x := knownSegments(a)
+	y := knownSegments(b)
+	common := min(len(x), len(y))
+	return Versioncmp(strings.Join(x[:common], "."), strings.Join(y[:common], "."))
+}
+
+func knownSegments(version value.Value) []string {
+	unknown, ok := version.(*value.Unknown)
+	if !ok {
+		return strings.Split(version.(*value.String).Text, ".")
+	}
+	segments := strings.Split(unknown.Prefix().Text, ".")
+	return segments[:len(segments)-1]
+}
+
 func versioncmp(c call) (value.Value, error) {
+	if slices.ContainsFunc(c.args, isUnknown) {
+		// Ignoring trailing zeroes can change a known segment too, as it turns 10.0 into 1.
+		if order := compareByPrefix(c.args[0], c.args[1]); order != 0 && c.optional(2, value.False) == value.False {
+			return value.Int(order), nil
+		}
+		return c.unknown()
+	}
 	a := c.text(0).Text
 	b := c.text(1).Text
 	if c.optional(2, value.False) == value.True {

@@ -12,13 +12,16 @@ import (
 	"puppet-impact/internal/puppet/types"
 )
 
+const regsubstTarget = "Variant[Array[Variant[String, Sensitive[String]]], Sensitive[Array[Variant[String, Sensitive[String]]]], " +
+	"String, Sensitive[String]] $target, "
+
 var patternFunctions = []*Function{
 	{name: "match", signatures: types.Declare("Variant[String, Array[String]] $string, Any $pattern"), run: match, tracks: true},
-	{name: "split", signatures: types.Declare("Variant[String, Sensitive[String]] $str, Variant[String, Regexp, Type[Regexp]] $pattern"), run: split, tracks: true},
-	{name: "regsubst", run: regsubst, tracks: true, signatures: types.Declare(
-		"Variant[Array[String], String] $target, String $pattern, Variant[String, Hash[String, String]] $replacement, "+
+	{name: "split", signatures: types.Declare("Variant[String, Sensitive[String]] $str, Variant[String, Regexp, Type[Regexp]] $pattern"), run: split, returns: anArray | 1<<value.KindSensitive, tracks: true},
+	{name: "regsubst", run: regsubst, tracks: true, returns: likeFirstArgument, signatures: types.Declare(
+		regsubstTarget+"String $pattern, Variant[String, Hash[String, String]] $replacement, "+
 			"Optional[Pattern[/^[GEIM]*$/]] $flags = undef, Enum['N', 'E', 'S', 'U'] $encoding = 'U'",
-		"Variant[Array[String], String] $target, Variant[Regexp, Type[Regexp]] $pattern, Variant[String, Hash[String, String]] $replacement, "+
+		regsubstTarget+"Variant[Regexp, Type[Regexp]] $pattern, Variant[String, Hash[String, String]] $replacement, "+
 			"Pattern[/^G?$/] $flags = ''")},
 	{name: "scanf", signatures: types.Declare("String $data, String $format, Callable $block = undef"), run: scanf, tracks: true},
 }
@@ -69,10 +72,17 @@ func group(s *value.String, at []int, i int) *value.String {
 	return s.Slice(at[2*i], at[2*i+1])
 }
 
-// overStrings applies change to a string, or to each one of an array.
+// overStrings applies change to a string, or to each one of an array. What was Sensitive stays so.
 func overStrings(v value.Value, change func(*value.String) (value.Value, error)) (value.Value, error) {
-	if array, ok := v.(*value.Array); ok {
-		return mapped(array.Items, func(item value.Value) (value.Value, error) { return change(item.(*value.String)) })
+	switch v := v.(type) {
+	case *value.Array:
+		return mapped(v.Items, func(item value.Value) (value.Value, error) { return overStrings(item, change) })
+	case *value.Sensitive:
+		changed, err := overStrings(v.Value, change)
+		if err != nil {
+			return nil, err
+		}
+		return value.NewSensitive(changed), nil
 	}
 	return change(v.(*value.String))
 }
@@ -120,6 +130,10 @@ func eachMatch(pattern *regex.Regexp, text string, visit func(at []int) bool) er
 
 func split(c call) (value.Value, error) {
 	if secret, ok := c.args[0].(*value.Sensitive); ok {
+		// Puppet 7.23 refuses a Sensitive and 8.10 takes it. The releases between get the benefit of the doubt.
+		if !c.mayBeAtLeast(7, 24) {
+			return nil, errors.New("'split' parameter 'str' expects a String value, got Sensitive[String]")
+		}
 		parts, err := split(call{args: []value.Value{secret.Value, c.args[1]}})
 		return value.NewSensitive(parts), err
 	}
@@ -154,6 +168,9 @@ func split(c call) (value.Value, error) {
 }
 
 func regsubst(c call) (value.Value, error) {
+	if slices.ContainsFunc(value.Flatten(nil, c.args[0]), is[*value.Sensitive]) && !c.mayBeAtLeast(8, 26) {
+		return nil, errors.New("'regsubst' parameter 'target' expects a value of type Array or String, got Sensitive, which needs OpenVox 8.26")
+	}
 	options := types.RubyText(c.optional(3, value.Undef))
 	source := c.args[1]
 	var flags regex.Flags

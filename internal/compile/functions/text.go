@@ -38,7 +38,7 @@ var textFunctions = []*Function{
 	checksum("sha256", sha256.New),
 	checksum("digest", sha256.New),
 	{name: "shellquote", signatures: types.Declare("Any *$words"), run: shellquote, sight: blind, tracks: true, legacy: true},
-	{name: "sprintf", signatures: types.Declare("String $format, Any *$args"), run: sprintf, sight: blind, tracks: true, legacy: true},
+	{name: "sprintf", signatures: types.Declare("String $format, Any *$args"), run: sprintf, returns: aString, sight: blind, tracks: true, legacy: true},
 }
 
 // rewriting returns a function that changes a string, or each one in a collection, and leaves numbers alone.
@@ -65,7 +65,7 @@ func rewriting(name string, signatures types.Overloads, change func(*value.Strin
 		}
 		return nil, fmt.Errorf("'%s' expects only strings and numbers, got %s", name, types.Label(v))
 	}
-	return &Function{name: name, signatures: signatures, sight: shape, tracks: true, run: func(c call) (value.Value, error) {
+	return &Function{name: name, signatures: signatures, sight: shape, tracks: true, returns: likeFirstArgument, run: func(c call) (value.Value, error) {
 		if c.form == 0 {
 			return rewrite(c.args[0])
 		}
@@ -116,7 +116,7 @@ func rstrip(s *value.String) *value.String {
 }
 
 func checksum(name string, start func() hash.Hash) *Function {
-	return &Function{name: name, signatures: ofText, legacy: true, run: func(c call) (value.Value, error) {
+	return &Function{name: name, signatures: ofText, legacy: true, returns: aString, run: func(c call) (value.Value, error) {
 		sum := start()
 		sum.Write([]byte(c.text(0).Text))
 		return c.text(0).Derive(hex.EncodeToString(sum.Sum(nil))), nil

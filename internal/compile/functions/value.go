@@ -36,7 +36,7 @@ var valueFunctions = []*Function{
 
 func then(c call) (value.Value, error) {
 	switch {
-	case isOpaque(c.args[0]):
+	case mayBe(value.KindUndef, c.args[0]):
 		return c.unknown()
 	case c.args[0] == value.Undef:
 		return value.Undef, nil
@@ -46,7 +46,7 @@ func then(c call) (value.Value, error) {
 
 func lest(c call) (value.Value, error) {
 	switch {
-	case isOpaque(c.args[0]):
+	case mayBe(value.KindUndef, c.args[0]):
 		return c.unknown()
 	case c.args[0] == value.Undef:
 		return c.block.Call()
@@ -58,7 +58,7 @@ func unwrap(c call) (value.Value, error) {
 	v := c.args[0]
 	if secret, ok := v.(*value.Sensitive); ok {
 		v = secret.Value
-	} else if isOpaque(v) {
+	} else if mayBe(value.KindSensitive, v) {
 		v = value.Derive(c.name, v)
 	}
 	return c.yield(v)
@@ -68,12 +68,20 @@ func assertType(c call) (_ value.Value, err error) {
 	v := c.args[1]
 	t, _ := c.args[0].(value.Type)
 	if text, ok := c.args[0].(*value.String); ok {
-		t, err = types.Parse(text.Text, c.resolve)
+		t, err = types.Parse(text.Text, c.resolver())
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case t == nil || t.Accepts(v):
+	}
+	if t == nil {
+		c.assume(value.Assume("be a type that the value has", value.Derive(c.name, c.args...)))
+		return v, nil
+	}
+	switch answer := types.Check(t, v); {
+	case answer == types.Maybe:
+		c.assume(types.Assumption(t, v))
+		return v, nil
+	case answer != types.No:
 		return v, nil
 	case c.block != nil:
 		return c.block.Call(t, types.Of(v, types.Detailed))
@@ -94,7 +102,15 @@ func (c call) construct(target value.Value, args []value.Value) (value.Value, er
 	if err != nil {
 		return nil, err
 	}
+	if unknown, ok := result.(*value.Unknown); ok && value.TaintOfAll(args)&value.HoldsUnknown != 0 && !convertsAnything(t, args) {
+		c.assume(value.Assume("convert to "+types.BaseName(t), unknown))
+	}
 	return c.yield(result)
+}
+
+// convertsAnything reports whether a conversion is String(x), which cannot fail.
+func convertsAnything(t value.Type, args []value.Value) bool {
+	return len(args) == 1 && t.String() == "String"
 }
 
 func typeOf(c call) (value.Value, error) {

@@ -58,6 +58,12 @@ type Config struct {
 	Lone *Module
 }
 
+// MayBeAtLeast reports whether the server can be that release or a later one. Without a minor version it can be
+// any release of its major version. The versions of OpenVox continue those of Puppet.
+func (c *Config) MayBeAtLeast(major, minor int) bool {
+	return c.PuppetVersion > major || c.PuppetVersion == major && (c.PuppetMinor == nil || *c.PuppetMinor >= minor)
+}
+
 // Environment is one revision of an environment. It is safe for concurrent use.
 type Environment struct {
 	Config

@@ -113,6 +113,16 @@ func (s Signature) fits(args []value.Value) bool {
 	return true
 }
 
+// Assumptions returns what is taken for granted of the unknowns in arguments that fit the signature.
+func (s Signature) Assumptions(args []value.Value) (assumed []value.Assumption) {
+	for i, arg := range args {
+		if t := s.at(i).Type; value.HasUnknown(arg) && Check(t, arg) == Maybe {
+			assumed = append(assumed, Assumption(t, arg))
+		}
+	}
+	return assumed
+}
+
 func (s Signature) takes(block *Arity) bool {
 	if block == nil {
 		return s.Block == nil || s.Block.Accepts(value.Undef)

@@ -92,8 +92,12 @@ func (c *testCase) run(ctx context.Context, t *testing.T) *compiler.Result {
 	modules := c.suite.modulePath()
 	env := environment.New(files.NewTree(new(files.Store), checkout, files.Access{Folders: modules, Mounts: []files.Mount{
 		{From: environment.ServerCodeDir + "/environments/production", To: "."},
-	}}), environment.Config{BaseModulePath: modules, PuppetVersion: c.suite.version()})
-	return compiler.New(env, compiler.Options{}).Compile(ctx, fleet.NewNode(nodeName, facts.(*value.Hash)))
+	}}), environment.Config{BaseModulePath: modules, PuppetVersion: c.suite.version(), PuppetMinor: new(c.suite.minor())})
+	node := fleet.NewNode(nodeName, facts.(*value.Hash))
+	node.Facts = c.suite.agentFacts().Merge(node.Facts)
+	node.ExtensionsUnknown = false
+	node.External = value.EmptyHash
+	return compiler.New(env, c.suite.server()).Compile(ctx, node)
 }
 
 // FuzzCompile compiles any manifest in the environment of one of the files of cases.

@@ -25,8 +25,13 @@ type document struct {
 	Edges []struct{ Source, Target string }
 }
 
-// everyCatalogHas lists the resources that say nothing about a case.
+// everyCatalogHas lists the resources that say nothing about a case, unless it gives them parameters.
 var everyCatalogHas = []string{"Stage[main]", "Class[Settings]", "Class[main]"}
+
+// isBare reports whether a resource has no parameter but its name.
+func isBare(parameters map[string]json.RawMessage) bool {
+	return len(parameters) == 0 || len(parameters) == 1 && parameters["name"] != nil
+}
 
 // result spells a catalog as the lines of a recording.
 func (c *testCase) result(t *testing.T, catalog []byte) (lines []string) {
@@ -41,7 +46,7 @@ func (c *testCase) result(t *testing.T, catalog []byte) (lines []string) {
 		if c.isExpression() && ref == "Notify[case result]" {
 			return []string{literal(t, r.Parameters["message"]) + suffix}
 		}
-		if slices.Contains(everyCatalogHas, ref) {
+		if slices.Contains(everyCatalogHas, ref) && isBare(r.Parameters) {
 			continue
 		}
 		var parameters, containers []string

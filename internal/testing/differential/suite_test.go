@@ -2,6 +2,7 @@ package differential
 
 import (
 	"flag"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -9,6 +10,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/compile/compiler"
 
 	"golang.org/x/tools/txtar"
 )
@@ -67,6 +71,32 @@ func (s *suite) version() int {
 		return 7
 	}
 	return 8
+}
+
+func (s *suite) minor() int {
+	if s.version() == 7 {
+		return 23
+	}
+	return 10
+}
+
+func (s *suite) release() value.Value { return value.Str(fmt.Sprintf("%d.%d.0", s.version(), s.minor())) }
+
+// agentFacts are those that scripts/puppet-catalogs adds, as an agent does.
+func (s *suite) agentFacts() *value.Hash {
+	return value.NewHash(
+		value.Entry{Key: value.Str("clientversion"), Value: s.release()}, value.Entry{Key: value.Str("clientnoop"), Value: value.False})
+}
+
+// server states what scripts/puppet-catalogs tells Puppet of the server.
+func (s *suite) server() compiler.Options {
+	return compiler.Options{
+		ServerFacts: map[string]value.Value{
+			"servername": value.Str("puppet.example.com"), "serverip": value.Str("192.0.2.1"), "serverip6": value.Undef,
+			"serverversion": s.release(),
+		},
+		ServerSettings: map[string]value.Value{"storeconfigs": value.False, "noop": value.False},
+	}
 }
 
 func (s *suite) modulePath() []string {
