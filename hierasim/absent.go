@@ -22,6 +22,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/regex"
 	"puppet-impact/internal/base/trace"
@@ -123,7 +125,27 @@ func (f *filler) withheldSource(l *filledLevel, name string, location Template) 
 	if missing == "" {
 		return nil
 	}
-	return l.absentSource(name, absence{what: "Hiera data in " + missing, why: "it is kept out of the repo", supply: "put a copy there"}, "")
+	return l.absentSource(name, keptOut(missing), "")
+}
+
+func keptOut(name string) absence {
+	return absence{what: "Hiera data in " + name, why: "it is kept out of the repo", supply: "put a copy there"}
+}
+
+// withheldMatches returns the missing files that a glob would find and that a .gitignore names in full.
+func (d *Data) withheldMatches(reads *trace.Set, pattern string) []string {
+	return cached(&d.withheldGlobs, reads, pattern, func(reads *trace.Set) (matches []string) {
+		dir, rest := splitStatic(pattern)
+		if !files.InRepo(dir) {
+			return nil
+		}
+		for _, name := range d.tree.WithheldNames(reads, dir) {
+			if doublestar.MatchUnvalidated(rest, name) {
+				matches = append(matches, path.Join(dir, name))
+			}
+		}
+		return matches
+	})
 }
 
 type withheldKey struct{ name, location string }
@@ -304,6 +326,3 @@ func (s *Session) AbsentData() (causes []*value.Cause) {
 	}
 	return causes
 }
-
-// Assumptions is AbsentData.
-func (s *Session) Assumptions() []*value.Cause { return s.AbsentData() }

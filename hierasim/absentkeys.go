@@ -84,9 +84,10 @@ func (d *Data) addPrivateKeys(listed map[string]bool, p pattern) (unread []strin
 	if len(matched.paths) == 0 && d.lacks(p) {
 		return []string{p.dir}, nil
 	}
+	unread = d.withheldMatches(trace.Untracked, p.glob(p.narrow))
 	for _, name := range matched.paths {
 		blob, err := d.tree.Read(trace.Untracked, trace.DataFile, name)
-		if _, isFiltered := errors.AsType[*files.FilteredError](err); isFiltered || errors.Is(err, files.ErrOutside) {
+		if errors.Is(err, files.ErrOutside) {
 			unread = append(unread, name)
 			continue
 		}
@@ -106,7 +107,9 @@ func (d *Data) addPrivateKeys(listed map[string]bool, p pattern) (unread []strin
 }
 
 // isPrivateFile reports whether people who can read the repo cannot read a file. name is as a Blob spells it.
-func (d *Data) isPrivateFile(name string) bool { return !files.InRepo(name) }
+func (d *Data) isPrivateFile(name string) bool {
+	return !files.InRepo(name) || d.tree.Ignored(trace.Untracked, name)
+}
 
 func addKeys(listed map[string]bool, root *datafile.Node) {
 	for _, pair := range root.Pairs {
@@ -128,7 +131,7 @@ func (d *Data) lacks(p pattern) bool {
 	name := path.Join(p.dir, p.narrow)
 	return d.isOutside(trace.Untracked, p.dir) || d.isOutside(trace.Untracked, name) ||
 		p.Level.isPrivate() && !d.tree.IsDir(trace.Untracked, p.datadir) ||
-		d.withheld(trace.Untracked, name, p.Location.Text) != ""
+		d.withheld(trace.Untracked, name, p.Location.Text) != "" || d.withheldMatches(trace.Untracked, p.glob(p.narrow)) != nil
 }
 
 // MayHaveUnseen reports whether a top-level key could come from elsewhere than the data files that can

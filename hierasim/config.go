@@ -22,6 +22,8 @@ type Config struct {
 	Levels  []*Level
 	// Defaults is a module's default_hierarchy, and Plans the plan_hierarchy, which no compile reads.
 	Defaults, Plans []*Level
+	// Warnings lists the YAML that only Puppet Server reads so.
+	Warnings []datafile.Warning
 	// hashMerge is the merge_behavior of version 3, if it is not native.
 	hashMerge Merge
 }
@@ -129,10 +131,11 @@ func ParseConfig(name, text string, layer Layer) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	warnings := root.Warnings
 	if root.Style != datafile.Mapping {
 		root = &datafile.Node{Value: value.EmptyHash, Style: datafile.Mapping, Line: 1, Column: 1}
 	}
-	r := configReader{Config: &Config{Path: name, Version: 3}, layer: layer}
+	r := configReader{Config: &Config{Path: name, Version: 3, Warnings: warnings}, layer: layer}
 	version := given(root, "version")
 	if version != nil {
 		r.Version, _ = strconv.Atoi(version.Text)
@@ -163,7 +166,7 @@ func ParseConfig(name, text string, layer Layer) (*Config, error) {
 type configReader struct {
 	*Config
 	layer Layer
-	err   error
+	err   *datafile.Error
 }
 
 func (r *configReader) refuse(at *datafile.Node, format string, args ...any) {
@@ -186,8 +189,9 @@ func (r *configReader) mapping(n *datafile.Node, what string, allowed ...string)
 		r.refuse(n, "%s must be a hash", what)
 	}
 	for _, pair := range n.Pairs {
-		if name, _ := pair.Name(); !slices.Contains(allowed, name) {
-			r.refuse(pair.Key, "%s has the unknown key %q; it takes %s", what, pair.Key.Text, strings.Join(allowed, ", "))
+		if name, _ := pair.Name(); !slices.Contains(allowed, name) && r.err == nil {
+			r.refuse(pair.Key, "%s has the unknown key %q", what, pair.Key.Text)
+			r.err.Remedy = "it takes " + strings.Join(allowed, ", ")
 		}
 	}
 }

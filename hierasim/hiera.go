@@ -94,6 +94,7 @@ type Data struct {
 	opened        trace.Memo[*value.String, openedText]
 	placements    trace.Memo[*layer, []pattern]
 	withheldPaths trace.Memo[withheldKey, string]
+	withheldGlobs trace.Memo[string, []string]
 	optionsKey    *Key
 }
 
@@ -196,8 +197,10 @@ func (d *Data) loadGlobal(reads *trace.Set, l *layer) {
 
 // ErrVersion3 is the cause of refusing a file of version 3 in an environment or a module. The server may
 // well use that file as its global one.
-var ErrVersion3 = errors.New("a hiera.yaml that is empty or has no version is of version 3, which only the global layer may have; " +
-	`add "version: 5" or, if it is the server's global file, name it with --global-hiera or global_hiera in the settings`)
+var ErrVersion3 = &datafile.Problem{
+	Cause:  "a hiera.yaml that is empty or has no version is of version 3, which only the global layer may have",
+	Remedy: `add "version: 5" or, if it is the server's global file, name it with --global-hiera or global_hiera in the settings`,
+}
 
 func (d *Data) loadBelowGlobal(reads *trace.Set, l *layer, dir string) {
 	name := path.Join(dir, ConfigName)
@@ -213,7 +216,7 @@ func (d *Data) loadBelowGlobal(reads *trace.Set, l *layer, dir string) {
 	case config.Version > 3:
 		l.config = config
 	case d.strict():
-		l.err = &datafile.Error{File: name, Line: 1, Column: 1, Cause: ErrVersion3.Error(), Err: ErrVersion3}
+		l.err = &datafile.Error{File: name, Line: 1, Column: 1, Cause: ErrVersion3.Cause, Remedy: ErrVersion3.Remedy, Err: ErrVersion3}
 	}
 }
 

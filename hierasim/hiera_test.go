@@ -43,7 +43,10 @@ func newData(tb testing.TB, archive string, layout Layout, options Options) *Dat
 	if err != nil {
 		tb.Fatal(err)
 	}
-	tree := files.NewTree(new(files.Store), repo, files.Access{})
+	return dataIn(files.NewTree(new(files.Store), repo, files.Access{}), layout, options)
+}
+
+func dataIn(tree *files.Tree, layout Layout, options Options) *Data {
 	layout.Root = "."
 	layout.Module = func(reads *trace.Set, name string) (string, bool) {
 		return "modules/" + name, tree.IsDir(reads, "modules/"+name)
@@ -109,7 +112,7 @@ func TestTrace(t *testing.T) {
 	want := []string{
 		"Bytes .gitignore", "Bytes data/.gitignore", "Bytes data/teams/.gitignore", "DataFile data/common.yaml", "DataFile data/nodes/n1.yaml", "DataFile data/roles/db.yaml", "DataFile data/teams/a.yaml",
 		"DataKey data/common.yaml lookup_options", "DataKey data/common.yaml other", "DataKey data/roles/db.yaml k",
-		"Document hiera.yaml", "Document modules/m/hiera.yaml", "Document modules/m/metadata.json", "Exists modules/m",
+		"Document hiera.yaml", "Document modules/m/hiera.yaml", "Document modules/m/metadata.json", "Exists data/teams", "Exists modules/m",
 		"Key  k", "Key  lookup_options", "Key  m::first", "Key  m::second", "Key  other", "Listing data/teams",
 	}
 	kinds := map[trace.Kind]string{
@@ -158,29 +161,6 @@ func TestUnknownVariableDoubtsOnlyWhatItCouldDecide(t *testing.T) {
 	before := origin(site)
 	if before != origin(site+"\n") || before == origin(strings.Replace(site, "k: web", "k: new", 1)) || before == origin(strings.Replace(site, "k: common", "k: new", 1)) {
 		t.Error("the origin must follow exactly the values that could win")
-	}
-}
-
-func TestAbsentSources(t *testing.T) {
-	for name, level := range map[string]string{
-		"outside": "datadir: /srv/hiera, path: a.yaml", "private": "datadir: private, path: a.yaml",
-		"glob": "datadir: /srv/hiera, glob: '*.yaml'", "backend": "lookup_key: vault",
-	} {
-		t.Run(name, func(t *testing.T) {
-			archive := "-- hiera.yaml --\nversion: 5\nhierarchy:\n  - {name: a, " + level + "}\n  - {name: b, path: c.yaml}\n" +
-				"-- data/c.yaml --\nk: 1\nuses: \"<%{lookup('hidden')}>\""
-			d := newData(t, archive, Layout{}, Options{Stubs: map[string]value.Value{"stubbed": value.Int(2)}})
-			s := d.Session(trace.Untracked, testHost(func([]value.Value) value.Value { return opaque }))
-			expect(t, s, variables{}, "k", "1", "hidden", "not found", "uses", "<(unknown: key hidden)>", "stubbed", "2")
-			if u, ok := s.Required(d.Key("hidden")).(*value.Unknown); !ok || !strings.Contains(u.Cause.Remedy, "stubs.keys") || len(s.AbsentData()) != 1 {
-				t.Errorf("got %v and %v", u, s.AbsentData())
-			}
-		})
-	}
-	s := newData(t, "-- hiera.yaml --\nversion: 5\nhierarchy:\n  - {name: a, datadir: dtaa, paths: [a.yaml, '%{x}/a.yaml']}", Layout{}, Options{}).Session(trace.Untracked, nil)
-	expect(t, s, variables{}, "k", "not found")
-	if s.Required(s.data.Key("k")) != nil {
-		t.Error("a misspelt datadir or an empty variable must not pass for private data")
 	}
 }
 

@@ -39,9 +39,9 @@ func (t Token) IsVariable() bool {
 func (t Token) Fault(text string) error {
 	switch {
 	case t.Function == "alias" && t.End-t.Start != len(text):
-		return errors.New("alias() must be the whole string; use lookup() inside a longer one")
+		return &datafile.Problem{Cause: "alias() must be the whole string", Remedy: "use lookup() inside a longer one"}
 	case t.Function != "" && t.Function != "scope" && t.Function != "literal" && !t.IsLookup():
-		return errors.New("an unknown interpolation function; there are lookup, alias, hiera, scope and literal")
+		return &datafile.Problem{Cause: "an unknown interpolation function", Remedy: "there are lookup, alias, hiera, scope and literal"}
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/datafile"
 )
 
 type strategy uint8
@@ -77,7 +78,7 @@ func ParseMerge(v value.Value) (Merge, error) {
 		merge = Deep
 		merge.reverse = name == "reverse_deep"
 	default:
-		return Merge{}, fmt.Errorf("unknown merge strategy %q; there are first, unique, hash and deep", name)
+		return Merge{}, &datafile.Problem{Cause: fmt.Sprintf("unknown merge strategy %q", name), Remedy: "there are first, unique, hash and deep"}
 	}
 	if !hasOptions {
 		return merge, nil

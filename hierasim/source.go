@@ -140,8 +140,9 @@ func (l *filledLevel) withoutFile(uri string) *source {
 // load reads a location. A file that is outside or filtered is left with that error, for the level to describe.
 func (d *Data) load(reads *trace.Set, key sourceKey) *source {
 	src := &source{path: key.path}
-	if key.module == "" {
-		target, _ := d.tree.Resolve(trace.Untracked, key.path) // the read below meets the same error, and records the links
+	// Secrecy changes no catalog, so finding it out needs no trace.
+	if key.module == "" && d.tree.IsFile(trace.Untracked, key.path) {
+		target, _ := d.tree.Resolve(trace.Untracked, key.path) // a file that exists resolves
 		src.isPrivate = d.isPrivateFile(target)
 	}
 	if key.format == functionFormat {
@@ -248,8 +249,8 @@ func holdsSymbol(v value.Value) bool {
 }
 
 var (
-	errSymbol = errors.New("the value holds a Ruby symbol, which is unquoted text that starts with a colon; put it in quotes")
-	errOddKey = errors.New("the value has a key that is neither a string nor a number, such as on or no; put it in quotes")
+	errSymbol = &datafile.Problem{Cause: "the value holds a Ruby symbol, which is unquoted text that starts with a colon", Remedy: "put it in quotes"}
+	errOddKey = &datafile.Problem{Cause: "the value has a key that is neither a string nor a number, such as on or no", Remedy: "put it in quotes"}
 )
 
 func refusalOf(v value.Value) error {

@@ -282,16 +282,16 @@ func (l *filledLevel) addSources(location Template, sources, serverOrder []*sour
 func (f *filler) source(l *filledLevel, name string, location Template) *source {
 	key := sourceKey{path: name, format: l.format, module: f.layer.module}
 	src := f.data.sources.Get(f.reads, key, func(reads *trace.Set) *source { return f.data.load(reads, key) })
+	filtered, isFiltered := errors.AsType[*files.FilteredError](src.err)
 	switch {
 	case src.state == missing:
 		return cmp.Or(f.withheldSource(l, name, location), src)
+	case isFiltered:
+		return f.filteredSource(l, filtered)
 	case errors.Is(src.err, files.ErrOutside):
 		return f.outsideSource(l, name)
 	case src.file != nil && l.misuse() != nil:
 		return &source{path: name, err: located(l.misuse(), f.layer.config.Path, max(location.Line, 1))}
-	}
-	if filtered, ok := errors.AsType[*files.FilteredError](src.err); ok {
-		return f.filteredSource(l, filtered)
 	}
 	return src
 }
@@ -305,6 +305,10 @@ func (f *filler) matches(l *filledLevel, pattern, shown string, location Templat
 		unseen = append(unseen, f.outsideSource(l, shown))
 	} else if withheld := f.withheldSource(l, shown, location); withheld != nil {
 		unseen = append(unseen, withheld)
+	} else {
+		for _, name := range f.data.withheldMatches(f.reads, pattern) {
+			unseen = append(unseen, l.absentSource(name, keptOut(name), ""))
+		}
 	}
 	sourcesOf := func(names []string) []*source {
 		sources := slices.Clone(unseen)

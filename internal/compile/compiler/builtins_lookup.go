@@ -138,12 +138,15 @@ func (l *lookupCall) find(names []value.Value, from int) value.Value {
 		if l.request.Overrides != nil && l.request.Overrides.Get(name) != nil {
 			return l.request.Overrides.Get(name)
 		}
-		answer, err := c.hiera().Lookup((*host)(l.f), c.data.Key(l.text(name).Text), l.request)
+		key := c.data.Key(l.text(name).Text)
+		answer, err := c.hiera().Lookup((*host)(l.f), key, l.request)
 		c.checkLookup(l.pos, err)
+		c.notePrivate(key, answer)
 		if answer.Unsure {
 			return c.noted(c.answerOr(answer, func() value.Value { return l.find(names, i+1) }))
 		}
 		if answer.Value != nil {
+			c.noteNamed(key.String(), answer.Value)
 			return c.noted(answer.Value)
 		}
 	}

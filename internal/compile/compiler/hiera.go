@@ -56,6 +56,7 @@ func (c *compilation) lookUpParameters(r *resource, f *frame, code *body) *body 
 		}
 		answer, err := session.Lookup((*host)(f), key, hierasim.Request{})
 		c.checkLookup(p.pos, err)
+		c.notePrivate(key, answer)
 		if answer.Unsure && p.initial != nil {
 			completing = completing.withUnsureDefault(i, answer)
 			continue
@@ -69,6 +70,13 @@ func (c *compilation) lookUpParameters(r *resource, f *frame, code *body) *body 
 		}
 	}
 	return completing
+}
+
+// notePrivate keeps the numbers in private data out of messages. Its strings carry their own marks.
+func (c *compilation) notePrivate(key *hierasim.Key, answer hierasim.Answer) {
+	if answer.Private {
+		c.noteNamed(key.String(), value.NewSensitive(answer.Value))
+	}
 }
 
 // withUnsureDefault returns a copy of a body in which a parameter defaults to either Hiera's answer or its own
@@ -105,6 +113,7 @@ func (c *compilation) reportData(result *Result) {
 	result.AbsentData = c.dataSession.AbsentData()
 	result.Unknowns = append(result.Unknowns, result.AbsentData...)
 	result.Assumed = append(result.Assumed, c.dataSession.Assumed()...)
+	result.HierarchyVariables = c.dataSession.Variables()
 }
 
 // dataUnder returns the node's Hiera keys that start with a prefix such as "ntp::", in order, with their values.

@@ -34,8 +34,9 @@ type Options struct {
 	Regexps bool
 	// KeepSymbols makes a YAML value such as :name a Symbol. Otherwise it is the string "name".
 	KeepSymbols bool
-	// AsHiera treats a byte order mark as Hiera does, where it can spoil the file, instead of skipping it.
-	// It also allows comments in JSON, and text after the end of a YAML document.
+	// AsHiera reads a text exactly as Puppet Server does. In YAML it refuses tabs between tokens and some escapes,
+	// takes bytes that are not UTF-8, and ignores text after the end of the document. In JSON it allows comments,
+	// and refuses a byte order mark.
 	AsHiera bool
 }
 
@@ -79,6 +80,8 @@ type Node struct {
 	Written []Pair
 	// IgnoredFrom is, in a root read AsHiera, the line from which Puppet silently drops the text, or 0.
 	IgnoredFrom int
+	// Warnings lists, in the root of a YAML document, what only Puppet Server reads so.
+	Warnings []Warning
 
 	depth int
 }
@@ -129,6 +132,8 @@ type Error struct {
 	File         string
 	Line, Column int
 	Cause        string
+	// Remedy, if not empty, says how to fix the file.
+	Remedy string
 	// Syntax tells text that is not YAML or JSON from a document that holds something refused.
 	Syntax bool
 	// Limit says that the file passed one of this program's bounds, which Puppet does not have.
@@ -137,7 +142,25 @@ type Error struct {
 	Err error
 }
 
-func (e *Error) Error() string { return fmt.Sprintf("%s:%d:%d: %s", e.File, e.Line, e.Column, e.Cause) }
+func (e *Error) Error() string {
+	return fmt.Sprintf("%s:%d:%d: %s", e.File, e.Line, e.Column, e.Message())
+}
+
+// Message returns the cause and the remedy, without the position.
+func (e *Error) Message() string { return (&Problem{e.Cause, e.Remedy}).Error() }
+
+// Problem is something in data that Puppet refuses, where the position is not known.
+type Problem struct {
+	// Remedy may be empty.
+	Cause, Remedy string
+}
+
+func (p *Problem) Error() string {
+	if p.Remedy == "" {
+		return p.Cause
+	}
+	return p.Cause + "; " + p.Remedy
+}
 
 // Is makes an error with Limit one for limit.Passed.
 func (e *Error) Is(target error) bool { return e.Limit && target == limit.ErrPassed }
@@ -220,43 +243,18 @@ func collect(written []Pair) (*value.Hash, []Pair) {
 
 // cursor finds positions in a text. Asking in the order of the text takes linear time in all.
 type cursor struct {
-	text                    string
+	text string
+	// line counts the line ends before offset.
 	offset, line, lineStart int
-	// characters is how many lie between lineStart and offset.
-	characters int
-}
-
-func (c *cursor) step() {
-	if c.text[c.offset] == '\n' {
-		c.line = c.line + 1
-		c.lineStart = c.offset + 1
-		c.characters = -1
-	}
-	c.offset++
-	for c.offset < len(c.text) && c.text[c.offset]&0xC0 == 0x80 {
-		c.offset++
-	}
-	c.characters++
-}
-
-// seek moves to a line and a column in characters, and returns the column in bytes.
-func (c *cursor) seek(line, column int) int {
-	if line-1 < c.line {
-		*c = cursor{text: c.text}
-	} else if line-1 == c.line && column-1 < c.characters {
-		c.offset = c.lineStart
-		c.characters = 0
-	}
-	for c.offset < len(c.text) && (c.line < line-1 || c.characters < column-1 && c.text[c.offset] != '\n') {
-		c.step()
-	}
-	return c.offset - c.lineStart + 1
 }
 
 // advance moves forward to a byte offset, and returns its line and column.
 func (c *cursor) advance(offset int) (line, column int) {
-	for c.offset < min(offset, len(c.text)) {
-		c.step()
+	for ; c.offset < min(offset, len(c.text)); c.offset++ {
+		if c.text[c.offset] == '\n' {
+			c.line++
+			c.lineStart = c.offset + 1
+		}
 	}
 	return c.line + 1, c.offset - c.lineStart + 1
 }

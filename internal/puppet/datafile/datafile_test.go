@@ -59,8 +59,8 @@ func TestErrorsNameThePlaceAndNoValue(t *testing.T) {
 	}{
 		{"f.yaml", "a: 1\né: *canary", "f.yaml:2:5: not valid YAML: an alias without an anchor", false},
 		{"f.yaml", "a: 1\nb: canary: c", "f.yaml:2:10: not valid YAML: mapping values", false},
-		{"f.yaml", "a: canary\n\t\nb: 1", "f.yaml:2:1: not valid YAML: a line starts with a tab", false},
-		{"f.yaml", "a: 1\nb: canary\xff", "f.yaml:2:10: not valid YAML: invalid leading UTF-8", false},
+		{"f.yaml", "a: canary\n\tb: 1", "f.yaml:2:1: not valid YAML: a tab in the indentation", false},
+		{"f.yaml", "a: 1\nb: canary\xff", "f.yaml:2:10: not valid YAML: a byte that is not UTF-8", false},
 		{"f.yaml", "a: !ruby/object:canary {}", "f.yaml:1:4: a tag that asks for a Ruby object", false},
 		{"f.yaml", "a: &canary [*canary]", "f.yaml:1:13: an alias inside its own anchor", false},
 		{"f.yaml", "\xff\xfea\x00", "f.yaml:1:1: UTF-16", false},

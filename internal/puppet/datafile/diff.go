@@ -65,7 +65,7 @@ const (
 	loads loadState = iota
 	// A key that is not a string fails in a module's data only.
 	hasOddKey
-	// A document that is not a hash fails in Puppet 8 only.
+	// A document that is not a hash fails only in a strict Puppet.
 	notHash
 	broken
 )

@@ -240,3 +240,7 @@ func jsonCollection(isObject bool, children []*Node) *Node {
 	node.Value, node.Pairs = collect(node.Written)
 	return node
 }
+
+func bomError(name string) *Error {
+	return &Error{File: name, Line: 1, Column: 1, Cause: "a byte order mark, which Puppet cannot read here", Remedy: "save the file as UTF-8 without one"}
+}

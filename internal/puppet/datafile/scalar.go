@@ -13,8 +13,8 @@ import (
 
 var (
 	// ErrDate is the cause of refusing a file with a date in it.
-	ErrDate   = errors.New("an unquoted date or time, which Puppet refuses to load; put it in quotes")
-	errNumber = errors.New("an unquoted value that Ruby takes for a number but cannot read; put it in quotes")
+	ErrDate   = &Problem{Cause: "an unquoted date or time, which Puppet refuses to load", Remedy: "put it in quotes"}
+	errNumber = &Problem{Cause: "an unquoted value that Ruby takes for a number but cannot read", Remedy: "put it in quotes"}
 )
 
 // scalarForms are the shapes of plain scalars that Psych gives a type. They are those of YAML 1.1,
@@ -131,8 +131,8 @@ func parseClock(text string) value.Value {
 	for part := range strings.SplitSeq(text, ":") {
 		part, _, _ = strings.Cut(part, "__")
 		n, _ := strconv.ParseFloat(withoutSeparators(part), 64) // the form admits only numbers
-		total = total + n*unit
-		unit = unit / 60
+		total += n * unit
+		unit /= 60
 	}
 	switch {
 	case strings.Contains(text, "."):

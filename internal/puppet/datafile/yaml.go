@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
-
 	"puppet-impact/internal/base/regex"
 	"puppet-impact/internal/base/value"
 )
@@ -17,95 +15,71 @@ import (
 // ParseYAML reads the first document of a text as Ruby's YAML.safe_load does. An empty text is undef.
 // name is for errors, which are of type *Error.
 func ParseYAML(name, text string, options Options) (*Node, error) {
-	clean, hasBOM := strings.CutPrefix(text, bom)
-	if !hasBOM || !options.AsHiera {
-		return parseYAML(name, clean, options)
-	}
-	// Psych counts the mark as a column, so the first line is indented by it.
-	root, err := parseYAML(name, " "+clean, options)
-	if err != nil {
-		if _, cleanErr := parseYAML(name, clean, options); cleanErr == nil {
-			return nil, bomError(name)
-		}
-	}
-	return root, err
-}
-
-// SpoiltByBOM reports whether a byte order mark makes Hiera read other data from a YAML text than
-// it would without it. Ruby then loses all keys but the first, or takes the text for one string.
-func SpoiltByBOM(text string) bool {
-	if !strings.HasPrefix(text, bom) {
-		return false
-	}
-	marked, markedErr := ParseYAML("", text, Options{AsHiera: true})
-	clean, cleanErr := ParseYAML("", text, Options{})
-	return cleanErr == nil && (markedErr != nil || !value.Identical(marked.Value, clean.Value))
-}
-
-func bomError(name string) *Error {
-	return &Error{File: name, Line: 1, Column: 1, Cause: "a byte order mark, which Puppet cannot read here; save the file as UTF-8 without one"}
-}
-
-func parseYAML(name, text string, options Options) (*Node, error) {
 	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
-		return nil, &Error{File: name, Line: 1, Column: 1, Cause: "UTF-16 text; save the file as UTF-8"}
+		return nil, &Error{File: name, Line: 1, Column: 1, Cause: "UTF-16 text", Remedy: "save the file as UTF-8"}
 	}
 	if strings.Count(text, "\n")+strings.Count(text, ",") > maxPieces {
 		return nil, &Error{File: name, Line: 1, Column: 1, Limit: true, Cause: fmt.Sprintf("more than the limit of %d lines and commas", maxPieces)}
 	}
-	document, ignored, err := compose(name, text, options.AsHiera)
-	if err == nil {
-		err = refuseTabs(name, text)
-	}
+	parser := yamlParser{scanner: scanner{name: name, text: text, asServer: options.AsHiera, line: 1, atLineStart: true}}
+	document, ignoredFrom, err := parser.parseElements()
 	if err != nil {
 		return nil, err
 	}
-	if len(document.Content) == 0 {
-		return &Node{Value: value.Undef, Line: 1, Column: 1, Size: 1}, nil
+	if document == nil {
+		document = &element{line: 1, column: 1}
 	}
-	r := yamlReader{Options: options, name: name, cursor: cursor{text: text}, anchors: map[*yaml.Node]*Node{}}
+	r := yamlReader{Options: options, name: name, anchors: map[*element]*Node{}}
 	if options.MarkSecrets {
-		r.secrets = map[*yaml.Node]bool{}
-		r.findSecrets(document.Content[0], false)
+		r.secrets = map[*element]bool{}
+		r.findSecrets(document, false)
 	}
-	root, err := r.read(document.Content[0], place{})
-	if err == nil {
-		root.IgnoredFrom = ignored
+	root, err := r.read(document, surroundings{})
+	if err != nil {
+		return nil, err
 	}
-	return root, err
+	root.IgnoredFrom = ignoredFrom
+	root.Warnings = parser.warnings
+	return root, nil
 }
 
-// maxPieces is checked before the YAML library builds its tree, which takes hundreds of bytes for each value.
+// SpoiltByBOM reports whether a byte order mark makes C Ruby fail on a YAML text, or lose keys.
+func SpoiltByBOM(text string) bool {
+	root, err := ParseYAML("", text, hieraOptions)
+	return err == nil && len(root.Warnings) > 0 && root.Warnings[0].Kind == ByteOrderMark
+}
+
+// maxPieces is checked before parsing, since the tree takes hundreds of bytes for each value.
 const maxPieces = 2_000_000
 
 var tooDeep = "nested deeper than the limit of " + strconv.Itoa(MaxDepth)
 
+// yamlReader turns elements into nodes with values, as Psych does.
 type yamlReader struct {
 	Options
-	name   string
-	cursor cursor
+	name string
 	// anchors holds the anchored nodes that have been read to their end.
-	anchors map[*yaml.Node]*Node
+	anchors map[*element]*Node
 	// secrets holds the outermost nodes that are secret.
-	secrets map[*yaml.Node]bool
+	secrets map[*element]bool
 }
 
-// place is what a node inherits from those around it.
-type place struct {
-	depth                 int
-	secret, inFlow, isKey bool
+// surroundings are what a node inherits from those around it.
+type surroundings struct {
+	depth         int
+	secret, isKey bool
 }
 
 // findSecrets runs first, since an alias under a secret key makes an earlier node secret.
-func (r *yamlReader) findSecrets(n *yaml.Node, secret bool) {
-	if n.Kind == yaml.AliasNode && secret && !r.secrets[n.Alias] {
-		r.secrets[n.Alias] = true
-		r.findSecrets(n.Alias, true)
+func (r *yamlReader) findSecrets(n *element, secret bool) {
+	if n.isAlias && secret && !r.secrets[n.target] {
+		r.secrets[n.target] = true
+		r.findSecrets(n.target, true)
 	}
-	for i, child := range n.Content {
+	for i, child := range n.children {
 		named := false
-		if n.Kind == yaml.MappingNode && i%2 == 1 {
-			key := n.Content[i-1].Value
+		if n.style == Mapping && i%2 == 1 {
+			key := n.children[i-1].text
 			if key == "lookup_options" {
 				continue
 			}
@@ -118,20 +92,17 @@ func (r *yamlReader) findSecrets(n *yaml.Node, secret bool) {
 	}
 }
 
-func (r *yamlReader) read(n *yaml.Node, at place) (*Node, error) {
+func (r *yamlReader) read(n *element, at surroundings) (*Node, error) {
 	at.secret = at.secret || r.secrets[n]
-	node := &Node{Line: n.Line, Column: r.cursor.seek(n.Line, n.Column), Secret: at.secret && !at.isKey, Anchored: n.Anchor != ""}
+	node := &Node{Line: n.line, Column: n.column, Secret: at.secret && !at.isKey, Anchored: n.anchor != ""}
 	if at.depth > MaxDepth {
 		return nil, r.limit(node, tooDeep)
 	}
-	if strings.ContainsFunc(n.Anchor, notInAnchor) {
-		return nil, r.malformed(node, "an anchor's name may hold only letters, digits, - and _")
-	}
 	var err error
-	switch n.Kind {
-	case yaml.AliasNode:
+	switch {
+	case n.isAlias:
 		err = r.alias(node, n)
-	case yaml.ScalarNode:
+	case n.style < Sequence:
 		err = r.scalar(node, n, at)
 	default:
 		err = r.collection(node, n, at)
@@ -149,12 +120,8 @@ func (r *yamlReader) read(n *yaml.Node, at place) (*Node, error) {
 	return node, nil
 }
 
-func notInAnchor(c rune) bool {
-	return c != '-' && c != '_' && (c < '0' || c > '9') && (c|0x20 < 'a' || c|0x20 > 'z')
-}
-
-func (r *yamlReader) alias(node *Node, n *yaml.Node) error {
-	target := r.anchors[n.Alias]
+func (r *yamlReader) alias(node *Node, n *element) error {
+	target := r.anchors[n.target]
 	if target == nil {
 		return r.refuse(node, "an alias inside its own anchor, which expands without end")
 	}
@@ -168,32 +135,25 @@ func (r *yamlReader) alias(node *Node, n *yaml.Node) error {
 	return nil
 }
 
-func (r *yamlReader) scalar(node *Node, n *yaml.Node, at place) (err error) {
-	node.Text = n.Value
-	node.Size = scalarSize(n.Value)
+func (r *yamlReader) scalar(node *Node, n *element, at surroundings) (err error) {
+	node.Text = n.text
+	node.Size = scalarSize(n.text)
+	node.Style = n.style
 	switch {
-	case n.Style&yaml.TaggedStyle != 0:
+	case n.tag != "":
 		node.Style = Tagged
 		node.Value, err = r.tagged(n)
-	case n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
-		node.Style = Block
-	case n.Style != 0:
-		node.Style = Quoted
-	case at.inFlow && (strings.HasPrefix(n.Value, ":") || strings.HasSuffix(n.Value, ":") || r.endsAtBareColon(n.Value)):
-		return r.malformed(node, "inside [] or {}, a value that starts or ends with a colon needs quotes")
-	default:
-		node.Value, err = resolve(n.Value)
+	case n.style == Plain:
+		node.Value, err = resolve(n.text)
 	}
 	if err != nil && (!r.RubyObjects || !errors.Is(err, ErrDate)) {
-		refusal := r.refuse(node, err.Error())
-		refusal.Err = err
-		return refusal
+		return problemAt(r.name, node, err)
 	}
 	if symbol, ok := node.Value.(Symbol); ok && !r.KeepSymbols && !at.isKey {
 		node.Value = value.Str(string(symbol))
 	}
 	if node.Value == nil {
-		node.Value = value.Str(n.Value)
+		node.Value = value.Str(n.text)
 	}
 	if node.Secret {
 		node.Value = value.MarkNamed(node.Value)
@@ -201,36 +161,52 @@ func (r *yamlReader) scalar(node *Node, n *yaml.Node, at place) (err error) {
 	return nil
 }
 
-// endsAtBareColon reports whether the plain scalar at the cursor is followed by a colon and no value.
-func (r *yamlReader) endsAtBareColon(text string) bool {
-	rest, ok := strings.CutPrefix(r.cursor.text[r.cursor.offset:], text)
-	return ok && text != "" && len(rest) > 1 && rest[0] == ':' && strings.IndexByte(",]}", rest[1]) >= 0
-}
-
 var errRubyTag = errors.New("a tag that asks for a Ruby object, which Puppet refuses to load")
 
+// objectTags are the tags for which Psych makes an object of a scalar.
+var objectTags = []string{
+	"!ruby/regexp", "!ruby/range", "!ruby/class", "!ruby/module",
+	"!ruby/object:BigDecimal", "!ruby/object:DateTime", "!ruby/object:Complex", "!ruby/object:Rational",
+}
+
+// decodeBase64 decodes as much as it can and skips foreign characters, as Ruby does.
+func decodeBase64(text string) string {
+	var digits []byte
+	for _, c := range []byte(text) {
+		if c == '=' && len(digits)%4 >= 2 {
+			break
+		}
+		if c == '+' || c == '/' || isWordByte(c) && c != '-' && c != '_' {
+			digits = append(digits, c)
+		}
+	}
+	if len(digits)%4 == 1 {
+		digits = digits[:len(digits)-1]
+	}
+	data, _ := base64.RawStdEncoding.DecodeString(string(digits)) // what is left is well formed
+	return string(data)
+}
+
 // tagged returns nil for a string. Psych ignores most tags, and then the quotes as well.
-func (r *yamlReader) tagged(n *yaml.Node) (value.Value, error) {
-	switch n.Tag {
+func (r *yamlReader) tagged(n *element) (value.Value, error) {
+	switch n.tag {
 	case "!!str", "!str", "!ruby/string":
 		return nil, nil
 	case "!!binary", "!binary":
-		// Ruby decodes as much as it can, and so does this.
-		data, _ := base64.RawStdEncoding.DecodeString(strings.TrimRight(strings.Join(strings.Fields(n.Value), ""), "="))
-		return value.Str(string(data)), nil
+		return value.Str(decodeBase64(n.text)), nil
 	case "!ruby/sym", "!ruby/symbol":
-		return Symbol(n.Value), nil
+		return Symbol(n.text), nil
 	case "!!float", "!float":
-		return taggedFloat(n.Value)
+		return taggedFloat(n.text)
 	case "!ruby/regexp":
 		if r.Regexps {
-			return taggedRegexp(n.Value)
+			return taggedRegexp(n.text)
 		}
 	}
-	if strings.HasPrefix(n.Tag, "!ruby/") && !r.RubyObjects {
+	if slices.Contains(objectTags, n.tag) && !r.RubyObjects {
 		return nil, errRubyTag
 	}
-	return resolve(n.Value)
+	return resolve(n.text)
 }
 
 // taggedRegexp reads /source/flags.
@@ -264,29 +240,32 @@ func taggedFloat(text string) (value.Value, error) {
 	return value.Float(f), nil
 }
 
-func (r *yamlReader) collection(node *Node, n *yaml.Node, at place) error {
-	if !r.RubyObjects && (strings.HasPrefix(n.Tag, "!ruby/") || n.Tag == "!!set" || n.Tag == "!set") {
+func (r *yamlReader) collection(node *Node, n *element, at surroundings) error {
+	if !r.RubyObjects && asksForObject(n) {
 		return r.refuse(node, errRubyTag.Error())
 	}
-	children := make([]*Node, len(n.Content))
-	inner := place{depth: at.depth + 1, secret: at.secret, inFlow: at.inFlow || n.Style&yaml.FlowStyle != 0}
+	children := make([]*Node, len(n.children))
+	inner := surroundings{depth: at.depth + 1, secret: at.secret}
 	node.Size = 1
-	for i, content := range n.Content {
-		inner.isKey = n.Kind == yaml.MappingNode && i%2 == 0
+	for i, content := range n.children {
+		inner.isKey = n.style == Mapping && i%2 == 0
 		child, err := r.read(content, inner)
 		if err != nil {
 			return err
 		}
 		children[i] = child
-		node.Size = node.Size + child.Size
+		node.Size += child.Size
 		node.depth = max(node.depth, child.depth+1)
 	}
-	if n.Kind == yaml.SequenceNode && n.Tag != "!!omap" && n.Tag != "!omap" {
+	if n.style == Sequence && n.tag != "!!omap" && n.tag != "!omap" {
 		node.setItems(children)
 		return nil
 	}
-	if n.Kind == yaml.SequenceNode {
+	if n.style == Sequence {
 		for _, child := range children {
+			if len(child.Pairs) == 0 {
+				return r.refuse(child, "an item of an !!omap that is not a key with a value")
+			}
 			node.Written = append(node.Written, child.Pairs...)
 		}
 	} else {
@@ -298,6 +277,15 @@ func (r *yamlReader) collection(node *Node, n *yaml.Node, at place) error {
 	node.Style = Mapping
 	node.Value, node.Pairs = collect(expandMerges(node.Written))
 	return nil
+}
+
+// asksForObject reports whether the tag of a collection makes Psych build something other than an array or a hash.
+func asksForObject(n *element) bool {
+	if n.style == Sequence {
+		return strings.HasPrefix(n.tag, "!ruby/array:") || strings.HasPrefix(n.tag, "!seq:")
+	}
+	isObject := strings.HasPrefix(n.tag, "!ruby/") && !slices.Contains([]string{"!ruby/sym", "!ruby/symbol", "!ruby/regexp"}, n.tag)
+	return isObject || slices.Contains([]string{"!!set", "!set", "!!omap", "!omap", "!!str", "!str"}, n.tag)
 }
 
 func (n *Node) setItems(items []*Node) {
@@ -343,10 +331,14 @@ func (r *yamlReader) refuse(node *Node, cause string) *Error {
 	return &Error{File: r.name, Line: node.Line, Column: node.Column, Cause: cause}
 }
 
-func (r *yamlReader) malformed(node *Node, cause string) *Error {
-	err := r.refuse(node, "not valid YAML: "+cause)
-	err.Syntax = true
-	return err
+// problemAt gives an error about a scalar its position.
+func problemAt(name string, node *Node, err error) *Error {
+	located := &Error{File: name, Line: node.Line, Column: node.Column, Cause: err.Error(), Err: err}
+	if problem, ok := errors.AsType[*Problem](err); ok {
+		located.Cause = problem.Cause
+		located.Remedy = problem.Remedy
+	}
+	return located
 }
 
 func (r *yamlReader) limit(node *Node, cause string) *Error {
