@@ -315,3 +315,36 @@ func BenchmarkCompile(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkManyKeys loads one file and looks up each of its keys. The time for a key must not grow with their number.
+func BenchmarkManyKeys(b *testing.B) {
+	for _, count := range []int{1_000, 10_000, 100_000} {
+		var data, options strings.Builder
+		names := make([]string, count)
+		for i := range names {
+			names[i] = fmt.Sprintf("m%d::p%d", i%100, i)
+			switch i % 10 {
+			case 0:
+				fmt.Fprintf(&options, "  %s: {merge: deep}\n", names[i])
+				fmt.Fprintf(&data, "%s: {a: [1]}\n", names[i])
+			case 1:
+				fmt.Fprintf(&data, "%s: \"%%{alias('%s')}\"\n", names[i], names[i-1])
+			default:
+				fmt.Fprintf(&data, "%s: text\n", names[i])
+			}
+		}
+		archive := "-- hiera.yaml --\nversion: 5\n-- data/common.yaml --\nlookup_options:\n" + options.String() + data.String()
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			for b.Loop() {
+				d := newData(b, archive, Layout{}, Options{})
+				s := d.Session(new(trace.Set), nil)
+				for _, name := range names {
+					if answer, err := s.Lookup(variables{}, d.Key(name), Request{}); answer.Value == nil {
+						b.Fatal(name, err)
+					}
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*count), "ns/key")
+		})
+	}
+}

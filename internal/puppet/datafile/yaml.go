@@ -193,7 +193,7 @@ func (r *yamlReader) tagged(n *element) (value.Value, error) {
 	case "!!str", "!str", "!ruby/string":
 		return nil, nil
 	case "!!binary", "!binary":
-		return value.Str(decodeBase64(n.text)), nil
+		return value.Str(decodeBase64(n.text)).AsBytes(), nil
 	case "!ruby/sym", "!ruby/symbol":
 		return Symbol(n.text), nil
 	case "!!float", "!float":
