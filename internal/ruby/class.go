@@ -18,7 +18,9 @@ type Class struct {
 	module   bool
 	attached Value // the one instance of a singleton class
 	// owner is the VM that made the class and may change it in place. It is nil for a class built in Go.
-	owner    *VM
+	owner *VM
+	// epoch is that in which its owner made it.
+	epoch    uint32
 	allocate func(*Class) Value
 	// lacks holds the methods that real Ruby has here. It is nil if nobody has listed them.
 	lacks map[string]visibility
@@ -98,9 +100,11 @@ func (c *Class) Meta() *Class { return c.meta }
 
 // Nest makes inner a constant of c, under the last part of its name, and returns it.
 func (c *Class) Nest(inner *Class) *Class {
-	c.SetConst(inner.name[strings.LastIndexByte(inner.name, ':')+1:], inner)
+	c.SetConst(lastName(inner.name), inner)
 	return inner
 }
+
+func lastName(path string) string { return path[strings.LastIndexByte(path, ':')+1:] }
 
 // SetConst defines a constant. Each VM that reads a mutable value gets a copy.
 func (c *Class) SetConst(name string, v Value) { c.values = c.values.with(name, v) }

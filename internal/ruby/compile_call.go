@@ -12,6 +12,7 @@ import (
 // change in place, and all goroutines share that.
 type callSite struct {
 	name  string
+	bit   uint64 // the nameBit
 	line  int32
 	style callStyle
 	cache [2]atomic.Pointer[cachedMethod]
@@ -25,7 +26,7 @@ type cachedMethod struct {
 }
 
 func newCallSite(n *node, name string) *callSite {
-	site := &callSite{name: name, line: n.Line}
+	site := &callSite{name: name, bit: nameBit(name), line: n.Line}
 	if n.Kind == parser.Call && n.Receiver() == nil && n.Flags&parser.Bare != 0 && isWordByte(name[len(name)-1]) {
 		site.style = bareName
 	} else if n.Kind == parser.Call && (n.Receiver() == nil || n.Receiver().Kind == parser.Self) {
@@ -35,9 +36,10 @@ func newCallSite(n *node, name string) *callSite {
 }
 
 func (s *callSite) find(vm *VM, class *Class) *Method {
-	if class.owner == vm || vm.remixed || vm.redefined[s.name] {
+	if class.owner == vm || vm.remixed || vm.patchedNames&s.bit != 0 && vm.redefined[s.name] {
 		return vm.findMethod(class, s.name)
 	}
+	vm.NoteRead(s.name)
 	for i := range s.cache {
 		cached := s.cache[i].Load()
 		if cached == nil {
@@ -226,7 +228,7 @@ func (c *compiler) yield(n *node) code {
 	return func(f *frame) Value {
 		args := arguments(f)
 		f.line = line
-		return f.vm.Yield(f.home().block, args...)
+		return f.vm.Yield(f.givenBlock(), args...)
 	}
 }
 
@@ -258,7 +260,7 @@ func (c *compiler) super(n *node) code {
 	call := c.withBlock(n.Block(), func(f *frame, self Value, args []Value, block *Proc) Value {
 		f.line = line
 		if inherit {
-			block = f.home().block
+			block = f.givenBlock()
 		}
 		return f.vm.callSuper(f, self, args, block)
 	})
@@ -315,7 +317,7 @@ func (c *compiler) signature(params *node) {
 			})
 			p.store = c.target(n.Kids[0])
 		} else {
-			p.store = storeLocal(0, c.declare(n.Text))
+			p.store = storeLocal(n.Text, 0, c.declare(n.Text))
 		}
 		if (n.Kind == parser.Optional || n.Kind == parser.Keyword) && n.Kids[0] != nil {
 			p.fallback = c.expr(n.Kids[0])

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"puppet-impact/internal/ruby/parser"
 )
@@ -35,14 +36,37 @@ func (f *frame) out(depth int) *frame {
 	return f
 }
 
-func storeLocal(depth, slot int) store {
-	return func(f *frame, v Value) { f.out(depth).locals[slot] = v }
+// storeLocal and loadLocal treat a variable as state if its frame was made by an earlier run or load.
+func storeLocal(name string, depth, slot int) store {
+	if depth == 0 {
+		return func(f *frame, v Value) { f.locals[slot] = v }
+	}
+	return func(f *frame, v Value) {
+		holder := f.out(depth)
+		if holder.epoch != f.epoch {
+			f.vm.NoteWrite(name)
+		}
+		holder.locals[slot] = v
+	}
+}
+
+func loadLocal(name string, depth, slot int) code {
+	if depth == 0 {
+		return func(f *frame) Value { return orNil(f.locals[slot]) }
+	}
+	return func(f *frame) Value {
+		holder := f.out(depth)
+		if holder.epoch != f.epoch {
+			return orNil(f.vm.readVariable(name, holder.locals[slot]))
+		}
+		return orNil(holder.locals[slot])
+	}
 }
 
 func (c *compiler) variable(n *node) code {
 	if n.Kind == parser.Local {
 		depth, slot := c.resolve(n.Text)
-		return func(f *frame) Value { return orNil(f.out(depth).locals[slot]) }
+		return loadLocal(n.Text, depth, slot)
 	}
 	name := n.Text
 	line := n.Line
@@ -95,9 +119,10 @@ func (c *compiler) probe(n *node) func(*frame) Value {
 	case n.Kind != parser.Const:
 		return c.expr(n)
 	case n.Kids[0] == nil:
+		site := &constantSite{name: name, bit: nameBit(name)}
 		return func(f *frame) Value {
 			f.line = line
-			return f.lexicalConst(name)
+			return site.find(f)
 		}
 	}
 	c.work++
@@ -108,6 +133,48 @@ func (c *compiler) probe(n *node) func(*frame) Value {
 		}
 		return nil
 	}
+}
+
+// constantSite is a place that names a constant without a scope. Most name a built-in class, such as Puppet or Hash,
+// and the site remembers that for all goroutines.
+type constantSite struct {
+	name  string
+	bit   uint64 // the nameBit
+	found atomic.Pointer[builtInConstant]
+}
+
+// builtInConstant says that code which is written in some classes sees a built-in class.
+type builtInConstant struct {
+	within lexical
+	class  *Class
+}
+
+func (s *constantSite) find(f *frame) Value {
+	vm := f.vm
+	if vm.remixed || vm.patchedNames&s.bit != 0 {
+		return f.lexicalConst(s.name)
+	}
+	within := f.lexical.written()
+	known := s.found.Load()
+	if known != nil && known.within == *within {
+		vm.NoteRead(s.name)
+		return known.class
+	}
+	v := f.lexicalConst(s.name)
+	if class, ok := v.(*Class); ok && known == nil && v == ObjectClass.values.get(s.name) && !within.canChangeIn(vm) {
+		s.found.Store(&builtInConstant{*within, class})
+	}
+	return v
+}
+
+// canChangeIn reports whether a VM could give one of the classes a constant without a patch.
+func (l *lexical) canChangeIn(vm *VM) bool {
+	for ; l != nil; l = l.outer {
+		if !l.evaluated && l.class.owner == vm {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *frame) lexicalConst(name string) Value {
@@ -188,7 +255,7 @@ func (c *compiler) global(n *node) func(*frame) Value {
 	if isSpecialGlobal(name) {
 		return unsupported(n, name)
 	}
-	return func(f *frame) Value { return f.vm.globals.get(name) }
+	return func(f *frame) Value { return f.vm.readVariable(name, f.vm.globals.get(name)) }
 }
 
 func objectOrNil(object *Object) Value {
@@ -203,7 +270,8 @@ func (c *compiler) target(n *node) store {
 	line := n.Line
 	switch n.Kind {
 	case parser.Local:
-		return storeLocal(c.resolve(name))
+		depth, slot := c.resolve(name)
+		return storeLocal(name, depth, slot)
 	case parser.IVar:
 		return func(f *frame, v Value) { f.vm.SetIVar(f.self, name, v) }
 	case parser.CVar:
@@ -213,7 +281,10 @@ func (c *compiler) target(n *node) store {
 			abort := unsupported(n, "setting "+name)
 			return func(f *frame, _ Value) { abort(f) }
 		}
-		return func(f *frame, v Value) { f.vm.globals = f.vm.globals.with(name, v) }
+		return func(f *frame, v Value) {
+			f.vm.NoteWrite(name)
+			f.vm.globals = f.vm.globals.with(name, v)
+		}
 	case parser.Const:
 		if c.method {
 			c.refuse(n, "dynamic constant assignment")

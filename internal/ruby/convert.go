@@ -272,6 +272,7 @@ func (vm *VM) Dup(v Value) Value {
 		return v
 	}
 	h := v.(mutable).head()
+	vm.noteUseOfVariables(h)
 	*dup.head() = header{secret: h.secret}
 	if h.class != nil {
 		dup.head().class = ClassOf(v)

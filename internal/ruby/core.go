@@ -131,7 +131,7 @@ func (c call[T]) items() iter.Seq[Value] {
 
 // spendProduct charges for n things of the given cost, without overflow.
 func (vm *VM) spendProduct(n, cost, divisor int) {
-	vm.Spend(int(min(float64(n)*float64(cost)/float64(divisor), 2*maxSteps)))
+	vm.Spend(int(min(float64(n)*float64(cost)/float64(divisor), 2*MaxSteps)))
 }
 
 func isDigit(c byte) bool    { return '0' <= c && c <= '9' }

@@ -32,6 +32,7 @@ type frame struct {
 	match   *MatchData // $~, in a frame without a parent
 	result  Value      // what the pending jump carries
 	line    int32
+	epoch   uint32 // that in which the frame was made
 	jump    jumpKind
 	lambda  bool
 	// visibility is what def gives here; zero is public.
@@ -70,6 +71,15 @@ func (f *frame) home() *frame {
 		f = f.parent
 	}
 	return f
+}
+
+// givenBlock returns the block of the method that the code is written in, or nil.
+func (f *frame) givenBlock() *Proc {
+	home := f.home()
+	if home.block != nil && home.epoch != f.vm.current.id {
+		f.vm.Keep(home.block, keptByCode)
+	}
+	return home.block
 }
 
 type jumpKind uint8
@@ -112,6 +122,7 @@ func (vm *VM) enter(fn *function, self Value, lexical *lexical) (f, caller *fram
 		f = &frame{}
 	}
 	f.vm = vm
+	f.epoch = vm.current.id
 	f.fn = fn
 	f.self = self
 	f.lexical = lexical
@@ -162,6 +173,7 @@ func (vm *VM) Run(p *Program) Value {
 	if vm.main == nil {
 		vm.main = NewObject(ObjectClass, mainObject{})
 	}
+	vm.markKept(vm.main, keptByCode)
 	return vm.run(p, vm.main, topLevel, private)
 }
 
@@ -252,6 +264,8 @@ func (vm *VM) callProc(p *Proc, with binding, args []Value, block *Proc) Value {
 	f.lambda = p.lambda || with.method != nil
 	if with.self != nil {
 		f.self = with.self
+	} else if parent.epoch != f.epoch {
+		vm.Keep(f.self, keptByCode)
 	}
 	if with.lexical != nil {
 		with.lexical.outer, f.lexical = f.lexical, with.lexical

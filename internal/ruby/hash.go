@@ -136,13 +136,22 @@ func (h *Hash) load(vm *VM) *Hash {
 		if i := h.find(id); i >= 0 {
 			all.add(entry{id, key, h.entries[i].value})
 		} else {
-			all.add(entry{id, key, vm.fromValue(e.Value, h.frozenSource)})
+			all.add(entry{id, key, h.convert(vm, e.Value)})
 		}
 	}
 	h.source = nil
 	h.entries = all.entries
 	h.index = all.index
 	return h
+}
+
+// convert returns the Ruby form of a value of the source.
+func (h *Hash) convert(vm *VM, source value.Value) Value {
+	v := vm.fromValue(source, h.frozenSource)
+	if h.keepers != 0 {
+		vm.markKept(v, h.keepers)
+	}
+	return v
 }
 
 // Len returns the number of entries.
@@ -164,7 +173,7 @@ func (h *Hash) Get(vm *VM, key Value) Value {
 	}
 	if id.ref == nil {
 		if found := h.source.Field(id.text); found != nil {
-			v := vm.fromValue(found, h.frozenSource)
+			v := h.convert(vm, found)
 			h.add(entry{id, key, v})
 			return v
 		}

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/zeebo/xxh3"
 )
 
 // writable returns the tables in which this VM's changes to c go.
@@ -74,6 +76,11 @@ func (vm *VM) mix(c, module *Class, prepend bool) {
 	}
 	added := slices.DeleteFunc(slices.Collect(vm.ancestors(module)), func(k *Class) bool { return vm.inherits(c, k) })
 	vm.Spend(100 * len(added))
+	if vm.outlivesEpoch(c) {
+		for _, k := range added {
+			vm.noteMixedIn(k)
+		}
+	}
 	t := vm.writable(c)
 	if prepend {
 		t.prepends = slices.Concat(added, t.prepends)
@@ -84,11 +91,22 @@ func (vm *VM) mix(c, module *Class, prepend bool) {
 }
 
 func (vm *VM) addMethod(c *Class, name string, m *Method) {
+	if vm.outlivesEpoch(c) {
+		vm.NoteWrite(name)
+	}
+	vm.setMethod(c, name, m)
+}
+
+func (vm *VM) setMethod(c *Class, name string, m *Method) {
 	vm.writable(c).setMethod(name, m)
 	if c.owner != vm {
 		put(&vm.redefined, name, true)
+		vm.patchedNames |= nameBit(name)
 	}
 }
+
+// nameBit returns one of 64 bits for a name.
+func nameBit(name string) uint64 { return 1 << (xxh3.HashString(name) % 64) }
 
 func (vm *VM) ownMethod(c *Class, name string) *Method {
 	if t := vm.patches[c]; t != nil {
@@ -103,6 +121,7 @@ func (vm *VM) findMethod(c *Class, name string) *Method { return vm.findMethodAf
 
 // findMethodAfter skips the ancestors up to and including after, unless that is nil.
 func (vm *VM) findMethodAfter(c, after *Class, name string) *Method {
+	vm.NoteRead(name)
 	for k := range vm.ancestors(c) {
 		if after != nil {
 			if k == after {
@@ -120,6 +139,19 @@ func (vm *VM) findMethodAfter(c, after *Class, name string) *Method {
 
 // classValue returns a constant or variable that c itself holds, or nil.
 func (vm *VM) classValue(c *Class, name string) Value {
+	v := vm.storedValue(c, name)
+	switch {
+	case !vm.outlivesEpoch(c):
+	case name[0] == '@':
+		vm.readVariable(name, v)
+	default:
+		vm.NoteRead(name)
+		vm.Keep(v, keptByCode)
+	}
+	return v
+}
+
+func (vm *VM) storedValue(c *Class, name string) Value {
 	if t := vm.patches[c]; t != nil {
 		if i := t.values.find(name); i >= 0 {
 			return t.values.values[i]
@@ -136,8 +168,18 @@ func (vm *VM) classValue(c *Class, name string) Value {
 }
 
 func (vm *VM) setClassValue(c *Class, name string, v Value) {
+	if vm.outlivesEpoch(c) {
+		vm.NoteWrite(name)
+	}
+	vm.storeValue(c, name, v)
+}
+
+func (vm *VM) storeValue(c *Class, name string, v Value) {
 	t := vm.writable(c)
 	t.values = t.values.with(name, v)
+	if c.owner != vm {
+		vm.patchedNames |= nameBit(name)
+	}
 }
 
 // SetConst defines a constant for this VM alone.
@@ -220,18 +262,21 @@ func (vm *VM) NewClass(super *Class) *Class {
 		depth++
 	}
 	vm.Spend(100 * depth)
-	c := NewClass("", super)
-	c.owner = vm
-	c.meta.owner = vm
+	return vm.claim(NewClass("", super))
+}
+
+// claim makes a new class this VM's own.
+func (vm *VM) claim(c *Class) *Class {
+	for _, k := range []*Class{c, c.meta} {
+		k.owner = vm
+		k.epoch = vm.current.id
+	}
 	return c
 }
 
 func (vm *VM) newModule() *Class {
 	vm.Spend(100)
-	c := NewModule("")
-	c.owner = vm
-	c.meta.owner = vm
-	return c
+	return vm.claim(NewModule(""))
 }
 
 // SingletonClass returns the class that holds the methods of v alone.
@@ -250,7 +295,11 @@ func (vm *VM) SingletonClass(v Value) *Class {
 	}
 	if c.attached == nil {
 		vm.Spend(100)
-		c = &Class{super: c, meta: ClassClass, attached: v, owner: vm}
+		vm.noteChangeInside(object.head())
+		if object.head().keepers&keptUnnamed != 0 {
+			vm.unrepeatable = true // later runs would call the new methods without reading any variable
+		}
+		c = &Class{super: c, meta: ClassClass, attached: v, owner: vm, epoch: vm.current.id}
 		object.head().class = c
 	}
 	return c
@@ -260,6 +309,7 @@ func (vm *VM) SingletonClass(v Value) *Class {
 func (vm *VM) IVar(self Value, name string) Value {
 	switch self := self.(type) {
 	case *Object:
+		vm.noteUseOfVariables(&self.header)
 		v := self.vars.get(name)
 		if source, ok := self.Data.(IVarSource); ok && v == nil {
 			if v = source.IVar(vm, name); v != nil {
@@ -292,7 +342,11 @@ func (vm *VM) Modify(v Value) {
 	if object, ok := v.(mutable); !ok || object.head().frozen {
 		vm.raiseAbout(FrozenError, "can't modify frozen "+ClassOf(v).name+": ", v, "")
 	}
-	v.(mutable).head().changed = true
+	h := v.(mutable).head()
+	h.changed = true
+	if h.keepers != 0 {
+		vm.noteChangeInside(h)
+	}
 }
 
 // Changed reports whether v, or anything in it, has been modified since it was made.

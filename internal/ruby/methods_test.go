@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"puppet-impact/internal/base/parallel"
 	"puppet-impact/internal/ruby/parser"
 )
 
@@ -46,9 +47,13 @@ func randomCalls(t *testing.T, each int) (calls []string) {
 	return calls
 }
 
-func TestNoCallFaults(t *testing.T) {
+func TestNoCallPanics(t *testing.T) {
 	for _, source := range randomCalls(t, 3) {
-		if _, err := run(t, source+".inspect", nil); err != nil && strings.HasPrefix(err.Error(), internalFault) {
+		err := parallel.Guard(func() error {
+			_, _ = run(t, source+".inspect", nil) // most of the calls raise
+			return nil
+		})
+		if err != nil {
 			t.Errorf("%s: %v", source, err)
 		}
 	}

@@ -72,6 +72,7 @@ func (vm *VM) realMethod(c *Class, name string) (v visibility, sure bool) {
 
 // publicMethods lists the methods of c's instances, in the order of their names, with those that only real Ruby has.
 func (vm *VM) publicMethods(c *Class) Value {
+	vm.MarkUncacheable()
 	var names []string
 	for k := range vm.ancestors(c) {
 		names = slices.AppendSeq(slices.AppendSeq(names, maps.Keys(realLine(k.name))), maps.Keys(k.methods))

@@ -126,6 +126,7 @@ func defineConstantAccess(d definer[*Class]) {
 }
 
 func (vm *VM) constantNames(c *Class) (names []Value) {
+	vm.MarkUncacheable()
 	for _, t := range []*tables{&c.tables, cmp.Or(vm.patches[c], &tables{})} {
 		for name := range t.values.all() {
 			if 'A' <= name[0] && name[0] <= 'Z' {

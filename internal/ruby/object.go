@@ -68,12 +68,18 @@ func defineObject() {
 	})
 	d.def("freeze", 0, 0, func(c anyCall) Value {
 		if object, ok := c.self.(mutable); ok && !is[*Class](object) {
+			if !object.head().frozen {
+				c.noteChangeInside(object.head())
+			}
 			object.head().Freeze()
 		}
 		return c.self
 	})
 	d.def("frozen?", 0, 0, func(c anyCall) Value {
 		object, ok := c.self.(mutable)
+		if ok {
+			c.noteUseOfVariables(object.head())
+		}
 		return Bool(!ok || object.head().frozen)
 	})
 	d.def("initialize_copy", 1, 1, itself).Private()

@@ -32,10 +32,11 @@ func (vm *VM) Import(unit *Unit) bool {
 		return false
 	}
 	put(&vm.imported, unit, true)
+	vm.importState(from)
 	vm.tainted = vm.tainted || from.tainted
 	vm.remixed = vm.remixed || from.remixed
 	for feature := range from.features {
-		vm.Provide(feature)
+		put(&vm.features, feature, true)
 	}
 	for name, v := range from.globals.all() {
 		vm.globals = vm.globals.with(name, vm.Own(v))
@@ -47,10 +48,10 @@ func (vm *VM) Import(unit *Unit) bool {
 			t.prepends = patch.prepends
 		}
 		for name, m := range patch.methods {
-			vm.addMethod(class, name, m)
+			vm.setMethod(class, name, m)
 		}
 		for name, v := range patch.values.all() {
-			t.values = t.values.with(name, vm.Own(v))
+			vm.storeValue(class, name, vm.Own(v))
 		}
 	}
 	return true
@@ -120,6 +121,10 @@ func adopt[T mutable](vm *VM, shared, copied T) T {
 	put[any, any](&vm.copies, shared, copied)
 	h := copied.head()
 	*h = *shared.head()
+	if h.keepers&keptUnnamed != 0 {
+		vm.MarkUncacheable()
+	}
+	h.keepers = 0
 	h.vars = nil
 	for name, v := range shared.head().vars.all() {
 		h.vars = h.vars.with(name, vm.Own(v))
@@ -173,12 +178,10 @@ func (vm *VM) ownFrame(shared *frame) *frame {
 	f := *shared
 	put[any, any](&vm.copies, shared, &f)
 	f.vm = vm
+	f.epoch = 0
 	f.self = vm.Own(shared.self)
 	f.locals = vm.ownAll(shared.locals)
 	f.parent = vm.ownFrame(shared.parent)
 	f.block = vm.ownProc(shared.block)
 	return &f
 }
-
-// IsPatched reports whether code in this VM has changed the methods of a class that other code may use.
-func (vm *VM) IsPatched() bool { return vm.remixed || len(vm.redefined) > 0 }

@@ -23,7 +23,7 @@ func (vm *VM) rangeBounds(r *Range, size int) (start, count int) {
 		start += size
 	}
 	if r.End != Nil {
-		if end = min(vm.AsInt(r.End), maxSteps<<8); end < 0 {
+		if end = min(vm.AsInt(r.End), MaxSteps<<8); end < 0 {
 			end += size
 		}
 		if !r.Exclusive {

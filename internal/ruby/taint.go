@@ -124,7 +124,7 @@ func (vm *VM) invokeGuarded(m *Method, self Value, args []Value, block *Proc) Va
 		return result
 	}
 	if slices.Contains(decoders, m.name) {
-		vm.LoseSecret()
+		vm.SecretsLost = true
 	}
 	if s != nil && s.text != before {
 		s.marks = nil
@@ -140,12 +140,6 @@ func (vm *VM) invokeGuarded(m *Method, self Value, args []Value, block *Proc) Va
 
 // decoders are the methods that turn text into numbers from which it can be made again.
 var decoders = strings.Fields("bytes each_byte getbyte ord codepoints each_codepoint unpack unpack1 hex oct to_i to_f Integer Float")
-
-// LoseSecret records that a secret has become a number, which carries no mark.
-func (vm *VM) LoseSecret() { vm.secretsLost++ }
-
-// SecretsLost counts the calls of LoseSecret. If it grows while code runs, any text from that code may be secret.
-func (vm *VM) SecretsLost() int { return vm.secretsLost }
 
 // mutators are the methods of the core classes that change their receiver without saying so by a "!" or "=".
 var mutators = strings.Fields(`<< add append clear concat delete delete_at delete_if extend fill initialize insert

@@ -22,6 +22,8 @@
 // under [VM.Protect], which turns them into an [*Error] or an [*Abort]. An abort means "cannot run": Ruby
 // code cannot rescue it. It is the answer to anything that real Ruby has and this one lacks.
 //
+// A Go runtime error is a bug in this program, and passes through Protect as a panic.
+//
 // # Secrets and unknowns
 //
 // A method defined in Go need not think about either. If its receiver or an argument holds a secret, the
@@ -31,6 +33,7 @@
 package ruby
 
 import (
+	"iter"
 	"math/big"
 
 	"puppet-impact/internal/base/regex"
@@ -101,6 +104,9 @@ type header struct {
 	changed bool
 	// secret is set on an Object that was made from a secret.
 	secret bool
+	// keepers says from where the value can be reached after its run, and keptAt when that was last marked.
+	keepers Keeper
+	keptAt  uint32
 }
 
 type mutable interface {
@@ -221,3 +227,6 @@ func is[T Value](v Value) bool {
 	_, ok := v.(T)
 	return ok
 }
+
+// Variables yields the instance variables that are set.
+func (o *Object) Variables() iter.Seq2[string, Value] { return o.vars.all() }

@@ -3,6 +3,7 @@ package ruby
 import (
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"puppet-impact/internal/base/value"
@@ -22,7 +23,7 @@ type Host struct {
 // The budgets of one outermost call of Protect.
 const (
 	// A step is a call or a turn of a loop. Making 16 bytes of text or one element costs a step too, which bounds memory.
-	maxSteps     = 20_000_000
+	MaxSteps     = 20_000_000
 	bytesPerStep = 16
 	maxDepth     = 10_000
 )
@@ -40,16 +41,20 @@ type VM struct {
 	depth     int
 	protected bool
 
+	state
+
 	// patches holds this VM's changes to classes that it does not own. redefined names the methods among them, and
 	// remixed says that they include modules; both turn off the caches that all VMs share.
 	patches   map[*Class]*tables
 	redefined map[string]bool
 	remixed   bool
-	copies    map[any]any
-	imported  map[*Unit]bool
-	features  map[string]bool
-	globals   *variables
-	main      *Object
+	// patchedNames has the nameBit of each method and value in patches, which spares most calls a look at the maps.
+	patchedNames uint64
+	copies       map[any]any
+	imported     map[*Unit]bool
+	features     map[string]bool
+	globals      *variables
+	main         *Object
 
 	// tainted is set once a secret or an unknown has come in; until then no call needs to look for one.
 	tainted bool
@@ -58,7 +63,9 @@ type VM struct {
 	secretSymbols map[Symbol]bool
 	// secretNames is set once a secret has named a method or a constant, which any later message may repeat.
 	secretNames bool
-	secretsLost int
+	// SecretsLost is set when a secret becomes a number, which carries no mark. Any text that the running code makes
+	// may then be secret. The embedder clears it.
+	SecretsLost bool
 
 	handling   *Object // $!
 	catchTags  []Value
@@ -71,7 +78,7 @@ func New(host *Host) *VM {
 	if host == nil {
 		host = &Host{}
 	}
-	return &VM{host: host, steps: maxSteps}
+	return &VM{host: host, steps: MaxSteps, state: state{current: epoch{id: 1}, epochs: 1}}
 }
 
 // Error is a Ruby exception that nothing rescued.
@@ -92,8 +99,10 @@ type Abort struct {
 	Reason string
 	// Unknown is set if the reason is that the code needed to know this value.
 	Unknown *value.Unknown
-	File    string
-	Line    int
+	// Exhausted is set if the reason is that the code has used up its steps.
+	Exhausted bool
+	File      string
+	Line      int
 }
 
 func (a *Abort) Error() string { return a.Reason }
@@ -120,7 +129,7 @@ func (vm *VM) Spend(steps int) {
 
 func (vm *VM) exhausted() {
 	vm.steps = -1
-	vm.CannotRun("it takes more than %d million steps, or too much memory", maxSteps/1_000_000)
+	panic(&Abort{Reason: fmt.Sprintf("it takes more than %d million steps, or too much memory", MaxSteps/1_000_000), Exhausted: true})
 }
 
 func (vm *VM) spendBytes(n int) { vm.Spend(1 + n/bytesPerStep) }
@@ -160,11 +169,13 @@ func (vm *VM) try(body func()) (thrown any) {
 	depth := vm.depth
 	inSecret := vm.inSecret
 	defer func() {
-		if thrown = recover(); thrown == nil {
+		thrown = recover()
+		if thrown == nil {
 			return
 		}
-		if fault, ok := thrown.(runtime.Error); ok {
-			thrown = &Abort{Reason: internalFault + fault.Error()}
+		if bug, ok := thrown.(runtime.Error); ok {
+			// The stack is unwound before anyone reports the bug, so it goes along.
+			thrown = internalError(fmt.Sprintf("%v, in the Ruby interpreter:\n%s", bug, debug.Stack()))
 		}
 		if abort, ok := thrown.(*Abort); ok && abort.File == "" {
 			abort.File, abort.Line = vm.Position()
@@ -177,7 +188,8 @@ func (vm *VM) try(body func()) (thrown any) {
 	return nil
 }
 
-const internalFault = "the Ruby interpreter failed: "
+// internalError is the panic for a Go runtime error. Nothing in this package stops it.
+type internalError string
 
 // Protect runs body, and returns an *Error if an exception ends it, or an *Abort. Calls may nest; the outermost
 // starts fresh budgets. A panic that is not the interpreter's own passes through.
@@ -185,7 +197,7 @@ func (vm *VM) Protect(body func()) error {
 	outermost := !vm.protected
 	if outermost {
 		vm.protected = true
-		vm.steps = maxSteps
+		vm.steps = MaxSteps
 		defer func() {
 			vm.protected = false
 			vm.handling = nil
@@ -210,7 +222,7 @@ func (vm *VM) Protect(body func()) error {
 func (vm *VM) describe(exception *Object) error {
 	state := exceptionState(exception)
 	e := &Error{Exception: exception, File: state.file, Line: state.line, Message: value.Str(ClassOf(exception).name)}
-	vm.try(func() {
+	thrown := vm.try(func() {
 		switch message := vm.ToS(vm.Call(exception, "message")).export().(type) {
 		case *value.String:
 			e.Message = message
@@ -218,6 +230,9 @@ func (vm *VM) describe(exception *Object) error {
 			e.Message = value.Str(value.Display(message))
 		}
 	})
+	if bug, ok := thrown.(internalError); ok {
+		panic(bug)
+	}
 	return e
 }
 
@@ -229,9 +244,13 @@ func (vm *VM) Resume(err error) {
 	panic(err)
 }
 
-// Provide records that a feature is loaded, and reports whether that is news. A Require hook calls it before it runs a file.
+// Provide records that a feature is loaded, and reports whether that is news. A Require hook calls it, and then
+// runs the file in a Load that writes the feature's name.
 func (vm *VM) Provide(feature string) bool {
-	news := !vm.features[feature]
+	vm.NoteRead(feature)
+	if vm.features[feature] {
+		return false
+	}
 	put(&vm.features, feature, true)
-	return news
+	return true
 }

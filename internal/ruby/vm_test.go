@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"puppet-impact/internal/base/parallel"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/ruby/parser"
 )
@@ -35,7 +36,7 @@ const testSteps = 300_000
 
 func evaluate(vm *VM, p *Program, vars scopeVars) (result value.Value, err error) {
 	err = vm.Protect(func() {
-		vm.Spend(maxSteps - testSteps)
+		vm.Spend(MaxSteps - testSteps)
 		result = vm.ToValue(vm.RunAs(p, NewObject(ObjectClass, vars)))
 	})
 	return result, err
@@ -270,14 +271,25 @@ func FuzzRun(f *testing.F) {
 			return
 		}
 		vm := New(nil)
-		err = vm.Protect(func() {
-			vm.Spend(maxSteps - testSteps)
-			vm.Inspect(vm.Run(Compile("fuzz", file)))
-		})
-		if err != nil && strings.HasPrefix(err.Error(), internalFault) {
-			t.Fatal(err)
-		}
+		// Any error will do. A bug panics.
+		_, _ = vm.Attempt(testSteps, nil, func() { vm.Inspect(vm.Run(Compile("fuzz", file))) })
 	})
+}
+
+func TestBugIsNotUnsupportedRuby(t *testing.T) {
+	file, err := parser.Parse("begin; bug; rescue Exception; 1; ensure 2; end")
+	if err != nil {
+		t.Fatal(err)
+	}
+	class := NewClass("Buggy", ObjectClass)
+	class.Define("bug", 0, 0, func(_ *VM, _ Value, args []Value, _ *Proc) Value { return args[1] })
+	vm := New(nil)
+	err = parallel.Guard(func() error {
+		return vm.Protect(func() { vm.RunAs(Compile("test", file), NewObject(class, nil)) })
+	})
+	if bug, ok := errors.AsType[*parallel.InternalError](err); !ok || !strings.Contains(bug.Panic, "vm_test.go") {
+		t.Errorf("got %v, want an internal error that shows where it happened", err)
+	}
 }
 
 func BenchmarkTemplate(b *testing.B) {

@@ -11,6 +11,16 @@ import (
 	"puppet-impact/internal/ruby/native"
 )
 
+// agentSide is the part of a session that runs the code of a resource type.
+type agentSide struct {
+	// forAgent is set for such code, whose files and system are those of the node.
+	forAgent bool
+	// declaredTypes are those that the file being loaded has made.
+	declaredTypes map[string]*ruby.Class
+	// agent is nil while the type is being loaded.
+	agent *agentCatalog
+}
+
 // agentCatalog is what the blocks of a resource type see of the other resources.
 type agentCatalog struct {
 	catalog restype.Catalog

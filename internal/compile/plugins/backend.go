@@ -7,6 +7,7 @@ import (
 
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
 )
@@ -19,32 +20,60 @@ var (
 // lookupContext is the last argument of a Hiera backend.
 type lookupContext struct {
 	*hierasim.Backend
-	cache *ruby.Hash
+	handle *opaque
+	cache  cache
+}
+
+// backendCaches is the part of a session that Hiera backends keep their values in.
+type backendCaches struct {
+	contexts map[*hierasim.Backend]*lookupContext
+	// fileData is the cache of cached_file_data, which all backends share.
+	fileData cache
+	// slots says where each Ruby object that is the value of an entry was first put.
+	slots map[ruby.Value]heldSlot
+}
+
+func (s *Session) contextOf(backend *hierasim.Backend) *lookupContext {
+	context := s.contexts[backend]
+	if context == nil {
+		context = &lookupContext{Backend: backend}
+		context.handle = &opaque{ruby.NewLastingObject(contextClass, context)}
+		remember(&s.contexts, backend, context)
+	}
+	return context
 }
 
 // CallBackend calls a backend as [hierasim.Host] describes. function is nil for one that is not written in Ruby.
 func (s *Session) CallBackend(scope Scope, function *Function, backend *hierasim.Backend, key []value.Value) (value.Value, error) {
-	if s.contexts[backend] == nil {
-		remember(&s.contexts, backend, &opaque{ruby.NewObject(contextClass, &lookupContext{backend, ruby.NewHash()})})
-	}
-	args := []value.Value{backend.Options, s.contexts[backend]}
+	context := s.contextOf(backend)
+	args := make([]value.Value, 0, 3)
 	switch backend.Kind {
 	case hierasim.LookupKey:
-		args = append(key[:1:1], args...)
+		args = append(args, key[0])
 	case hierasim.DataDig:
-		args = append([]value.Value{value.NewArray(key...)}, args...)
+		args = append(args, value.NewArray(key...))
 	}
+	args = append(args, backend.Options, context.handle)
 	var result value.Value
 	var err error
 	if function == nil {
 		result, err = scope.Call(backend.Function, args, nil)
 	} else {
-		result, err = s.Call(backendScope{scope}, function, args, nil)
+		result, err = s.call(function, &invocation{scope: backendScope{scope}, args: args[:len(args)-1], context: context}, args, nil)
 	}
 	if errors.Is(err, errNotFound) {
 		return nil, nil
 	}
 	return result, err
+}
+
+// onContext makes a call to a context, which a recording of that context's backend can make again.
+func (s *Session) onContext(context *lookupContext, call scopeCall) answer {
+	if s.recorder != nil && s.recorder.context == context {
+		return s.recorder.make(call)
+	}
+	s.vm.MarkUncacheable()
+	return call(callee{session: s, context: context})
 }
 
 // IsContext reports whether v is the context of a Hiera backend, whose methods Puppet code may call.
@@ -55,14 +84,14 @@ func IsContext(v value.Value) bool {
 
 // CallContext calls a method of the context that is the first of args.
 func (s *Session) CallContext(scope Scope, method string, args []value.Value, block Block) (value.Value, error) {
-	result, abort, err := s.run(scope, func() value.Value {
+	result := s.run(scope, ruby.MaxSteps, nil, func(Scope) value.Value {
 		return s.vm.ToValue(s.vm.CallWithBlock(args[0].(*opaque).object, method, s.fromValues(args[1:]), s.toProc(block)))
 	})
-	if abort != nil {
+	if result.abort != nil {
 		code := unfinished{what: "the context's " + method, remedy: "stub the backend's keys in the settings", reach: &reach{open: true}, args: args}
-		return unknownFor(scope, abort, code), nil
+		return unknownFor(scope, result.abort, code), nil
 	}
-	return result, err
+	return result.value, result.err
 }
 
 // contextMethods are those that Puppet declares for its own language.
@@ -79,27 +108,38 @@ type backendScope struct{ Scope }
 // Skip implements Scope.
 func (backendScope) Skip(*value.Cause) {}
 
+func contextOf(c native.Call) *lookupContext { return native.Data[*lookupContext](c.VM, c.Self) }
+
+func askContext(c native.Call, call scopeCall) answer {
+	return sessionOf(c.VM).onContext(contextOf(c), call)
+}
+
 func defineLookup(lookup *ruby.Class) {
 	lookup.Nest(contextClass)
-	self := func(c native.Call) *lookupContext { return native.Data[*lookupContext](c.VM, c.Self) }
 	define := func(names string, arguments int, body native.Func) {
 		native.Method(contextClass, names, arguments, arguments, body).Transparent()
 	}
-	for name, method := range map[string]string{
-		"cache": "store", "cache_all": "update", "cache_has_key": "key?", "cached_value": "[]", "cached_entries": "each_pair",
-	} {
-		native.Method(contextClass, name, 0, 2, func(c native.Call) ruby.Value {
-			return c.CallWithBlock(self(c).cache, method, c.Args, c.Block)
-		}).Transparent()
-	}
-	define("cached_file_data", 1, cachedFileData)
+	defineCacheMethods(define)
 	define("environment_name", 0, func(c native.Call) ruby.Value { return c.Call(environmentModule, "name") })
-	define("module_name", 0, func(c native.Call) ruby.Value { return textOrNil(self(c).Module) })
+	define("module_name", 0, func(c native.Call) ruby.Value {
+		return textOrNil(catalog.Word(askContext(c, func(to callee) answer { return answer{value: value.Str(to.context.Module)} }).value))
+	})
 	define("interpolate", 1, func(c native.Call) ruby.Value {
-		return sessionOf(c.VM).result(self(c).Interpolate(c.ToValue(c.Args[0])))
+		raw := c.ToValue(c.Args[0])
+		if !isShareable(raw) {
+			c.MarkUncacheable()
+		}
+		got := askContext(c, func(to callee) (a answer) {
+			a.value, a.err = to.context.Interpolate(raw)
+			return a
+		})
+		return sessionOf(c.VM).result(got.value, got.err)
 	})
 	define("explain", 0, func(c native.Call) ruby.Value {
-		self(c).Explain(func() string { return value.Display(c.ToValue(c.ToS(c.Yield(c.Block)))) })
+		if askContext(c, func(to callee) answer { return answer{value: value.Bool(to.context.IsExplaining())} }).value == value.True {
+			c.MarkUncacheable()
+			contextOf(c).Explain(func() string { return value.Display(c.ToValue(c.ToS(c.Yield(c.Block)))) })
+		}
 		return ruby.Nil
 	})
 	define("not_found", 0, func(c native.Call) ruby.Value {
@@ -117,19 +157,6 @@ func throwIfCaught(c native.Call, tag ruby.Symbol) {
 	if c.Catches(tag) {
 		c.Call(c.Self, "throw", tag)
 	}
-}
-
-func cachedFileData(c native.Call) ruby.Value {
-	s := sessionOf(c.VM)
-	name := c.Text(0)
-	if s.fileData[name] == nil {
-		data := c.Call(c.Const("File"), "read", c.Args[0])
-		if c.Block != nil {
-			data = c.Yield(c.Block, data)
-		}
-		remember(&s.fileData, name, data)
-	}
-	return s.fileData[name]
 }
 
 func withStringKeys(vm *ruby.VM, v ruby.Value) (converted ruby.Value) {

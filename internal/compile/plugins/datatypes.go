@@ -161,7 +161,7 @@ func defineSensitive() {
 	native.Method(sensitiveClass, "unwrap", 0, 0, func(c native.Call) ruby.Value {
 		switch content(c, c.Self).(type) {
 		case ruby.Int, ruby.Float:
-			c.LoseSecret()
+			c.SecretsLost = true
 		}
 		return content(c, c.Self)
 	}).Transparent()
@@ -191,7 +191,7 @@ func defineBoxes() {
 	text := func(c native.Call) ruby.Value { return ruby.NewString(types.RubyText(self(c))) }
 	native.Method(boxClass, "to_s", 0, 0, text)
 	native.Method(boxClass, "inspect", 0, 0, func(c native.Call) ruby.Value {
-		cause := &value.Cause{What: native.CausePrefix + "inspect", Why: "it shows an address in the server's memory"}
+		cause := native.NewCause("inspect", "it shows an address in the server's memory")
 		return c.FromValue(value.NewUnknown(cause, "ruby inspect", self(c)))
 	}).Transparent()
 	native.Method(boxClass, "method_missing", 1, ruby.Variadic, func(c native.Call) ruby.Value {

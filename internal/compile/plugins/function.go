@@ -38,10 +38,26 @@ type instance struct {
 	self ruby.Value
 }
 
+// loadedCode is the part of a session that holds the functions and libraries which it has loaded.
+type loadedCode struct {
+	functions       map[*Function]*instance
+	companions      map[string]*instance
+	required        []*files.Blob
+	brokenLibraries map[*files.Blob]error
+	// defined is what the file being loaded has made.
+	defined *definition
+	// cache is what cache_param gives.
+	cache          ruby.Value
+	scopeVariables map[scopeVariable]ruby.Value
+}
+
 func (l *Loader) load(reads *trace.Set, function *Function) loadedFunction {
 	return l.loaded.Get(reads, function, func(reads *trace.Set) (loaded loadedFunction) {
 		s := l.NewSession(reads)
-		if s.vm.Protect(func() { loaded.definition = s.define(function) }) == nil {
+		err := s.vm.Protect(func() {
+			s.vm.Load(function.File.Path, func() { loaded.definition = s.define(function) })
+		})
+		if err == nil {
 			loaded.unit = s.vm.Share()
 		}
 		loaded.libraries = s.required
@@ -66,65 +82,95 @@ func (s *Session) define(function *Function) *definition {
 	if !d.legacy {
 		s.completeModern(d)
 	}
+	for _, companion := range d.companions {
+		s.vm.NoteWrite("function_" + companion.name)
+	}
 	return d
 }
 
 func (s *Session) instance(function *Function) *instance {
-	// A recording needs the reads of the load, even if the session has the function already.
-	loaded := s.loader.load(s.reads, function)
-	if s.recorder != nil && !s.loader.recordingsOf(parsecache.Ruby, function.File).stateless || loaded.libraries != nil {
-		s.spoil()
+	s.vm.NoteRead(function.File.Path)
+	if s.recorder != nil && s.recorder.file != function.File {
+		// Ruby calls this function directly, so a replay would not load it.
+		s.vm.MarkUncacheable()
 	}
-	in := s.functions[function]
-	if in == nil {
-		in = (&instance{definition: loaded.definition})
-		if loaded.unit == nil || !s.vm.Import(loaded.unit) {
+	if in := s.functions[function]; in != nil {
+		return in
+	}
+	loaded := s.loader.load(s.reads, function)
+	in := &instance{definition: loaded.definition}
+	if loaded.unit == nil || !s.vm.Import(loaded.unit) {
+		s.vm.Load(function.File.Path, func() {
+			s.vm.NoteWrite(function.File.Path)
 			in.definition = s.define(function)
-		}
-		in.self = ruby.NewObject(in.class, in.definition)
-		remember(&s.functions, function, in)
-		for _, companion := range in.companions {
-			remember(&s.companions, companion.name, &instance{definition: companion})
-		}
+		})
+	}
+	in.self = ruby.NewLastingObject(in.class, in.definition)
+	remember(&s.functions, function, in)
+	for _, companion := range in.companions {
+		remember(&s.companions, companion.name, &instance{definition: companion})
 	}
 	return in
+}
+
+// companion returns the legacy function of a name that the file of another has defined, or nil.
+func (s *Session) companion(name string) *instance {
+	if s.recorder != nil {
+		s.vm.NoteRead("function_" + name)
+	}
+	return s.companions[name]
 }
 
 // Call calls a function. args may hold unknowns, block may be nil, and the result has its secrets marked.
 // The error is an *Error, or one that scope or block returned.
 func (s *Session) Call(scope Scope, function *Function, args []value.Value, block Block) (value.Value, error) {
-	if block != nil {
-		result := s.call(scope, function, args, block)
-		return result.value, result.err
-	}
-	return s.replayOrRun(s.loader.recordingsOf(parsecache.Ruby, function.File), scope, args, func(scope Scope) outcome {
-		return s.call(scope, function, args, nil)
-	})
+	return s.call(function, &invocation{scope: scope, args: args}, args, block)
 }
 
-func (s *Session) call(scope Scope, function *Function, args []value.Value, block Block) outcome {
-	result, abort, err := s.run(scope, func() value.Value {
+// call completes an invocation of a function, and performs it.
+func (s *Session) call(function *Function, call *invocation, args []value.Value, block Block) (value.Value, error) {
+	call.file = function.File
+	call.hasBlock = block != nil
+	call.body = func(scope Scope) value.Value {
 		in := s.instance(function)
 		if in.legacy {
 			return s.vm.ToValue(s.callLegacy(in, scope, s.legacyArguments(args)))
 		}
 		return s.callModern(in, scope, args, block)
-	})
-	if err != nil {
-		return outcome{err: err}
 	}
-	if abort == nil && result.Kind() != value.KindUnknown {
-		return outcome{value: value.MarkResult(result, args...), finished: true}
+	result := s.prepare(call.scope, function)
+	if result.err == nil && result.abort == nil {
+		result = s.perform(call)
+	}
+	if result.err != nil {
+		return nil, result.err
+	}
+	if result.abort == nil && result.value.Kind() != value.KindUnknown {
+		return value.MarkResult(result.value, args...), nil
 	}
 	code := unfinished{
-		what: "function " + function.Name, remedy: "stub the function " + function.Name + " in the settings",
-		args: args, hasBlock: block != nil,
+		what:     "function " + function.Name,
+		remedy:   "stub the function " + function.Name + " in the settings",
+		setting:  value.Setting{Section: "stubs.functions", Key: function.Name, Value: "VALUE"},
+		args:     args,
+		hasBlock: block != nil,
 	}
-	if abort == nil {
-		return outcome{value: value.MarkResult(attributed(result, code), args...)}
+	if result.abort == nil {
+		return value.MarkResult(attributed(result.value, code), args...), nil
 	}
 	code.reach = s.loader.reachOf(s.reads, parsecache.Ruby, function.File, s.loader.load(s.reads, function).libraries...)
-	return outcome{value: unknownFor(scope, abort, code)}
+	return unknownFor(call.scope, result.abort, code), nil
+}
+
+// prepare loads a function before its first call, so that the call can be replayed without skipping the load.
+func (s *Session) prepare(scope Scope, function *Function) outcome {
+	if s.functions[function] != nil {
+		return outcome{}
+	}
+	return s.run(scope, ruby.MaxSteps, nil, func(Scope) value.Value {
+		s.instance(function)
+		return value.Undef
+	})
 }
 
 func (s *Session) fromValues(values []value.Value) []ruby.Value {
@@ -146,76 +192,17 @@ func (s *Session) toValues(values []ruby.Value) []value.Value {
 // callFunction calls any function from Ruby.
 func (s *Session) callFunction(scope Scope, name ruby.Value, args []ruby.Value, block *ruby.Proc) ruby.Value {
 	text := plainName(s.vm, name)
-	if companion := s.companions[text]; companion != nil && !scope.HasFunction(text) {
+	if companion := s.companion(text); companion != nil && !scope.HasFunction(text) {
 		return s.callLegacy(companion, scope, s.legacyArguments(s.toValues(args)))
 	}
 	s.writeBack()
-	return s.result(scope.Call(text, s.toValues(args), s.toBlock(block)))
+	before := s.steps
+	result := s.result(scope.Call(text, s.toValues(args), s.toBlock(block)))
+	s.vm.Spend((s.steps - before) / nestedStepsPerStep)
+	return result
 }
 
-// rubyBlock is a Ruby block as a lambda.
-type rubyBlock struct {
-	session *Session
-	proc    *ruby.Proc
-}
-
-func (s *Session) toBlock(proc *ruby.Proc) Block {
-	if proc == nil {
-		return nil
-	}
-	return &rubyBlock{session: s, proc: proc}
-}
-
-// Arity implements Block.
-func (b *rubyBlock) Arity() (least, most int) { return arityOf(b.proc.Parameters()) }
-
-// Call implements Block.
-func (b *rubyBlock) Call(args ...value.Value) (value.Value, error) {
-	s := b.session
-	result, abort, err := s.run(s.scope, func() value.Value { return s.vm.ToValue(s.vm.Yield(b.proc, s.fromValues(args)...)) })
-	if abort != nil {
-		s.blockAbort = abort
-		return nil, abort
-	}
-	return result, err
-}
-
-func arityOf(parameters []ruby.Parameter) (least, most int) {
-	repeated := false
-	for _, parameter := range parameters {
-		switch parameter.Kind {
-		case "req":
-			least = least + 1
-			most = most + 1
-		case "opt":
-			most++
-		case "rest":
-			repeated = true
-		}
-	}
-	if repeated {
-		return least, ruby.Variadic
-	}
-	return least, most
-}
-
-// toProc returns a lambda as a Ruby block.
-func (s *Session) toProc(block Block) *ruby.Proc {
-	if block == nil {
-		return nil
-	}
-	least, most := block.Arity()
-	parameters := make([]ruby.Parameter, max(least, most))
-	for i := range parameters {
-		parameters[i].Kind = "req"
-		if i >= least {
-			parameters[i].Kind = "opt"
-		}
-	}
-	if most < 0 {
-		parameters = append(parameters, ruby.Parameter{Kind: "rest"})
-	}
-	return ruby.NewProc(func(_ *ruby.VM, args []ruby.Value) ruby.Value {
-		return s.result(block.Call(s.toValues(args)...))
-	}).WithParameters(parameters)
-}
+// nestedStepsPerStep is the rate at which Ruby pays for the Ruby that it calls through the compiler. It must pay
+// something, or a loop around a slow function would never be stopped. It cannot pay in full, since a function that
+// includes a role runs all the Ruby of a compile.
+const nestedStepsPerStep = 16

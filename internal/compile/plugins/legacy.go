@@ -98,7 +98,7 @@ func (s *Session) legacyFunction(name string) (function *Function, only bool) {
 }
 
 func (s *Session) isLegacy(name string) bool {
-	if slices.Contains(legacyCore, name) || s.companions[name] != nil {
+	if slices.Contains(legacyCore, name) || s.companion(name) != nil {
 		return true
 	}
 	function, _ := s.legacyFunction(name)
@@ -128,7 +128,9 @@ func (s *Session) callLegacy(in *instance, scope Scope, args *ruby.Array) ruby.V
 	} else if given < -in.arity-1 {
 		s.vm.Raise(ruby.ArgumentError, "%s(): Wrong number of arguments given (%d for minimum %d)", in.name, given, -in.arity-1)
 	}
-	result := s.vm.Call(ruby.NewObject(in.class, scopeData{scope}), legacyBody, args)
+	self := ruby.NewObject(in.class, scopeData{scope})
+	result := s.vm.Call(self, legacyBody, args)
+	s.keepVariables(scope, self)
 	if !in.rvalue {
 		return ruby.Nil
 	}

@@ -8,6 +8,7 @@ package plugins
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"puppet-impact/internal/base/coverage"
 	"puppet-impact/internal/base/files"
@@ -33,17 +34,19 @@ type Options struct {
 // Loader finds and loads the plugins of an environment, each once. It is safe for concurrent use.
 type Loader struct {
 	Options
-	env        *environment.Environment
-	functions  trace.Memo[string, []*Function]
-	loaded     trace.Memo[*Function, loadedFunction]
-	reaches    trace.Memo[*files.Blob, *reach]
-	libraries  trace.Memo[string, *files.Blob]
-	types      trace.Memo[string, *restype.Type]
-	folders    trace.Memo[string, map[string][]string]
-	providers  trace.Memo[string, providerSet]
-	recordings trace.Memo[*files.Blob, *recordings]
-	programs   trace.Memo[*parser.File, *ruby.Program]
-	inline     trace.Memo[string, *files.Blob]
+	env           *environment.Environment
+	functions     trace.Memo[string, []*Function]
+	loaded        trace.Memo[*Function, loadedFunction]
+	reaches       trace.Memo[*files.Blob, *reach]
+	libraries     trace.Memo[string, *files.Blob]
+	types         trace.Memo[string, *restype.Type]
+	folders       trace.Memo[string, map[string][]string]
+	providers     trace.Memo[string, providerSet]
+	recordings    trace.Memo[*files.Blob, *recordings]
+	recordedBytes atomic.Int64
+	snapshots     trace.Memo[value.Digest, value.Value]
+	programs      trace.Memo[*parser.File, *ruby.Program]
+	inline        trace.Memo[string, *files.Blob]
 }
 
 // NewLoader returns a loader that has read nothing yet.

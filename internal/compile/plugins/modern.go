@@ -196,6 +196,7 @@ func (s *Session) invoke(in *instance, chosen int, scope Scope, args []ruby.Valu
 			args = slices.Insert(args, min(extra.after+i, len(args)), newScope(scope))
 			continue
 		}
+		s.vm.MarkUncacheable()
 		if s.cache == nil {
 			s.cache = s.vm.Call(s.vm.Const("Puppet::Pops::Adapters::ObjectIdCacheAdapter"), "new")
 		}

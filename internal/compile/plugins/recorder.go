@@ -4,51 +4,85 @@ import (
 	"iter"
 	"slices"
 
+	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/ruby"
 )
 
-// question is one use of a Scope. It holds only immutable values, so any node can ask it again.
-type question func(Scope) answer
+// scopeCall is one call that Ruby makes out of the interpreter. It holds only immutable values, so any node can
+// make it again.
+type scopeCall func(callee) answer
+
+// callee is what receives such a call on one node.
+type callee struct {
+	session *Session
+	scope   Scope
+	// context is nil unless the Ruby is a Hiera backend.
+	context *lookupContext
+}
 
 type answer struct {
 	value    value.Value
 	resource *Resource
+	entry    *cacheEntry
 	err      error
 }
 
 type exchange struct {
-	key value.Digest
-	ask question
+	call scopeCall
 	answer
 }
 
-// nextKey returns the key of the move after this answer, and false for an answer that is not recorded.
-func (e *exchange) nextKey() (value.Digest, bool) {
-	r := e.resource
+// keyAfter returns the key of the step that follows this answer, and false for an answer that no key can cover.
+func (a *answer) keyAfter(key value.Digest) (value.Digest, bool) {
+	r := a.resource
 	switch {
-	case e.err != nil || !isComparable(e.value) || r != nil && !isComparable(r.Params):
+	case a.err != nil || !isComparable(a.value) || r != nil && !isComparable(r.Params):
 		return value.Digest{}, false
+	case a.entry != nil:
+		return key.Then(a.entry.digest), a.entry.snapshot != nil
 	case r != nil:
-		return value.Fingerprint(e.key, value.Str(r.ref()), r.Params, value.Bool(r.Virtual), value.Bool(r.Exported)), true
+		return value.Fingerprint(key, value.Str(r.ref()), r.Params, value.Bool(r.Virtual), value.Bool(r.Exported)), true
 	}
-	return value.Fingerprint(e.key, e.value), true
+	return value.Fingerprint(key, a.value), true
 }
 
-// recorder notes what one run of Ruby asks. It starts with the answers that a failed replay got.
+// maxRecordedCalls bounds the calls of a run that is recorded.
+const maxRecordedCalls = 4096
+
+// recorder notes the calls that one run of Ruby makes. Its log starts with those that a failed replay has made.
 type recorder struct {
-	session *Session
-	scope   Scope
+	callee
+	file  *files.Blob
+	watch *ruby.Watch
 	// reads is the compile's trace. The session's holds only what the Ruby itself reads.
-	reads   *trace.Set
-	log     []exchange
-	asked   int
-	spoiled bool
+	reads *trace.Set
+	log   []exchange
+	// made counts the calls of the run so far.
+	made           int
+	calledFunction bool
+}
+
+// make returns the answer to the run's next call.
+func (r *recorder) make(call scopeCall) answer {
+	if r.made == len(r.log) {
+		got := r.outside(call)
+		if r.made == maxRecordedCalls {
+			r.watch.Uncacheable = true
+		}
+		if r.watch.Uncacheable {
+			return got
+		}
+		r.log = append(r.log, exchange{call, got})
+	}
+	r.made++
+	return r.log[r.made-1].answer
 }
 
 // outside runs the compiler, whose reads and whose own calls of Ruby are no part of the recording.
-func (r *recorder) outside(ask question) answer {
+func (r *recorder) outside(call scopeCall) answer {
 	s := r.session
 	reads := s.reads
 	current := s.recorder
@@ -58,33 +92,24 @@ func (r *recorder) outside(ask question) answer {
 		s.reads = reads
 		s.recorder = current
 	}()
-	return ask(r.scope)
+	return call(r.callee)
 }
 
-// recordedScope is a Scope as Ruby has it during a recording. What it cannot record spoils that.
+// recordedScope is a Scope as Ruby has it during a recording. A call that it cannot record makes the run uncacheable.
 type recordedScope struct {
 	*recorder
 	global bool
 }
 
-func (s *recordedScope) ask(ask question) answer {
+func (s *recordedScope) ask(call func(Scope) answer) answer {
 	if s.global {
-		local := ask
-		ask = func(scope Scope) answer { return local(scope.Global()) }
+		return s.make(func(to callee) answer { return call(to.scope.Global()) })
 	}
-	if s.asked == len(s.log) {
-		got := s.outside(ask)
-		if s.spoiled {
-			return got
-		}
-		s.log = append(s.log, exchange{ask: ask, answer: got})
-	}
-	s.asked++
-	return s.log[s.asked-1].answer
+	return s.make(func(to callee) answer { return call(to.scope) })
 }
 
 func (s *recordedScope) unrecorded() Scope {
-	s.spoiled = true
+	s.watch.Uncacheable = true
 	if s.global {
 		return s.scope.Global()
 	}
@@ -104,7 +129,10 @@ func (s *recordedScope) LookupVar(name string) (value.Value, error) {
 }
 
 func (s *recordedScope) Call(name string, args []value.Value, block Block) (value.Value, error) {
-	s.spoiled = s.spoiled || block != nil || !isShareable(args...)
+	s.calledFunction = true
+	if block != nil || !isShareable(args...) {
+		s.watch.Uncacheable = true
+	}
 	got := s.ask(func(scope Scope) (a answer) {
 		a.value, a.err = scope.Call(name, slices.Clone(args), block)
 		return a

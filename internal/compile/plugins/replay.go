@@ -1,144 +1,180 @@
 package plugins
 
 import (
-	"maps"
-	"sync"
-	"sync/atomic"
+	"errors"
 
+	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/ruby"
 )
 
-// Ruby that keeps no state does the same whenever its arguments and the compiler's answers are the same,
-// and across a fleet they mostly are. So a run is recorded as the questions that it put to its Scope.
-// Another node replays it by asking those questions, effects and all, and takes the recorded result if
-// it gets the recorded answers. If it does not, the Ruby runs after all, and is given the answers that
-// are in hand so that no effect happens twice.
+// Ruby does the same whenever its arguments, the state that it reads and the answers that it gets are the same,
+// and across a fleet they mostly are. So a run is recorded as the calls that it made to the compiler and to Hiera.
+// Another node replays it by making those calls, effects and all, and takes the recorded result if it gets the
+// recorded answers. If it does not, the Ruby runs after all, and is given the answers that the replay already has, so
+// that no effect happens twice.
+//
+// For example, after runs of `<%= @ssl ? @cert : 'none' %>` on two nodes, the steps form this tree:
+//
+//	Var("ssl") ─ false ─► result "none"
+//	           └ true ──► Var("cert") ─ "a.pem" ─► result "a.pem"
+//
+// A third node with ssl and "b.pem" replays two steps, finds no third, and runs the template with both answers.
+//
+// The interpreter says which state a run read, and whether it wrote any. A run that wrote state is never recorded,
+// so a replay never skips a write. The versions of the state that was read are part of the first step's key.
 
-const (
-	// A larger answer, such as $facts, is rarely the same twice and costs more to compare than it saves.
-	maxAnswerSize = 8 << 10
-	maxMoves      = 8192
-	// Code that has missed this many times more than it has hit depends on the node, and is not tried again.
-	patience = 200
-)
-
-// recordings are the runs of one function or template. A move is filed under the digest of the arguments
-// and of all the answers before it.
-type recordings struct {
-	stateless bool
-	deficit   atomic.Int32
-	mu        sync.RWMutex
-	moves     map[value.Digest]*move
+// invocation is a call of a function, or the rendering of a template.
+type invocation struct {
+	file  *files.Blob
+	scope Scope
+	// args are all that the run is given, apart from scope and context.
+	args []value.Value
+	// context is set for the call of a Hiera backend.
+	context *lookupContext
+	// hasBlock is whether it is given a lambda, which may do anything.
+	hasBlock bool
+	// body runs the Ruby, which must use the scope that body is given.
+	body func(Scope) value.Value
 }
 
-// move is what the Ruby does next: it asks a question, or else it returns.
-type move struct {
-	ask    question
-	result value.Value
-	reads  trace.Reads
+// fileUse is what a session knows of the recordings of one file.
+type fileUse struct {
+	*recordings
+	// replays says whether this session uses the recordings.
+	replays bool
+	// state is the VM's state of names, as it was when the VM had made so many writes.
+	names      *ruby.Names
+	writes     int
+	state      value.Digest
+	repeatable bool
 }
 
-func (l *Loader) recordingsOf(sources *treeParser, blob *files.Blob) *recordings {
-	return l.recordings.Get(trace.Untracked, blob, func(*trace.Set) *recordings {
-		return &recordings{stateless: l.isStateless(sources, blob), moves: map[value.Digest]*move{}}
-	})
+func (s *Session) useOf(file *files.Blob) *fileUse {
+	use := s.uses[file]
+	if use == nil {
+		use = &fileUse{recordings: s.loader.recordingsOf(file)}
+		use.replays = caching.On() && use.admitSession()
+		remember(&s.uses, file, use)
+	}
+	return use
 }
 
-func (r *recordings) find(key value.Digest) *move {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	return r.moves[key]
+// refresh brings state up to date.
+func (u *fileUse) refresh(vm *ruby.VM) {
+	if names := u.read.Load(); names != u.names || vm.Writes() != u.writes {
+		u.names = names
+		u.writes = vm.Writes()
+		u.state, u.repeatable = vm.StateOf(*names)
+	}
 }
 
-// outcome is what a call or a template gives, and whether Ruby got there without an abort.
-type outcome struct {
-	value    value.Value
-	err      error
-	finished bool
-}
-
-// replayOrRun gives the outcome of run, by a recording if there is one.
-func (s *Session) replayOrRun(r *recordings, scope Scope, args []value.Value, run func(Scope) outcome) (value.Value, error) {
+// perform gives the outcome of an invocation, by a recording if there is one.
+func (s *Session) perform(call *invocation) outcome {
 	outer := s.recorder
 	defer func() { s.recorder = outer }()
 	s.recorder = nil
-	if !r.stateless || r.deficit.Load() > patience || !s.isPristine() || !isComparable(args...) {
-		result := run(scope)
-		return result.value, result.err
+
+	use := s.useOf(call.file)
+	if use.replays && !call.hasBlock && s.vm.IsAtRest() && isComparable(call.args...) {
+		use.refresh(s.vm)
+		if use.repeatable {
+			return s.replayOrRecord(use, call)
+		}
 	}
+	return s.runLimited(use.recordings, call.scope, nil, call.body)
+}
+
+// runLimited runs Ruby, with a smaller budget if its file has used up the whole one before.
+func (s *Session) runLimited(r *recordings, scope Scope, watch *ruby.Watch, body func(Scope) value.Value) outcome {
+	result := s.run(scope, r.budget(), watch, body)
+	if result.abort != nil && result.abort.Exhausted {
+		r.exhaustions.Add(1)
+	}
+	return result
+}
+
+func (s *Session) replayOrRecord(use *fileUse, call *invocation) outcome {
 	var few [4]exchange
 	log := few[:0]
-	key := value.Fingerprint(value.Digest{}, args...)
-	for next := r.find(key); next != nil; next = r.find(key) {
-		if next.ask == nil {
-			r.deficit.Add(-1)
+	names := use.names
+	writes := use.writes
+	arguments := value.Fingerprint(value.Digest{}, call.args...)
+	key := arguments.Then(use.state)
+	cost := lookupCost(call.args...)
+	// A step that was added after the names were taken may depend on others.
+	for next := use.find(key); next != nil && use.read.Load() == names; next = use.find(key) {
+		if next.call == nil {
+			use.balance.Add(int64(callCost + next.steps - cost))
 			s.reads.Replay(&next.reads)
-			return next.result, nil
+			s.steps += next.steps
+			return outcome{value: next.result, err: next.err}
 		}
-		asked := exchange{key, next.ask, next.ask(scope)}
-		log = append(log, asked)
+		made := exchange{next.call, next.call(callee{s, call.scope, call.context})}
+		if s.vm.Writes() != writes && s.vm.WrittenSince(writes, *names) {
+			// The calls so far cannot be taken back, and Ruby that ran now would start from the wrong state.
+			return outcome{abort: &ruby.Abort{Reason: "a function that it calls redefines code that it uses"}}
+		}
+		log = append(log, made)
+		cost += lookupCost(made.value)
 		var usable bool
-		if key, usable = asked.nextKey(); !usable {
+		key, usable = made.keyAfter(key)
+		if !usable {
 			break
 		}
 	}
-	r.deficit.Add(1)
-	s.recorder = &recorder{session: s, scope: scope, reads: s.reads, log: append([]exchange(nil), log...)}
-	return s.record(r, value.Fingerprint(value.Digest{}, args...), run)
+	use.balance.Add(int64(-cost))
+	s.recorder = &recorder{callee: callee{s, call.scope, call.context}, file: call.file, reads: s.reads, log: append([]exchange(nil), log...)}
+	return s.record(use.recordings, call, arguments, writes)
 }
 
-func (s *Session) record(r *recordings, key value.Digest, run func(Scope) outcome) (value.Value, error) {
+// record runs Ruby under the session's recorder. writes is the VM's count from before the calls in the recorder's log.
+func (s *Session) record(r *recordings, call *invocation, arguments value.Digest, writes int) outcome {
 	rec := s.recorder
+	rec.watch = ruby.NewWatch()
 	own := new(trace.Set)
 	s.reads = own
 	defer func() { s.reads = rec.reads }()
-	result := run(&recordedScope{recorder: rec})
-	reads := own.Reads()
-	rec.reads.Replay(&reads)
-	if !result.finished || rec.spoiled || !s.isPristine() || !isShareable(result.value) {
-		return result.value, result.err
-	}
-	moves := make(map[value.Digest]*move, len(rec.log)+1)
-	for _, asked := range rec.log {
-		moves[key] = &move{ask: asked.ask}
-		asked.key = key
-		var usable bool
-		if key, usable = asked.nextKey(); !usable {
-			return result.value, nil
-		}
-	}
-	moves[key] = &move{result: result.value, reads: reads}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(r.moves) < maxMoves {
-		maps.Copy(r.moves, moves)
-	}
-	return result.value, nil
-}
+	result := s.runLimited(r, &recordedScope{recorder: rec}, rec.watch, call.body)
+	last := &replayStep{result: result.value, err: result.err, reads: own.Reads(), steps: result.steps}
+	rec.reads.Replay(&last.reads)
+	r.balance.Add(int64(-recordingCost(result.steps)))
 
-// isPristine reports whether no earlier Ruby of this compile has changed what other Ruby means.
-func (s *Session) isPristine() bool { return !s.vm.IsPatched() && s.companions == nil }
-
-// spoil keeps the run in progress from being recorded.
-func (s *Session) spoil() {
-	if s.recorder != nil {
-		s.recorder.spoiled = true
+	finished := errors.Is(result.err, errNotFound) || result.value != nil && isShareable(result.value)
+	// A called function could change a variable on some other node only, which a replay would learn too late.
+	exposed := rec.watch.ReadVariables && rec.calledFunction
+	if !finished || exposed || rec.watch.Uncacheable {
+		return result
 	}
+	names := r.addNames(rec.watch.Read)
+	if state, repeatable := s.vm.StateOf(names); repeatable && !s.vm.WrittenSince(writes, names) {
+		r.add(arguments.Then(state), rec.log, last)
+	}
+	return result
 }
 
 func isShareable(values ...value.Value) bool {
 	return value.TaintOfAll(values)&(value.HoldsUnknown|value.HoldsHandle) == 0
 }
 
+// maxComparedSize bounds, in bytes, an argument or answer that a key covers.
+const maxComparedSize = 1 << 20
+
 func isComparable(values ...value.Value) bool {
 	for _, v := range values {
-		if v != nil {
-			if size, _ := value.Measure(v); size > maxAnswerSize || !isShareable(v) {
-				return false
-			}
+		if v != nil && (sizeOf(v) > maxComparedSize || !isShareable(v)) {
+			return false
 		}
 	}
 	return true
+}
+
+func sizeOf(v value.Value) int {
+	if v == nil {
+		return 0
+	}
+	size, _ := value.Measure(v)
+	return size
 }

@@ -25,7 +25,23 @@ func (d scopeData) IVar(vm *ruby.VM, name string) ruby.Value {
 	if name == "@compiler" || name == "@resource" || name == "@source" {
 		return vm.Call(newScope(d.Scope), name[1:])
 	}
-	return nil
+	vm.MarkUncacheable()
+	return sessionOf(vm).scopeVariables[scopeVariable{d.Container().ref(), name}]
+}
+
+// scopeVariable is an instance variable of the scope of a class, define or node.
+type scopeVariable struct{ container, name string }
+
+// keepVariables saves what a legacy function has set on its scope, which in Puppet is one object for all calls there.
+func (s *Session) keepVariables(scope Scope, self *ruby.Object) {
+	if !s.vm.Changed(self) {
+		return
+	}
+	s.vm.MarkUncacheable()
+	container := scope.Container().ref()
+	for name, v := range self.Variables() {
+		remember(&s.scopeVariables, scopeVariable{container, name}, v)
+	}
 }
 
 func newScope(scope Scope) ruby.Value { return ruby.NewObject(scopeClass, scopeData{scope}) }
@@ -95,7 +111,7 @@ func defineVariables() {
 		s.check(scopeOf(c).SetVar(name, c.ToValue(c.Args[1])))
 		switch v := scopeOf(c).Var(name); v.(type) {
 		case *value.String, *value.Array, *value.Hash:
-			s.loans = append(s.loans, loan{scopeOf(c), name, v, c.Args[1]})
+			s.held = append(s.held, writeBackVar{scopeOf(c), name, v, c.Args[1]})
 		}
 		return c.Args[1]
 	}).Transparent()

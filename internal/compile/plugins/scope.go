@@ -72,6 +72,6 @@ type Resource struct {
 }
 
 func (s *Session) tagsOf(r *Resource) []string {
-	s.spoil()
+	s.vm.MarkUncacheable()
 	return r.Tags.All()
 }

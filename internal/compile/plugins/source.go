@@ -127,7 +127,6 @@ func (s *Session) require(name, from string) bool {
 
 // runOnce loads a library. One that did not get to its end fails in the same way each time it is required.
 func (s *Session) runOnce(blob *files.Blob) bool {
-	s.spoil()
 	if !s.vm.Provide(blob.Path) {
 		if err := s.brokenLibraries[blob]; err != nil {
 			s.vm.Resume(err)
@@ -135,7 +134,11 @@ func (s *Session) runOnce(blob *files.Blob) bool {
 		return false
 	}
 	s.required = append(s.required, blob)
-	if err := s.vm.Protect(func() { s.vm.Run(s.program(parsecache.Ruby, blob)) }); err != nil {
+	run := func() {
+		s.vm.NoteWrite(blob.Path)
+		s.vm.Run(s.program(parsecache.Ruby, blob))
+	}
+	if err := s.vm.Protect(func() { s.vm.Load(blob.Path, run) }); err != nil {
 		remember(&s.brokenLibraries, blob, err)
 		s.vm.Resume(err)
 	}

@@ -116,25 +116,20 @@ func (s *Session) RenderInline(scope Scope, text *value.String) (value.Value, er
 }
 
 func (s *Session) render(t template, blob *files.Blob) (value.Value, error) {
-	return s.replayOrRun(s.loader.recordingsOf(parsecache.ERB, blob), t.scope, nil, func(scope Scope) outcome {
-		return s.runTemplate(template{scope, t.file}, blob)
-	})
-}
-
-func (s *Session) runTemplate(t template, blob *files.Blob) outcome {
-	result, abort, err := s.run(t.scope, func() value.Value {
-		return s.vm.ToValue(s.vm.ToS(s.vm.RunAs(s.program(parsecache.ERB, blob), ruby.NewObject(templateClass, t))))
-	})
-	if err != nil || abort == nil && result.Kind() != value.KindUnknown {
-		return outcome{result, err, err == nil}
+	result := s.perform(&invocation{file: blob, scope: t.scope, body: func(scope Scope) value.Value {
+		self := ruby.NewObject(templateClass, template{scope, t.file})
+		return s.vm.ToValue(s.vm.ToS(s.vm.RunAs(s.program(parsecache.ERB, blob), self)))
+	}})
+	if result.err != nil || result.abort == nil && result.value.Kind() != value.KindUnknown {
+		return result.value, result.err
 	}
 	code := unfinished{what: "template " + blob.Path, remedy: "move what cannot be run into a function, and stub that in the settings"}
 	if t.file == "" {
 		code.what = "an inline template"
 	}
-	if abort == nil {
-		return outcome{value: attributed(result, code)}
+	if result.abort == nil {
+		return attributed(result.value, code), nil
 	}
 	code.reach = s.loader.reachOf(s.reads, parsecache.ERB, blob)
-	return outcome{value: unknownFor(t.scope, abort, code)}
+	return unknownFor(t.scope, result.abort, code), nil
 }

@@ -2,13 +2,32 @@ package native
 
 import (
 	"strings"
+	"sync"
 
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/ruby"
 )
 
-// CausePrefix starts the What of every cause that this package makes.
-const CausePrefix = "Ruby's "
+// causeCalls holds the name of the Ruby call behind each cause that NewCause has made, and causes holds each of
+// those causes under its content. Both grow only with the number of different calls.
+var causeCalls, causes sync.Map
+
+// NewCause returns the cause of a value that one of Ruby's own calls, such as Time.now, takes from outside the repo.
+func NewCause(call, why string) *value.Cause {
+	content := value.Cause{Source: value.Outside, What: "Ruby's " + call, Why: why}
+	cause, _ := causes.LoadOrStore(content, &content)
+	causeCalls.Store(cause, call)
+	return cause.(*value.Cause)
+}
+
+// CallOf returns the call that NewCause was given for a cause, and false for any other cause.
+func CallOf(cause *value.Cause) (string, bool) {
+	call, ok := causeCalls.Load(cause)
+	if !ok {
+		return "", false
+	}
+	return call.(string), true
+}
 
 // Outside returns the unknown result of the named call, which needs something from outside the repo, such as "DNS".
 func (c Call) Outside(name, needs string) ruby.Value { return c.FromValue(c.outside(name, needs)) }
@@ -21,8 +40,7 @@ func (c Call) Refuse(name, needs string) ruby.Value {
 }
 
 func (c Call) outside(name, needs string) *value.Unknown {
-	cause := &value.Cause{Source: value.Outside, What: CausePrefix + name, Why: "it needs " + needs}
-	return value.NewUnknown(cause, "ruby "+name, value.Str(c.Inspect(ruby.NewArray(c.Args...)).Text()))
+	return value.NewUnknown(NewCause(name, "it needs "+needs), "ruby "+name, value.Str(c.Inspect(ruby.NewArray(c.Args...)).Text()))
 }
 
 // Unknowns defines class methods whose result is a value from outside.

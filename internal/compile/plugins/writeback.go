@@ -6,9 +6,17 @@ import (
 	"puppet-impact/internal/ruby"
 )
 
-// loan is a variable that Ruby holds. In Puppet that is the variable's own object, so what Ruby changes
+// writeBacks is the part of a session that follows the variables which Ruby holds.
+type writeBacks struct {
+	// held are the variables of the calls in progress. Those of the innermost start at firstWriteBack.
+	held           []writeBackVar
+	firstWriteBack int
+	listed         listedVariables
+}
+
+// writeBackVar is a variable that Ruby holds. In Puppet that is the variable's own object, so what Ruby changes
 // in it, later code sees. Here Ruby has a copy, which is written back whenever it hands over control.
-type loan struct {
+type writeBackVar struct {
 	scope Scope
 	name  string
 	value value.Value
@@ -26,22 +34,22 @@ func (s *Session) variable(scope Scope, name string, v value.Value) ruby.Value {
 	default:
 		return s.vm.FromValue(v)
 	}
-	s.vm.Spend(len(s.loans) / 8)
-	for _, l := range s.loans[s.firstLoan:] {
+	s.vm.Spend(len(s.held) / 8)
+	for _, l := range s.held[s.firstWriteBack:] {
 		if l.value == v && l.name == name {
 			return l.copy
 		}
 	}
 	converted := s.vm.FromValue(v)
-	s.loans = append(s.loans, loan{scope, name, v, converted})
+	s.held = append(s.held, writeBackVar{scope, name, v, converted})
 	return converted
 }
 
 // writeBack gives the compiler the variables that the running Ruby has changed.
 func (s *Session) writeBack() {
 	s.listed = listedVariables{}
-	for i := s.firstLoan; i < len(s.loans); i++ {
-		l := &s.loans[i]
+	for i := s.firstWriteBack; i < len(s.held); i++ {
+		l := &s.held[i]
 		if !s.vm.Changed(l.copy) {
 			continue
 		}

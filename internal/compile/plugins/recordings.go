@@ -1,0 +1,153 @@
+package plugins
+
+import (
+	"maps"
+	"sync"
+	"sync/atomic"
+
+	"puppet-impact/internal/base/caching"
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/ruby"
+)
+
+// recordings are the recorded runs of one function or template in one revision.
+type recordings struct {
+	mu sync.RWMutex
+	// steps files each step under the digest of the arguments, of the state and of all the answers before it.
+	steps map[value.Digest]*replayStep
+	// read holds the names of the state that any recorded run has read. The set is replaced, never changed.
+	read atomic.Pointer[ruby.Names]
+	// bytes is the size of all the revision's recordings.
+	bytes *atomic.Int64
+
+	// balance is the work that replays have saved, less what looking for them and recording has cost.
+	balance atomic.Int64
+	// sessions counts the compiles that have used the file.
+	sessions atomic.Int64
+	// exhaustions counts the runs that used up their budget.
+	exhaustions atomic.Int64
+}
+
+// replayStep is what the Ruby does next: it makes a call or, if that is nil, it ends.
+type replayStep struct {
+	call scopeCall
+	// result is nil if the Ruby is a Hiera backend that finds nothing, and err then says so.
+	result value.Value
+	err    error
+	// reads and steps are those of the whole run.
+	reads trace.Reads
+	steps int
+}
+
+func (l *Loader) recordingsOf(blob *files.Blob) *recordings {
+	return l.recordings.Get(trace.Untracked, blob, func(*trace.Set) *recordings {
+		r := &recordings{steps: map[value.Digest]*replayStep{}, bytes: &l.recordedBytes}
+		r.read.Store(new(ruby.Names))
+		return r
+	})
+}
+
+func (r *recordings) find(key value.Digest) *replayStep {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.steps[key]
+}
+
+// addNames adds to the names that were read, and returns them all.
+func (r *recordings) addNames(read ruby.Names) ruby.Names {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	known := *r.read.Load()
+	for name := range read {
+		if _, ok := known[name]; !ok {
+			all := maps.Clone(read)
+			maps.Copy(all, known)
+			r.read.Store(&all)
+			return all
+		}
+	}
+	return known
+}
+
+const (
+	// maxRecordedBytes bounds the recordings of a revision. Past it, those that exist are still replayed.
+	maxRecordedBytes = 96 << 20
+	stepBytes        = 200
+)
+
+// add files a run, given the key of its first step.
+func (r *recordings) add(key value.Digest, log []exchange, last *replayStep) {
+	if r.bytes.Load() > maxRecordedBytes {
+		return
+	}
+	keys := make([]value.Digest, len(log))
+	for i, made := range log {
+		keys[i] = key
+		var usable bool
+		key, usable = made.keyAfter(key)
+		if !usable {
+			return
+		}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for i, made := range log {
+		if r.steps[keys[i]] == nil {
+			r.steps[keys[i]] = &replayStep{call: made.call}
+			r.bytes.Add(stepBytes)
+		}
+	}
+	r.steps[key] = last
+	r.bytes.Add(int64(stepBytes + sizeOf(last.result)))
+}
+
+// Costs are in steps of the interpreter. They decide only how fast a compile is.
+const (
+	// callCost is what a run costs apart from its own steps: matching the signature, and converting the values.
+	callCost = 60
+	// slowRun is the length from which a run is worth recording even if few are ever replayed.
+	slowRun = 100_000
+)
+
+// lookupCost is that of taking the digest of some values, and looking for the step under it.
+func lookupCost(values ...value.Value) int {
+	cost := 8
+	for _, v := range values {
+		cost += sizeOf(v) / 64
+	}
+	return cost
+}
+
+func recordingCost(steps int) int {
+	if steps >= slowRun {
+		return -steps
+	}
+	return 2*callCost + steps/4
+}
+
+// admitSession reports whether a new session should use the recordings. Code whose input differs from node to node
+// loses by them. But any code loses on the first nodes, so those and a few later ones try it whatever the balance.
+func (r *recordings) admitSession() bool {
+	const firstSessions, retryEvery = 8, 32
+	session := r.sessions.Add(1)
+	if r.balance.Load() >= 0 {
+		return true
+	}
+	if session > firstSessions && session%retryEvery != 0 {
+		return false
+	}
+	r.balance.Store(0)
+	return true
+}
+
+// budget returns the steps that the next run may take. Code that has used up its budget twice most likely loops
+// without end, and is stopped much sooner from then on. A run that is stopped makes its node uncertain, so the
+// smaller budget can hide nothing.
+func (r *recordings) budget() int {
+	if r.exhaustions.Load() >= 2 && caching.On() {
+		return ruby.MaxSteps / 100
+	}
+	return ruby.MaxSteps
+}

@@ -1,0 +1,177 @@
+package plugins_test
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+	"testing"
+
+	"puppet-impact/internal/base/caching"
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/source/fleet"
+)
+
+// compileNumbered compiles a node whose fact $n has a value, and returns the message of Notify[result].
+func compileNumbered(t *testing.T, c *compiler.Compiler, n int) string {
+	t.Helper()
+	facts := value.NewHash(value.Entry{Key: value.Str("n"), Value: value.Int(n)})
+	result := c.Compile(t.Context(), fleet.NewNode(fmt.Sprintf("node%d.example.com", n), facts))
+	if result.Err != nil {
+		return "error: " + result.Err.Error()
+	}
+	for _, r := range result.Catalog.Resources {
+		if r.Title == "result" {
+			return value.Display(r.Get("message"))
+		}
+	}
+	return "no result"
+}
+
+// checkFleet compiles the nodes 0, 1, 2 and so on in several orders, so that each replays what the others recorded.
+// Each must get what it wants, with the caches on and off.
+func checkFleet(t *testing.T, repo map[string]string, want ...string) {
+	t.Helper()
+	check := func(backward bool) {
+		c := compiler.New(environmentOf(repo, files.Access{}), compiler.Options{})
+		for i := range 3 * len(want) {
+			n := i % len(want)
+			if backward {
+				n = len(want) - 1 - n
+			}
+			if got := compileNumbered(t, c, n); got != want[n] {
+				t.Errorf("compile %d, of node %d, with caches %t: got %s, want %s, from %q", i, n, caching.On(), got, want[n], repo)
+				return
+			}
+		}
+	}
+	check(false)
+	check(true)
+	defer caching.TurnOff()()
+	check(false)
+}
+
+func modernFunction(name, before, body string) map[string]string {
+	return map[string]string{
+		"modules/m/lib/puppet/functions/" + name + ".rb": before + "\nPuppet::Functions.create_function(:" + name + ") do\n" +
+			"define_method(:" + name + ") do |*args|\n" + body + "\nend\nend",
+	}
+}
+
+func joined(repos ...map[string]string) map[string]string {
+	all := map[string]string{}
+	for _, repo := range repos {
+		maps.Copy(all, repo)
+	}
+	return all
+}
+
+func site(code string) map[string]string { return map[string]string{"manifests/site.pp": code} }
+
+// Node n calls a counter n times before the call whose result it uses.
+func TestCountersAreNotReplayed(t *testing.T) {
+	manifest := site("Array($n).each |$_| { count() }\nnotify { 'result': message => count() }")
+	for _, counter := range []struct{ before, body string }{
+		{"", "@n = (@n || 0) + 1"},
+		{"", "eval('@n = (@n || 0) + 1')"},
+		{"", "ERB.new('<%= $n = ($n || 0) + 1 %>').result(binding)"},
+		{"", `send("instance_variable_#{'set'}", :@n, (send("instance_variable_#{'get'}", :@n) || 0) + 1)`},
+		{"n = 0", "n += 1"},
+		{"n = 0", "binding.eval('n += 1')"},
+		{"seen = []", "(seen << 1).size"},
+		{"SEEN = {'deep' => [+'']}", "(SEEN['deep'][0] << 'x').size"},
+		{"SEEN = [[]].freeze", "(SEEN[0] << 1).size"},
+		{"SEEN = []; SEEN << []", "(SEEN[0] << 1).size"},
+		{"SEEN = Hash.new { |h, k| h[k] = 1 }", "SEEN[SEEN.size]; SEEN.size"},
+		{"ALL = (1..9).each", "ALL.next"},
+		{"POINT = Struct.new(:n).new(0)", "POINT.n += 1"},
+		{"SEEN = Set.new", "(SEEN << SEEN.size).size"},
+		{"module C; @@n = 0; def self.bump = @@n += 1; end", "C.bump"},
+		{"module C; class << self; attr_accessor :n; end; end", "C.n = (C.n || 0) + 1"},
+		{"def counter; n = 0; -> { n += 1 }; end; NEXT = counter", "NEXT.call"},
+		{"", "n = (1..9).find { |i| !Object.const_defined?(\"N#{i}\") }; Object.const_set(\"N#{n}\", 1); n"},
+		{"", "n = (1..9).find { |i| !''.respond_to?(\"n#{i}\") }; String.define_method(\"n#{n}\") { }; n"},
+		{"", "self.class.instance_variable_set(:@n, (self.class.instance_variable_get(:@n) || 0) + 1)"},
+		{"@n = 0; BUMP = -> { @n += 1 }", "BUMP.call"},
+	} {
+		checkFleet(t, joined(manifest, modernFunction("count", counter.before, counter.body)), "1", "2", "3")
+	}
+	checkFleet(t, joined(manifest, map[string]string{
+		"modules/m/lib/puppet/parser/functions/count.rb": "Puppet::Parser::Functions.newfunction(:count, type: :rvalue) { |_| @n = (@n || 0) + 1 }",
+	}), "1", "2", "3")
+}
+
+// Only node 1 calls write. All then call read, which writes nothing itself.
+func TestReadersSeeWhatOthersWrote(t *testing.T) {
+	manifest := site("if $n == 1 { write() }\nnotify { 'result': message => read() }")
+	const library = "module Lib; LIST = [[]]; DIGEST = Digest::MD5.new; def self.word = 'old'; end"
+	for _, c := range []struct{ load, write, read string }{
+		{"", "$word = 'new'", "$word || 'old'"},
+		{"WORD = 'new'", "", "defined?(WORD) ? WORD : 'old'"},
+		{"class String; def upcase = 'new'; end", "", "'old'.upcase.downcase"},
+		{"module Loud; def word = 'new'; end; String.include(Loud)", "", "''.respond_to?(:word) ? ''.word : 'old'"},
+		{"module Lib; def self.word = 'new'; end", "", "Lib.word"},
+		{"Lib::LIST[0] << 'new'", "", "Lib::LIST[0][0] || 'old'"},
+		{"", "Lib::LIST[0] << 'new'", "Lib::LIST[0][0] || 'old'"},
+		{"", "Lib::LIST.freeze", "Lib::LIST.frozen? ? 'new' : 'old'"},
+		{"", "Lib::DIGEST << 'x'", "Lib::DIGEST.hexdigest.start_with?('d41d') ? 'old' : 'new'"},
+		{"", "srand(1)", "Random.instance_variable_get(:@default) ? 'new' : 'old'"},
+	} {
+		repo := joined(manifest, map[string]string{"modules/m/lib/lib.rb": library},
+			modernFunction("write", "require 'lib'\n"+c.load, c.write+"\nnil"), modernFunction("read", "require 'lib'", c.read))
+		checkFleet(t, repo, "old", "new", "old")
+	}
+}
+
+func withBackend(body, code string) map[string]string {
+	return joined(site(code), modernFunction("backend", "", "key, options, context = args\ncontext.not_found if key == 'lookup_options'\n"+body), map[string]string{
+		"hiera.yaml":       "{version: 5, hierarchy: [{name: own, lookup_key: backend, path: common.yaml}]}",
+		"data/common.yaml": "{a: 'a%{n}', b: [b]}",
+	})
+}
+
+func TestBackendsKeepTheirCaches(t *testing.T) {
+	const code = "if $n == 1 { lookup('a') }\nnotify { 'result': message => lookup('b') }"
+	const data = "data = context.cached_file_data(options['path']) { |text| YAML.safe_load(text) }\n"
+	for body, want := range map[string][]string{
+		"context.cache(:n, (context.cached_value(:n) || 0) + 1)":                                                                         {"1", "2", "1"},
+		"context.cache(key, 1); context.cache_has_key('a')":                                                                              {"false", "true", "false"},
+		"context.cache(key, 1); all = []; context.cached_entries { |k, _| all << k }; all":                                               {"[b]", "[a, b]", "[b]"},
+		"list = context.cached_value(nil) || context.cache(nil, []); (list << key).dup":                                                  {"[b]", "[a, b]", "[b]"},
+		data + "context.interpolate(data['a'])":                                                                                          {"a0", "a1", "a2"},
+		data + "data['b'] << 'more' if key == 'a'; data['b']":                                                                            {"[b]", "[b, more]", "[b]"},
+		data + "key == 'a' ? context.cache(1, data) : context.cached_value(1).equal?(data)":                                              {"false", "true", "false"},
+		data + "key == 'a' ? context.cache(1, data['b']) : (context.cached_value(1)&.push(2); data['b'])":                                {"[b]", "[b, 2]", "[b]"},
+		"key == 'a' ? context.cache(1, []) + context.cache(2, []) : (context.cached_value(1)&.push(2); context.cached_value(2).inspect)": {"nil", "[]", "nil"},
+	} {
+		checkFleet(t, withBackend(body, code), want...)
+	}
+}
+
+// Allocations count the work without a clock. Each turn of these loops makes a string.
+func TestSlowRubyIsPaidForOnce(t *testing.T) {
+	const slow = "100_000.times { |i| i.to_s }\n"
+	const call = "notify { 'result': message => slow() }"
+	for name, repo := range map[string]map[string]string{
+		"function": joined(site(call), modernFunction("slow", "", slow+"1")),
+		"library": joined(site(call), modernFunction("slow", "require 'lib'", "Lib.work"),
+			map[string]string{"modules/m/lib/lib.rb": "module Lib; WORDS = ['a']; def self.work\n" + slow + "WORDS[0]; end; end"}),
+		"backend": withBackend("context.cache(key, context.cached_file_data(options['path']) {"+slow+"{'a' => 1} }[key])",
+			"notify { 'result': message => lookup('a') }"),
+		"endless loop": withTemplate("<%= @n %><% loop { 1.to_s * 200 } %>", ""),
+	} {
+		c := compiler.New(environmentOf(repo, files.Access{}), compiler.Options{})
+		n := 0
+		next := func() {
+			n++
+			if got := compileNumbered(t, c, n); strings.HasPrefix(got, "error") {
+				t.Fatalf("%s: %s", name, got)
+			}
+		}
+		next()
+		if allocations := testing.AllocsPerRun(3, next); allocations > 60_000 {
+			t.Errorf("%s: a later node takes %.0f allocations", name, allocations)
+		}
+	}
+}
