@@ -2,7 +2,6 @@ package compiler
 
 import (
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"puppet-impact/internal/base/value"
@@ -23,15 +22,16 @@ func (t *translator) access(e *syntax.Access) expr {
 	pos := t.pos(e)
 	if len(keys) == 1 {
 		key := keys[0]
-		fact := factIn(e.X)
+		ofFacts := isInFacts(e.X)
 		return func(f *frame) value.Value {
 			target := left(f)
 			index := key(f)
 			if hash, ok := target.(*value.Hash); ok {
-				return f.c.notedIfUnknown(field(hash, index))
-			}
-			if fact != "" && f.c.node.StandIn && isUndef(target) {
-				target = f.c.unsetVariable(pos, fact)
+				v := field(hash, index)
+				if ofFacts && f.c.node.StandIn && isUndef(v) {
+					return f.c.missingFact(hash, index)
+				}
+				return f.c.notedIfUnknown(v)
 			}
 			return f.c.access(pos, target, []value.Value{index})
 		}
@@ -46,16 +46,23 @@ func (t *translator) access(e *syntax.Access) expr {
 	}
 }
 
-// factIn returns the name in $facts['name'], and "" for any other expression.
-func factIn(e syntax.Expr) string {
-	if access, ok := e.(*syntax.Access); ok && len(access.Keys) == 1 {
-		variable, isVariable := access.X.(*syntax.Variable)
-		key, isText := access.Keys[0].(*syntax.String)
-		if isVariable && isText && names.Relative(variable.Name) == "facts" && !strings.Contains(key.Value, "::") {
-			return key.Value
-		}
+// isInFacts reports whether an expression is $facts, or a part of it such as $facts['os'].
+func isInFacts(e syntax.Expr) bool {
+	if access, ok := e.(*syntax.Access); ok {
+		return isInFacts(access.X)
 	}
-	return ""
+	variable, ok := e.(*syntax.Variable)
+	return ok && names.Relative(variable.Name) == "facts"
+}
+
+// missingFact returns the unknown for a key that the facts of a stand-in, or a hash among them, lack.
+func (c *compilation) missingFact(within *value.Hash, key value.Value) value.Value {
+	cause := madeUpFact(value.Display(key))
+	if within == c.facts {
+		return c.outside(cause)
+	}
+	cause.What = "fact " + value.Display(key)
+	return c.outside(cause, within)
 }
 
 // field is hash[key]. A miss is certain only if no key on either side is unknown.
@@ -79,6 +86,14 @@ func (c *compilation) access(pos *catalog.Pos, target value.Value, keys []value.
 			}
 		}
 		return value.NewArray(values...)
+	}
+	if ref, ok := target.(*types.Resource); ok && c.probe != nil && ref.TypeName != "" && ref.Title == "" {
+		keys = value.Replace(value.NewArray(keys...), func(title value.Value) value.Value {
+			if unknown, ok := title.(*value.Unknown); ok {
+				return c.probe.placeholder(unknown)
+			}
+			return nil
+		}).(*value.Array).Items
 	}
 	if unknown, ok := target.(*value.Unknown); ok && len(keys) == 1 {
 		return c.accessUnknown(unknown, keys[0])

@@ -103,7 +103,7 @@ func getvar(k call) value.Value {
 		root = c.unsetVariable(k.pos, name)
 	}
 	if root == nil {
-		c.probeVariable(k.pos, name)
+		c.noteUnsetVariable(k.pos, name)
 		return fallback
 	}
 	result, err := functions.Get(root, path, fallback, k.block)

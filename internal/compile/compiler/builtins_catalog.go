@@ -15,6 +15,9 @@ func includeClasses(k call) value.Value {
 	k.expect(1, -1)
 	c := k.f.c
 	s := k.f.scope
+	if c.inPrelude() {
+		return value.EmptyArray
+	}
 	var definitions []*definition
 	for _, v := range flatten(k.args) {
 		if k.undecidedBy(v) == nil {
@@ -73,8 +76,10 @@ func (k call) isDefined(v value.Value) value.Value {
 				return c.noted(unknownBoolean(k.name, v))
 			}
 			isSet := k.f.sees(name)
-			if !isSet {
-				c.probeVariable(k.pos, name)
+			if !isSet && c.isAlone() && bare != "module_name" && bare != "caller_module_name" {
+				return k.definedElsewhere(v)
+			} else if !isSet {
+				c.noteUnsetVariable(k.pos, name)
 			}
 			return value.Bool(isSet || bare == "module_name" || bare == "caller_module_name")
 		}
@@ -82,8 +87,10 @@ func (k call) isDefined(v value.Value) value.Value {
 	case *types.Resource, *types.Class:
 		if _, _, titled := referent(v); titled {
 			isDeclared := c.resolve(k.pos, v) != nil
-			if !isDeclared {
-				c.probes = append(c.probes, probe{pos: k.pos, reference: v})
+			if !isDeclared && c.isAlone() {
+				return k.definedElsewhere(v)
+			} else if !isDeclared {
+				c.questions = append(c.questions, question{pos: k.pos, reference: v})
 			}
 			return value.Bool(isDeclared)
 		}
@@ -101,6 +108,11 @@ func (k call) isDefined(v value.Value) value.Value {
 		}
 	}
 	panic(c.errorf(k.pos, Evaluation, "", "defined() needs a name or a reference, not %s", value.Inspect(v)))
+}
+
+// definedElsewhere is the answer of defined() for something that only the rest of a catalog could have.
+func (k call) definedElsewhere(v value.Value) value.Value {
+	return value.NewUnknown(compiledAlone, k.name, v).OfKind(value.KindBool)
 }
 
 // sees is defined('$name'). For $class::name that asks what the class sees, which takes in the top scope.

@@ -23,6 +23,8 @@ type call struct {
 	pos   *catalog.Pos
 	args  []value.Value
 	block functions.Block
+	// isStatement says that nothing uses the result.
+	isStatement bool
 }
 
 type function func(call) value.Value
@@ -66,14 +68,14 @@ func (r *revision) findUnstubbed(reads *trace.Set, key functionName) found[funct
 	// A function of the main manifests hides one of Puppet's own. Every compile has read those already.
 	if site := r.site.load(trace.Untracked).it; site != nil {
 		if own, ok := site.singles[singleKey{"functions", key.name}]; ok {
-			return found[function]{it: puppetFunction(r.translator(own.t.file, ""), own.statement.(*syntax.Function))}
+			return r.translateFunction(own.t, own.statement)
 		}
 	}
 	if own := scopedFunction(key.name); own != nil {
 		return found[function]{it: own}
 	}
 	if core := functions.Find(key.name); core != nil {
-		return found[function]{it: coreFunction(core)}
+		return found[function]{it: coreFunction(key.name, core)}
 	}
 	if ruby := r.ruby.Function(reads, key.name, key.module); ruby != nil {
 		return found[function]{it: rubyFunction(ruby)}
@@ -82,13 +84,22 @@ func (r *revision) findUnstubbed(reads *trace.Set, key functionName) found[funct
 	if loaded.it == nil {
 		return found[function]{lacking: loaded.lacking, err: loaded.err}
 	}
-	// The translator of a main manifest's function serves every module that calls it.
-	return found[function]{it: puppetFunction(r.translator(t.file, t.module), loaded.it.(*syntax.Function))}
+	return r.translateFunction(t, loaded.it)
 }
 
-func coreFunction(core *functions.Function) function {
+// translateFunction uses a translator of its own, since that of a main manifest serves every module that calls it.
+func (r *revision) translateFunction(t *translator, statement syntax.Definition) found[function] {
+	definition := statement.(*syntax.Function)
+	return found[function]{it: puppetFunction(definition.Name, r.translator(t.file, t.module).functionBody(definition))}
+}
+
+func coreFunction(name string, core *functions.Function) function {
+	iterates := builtin.TraitsOf(name).Has(builtin.Iterates)
 	return func(k call) value.Value {
 		c := k.f.c
+		if iterates && c.forcesBranches() && k.block != nil && len(k.args) > 0 && k.args[0].Kind() == value.KindUnknown {
+			k.args = slices.Concat([]value.Value{k.oneItemOf(k.args[0].(*value.Unknown))}, k.args[1:])
+		}
 		result, err := core.CallIn((*functionCaller)(c), k.args, k.block)
 		if err == nil {
 			return c.notedIfUnknown(result)
@@ -111,11 +122,42 @@ func (c *functionCaller) MayBeAtLeast(major, minor int) bool { return c.env.MayB
 
 // skipBlock stands in for the runs of the call's block that an unknown result left undecided.
 func (k call) skipBlock(result *value.Unknown) value.Value {
+	if k.f.c.forcesBranches() && !builtin.TraitsOf(k.name).Has(builtin.Iterates) {
+		return k.runBlockOnce(result)
+	}
 	if own, ok := k.block.(*lambda); ok {
 		return own.f.skipRegion(own.region, result)
 	}
 	k.f.c.skipAnything(k.pos, "a loop", result)
 	return result
+}
+
+// oneItemOf returns the collection with one unknown item that a probe loops over in place of an unknown one.
+func (k call) oneItemOf(collection *value.Unknown) value.Value {
+	k.f.c.probe.forced = true
+	item := value.Derive("item", collection)
+	parameters, _ := k.block.Arity()
+	kinds := collection.Kinds()
+	if kinds == value.KindsOf(value.KindHash) || kinds.Has(value.KindHash) && parameters == 2 && k.name != "reduce" {
+		return value.NewHash(value.Entry{Key: value.Derive("key", collection), Value: item})
+	}
+	return value.NewArray(item)
+}
+
+// runBlockOnce runs the block of a call whose result is unknown, on unknown arguments.
+func (k call) runBlockOnce(result *value.Unknown) value.Value {
+	c := k.f.c
+	c.probe.forced = true
+	count, _ := k.block.Arity()
+	args := make([]value.Value, count)
+	for i := range args {
+		args[i] = value.Derive("argument", result, value.Int(i))
+	}
+	yielded, err := k.block.Call(args...)
+	if !errors.Is(err, functions.ErrBreak) {
+		c.check(k.pos, err)
+	}
+	return value.Derive("yield", result, orUndef(yielded))
 }
 
 func rubyFunction(ruby *plugins.Function) function {
@@ -164,9 +206,10 @@ func (t *translator) call(e *syntax.Call) expr {
 	}
 	name := e.Name
 	isMethod := e.Style == syntax.MethodCall
+	isStatement := t.discarded[e]
 	onContext := isMethod && plugins.IsContextMethod(name)
 	translated := func(f *frame) value.Value {
-		k := call{f: f, name: name, pos: pos, args: args(f)}
+		k := call{f: f, name: name, pos: pos, args: args(f), isStatement: isStatement}
 		if isMethod && len(k.args) == 1 && k.args[0].Kind() >= value.KindDeferred {
 			if attribute, ok := types.Member(k.args[0], name); ok {
 				return attribute
@@ -202,6 +245,9 @@ func (k call) invoke(target *lazy[found[function]]) value.Value {
 		c.failf(k.pos, UnknownFunction, k.name, "there is no function %s", k.name)
 	}
 	result := c.lack(k.pos, "function", k.name, k.args...)
+	if k.isStatement {
+		k.addToBoundary()
+	}
 	if k.block != nil {
 		return k.skipBlock(result)
 	}

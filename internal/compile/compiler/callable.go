@@ -29,6 +29,8 @@ type body struct {
 	misplaced string
 	returns   expr
 	run       expr
+	// prelude holds the statements of a main manifest that run before a probe's subject.
+	prelude []statement
 	// unit is the whole definition, with its parameters, or nil if its file is not watched.
 	unit *coverage.Unit
 }
@@ -98,8 +100,10 @@ func (t *translator) body(whole syntax.Node, given []string, params []*syntax.Pa
 // topLevel translates the statements of a main manifest.
 func (t *translator) topLevel() *body {
 	t.layout = &layout{global: true}
-	run := t.block(t.file.Body)
-	return &body{layout: t.layout, size: t.size, run: run}
+	t.discard(t.file.Body)
+	statements := t.statements(t.file.Body)
+	prelude := slices.DeleteFunc(slices.Clone(statements), func(s statement) bool { return !setsUp(s.syntax) })
+	return &body{layout: t.layout, size: t.size, run: sequence(statements), prelude: prelude}
 }
 
 func (p *parameter) bind(f *frame, v value.Value) value.Value {
@@ -286,11 +290,14 @@ func (c *compilation) newFrame(s *scope, b *body) *frame {
 	return &frame{c: c, scope: s, vars: make([]value.Value, b.size), block: b.layout}
 }
 
+func (t *translator) functionBody(definition *syntax.Function) *body {
+	return t.body(definition, nil, definition.Params, definition.Returns, definition.Body)
+}
+
 // puppetFunction returns a function that is written in Puppet. It runs in the top scope.
-func puppetFunction(t *translator, definition *syntax.Function) function {
-	b := t.body(definition, nil, definition.Params, definition.Returns, definition.Body)
+func puppetFunction(name string, b *body) function {
 	_, most := b.arity()
-	callee := "'" + definition.Name + "'"
+	callee := "'" + name + "'"
 	return func(k call) value.Value {
 		c := k.f.c
 		if most >= 0 && len(k.args) > most {
@@ -299,7 +306,7 @@ func puppetFunction(t *translator, definition *syntax.Function) function {
 		if k.block != nil {
 			c.refuse(k.pos, "%s takes no block", callee)
 		}
-		c.enter(step{function: definition.Name, pos: k.pos})
+		c.enter(step{function: name, pos: k.pos})
 		f := c.newFrame(c.top, b)
 		b.bindInOrder(f, k.pos, callee, k.args)
 		result, ending := b.runCatching(f, "return", "next")

@@ -58,6 +58,7 @@ func (c *compilation) addContainer(s *scope, t *resourceType, d *definition, pos
 	r.Title = d.title
 	r.Kind = t.kind
 	r.Tags = d.tags
+	r.Boundary = d.body == nil
 	r.Parent = &s.resource.Resource
 	for _, given := range settings {
 		c.set(r, given.Param)
@@ -147,37 +148,63 @@ func (c *compilation) evaluateIn(r *resource, s *scope) {
 	}
 	if r.Kind == catalog.Class {
 		c.reads.Add(d.evaluated)
-		code = c.lookUpParameters(r, f, code)
+		c.tolerate(func() { code = c.lookUpParameters(r, f, code) })
 		c.classScopes[d.name] = s
 	}
 	f.vars[titleSlot], f.vars[nameSlot] = r.titleAndName()
+	if r.Boundary {
+		c.addDataOfMissingClass(r, f)
+	}
 	if attributes, ok := r.Get(unknownAttributes).(*value.Unknown); ok {
 		code.fillRequired(f, func(p *parameter) *value.Unknown { return value.Derive("[]", attributes, value.Str(p.name)) })
 	}
-	s.defaulting = true
-	fault, problemCode, problem := code.completeByName(f, func(p *parameter, v value.Value) { r.record(p, v) })
-	s.defaulting = false
-	if fault != nil {
-		panic(r.parameterFault(fault, problemCode, problem))
+	if c.node.StandIn {
+		c.makeUpParameters(r, f, code)
 	}
+	s.defaulting = true
+	c.completeParameters(r, f, code)
+	s.defaulting = false
 	if r.Kind == catalog.Class {
 		c.enterStage(r)
 	}
-	if r.Kind == catalog.Node {
-		code.run(f)
-	} else {
-		code.runCatching(f, "return", "next")
-	}
+	c.tolerate(func() {
+		if r.Kind == catalog.Node {
+			code.run(f)
+		} else {
+			code.runCatching(f, "return", "next")
+		}
+	})
 	c.leave()
 }
 
-func (r *resource) titleAndName() (title, name value.Value) {
-	if r.Kind == catalog.Defined {
-		if title = r.scalarTitle; title == nil {
-			title = r.TitleValue()
+// completeParameters evaluates the defaults of a class or define, and checks all its parameters.
+func (c *compilation) completeParameters(r *resource, f *frame, code *body) {
+	complete := func(code *body) {
+		if wrong, problemCode, problem := code.completeByName(f, r.record); wrong != nil {
+			panic(r.parameterFault(wrong, problemCode, problem))
 		}
-	} else {
+	}
+	if !c.keepsGoing {
+		complete(code)
+		return
+	}
+	for i := range code.parameters {
+		if p := &code.parameters[i]; !c.tolerate(func() { complete(&body{parameters: code.parameters[i : i+1]}) }) {
+			f.vars[p.slot] = passedOverVariable(p.name, r.definition.name)
+		}
+	}
+}
+
+func (r *resource) titleAndName() (title, name value.Value) {
+	switch {
+	case r.Kind != catalog.Defined:
 		title = value.Str(r.definition.name)
+	case r.unknownTitle != nil:
+		title = value.Interpolate(r.unknownTitle)
+	case r.scalarTitle != nil:
+		title = r.scalarTitle
+	default:
+		title = r.TitleValue()
 	}
 	if !r.isSet("name") {
 		return title, title
@@ -200,7 +227,7 @@ func (c *compilation) bindGiven(r *resource, f *frame, code *body) {
 		} else if isUnknownAttributes(given) {
 			continue
 		} else if !r.accepts(given.Name) {
-			panic(r.unknownParameter(given))
+			c.tolerate(func() { panic(r.unknownParameter(given)) })
 		} else if given.Name != "name" {
 			f.define(given.Pos, given.Name, types.Bind(given.Value))
 		}
@@ -260,7 +287,9 @@ func (c *compilation) enterStage(r *resource) {
 		}
 	}
 	stage := c.resourceOf(c.resources[0].typ, title)
-	if stage == nil {
+	if stage == nil && c.isAlone() {
+		stage = c.resources[0]
+	} else if stage == nil {
 		c.refuse(r.at, "there is no stage %s, which %s is to run in", title, r.ShownRef())
 	}
 	if !stage.given && !r.isSet("stage") {

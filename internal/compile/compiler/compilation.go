@@ -68,7 +68,12 @@ type compilation struct {
 	collects []string
 	// secretNames are the secrets that have served as names.
 	secretNames []string
-	probes      []probe
+	questions   []question
+
+	// probe is nil unless the compile is one.
+	probe *probing
+	// keepsGoing says that statements which fail are passed over.
+	keepsGoing bool
 }
 
 // step is a class, define or call that is being evaluated.
@@ -95,10 +100,44 @@ func (c *Compiler) newCompilation(ctx context.Context, node *inventory.Node) *co
 	}
 }
 
-// settle alternates between collectors and defines until neither finds more to do.
-func (c *compilation) settle() {
+// compile runs evaluate, finishes the catalog and gathers the result. A compilation serves for one call.
+func (c *compilation) compile(evaluate func()) *Result {
+	result := &Result{Reads: c.reads}
+	result.Err = c.attempt(func() {
+		evaluate()
+		c.sealClosedSkips()
+		c.assumeDistinctTitles()
+		finished := c.finish()
+		result.Premature = c.premature()
+		result.Catalog = finished
+	})
+	// What is kept, as an exported resource is, must not keep the whole compile alive.
+	for _, r := range c.resources {
+		r.scope = nil
+	}
+	for i := range c.skipped {
+		c.skipped[i].scope = nil
+	}
+	result.Notices = c.notices
+	result.Collects = c.collects
+	c.uncertainty.report(result)
+	c.reportData(result)
+	return result
+}
+
+// evaluateNode evaluates all that the node is classified with, in Puppet's order.
+func (c *compilation) evaluateNode() {
+	c.evaluateSite()
+	c.evaluateNodeBlock()
+	c.declareNodeClasses()
+	c.evaluateToFixpoint()
+}
+
+// evaluateToFixpoint alternates between collectors and defines until neither finds more to do.
+func (c *compilation) evaluateToFixpoint() {
 	for range maxRounds + 1 {
-		collected := c.runCollectors()
+		collected := false
+		c.tolerate(func() { collected = c.runCollectors() })
 		if evaluated := c.evaluateWaiting(); !collected && !evaluated {
 			return
 		}
@@ -119,7 +158,7 @@ func (c *compilation) evaluateWaiting() bool {
 	}
 	c.waiting = still
 	for _, r := range due {
-		c.evaluate(r)
+		c.tolerate(func() { c.evaluate(r) })
 	}
 	return len(due) > 0
 }

@@ -11,8 +11,6 @@ package compiler
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -85,7 +83,7 @@ type revision struct {
 	aliasLock sync.Mutex
 	aliases   map[string]*alias
 
-	// typeCount numbers the resource types, after the two that are no real types.
+	// typeCount numbers the resource types, after the three that are no real types.
 	typeCount atomic.Uint32
 	// usualSize is the size of the last catalog, which is the best guess for the next.
 	usualSize atomic.Uint32
@@ -96,7 +94,7 @@ func New(env *environment.Environment, options Options) *Compiler {
 	r := &revision{env: env, options: options, budget: defaultBudget, aliases: map[string]*alias{}}
 	r.server = r.describeServer()
 	r.statedEnvironments = r.environmentsAsStated()
-	r.typeCount.Store(nodeType.index)
+	r.typeCount.Store(callsType.index)
 	r.site = newLazy(&r.serials, r.loadSite)
 	r.classes.init(&r.serials, r.findClass)
 	r.resourceTypes.init(&r.serials, r.findResourceType)
@@ -134,32 +132,7 @@ func (c *Compiler) WithExports(exports Exports) *Compiler {
 // Compile compiles one node.
 func (c *Compiler) Compile(ctx context.Context, node *inventory.Node) *Result {
 	run := c.newCompilation(ctx, node)
-	var result *catalog.Catalog
-	var premature []Premature
-	err := run.attempt(func() {
-		run.evaluateSite()
-		run.evaluateNodeBlock()
-		run.declareNodeClasses()
-		run.settle()
-		run.sealClosedSkips()
-		run.assumeDistinctTitles()
-		result = run.finish()
-		premature = run.premature()
-	})
-	// A resource that is kept, as an exported one is, must not keep the whole compile alive.
-	for _, r := range run.resources {
-		r.scope = nil
-	}
-	for i := range run.skipped {
-		run.skipped[i].scope = nil
-	}
-	outcome := &Result{
-		Catalog: result, Err: err, Reads: run.reads, Unknowns: run.unknowns, Skipped: run.skipped,
-		Notices: run.notices, Premature: premature, Collects: run.collects, Assumed: run.assumed, Queries: run.queries,
-		Stubbed: slices.Sorted(maps.Keys(run.stubbed)),
-	}
-	run.reportData(outcome)
-	return outcome
+	return run.compile(run.evaluateNode)
 }
 
 // NativeType is the restype.Lookup of this revision.

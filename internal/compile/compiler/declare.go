@@ -80,8 +80,9 @@ func (a attributes) evaluate(f *frame, settings []setting) []setting {
 func (c *compilation) newSetting(source *definition, pos *catalog.Pos, name string, v value.Value, add bool) setting {
 	switch given := v.(type) {
 	case *value.Array:
-		// Puppet appends arrows to this very array, which all the resources of the body share.
-		if name == "before" || name == "notify" {
+		// Puppet appends arrows to this very array, which all the resources of the body share. A probe appends to
+		// the other relationships too.
+		if name == "before" || name == "notify" || c.probe != nil && isRelationship(name) {
 			v = value.NewArray(given.Items...)
 		}
 	case *types.Iterator:
@@ -131,6 +132,8 @@ type declaration struct {
 	form syntax.Form
 	// scalarTitle is the number or Boolean that create_resources has for a title, or nil.
 	scalarTitle value.Value
+	// unknownTitle is the title that is being declared under a placeholder, or nil.
+	unknownTitle *value.Unknown
 }
 
 func (t *translator) declaration(e *syntax.Resource) expr {
@@ -237,6 +240,9 @@ func (d declaration) run(typeOf func(*frame) (*resourceType, bool), bodies []res
 // declareAll declares a resource for a title, or for each in an array.
 func (d declaration) declareAll(pos *catalog.Pos, titles value.Value, settings []setting, declared []*resource) []*resource {
 	c := d.f.c
+	if c.inPrelude() && (d.typ == nil || d.typ.kind != catalog.Stage) {
+		return declared
+	}
 	switch title := titles.(type) {
 	case *value.Array:
 		for _, item := range title.Items {
@@ -248,6 +254,10 @@ func (d declaration) declareAll(pos *catalog.Pos, titles value.Value, settings [
 		}
 		return append(declared, d.declare(pos, title, settings))
 	case *value.Unknown:
+		if c.probe != nil && d.typ != nil {
+			d.unknownTitle = title
+			return append(declared, d.declare(pos, c.probe.placeholder(title), settings))
+		}
 		d.skip(pos, title, settings)
 	default:
 		if title != value.Default {
@@ -273,6 +283,8 @@ func (d declaration) declare(pos *catalog.Pos, title *value.String, settings []s
 	}
 	r := c.newResource(s, d.typ, title, pos, settings)
 	r.scalarTitle = d.scalarTitle
+	r.unknownTitle = d.unknownTitle
+	r.UnknownTitle = d.unknownTitle != nil
 	if r.scalarTitle != nil {
 		r.Tags = d.typ.tags // only a string becomes a tag
 		for _, param := range r.Params {

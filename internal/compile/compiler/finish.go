@@ -14,26 +14,26 @@ import (
 // finish makes the checks that need the whole catalog, and returns it.
 func (c *compilation) finish() *catalog.Catalog {
 	result := &catalog.Catalog{
-		Whole: len(c.skipped) == 0,
+		Whole: len(c.skipped) == 0 && c.partial == nil,
 		Node:  c.node.Name, Environment: c.env.Name, Classes: c.classNames, Tags: c.tags, Inclusions: c.inclusions, TagCalls: c.tagCalls,
 		Resources: make([]*catalog.Resource, 0, len(c.resources)), Edges: make([]catalog.Edge, 0, len(c.edges)),
 	}
 	result.NamedValues = c.namedValues
-	result.Arrows = c.drawArrows()
-	c.applyLateOverrides()
+	c.tolerate(func() { result.Arrows = c.drawArrows() })
+	c.tolerate(c.applyLateOverrides)
 	for _, r := range c.resources {
 		if !r.given {
 			if !r.evaluated {
 				r.Tags = r.Tags.Union(r.parent.Tags)
 			}
-			c.validate(r)
+			c.tolerate(func() { c.validate(r) })
 		}
 	}
 	c.passDownMetaparameters()
 	c.checkRealized()
 	for _, r := range c.resources {
-		if !r.virtual || r.Exported {
-			c.finishParams(r)
+		if (!r.virtual || r.Exported) && r.typ != callsType {
+			c.tolerate(func() { c.finishParams(r) })
 		}
 		if !r.virtual {
 			c.checkEncoding(r)
@@ -167,7 +167,7 @@ func (c *compilation) nameByTitle(r *resource, native *restype.Type) {
 		r.Params = slices.DeleteFunc(r.Params, func(param catalog.Param) bool { return param.Name == namevar })
 		r.Param("name").Name = namevar
 	}
-	if native.TakesWhole(r.Title) {
+	if r.UnknownTitle || native.TakesWhole(r.Title) {
 		return
 	}
 	parsed, ok := native.Patterns(r.TitleValue())

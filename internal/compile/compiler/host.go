@@ -31,7 +31,14 @@ func (c *compilation) here() *catalog.Pos {
 	return nil
 }
 
-func (h *host) Var(name string) value.Value { return (*frame)(h).variable(name) }
+func (h *host) Var(name string) value.Value {
+	v := (*frame)(h).variable(name)
+	if v == nil && h.c.probe != nil && h.c.probe.Subject == Template && !h.c.inPrelude() {
+		// A template that is rendered alone has no class to take its variables from.
+		return h.c.unknownParameter(h.c.probe.Name, names.Relative(name))
+	}
+	return v
+}
 
 func (h *host) LookupVar(name string) (v value.Value, err error) {
 	if v = h.Var(name); v == nil {

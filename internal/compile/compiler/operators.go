@@ -54,26 +54,15 @@ func (c *compilation) unfold(pos *catalog.Pos, v value.Value) *value.Array {
 }
 
 func (t *translator) binary(e *syntax.Binary) expr {
+	op := e.Op
+	if op == syntax.OpAnd || op == syntax.OpOr || op == syntax.OpEqual || op == syntax.OpNotEqual {
+		condition := t.test(e)
+		return func(f *frame) value.Value { return condition(f, wish{}) }
+	}
 	left := t.expr(e.Left)
 	right := t.expr(e.Right)
-	op := e.Op
 	pos := t.pos(e)
 	switch op {
-	case syntax.OpAnd, syntax.OpOr:
-		unevaluated := t.region(e.Right, e.Right)
-		decisive := op == syntax.OpOr
-		return func(f *frame) value.Value {
-			first := left(f)
-			switch isTrue, known := value.Truth(first); {
-			case !known:
-				return unknownBoolean(op.String(), f.skipRegion(unevaluated, first))
-			case isTrue == decisive:
-				return value.Bool(decisive)
-			}
-			return boolean(right(f), false)
-		}
-	case syntax.OpEqual, syntax.OpNotEqual:
-		return func(f *frame) value.Value { return boolean(equal(left(f), right(f)), op == syntax.OpNotEqual) }
 	case syntax.OpLess, syntax.OpLessEqual, syntax.OpGreater, syntax.OpGreaterEqual:
 		return func(f *frame) value.Value { return f.c.compare(pos, op, left(f), right(f)) }
 	case syntax.OpMatch, syntax.OpNotMatch:

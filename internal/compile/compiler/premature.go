@@ -8,23 +8,23 @@ import (
 	"puppet-impact/internal/puppet/names"
 )
 
-// probe is a question of defined() or getvar() to which the answer was no. It asks for a resource or a variable.
-type probe struct {
+// question is one of defined() or getvar() to which the answer was no. It asks for a resource or a variable.
+type question struct {
 	pos       *catalog.Pos
 	reference value.Value
 	variable  string
 }
 
-// probeVariable notes a variable that is not set, if it is one of a class.
-func (c *compilation) probeVariable(pos *catalog.Pos, name string) {
+// noteUnsetVariable notes a variable that is not set, if it is one of a class.
+func (c *compilation) noteUnsetVariable(pos *catalog.Pos, name string) {
 	if name = names.Relative(name); strings.Contains(name, "::") {
-		c.probes = append(c.probes, probe{pos: pos, variable: name})
+		c.questions = append(c.questions, question{pos: pos, variable: name})
 	}
 }
 
-// premature returns the probes that the finished compile would answer otherwise.
+// premature returns the questions that the finished compile would answer otherwise.
 func (c *compilation) premature() (found []Premature) {
-	for _, p := range c.probes {
+	for _, p := range c.questions {
 		if split := strings.LastIndex(p.variable, "::"); split > 0 {
 			class := names.Canonical(p.variable[:split])
 			if r := c.resourceOf(classType, class); r != nil && c.classVariable(class, p.variable[split+2:]) != nil {

@@ -154,10 +154,12 @@ func (c *compilation) drawArrows() (drawn []catalog.Arrow) {
 func (c *compilation) draw(a *arrow, source, target end, drawn []catalog.Arrow) []catalog.Arrow {
 	c.tick(a.pos)
 	c.write(a.pos, arrowSize)
+	if (source.r == nil || target.r == nil) && c.partial != nil {
+		c.drawHalf(a, source, target)
+		return drawn
+	}
 	for _, e := range []end{source, target} {
-		if e.r == nil && c.partial != nil {
-			return drawn
-		} else if e.r == nil {
+		if e.r == nil {
 			name := shownReference(e.ref)
 			panic(&Error{
 				Code: MissingTarget, Name: name, Pos: a.pos, Chain: lineage(a.scope.resource),
@@ -169,22 +171,43 @@ func (c *compilation) draw(a *arrow, source, target end, drawn []catalog.Arrow) 
 	if a.refresh {
 		name = "notify"
 	}
-	list, ok := source.r.Get(name).(*value.Array)
+	c.appendReference(source.r, name, target.ref, a.pos)
+	return append(drawn, catalog.Arrow{Source: &source.r.Resource, Target: &target.r.Resource, Refresh: a.refresh, Pos: a.pos})
+}
+
+// drawHalf stands in for an arrow with an end that skipped code may have declared. A probe gives the other end a
+// parameter for it, so that an edit of the arrow shows.
+func (c *compilation) drawHalf(a *arrow, source, target end) {
+	forwards, backwards := "before", "require"
+	if a.refresh {
+		forwards, backwards = "notify", "subscribe"
+	}
+	switch {
+	case c.probe == nil:
+	case source.r != nil:
+		c.appendReference(source.r, forwards, target.ref, a.pos)
+	case target.r != nil:
+		c.appendReference(target.r, backwards, source.ref, a.pos)
+	}
+}
+
+// appendReference adds a reference to a relationship parameter.
+func (c *compilation) appendReference(r *resource, name string, ref value.Value, pos *catalog.Pos) {
+	list, ok := r.Get(name).(*value.Array)
 	if !ok {
-		param := catalog.Param{Name: name, Pos: a.pos}
+		param := catalog.Param{Name: name, Pos: pos}
 		list = new(value.Array)
-		if source.r.isSet(name) {
-			list = value.NewArray(source.r.Get(name))
-			param.Pos = source.r.Param(name).Pos
+		if r.isSet(name) {
+			list = value.NewArray(r.Get(name))
+			param.Pos = r.Param(name).Pos
 		}
 		param.Value = list
-		c.set(source.r, param)
+		c.set(r, param)
 	}
 	if c.appended == nil {
 		c.appended = map[*value.Array][]value.Value{}
 	}
-	c.appended[list] = append(c.appended[list], target.ref)
-	return append(drawn, catalog.Arrow{Source: &source.r.Resource, Target: &target.r.Resource, Refresh: a.refresh, Pos: a.pos})
+	c.appended[list] = append(c.appended[list], ref)
 }
 
 // finishRelationship flattens a relationship parameter, and checks that all it names is declared,

@@ -17,7 +17,9 @@ type resource struct {
 	catalog.Resource
 	// scalarTitle is $title when that is not a string, or nil.
 	scalarTitle value.Value
-	typ         *resourceType
+	// unknownTitle is the title that a placeholder in Title stands for, or nil.
+	unknownTitle *value.Unknown
+	typ          *resourceType
 	// definition is the code of a class, define or node block.
 	definition *definition
 	// scope is where it was declared, and parent the resource of that scope.
@@ -59,7 +61,7 @@ type edge struct{ source, target *resource }
 
 func (r *resource) accepts(name string) bool {
 	if r.definition == nil {
-		return r.typ.attributes[name] || r.typ.native != nil && r.typ.native.Open
+		return r.Boundary || r.typ.attributes[name] || r.typ.native != nil && r.typ.native.Open
 	}
 	if r.definition.body == nil {
 		return true
@@ -140,6 +142,7 @@ func (c *compilation) newResource(s *scope, t *resourceType, title *value.String
 	r.Title = title.Text
 	r.TitleSecrets = catalog.TitleSecrets(t.name, title)
 	r.Kind = t.kind
+	r.Boundary = t.isBoundary
 	r.Pos = pos
 	r.Parent = &s.resource.Resource
 	r.Tags = t.tags.With(tagsOf(title.Text)...)

@@ -108,7 +108,10 @@ func addDefinition(d *definition, table, rivals map[string]*definition) error {
 }
 
 func (r *revision) addNodeBlock(s *site, t *translator, block *syntax.NodeDefinition) error {
-	code := sync.OnceValue(func() *body { return t.body(block, containerVariables, nil, nil, block.Body) })
+	code := sync.OnceValue(func() *body {
+		t.discard(block.Body)
+		return t.body(block, containerVariables, nil, nil, block.Body)
+	})
 	for _, match := range block.Matches {
 		name := "default"
 		var pattern *regex.Regexp
@@ -160,7 +163,7 @@ func (c *compilation) evaluateSite() {
 	for _, code := range loaded.it.code {
 		f.block = code.layout
 		f.vars = make([]value.Value, code.size)
-		code.run(f)
+		c.tolerate(func() { code.run(f) })
 	}
 	c.leave()
 }

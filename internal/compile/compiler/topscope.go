@@ -15,6 +15,11 @@ func entry(key string, v value.Value) value.Entry { return value.Entry{Key: valu
 // openTopScope adds what every catalog starts with, and the variables that Puppet sets.
 func (c *compilation) openTopScope(main *definition) {
 	c.facts = c.agentFacts()
+	trusted := c.node.Trusted()
+	if c.probe != nil && c.probe.blind {
+		c.facts = withoutFacts(c.facts)
+		trusted = withoutFacts(trusted)
+	}
 	for _, name := range []string{"title", "name", "module_name"} {
 		if c.facts.Field(name) != nil {
 			c.refuse(nil, "a fact cannot be called %s, since Puppet sets that variable itself; rename the fact", name)
@@ -34,7 +39,7 @@ func (c *compilation) openTopScope(main *definition) {
 	c.globals["environment"] = value.Str(c.env.Name)
 	c.globals["server_facts"] = c.server.facts
 	c.globals["facts"] = c.facts
-	c.globals["trusted"] = c.node.Trusted()
+	c.globals["trusted"] = trusted
 	c.globals["title"] = mainName
 	c.globals["name"] = mainName
 	c.globals["module_name"] = value.Empty

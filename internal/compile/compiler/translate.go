@@ -29,7 +29,7 @@ type translator struct {
 	// parameters holds those of the signature whose defaults are being translated.
 	parameters map[string]bool
 	folding    bool
-	// discarded holds the declarations whose value nothing uses, so that no references are made for it.
+	// discarded holds the declarations and calls whose value nothing uses.
 	discarded map[syntax.Node]bool
 	// readers holds the translated calls that only read data or a file, for a region that is skipped to make.
 	readers map[*syntax.Call]expr
@@ -218,47 +218,6 @@ func (t *translator) list(list []syntax.Expr) func(*frame) []value.Value {
 			}
 		}
 		return out
-	}
-}
-
-func (t *translator) block(e *syntax.Block) expr {
-	if e == nil || len(e.Statements) == 0 {
-		return constant(value.Undef)
-	}
-	for _, statement := range e.Statements[:len(e.Statements)-1] {
-		t.discard(statement)
-	}
-	statements := make([]expr, len(e.Statements))
-	for i, statement := range e.Statements {
-		statements[i] = t.covered(statement, t.expr(statement))
-	}
-	if len(statements) == 1 {
-		return statements[0]
-	}
-	return func(f *frame) (last value.Value) {
-		for _, statement := range statements {
-			last = statement(f)
-		}
-		return last
-	}
-}
-
-// discard notes that nothing uses the value of a statement.
-func (t *translator) discard(e syntax.Node) {
-	switch e := e.(type) {
-	case *syntax.Resource:
-		t.discarded[e] = true
-	case *syntax.Block:
-		if e != nil && len(e.Statements) > 0 {
-			t.discard(e.Statements[len(e.Statements)-1])
-		}
-	case *syntax.If:
-		t.discard(e.Then)
-		t.discard(e.Else)
-	case *syntax.Case:
-		for _, option := range e.Options {
-			t.discard(option.Body)
-		}
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 	"puppet-impact/internal/puppet/types"
 )
 
-// resourceType is a native type or a define, or one of the two below.
+// resourceType is a native type or a define, or one of the three below.
 type resourceType struct {
 	// name is capitalised.
 	name  string
@@ -26,11 +26,14 @@ type resourceType struct {
 	native     *restype.Type
 	attributes map[string]bool
 	definition *definition
+	// isBoundary says that the type is in a module that is not installed.
+	isBoundary bool
 }
 
 var (
 	classType = &resourceType{name: "Class", index: 0, kind: catalog.Class, tags: (*catalog.Tags)(nil).With("class")}
 	nodeType  = &resourceType{name: "Node", index: 1, kind: catalog.Node, tags: (*catalog.Tags)(nil).With("node")}
+	callsType = &resourceType{name: catalog.FunctionCalls, index: 2, isBoundary: true}
 )
 
 // findResourceType stands in for a type whose module is not here with one that takes any attribute,
@@ -56,7 +59,7 @@ func (r *revision) findResourceType(reads *trace.Set, name string) found[*resour
 	}
 	t := &resourceType{
 		name: names.Capitalize(name), index: r.typeCount.Add(1), kind: catalog.Defined,
-		tags: (*catalog.Tags)(nil).With(tagsOf(name)...), native: native, definition: define.it,
+		tags: (*catalog.Tags)(nil).With(tagsOf(name)...), native: native, definition: define.it, isBoundary: lacking,
 	}
 	if native != nil {
 		t.kind = catalog.Native

@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -26,6 +27,14 @@ type recordKey struct {
 	origin value.Digest
 	pos    *catalog.Pos
 	isSkip bool
+}
+
+func (u *uncertainty) report(result *Result) {
+	result.Unknowns = u.unknowns
+	result.Skipped = u.skipped
+	result.Assumed = u.assumed
+	result.Queries = u.queries
+	result.Stubbed = slices.Sorted(maps.Keys(u.stubbed))
 }
 
 func (u *uncertainty) isNew(key recordKey) bool {

@@ -130,12 +130,14 @@ func (c *compilation) unsetVariable(pos *catalog.Pos, name string) value.Value {
 		return value.Undef
 	case split > 0 && c.classes.of(names.Canonical(bare[:split])).get(c).lacking:
 		return value.Derive(bare, c.lack(pos, "class", names.Canonical(bare[:split])))
+	case split > 0 && c.node.StandIn && c.classScopes[names.Canonical(bare[:split])] == nil && c.classes.of(names.Canonical(bare[:split])).get(c).it != nil:
+		return c.outside(&value.Cause{
+			What: "$" + bare, Why: "a real node may have evaluated its class by then", Remedy: "give the real facts with --facts", Flag: "--facts DIR",
+		})
 	case split > 0 && c.partial != nil && c.classScopes[names.Canonical(bare[:split])] == nil, c.inheritsLacking():
 		return value.NewUnknown(c.partial, bare)
 	case split < 0 && c.node.StandIn:
-		return c.outside(&value.Cause{
-			What: "$" + bare, Why: "it may be a fact, and the node is a stand-in", Remedy: "give the real facts with --facts", Flag: "--facts DIR",
-		})
+		return c.outside(madeUpFact(bare))
 	}
 	return nil
 }
