@@ -9,16 +9,18 @@ package sarif
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	gosarif "github.com/owenrumney/go-sarif/v2/sarif"
 
 	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/output/annotate"
+	"puppet-impact/internal/output/outline"
 	"puppet-impact/rules"
 )
 
@@ -42,17 +44,18 @@ func Write(w io.Writer, report *rules.Report, version string) error {
 	run := gosarif.NewRun(gosarif.Tool{Driver: gosarif.NewVersionedDriver("puppet-impact", version)})
 	run.WithColumnKind("unicodeCodePoints")
 	if report.Impact != nil {
-		run.Properties = gosarif.Properties{"level": report.Level, "pathLevel": report.PathLevel}
+		run.Properties = gosarif.Properties{"level": report.Level, "pathLevel": report.PathLevel, "summary": outline.Sentence(report)}
 	}
 	set := annotate.New(report)
 	size := 0
 	for _, finding := range set.Findings[:min(len(set.Findings), maxResults)] {
 		result := places{set.Places}.result(finding)
-		encoded, err := json.Marshal(result)
+		encoded, err := json.Marshal(result, jsontext.AllowInvalidUTF8(true))
 		if err != nil {
 			return err
 		}
-		if size += len(encoded); size > maxResultBytes {
+		size += len(encoded)
+		if size > maxResultBytes {
 			break
 		}
 		// A result that is added before its rule gets an index that GitHub refuses.
@@ -61,19 +64,30 @@ func Write(w io.Writer, report *rules.Report, version string) error {
 		}
 		run.AddResult(result)
 	}
-	notify(run.AddInvocation(true), report.Notes, len(set.Findings)-len(run.Results))
+	notify(run.AddInvocation(true), report, len(set.Findings)-len(run.Results))
 	log.AddRun(run)
 	return log.PrettyWrite(w)
 }
 
-func notify(invocation *gosarif.Invocation, notes []string, leftOut int) {
+func notify(invocation *gosarif.Invocation, report *rules.Report, leftOut int) {
 	add := func(level, text string) {
 		invocation.AddTToolExecutionNotification(gosarif.NewNotification().WithLevel(level).WithTextMessage(plain(annotate.Line(text))))
 	}
 	if leftOut > 0 {
 		add("warning", humanize.Count(leftOut, "result")+" left out to keep within GitHub's limits; --format json has them all")
 	}
-	for _, note := range notes[:min(len(notes), maxLocations)] {
+	for _, gate := range report.Gates {
+		add("error", "fails "+gate.Name+": "+gate.Why)
+	}
+	if report.Impact != nil {
+		for _, gap := range outline.ProofGaps(report) {
+			add("warning", gap)
+		}
+	}
+	if gap := outline.SetupGap(report); gap != "" {
+		add("note", gap)
+	}
+	for _, note := range report.Notes[:min(len(report.Notes), maxLocations)] {
 		add("note", note)
 	}
 }
@@ -125,7 +139,8 @@ func (p places) result(finding rules.Finding) *gosarif.Result {
 func (p places) applies(fix rules.Fix) bool {
 	size := 0
 	for _, edit := range fix.Edits {
-		if size += len(edit.Text); size > maxFixBytes || !p.Shows(edit.File) {
+		size += len(edit.Text)
+		if size > maxFixBytes || !p.Shows(edit.File) {
 			return false
 		}
 	}

@@ -28,6 +28,15 @@ func List(items []string, limit int) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:limit], ", "), len(items)-limit)
 }
 
+// And joins items as a sentence does: "a, b and c".
+func And(items []string) string {
+	last := len(items) - 1
+	if last < 1 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:last], ", ") + " and " + items[last]
+}
+
 // Nodes lists nodes in at most limit groups such as web[01-12].ams, and counts the nodes left out.
 func Nodes(names []string, limit int) string {
 	var shown []string
@@ -38,7 +47,7 @@ func Nodes(names []string, limit int) string {
 		}
 		text, count := group.spell(limit)
 		shown = append(shown, text)
-		left = left - count
+		left -= count
 	}
 	if left > 0 {
 		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), left)

@@ -60,13 +60,16 @@ func (p *Places) anchor(file string) rules.Location {
 	return rules.Location{File: file}
 }
 
-// Span gives a location an end, which is that of its line if it has none, and counts its columns in code points.
+// Span gives a location an end, which is that of its last line if it has none, and counts its columns in code points.
 func (p *Places) Span(at rules.Location) rules.Location {
 	at.Line = max(at.Line, 1)
 	at.Column = max(at.Column, 1)
 	if at.EndLine == 0 {
 		at.EndLine = at.Line
-		at.EndColumn = max(len(p.line(at.File, at.Line))+1, at.Column)
+		at.EndColumn = 0
+	}
+	if at.EndColumn == 0 {
+		at.EndColumn = max(len(p.line(at.File, at.EndLine))+1, at.Column)
 	}
 	at.Column = p.column(at.File, at.Line, at.Column)
 	at.EndColumn = p.column(at.File, at.EndLine, max(at.EndColumn, 1))

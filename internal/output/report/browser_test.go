@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -97,17 +98,30 @@ func (b *browser) expect(expression, want string) {
 
 func TestPageInABrowser(t *testing.T) {
 	tab := newBrowser(t).ctx
-	for name, steps := range map[string]func(*browser){
-		"from file to nodes": followAFile, "map": useTheMap, "search": search, "review": review, "theme": switchTheme,
-		"large fleet": openALargeFleet, "markup": openMarkup, "lint": openLint,
+	small := func() *rules.Report { return fleetWide(30, 10) }
+	for _, c := range []struct {
+		name   string
+		report func() *rules.Report
+		steps  func(*browser)
+	}{
+		{"from file to nodes", small, followAFile}, {"map", small, useTheMap}, {"search", small, search}, {"ticks", small, tick},
+		{"theme", small, switchTheme}, {"large fleet", small, openALargeFleet}, {"markup", small, openMarkup}, {"lint", small, openLint},
+		{"search for a node", review, searchForANode}, {"search for restarts and labels", review, searchForRestartsAndLabels},
+		{"files that break or share", review, clickFiles}, {"filter narrows cards", review, narrowCards},
+		{"tick under a filter", review, tickUnderAFilter}, {"stale ticks", review, expireTicks}, {"counts", review, compareCounts},
+		{"probes and classes", probed, unfoldAClass}, {"scrolling", tallCards, keepOnesPlace}, {"narrow screen", review, fitANarrowScreen},
 	} {
-		t.Run(name, func(t *testing.T) {
+		t.Run(c.name, func(t *testing.T) {
 			b := &browser{t, tab}
-			b.open(fleetWide(30, 10))
-			steps(b)
+			b.open(c.report())
+			c.steps(b)
+			b.expect("localStorage.clear()", "undefined")
 		})
 	}
 }
+
+// chromedp types the slash although the page cancels it.
+const find = "/" + kb.Backspace
 
 func followAFile(b *browser) {
 	b.expect("all('.level, h1, .drawing .resource text')", "DANGER,breaks 1 node,A[a],B[b]")
@@ -137,23 +151,20 @@ func useTheMap(b *browser) {
 }
 
 func search(b *browser) {
-	// chromedp types the slash although the page cancels it.
-	const find = "/" + kb.Backspace
 	b.press(find + "8007")
 	b.expect("all('h3')", "File[/etc/app/7.conf]")
 	b.press(kb.Escape + find + "NODE00013 8.conf")
 	b.expect("all('h3')", "File[/etc/app/8.conf]")
 }
 
-func review(b *browser) {
+func tick(b *browser) {
 	b.press("jjx")
-	b.expect("all('#reviewed, .done h3')", "1/11,File[/etc/app/0.conf]")
+	b.expect("all('#reviewed, .done h3')", "1/11 reviewed,File[/etc/app/0.conf]")
 	b.do(chromedp.Reload(), drawn())
 	b.click("#hide-reviewed")
-	b.expect("[all('#reviewed'), all('.card').length]", "1/11,10")
+	b.expect("[all('#reviewed'), all('.card').length]", "1/11 reviewed,10")
 	b.open(fleetWide(40, 10))
-	b.expect("all('#reviewed')", "0/11")
-	b.expect("localStorage.clear()", "undefined")
+	b.expect("all('#reviewed')", "0/11 reviewed")
 }
 
 func switchTheme(b *browser) {
@@ -174,13 +185,123 @@ func openALargeFleet(b *browser) {
 func openMarkup(b *browser) {
 	for seed := range uint64(5) {
 		b.open(quoting(markupFrom(seed)))
-		b.expect(`[all('.card').length, all('img, a').length, /[\u202e\x1b]/.test(all('header, .columns'))]`, "4,0,false")
+		b.expect(`[all('.card').length, all('img, a').length, /[\u202e\x1b]/.test(all('header, .columns'))]`, "10,0,false")
 	}
 }
 
 func openLint(b *browser) {
 	b.open(&rules.Report{Findings: fleetWide(30, 0).Findings})
 	b.expect("all('h1, aside, h3, .nodes')", "1 error,dependency cycle,1 node")
+}
+
+func searchForANode(b *browser) {
+	b.press(find + "web06")
+	b.expect("all('.name')", "content,«1»,peer6")
+	b.expect("all('.slot-values code')", "192.0.2.6")
+	b.press(kb.Escape + find + "mail01")
+	b.expect("all('.subjects p, .empty')", " unchanged: mail01.example.com,There is no entry about this. Clear the filters")
+	b.press("x")
+	b.expect("all('.subjects p, .empty')", "Nothing matches. Clear the filters")
+	b.press(kb.Escape + find + "192.0.2.5")
+	b.expect("all('.slot-values > span')", "192.0.2.5 on web05.example.com")
+}
+
+func searchForRestartsAndLabels(b *browser) {
+	b.press(find + "nginx")
+	b.expect("all('.refreshes button, h3')", "↻ restarts Service[nginx] on 6 nodes")
+	b.press(kb.Escape + find + "site:fra")
+	b.expect("all('.card-head .nodes')", "3 of 6 nodes,3 of 6 nodes")
+}
+
+func clickFiles(b *browser) {
+	b.click(`.file[value="db.yaml"]`)
+	b.expect("all('h3')", "port expects an Integer")
+	b.click(`.file[value="common.yaml"]`)
+	b.expect("all('h3, .card .place')", "File[/etc/app.conf],common.yaml:4")
+	b.expect("all('.refreshes code')", "Service[nginx]")
+}
+
+func narrowCards(b *browser) {
+	b.click("#legend button:nth-child(3)")
+	b.expect("all('.refreshes .muted, .card-head .nodes')", " on 2 of 6 nodes,2 of 6 nodes,2 of 6 nodes")
+	b.expect("all('.name')", "content,«1»,peer1,peer2")
+}
+
+func tickUnderAFilter(b *browser) {
+	b.press(find + "site:fra" + kb.Enter + "x")
+	b.expect("all('.done h3, #reviewed')", "0/3 reviewed,File[/etc/app.conf]")
+	b.press(kb.Escape)
+	b.expect("[all('.done').length, all('.tick:indeterminate').length]", "0,1")
+	b.press(find + "site:ams" + kb.Enter + "x" + kb.Escape)
+	b.expect("all('.done h3, #reviewed')", "1/3 reviewed,File[/etc/app.conf]")
+}
+
+func expireTicks(b *browser) {
+	withSecret := func() *rules.Report {
+		r := review()
+		r.Changes[1].Variants = []rules.Variant{{Nodes: r.Changes[1].Nodes, Parameters: []rules.Parameter{{Name: "password", Note: "changed (sensitive)"}}}}
+		return r
+	}
+	b.open(withSecret())
+	b.press("jxjxjx")
+	b.do(chromedp.Reload(), drawn())
+	b.expect("all('#reviewed')", "3/3 reviewed")
+	// The secret may be another now, and the error has spread.
+	later := withSecret()
+	later.Findings[0].Nodes = append(later.Findings[0].Nodes, "mail01.example.com")
+	b.open(later)
+	b.expect("all('.done h3')", "File[/etc/app.conf]")
+}
+
+func compareCounts(b *browser) {
+	b.expect("all('#legend button')", "1 broken,6 changed,2 uncertain,1 unchanged")
+	b.expect("all('#totals > *')", "12resources to change,A resource counts once on each node.")
+}
+
+func unfoldAClass(b *browser) {
+	b.expect("[document.querySelector('#fleet').hidden, all('#probes .legend button, .card-head .nodes')]", "true,1 changed probe,1 probe")
+	b.expect("all('h3')", "role::web gains profile::tls,edits role::web; reached from node /^web/,No node runs these lines; only a probe does")
+	b.click(".unfold")
+	b.expect("all('#entries h2')", "Changes 41")
+	b.press(kb.Escape + find + "tls/39")
+	b.expect("all('h3')", "File[/etc/tls/39]")
+}
+
+// tallCards returns a report whose changes are each taller than the window.
+func tallCards() *rules.Report {
+	r := fleetWide(30, 10)
+	for i := range r.Changes {
+		long := rules.Parameter{Name: "content", Diff: "@@ -0,0 +1,40 @@\n" + strings.Repeat("+line\n", 40)}
+		r.Changes[i].Variants[0].Parameters = []rules.Parameter{long, long}
+	}
+	return r
+}
+
+func keepOnesPlace(b *browser) {
+	const current = "document.activeElement.querySelector('h3')"
+	const headIsInView = current + ".getBoundingClientRect().top > document.querySelector('.toolbar').offsetHeight"
+	b.press("jjjjk")
+	b.expect("["+current+".textContent, "+headIsInView+"]", "File[/etc/app/5.conf],true")
+	b.expect("(window.before = scrollY) > 1000", "true")
+	for _, query := range []string{"", "conf"} {
+		b.press(find + query)
+		if query != "" {
+			b.expect("document.querySelector('.card').getBoundingClientRect().top > 0", "true")
+		}
+		b.press(kb.Escape)
+		b.expect("["+current+".textContent, scrollY === window.before]", "File[/etc/app/5.conf],true")
+	}
+}
+
+func fitANarrowScreen(b *browser) {
+	b.do(chromedp.EmulateViewport(390, 800))
+	defer b.do(chromedp.EmulateViewport(1400, 1000))
+	b.do(chromedp.Focus(chromedp.CSS(".tile:nth-child(2) svg")))
+	b.press(strings.Repeat(kb.ArrowRight, 5))
+	b.expect("all('#tip b')", "web06.example.com")
+	b.expect(`[...document.querySelectorAll('#tip, header *, .tile-name *, .chip, .file *, .card-head *')]
+		.filter((e) => e.getBoundingClientRect().right > 390 || e.clientWidth && e.scrollWidth > e.clientWidth + 1).map((e) => e.textContent)`, "")
+	b.expect("[document.querySelector('#tip').hidden, document.documentElement.scrollWidth <= 390]", "false,true")
 }
 
 // BenchmarkPage is the time from asking for the page until it is drawn.

@@ -2,13 +2,13 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/output/outline"
 	"puppet-impact/internal/puppet/names"
 	"puppet-impact/rules"
 )
@@ -36,6 +36,7 @@ var formats = map[string]Format{
 	"html":     writeHTML,
 	"github":   writeGitHub,
 	"gitlab":   writeGitLab,
+	"junit":    writeJUnit,
 }
 
 // Names returns the names of the formats, sorted.
@@ -50,7 +51,22 @@ func Lookup(name string) (Format, error) {
 	return format, nil
 }
 
-// trialCommand is what to run on the canaries.
+// trialCommand is what to run on the canaries. It is "" unless some branch holds the change, since an agent
+// that is tried against another environment would show nothing.
 func trialCommand(i *rules.Impact) string {
-	return "puppet agent --test --noop --environment " + cmp.Or(names.Environment(i.Head.Branch), "BRANCH")
+	if i.Head.Branch == "" || len(i.Canaries) == 0 {
+		return ""
+	}
+	return "puppet agent --test --noop --environment " + names.Environment(i.Head.Branch)
+}
+
+// caveats returns what the proof lacks and what the set-up lacks, one line each.
+func caveats(r *rules.Report) (lines []string) {
+	if r.Impact != nil {
+		lines = outline.ProofGaps(r)
+	}
+	if gap := outline.SetupGap(r); gap != "" {
+		lines = append(lines, gap)
+	}
+	return lines
 }

@@ -8,6 +8,7 @@ import (
 
 	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/output/annotate"
+	"puppet-impact/internal/output/outline"
 	"puppet-impact/rules"
 )
 
@@ -25,19 +26,25 @@ var (
 func writeGitHub(w io.Writer, r *rules.Report, options Options) error {
 	set := annotate.New(r)
 	var shown []rules.Finding
-	counts := map[rules.Severity]int{rules.Note: 1} // the verdict is a notice too
+	counts := map[rules.Severity]int{rules.Note: 1, rules.Error: len(r.Gates)} // the verdict and the gates count too
 	for _, f := range set.Findings {
 		counts[f.Severity]++
 		if options.Full || counts[f.Severity] <= maxAnnotations {
 			shown = append(shown, f)
 		}
 	}
-	verdict := annotate.Line(headline(r))
+	verdict := annotate.Line(outline.Headline(r))
+	for _, line := range caveats(r) {
+		verdict += "\n" + annotate.Line(line)
+	}
 	if left := len(set.Findings) - len(shown); left > 0 {
 		verdict += "\nGitHub has no room for " + humanize.Count(left, "more annotation") + ": see the summary of the job."
 	}
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "::notice title=puppet-impact::%s\n", escapeData(verdict))
+	for _, gate := range r.Gates {
+		fmt.Fprintf(out, "::error title=puppet-impact::%s\n", escapeData(annotate.Line("fails "+gate.Name+": "+gate.Why)))
+	}
 	for _, f := range shown {
 		at := set.Span(f.Location)
 		span := fmt.Sprintf("line=%d,endLine=%d", at.Line, at.EndLine)

@@ -5,147 +5,195 @@ import (
 	"slices"
 
 	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/output/outline"
 	"puppet-impact/rules"
 )
 
-// pageData is a report as the page's script reads it. A list of nodes is an index into Sets, so the
+// pageData is a report as the page's script reads it. A list of nodes and probes is an index into Sets, so the
 // page grows with the number of distinct lists rather than with nodes times changes.
 type pageData struct {
-	Nodes          []rules.Member               `json:"nodes"`
-	Sets           []nodeSet                    `json:"sets"`
-	Files          []rules.File                 `json:"files"`
-	Plan           *pagePlan                    `json:"plan,omitzero"`
-	Causes         []pageCause                  `json:"causes"`
-	Findings       []pageFinding                `json:"findings"`
-	Doubts         []pageDoubt                  `json:"doubts"`
-	Infrastructure []rules.InfrastructureChange `json:"infrastructure"`
-	Canaries       setIndex                     `json:"canaries"`
-	Trial          string                       `json:"trial"`
-	Rules          map[string]rules.Rule        `json:"rules"`
-	Notes          []string                     `json:"notes"`
+	// Members are the nodes, and then the probes.
+	Members []pageMember `json:"members"`
+	Sets    []memberSet  `json:"sets"`
+	// Outcomes count the nodes as the verdict does, so a node can be in two. ProbeOutcomes count the probes.
+	Outcomes      []pageOutcome         `json:"outcomes"`
+	ProbeOutcomes []pageOutcome         `json:"probe_outcomes"`
+	Files         []pageFile            `json:"files"`
+	Totals        *pageTotals           `json:"totals,omitzero"`
+	Entries       []pageEntry           `json:"entries"`
+	Refreshes     []pageRefresh         `json:"refreshes"`
+	Canaries      setIndex              `json:"canaries"`
+	Trial         string                `json:"trial"`
+	Rules         map[string]rules.Rule `json:"rules"`
+	Notes         []string              `json:"notes"`
+	// Empty is what to say if there are no entries.
+	Empty string `json:"empty"`
 
-	nodeIndexes map[string]int
-	setIndexes  map[string]setIndex
+	limits pageLimits
+	// capped says that something was left out.
+	capped        bool
+	memberIndexes map[string]int
+	setIndexes    map[string]setIndex
+}
+
+// pageLimits is how much a page holds of what can be very long.
+type pageLimits struct {
+	// entries caps each section, items each list within an entry, and bytes each value or diff.
+	entries, items, bytes int
+}
+
+type pageMember struct {
+	Name    string            `json:"name"`
+	Outcome rules.Outcome     `json:"outcome,omitzero"`
+	Labels  map[string]string `json:"labels,omitempty"`
+	Probe   bool              `json:"probe,omitzero"`
+	Problem string            `json:"problem,omitzero"`
 }
 
 type setIndex int
 
-type nodeSet struct {
-	// Runs are the first and last index of each run of Nodes.
-	Runs  [][2]int `json:"runs"`
-	Label string   `json:"label"`
+type memberSet struct {
+	// Runs are the first and last index of each run of Members.
+	Runs [][2]int `json:"runs"`
+	// Label lists the members briefly. A set of one has none.
+	Label string `json:"label,omitzero"`
 }
 
-type pagePlan struct {
-	rules.Plan
-	Restarts []pageReach `json:"restarts"`
-	Execs    []pageReach `json:"execs"`
-	Hidden   int         `json:"hidden"`
+type pageOutcome struct {
+	Outcome rules.Outcome `json:"outcome"`
+	Label   string        `json:"label"`
+	Who     setIndex      `json:"who"`
 }
 
-type pageReach struct {
+type pageFile struct {
+	Path        string      `json:"path"`
+	OldPath     string      `json:"old_path,omitzero"`
+	Status      string      `json:"status"`
+	Level       rules.Level `json:"level"`
+	Explanation string      `json:"explanation"`
+	// Who are the changed and broken nodes that read the edit.
+	Who setIndex `json:"who"`
+}
+
+type pageTotals struct {
+	Add      int `json:"add"`
+	Change   int `json:"change"`
+	Reorder  int `json:"reorder"`
+	Unmanage int `json:"unmanage"`
+	Destroy  int `json:"destroy"`
+	Hidden   int `json:"hidden"`
+}
+
+type pageRefresh struct {
+	Verb     string   `json:"verb"`
 	Resource string   `json:"resource"`
-	Nodes    setIndex `json:"nodes"`
+	Who      setIndex `json:"who"`
 }
 
-type pageCause struct {
-	*rules.Cause
-	Changes []pageChange `json:"changes"`
-}
-
-type pageChange struct {
-	// ID stays the same for as long as the change does, so that a tick outlives a new report.
-	ID       string        `json:"id"`
-	Resource string        `json:"resource"`
-	Verb     string        `json:"verb"`
-	Nodes    setIndex      `json:"nodes"`
-	Variants []pageVariant `json:"variants"`
-}
-
-type pageVariant struct {
-	rules.Variant
-	Nodes setIndex `json:"nodes"`
-}
-
-type pageFinding struct {
-	rules.Finding
-	Nodes setIndex `json:"nodes"`
-}
-
-type pageDoubt struct {
-	rules.Doubt
-	Nodes setIndex `json:"nodes"`
-}
-
-func newPageData(r *rules.Report) *pageData {
-	d := &pageData{Notes: r.Notes, Rules: map[string]rules.Rule{}, nodeIndexes: map[string]int{}, setIndexes: map[string]setIndex{}}
-	d.set(nil) // so that the zero setIndex is the empty set
+// newPageData takes the plan of the report, or nil for lint.
+func newPageData(r *rules.Report, plan *outline.Plan, limits pageLimits) *pageData {
+	d := &pageData{
+		Rules: map[string]rules.Rule{}, Empty: "There are no findings.",
+		limits: limits, memberIndexes: map[string]int{}, setIndexes: map[string]setIndex{},
+	}
+	d.set(nil, nil) // so that the zero setIndex is the empty set
 	if r.Impact != nil {
-		d.addImpact(r.Impact)
+		d.addFleet(r.Impact)
 	}
-	named := map[string]bool{}
-	for _, f := range rules.ErrorsFirst(r.Findings) {
-		d.Findings = append(d.Findings, pageFinding{f, d.set(f.Nodes)})
-		named[f.Rule] = true
+	d.addFindings(r)
+	if r.Impact != nil {
+		d.addImpact(r.Impact, plan)
 	}
-	for _, rule := range r.Rules {
-		if named[rule.ID] {
-			d.Rules[rule.ID] = rule
-		}
+	d.Notes = slices.Clone(first(d, r.Notes, limits.entries))
+	if d.capped {
+		d.Notes = append(d.Notes, "The longest lists and values are cut short, to keep this page small. `--format json` has everything.")
 	}
 	return d
 }
 
-func (d *pageData) addImpact(r *rules.Impact) {
+// first returns at most limit items.
+func first[T any](d *pageData, items []T, limit int) []T {
+	d.capped = d.capped || len(items) > limit
+	return items[:min(len(items), limit)]
+}
+
+func (d *pageData) clip(text string) string {
+	d.capped = d.capped || len(text) > d.limits.bytes
+	return humanize.Clip(text, d.limits.bytes)
+}
+
+func (d *pageData) addFleet(r *rules.Impact) {
+	var unchanged []string
 	for _, member := range r.Fleet.Members {
-		d.addNode(member)
-	}
-	d.Files, d.Infrastructure, d.Canaries, d.Trial = r.Files, r.Infrastructure, d.set(r.Canaries), trialCommand(r)
-	d.Plan = &pagePlan{r.Plan, d.reaches(r.Plan.Restarts), d.reaches(r.Plan.Execs), r.Hidden}
-	for _, changes := range r.ChangesByCause() {
-		cause := pageCause{Cause: changes[0].Cause}
-		for _, change := range changes {
-			cause.Changes = append(cause.Changes, d.change(change))
+		d.addMember(pageMember{Name: member.Name, Outcome: member.Outcome, Labels: member.Labels})
+		if member.Outcome == rules.Unchanged {
+			unchanged = append(unchanged, member.Name)
 		}
-		d.Causes = append(d.Causes, cause)
 	}
-	for _, doubt := range mergeDoubts(r.Doubts, maxItems) {
-		d.Doubts = append(d.Doubts, pageDoubt{doubt, d.set(doubt.Nodes)})
+	for _, probe := range r.Probes {
+		d.addMember(pageMember{Name: probe.Name, Probe: true, Problem: d.clip(probe.Problem)})
+	}
+	rows := outline.NodeRows(&r.Nodes)
+	if unchanged != nil {
+		rows = append(rows, outline.Row{Outcome: rules.Unchanged, Label: "unchanged", Names: unchanged})
+	}
+	for _, row := range rows {
+		d.Outcomes = append(d.Outcomes, pageOutcome{row.Outcome, row.Label, d.set(row.Names, nil)})
+	}
+	for _, row := range outline.ProbeRows(r.Probes) {
+		d.ProbeOutcomes = append(d.ProbeOutcomes, pageOutcome{row.Outcome, row.Label, d.set(nil, row.Names)})
+		for _, name := range row.Names {
+			d.Members[d.memberIndexes[name]].Outcome = row.Outcome
+		}
 	}
 }
 
-func (d *pageData) change(change rules.Change) pageChange {
-	c := pageChange{Resource: change.Resource, Verb: verbOf(change), Nodes: d.set(change.Nodes)}
-	identity := []string{c.Verb}
-	for _, variant := range change.Variants {
-		c.Variants = append(c.Variants, pageVariant{variant, d.set(variant.Nodes)})
-		identity = append(append(identity, fmt.Sprint(variant.Parameters, variant.Ordering)), variant.Nodes...)
+func (d *pageData) addImpact(r *rules.Impact, plan *outline.Plan) {
+	d.Totals = &pageTotals{r.Plan.Add, r.Plan.Change, r.Plan.Reorder, r.Plan.Unmanage, r.Plan.Destroy, r.Hidden}
+	d.Empty = "No catalog changes, and there are no findings."
+	if len(r.Unproven) > 0 {
+		d.Empty = "No change was found, but that is no proof: the top of the page says what the proof lacks."
 	}
-	c.ID = rules.Fingerprint(change.Resource, identity...)
-	return c
+	d.Trial = trialCommand(r)
+	if d.Trial != "" {
+		d.Canaries = d.set(r.Canaries, nil)
+	}
+	for _, reach := range first(d, r.Plan.Restarts, d.limits.entries) {
+		d.Refreshes = append(d.Refreshes, pageRefresh{"restarts", reach.Resource, d.set(reach.Nodes, nil)})
+	}
+	for _, reach := range first(d, r.Plan.Execs, d.limits.entries) {
+		d.Refreshes = append(d.Refreshes, pageRefresh{"runs", reach.Resource, d.set(reach.Nodes, nil)})
+	}
+	files := outline.Files(r)
+	slices.SortStableFunc(files, func(a, b outline.File) int { return int(b.Level) - int(a.Level) })
+	files = first(d, files, d.limits.entries)
+	for _, file := range files {
+		d.Files = append(d.Files, pageFile{file.Path, file.OldPath, file.Status, file.Level, file.Explanation(), d.set(file.Nodes, nil)})
+	}
+	d.addPlan(plan)
+	d.addInfrastructure(r.Infrastructure)
+	d.addEdits(r, files)
+	d.addDoubts(r.Doubts)
 }
 
-func (d *pageData) reaches(reaches []rules.Reach) (list []pageReach) {
-	for _, reach := range reaches {
-		list = append(list, pageReach{reach.Resource, d.set(reach.Nodes)})
-	}
-	return list
-}
-
-func (d *pageData) addNode(member rules.Member) int {
-	index, known := d.nodeIndexes[member.Name]
+func (d *pageData) addMember(member pageMember) int {
+	index, known := d.memberIndexes[member.Name]
 	if !known {
-		index = len(d.Nodes)
-		d.Nodes = append(d.Nodes, member)
-		d.nodeIndexes[member.Name] = index
+		index = len(d.Members)
+		d.Members = append(d.Members, member)
+		d.memberIndexes[member.Name] = index
 	}
 	return index
 }
 
-func (d *pageData) set(names []string) setIndex {
-	indexes := make([]int, len(names))
-	for i, name := range names {
-		indexes[i] = d.addNode(rules.Member{Name: name}) // lint has no fleet
+// set returns the set of some nodes and probes. It adds the members that are not known yet: lint has no fleet.
+func (d *pageData) set(nodes, probes []string) setIndex {
+	indexes := make([]int, 0, len(nodes)+len(probes))
+	for _, name := range nodes {
+		indexes = append(indexes, d.addMember(pageMember{Name: name}))
+	}
+	for _, name := range probes {
+		indexes = append(indexes, d.addMember(pageMember{Name: name, Probe: true}))
 	}
 	slices.Sort(indexes)
 	var runs [][2]int
@@ -160,7 +208,11 @@ func (d *pageData) set(names []string) setIndex {
 	index, known := d.setIndexes[key]
 	if !known {
 		index = setIndex(len(d.Sets))
-		d.Sets = append(d.Sets, nodeSet{runs, humanize.Nodes(names, maxNodeGroups)})
+		set := memberSet{Runs: runs}
+		if len(nodes) > 1 && len(probes) == 0 {
+			set.Label = humanize.Nodes(nodes, maxNodeGroups)
+		}
+		d.Sets = append(d.Sets, set)
 		d.setIndexes[key] = index
 	}
 	return index

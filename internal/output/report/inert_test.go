@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/json"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -10,6 +9,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -39,13 +40,18 @@ func TestRepoTextStaysText(t *testing.T) {
 	plain := quoting(func() string { return "plain" })
 	checks := map[string]func(*testing.T, string){
 		"text": func(t *testing.T, got string) {
-			if n := strings.Count(got, "\nTry it first\n"); n != 1 {
+			if n := strings.Count(got, "\nTry it first on "); n != 1 {
 				t.Errorf("the last heading stands %d times", n)
 			}
 		},
 		"json": checkJSON, "sarif": checkJSON, "gitlab": checkJSON, "github": checkWorkflowCommands,
+		"junit": func(t *testing.T, got string) {
+			if got := len(readJUnit(t, got).Cases); got != 9 {
+				t.Errorf("there are %d cases, want the verdict, a gate and seven annotations", got)
+			}
+		},
 		"markdown": func(t *testing.T, got string) {
-			if got, want := outline(t, got), outline(t, render(t, "markdown", plain, Options{})); !slices.Equal(got, want) {
+			if got, want := structureOf(t, got), structureOf(t, render(t, "markdown", plain, Options{})); !slices.Equal(got, want) {
 				t.Errorf("the page is built of\n%q, want\n%q", got, want)
 			}
 		},
@@ -83,27 +89,27 @@ func checkLog(t *testing.T, output string, commands bool) {
 }
 
 func checkJSON(t *testing.T, output string) {
-	if !json.Valid([]byte(output)) {
+	if !jsontext.Value(output).IsValid() {
 		t.Error("it is not JSON")
 	}
 }
 
-var fourAnnotations = regexp.MustCompile(`^::notice title=puppet-impact::.*\n(::\w+ file=[^:,\n]+(,\w+=\d+)+,title=[\w/]+::.*\n){3}$`)
+var workflowCommands = regexp.MustCompile(`^::notice title=puppet-impact::.*\n::error title=puppet-impact::.*\n(::\w+ file=[^:,\n]+(,\w+=\d+)+,title=[\w/]+::.*\n){7}$`)
 
 func checkWorkflowCommands(t *testing.T, output string) {
-	if !fourAnnotations.MatchString(output) {
-		t.Error("it is not the verdict and three annotations")
+	if !workflowCommands.MatchString(output) {
+		t.Error("it is not the verdict, a gate and seven annotations")
 	}
 }
 
 var (
 	// hostMarkup is what GitHub or GitLab acts on in rendered text that is not code.
 	hostMarkup  = regexp.MustCompile(`[@#!$&~%/<\[]|:\w+:|\w-\d`)
-	codeOrCount = regexp.MustCompile(`<code>[^<]*</code>|\d+ nodes?`)
+	codeOrCount = regexp.MustCompile(`<code>[^<]*</code>|\d+ (node|probe)s?`)
 )
 
-// outline parses Markdown as a code host does, and lists all that is neither text nor a span of code.
-func outline(t *testing.T, page string) (parts []string) {
+// structureOf parses Markdown as a code host does, and lists all that is neither text nor a span of code.
+func structureOf(t *testing.T, page string) (parts []string) {
 	source := []byte(page)
 	document := goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser().Parse(text.NewReader(source))
 	err := ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
@@ -131,7 +137,9 @@ func outline(t *testing.T, page string) (parts []string) {
 
 func TestJSONKeepsTheTextItEscapes(t *testing.T) {
 	const note = "###[a]\u202e\u009b\x7f\U000e0001"
-	var got struct{ Notes []string }
+	var got struct {
+		Notes []string `json:"notes"`
+	}
 	if err := json.Unmarshal([]byte(render(t, "json", quoting(func() string { return note }), Options{})), &got); err != nil || got.Notes[0] != note {
 		t.Errorf("the notes are %q: %v", got.Notes, err)
 	}

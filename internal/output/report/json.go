@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"puppet-impact/internal/output/outline"
 	"puppet-impact/rules"
 	"puppet-impact/sarif"
 )
@@ -19,7 +20,16 @@ import (
 // File names and content need not be UTF-8.
 var jsonOptions = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 
-func writeJSON(w io.Writer, r *rules.Report, _ Options) error { return writeIndented(w, r) }
+func writeJSON(w io.Writer, r *rules.Report, _ Options) error {
+	document := struct {
+		Summary string `json:"summary,omitzero"`
+		*rules.Report
+	}{Report: r}
+	if r.Impact != nil {
+		document.Summary = outline.Sentence(r)
+	}
+	return writeIndented(w, document)
+}
 
 func writeIndented[T any](w io.Writer, document T) error {
 	encoded, err := json.Marshal(document, jsonOptions, jsontext.WithIndent("  "))

@@ -3,9 +3,11 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/output/outline"
 	"puppet-impact/rules"
 )
 
@@ -52,10 +54,16 @@ func WriteStepSummary(w io.Writer, r *rules.Report) error {
 }
 
 func writeMarkdown(w io.Writer, r *rules.Report, room int) error {
+	var files []outline.File
+	var plan *outline.Plan
+	if r.Impact != nil {
+		files = outline.Files(r.Impact)
+		plan = outline.NewPlan(r.Impact)
+	}
 	var m *markdown
 	for _, d := range details {
 		m = &markdown{detail: d, room: room}
-		m.page(r)
+		m.page(r, files, plan)
 		if m.Len() <= room {
 			break
 		}
@@ -64,25 +72,30 @@ func writeMarkdown(w io.Writer, r *rules.Report, room int) error {
 	return err
 }
 
-func (m *markdown) page(r *rules.Report) {
+func (m *markdown) page(r *rules.Report, files []outline.File, plan *outline.Plan) {
 	if r.Impact == nil {
-		m.paragraph("### puppet-impact: %s", findingTotals(r.Findings))
+		m.paragraph("### puppet-impact: %s", prose(outline.Sentence(r)))
+		m.gates(r.Gates)
 		m.findings(r.Findings)
 	} else {
 		m.verdict(r)
 		if len(r.Findings) > 0 {
-			m.paragraph("#### Findings: %s", findingTotals(r.Findings))
+			m.paragraph("#### Findings: %s", outline.FindingTotals(r.Findings))
 			m.findings(r.Findings)
 		}
-		m.changes(r.Impact)
+		m.edits(files)
+		m.plan(r.Impact, plan)
 		m.infrastructure(r.Infrastructure)
 		m.doubts(r.Doubts)
 		m.canaries(r.Impact)
-		m.files(r.Files)
+		m.files(files)
 	}
 	list(m, r.Notes, m.items, "note", func(note string) { m.line("- Note: %s", prose(note)) })
+	if gap := outline.SetupGap(r); gap != "" {
+		m.paragraph("%s", prose(gap))
+	}
 	if m.capped {
-		m.paragraph("Long lists are cut short: `--format html` shows everything.")
+		m.paragraph("Some detail is left out: `--format html` shows more.")
 	}
 	m.line(commentMark)
 }
@@ -97,6 +110,12 @@ func (m *markdown) fold(summary string, body func()) {
 	m.paragraph("</details>")
 }
 
+func (m *markdown) endList() {
+	if !strings.HasSuffix(m.String(), "\n\n") {
+		m.line("")
+	}
+}
+
 // list shows the first items and counts the rest. It gives up on a page that is already too long.
 func list[T any](m *markdown, items []T, limit int, noun string, show func(T)) {
 	shown := min(len(items), limit)
@@ -106,9 +125,7 @@ func list[T any](m *markdown, items []T, limit int, noun string, show func(T)) {
 		}
 		show(item)
 	}
-	if !strings.HasSuffix(m.String(), "\n\n") {
-		m.line("")
-	}
+	m.endList()
 	if left := len(items) - shown; left > 0 {
 		m.capped = true
 		m.paragraph("*%s not shown.*", humanize.Count(left, noun))
@@ -117,17 +134,52 @@ func list[T any](m *markdown, items []T, limit int, noun string, show func(T)) {
 
 func nodeList(names []string) string { return code(humanize.Nodes(names, maxNodeGroups)) }
 
-func (m *markdown) verdict(r *rules.Report) {
-	m.paragraph("### %s %s", levelIcons[r.Level], prose(headline(r)))
-	if len(r.Reasons) > 1 {
-		list(m, r.Reasons[1:], min(m.items, maxDetails), "reason", func(reason string) { m.line("- Also: %s", prose(reason)) })
+// subjects lists nodes, and probes as what they are.
+func subjects(nodes, probes []string) string {
+	listed := humanize.Pick(len(probes), "the probe ", "the probes ") + code(humanize.List(probes, maxBriefItems))
+	switch {
+	case len(probes) == 0:
+		return nodeList(nodes)
+	case len(nodes) == 0:
+		return listed
 	}
-	m.paragraph("Compared %s.", prose(comparison(r.Impact)))
-	rows := outcomeRows(&r.Nodes)
-	list(m, rows, len(rows), "", func(row outcomeRow) {
-		m.line("- **%d %s**: %s", len(row.names), row.label, nodeList(row.names))
+	return nodeList(nodes) + " and " + listed
+}
+
+func (m *markdown) verdict(r *rules.Report) {
+	m.paragraph("### %s %s", verdictIcon(r), prose(outline.Headline(r)))
+	m.gates(r.Gates)
+	list(m, outline.ProofGaps(r), max(m.minorItems(), 1), "gap", func(gap string) { m.line("- Not proven: %s", prose(gap)) })
+	m.paragraph("Compared %s.", prose(outline.Comparison(r.Impact)))
+	for _, row := range outline.NodeRows(&r.Nodes) {
+		m.line("- **%d %s**: %s", len(row.Names), row.Label, nodeList(row.Names))
+	}
+	for _, row := range outline.ProbeRows(r.Probes) {
+		m.line("- %d %s: %s", len(row.Names), row.Label, code(humanize.List(row.Names, maxNodeGroups)))
+	}
+	m.endList()
+}
+
+// verdictIcon is green only for a pass.
+func verdictIcon(r *rules.Report) string {
+	switch {
+	case r.Level > rules.LevelLimited:
+	case r.Fails():
+		return severityIcons[rules.Error]
+	case len(r.Unproven) > 0:
+		return "⚪"
+	}
+	return levelIcons[r.Level]
+}
+
+func (m *markdown) gates(gates []rules.Gate) {
+	list(m, gates, len(gates), "", func(gate rules.Gate) {
+		m.line("- %s **Fails** %s: %s", severityIcons[rules.Error], code(gate.Name), prose(gate.Why))
 	})
 }
+
+// minorItems is the limit for the lists that are of second importance.
+func (m *markdown) minorItems() int { return min(m.items, usualLimits.details) }
 
 func (m *markdown) findings(findings []rules.Finding) {
 	list(m, rules.ErrorsFirst(findings), m.detail.findings, "finding", func(f rules.Finding) {
@@ -157,11 +209,12 @@ func fileAndLine(at rules.Location) string {
 }
 
 func (m *markdown) doubts(doubts []rules.Doubt) {
-	if len(doubts) == 0 {
+	merged := outline.Doubts(doubts, usualLimits.details)
+	if len(merged) == 0 {
 		return
 	}
 	m.paragraph("#### Uncertain")
-	list(m, mergeDoubts(doubts, maxDetails), min(m.items, maxDetails), "cause", func(doubt rules.Doubt) {
+	list(m, merged, m.minorItems(), "cause", func(doubt rules.Doubt) {
 		m.line("- **%s**: %s: %s", humanize.Count(len(doubt.Nodes), "node"), prose(doubt.What), prose(doubt.Why))
 		m.line("  - On %s", nodeList(doubt.Nodes))
 		m.help(doubt.Remedy)
@@ -169,20 +222,64 @@ func (m *markdown) doubts(doubts []rules.Doubt) {
 }
 
 func (m *markdown) canaries(r *rules.Impact) {
-	if len(r.Canaries) > 0 {
+	if command := trialCommand(r); command != "" {
 		m.paragraph("#### Try it first")
-		m.paragraph("On %s:", code(humanize.Nodes(r.Canaries, maxItems)))
-		m.paragraph("%s", block("sh", []string{trialCommand(r)}))
+		m.paragraph("On %s:", code(humanize.Nodes(r.Canaries, usualLimits.items)))
+		m.paragraph("%s", block("sh", []string{command}))
 	}
 }
 
-func (m *markdown) files(files []rules.File) {
+// edits shows what the edits say by themselves, for the files of which there is something to say.
+func (m *markdown) edits(files []outline.File) {
+	files = slices.DeleteFunc(slices.Clone(files), func(file outline.File) bool {
+		return len(file.Data)+len(file.Modules)+len(file.Unexercised) == 0 && file.Reach(1) == ""
+	})
+	if len(files) == 0 {
+		return
+	}
+	m.paragraph("#### The edit")
+	list(m, files, min(m.items, usualLimits.items), "file", func(file outline.File) {
+		m.line("- %s", code(file.Path))
+		var lines []string
+		for _, change := range file.Data {
+			lines = append(lines, dataChangeLine(change))
+		}
+		for _, change := range file.Modules {
+			lines = append(lines, prose(change.Summary()))
+		}
+		if left := len(lines) - m.lines; left > 0 {
+			lines = append(lines[:m.lines], fmt.Sprintf("and %d more", left))
+			m.capped = true
+		}
+		for _, text := range []string{file.Reach(maxNodeGroups), file.UnexercisedLines(maxNodeGroups)} {
+			if text != "" {
+				lines = append(lines, prose(text))
+			}
+		}
+		for _, line := range lines {
+			m.line("  - %s", line)
+		}
+	})
+}
+
+func (m *markdown) files(files []outline.File) {
 	if len(files) == 0 {
 		return
 	}
 	m.fold(humanize.Count(len(files), "changed file"), func() {
-		list(m, files, m.items, "file", func(file rules.File) {
-			m.line("- %s %s %s: %s", levelIcons[file.Level], file.Level, code(fileName(file)), prose(file.Explanation()))
+		list(m, files, m.items, "file", func(file outline.File) {
+			m.line("- %s %s %s: %s", levelIcons[file.Level], file.Level, code(file.Name()), prose(file.Explanation()))
 		})
 	})
+}
+
+// dataChangeLine keeps the values in one span of code each, whatever words they hold.
+func dataChangeLine(change rules.DataChange) string {
+	const longest = 4 * maxInlineValue
+	if change.Old != change.New {
+		change.Old = code(humanize.Clip(change.Old, longest))
+		change.New = code(humanize.Clip(change.New, longest))
+	}
+	change.Sets = prose(change.Sets)
+	return code(change.Key) + ": " + change.Summary(unlimited)
 }

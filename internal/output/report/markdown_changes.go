@@ -2,68 +2,120 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/output/outline"
 	"puppet-impact/rules"
 )
 
-func (m *markdown) changes(r *rules.Impact) {
-	if len(r.Changes) == 0 && r.Hidden == 0 {
+func (m *markdown) plan(r *rules.Impact, plan *outline.Plan) {
+	if plan.IsEmpty() && r.Hidden == 0 {
 		return
 	}
-	m.paragraph("#### Plan: %s", r.Plan.Summary())
+	m.paragraph("#### Plan: %s", plan.Summary)
+	list(m, plan.Destroyed(), max(m.minorItems(), 1), "destroyed resource", func(change outline.Change) {
+		m.line("- **Destroys** %s on %s", code(change.Resource), outline.Count(len(change.Nodes), len(change.Probes)))
+	})
 	m.reaches("Restarts", r.Plan.Restarts)
 	m.reaches("Runs", r.Plan.Execs)
 	if r.Hidden > 0 {
 		m.paragraph("%s hidden as noise.", humanize.Count(r.Hidden, "change"))
 	}
-	list(m, r.ChangesByCause(), m.items, "cause", func(changes []rules.Change) {
-		m.fold(causeSummary(changes), func() { list(m, changes, m.items, "resource", m.change) })
+	list(m, plan.Classes, m.items, "class change", m.class)
+	list(m, plan.Causes, m.items, "cause", func(cause outline.Cause) {
+		m.fold(causeSummary(cause), func() {
+			list(m, cause.Changes, m.items, "resource", m.change)
+			list(m, cause.Moves, m.items, "move", func(move rules.OrderChange) {
+				m.paragraph("**Move**: %s, on %s", prose(move.Summary()), subjects(move.Nodes, move.Probes))
+			})
+		})
 	})
 }
 
 func (m *markdown) reaches(verb string, reaches []rules.Reach) {
-	list(m, reaches, min(m.items, maxDetails), "resource", func(reach rules.Reach) {
+	list(m, reaches, m.minorItems(), "resource", func(reach rules.Reach) {
 		m.line("- %s %s on %s", verb, code(reach.Resource), humanize.Count(len(reach.Nodes), "node"))
 	})
 }
 
-func causeSummary(changes []rules.Change) string {
-	nodes := map[string]bool{}
-	destroyed := 0
-	for _, change := range changes {
-		for _, node := range change.Nodes {
-			nodes[node] = true
+func (m *markdown) class(class outline.Class) {
+	summary := htmlCode(class.Title()) + " on " + outline.Count(len(class.Nodes), len(class.Probes))
+	m.fold(summary+", with "+humanize.Count(len(class.Changes), "resource"), func() {
+		m.paragraph("On %s.", subjects(class.Nodes, class.Probes))
+		if len(class.With) > 0 {
+			m.paragraph("With the classes %s.", code(humanize.List(class.With, usualLimits.items)))
 		}
+		list(m, class.Changes, m.items, "resource", m.change)
+	})
+}
+
+func causeSummary(cause outline.Cause) string {
+	nodes := map[string]bool{}
+	probes := map[string]bool{}
+	reach := func(nodeNames, probeNames []string) {
+		for _, name := range nodeNames {
+			nodes[name] = true
+		}
+		for _, name := range probeNames {
+			probes[name] = true
+		}
+	}
+	destroyed := 0
+	for _, change := range cause.Changes {
+		reach(change.Nodes, change.Probes)
 		if change.Destroys {
 			destroyed++
 		}
 	}
-	summary := humanize.Count(len(changes), "resource")
-	if len(changes) == 1 {
-		summary = htmlCode(changes[0].Resource)
+	for _, move := range cause.Moves {
+		reach(move.Nodes, move.Probes)
 	}
-	summary += " on " + humanize.Count(len(nodes), "node")
+	var parts []string
+	if len(cause.Changes) == 1 {
+		parts = append(parts, htmlCode(cause.Changes[0].Resource))
+	} else if len(cause.Changes) > 1 {
+		parts = append(parts, humanize.Count(len(cause.Changes), "resource"))
+	}
+	if len(cause.Moves) > 0 {
+		parts = append(parts, "a new manifest order")
+	}
+	summary := humanize.And(parts) + " on " + outline.Count(len(nodes), len(probes))
 	if destroyed > 0 {
 		summary += fmt.Sprintf(", <b>%d destroyed</b>", destroyed)
 	}
-	if cause := changes[0].Cause; cause != nil {
-		summary += ", from " + htmlCode(strings.TrimSpace(fileAndLine(cause.Location)+" "+cause.Key))
+	if cause.Cause != nil {
+		summary += ", from " + htmlCode(causeName(*cause.Cause, " "))
 	}
 	return summary
 }
 
-func (m *markdown) change(change rules.Change) {
-	m.paragraph("**%s** %s on %s", verbOf(change), code(change.Resource), nodeList(change.Nodes))
+func (m *markdown) change(change outline.Change) {
+	remarks := ""
+	if change.Boundary {
+		remarks += "; " + outline.BoundaryNote
+	}
+	if len(change.OtherCauses) > 0 {
+		remarks += "; also from " + code(otherCauses(change, maxBriefItems))
+	}
+	m.paragraph("**%s** %s on %s%s", outline.Verb(change.Change), code(change.Resource), subjects(change.Nodes, change.Probes), remarks)
 	if change.Action == rules.Removed {
 		return
 	}
-	list(m, change.Variants, m.variants, "variant", func(variant rules.Variant) {
+	list(m, change.Variants, m.variants, "variant", func(variant outline.Variant) {
 		if len(change.Variants) > 1 {
-			m.paragraph("On %s:", nodeList(variant.Nodes))
+			m.paragraph("On %s:", subjects(variant.Nodes, variant.Probes))
 		}
 		m.diff(variant.Parameters, variant.Ordering)
+		for _, slot := range variant.Slots {
+			slot.Values = slices.Clone(slot.Values)
+			limit := m.variants + maxSlotValues
+			for i := range min(len(slot.Values), limit) {
+				slot.Values[i].Text = code(slot.Values[i].Text)
+			}
+			m.paragraph("%s is %s", code(slot.Mark), slotLegend(slot, limit, subjects))
+		}
 	})
 }
 
@@ -81,6 +133,8 @@ func (m *markdown) diff(parameters []rules.Parameter, ordering []string) {
 			for line := range strings.Lines(p.Diff) {
 				add("", strings.TrimSuffix(line, "\n"))
 			}
+		}
+		if showsOnlyNote(p) {
 			continue
 		}
 		add("- "+p.Name+" => ", p.Old)
@@ -106,18 +160,4 @@ func (m *markdown) infrastructure(changes []rules.InfrastructureChange) {
 	list(m, changes, m.items, "resource", func(change rules.InfrastructureChange) {
 		m.fold(levelIcons[change.Level]+" "+htmlCode(change.Action+" "+change.Address), func() { m.diff(change.Parameters, nil) })
 	})
-}
-
-var actionVerbs = map[rules.Action]string{
-	rules.Added: "Add", rules.Removed: "Stop managing", rules.Modified: "Change", rules.Reordered: "Reorder",
-}
-
-func verbOf(change rules.Change) string {
-	switch {
-	case change.Destroys:
-		return "Destroy"
-	case change.Retitled:
-		return "Retitle"
-	}
-	return actionVerbs[change.Action]
 }

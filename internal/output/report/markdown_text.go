@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 
 	"puppet-impact/internal/base/humanize"
 )
@@ -18,39 +19,61 @@ var plainWord = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^\(?"?(?:\pL+(?:['-]\pL+)*|\d+)"?\)?[,.;:]?$`)
 })
 
-// wordOrCommand keeps a command that a remedy has in backticks in one piece.
-var wordOrCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`puppet[^`]*`\\S*|\\S+") })
-
 func clipped(text string) string { return humanize.Visible(humanize.Clip(text, maxLineLength)) }
 
 // prose writes a sentence that may quote the repo. It must not start a line, where "1." would start a list.
 func prose(text string) string {
-	var parts, quoted []string
-	endQuote := func() {
-		if len(quoted) == 0 {
-			return
-		}
-		quote := strings.Join(quoted, " ")
-		stop := ""
-		if last := len(quote) - 1; last > 0 && strings.ContainsAny(quote[last:], ",;:") {
-			quote, stop = quote[:last], quote[last:]
-		}
-		parts = append(parts, span(quote)+stop)
-		quoted = nil
-	}
-	for _, word := range wordOrCommand().FindAllString(clipped(text), -1) {
-		switch {
-		case plainWord().MatchString(word) && !strings.Contains(word, "www."):
-			endQuote()
-			parts = append(parts, word)
-		case strings.HasPrefix(word, "`puppet"):
-			quoted = append(quoted, strings.ReplaceAll(word, "`", ""))
-		default:
-			quoted = append(quoted, word)
+	var parts []string
+	for rest := strings.TrimSpace(clipped(text)); rest != ""; {
+		end := termEnd(rest)
+		term := rest[:end]
+		rest = strings.TrimSpace(rest[end:])
+		if plainWord().MatchString(term) && !strings.Contains(term, "www.") {
+			parts = append(parts, term)
+		} else {
+			parts = append(parts, codeTerm(term))
 		}
 	}
-	endQuote()
 	return strings.Join(parts, " ")
+}
+
+// termEnd returns the length of the first term of a text. A term ends at a blank, but not at one inside square
+// brackets, braces, backticks or single quotes, so that Exec[apt-get update] stays in one piece.
+func termEnd(text string) int {
+	closers := map[byte]byte{'[': ']', '{': '}', '`': '`', '\'': '\''}
+	var open []byte
+	for i := range len(text) {
+		c := text[i]
+		isApostrophe := c == '\'' && i > 0 && unicode.IsLetter(rune(text[i-1]))
+		switch {
+		case len(open) > 0 && c == open[len(open)-1]:
+			open = open[:len(open)-1]
+		case len(open) == 0 && (c == ' ' || c == '\t'):
+			return i
+		case closers[c] != 0 && !isApostrophe && strings.IndexByte(text[i+1:], closers[c]) >= 0:
+			open = append(open, closers[c])
+		}
+	}
+	return len(text)
+}
+
+// codeTerm writes a term as code, and leaves outside it the parentheses and stops that belong to the sentence.
+func codeTerm(term string) string {
+	inner := strings.TrimLeft(term, "(")
+	before := term[:len(term)-len(inner)]
+	for len(inner) > 1 {
+		last := inner[len(inner)-1]
+		closesOuter := last == ')' && strings.Count(inner, ")") > strings.Count(inner, "(")
+		if !closesOuter && !strings.ContainsRune(",;:.", rune(last)) {
+			break
+		}
+		inner = inner[:len(inner)-1]
+	}
+	after := term[len(before)+len(inner):]
+	if len(inner) > 2 && inner[0] == '`' && strings.IndexByte(inner[1:], '`') == len(inner)-2 {
+		inner = inner[1 : len(inner)-1]
+	}
+	return before + span(inner) + after
 }
 
 func code(text string) string { return span(clipped(text)) }

@@ -1,175 +1,207 @@
 package report
 
 import (
-	"bufio"
-	"cmp"
+	"bytes"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/fatih/color"
 
 	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/output/outline"
 	"puppet-impact/rules"
+)
+
+// The room for a report grows with its edit.
+const (
+	roomForOneLine    = 20
+	roomPerEditedLine = 12
 )
 
 // writeText goes from the verdict down to the detail, so a reader can stop at any point.
 func writeText(w io.Writer, r *rules.Report, options Options) error {
-	t := &terminal{out: bufio.NewWriter(w), Options: options}
+	t := &terminal{Options: options, limits: usualLimits}
+	if options.Full {
+		t.limits = fullLimits
+	}
 	switch {
 	case r.Impact == nil:
 		t.findings(r.Findings)
-		t.line("%s", t.paint(findingTotals(r.Findings), color.Bold))
-	case options.Brief && !options.Full:
+		t.gates(r.Gates)
+		t.line("%s", t.paint(outline.Sentence(r), color.Bold))
+		t.footer(r)
+	case options.Full:
+		t.impact(r, outline.Files(r.Impact), outline.NewPlan(r.Impact))
+	case options.Brief:
 		t.brief(r)
-		return t.out.Flush()
 	default:
-		t.verdict(r.Impact)
-		t.files(r.Files)
-		t.outcomes(&r.Nodes)
-		t.changes(r.Impact)
-		t.infrastructure(r.Infrastructure)
-		if len(r.Findings) > 0 {
-			t.heading("Findings: " + findingTotals(r.Findings))
-			t.findings(r.Findings)
-		}
-		t.doubts(r.Doubts)
-		t.canaries(r.Impact)
+		t = fittedText(r, options)
 	}
-	for _, note := range r.Notes {
+	_, err := t.WriteTo(w)
+	return err
+}
+
+// fittedText returns the most detailed report that fits the room for its edit.
+func fittedText(r *rules.Report, options Options) (t *terminal) {
+	files := outline.Files(r.Impact)
+	plan := outline.NewPlan(r.Impact)
+	for _, limits := range shrinkingLimits {
+		t = &terminal{Options: options, limits: limits}
+		t.impact(r, files, plan)
+		if bytes.Count(t.Bytes(), []byte("\n")) <= roomFor(r.Impact) {
+			break
+		}
+	}
+	return t
+}
+
+// roomFor sets no bound where the size of the edit is not known, as between two sets of catalogs.
+func roomFor(r *rules.Impact) int {
+	edited := 0
+	for _, file := range r.Files {
+		if editedLines(file) == 0 {
+			return unlimited
+		}
+		edited += editedLines(file)
+	}
+	if edited == 0 || len(r.Infrastructure) > 0 {
+		return unlimited
+	}
+	return roomForOneLine + roomPerEditedLine*(edited-1)
+}
+
+func editedLines(rules.File) int { return 0 }
+
+func (t *terminal) impact(r *rules.Report, files []outline.File, plan *outline.Plan) {
+	t.verdict(r)
+	t.outcomes(r.Impact)
+	t.files(files)
+	t.plan(r.Impact, plan)
+	t.infrastructure(r.Infrastructure)
+	if len(r.Findings) > 0 {
+		t.optionalHeading("Findings: " + outline.FindingTotals(r.Findings))
+		t.findings(r.Findings)
+	}
+	t.doubts(r.Doubts)
+	if command := trialCommand(r.Impact); command != "" {
+		t.gap()
+		t.line("%s on %s: %s", t.paint("Try it first", color.Bold), t.nodes(r.Canaries), command)
+	}
+	t.footer(r)
+}
+
+func (t *terminal) verdict(r *rules.Report) {
+	t.line("%s  %s", t.paint(r.Level.String(), color.Bold, levelColors[r.Level]), outline.Sentence(r))
+	indent := styled(strings.Repeat(" ", len(r.Level.String())+2))
+	each(t, outline.ProofGaps(r), max(t.limits.details, 2), indent, "gap", func(gap string) { t.line("%s%s", indent, gap) })
+	t.line("%s%s", indent, t.paint(outline.Comparison(r.Impact), color.Faint))
+	t.gates(r.Gates)
+}
+
+func (t *terminal) gates(gates []rules.Gate) {
+	for _, gate := range gates {
+		t.line("%s %s", t.paint("fails "+gate.Name+":", color.FgRed), gate.Why)
+	}
+}
+
+func (t *terminal) footer(r *rules.Report) {
+	t.capped = t.capped || len(r.Notes) > t.limits.notes
+	for _, note := range r.Notes[:min(len(r.Notes), t.limits.notes)] {
 		t.line("%s %s", t.paint("note:", color.FgCyan), note)
 	}
+	t.setupGap(r)
 	if t.capped {
-		t.line("%s", t.paint("Long lists are cut short: --full shows everything.", color.Faint))
+		t.line("%s", t.paint("Some detail is left out: --full shows everything.", color.Faint))
 	}
-	return t.out.Flush()
 }
 
-func (t *terminal) verdict(r *rules.Impact) {
-	label := t.paint(r.Level.String(), color.Bold, levelColors[r.Level])
-	for _, reason := range r.Reasons {
-		t.line("%s  %s", label, reason)
-		label = styled(strings.Repeat(" ", len(r.Level.String())))
+func (t *terminal) setupGap(r *rules.Report) {
+	if gap := outline.SetupGap(r); gap != "" {
+		t.line("%s", t.paint(gap, color.FgCyan))
 	}
-	t.line("%s  %s", label, t.paint(comparison(r), color.Faint))
 }
 
-// comparison says what was compared, and on which nodes.
-func comparison(r *rules.Impact) string {
-	text := fmt.Sprintf("%s against %s; %s", revisionName(r.Head), revisionName(r.Base), humanize.Count(r.Nodes.Total, "node"))
-	if r.Fleet.Source != "" {
-		text += " from " + r.Fleet.Source
+func (t *terminal) outcomes(r *rules.Impact) {
+	for _, row := range outline.NodeRows(&r.Nodes) {
+		t.outcome(row, t.nodes(row.Names))
 	}
-	if !r.Fleet.Taken.IsZero() {
-		text += ", taken " + r.Fleet.Taken.UTC().Format(time.DateTime) + " UTC"
+	rows := outline.ProbeRows(r.Probes)
+	if t.limits.dense {
+		rows = rows[:min(len(rows), 1)]
 	}
-	return text
+	for _, row := range rows {
+		t.outcome(row, humanize.List(row.Names, t.unlessFull(maxBriefItems)))
+	}
+	if subjects := outline.ProbeLimits(r.Doubts); subjects != nil && (t.Full || len(r.Changes) == 0) {
+		t.line("  %s", t.paint("probes skip what depends on "+humanize.List(subjects, t.unlessFull(maxBriefItems)), color.Faint))
+	}
+	for _, probe := range r.Probes {
+		if t.Full && probe.Problem != "" {
+			t.line("  %s", t.paint("the probe "+probe.Name+" stops: "+probe.Problem, color.Faint))
+		}
+	}
 }
 
-// headline is the whole report in one line.
-func headline(r *rules.Report) string {
-	switch {
-	case r.Impact == nil:
-		return findingTotals(r.Findings)
-	case len(r.Reasons) == 0:
-		return r.Level.String()
-	}
-	return r.Level.String() + ": " + r.Reasons[0]
+func (t *terminal) outcome(row outline.Row, names string) {
+	t.line("  %s  %s", t.paint(fmt.Sprintf("%d %s", len(row.Names), row.Label), outcomeColors[row.Outcome]), names)
 }
 
-func revisionName(r rules.Revision) string {
-	const short = 7
-	if len(r.Commit) < short || strings.HasPrefix(r.Commit, r.Name) {
-		return r.Name
-	}
-	return r.Name + " (" + r.Commit[:short] + ")"
-}
-
-func (t *terminal) files(files []rules.File) {
+func (t *terminal) files(files []outline.File) {
 	if len(files) == 0 {
 		return
 	}
-	t.heading("Files")
-	each(t, files, maxItems, "  ", "file", func(file rules.File) {
-		t.line("  %s  %s  %s", t.paint(fmt.Sprintf("%-7s", file.Level), levelColors[file.Level]), fileName(file),
+	if len(files) > t.limits.items {
+		files = slices.Clone(files)
+		slices.SortStableFunc(files, func(a, b outline.File) int { return int(b.Level) - int(a.Level) })
+	}
+	t.optionalHeading("Files")
+	each(t, files, t.limits.items, "  ", "file", func(file outline.File) {
+		t.line("  %s  %s  %s", t.paint(fmt.Sprintf("%-7s", file.Level), levelColors[file.Level]), file.Name(),
 			t.paint(file.Explanation(), color.Faint))
+		t.edit(file)
 	})
 }
 
-func fileName(file rules.File) string {
-	switch {
-	case file.OldPath != "":
-		return file.OldPath + " -> " + file.Path
-	case file.Status != "modified":
-		return file.Path + " (" + file.Status + ")"
+// edit shows what the edit of a file says by itself.
+func (t *terminal) edit(file outline.File) {
+	each(t, file.Data, t.limits.details, "    ", "key", t.dataChange)
+	each(t, file.Modules, t.limits.items, "    ", "module", func(change rules.ModuleChange) { t.line("    %s", change.Summary()) })
+	// Where real nodes read the edit, they say more exactly what reaches it.
+	if reach := file.Reach(t.unlessFull(maxBriefItems)); reach != "" && (len(file.Nodes) == 0 || t.Full) {
+		t.line("    %s", reach)
 	}
-	return file.Path
-}
-
-// outcomeRow is the nodes that a change means the same for.
-type outcomeRow struct {
-	label string
-	color color.Attribute
-	names []string
-}
-
-func outcomeRows(nodes *rules.Nodes) []outcomeRow {
-	return slices.DeleteFunc([]outcomeRow{
-		{"broken", color.FgRed, nodes.Failed},
-		{"changed", color.FgYellow, nodes.Changed},
-		{"repaired", color.FgGreen, nodes.Repaired},
-		{"broken already", color.FgMagenta, nodes.AlreadyBroken},
-		{"uncertain", color.FgMagenta, nodes.Uncertain},
-	}, func(row outcomeRow) bool { return len(row.names) == 0 })
-}
-
-func (t *terminal) outcomes(nodes *rules.Nodes) {
-	rows := outcomeRows(nodes)
-	if len(rows) > 0 {
-		t.heading("Nodes")
-	}
-	for _, row := range rows {
-		t.outcome(row, t.nodes(row.names))
+	if lines := file.UnexercisedLines(t.unlessFull(maxNodeGroups)); lines != "" {
+		t.line("    %s", t.paint(lines, color.FgMagenta))
 	}
 }
 
-func (t *terminal) outcome(row outcomeRow, nodes string) {
-	t.line("  %s  %s", t.paint(fmt.Sprintf("%d %s", len(row.names), row.label), row.color), nodes)
-}
-
-// mergeDoubts makes one of the doubts that differ only in what they are about, as do those of all the
-// modules that are not installed. It names at most limit things in each.
-func mergeDoubts(doubts []rules.Doubt, limit int) (merged []rules.Doubt) {
-	var things [][]string
-	places := map[[2]string]int{}
-	for _, doubt := range doubts {
-		key := [2]string{doubt.Why, doubt.Remedy}
-		i, known := places[key]
-		if !known {
-			i = len(merged)
-			places[key] = len(merged)
-			merged = append(merged, rules.Doubt{Why: doubt.Why, Remedy: doubt.Remedy})
-			things = append(things, nil)
-		}
-		things[i] = append(things[i], doubt.What)
-		merged[i].Nodes = append(merged[i].Nodes, doubt.Nodes...)
+func (t *terminal) dataChange(change rules.DataChange) {
+	if change.Diff == "" || t.limits.namesOnly {
+		t.line("    %s: %s", change.Key, change.Summary(t.unlessFull(2*maxInlineValue)))
+		return
 	}
-	for i := range merged {
-		slices.Sort(merged[i].Nodes)
-		merged[i].What, merged[i].Nodes = humanize.List(things[i], limit), slices.Compact(merged[i].Nodes)
+	if change.Sets == "" {
+		t.line("    %s:", change.Key)
+	} else {
+		t.line("    %s: sets %s", change.Key, change.Sets)
 	}
-	return merged
+	t.diff(change.Diff)
 }
 
 func (t *terminal) doubts(doubts []rules.Doubt) {
-	if len(doubts) == 0 {
+	merged := outline.Doubts(doubts, t.unlessFull(usualLimits.details))
+	if len(merged) == 0 {
 		return
 	}
 	t.heading("Uncertain")
-	each(t, mergeDoubts(doubts, t.limit(maxDetails)), maxDetails, "  ", "cause", func(doubt rules.Doubt) {
+	each(t, merged, t.limits.details, "  ", "cause", func(doubt rules.Doubt) {
 		t.line("  - %s: %s", doubt.What, doubt.Why)
+		if t.limits.namesOnly {
+			t.capped = true
+			return
+		}
 		t.line("    on %s: %s", humanize.Count(len(doubt.Nodes), "node"), t.nodes(doubt.Nodes))
 		t.help("    ", doubt.Remedy)
 	})
@@ -179,27 +211,4 @@ func (t *terminal) help(indent styled, remedy string) {
 	if remedy != "" {
 		t.line("%s%s %s", indent, t.paint("help:", color.FgGreen), remedy)
 	}
-}
-
-func (t *terminal) canaries(r *rules.Impact) {
-	if len(r.Canaries) == 0 {
-		return
-	}
-	t.heading("Try it first")
-	t.line("  on %s", t.nodes(r.Canaries))
-	t.line("  %s", trialCommand(r))
-}
-
-func findingTotals(findings []rules.Finding) string {
-	counts := map[rules.Severity]int{}
-	for _, finding := range findings {
-		counts[finding.Severity]++
-	}
-	var totals []string
-	for _, severity := range []rules.Severity{rules.Error, rules.Warning, rules.Note} {
-		if counts[severity] > 0 {
-			totals = append(totals, humanize.Count(counts[severity], string(severity)))
-		}
-	}
-	return cmp.Or(strings.Join(totals, ", "), "no findings")
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/fatih/color"
 
 	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/output/outline"
 	"puppet-impact/rules"
 )
 
@@ -13,13 +14,11 @@ const maxBriefItems = 3
 
 // brief is what a git hook prints: a few lines, and in full only the errors that stop the commit.
 func (t *terminal) brief(r *rules.Report) {
-	t.verdict(r.Impact)
-	for _, row := range outcomeRows(&rules.Nodes{Failed: r.Nodes.Failed, Changed: r.Nodes.Changed, Repaired: r.Nodes.Repaired}) {
-		t.outcome(row, humanize.Nodes(row.names, maxBriefItems))
+	t.verdict(r)
+	for _, row := range outline.NodeRows(&rules.Nodes{Failed: r.Nodes.Failed, Changed: r.Nodes.Changed, Repaired: r.Nodes.Repaired}) {
+		t.outcome(row, humanize.Nodes(row.Names, maxBriefItems))
 	}
-	if len(r.Changes) > 0 {
-		t.line("  %s", r.Plan.Summary())
-	}
+	t.briefEffect(r.Impact)
 	findings := rules.ErrorsFirst(r.Findings)
 	errors := slices.IndexFunc(findings, func(f rules.Finding) bool { return f.Severity != rules.Error })
 	if errors < 0 {
@@ -27,11 +26,28 @@ func (t *terminal) brief(r *rules.Report) {
 	}
 	t.findings(findings[:errors])
 	each(t, findings[errors:], maxBriefItems, "", "finding", t.findingLine)
-	if slices.ContainsFunc(findings[errors:], func(f rules.Finding) bool { return len(f.Nodes) > 0 }) &&
-		slices.ContainsFunc(r.Fleet.Members, func(m rules.Member) bool { return m.StandIn }) {
-		t.line("%s what fails on a stand-in stops no commit; give the hook real nodes with --facts", t.paint("note:", color.FgCyan))
+	if len(r.Unproven) > 0 {
+		t.setupGap(r)
 	}
 	if len(r.Changes)+len(r.Doubts)+len(findings[errors:]) > 0 || t.capped {
 		t.line("%s", t.paint("`puppet-impact check --staged`, with the flags of this hook, shows the detail.", color.Faint))
 	}
+}
+
+// briefEffect sums up the plan, and names what it destroys. Without a plan it shows the edit instead.
+func (t *terminal) briefEffect(r *rules.Impact) {
+	plan := outline.NewPlan(r)
+	if plan.IsEmpty() {
+		each(t, r.DataChanges, maxBriefItems, "  ", "key", func(change rules.DataChange) {
+			t.line("  %s: %s", change.Key, change.Summary(maxInlineValue))
+		})
+		each(t, r.ModuleChanges, maxBriefItems, "  ", "module", func(change rules.ModuleChange) { t.line("  %s", change.Summary()) })
+		return
+	}
+	t.line("  %s", plan.Summary)
+	each(t, plan.Destroyed(), t.limits.details, "  ", "resource", func(change outline.Change) {
+		t.line("  %s on %s", t.paint("destroys "+change.Resource, color.FgRed), t.who(change.Nodes, change.Probes))
+	})
+	each(t, plan.Classes, maxBriefItems, "  ", "class change", func(class outline.Class) { t.line("  %s", class.Title()) })
+	each(t, r.OrderChanges, 1, "  ", "move", func(move rules.OrderChange) { t.line("  %s", move.Summary()) })
 }

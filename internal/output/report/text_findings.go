@@ -12,10 +12,10 @@ import (
 )
 
 func (t *terminal) findings(findings []rules.Finding) {
-	if len(findings) > t.limit(maxFindings) {
+	if len(findings) > t.limits.findings {
 		findings = rules.ErrorsFirst(findings)
 	}
-	each(t, findings, maxFindings, "", "finding", t.finding)
+	each(t, findings, t.limits.findings, "", "finding", t.finding)
 }
 
 func (t *terminal) findingLine(f rules.Finding) {
@@ -25,14 +25,18 @@ func (t *terminal) findingLine(f rules.Finding) {
 
 func (t *terminal) finding(f rules.Finding) {
 	t.findingLine(f)
+	if t.limits.namesOnly {
+		t.capped = true
+		return
+	}
 	if f.Excerpt != "" {
 		t.line("%s %s", t.paint(fmt.Sprintf("%6d |", f.Line), color.Faint), f.Excerpt)
 		if f.Column >= 1 && f.Column <= min(len(f.Excerpt), maxLineLength) {
 			t.line("%s %s", t.paint("       |", color.Faint), t.paint(t.underline(f), severityColors[f.Severity]))
 		}
 	}
-	each(t, f.Flow, maxItems, "    ", "step", func(step rules.Step) { t.line("    -> %s%s", place(step.Location), step.Message) })
-	each(t, f.Related, maxDetails, "    ", "place", func(step rules.Step) { t.line("    see %s%s", place(step.Location), step.Message) })
+	each(t, f.Flow, t.limits.items, "    ", "step", func(step rules.Step) { t.line("    -> %s%s", place(step.Location), step.Message) })
+	each(t, f.Related, t.limits.details, "    ", "place", func(step rules.Step) { t.line("    see %s%s", place(step.Location), step.Message) })
 	if len(f.Nodes) > 0 {
 		t.line("    on %s: %s", humanize.Count(len(f.Nodes), "node"), t.nodes(f.Nodes))
 	}

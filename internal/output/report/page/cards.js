@@ -1,47 +1,29 @@
-// The card of each kind of entry.
+// The card of an entry.
 
 function drawPlace(at) {
-  return at.file && h('button.place', {click: () => setFilter({file: at.file}), title: 'Show only this file'},
-    at.line ? `${at.file}:${at.line}` : at.file);
+  const lines = at.end_line > at.line ? `${at.line}-${at.end_line}` : at.line;
+  return at.file && h('button.place', {click: () => setFilter({file: at.file})}, lines ? `${at.file}:${lines}` : at.file);
 }
 
-// Returns a button that counts a set of nodes, and the list that it unfolds.
-function nodesToggle(set) {
+const drawCause = (at) => [drawPlace(at), at.key && h('code', at.key)];
+
+// Returns a button that counts the shown members of a set, and the list that it unfolds.
+function membersToggle(set, shown) {
+  if (!shown.length) return [];
   const list = h('div.node-list', {hidden: ''});
   const toggle = () => {
     list.hidden = !list.hidden;
     button.setAttribute('aria-expanded', !list.hidden);
-    if (!list.firstChild) paged(list, membersOf(set), 60, 'node', drawNode);
+    if (!list.firstChild) paged(list, shown, 60, 'name', drawMember);
   };
-  const button = h('button.chip.nodes', {click: toggle, 'aria-expanded': false, title: report.sets[set].label}, count(sizeOf(set), 'node'));
-  return sizeOf(set) ? [button, list] : [];
+  const button = h('button.chip.nodes', {click: toggle, 'aria-expanded': false}, countMembers(shown, membersOf(set)));
+  return [button, list];
 }
 
-function drawNode(index) {
-  const node = report.nodes[index];
-  return h('button.chip', {click: () => pickNode(index)}, node.outcome && h('i.dot.' + node.outcome), node.name);
+function drawMember(index) {
+  const member = report.members[index];
+  return h('button.chip', {click: () => pickMember(index)}, member.outcome && dot(member.outcome), member.name);
 }
-
-function drawCard(entry, badge, title, ...body) {
-  const [nodes, nodeList] = nodesToggle(entry.nodes);
-  const tick = entry.id && h('input.tick', {type: 'checkbox', 'aria-label': 'Reviewed', title: 'Reviewed (x)', change: () => {
-    setReviewed(entry, tick.checked);
-    card.classList.toggle('done', tick.checked);
-  }});
-  const spotlight = () => light(entry.nodes ? maskOfSets([entry.nodes]) : matchingNodes);
-  const restore = () => light(matchingNodes);
-  const card = h('article.card', {tabindex: -1, mouseenter: spotlight, focusin: spotlight, mouseleave: restore, focusout: restore},
-    h('div.card-head', tick, badge, title, nodes), nodeList, h('div.card-body', body));
-  if (reviewed.has(entry.id)) {
-    tick.checked = true;
-    card.classList.add('done');
-  }
-  return card;
-}
-
-const withCode = (text) => text.split(/`([^`]+)`/).map((part, i) => i % 2 ? h('code', part) : part);
-
-const drawRemedy = (remedy) => remedy && h('p.remedy', h('b', 'Help'), ' ', withCode(remedy));
 
 const drawSteps = (tag, steps) => steps?.length && paged(h(tag), steps, 20, 'step', (step) => h('li', step.message, ' ', drawPlace(step)));
 
@@ -53,36 +35,83 @@ function drawRule(id) {
       text.trim() && h('p', withCode(text.replace(/^#+ /, ''))))));
 }
 
-function drawFinding(entry) {
-  const f = entry.finding;
-  const steps = drawSteps('ol.steps', f.flow);
-  return drawCard(entry, h('span.badge.' + f.severity, f.severity), h('h3', f.message),
-    f.file && h('div.excerpt', drawPlace(f), f.excerpt && h('pre', f.excerpt.trim())),
-    f.ordering?.length && drawOrdering(f.ordering),
-    steps && f.ordering?.length ? h('details', h('summary', 'Where each step is written'), steps) : steps,
-    drawSteps('ul.steps', f.related), drawRemedy(f.remedy), drawRule(f.rule));
+function drawFinding({finding, places}) {
+  const steps = drawSteps('ol.steps', finding.flow);
+  return [
+    places && h('div.excerpt', drawPlace(places[0]), finding.excerpt && h('pre', finding.excerpt.trim())),
+    finding.ordering && drawOrdering(finding.ordering),
+    steps && finding.ordering ? h('details', h('summary', 'Where each step is written'), steps) : steps,
+    drawSteps('ul.steps', finding.related),
+  ];
 }
 
-function drawChange(entry) {
-  const {change} = entry;
-  const variants = filter.pick ? change.variants.filter((v) => meets(filter.pick.mask)(v.nodes)) : change.variants;
-  const drawVariant = (variant) => {
-    const [nodes, nodeList] = change.variants.length > 1 ? nodesToggle(variant.nodes) : [];
-    return h('div.variant', nodes && h('div.variant-head', nodes, h('span.muted', report.sets[variant.nodes].label)), nodeList,
-      drawParameters(variant.parameters, entry.kind === 'change' || variant.parameters.some((p) => p.old && p.new)),
-      variant.ordering && paged(h('ul.steps'), variant.ordering, 12, 'relationship', (text) => h('li', text)));
-  };
-  return drawCard(entry, h('span.badge.' + entry.kind.replace(' ', '-'), change.verb), h('h3.mono', change.resource),
-    paged(h('div'), variants, 3, 'variant', drawVariant));
+function drawSlot(slot, mask) {
+  const drawValue = (value) => h('span', h('code', value.text || '(empty)'), h('span.muted.small', ' on ', nameMembers(value.who, membersOf(value.who, mask))));
+  const values = slot.values.filter((value) => meets(value.who, mask));
+  return h('div.parameter', h('span.name', withSlots(slot.mark)),
+    values.length ? paged(h('div.slot-values'), values, 4, 'value', drawValue) : h('span.muted', 'left out of this page'));
 }
 
-function drawEntry(entry, previous) {
-  const {finding, doubt, resource, cause} = entry;
-  if (finding) return drawFinding(entry);
-  if (doubt) return drawCard(entry, h('span.badge.uncertain', 'unknown'), h('h3', doubt.what), h('p', doubt.why), drawRemedy(doubt.remedy));
-  if (resource) {
-    return drawCard(entry, h('span.badge.' + resource.level, resource.action), h('h3.mono', resource.address),
-      drawParameters(resource.parameters, resource.action !== 'create'));
-  }
-  return h('div', cause !== previous?.cause && cause.file && h('div.cause', drawPlace(cause), cause.key && h('code', cause.key)), drawChange(entry));
+function drawVariant(entry, {variant, who, mask}) {
+  const shown = membersOf(who, mask);
+  const [toggle, list] = entry.variants.length > 1 ? membersToggle(who, shown) : [];
+  return h('div.variant', toggle && h('div.variant-head', toggle, h('span.muted', nameMembers(who, shown))), list,
+    drawParameters(variant.parameters, entry.both_sides), variant.slots?.map((slot) => drawSlot(slot, mask)),
+    variant.ordering && paged(h('ul.steps'), variant.ordering, 12, 'relationship', (text) => h('li', text)));
+}
+
+function drawUnfold(entry) {
+  const resources = report.entries.filter((other) => other.within?.includes(entry.id)).length;
+  return resources && filter.within !== entry && h('button.more.unfold', {click: () => setFilter({within: entry})}, `Show its ${count(resources, 'resource')}`);
+}
+
+function drawBody({entry, parts}) {
+  const otherCauses = entry.places?.slice(1) ?? [];
+  const variants = parts.filter(({variant}) => variant?.parameters.length || variant?.ordering);
+  return [
+    entry.finding && drawFinding(entry),
+    entry.remarks?.map((remark) => h('p', remark)),
+    otherCauses.length && h('div.places', h('span.muted.small', 'also from'), otherCauses.map(drawCause)),
+    variants.length && paged(h('div'), variants, 3, 'variant', (part) => drawVariant(entry, part)),
+    entry.kind === 'class' && drawUnfold(entry),
+    entry.remedy && h('p.remedy', h('b', 'Help'), ' ', withCode(entry.remedy)),
+    entry.finding && drawRule(entry.finding.rule),
+  ];
+}
+
+// The view that each card shows.
+const viewOfCard = new WeakMap();
+
+// A tick that covers only some of the members is shown as half.
+function showTick(card) {
+  const view = viewOfCard.get(card);
+  const tick = card.querySelector('.tick');
+  tick.checked = isReviewed(view);
+  tick.indeterminate = !tick.checked && Boolean(ticks.get(view.entry.id));
+  card.classList.toggle('done', tick.checked);
+}
+
+function drawCard(view) {
+  const {entry} = view;
+  const shown = shownMembers(view);
+  const [toggle, list] = membersToggle(entry.who, shown);
+  const tick = h('input.tick', {type: 'checkbox', 'aria-label': 'Reviewed', title: 'Reviewed (x)', change: () => {
+    setReviewed(view, tick.checked);
+    showTick(card);
+  }});
+  const spotlight = () => light(shown.length ? maskOfViews([view]) : litByFilter);
+  const restore = () => light(litByFilter);
+  const badge = h('span.badge.' + (entry.tone ?? entry.kind.replace(' ', '-')), entry.badge ?? entry.kind);
+  const card = h('article.card', {tabindex: -1, mouseenter: spotlight, focusin: spotlight, mouseleave: restore, focusout: restore},
+    h('div.card-head', tick, badge, h(entry.variants ? 'h3.mono' : 'h3', withSlots(entry.title)), toggle), list, h('div.card-body', drawBody(view)));
+  viewOfCard.set(card, view);
+  showTick(card);
+  return card;
+}
+
+// Entries with one cause follow each other, and only the first has the cause above it.
+function drawEntry(view, previous) {
+  const cause = !view.entry.finding && view.entry.places?.[0];
+  const isNewCause = cause && JSON.stringify(cause) !== JSON.stringify(previous?.entry.places?.[0]);
+  return h('div', isNewCause && h('div.cause', drawCause(cause)), drawCard(view));
 }

@@ -22,7 +22,9 @@ function parseDiff(diff) {
   for (const line of diff.replace(/\n$/, '').split('\n')) {
     const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(line);
     const row = {sign: line[0], text: line.slice(1)};
-    if (hunk) [before, after] = [+hunk[1], +hunk[2]];
+    // A hunk that is at other lines on other nodes has no numbers.
+    const isHeader = line.startsWith('@@');
+    if (isHeader) [before, after] = [Number(hunk?.[1]), Number(hunk?.[2])];
     if (row.sign === '-' || row.sign === ' ') row.before = before++;
     if (row.sign === '+' || row.sign === ' ') row.after = after++;
     if (row.sign === '-') {
@@ -33,26 +35,30 @@ function parseDiff(diff) {
     } else {
       removed = [];
     }
-    if (!'+- '.includes(row.sign)) Object.assign(row, {sign: '', text: hunk ? '⋯' : line});
-    if (!hunk || rows.length) rows.push(row);
+    if (!'+- '.includes(row.sign)) Object.assign(row, {sign: '', text: isHeader ? '⋯' : line});
+    if (!isHeader || rows.length) rows.push(row);
   }
   return rows;
 }
 
+// Sets off the marks, such as «1», that stand for each node's own value.
+const withSlots = (content) => [content].flat().map((part) =>
+  typeof part === 'string' ? part.split(/(«\w+»)/).map((text, i) => i % 2 ? h('span.slot', text) : text) : part);
+
 const rowClasses = {'+': 'div.row.plus', '-': 'div.row.minus', ' ': 'div.row', '': 'div.row.muted'};
 
 const drawDiff = (diff) => paged(h('div.diff'), parseDiff(diff), 40, 'line', (row) =>
-  h(rowClasses[row.sign], h('span.number', `${row.before ?? ''}`), h('span.number', `${row.after ?? ''}`),
-    h('span.sign', row.sign), h('span', marked(row.text, row.other))));
+  h(rowClasses[row.sign], h('span.number', `${row.before || ''}`), h('span.number', `${row.after || ''}`),
+    h('span.sign', row.sign), h('span', withSlots(marked(row.text, row.other)))));
 
 function drawParameter(p, bothSides) {
   const name = h('span.name', p.name);
   const note = p.note && h('span.note-text', p.note);
   if (p.diff) return h('div', h('div.parameter', name, note), drawDiff(p.diff));
-  if (p.note) return h('div.parameter', name, note);
-  if (!bothSides) return h('div.parameter', name, h('code', p.new ?? p.old));
-  const side = (tag, text, other) => text === undefined ? h('span.muted', 'not set') : h(tag, marked(text, other));
-  return h('div.parameter', name, h('span', side('code.minus', p.old, p.new), ' → ', side('code.plus', p.new, p.old)));
+  if (!p.old && !p.new) return h('div.parameter', name, note);
+  if (!bothSides && !(p.old && p.new)) return h('div.parameter', name, h('code', withSlots(p.new ?? p.old)), note);
+  const side = (tag, text, other) => text === undefined ? h('span.muted', 'not set') : h(tag, withSlots(marked(text, other)));
+  return h('div.parameter', name, h('span', side('code.minus', p.old, p.new), ' → ', side('code.plus', p.new, p.old)), note);
 }
 
 const drawParameters = (parameters, bothSides) => paged(h('div'), parameters, 12, 'parameter', (p) => drawParameter(p, bothSides));

@@ -8,6 +8,9 @@ const count = (n, noun) => `${n.toLocaleString('en')} ${noun}${n === 1 ? '' : 's
 const visible = (text) =>
   text.replace(/[^\P{Cc}\t\n]|\p{Cf}/gu, (c) => '\\u' + c.codePointAt(0).toString(16).padStart(4, '0'));
 
+// Writes the parts of a text that stand between backticks as code.
+const withCode = (text) => text.split(/`([^`]+)`/).map((part, i) => i % 2 ? h('code', part) : part);
+
 // Replaces the children of an element. Lists are flattened, and what is false or empty is left out.
 function fill(element, ...children) {
   element.replaceChildren();
@@ -69,7 +72,9 @@ function remember(key, value) {
   try {
     if (value) localStorage.setItem('puppet-impact:' + key, value);
     else localStorage.removeItem('puppet-impact:' + key);
-  } catch {}
+  } catch {
+    // Nothing is lost but the memory.
+  }
 }
 
 function recall(key) {

@@ -32,7 +32,7 @@ function rowsOf(links) {
   return rows;
 }
 
-// The resources at fault come first in their rows, so the links between them run straight down.
+// The resources at issue come first in their rows, so the links between them run straight down.
 function layOut(links) {
   const faulty = new Set(links.filter((link) => link.fault).flatMap((link) => [link.from, link.to]));
   const rowEnds = [];

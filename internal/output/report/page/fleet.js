@@ -2,8 +2,10 @@
 // a few dozen elements.
 
 const mapWidth = 348;
-const [, pitch] = [[150, 21], [1200, 12], [4000, 6], [Infinity, 4]].find(([most]) => report.nodes.length <= most);
-const outcomeRanks = new Map([...outcomes.keys()].map((outcome, rank) => [outcome, rank]));
+const nodeIndexes = [...report.members.keys()].filter((index) => !report.members[index].probe);
+const [, pitch] = [[150, 21], [1200, 12], [4000, 6], [Infinity, 4]].find(([most]) => nodeIndexes.length <= most);
+const outcomeRanks = new Map(
+  ['failed', 'already_broken', 'repaired', 'changed', 'uncertain', 'unchanged'].map((outcome, rank) => [outcome, rank]));
 
 let tiles = [];
 let lit = null;
@@ -11,12 +13,12 @@ let lit = null;
 const groupOf = (node, grouping) =>
   grouping === 'name' ? node.name.split('.')[0].replace(/-?\d+/g, '') : node.labels?.[grouping] ?? '';
 
-const isTouched = (index) => report.nodes[index].outcome !== 'unchanged';
+const isTouched = (index) => report.members[index].outcome !== 'unchanged';
 
 // Groups that the change touches come first, so that none is hidden on a later page.
 function groupsBy(grouping) {
-  const rank = (index) => outcomeRanks.get(report.nodes[index].outcome);
-  return [...Map.groupBy(report.nodes.keys(), (index) => groupOf(report.nodes[index], grouping))]
+  const rank = (index) => outcomeRanks.get(report.members[index].outcome);
+  return [...Map.groupBy(nodeIndexes, (index) => groupOf(report.members[index], grouping))]
     .map(([name, members]) => ({name: name || '(not set)', members: members.sort((a, b) => rank(a) - rank(b))}))
     .sort((a, b) => rank(a.members[0]) - rank(b.members[0]) || a.name.localeCompare(b.name, 'en', {numeric: true}));
 }
@@ -33,7 +35,7 @@ function cellPath(tile, place) {
 function paintTile(tile) {
   const paths = Map.groupBy(tile.members.keys(), (place) => {
     const index = tile.members[place];
-    return report.nodes[index].outcome + (lit && !lit[index] ? '.dim' : '');
+    return report.members[index].outcome + (lit && !lit[index] ? '.dim' : '');
   });
   fill(tile.cells, [...paths].map(([classes, places]) =>
     svg('path.' + classes, {d: places.map((place) => cellPath(tile, place)).join('')})));
@@ -47,16 +49,19 @@ function light(mask) {
 }
 
 function pointAt(tile, place) {
-  const node = report.nodes[tile.members[place]];
+  const node = report.members[tile.members[place]];
   tile.place = node ? place : -1;
   tile.cursor.setAttribute('d', node ? cellPath(tile, place) : '');
   const tip = byId('tip');
   tip.hidden = !node;
   if (!node) return;
-  fill(tip, h('b', node.name), h('div', outcomeLabel(node.outcome)),
-    h('div.muted', [node.stand_in && 'stand-in', ...Object.values(node.labels ?? {})].filter(Boolean).join(' · ')));
+  fill(tip, h('b', node.name), h('div', outcomesOf(tile.members[place]).map((row) => [dot(row.outcome), row.label, ' '])),
+    h('div.muted', Object.values(node.labels ?? {}).join(' · ')));
   const cell = tile.cursor.getBoundingClientRect();
-  tip.style.left = `${cell.left}px`;
+  const margin = 8;
+  // At the left edge the tip takes its full width, which then says how far right it can stand.
+  tip.style.left = '0';
+  tip.style.left = `${Math.max(margin, Math.min(cell.left, document.documentElement.clientWidth - tip.offsetWidth - margin))}px`;
   tip.style.top = `${cell.bottom + tip.offsetHeight + 8 > innerHeight ? cell.top - tip.offsetHeight - 8 : cell.bottom + 8}px`;
 }
 
@@ -67,7 +72,7 @@ function tileEvents(tile) {
     const column = Math.min(Math.floor((event.clientX - box.left) / cell), tile.columns - 1);
     pointAt(tile, Math.floor((event.clientY - box.top) / cell) * tile.columns + column);
   };
-  const choose = () => tile.place >= 0 && pickNode(tile.members[tile.place]);
+  const choose = () => tile.place >= 0 && pickMember(tile.members[tile.place]);
   return {
     mousemove: follow,
     click: (event) => { follow(event); choose(); },
@@ -91,9 +96,9 @@ function drawTile({name, members}, grouping) {
   tiles.push(tile);
   paintTile(tile);
   const touched = members.filter(isTouched).length;
-  const choose = () => pickNodes(`${grouping}: ${name}`, maskOf((node) => (groupOf(node, grouping) || '(not set)') === name));
+  const choose = () => pick(`${grouping}: ${name}`, maskOf((node) => !node.probe && (groupOf(node, grouping) || '(not set)') === name));
   return h(wide ? 'div.tile.wide' : 'div.tile',
-    h('button.tile-name', {click: choose, title: name},
+    h('button.tile-name', {click: choose},
       h('span', name), h('span.muted', touched ? `${touched}/${members.length}` : `${members.length}`)),
     svg('svg', {
       viewBox: `0 0 ${tile.columns * pitch} ${Math.ceil(members.length / tile.columns) * pitch}`,
@@ -108,16 +113,21 @@ function drawMap() {
   paged(fill(byId('map')), groupsBy(grouping), 40, 'group', (group) => drawTile(group, grouping));
 }
 
-const outcomeLabel = (outcome, n = '') => [h('i.dot.' + outcome), `${n.toLocaleString('en')} ${outcomes.get(outcome)}`.trim()];
+const dot = (outcome) => h('i.dot.' + outcome);
+
+function drawLegend(rows) {
+  return rows.map((row) => h('button.chip', {click: () => pick(row.label, maskOfSets([row.who]))},
+    dot(row.outcome), `${membersOf(row.who).length.toLocaleString('en')} ${row.label}`));
+}
 
 function drawFleet() {
-  const labels = new Set(report.nodes.flatMap((node) => Object.keys(node.labels ?? {})));
+  byId('fleet').hidden = !nodeIndexes.length;
+  const labels = new Set(report.members.flatMap((node) => Object.keys(node.labels ?? {})));
   const first = labels.has('role') ? 'role' : 'name';
   fill(byId('grouping'), [...new Set([first, ...[...labels].sort(), 'name'])].map((label) => h('option', {value: label}, label)));
   byId('grouping').addEventListener('change', drawMap);
-  const members = Map.groupBy(report.nodes, (node) => node.outcome);
-  fill(byId('legend'), [...outcomes].map(([outcome, label]) => members.has(outcome) &&
-    h('button.chip', {click: () => pickNodes(`${label} nodes`, maskOf((node) => node.outcome === outcome))},
-      outcomeLabel(outcome, members.get(outcome).length))));
+  const twice = report.outcomes.reduce((sum, row) => sum + membersOf(row.who).length, 0) - nodeIndexes.length;
+  fill(byId('legend'), drawLegend(report.outcomes),
+    twice > 0 && h('span.muted.small', `${count(twice, 'uncertain node')} ${twice === 1 ? 'has' : 'have'} another outcome too, which the map shows.`));
   drawMap();
 }

@@ -1,77 +1,51 @@
-// The report, and which part of it the reader has asked for. The Go type pageData defines the data.
+// The report, and sets of its members, which are nodes and probes. The Go type pageData defines the data.
 
 const report = JSON.parse(byId('data').textContent);
 
-const outcomes = new Map([
-  ['failed', 'broken'], ['already_broken', 'broken already'], ['repaired', 'repaired'],
-  ['changed', 'changed'], ['uncertain', 'uncertain'], ['unchanged', 'unchanged'],
-]);
-
-const sizeOf = (set) => report.sets[set].runs.reduce((sum, [first, last]) => sum + last - first + 1, 0);
-
-const membersOf = (set) =>
-  report.sets[set].runs.flatMap(([first, last]) => Array.from({length: last - first + 1}, (_, i) => first + i));
-
-// A mask has a 1 for each node that passes a test.
-const maskOf = (test) => Uint8Array.from(report.nodes, test);
+// A mask has a 1 for each member that passes a test. Where a mask is optional, null stands for all members.
+const maskOf = (test) => Uint8Array.from(report.members, test);
 
 function maskOfSets(sets) {
-  const mask = new Uint8Array(report.nodes.length);
+  const mask = new Uint8Array(report.members.length);
   for (const set of new Set(sets)) {
     for (const [first, last] of report.sets[set].runs) mask.fill(1, first, last + 1);
   }
   return mask;
 }
 
-// Returns a test of whether a set has a node of a mask.
-function meets(mask) {
-  const known = [];
-  return (set) => known[set] ??= report.sets[set].runs.some(([first, last]) => mask.subarray(first, last + 1).includes(1));
+const intersect = (a, b) => a && b ? a.map((bit, index) => bit & b[index]) : a ?? b;
+
+// Returns the indexes of the members of a set, within a mask.
+function membersOf(set, mask = null) {
+  const members = [];
+  for (const [first, last] of report.sets[set].runs) {
+    for (let index = first; index <= last; index++) {
+      if (!mask || mask[index]) members.push(index);
+    }
+  }
+  return members;
 }
 
-const parameterWords = (parameters) => parameters.map((p) => [p.name, p.old, p.new, p.diff, p.note]);
+const meets = (set, mask) => !mask || report.sets[set].runs.some(([first, last]) => mask.subarray(first, last + 1).includes(1));
 
-// An entry is one card: a finding, a change, a doubt or a change to infrastructure.
-const entries = [
-  ...report.findings.map((f) => ({
-    section: 'Findings', kind: f.severity, id: f.fingerprint, nodes: f.nodes, finding: f,
-    files: [f, ...f.related ?? [], ...f.flow ?? []].map((at) => at.file),
-    words: [f.rule, f.message, f.remedy, f.excerpt],
-  })),
-  ...report.causes.flatMap((cause) => cause.changes.map((change) => ({
-    section: 'Changes', kind: change.verb.toLowerCase(), id: change.id, nodes: change.nodes, change, cause, files: [cause.file],
-    words: [change.resource, cause.key, change.variants.map((v) => [parameterWords(v.parameters), v.ordering])],
-  }))),
-  ...report.infrastructure.map((resource) => ({
-    section: 'OpenTofu', kind: 'infrastructure', nodes: 0, resource, files: [],
-    words: [resource.address, resource.action, parameterWords(resource.parameters)],
-  })),
-  ...report.doubts.map((doubt) => ({
-    section: 'Uncertain', kind: 'uncertain', nodes: doubt.nodes, doubt, files: [], words: [doubt.what, doubt.why, doubt.remedy],
-  })),
-];
+const holds = (set, index) => report.sets[set].runs.some(([first, last]) => first <= index && index <= last);
 
-const reviewed = new Set(entries.filter((entry) => entry.id && recall(entry.id)).map((entry) => entry.id));
+// A node can be both changed and uncertain.
+const outcomesOf = (index) => [...report.outcomes, ...report.probe_outcomes].filter((row) => holds(row.who, index));
 
-// pick is a choice of nodes, as {label, mask}.
-const filter = {query: '', kind: '', file: '', pick: null, hideReviewed: false};
-
-function matchingEntries() {
-  const picked = filter.pick && meets(filter.pick.mask);
-  const terms = filter.query.toLowerCase().split(/\s+/).filter(Boolean).map((term) => {
-    const onNode = meets(maskOf((node) => node.name.toLowerCase().includes(term)));
-    return (entry) => (entry.text ??= [entry.words, entry.files].flat(Infinity).join('\n').toLowerCase()).includes(term) || onNode(entry.nodes);
-  });
-  return entries.filter((entry) =>
-    (!filter.kind || entry.kind === filter.kind) &&
-    (!filter.file || entry.files.includes(filter.file)) &&
-    (!picked || picked(entry.nodes)) &&
-    !(filter.hideReviewed && reviewed.has(entry.id)) &&
-    terms.every((matches) => matches(entry)));
+// Counts members, and never a probe as a node: "2 of 9 nodes, 1 probe".
+function countMembers(shown, all = shown) {
+  return ['node', 'probe'].flatMap((noun) => {
+    const [some, total] = [shown, all].map((list) => list.filter((index) => Boolean(report.members[index].probe) === (noun === 'probe')).length);
+    if (!some) return [];
+    return some === total ? count(total, noun) : `${some.toLocaleString('en')} of ${count(total, noun)}`;
+  }).join(', ');
 }
 
-function pickNodes(label, mask) {
-  setFilter({pick: filter.pick?.label === label ? null : {label, mask}});
+// Names the first few of some members of a set.
+function nameMembers(set, shown) {
+  const few = 3;
+  if (report.sets[set].label && shown.length === membersOf(set).length) return report.sets[set].label;
+  const names = shown.slice(0, few).map((index) => (report.members[index].probe ? 'the probe ' : '') + report.members[index].name);
+  return names.join(', ') + (shown.length > few ? ` and ${shown.length - few} more` : '');
 }
-
-const pickNode = (index) => pickNodes(report.nodes[index].name, maskOf((_, i) => i === index));
