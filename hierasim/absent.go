@@ -199,9 +199,23 @@ func (q *query) inAbsent(a *absence) found {
 	case listed == nil:
 		q.passOver(a)
 	case listed.keys[q.key.root.name]:
-		return found{value: a.unknown(q.key.root), unsure: true}
+		return q.listedKey(a)
 	}
 	return found{}
+}
+
+// listedKey returns the answer of a source for a key in Options.AbsentKeys. Its value may be a null, and
+// depends on all that the list says it interpolates.
+func (q *query) listedKey(a *absence) found {
+	q.mayBeNull = true
+	operands := []value.Value{a.unknown(q.key.root)}
+	in := interpolator{query: q, functions: true}
+	for _, token := range q.data.absentKeys.tokens[q.key.root.name] {
+		// The token may be in the data of other nodes only, so its failure here is one more possible value.
+		v, _ := in.text(value.Str(token))
+		operands = append(operands, v)
+	}
+	return found{value: value.Derive("interpolate", operands...), unsure: true}
 }
 
 // inUnrunnable answers for a backend that cannot run, where its options or its file may show which keys it has.
@@ -217,6 +231,7 @@ func (q *query) inUnrunnable(level *filledLevel, b *Backend) found {
 	case q.isForOptions():
 		return q.inAbsent(b.absence)
 	}
+	q.mayBeNull = true
 	return found{value: b.absence.unknown(q.key.root), unsure: true}
 }
 

@@ -120,8 +120,8 @@ func TestAbsentDataWithAList(t *testing.T) {
 		t.Run(level, func(t *testing.T) {
 			s := layered{level: level, options: Options{AbsentKeys: []string{"above", "below", "merged", "only"}}}.session()
 			expect(t, s, variables{}, "hidden", "not found", "above", "1", "below", "unknown", "merged", "unknown", "only", "unknown", "uses", "'<>'")
-			if ask(t, s, variables{}, "below").Unsure || !ask(t, s, variables{}, "only").Unsure {
-				t.Error("only a key that no file has may be missing on the server")
+			if ask(t, s, variables{}, "above").Unsure || !ask(t, s, variables{}, "below").Unsure {
+				t.Error("the caller's default counts where absent data may have a null")
 			}
 			if s.AbsentData() != nil || s.Required(s.data.Key("hidden")) != nil {
 				t.Error("a key that is not listed cannot come from absent data")
@@ -188,16 +188,16 @@ func TestEditOfAFilteredFileIsANewAssumption(t *testing.T) {
 
 func TestPrivateData(t *testing.T) {
 	dir := filepath.ToSlash(t.TempDir())
-	if err := os.WriteFile(dir+"/a.yaml", []byte("licence: [canary]\nlookup_options: {licence: {merge: unique}}"), 0o600); err != nil {
+	if err := os.WriteFile(dir+"/a.yaml", []byte("licence: ['canary%{::site}']\nlookup_options: {licence: {merge: unique}}"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	s := layered{level: privateLevel, mounts: []files.Mount{{From: "/srv/hiera", To: dir}}}.session()
-	expect(t, s, variables{}, "licence", value.Mask, "below", "2")
-	if !ask(t, s, variables{}, "licence").Private || ask(t, s, variables{}, "below").Private || s.AbsentData() != nil {
+	expect(t, s, variables{"site": value.Str("a")}, "licence", value.Mask, "below", "2")
+	if !ask(t, s, variables{"site": value.Str("a")}, "licence").Private || ask(t, s, variables{}, "below").Private || s.AbsentData() != nil {
 		t.Error("mapped data is private, and is not absent")
 	}
 	keys, unlisted, err := s.data.PrivateKeys()
-	if !slices.Equal(keys, []string{"licence", "lookup_options.licence"}) || unlisted != nil || err != nil {
+	if !slices.Equal(keys, []string{"licence", "licence %{::site}", "lookup_options.licence"}) || unlisted != nil || err != nil {
 		t.Errorf("got %q, %q, %v", keys, unlisted, err)
 	}
 	for level := range absentLevels {

@@ -19,6 +19,8 @@ const optionsPrefix = OptionsKey + "."
 // absentKeys is Options.AbsentKeys, made quick to ask.
 type absentKeys struct {
 	keys map[string]bool
+	// tokens holds, for a key, the %{} that its values have.
+	tokens map[string][]string
 	// options has an entry for each name and pattern that the absent lookup_options may have.
 	options *optionTable
 	// anyOptions says that there are absent lookup_options whose entries were not named.
@@ -30,11 +32,14 @@ func newAbsentKeys(list []string) *absentKeys {
 	if list == nil {
 		return nil
 	}
-	listed := &absentKeys{keys: make(map[string]bool, len(list))}
+	listed := &absentKeys{keys: make(map[string]bool, len(list)), tokens: map[string][]string{}}
 	var options value.HashBuilder
 	for _, item := range list {
 		if name, ok := strings.CutPrefix(item, optionsPrefix); ok {
 			options.Set(value.Str(name), value.EmptyHash)
+		} else if key, token, ok := strings.Cut(item, " %{"); ok {
+			listed.keys[key] = true
+			listed.tokens[key] = append(listed.tokens[key], "%{"+token)
 		} else {
 			listed.keys[item] = true
 		}
@@ -118,12 +123,28 @@ func addKeys(listed map[string]bool, root *datafile.Node) {
 		case !ok:
 		case name != OptionsKey || pair.Value.Style != datafile.Mapping:
 			listed[name] = true
+			addTokens(listed, name, pair.Value.Value)
 		default:
 			for _, entry := range pair.Value.Pairs {
 				listed[optionsPrefix+entry.Key.Text] = true
 			}
 		}
 	}
+}
+
+// addTokens lists what a value interpolates, since an edit of that changes the value.
+func addTokens(listed map[string]bool, key string, v value.Value) {
+	value.Leaves(v, func(leaf value.Value) {
+		s, ok := leaf.(*value.String)
+		if !ok {
+			return
+		}
+		for token := range Tokens(s.Text) {
+			if token.IsLookup() || token.IsVariable() {
+				listed[key+" "+s.Text[token.Start:token.End]] = true
+			}
+		}
+	})
 }
 
 // lacks reports whether a location leads to absent data, going by the configuration alone.

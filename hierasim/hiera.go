@@ -63,7 +63,7 @@ type Options struct {
 	// AbsentKeys, if not nil, lists all the top-level keys that data which is not available here holds.
 	// Those keys are unknown, and no other key can come from that data. "lookup_options.NAME" stands for the
 	// entry NAME, a key or a pattern, of its lookup_options. Plain "lookup_options" could alter any lookup,
-	// so with it Session.AbsentData still lists the sources.
+	// so with it Session.AbsentData still lists the sources. "KEY %{...}" says that the value of KEY has that interpolation.
 	AbsentKeys []string
 	// UnknownVariables names the variables of hierarchies that are unknown, rather than empty, where they are not set.
 	UnknownVariables []string

@@ -79,7 +79,10 @@ func withPrefix(sorted []string, prefix string) []string {
 
 // stated returns the keys that the options name, sorted.
 func (o Options) stated() []string {
-	names := slices.Clone(o.AbsentKeys)
+	var names []string
+	if listed := newAbsentKeys(o.AbsentKeys); listed != nil {
+		names = slices.Collect(maps.Keys(listed.keys))
+	}
 	names = slices.AppendSeq(names, maps.Keys(o.Stubs))
 	names = slices.AppendSeq(names, maps.Keys(o.MergedStubs))
 	slices.Sort(names)

@@ -144,7 +144,7 @@ func (q *query) search(merge Merge) (found, error) {
 		return answer, err
 	}
 	fallback, err := q.searchDefaults()
-	return q.firstOf(answer, fallback), err
+	return firstOf(answer, fallback), err
 }
 
 func (q *query) inStub(stub value.Value) found {
@@ -256,6 +256,9 @@ func (q *query) inLevels(st *state, levels []*filledLevel, merge Merge) (found, 
 func (q *query) fold(n int, merge Merge, ask func(int) (found, error)) (result found, err error) {
 	for i := range n {
 		answer, err := ask(i)
+		if answer.value == value.Undef {
+			q.mayBeNull = true
+		}
 		unsure := answer.unsure && (result.value == nil || result.unsure)
 		switch {
 		case err != nil:
@@ -263,9 +266,9 @@ func (q *query) fold(n int, merge Merge, ask func(int) (found, error)) (result f
 		case answer.value == nil:
 			continue
 		case merge.strategy <= firstStrategy && !answer.unsure:
-			return q.firstOf(result, answer), nil
+			return firstOf(result, answer), nil
 		case merge.strategy <= firstStrategy:
-			result = q.firstOf(result, answer)
+			result = firstOf(result, answer)
 		case answer.unsure || result.unsure:
 			result = mergeUnsure(merge, result, answer)
 		case result.value != nil:
@@ -299,7 +302,7 @@ func mergeUnsure(merge Merge, high, low found) found {
 
 // firstOf returns the answer of a lookup that takes high if the server has that, and otherwise low.
 // high is unsure or empty. If both can only be the same value, it does not matter which is taken.
-func (q *query) firstOf(high, low found) found {
+func firstOf(high, low found) found {
 	switch {
 	case high.value == nil:
 		return low
@@ -308,7 +311,6 @@ func (q *query) firstOf(high, low found) found {
 	case high.ifAny != nil && !low.unsure && value.Identical(high.ifAny, low.value):
 		return low
 	}
-	q.mayBeNull = q.mayBeNull || low.value == value.Undef
 	result := found{value: oneOf(high.value, low.value), unsure: low.unsure}
 	if high.ifAny != nil && low.ifAny != nil && value.Identical(high.ifAny, low.ifAny) {
 		result.ifAny = high.ifAny

@@ -10,6 +10,7 @@ import (
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/puppet/inventory"
 	"puppet-impact/internal/puppet/types"
 )
@@ -133,13 +134,19 @@ func (c *compilation) checkLookup(pos *catalog.Pos, err error) {
 	if !ok {
 		panic(c.adopt(pos, err))
 	}
-	own := c.errorf(pos, Lookup, failure.Key, "the lookup of %s fails: %s", failure.Key, failure.Err)
+	why := failure.Err.Error()
+	column := 1
+	if refusal, ok := errors.AsType[*datafile.Error](err); ok {
+		why = refusal.Message()
+		column = refusal.Column
+	}
+	own := c.errorf(pos, Lookup, failure.Key, "the lookup of %s fails: %s", failure.Key, why)
 	own.Cause = err
 	if limit.Passed(err) {
 		own.Code = Limit
 	}
 	if failure.File != "" {
-		own.Pos = &catalog.Pos{File: failure.File, Line: max(failure.Line, 1), Column: 1}
+		own.Pos = &catalog.Pos{File: failure.File, Line: max(failure.Line, 1), Column: column}
 		own.Related = pos
 	}
 	panic(own)
