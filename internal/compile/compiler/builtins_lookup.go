@@ -178,6 +178,9 @@ func (l *lookupCall) otherwise(keyNames []value.Value) value.Value {
 			return c.lack(l.pos, "key", key.Masked())
 		}
 	}
+	if len(keyNames) > 0 && c.node.StandIn {
+		return c.missingKey(l.text(keyNames[0]), l.valueType)
+	}
 	name := value.Display(l.names)
 	panic(c.errorf(l.pos, Lookup, name, "%s() finds no value for %s", l.name, name))
 }
