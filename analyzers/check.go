@@ -25,33 +25,45 @@ type Doc struct {
 	Severity rules.Severity
 	// Summary is one line that names the problem, with no final stop.
 	Summary string
-	// Why is Markdown: the trap and the remedy. Quiet is the cases that the rule leaves alone, on purpose or not.
+	// Why is Markdown: the trap and the remedy. Quiet lists the cases that the rule leaves alone, on purpose or not.
 	Why, Quiet string
 	// Bad must give a finding of the rule, and Good none: a test runs both. Each is a repo as a txtar
 	// archive, or just its manifests/site.pp. Files of Bad that Good lacks are part of Good too.
 	Bad, Good string
 }
 
-// Check is a rule with its analyzer.
+// Check is a rule with its analyzer. New makes one that can see the repo and its nodes, but any analyzer that reports
+// through analysis.Pass.Report will do.
 type Check struct {
 	Doc
 	Analyzer *analysis.Analyzer
+	// Unsuppressible says that no lint:ignore comment silences the rule, as none may silence a policy.
+	Unsuppressible bool
 }
 
-// New returns the check for a rule. Declare it as a package variable.
+// New returns the check for a rule: as a package variable, or at run time for a rule that the settings define.
 func New(doc Doc, run func(*Pass), requires ...Prerequisite) *Check {
-	name := strings.NewReplacer("/", "_", "-", "_").Replace(doc.ID)
-	analyzer := newAnalyzer(name, doc.Summary, requires)
+	// An analyzer's name must be a Go identifier.
+	name := strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return '_'
+	}, "rule_"+doc.ID)
+	analyzer := newAnalyzer(name, cmp.Or(doc.Summary, doc.ID), requires)
 	analyzer.Run = func(pass *analysis.Pass) (any, error) {
-		run(newPass(pass, doc.ID))
+		run(newPass(pass))
 		return nil, nil
 	}
-	return &Check{doc, analyzer}
+	return &Check{Doc: doc, Analyzer: analyzer}
 }
 
 // Rule returns the rule with its help.
 func (c *Check) Rule() rules.Rule {
-	help := strings.TrimSpace(c.Why) + "\n\n## Reported\n" + renderExample(c.Bad) + "\n## Accepted\n" + renderExample(c.Good)
+	help := strings.TrimSpace(c.Why) + "\n"
+	if c.Bad != "" {
+		help += "\n## Reported\n" + renderExample(c.Bad) + "\n## Accepted\n" + renderExample(c.Good)
+	}
 	if c.Quiet != "" {
 		help += "\n## Not reported\n\n" + strings.TrimSpace(c.Quiet) + "\n"
 	}
@@ -90,14 +102,14 @@ type Shared[T any] struct{ inner *analysis.Analyzer }
 func NewShared[T any](name, doc string, run func(*Pass) T, requires ...Prerequisite) *Shared[T] {
 	analyzer := newAnalyzer(name, doc, requires)
 	analyzer.ResultType = reflect.TypeFor[T]()
-	analyzer.Run = func(pass *analysis.Pass) (any, error) { return run(newPass(pass, "")), nil }
+	analyzer.Run = func(pass *analysis.Pass) (any, error) { return run(newPass(pass)), nil }
 	return &Shared[T]{analyzer}
 }
 
 func (s *Shared[T]) analyzer() *analysis.Analyzer { return s.inner }
 
 // Of returns the result to a pass that named s as a prerequisite.
-func (s *Shared[T]) Of(pass *Pass) T { return pass.results[s.inner].(T) }
+func (s *Shared[T]) Of(pass *Pass) T { return pass.inner.ResultOf[s.inner].(T) }
 
 // input stands for the repo and its nodes. The driver supplies its result, a *Run.
 var input = &analysis.Analyzer{

@@ -6,20 +6,10 @@ import (
 	"puppet-impact/internal/puppet/syntax"
 )
 
-// Literal returns the text of a string without interpolation, or of a bare word.
-func Literal(e syntax.Expr) (string, bool) {
-	switch e := e.(type) {
-	case *syntax.String:
-		return e.Value, true
-	case *syntax.Name:
-		return e.Value, true
-	}
-	return "", false
-}
 
 // Constant returns the value of a literal text, integer or Boolean, or of a collection of those, and nil for all else.
 func Constant(e syntax.Expr) value.Value {
-	if text, ok := Literal(e); ok {
+	if text, ok := index.Literal(e); ok {
 		return value.Str(text)
 	}
 	switch e := e.(type) {
@@ -55,7 +45,7 @@ func Constant(e syntax.Expr) value.Value {
 func AttributesIn(e syntax.Expr) (attributes []*syntax.Attribute) {
 	if hash, ok := e.(*syntax.Hash); ok {
 		for _, entry := range hash.Entries {
-			if name, ok := Literal(entry.Key); ok {
+			if name, ok := index.Literal(entry.Key); ok {
 				attributes = append(attributes, &syntax.Attribute{Span: entry.Span, Name: name, Value: entry.Value})
 			}
 		}
@@ -86,23 +76,12 @@ func Named(n syntax.Node) (string, syntax.Expr) {
 	case *syntax.Attribute:
 		return n.Name, n.Value
 	case *syntax.Entry:
-		name, _ := Literal(n.Key)
+		name, _ := index.Literal(n.Key)
 		return name, n.Value
 	}
 	return "", nil
 }
 
-// Elements returns the elements of an array, and of the arrays in it, or else e alone.
-func Elements(e syntax.Expr) (list []syntax.Expr) {
-	array, ok := e.(*syntax.Array)
-	if !ok {
-		return []syntax.Expr{e}
-	}
-	for _, element := range array.Elements {
-		list = append(list, Elements(element)...)
-	}
-	return list
-}
 
 // Declaration is one body of a resource expression whose type or class is written out.
 type Declaration struct {
@@ -128,8 +107,8 @@ func Declarations(r *syntax.Resource) (list []Declaration) {
 		case typeName.Value != "class":
 			list = append(list, Declaration{Name: names.Canonical(typeName.Value), NameNode: typeName, Attributes: body.Attributes})
 		default:
-			for _, title := range Elements(body.Title) {
-				if name, ok := Literal(title); ok {
+			for _, title := range index.Elements(body.Title) {
+				if name, ok := index.Literal(title); ok {
 					list = append(list, Declaration{Name: names.Canonical(name), NameNode: title, IsClass: true, Attributes: body.Attributes})
 				}
 			}
@@ -146,8 +125,8 @@ func Included(call *syntax.Call) (names []syntax.Expr) {
 	if call.Name != "include" && call.Name != "contain" && call.Name != "require" {
 		return nil
 	}
-	for _, name := range Elements(&syntax.Array{Elements: call.Args}) {
-		if _, ok := Literal(name); ok {
+	for _, name := range index.Elements(&syntax.Array{Elements: call.Args}) {
+		if _, ok := index.Literal(name); ok {
 			names = append(names, name)
 		}
 	}
@@ -159,7 +138,7 @@ func Created(call *syntax.Call) syntax.Expr {
 	switch call.Name {
 	case "create_resources", "ensure_resource", "ensure_resources":
 		if len(call.Args) > 0 {
-			if name, ok := Literal(call.Args[0]); ok && name != "class" {
+			if name, ok := index.Literal(call.Args[0]); ok && name != "class" {
 				return call.Args[0]
 			}
 		}

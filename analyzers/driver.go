@@ -21,26 +21,34 @@ type Options struct {
 	Severity func(id string, standard rules.Severity) rules.Severity
 	// Ignored reports whether findings in a file are unwanted. It may be nil.
 	Ignored func(path string) bool
+	// LegacyFacts says that the agents send the legacy facts, as with include_legacy_facts.
+	LegacyFacts bool
+	// EveryPlace keeps the findings of one Group apart, for an editor that marks each place.
+	EveryPlace bool
 }
 
 // OptionsOf returns the choices in a repo's settings.
 func OptionsOf(settings *settings.Settings) Options {
-	return Options{Severity: settings.SeverityOf, Ignored: settings.Ignores}
+	legacy := settings.IncludeLegacyFacts
+	return Options{Severity: settings.SeverityOf, Ignored: settings.Ignores, LegacyFacts: legacy != nil && *legacy}
 }
 
-// severity returns what the user chose for a rule, or "".
-func (o Options) severity(id string) rules.Severity {
+// severity returns the severity of a rule's finding, and whether the user chose that.
+func (o Options) severity(id string, standard rules.Severity) (severity rules.Severity, chosen bool) {
 	if o.Severity == nil {
-		return ""
+		return standard, false
 	}
-	return o.Severity(id, "")
+	severity = o.Severity(id, standard)
+	return severity, severity != standard || o.Severity(id, "") == standard
 }
 
-// Run is the analysis of one revision: Start it, let it Observe any number of nodes, and Finish it.
+// Run is the analysis of one revision: start it, let it Observe any number of nodes, and Finish it.
 type Run struct {
+	ctx     context.Context
 	repo    *Repo
 	options Options
 	checks  map[string]*Check
+	ruleOf  map[*analysis.Analyzer]string
 
 	mu        sync.Mutex
 	observers []func(*Node)
@@ -49,60 +57,82 @@ type Run struct {
 	notes     map[string]bool
 }
 
-// Start runs the analyzers of the checks that are on.
-func Start(repo *Repo, checks []*Check, options Options) (*Run, error) {
-	r := &Run{repo: repo, options: options, checks: map[string]*Check{}, found: map[cause]*gathered{}, notes: map[string]bool{}}
+// StartContext runs the analyzers of the checks that are on. A panic in one is returned as a *parallel.InternalError.
+func StartContext(ctx context.Context, repo *Repo, checks []*Check, options Options) (*Run, error) {
+	r := &Run{
+		ctx: ctx, repo: repo, options: options,
+		checks: map[string]*Check{}, ruleOf: map[*analysis.Analyzer]string{}, found: map[cause]*gathered{}, notes: map[string]bool{},
+	}
 	var roots []*analysis.Analyzer
 	for _, check := range checks {
-		if cmp.Or(options.severity(check.ID), check.Severity) != rules.Off {
+		if severity, _ := options.severity(check.ID, check.Severity); severity != rules.Off {
 			r.checks[check.ID] = check
+			r.ruleOf[check.Analyzer] = check.ID
 			roots = append(roots, check.Analyzer)
 		}
 	}
 	if err := analysis.Validate(roots); err != nil {
 		return nil, err
 	}
-	plan := plan{input: func() (any, error) { return r, nil }}
-	var group errgroup.Group
+	actions := actions{input: func() (any, error) { return r, nil }}
+	var tasks []func(context.Context) error
 	for _, root := range roots {
-		result := plan.add(root)
-		group.Go(func() error {
-			_, err := result()
+		action := r.plan(actions, root)
+		tasks = append(tasks, func(context.Context) error {
+			_, err := action()
 			return err
 		})
 	}
-	return r, group.Wait()
+	return r, parallel.All(ctx, tasks...)
 }
 
-// plan holds, for each analyzer, a function that runs it once, after its prerequisites.
-type plan map[*analysis.Analyzer]func() (any, error)
+// actions holds, for each analyzer, a function that runs it once, after its prerequisites.
+type actions map[*analysis.Analyzer]func() (any, error)
 
-func (p plan) add(a *analysis.Analyzer) func() (any, error) {
-	if run, ok := p[a]; ok {
-		return run
+// plan adds the action of an analyzer, and those of its prerequisites.
+func (r *Run) plan(all actions, a *analysis.Analyzer) func() (any, error) {
+	if action, ok := all[a]; ok {
+		return action
 	}
-	prerequisites := map[*analysis.Analyzer]func() (any, error){}
+	prerequisites := actions{}
 	for _, required := range a.Requires {
-		prerequisites[required] = p.add(required)
+		prerequisites[required] = r.plan(all, required)
 	}
-	p[a] = sync.OnceValues(func() (result any, err error) {
-		defer recoverAs(&err, a.Name)
-		pass := &analysis.Pass{Analyzer: a, ResultOf: map[*analysis.Analyzer]any{}}
-		for required, run := range prerequisites {
-			pass.ResultOf[required], err = run()
+	all[a] = sync.OnceValues(func() (result any, err error) {
+		pass := r.newAnalysisPass(a)
+		for required, action := range prerequisites {
+			pass.ResultOf[required], err = action()
 			if err != nil {
 				return nil, err
 			}
 		}
-		return a.Run(pass)
+		if err := r.ctx.Err(); err != nil {
+			return nil, err
+		}
+		err = parallel.Guard(func() (err error) {
+			result, err = a.Run(pass)
+			return err
+		})
+		return result, err
 	})
-	return p[a]
+	return all[a]
 }
 
-// recoverAs turns a fault of ours on a goroutine of its own into a failure to run.
-func recoverAs(err *error, name string) {
-	if fault := recover(); fault != nil {
-		*err = fmt.Errorf("internal error in the analyzer %s: %v", name, fault)
+func (r *Run) newAnalysisPass(a *analysis.Analyzer) *analysis.Pass {
+	return &analysis.Pass{
+		Analyzer: a, Fset: r.repo.Fset, ResultOf: map[*analysis.Analyzer]any{},
+		Report: func(d analysis.Diagnostic) {
+			if rule, ok := r.ruleOf[a]; ok {
+				r.add(rule, d, Finding{Key: d.Message})
+			}
+		},
+		ReadFile: func(name string) ([]byte, error) {
+			blob, err := r.repo.Env.Tree.Read(trace.Untracked, trace.Bytes, name)
+			if err != nil {
+				return nil, err
+			}
+			return []byte(blob.Text), nil
+		},
 	}
 }
 

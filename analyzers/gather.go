@@ -2,15 +2,15 @@ package analyzers
 
 import (
 	"cmp"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
+
+	"golang.org/x/tools/go/analysis"
 
 	"puppet-impact/rules"
 )
 
-// cause is what reports of one finding have in common.
+// cause is what the reports of one finding have in common.
 type cause struct {
 	file         string
 	line, column int
@@ -24,102 +24,97 @@ func (c cause) compare(d cause) int {
 	return cmp.Or(strings.Compare(c.rule, d.rule), strings.Compare(c.key, d.key))
 }
 
-// gathered is the reports of one cause. The one that is kept does not depend on their order.
+// gathered is all the reports of one cause, which come from many nodes in any order.
 type gathered struct {
 	cause
-	Finding
-	rank  string
-	nodes []string
-	// onRealNode says that not every report came from a made-up node.
-	onRealNode bool
+	// diagnostic and details are those of the report with the least rank, so that the order does not matter.
+	diagnostic analysis.Diagnostic
+	details    Finding
+	rank       string
+	nodes      []string
+	// certain says that some report does not rest on what a stand-in node makes up.
+	certain bool
 	// severity is final, and chosen says that the user set it.
 	severity rules.Severity
 	chosen   bool
-	// occurrence numbers the findings of one rule and key in a file, and text is that of its identity.
+	// occurrence numbers the findings of one rule and key in a file. text is the start of the source line, without white space.
 	occurrence int
 	text       string
 }
 
-func (r *Run) add(rule string, f Finding) {
-	if !r.repo.Reports(f.At.File) || r.options.Ignored != nil && r.options.Ignored(f.At.File) {
+// add takes one report of a rule. details has what an analysis.Diagnostic has no field for.
+func (r *Run) add(rule string, d analysis.Diagnostic, details Finding) {
+	at := r.repo.Fset.Position(d.Pos)
+	if !r.repo.Reports(at.Filename) || r.options.Ignored != nil && r.options.Ignored(at.Filename) {
 		return
 	}
-	nodes := f.Nodes
-	onRealNode := true
-	rank := f.Message
-	if f.Node != nil {
-		nodes = append(slices.Clip(nodes), f.Node.Name)
-		onRealNode = !f.Node.StandIn
-		rank = "\xff" + f.Node.Name + "\x00" + rank
+	nodes := details.Nodes
+	certain := true
+	// An error comes first, then a report from the source alone, then that of the first node by name.
+	rank := d.Message
+	if node := details.Node; node != nil {
+		nodes = append(slices.Clip(nodes), node.Name)
+		certain = !node.StandIn
+		rank = "\xff" + node.Name + "\x00" + rank
 	}
-	if f.Severity == rules.Error {
+	if details.Severity == rules.Error {
 		rank = "\x00" + rank
+	} else if details.Severity == rules.Note {
+		rank = "\xff\xff" + rank
 	}
-	f.Node = nil
-	f.Nodes = nil
+	details.Node = nil
+	details.Nodes = nil
+
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	key := cause{f.At.File, f.At.Line, f.At.Column, rule, f.Key}
-	g := r.found[key]
-	if g == nil {
-		g = &gathered{cause: key, Finding: f, rank: rank}
+	key := cause{at.Filename, at.Line, at.Column, rule, details.Key}
+	g, known := r.found[key]
+	if !known {
+		g = &gathered{cause: key}
 		r.found[key] = g
-	} else if rank < g.rank {
-		g.Finding = f
+	}
+	if !known || rank < g.rank {
+		g.diagnostic = d
+		g.details = details
 		g.rank = rank
 	}
 	g.nodes = append(g.nodes, nodes...)
-	g.onRealNode = g.onRealNode || onRealNode
+	g.certain = g.certain || certain
 }
 
-// conclude returns the findings in order of place.
+// conclude lets the rules finish, and returns the findings that are not suppressed, in order of place.
 func (r *Run) conclude() []*gathered {
 	for _, finish := range r.finishers {
 		finish()
 	}
 	all := make([]*gathered, 0, len(r.found))
 	for c, g := range r.found {
-		if !r.repo.page(c.file).suppressions().Covers(c.rule, c.line) {
-			r.settleSeverity(g)
+		if r.checks[c.rule].Unsuppressible || !r.repo.page(c.file).suppressions().Covers(c.rule, c.line) {
+			r.decideSeverity(g)
 			all = append(all, g)
 		}
 	}
 	slices.SortFunc(all, func(a, b *gathered) int { return a.compare(b.cause) })
-	all = absorb(all)
+	all = r.absorb(all)
 	occurrences := make(map[identity]int, len(all))
 	for _, g := range all {
 		id := identity{rule: g.rule, key: g.key, file: g.file}
 		occurrences[id]++
-		line := r.repo.page(g.file).line(g.line)
+		line := r.repo.Line(g.file, g.line)
 		g.occurrence = occurrences[id]
 		g.text = strings.Join(strings.Fields(line[:min(len(line), maxExcerpt)]), "")
 	}
 	return all
 }
 
-func (r *Run) describe(found []*gathered) *Result {
-	findings := make([]rules.Finding, len(found))
-	for i, g := range found {
-		slices.Sort(g.nodes)
-		findings[i] = rules.Finding{
-			Rule: g.rule, Severity: g.severity, Location: g.At, Message: g.Message, Remedy: g.Remedy,
-			Excerpt: r.repo.page(g.file).excerpt(g.line, g.ShowValue), Nodes: slices.Compact(g.nodes),
-			Related: g.Related, Flow: g.Flow, Fixes: g.Fixes, Ordering: g.Ordering,
-			Fingerprint: rules.Fingerprint(g.rule, g.file, g.key, strconv.Itoa(g.occurrence)),
-		}
-	}
-	return &Result{Findings: findings, Notes: slices.Sorted(maps.Keys(r.notes))}
-}
-
-func (r *Run) settleSeverity(g *gathered) {
+func (r *Run) decideSeverity(g *gathered) {
 	standard := r.checks[g.rule].Severity
-	chosen := r.options.severity(g.rule)
 	if standard == rules.Off {
 		standard = rules.Warning
 	}
-	g.severity = cmp.Or(chosen, g.Severity, standard)
-	g.chosen = chosen != ""
-	if g.severity == rules.Error && !g.onRealNode {
+	standard = cmp.Or(g.details.Severity, standard)
+	g.severity, g.chosen = r.options.severity(g.rule, standard)
+	if g.severity == rules.Error && !g.certain {
 		g.severity = rules.Warning
 	}
 }

@@ -15,45 +15,66 @@ import (
 // after the analyzer has returned, for its observers.
 type Pass struct {
 	*Repo
-	run     *Run
-	rule    string
-	results map[*analysis.Analyzer]any
+	run   *Run
+	inner *analysis.Pass
 }
 
-func newPass(pass *analysis.Pass, rule string) *Pass {
-	run := pass.ResultOf[input].(*Run)
-	return &Pass{Repo: run.repo, run: run, rule: rule, results: pass.ResultOf}
+func newPass(inner *analysis.Pass) *Pass {
+	run := inner.ResultOf[input].(*Run)
+	return &Pass{Repo: run.repo, run: run, inner: inner}
 }
 
-// Finding is what a rule reports. The driver adds the severity, the excerpt and the fingerprint, and
-// drops it if it is suppressed or lies outside the repo's own code.
+// Finding is what a rule reports: the fields of an analysis.Diagnostic, and what a linter of fleets adds to those. The
+// driver adds the severity, the excerpt and the fingerprint, and drops a finding that is suppressed or lies outside the
+// repo's own code.
 type Finding struct {
-	At rules.Location
-	// Key names the fault without saying where it is: the variable, the key, the resource's title as
+	At Range
+	// Message names the thing and the consequence, in lower case with no final stop. It names and counts no nodes.
+	Message string
+	Related []analysis.RelatedInformation
+	Fixes   []analysis.SuggestedFix
+
+	// SafeFix says that the first of the Fixes can change no catalog, so --fix may apply it.
+	SafeFix bool
+	// Remedy says what to do.
+	Remedy string
+	// Key names the problem without saying where it is: the variable, the key, the resource's title as
 	// written. Reports with one rule, place and key are one finding, and "check" matches findings
 	// across revisions by it. It holds no secret, no position and nothing that differs between nodes.
 	Key string
-	// Message names the thing and the consequence, in lower case with no final stop. Remedy says what to do.
-	Message, Remedy string
+	// Group, if set, names a cause that shows in several places. The findings of one rule, group and severity become
+	// one entry at the first place, with the others as related places.
+	Group string
 	// Node is the node that it was seen on, or nil for a finding in the source alone.
 	Node *Node
 	// Nodes names more nodes that it reaches, for a report made after they have gone by.
 	Nodes []string
 	// Severity, if set, replaces the rule's default. The settings still win.
 	Severity rules.Severity
-	// Explains says which faults of a compile it is the cause of. Fault is set instead by a finding that
+	// Explains says which errors of a compile it is the cause of. Failure is set instead by a finding that
 	// only passes one on: it gives way to any that explains it, which then gains its nodes and severity.
 	Explains Explanation
-	Fault    *compiler.Error
-	// ShowValue lets the excerpt show a value in a data file, which is otherwise masked.
-	ShowValue     bool
-	Related, Flow []rules.Step
-	Fixes         []rules.Fix
-	Ordering      []rules.Link
+	Failure  *compiler.Error
+	// HideValue masks the value on the line of a data file, for one that only other files show to be secret.
+	HideValue bool
+	// Flow is a chain to follow in order, such as a cycle, and Ordering the part of the agent's graph to draw.
+	Flow     []analysis.RelatedInformation
+	Ordering []rules.Link
 }
 
 // Report adds a finding of the pass's rule.
-func (p *Pass) Report(f Finding) { p.run.add(p.rule, f) }
+func (p *Pass) Report(f Finding) {
+	rule := p.run.ruleOf[p.inner.Analyzer]
+	p.run.add(rule, analysis.Diagnostic{
+		Pos: f.At.Pos(), End: f.At.End(), Category: rule, Message: f.Message, Related: f.Related, SuggestedFixes: f.Fixes,
+	}, f)
+}
+
+// Context returns that of the run. Long work stops when it is done.
+func (p *Pass) Context() context.Context { return p.run.ctx }
+
+// SendsLegacyFacts reports whether the settings say that the agents send the legacy facts.
+func (p *Pass) SendsLegacyFacts() bool { return p.run.options.LegacyFacts }
 
 // Note says what could not be checked. Equal notes are said once.
 func (p *Pass) Note(text string) { p.run.note(text) }
@@ -82,6 +103,12 @@ type Node struct {
 	Graph func() *graph.Graph
 
 	memo map[*byte]any
+}
+
+// DidRead reports whether a node's compile read an input.
+func (r *Repo) DidRead(node *Node, input trace.Input) bool {
+	id, ok := r.Env.Tree.Inputs().Find(input)
+	return ok && node.Reads.Has(id)
 }
 
 // PerNode returns a function that calls compute once for each node, however many rules ask.

@@ -2,212 +2,134 @@ package analyzers
 
 import (
 	"path"
-	"runtime"
-	"slices"
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
-	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/compile/compiler"
-	"puppet-impact/internal/compile/parsecache"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/environment"
 	"puppet-impact/internal/puppet/syntax"
+	"puppet-impact/internal/puppet/types"
 )
 
-// Repo is one revision as the rules see it. It reads and parses only what they ask for,
-// and is safe for concurrent use.
+// The types of the index that nearly every rule names.
+type (
+	Source     = index.Source
+	RubySource = index.RubySource
+	Definition = index.Definition
+	Range      = index.Range
+)
+
+// Repo is one revision as the rules see it: its index, and the part of it that is to be checked. It reads and parses
+// only what the rules ask for, and is safe for concurrent use. Set its fields before the run starts.
 type Repo struct {
-	Env      *environment.Environment
-	Compiler *compiler.Compiler
+	*index.Index
 	// Scope reports whether a file is worth analysing; nil means that all are. It only saves work:
-	// a rule may report elsewhere. Set it before the run starts.
+	// a rule may report elsewhere.
 	Scope func(path string) bool
 	// SomeNodes says that the run will see only a part of the fleet, so no rule may conclude anything
 	// from what no node did.
 	SomeNodes bool
-	// Top is the folder that the repo's own files are looked for in. It is "." unless it is set.
-	Top string
-	// Targets are paths that the user named. A manifest among them is checked even outside any module.
-	Targets map[string]bool
+	// WholeFleet says that the user vouches for the nodes being all that there are, so what none reaches is dead.
+	WholeFleet bool
 	// Committed reports whether a file is under version control; nil means that all are.
 	Committed func(path string) bool
 
-	// AllFiles returns the repo's own files, in or out of scope, sorted.
-	AllFiles func() []string
 	// Manifests returns the repo's own manifests that are in scope, and AllManifests all of them.
 	// Both are sorted, and include those that do not parse.
 	Manifests, AllManifests func() []*Source
 	// Templates returns the repo's own EPP templates that are in scope.
 	Templates func() []*Source
 
-	filesInScope    func() []string
-	mainDefinitions func() map[definitionKey]*Definition
-	sources         trace.Memo[string, *Source]
-	definitions     trace.Memo[definitionKey, *Definition]
-	pages           trace.Memo[string, *page]
+	// change is set by Narrow.
+	change        *changeScope
+	filesInScope  func() []string
+	manifestPaths func() []string
+	pages         trace.Memo[string, *page]
 }
 
 // NewRepo returns the repo of an environment and its compiler.
-func NewRepo(env *environment.Environment, c *compiler.Compiler) *Repo {
-	r := &Repo{Env: env, Compiler: c, Top: "."}
-	r.AllFiles = sync.OnceValue(func() []string { return slices.Sorted(slices.Values(r.walk(nil, r.Top))) })
-	r.filesInScope = sync.OnceValue(func() []string { return filter(r.AllFiles(), r.InScope) })
-	r.Manifests = sync.OnceValue(func() []*Source { return r.parseAll(r.Files(".pp"), r.isManifest) })
-	r.AllManifests = sync.OnceValue(func() []*Source { return r.parseAll(r.AllFiles(), r.isManifest) })
-	r.Templates = sync.OnceValue(func() []*Source { return r.parseAll(r.Files(".epp"), r.IsTemplate) })
-	r.mainDefinitions = sync.OnceValue(r.indexMainManifests)
+func NewRepo(env *environment.Environment, c *compiler.Compiler) *Repo { return RepoOf(index.New(env, c)) }
+
+// RepoOf returns the repo of an index, which several runs may share.
+func RepoOf(ix *index.Index) *Repo {
+	r := &Repo{Index: ix}
+	r.filesInScope = sync.OnceValue(r.listScope)
+	r.manifestPaths = sync.OnceValue(func() []string { return index.Filter(r.AllFiles(), r.IsManifest) })
+	r.Manifests = sync.OnceValue(func() []*Source { return r.Sources(index.Filter(r.Files(".pp"), r.IsManifest)) })
+	r.AllManifests = sync.OnceValue(func() []*Source { return r.Sources(r.ManifestPaths()) })
+	r.Templates = sync.OnceValue(func() []*Source { return r.Sources(index.Filter(r.Files(".epp"), r.IsTemplate)) })
 	return r
 }
 
-// walk leaves out hidden folders, other people's code and the fixtures of tests.
-func (r *Repo) walk(found []string, dir string) []string {
-	entries, _ := r.Env.Tree.List(trace.Untracked, dir) // what cannot be listed fails the compiles that need it
-	for _, entry := range entries {
-		switch name := path.Join(dir, entry.Name); {
-		case entry.IsLink || r.Env.ThirdParty(name):
-		case !entry.IsDir:
-			found = append(found, name)
-		case entry.Name[0] != '.' && !strings.HasSuffix("/"+name, "/spec/fixtures") && entry.Name != "node_modules":
-			found = r.walk(found, name)
-		}
+func (r *Repo) listScope() []string {
+	if r.change != nil {
+		return index.Filter(r.change.paths(), r.IsListed)
 	}
-	return found
+	return index.Filter(r.AllFiles(), r.InScope)
 }
 
 // Files returns the repo's own files that are in scope and whose names end with suffix.
 func (r *Repo) Files(suffix string) []string {
-	var found []string
-	for _, name := range r.filesInScope() {
-		if strings.HasSuffix(name, suffix) {
-			found = append(found, name)
-		}
-	}
-	return found
+	return index.Filter(r.filesInScope(), func(name string) bool { return strings.HasSuffix(name, suffix) })
+}
+
+// ManifestPaths returns the paths of AllManifests, without parsing them.
+func (r *Repo) ManifestPaths() []string { return r.manifestPaths() }
+
+// Sources parses manifests and EPP templates, on all cores.
+func (r *Repo) Sources(names []string) []*Source { return index.Parallel(names, r.Source) }
+
+// ERBTemplates returns the repo's own ERB templates that are in scope.
+func (r *Repo) ERBTemplates() []*RubySource {
+	return index.Parallel(index.Filter(r.Files(".erb"), r.IsTemplate), r.RubySource)
+}
+
+// Plugins returns the repo's own Ruby files under a lib folder that are in scope.
+func (r *Repo) Plugins() []*RubySource {
+	return index.Parallel(index.Filter(r.Files(".rb"), r.IsPlugin), r.RubySource)
 }
 
 // InScope reports whether a file is worth analysing.
 func (r *Repo) InScope(name string) bool { return r.Scope == nil || r.Scope(name) }
 
 // Reports tells whether a finding may lie in a file: whether that is the repo's own code.
-func (r *Repo) Reports(name string) bool {
-	return name != "" && files.InRepo(name) && !r.Env.ThirdParty(name)
-}
-
-// Text returns the content of a file, or "" if it cannot be read.
-func (r *Repo) Text(name string) string {
-	blob, err := r.Env.Tree.Read(trace.Untracked, trace.Bytes, name)
-	if err != nil {
-		return ""
-	}
-	return blob.Text
-}
-
-// ModuleFolder returns the folder of its module that holds a file, such as "templates", or "" outside modules.
-func (r *Repo) ModuleFolder(name string) string {
-	module, rest := r.Env.ModuleOf(trace.Untracked, name)
-	if folder, _, nested := strings.Cut(rest, "/"); module != nil && nested {
-		return folder
-	}
-	return ""
-}
+func (r *Repo) Reports(name string) bool { return r.IsOwn(name) }
 
 // IsPublished reports whether a file is part of a module that is written for more than this site.
 func (r *Repo) IsPublished(name string) bool {
 	module, _ := r.Env.ModuleOf(trace.Untracked, name)
-	return module != nil && !strings.Contains(module.Name, "profile") && r.Env.Tree.IsFile(trace.Untracked, module.File("metadata.json"))
-}
-
-// IsTemplate reports whether a file lies where template() and epp() look, or is a target outside any module.
-func (r *Repo) IsTemplate(name string) bool {
-	folder := r.ModuleFolder(name)
-	return folder == "templates" || folder == "" && path.Ext(name) != ".pp" && r.Targets[name]
-}
-
-// isManifest leaves out what a compile never loads: plans, examples, tests and served files.
-func (r *Repo) isManifest(name string) bool {
-	if path.Ext(name) != ".pp" {
+	if module == nil || strings.Contains(module.Name, "profile") || strings.Contains(module.Name, "role") {
 		return false
 	}
-	switch r.ModuleFolder(name) {
-	case "manifests", "functions", "types":
-		return true
-	case "":
-		if r.Targets[name] && !strings.Contains("/"+name, "/plans/") {
-			return true
-		}
+	return r.Env.Tree.IsFile(trace.Untracked, path.Join(module.Path, "metadata.json"))
+}
+
+// At returns the place of a position in a catalog or in an error of the compiler. It is zero for nil.
+func (r *Repo) At(pos *catalog.Pos) Range {
+	if pos == nil {
+		return Range{}
 	}
-	return r.IsMain(name) || within(name, r.Env.Path("functions")) || within(name, r.Env.Path("types"))
+	return r.AtLine(pos.File, pos.Line, pos.Column)
 }
 
-// IsMain reports whether a file is one of the environment's main manifests.
-func (r *Repo) IsMain(name string) bool { return within(name, r.Env.ManifestPath(trace.Untracked)) }
-
-func within(name, dir string) bool {
-	_, inside := files.Below(name, dir)
-	return inside
-}
-
-// Source is a manifest or an EPP template.
-type Source struct {
-	Path string
-	// Module is nil outside modules. InModule is the path within it.
-	Module   *environment.Module
-	InModule string
-	// File is nil if Err says why it cannot be read or parsed.
-	*syntax.File
-	Err error
-}
-
-// Source returns any manifest or EPP template, the repo's own or not. A name that does not end in
-// ".pp" is a template.
-func (r *Repo) Source(name string) *Source {
-	return r.sources.Get(trace.Untracked, name, func(*trace.Set) *Source {
-		s := &Source{Path: name}
-		parser := parsecache.EPP
-		if path.Ext(name) == ".pp" {
-			parser = parsecache.PP
+// TypeOf returns the type that an expression spells. It is nil for no expression, and for one that cannot be worked out.
+func (r *Repo) TypeOf(e syntax.Expr) value.Type {
+	if e == nil {
+		return nil
+	}
+	t, err := types.Eval(e, func(name string) (value.Type, error) {
+		t, err := r.Compiler.ResolveType(trace.Untracked, name)
+		if t == nil && err == nil {
+			err = types.ErrNotConstant
 		}
-		s.Module, s.InModule = r.Env.ModuleOf(trace.Untracked, name)
-		s.File, s.Err = parser.Load(r.Env.Tree, nil, name)
-		if s.File != nil {
-			s.Path = s.File.Path
-		}
-		return s
+		return t, err
 	})
-}
-
-func (r *Repo) parseAll(names []string, wanted func(string) bool) []*Source {
-	return Parallel(filter(names, wanted), r.Source)
-}
-
-func filter(names []string, wanted func(string) bool) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !wanted(name) })
-}
-
-// Parallel maps a list on all cores.
-func Parallel[In, Out any](list []In, convert func(In) Out) []Out {
-	results := make([]Out, len(list))
-	var group errgroup.Group
-	workers := runtime.GOMAXPROCS(0)
-	for worker := range workers {
-		group.Go(func() (err error) {
-			defer recoverAs(&err, "worker")
-			for i := worker; i < len(list); i += workers {
-				results[i] = convert(list[i])
-			}
-			return nil
-		})
+	if err != nil {
+		return nil
 	}
-	if err := group.Wait(); err != nil {
-		panic(err) // on the analyzer's own goroutine, where the driver recovers it
-	}
-	return results
-}
-
-// Parsed returns the sources that have a tree.
-func Parsed(lists ...[]*Source) []*Source {
-	return slices.DeleteFunc(slices.Concat(lists...), func(s *Source) bool { return s.File == nil })
+	return t
 }

@@ -1,143 +1,311 @@
 package analyzers
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/project/index"
+	"puppet-impact/internal/project/puppetfile"
 	"puppet-impact/internal/project/settings"
 	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/puppet/syntax"
 )
 
-// reach gathers what a change can alter the findings of.
-type reach struct {
-	files map[string]bool
-	// A manifest or a template that has one of inCode may be affected, and any file that has one of anywhere.
-	inCode, anywhere []string
-	// rendering are the modules whose EPP templates may be called differently.
-	rendering []string
+// KeyScope is how far a key of a data file is worth analysing.
+type KeyScope uint8
+
+// The scopes of a key.
+const (
+	// KeyUntouched has the findings that it had before the change.
+	KeyUntouched KeyScope = iota
+	// KeyValue has another value, while its name and the code that takes it are as they were.
+	KeyValue
+	// KeyWhole may have any new finding.
+	KeyWhole
+)
+
+// KeyScope returns how far a top-level key of a data file that is in scope is worth analysing.
+func (r *Repo) KeyScope(file, key string) KeyScope {
+	if r.change == nil || r.change.keys[file] == nil {
+		return KeyWhole
+	}
+	return r.change.keys[file][key]
 }
 
-// Affected returns the Scope, for both revisions, that holds the files whose findings a change of
-// some paths may alter: those, the files that name them, and the ones that they name.
-func Affected(base, head *Repo, changed []string) func(string) bool {
-	r := reach{files: map[string]bool{}}
-	for _, name := range changed {
-		if reachesAll(base, name) || reachesAll(head, name) {
-			return nil
+// changeScope is what a change can give new findings.
+type changeScope struct {
+	base, head *Repo
+	files      map[string]bool
+	// keys has those that matter of a data file. All do in a file that is not here.
+	keys map[string]map[string]KeyScope
+	// words are texts in lower case. A manifest or an EPP template that has one is affected.
+	words []string
+	// defined are the definitions in the changed manifests. Their users and their keys are affected.
+	defined []*Definition
+}
+
+// Narrow limits the scope of two revisions to what a change of some paths can give new findings: those files, the ones
+// that name them, and the ones that they name. A change of configuration leaves all in scope.
+//
+// The work follows the change. A new value for a Hiera key puts that key in scope, and reads no other file. An edit of
+// a class searches the text of the manifests and the data for its name, and parses only those that have it.
+func Narrow(base, head *Repo, changed []string) {
+	s := &changeScope{base: base, head: head, files: map[string]bool{}, keys: map[string]map[string]KeyScope{}}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(changed))) {
+		if !s.add(name) {
+			return
 		}
-		r.files[name] = true
-		r.addKeys(base, head, name)
-		r.add(base, name)
-		r.add(head, name)
-	}
-	for _, list := range []*[]string{&r.inCode, &r.anywhere, &r.rendering} {
-		slices.Sort(*list)
-		*list = slices.Compact(*list)
 	}
 	// Past this, searching every file for each name costs more than analysing it.
 	const maxNames = 200
-	if len(r.inCode)+len(r.anywhere) > maxNames {
+	if len(s.words)+len(s.defined) > maxNames {
+		return
+	}
+	s.addUsers()
+	for _, repo := range []*Repo{base, head} {
+		repo.change = s
+		repo.Scope = func(name string) bool { return s.files[name] }
+	}
+}
+
+func (s *changeScope) paths() []string { return slices.Sorted(maps.Keys(s.files)) }
+
+// add takes in one changed path. It returns false if the change can bear on every file.
+func (s *changeScope) add(name string) bool {
+	s.files[name] = true
+	folder := s.head.ModuleFolder(name)
+	switch {
+	case slices.Contains([]string{"hiera.yaml", "environment.conf", settings.FileName}, path.Base(name)):
+		return false
+	case name == s.head.Env.PuppetfilePath():
+		return s.addPuppetfile(name)
+	case s.head.IsMain(name):
+		return s.addMainManifest(name)
+	case s.head.DataFile(name) != nil:
+		s.addData(name)
+	case s.head.IsManifest(name):
+		s.addManifest(s.base, name)
+		s.addManifest(s.head, name)
+	case folder == "templates" || folder == "files":
+		s.addTemplateOrFile(name, folder)
+	case folder == "facts.d" || s.head.IsPlugin(name):
+		// Code names a fact, a function or a type, and a file of those is named for it.
+		s.words = slices.Concat(s.words, []string{stemOf(name)}, index.FactsIn(s.base.Blob(name)), index.FactsIn(s.head.Blob(name)))
+	}
+	return true
+}
+
+func stemOf(name string) string {
+	return strings.ToLower(strings.TrimSuffix(path.Base(name), path.Ext(name)))
+}
+
+// addPuppetfile takes in the modules that come or go. The files of one that is bumped are changed paths themselves.
+func (s *changeScope) addPuppetfile(name string) bool {
+	before, baseErr := puppetfile.Parser.Load(s.base.Env.Tree, trace.Untracked, name)
+	after, headErr := puppetfile.Parser.Load(s.head.Env.Tree, trace.Untracked, name)
+	if baseErr != nil || headErr != nil {
+		return false
+	}
+	// The functions and types of a module that goes need not have its name, so any code may miss them.
+	if slices.ContainsFunc(before.Modules, func(m *puppetfile.Module) bool { return after.Module(m.Name) == nil }) {
+		return false
+	}
+	for _, module := range after.Modules {
+		if before.Module(module.Name) == nil {
+			s.words = append(s.words, module.Name)
+		}
+	}
+	return true
+}
+
+// addMainManifest takes in the classes that the node blocks gain or lose, unless the variables of the top scope or the
+// definitions in the file differ, which all code can see.
+func (s *changeScope) addMainManifest(name string) bool {
+	if !slices.Equal(globalNames(s.base, name), globalNames(s.head, name)) {
+		return false
+	}
+	before := declaredIn(s.base, name)
+	after := declaredIn(s.head, name)
+	for _, declared := range slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after))) {
+		if !slices.Equal(before[declared], after[declared]) {
+			s.addClassOrDefine(declared)
+		}
+	}
+	return true
+}
+
+// globalNames returns the variables that a main manifest sets, and the text of its classes, defines, functions and types.
+func globalNames(repo *Repo, name string) (list []string) {
+	source := repo.Source(name)
+	if source.File == nil {
 		return nil
 	}
-	var memo trace.Memo[string, bool]
-	return func(name string) bool {
-		return r.files[name] || memo.Get(trace.Untracked, name, func(*trace.Set) bool { return r.holds(head, name) })
-	}
-}
-
-func reachesAll(repo *Repo, name string) bool {
-	configuration := []string{"hiera.yaml", "environment.conf", "Puppetfile", settings.FileName}
-	folder := repo.ModuleFolder(name)
-	return slices.Contains(configuration, path.Base(name)) || repo.IsMain(name) || folder == "lib" || folder == "facts.d" ||
-		path.Ext(name) == ".rb" && within(name, repo.Env.Path("lib"))
-}
-
-// IsData reports whether a file is YAML or JSON, by its name.
-func IsData(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".eyaml", ".json"}, path.Ext(name))
-}
-
-func (r *reach) addKeys(base, head *Repo, name string) {
-	if !IsData(name) {
-		return
-	}
-	read := func(repo *Repo) *files.Blob {
-		blob, _ := repo.Env.Tree.Read(trace.Untracked, trace.Bytes, name) // nil stands for an absent file
-		return blob
-	}
-	for _, change := range datafile.Diff(read(base), read(head)).Keys {
-		if change.Action != datafile.Modified {
-			r.inCode = append(r.inCode, strings.ToLower(change.Key))
+	source.Inspect(func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Assignment:
+			list = append(list, source.Source(n.Target))
+		case *syntax.Class, *syntax.Define, *syntax.Function, *syntax.TypeAlias:
+			list = append(list, source.Source(n))
 		}
-		if split := strings.LastIndex(change.Key, "::"); split > 0 {
-			r.addDefinition(head, change.Key[:split])
-		}
-	}
+		return true
+	})
+	slices.Sort(list)
+	return slices.Compact(list)
 }
 
-func (r *reach) addDefinition(repo *Repo, name string) {
-	if d := repo.ClassOrDefine(name); d != nil {
-		r.files[d.Source.Path] = true
-	}
-}
-
-func (r *reach) add(repo *Repo, name string) {
-	module, rest := repo.Env.ModuleOf(trace.Untracked, name)
-	folder, below, _ := strings.Cut(rest, "/")
-	stem := strings.ToLower(strings.TrimSuffix(below, path.Ext(below)))
-	switch {
-	case module == nil && path.Ext(name) == ".pp":
-		r.inCode = append(r.inCode, strings.TrimSuffix(path.Base(name), ".pp"))
-	case module == nil:
-	case folder == "templates" || folder == "files":
-		// A folder may be served whole, and its files named by a variable.
-		first, _, _ := strings.Cut(stem, "/")
-		r.inCode = append(r.inCode, path.Base(stem), first)
-	case repo.isManifest(name):
-		r.anywhere = append(r.anywhere, strings.TrimSuffix(module.Name+"::"+strings.ReplaceAll(stem, "/", "::"), "::init"))
-		r.rendering = append(r.rendering, module.Path)
-		r.addNamed(repo, repo.Source(name))
-	}
-}
-
-// addNamed adds the classes and defines that a manifest uses, whose parameters it may have supplied.
-func (r *reach) addNamed(repo *Repo, source *Source) {
+// declaredIn returns, for each class and define that a manifest declares, the text of the declarations.
+func declaredIn(repo *Repo, name string) map[string][]string {
+	declared := map[string][]string{}
+	source := repo.Source(name)
 	if source.File == nil {
-		return
+		return declared
 	}
 	source.Inspect(func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Resource:
 			for _, d := range Declarations(n) {
-				r.addDefinition(repo, d.Name)
+				declared[d.Name] = append(declared[d.Name], source.Source(n))
 			}
 		case *syntax.Call:
 			for _, named := range NamedBy(n) {
-				name, _ := Literal(named)
-				r.addDefinition(repo, name)
+				text, _ := index.Literal(named)
+				declared[text] = append(declared[text], source.Source(n))
 			}
 		}
 		return true
 	})
+	return declared
 }
 
-func (r *reach) holds(repo *Repo, name string) bool {
-	names := r.anywhere
-	switch ext := path.Ext(name); {
-	case ext == ".epp" && slices.ContainsFunc(r.rendering, func(module string) bool { return within(name, module) }):
-		return true
-	case ext == ".pp" || ext == ".epp":
-		names = slices.Concat(names, r.inCode)
-	case !IsData(name):
+func (s *changeScope) addClassOrDefine(name string) {
+	if d := s.head.ClassOrDefine(name); d != nil {
+		s.files[d.File] = true
+	}
+}
+
+func (s *changeScope) addData(name string) {
+	changes := datafile.Diff(s.base.Blob(name), s.head.Blob(name))
+	if !changes.Loadability {
+		s.keys[name] = map[string]KeyScope{}
+	}
+	for _, change := range changes.Keys {
+		scope := KeyWhole
+		if change.Action == datafile.Modified {
+			scope = KeyValue
+		}
+		s.addKey(name, change.Key, scope)
+		// A key that gets a value can only settle findings in the code that takes it.
+		if now := s.head.DataFile(name).Root().Field(change.Key); now != nil && now.Value != value.Undef {
+			continue
+		}
+		s.words = append(s.words, strings.ToLower(change.Key))
+		if split := strings.LastIndex(change.Key, "::"); split > 0 {
+			s.addClassOrDefine(change.Key[:split])
+		}
+		for _, referrer := range s.head.Referrers(change.Key) {
+			s.addKey(referrer.In.File, referrer.In.Name, KeyValue)
+		}
+	}
+}
+
+func (s *changeScope) addKey(file, key string, scope KeyScope) {
+	if !s.files[file] {
+		s.files[file] = true
+		s.keys[file] = map[string]KeyScope{}
+	}
+	if s.keys[file] != nil {
+		s.keys[file][key] = max(s.keys[file][key], scope)
+	}
+}
+
+// addManifest takes in what a manifest defines, and the classes, defines and EPP templates to which it gives values.
+func (s *changeScope) addManifest(repo *Repo, name string) {
+	for _, d := range repo.Definitions(name) {
+		isKnown := slices.ContainsFunc(s.defined, func(other *Definition) bool { return other.Kind == d.Kind && other.Name == d.Name })
+		if !isKnown && d.Kind != index.TopLevel {
+			s.defined = append(s.defined, d)
+		}
+		for _, r := range repo.References(d) {
+			if r.Use != index.Evaluates || r.Kind != index.Class && r.Kind != index.ResourceType && r.Kind != index.Template || r.ViaKey != "" {
+				continue
+			}
+			for _, named := range repo.Resolve(r) {
+				if named.Source != nil {
+					s.files[named.File] = true
+				}
+			}
+		}
+	}
+}
+
+// addTemplateOrFile takes in the code that names a template or a served file.
+func (s *changeScope) addTemplateOrFile(name, folder string) {
+	if folder == "files" && s.head.Env.Tree.IsFile(trace.Untracked, name) {
+		return // only one that goes can be missed
+	}
+	_, spelled := s.head.NameByPath(name)
+	// A folder may be served whole, and its files may be named by a variable.
+	_, below, _ := strings.Cut(spelled, "/")
+	first, _, _ := strings.Cut(below, "/")
+	s.words = append(s.words, stemOf(name), stemOf(first))
+}
+
+// addUsers searches the head for the code and the data that name what has changed.
+func (s *changeScope) addUsers() {
+	if len(s.words)+len(s.defined) == 0 {
+		return
+	}
+	repo := s.head
+	code := index.Filter(repo.AllFiles(), func(name string) bool {
+		return repo.IsManifest(name) || path.Ext(name) == ".epp" && repo.IsTemplate(name)
+	})
+	for _, word := range slices.Compact(slices.Sorted(slices.Values(s.words))) {
+		for _, name := range repo.FilesWith(code, word) {
+			s.files[name] = true
+		}
+	}
+	for _, d := range s.defined {
+		s.addUsersOf(d, code)
+	}
+}
+
+func (s *changeScope) addUsersOf(d *Definition, code []string) {
+	kinds := []index.Kind{d.Kind}
+	if d.Node == nil && d.Kind == index.Class {
+		kinds = append(kinds, index.ResourceType) // a file that does not parse may hold either
+	}
+	for _, kind := range kinds {
+		for _, r := range s.head.UsersAmong(code, kind, d.Name) {
+			s.files[r.In.File] = true
+		}
+	}
+	if d.Kind != index.Class && d.Kind != index.ResourceType || s.hasSameParameters(d) {
+		return
+	}
+	for _, f := range s.head.AllData() {
+		if !strings.Contains(s.head.Text(f.Path), d.Name) {
+			continue
+		}
+		for _, entry := range f.Entries() {
+			if strings.HasPrefix(entry.Name+"::", d.Name+"::") {
+				s.addKey(f.Path, entry.Name, KeyWhole)
+			}
+		}
+	}
+}
+
+// hasSameParameters reports whether both revisions have a class or a define with parameters that are written alike.
+func (s *changeScope) hasSameParameters(d *Definition) bool {
+	before := s.base.ClassOrDefine(d.Name)
+	after := s.head.ClassOrDefine(d.Name)
+	if before == nil || after == nil || before.Kind != after.Kind || before.Node == nil || after.Node == nil {
 		return false
 	}
-	if len(names) == 0 {
-		return false
-	}
-	text := strings.ToLower(repo.Text(name))
-	return slices.ContainsFunc(names, func(wanted string) bool { return strings.Contains(text, wanted) })
+	return slices.EqualFunc(before.Params(), after.Params(), func(a, b *syntax.Param) bool {
+		return before.Source.Source(a) == after.Source.Source(b)
+	})
 }

@@ -49,6 +49,8 @@ type Finding struct {
 	Excerpt string `json:"excerpt,omitzero"`
 	// Nodes are the nodes that it reaches, sorted. A static finding has none.
 	Nodes []string `json:"nodes,omitzero"`
+	// Probes are the probes that it shows on, sorted. They are never counted as nodes.
+	Probes []string `json:"probes,omitzero"`
 	// Related are other places involved.
 	Related []Step `json:"related,omitzero"`
 	// Flow is a chain to follow in order: a cycle, or the includes that led to an error.

@@ -30,6 +30,6 @@ func isLocked(pass *analyzers.Pass) bool {
 	return pass.Env.Tree.IsFile(trace.Untracked, pass.Env.PuppetfilePath()+".lock")
 }
 
-func atLine(pass *analyzers.Pass, line int) rules.Location {
-	return rules.Location{File: pass.Env.PuppetfilePath(), Line: max(line, 1), Column: 1}
+func atLine(pass *analyzers.Pass, line int) analyzers.Range {
+	return pass.AtLine(pass.Env.PuppetfilePath(), max(line, 1), 1)
 }

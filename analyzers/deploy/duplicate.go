@@ -25,6 +25,6 @@ mod 'puppetlabs-ntp', '10.1.0'`,
 	pass.Report(analyzers.Finding{
 		At: atLine(pass, fault.Line), Key: fault.Duplicate,
 		Message: "the module " + fault.Duplicate + " is listed twice, so r10k deploys nothing", Remedy: "remove one of the two",
-		Related: []rules.Step{{Location: atLine(pass, file.Module(fault.Duplicate).Line), Message: "it is first listed here"}},
+		Related: atLine(pass, file.Module(fault.Duplicate).Line).Related("it is first listed here"),
 	})
 })

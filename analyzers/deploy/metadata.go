@@ -32,7 +32,7 @@ whole module out, and nodes fail with a message about a missing class. A module 
 		}
 		if fault := pass.Env.MetadataFault(trace.Untracked, module); fault != "" {
 			pass.Report(analyzers.Finding{
-				At: rules.Location{File: name, Line: 1, Column: 1}, Key: module.Name, Explains: analyzers.Explanation{Module: module.Name},
+				At: pass.AtLine(name, 1, 1), Key: module.Name, Explains: analyzers.Explanation{Module: module.Name},
 				Message: "Puppet ignores the module " + module.Name + ", since its metadata.json " + fault,
 				Remedy:  "mend the file, or remove it",
 			})

@@ -28,7 +28,7 @@ ignore it in git, keep the state in a backend, and change the secrets that it he
 			continue
 		}
 		pass.Report(analyzers.Finding{
-			At: rules.Location{File: name, Line: 1, Column: 1}, Key: path.Base(name),
+			At: pass.AtLine(name, 1, 1), Key: path.Base(name),
 			Message: "this state file holds its resources' secrets in plain text",
 			Remedy:  "remove it, ignore *.tfstate* in git, and change the secrets that it held",
 		})

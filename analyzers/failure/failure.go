@@ -47,24 +47,24 @@ func holdsForAnyFacts(fault *compiler.Error) bool {
 func finding(pass *analyzers.Pass, node *analyzers.Node) analyzers.Finding {
 	fault := node.Err
 	f := analyzers.Finding{
-		At: pass.At(fault.Pos), Key: string(fault.Code) + " " + fault.Name, Node: node, Fault: fault,
+		At: pass.At(fault.Pos), Key: string(fault.Code) + " " + fault.Name, Node: node, Failure: fault,
 		Message: "the catalog does not compile: " + strings.TrimSuffix(fault.Message, "."),
 	}
 	if fault.Related != nil {
-		f.Related = append(f.Related, rules.Step{Location: pass.At(fault.Related), Message: "the other place involved"})
+		f.Related = append(f.Related, pass.At(fault.Related).Related("the other place involved")...)
 	}
 	if fault.Pos != nil && !pass.Reports(f.At.File) {
-		f.Related = append(f.Related, rules.Step{Location: f.At, Message: "where it shows"})
+		f.Related = append(f.Related, f.At.Related("where it shows")...)
 	}
 	for _, step := range fault.Chain {
 		at := pass.At(step.Pos)
-		f.Flow = append(f.Flow, rules.Step{Location: at, Message: "in " + step.What})
+		f.Flow = append(f.Flow, at.Related("in " + step.What)...)
 		if !pass.Reports(f.At.File) && pass.Reports(at.File) {
 			f.At = at
 		}
 	}
 	if !pass.Reports(f.At.File) {
-		f.At = rules.Location{File: anchor(pass), Line: 1, Column: 1}
+		f.At = pass.AtLine(anchor(pass), 1, 1)
 	}
 	return f
 }

@@ -51,7 +51,7 @@ hierarchy:
 // template is a datadir or a location of a level.
 type template struct {
 	hierasim.Template
-	at    rules.Location
+	at    analyzers.Range
 	level *hierasim.Level
 }
 
@@ -63,7 +63,7 @@ func templatesOf(l *layer) (list []template) {
 		for _, level := range levels {
 			for _, t := range append([]hierasim.Template{level.Datadir}, level.Locations...) {
 				if t.Line > 0 {
-					list = append(list, template{t, rules.Location{File: l.config.Path, Line: t.Line, Column: t.Column}, level})
+					list = append(list, template{t, pass.AtLine(l.config.Path, t.Line, t.Column), level})
 				}
 			}
 		}

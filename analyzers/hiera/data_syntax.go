@@ -41,7 +41,7 @@ const failsNodes = "so every node that reads this file fails to compile"
 func refusalFinding(refusal *datafile.Error, consequence string) analyzers.Finding {
 	cause, remedy, _ := strings.Cut(refusal.Cause, "; ")
 	return analyzers.Finding{
-		At:  rules.Location{File: refusal.File, Line: refusal.Line, Column: refusal.Column},
+		At:  pass.AtLine(refusal.File, refusal.Line, refusal.Column),
 		Key: cause, Message: cause + ", " + consequence, Remedy: remedy,
 	}
 }

@@ -58,7 +58,7 @@ func (c *corpus) dotted(e entry) (finding analyzers.Finding, ok bool) {
 	calls := slices.Concat(c.lookups(e.key), c.lookups(root))
 	for _, call := range calls {
 		if call.source != nil && c.Reports(call.source.Path) {
-			finding.Related = []rules.Step{{Location: call.source.At(call.call), Message: "looked up here"}}
+			finding.Related = call.source.At(call.call).Related("looked up here")
 			break
 		}
 	}

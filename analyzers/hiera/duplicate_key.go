@@ -77,7 +77,7 @@ func repeated(pass *analyzers.Pass, f *dataFile, mapping *datafile.Node, earlier
 	finding := analyzers.Finding{
 		At: f.at(pair.Key), Key: name, Remedy: "join the two, or remove one",
 		Message: fmt.Sprintf("%s is set again, so its value on line %d is lost", name, earlier.Key.Line),
-		Related: []rules.Step{{Location: f.at(earlier.Key), Message: "set first here"}},
+		Related: f.at(earlier.Key).Related("set first here"),
 	}
 	if value.Identical(earlier.Value.Value, pair.Value.Value) {
 		finding.Message = fmt.Sprintf("%s repeats line %d, so an edit there would be lost", name, earlier.Key.Line)
@@ -91,7 +91,7 @@ func repeated(pass *analyzers.Pass, f *dataFile, mapping *datafile.Node, earlier
 const maxFixedSize = 64 << 10
 
 // removeLine offers to remove a line without a comment, if the file then reads the same.
-func removeLine(pass *analyzers.Pass, f *dataFile, number int) []rules.Fix {
+func removeLine(pass *analyzers.Pass, f *dataFile, number int) []analysis.SuggestedFix {
 	text := pass.Text(f.path)
 	if f.err != nil || len(text) > maxFixedSize {
 		return nil

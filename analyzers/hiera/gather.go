@@ -136,7 +136,7 @@ func (u *usage) addSource(repo *analyzers.Repo, source *analyzers.Source) {
 			u.addInterpolation(n, source, scope, pattern{variable: variable})
 		case *syntax.Access:
 			for _, key := range n.Keys {
-				text, _ := analyzers.Literal(key)
+				text, _ := index.Literal(key)
 				u.indexes[text] = true
 			}
 		case *syntax.Call:
@@ -156,7 +156,7 @@ func (u *usage) addBinding(n syntax.Node) {
 		u.variables[name] = true
 		u.switches[name] = u.switches[name] || namesType(n.Type, "Boolean")
 	case *syntax.Assignment:
-		for _, target := range analyzers.Elements(n.Target) {
+		for _, target := range index.Elements(n.Target) {
 			if v, ok := target.(*syntax.Variable); ok {
 				u.variables[v.Name] = true
 			}
@@ -245,8 +245,8 @@ func (u *usage) addCall(source *analyzers.Source, call *syntax.Call, parent, sco
 			l.valueType = param.Type
 		}
 	}
-	for _, name := range analyzers.Elements(names) {
-		if text, ok := analyzers.Literal(name); ok {
+	for _, name := range index.Elements(names) {
+		if text, ok := index.Literal(name); ok {
 			u.lookups[text] = append(u.lookups[text], l)
 			if root, _, isDotted := strings.Cut(text, "."); isDotted {
 				u.dugInto[root] = true

@@ -107,12 +107,12 @@ func (c *corpus) knowsSite() bool {
 
 // place returns those of the files that are data, and parses them.
 func (c *corpus) place(names []string) []*dataFile {
-	return slices.DeleteFunc(analyzers.Parallel(names, c.file), func(f *dataFile) bool { return f == nil })
+	return slices.DeleteFunc(index.Parallel(names, c.file), func(f *dataFile) bool { return f == nil })
 }
 
 // file returns nil for a file that is not data.
 func (c *corpus) file(name string) *dataFile {
-	if !analyzers.IsData(name) || path.Base(name) == hierasim.ConfigName {
+	if !index.HasDataExtension(name) || path.Base(name) == hierasim.ConfigName {
 		return nil
 	}
 	return c.files.Get(trace.Untracked, name, func(*trace.Set) *dataFile {
@@ -162,8 +162,8 @@ func (f *dataFile) severity() rules.Severity {
 	return rules.Warning
 }
 
-func (f *dataFile) at(n *datafile.Node) rules.Location {
-	return rules.Location{File: f.path, Line: n.Line, Column: n.Column}
+func (f *dataFile) at(n *datafile.Node) analyzers.Range {
+	return pass.AtLine(f.path, n.Line, n.Column)
 }
 
 // entries returns the keys in effect, lookup_options included.
@@ -206,7 +206,7 @@ func moduleOf(key string) string {
 	return ""
 }
 
-func (e entry) at() rules.Location { return e.file.at(e.Key) }
+func (e entry) at() analyzers.Range { return e.file.at(e.Key) }
 
 // scalars visits the scalars written in the value, each with the nearest key above it.
 // What an alias repeats is visited where it is written.

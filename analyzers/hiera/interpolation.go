@@ -61,11 +61,11 @@ func isEscape(pass *analyzers.Pass, text string, token hierasim.Token) bool {
 }
 
 // tokenAt returns the line of a token, which in a block of text is not that of its scalar.
-func (c *corpus) tokenAt(f *dataFile, n *datafile.Node, token hierasim.Token) rules.Location {
+func (c *corpus) tokenAt(f *dataFile, n *datafile.Node, token hierasim.Token) analyzers.Range {
 	line := n.Line + 1 + strings.Count(n.Text[:token.Start], "\n")
 	if strings.Contains(n.Text, "\n") {
 		if column := strings.Index(c.Line(f.path, line), n.Text[token.Start:token.End]); column >= 0 {
-			return rules.Location{File: f.path, Line: line, Column: column + 1}
+			return pass.AtLine(f.path, line, column + 1)
 		}
 	}
 	return f.at(n)

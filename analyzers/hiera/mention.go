@@ -19,7 +19,7 @@ import (
 // mention is one interpolation of a variable, with what the nodes say of it.
 type mention struct {
 	text string
-	at   rules.Location
+	at   analyzers.Range
 	// entry and scalar are nil in a hiera.yaml.
 	entry  *entry
 	scalar *datafile.Node
@@ -39,7 +39,7 @@ type mention struct {
 
 var variableName = lazyPattern(`^(::)?([a-z]\w*::)*([a-z_]\w*|\d+)$`)
 
-func newMention(text string, at rules.Location, e *entry, scalar *datafile.Node) *mention {
+func newMention(text string, at analyzers.Range, e *entry, scalar *datafile.Node) *mention {
 	root, segments, err := hierasim.SplitKey(text)
 	m := &mention{text: text, at: at, entry: e, scalar: scalar, root: names.Relative(root), segments: segments}
 	m.malformed = err != nil || !variableName().MatchString(root)

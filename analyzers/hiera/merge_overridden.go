@@ -53,7 +53,7 @@ func (c *corpus) overridden(o option) (finding analyzers.Finding, ok bool) {
 				Message: fmt.Sprintf("a call of %s() merges %s by %s, so it ignores this merge (%s)", call.call.Name, key, given, wanted),
 			}
 			if c.Reports(call.source.Path) {
-				finding.Related = []rules.Step{{Location: call.source.At(call.call), Message: "the call"}}
+				finding.Related = call.source.At(call.call).Related("the call")
 			}
 			return finding, true
 		}

@@ -40,11 +40,11 @@ func (c *corpus) parameter(key string) *parameter {
 	return nil
 }
 
-func (c *corpus) related(p *parameter) []rules.Step {
+func (c *corpus) related(p *parameter) []analysis.RelatedInformation {
 	if !c.Reports(p.source.Path) {
 		return nil
 	}
-	return []rules.Step{{Location: p.source.At(p.NameSpan), Message: "the parameter"}}
+	return p.source.At(p.NameSpan).Related("the parameter")
 }
 
 // receivers returns the code that is seen to take a key's value.

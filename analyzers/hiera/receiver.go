@@ -59,7 +59,7 @@ func (c *corpus) usesInTemplates(r receiver) (printed, otherwise bool) {
 
 // readsOf visits the reads of a variable in the template that a call renders.
 func (c *corpus) readsOf(variable string, call *syntax.Call, visit func(isPrinted bool)) {
-	name, _ := analyzers.Literal(call.Args[0])
+	name, _ := index.Literal(call.Args[0])
 	file, err := c.Env.FindTemplate(trace.Untracked, name)
 	switch {
 	case err != nil:
@@ -87,7 +87,7 @@ func isJoinedToName(receivers []receiver) (found bool) {
 		r.uses(func(parent syntax.Node) {
 			text, ok := parent.(*syntax.Interpolation)
 			for i := 1; ok && i < len(text.Parts); i++ {
-				before, _ := analyzers.Literal(text.Parts[i-1])
+				before, _ := index.Literal(text.Parts[i-1])
 				v, isVariable := text.Parts[i].(*syntax.Variable)
 				found = found || isVariable && v.Name == r.variable && nameEnd().MatchString(before)
 			}

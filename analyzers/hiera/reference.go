@@ -14,7 +14,7 @@ import (
 // reference is one interpolation of a key, in the value of an entry.
 type reference struct {
 	from entry
-	at   rules.Location
+	at   analyzers.Range
 	name string
 }
 

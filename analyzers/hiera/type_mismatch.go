@@ -120,7 +120,7 @@ func scalarAsWritten(n *datafile.Node) value.Value {
 }
 
 // faultyPart returns the first scalar inside a value that a type refuses, or the entry if its shape is at fault.
-func faultyPart(e entry, t value.Type) rules.Location {
+func faultyPart(e entry, t value.Type) analyzers.Range {
 	var scalars []*datafile.Node
 	keeping := func(count int) value.Value {
 		scalars = nil

@@ -33,7 +33,7 @@ app::port: 8080`,
 }, shared)
 
 func loadFault(pass *analyzers.Pass, f *dataFile) (finding analyzers.Finding) {
-	start := rules.Location{File: f.path, Line: 1, Column: 1}
+	start := pass.AtLine(f.path, 1, 1)
 	refusal, isRefused := errors.AsType[*datafile.Error](f.err)
 	switch {
 	case isRefused && !refusal.Syntax && !refusal.Limit && !errors.Is(refusal, datafile.ErrDate):

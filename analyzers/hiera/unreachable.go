@@ -42,7 +42,7 @@ ntp::servers: [ntp.example.com]`,
 			used := c.otherwiseUsed(dirs, strays)
 			for _, name := range slices.DeleteFunc(strays, func(name string) bool { return used[name] }) {
 				findings[trace.Input{Kind: trace.Bytes, Path: name}] = []analyzers.Finding{{
-					At: rules.Location{File: name, Line: 1, Column: 1}, Key: path.Base(name), Remedy: c.renameAdvice(name),
+					At: pass.AtLine(name, 1, 1), Key: path.Base(name), Remedy: c.renameAdvice(name),
 					Message: "no level of " + l.config.Path + " can name this file, so its keys do nothing",
 				}}
 			}
@@ -58,7 +58,7 @@ func mayReadAnyFile(level *hierasim.Level) bool {
 func (c *corpus) strays(dirs []string) (names []string) {
 	for _, name := range c.Files("") {
 		inDatadir := func(dir string) bool { _, ok := files.Below(name, dir); return ok }
-		if !analyzers.IsData(name) || !slices.ContainsFunc(dirs, inDatadir) || path.Base(name)[0] == '.' || path.Base(name) == hierasim.ConfigName || c.file(name) != nil {
+		if !index.HasDataExtension(name) || !slices.ContainsFunc(dirs, inDatadir) || path.Base(name)[0] == '.' || path.Base(name) == hierasim.ConfigName || c.file(name) != nil {
 			continue
 		}
 		if root := c.load(&dataFile{path: name}).root; root == nil || len(root.Pairs) > 0 {
@@ -125,7 +125,7 @@ func (c *corpus) otherConfigs() string {
 	text := c.Text(c.Env.Path("spec/fixtures/" + hierasim.ConfigName))
 	for _, name := range c.AllFiles() {
 		isLayer := func(l *layer) bool { return l.config != nil && l.config.Path == name }
-		if analyzers.IsData(name) && strings.HasPrefix(path.Base(name), "hiera") && !slices.ContainsFunc(c.layers, isLayer) {
+		if index.HasDataExtension(name) && strings.HasPrefix(path.Base(name), "hiera") && !slices.ContainsFunc(c.layers, isLayer) {
 			text += c.Text(name)
 		}
 	}

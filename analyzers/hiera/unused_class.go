@@ -31,7 +31,7 @@ class profile::backup {}`,
 		return
 	}
 	findings := map[trace.Input][]analyzers.Finding{}
-	for _, source := range analyzers.Parsed(pass.Manifests()) {
+	for _, source := range index.Parsed(pass.Manifests()) {
 		if source.Module == nil || c.IsPublished(source.Path) {
 			continue
 		}

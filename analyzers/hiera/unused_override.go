@@ -41,7 +41,7 @@ ntp::servers: [debian.pool.ntp.org]`,
 			pass.Report(analyzers.Finding{
 				At: e.at(), Key: e.key, Remedy: "remove it, unless it is there to pin the value",
 				Message: e.key + " has the same value in " + common.file.path + ", so this override changes nothing",
-				Related: []rules.Step{{Location: common.at(), Message: "the same value"}},
+				Related: common.at().Related("the same value"),
 			})
 		}
 	}

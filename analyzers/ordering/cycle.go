@@ -70,13 +70,13 @@ func culprit(pass *analyzers.Pass, g *graph.Graph, chain graph.Chain) (index int
 	return index, pos
 }
 
-func flow(pass *analyzers.Pass, g *graph.Graph, chain graph.Chain) (steps []rules.Step) {
+func flow(pass *analyzers.Pass, g *graph.Graph, chain graph.Chain) (steps []analysis.RelatedInformation) {
 	for _, edge := range chain {
-		step := rules.Step{Message: g.Explain(edge)}
+		var at analyzers.Range
 		if pos := g.Pos(edge); isOwn(pass, pos) {
-			step.Location = pass.At(pos)
+			at = pass.At(pos)
 		}
-		steps = append(steps, step)
+		steps = append(steps, at.Related(g.Explain(edge))...)
 	}
 	return steps
 }

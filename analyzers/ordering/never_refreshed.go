@@ -125,7 +125,7 @@ func (m mentions) mayNotify(ref, declaredIn string) bool {
 
 func mentionsIn(sources []*analyzers.Source) mentions {
 	m := mentions{map[string][]string{}, map[string][]string{}, map[catalog.Pos]string{}}
-	for _, source := range analyzers.Parsed(sources) {
+	for _, source := range index.Parsed(sources) {
 		m.visit(source, source.Body, true)
 	}
 	return m
@@ -170,7 +170,7 @@ func (m mentions) visit(source *analyzers.Source, n syntax.Node, mayNotify bool)
 
 // note adds a source to the files of a reference, which it returns. A title that is not literal counts as it is written, within one file.
 func note(files map[string][]string, source *analyzers.Source, typeName string, title syntax.Expr) string {
-	text, isLiteral := analyzers.Literal(title)
+	text, isLiteral := index.Literal(title)
 	if !isLiteral {
 		text = source.Path + " " + source.Source(title)
 	}
@@ -184,6 +184,6 @@ func note(files map[string][]string, source *analyzers.Source, typeName string, 
 }
 
 func literal(e syntax.Expr) string {
-	text, _ := analyzers.Literal(e)
+	text, _ := index.Literal(e)
 	return text
 }

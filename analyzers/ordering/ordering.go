@@ -167,13 +167,13 @@ func reference(r *catalog.Resource) string {
 	return r.Type + "['" + title + "']"
 }
 
-func declared(pass *analyzers.Pass, r *catalog.Resource) []rules.Step {
+func declared(pass *analyzers.Pass, r *catalog.Resource) []analysis.RelatedInformation {
 	return related(pass, r.Pos, r.ShownRef()+" is declared here")
 }
 
-func related(pass *analyzers.Pass, pos *catalog.Pos, message string) []rules.Step {
+func related(pass *analyzers.Pass, pos *catalog.Pos, message string) []analysis.RelatedInformation {
 	if !isOwn(pass, pos) {
 		return nil
 	}
-	return []rules.Step{{Location: pass.At(pos), Message: message}}
+	return pass.At(pos).Related(message)
 }

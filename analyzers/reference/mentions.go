@@ -107,11 +107,11 @@ func (f *finder) definesTypesOtherwise(name string) bool {
 
 func (f *finder) call(n *syntax.Call) {
 	for _, named := range analyzers.Included(n) {
-		name, _ := analyzers.Literal(named)
+		name, _ := index.Literal(named)
 		f.class(name, named)
 	}
 	if created := analyzers.Created(n); created != nil {
-		name, _ := analyzers.Literal(created)
+		name, _ := index.Literal(created)
 		f.resourceType(strings.TrimLeft(name, "@"), created)
 	}
 	module := qualifier(n.Name)
@@ -138,7 +138,7 @@ func (f *finder) probe(call *syntax.Call) {
 		if t, ok := n.(*syntax.TypeName); ok {
 			f.probed = append(f.probed, names.Canonical(t.Value))
 		} else if e, ok := n.(syntax.Expr); ok {
-			if name, ok := analyzers.Literal(e); ok && name != "" {
+			if name, ok := index.Literal(e); ok && name != "" {
 				f.probed = append(f.probed, names.Canonical(name))
 			}
 		}
@@ -155,11 +155,11 @@ func (f *finder) served(attributes []*syntax.Attribute) {
 		return
 	}
 	if ensure != nil {
-		if state, _ := analyzers.Literal(ensure.Value); state == "absent" {
+		if state, _ := index.Literal(ensure.Value); state == "absent" {
 			return
 		}
 	}
-	f.file(source, analyzers.Elements(given.Value), f.findSource)
+	f.file(source, index.Elements(given.Value), f.findSource)
 }
 
 // file adds the first of some alternatives if each is written out and none exists.
@@ -187,11 +187,11 @@ func (f *finder) file(of sort, alternatives []syntax.Expr, find locator) {
 func (f *finder) text(e syntax.Expr) (string, bool) {
 	interpolation, ok := e.(*syntax.Interpolation)
 	if !ok {
-		return analyzers.Literal(e)
+		return index.Literal(e)
 	}
 	var text strings.Builder
 	for _, part := range interpolation.Parts {
-		literal, ok := analyzers.Literal(part)
+		literal, ok := index.Literal(part)
 		if v, isVariable := part.(*syntax.Variable); isVariable && v.Name == "module_name" && f.source.Module != nil {
 			literal = f.source.Module.Name
 			ok = true

@@ -50,7 +50,7 @@ class ntp {}`,
 		}
 		const maxRelated = 20
 		for _, use := range uses[1:min(len(uses), maxRelated)] {
-			finding.Related = append(finding.Related, rules.Step{Location: use.source.At(use.node), Message: "it is also used here"})
+			finding.Related = append(finding.Related, use.source.At(use.node).Related("it is also used here")...)
 		}
 		pass.Report(finding)
 	}

@@ -51,7 +51,7 @@ var unresolved = analyzers.NewShared("unresolved", "finds the names that nothing
 	s := &survey{unknown: map[sort][]mention{}, homeless: map[string][]mention{}}
 	s.listed = pass.Env.Tree.IsFile(trace.Untracked, pass.Env.PuppetfilePath()) || pass.Env.Module(trace.Untracked, "stdlib") != nil
 	missing := func(source *analyzers.Source) []mention { return missingIn(pass, source) }
-	for _, mentions := range analyzers.Parallel(analyzers.Parsed(pass.Manifests(), pass.Templates()), missing) {
+	for _, mentions := range index.Parallel(index.Parsed(pass.Manifests(), pass.Templates()), missing) {
 		for _, m := range mentions {
 			if m.module == "" || pass.Env.Module(trace.Untracked, m.module) != nil {
 				s.unknown[m.sort] = append(s.unknown[m.sort], m)

@@ -23,7 +23,7 @@ in Ruby, the finding is a warning until a node is seen to fail.`,
 	Bad:   `file { '/etc/motd': onwer => 'root' }`,
 	Good:  `file { '/etc/motd': owner => 'root' }`,
 }, func(pass *analyzers.Pass) {
-	for _, s := range analyzers.Parsed(pass.Manifests()) {
+	for _, s := range index.Parsed(pass.Manifests()) {
 		s.Inspect(func(n syntax.Node) bool {
 			for _, d := range attributeLists(n) {
 				checkAttributes(pass, s, d)
@@ -78,7 +78,7 @@ func checkAttributes(pass *analyzers.Pass, s *analyzers.Source, d analyzers.Decl
 		}
 		if near := humanize.Closest(a.Name, slices.Values(slices.Concat(target.Attributes, restype.Metaparameters))); near != "" {
 			finding.Remedy = "did you mean " + near + "?"
-			finding.Fixes = s.Replace(name, near, "Use "+near, false)
+			finding.Fixes = s.At(name).Replace(near, "Use "+near)
 		}
 		pass.Report(finding)
 	}

@@ -24,7 +24,7 @@ a node is seen to fail.`,
 	Bad:  `class app (String $token = undef) {}`,
 	Good: `class app (Optional[String] $token = undef) {}`,
 }, func(pass *analyzers.Pass) {
-	for _, s := range analyzers.Parsed(pass.Manifests(), pass.Templates()) {
+	for _, s := range index.Parsed(pass.Manifests(), pass.Templates()) {
 		checkDefaults(pass, &analyzers.Definition{Source: s}, "")
 		for _, definition := range s.Definitions {
 			if signature := syntax.SignatureOf(definition); signature != nil {
@@ -84,8 +84,8 @@ func checkDefaults(pass *analyzers.Pass, d *analyzers.Definition, owner string) 
 		}
 		if kind == flow.Undef {
 			finding.Remedy = "make the type Optional, or drop the default if the parameter is required"
-			finding.Fixes = append(s.Replace(param.Type, "Optional["+s.Source(param.Type)+"]", "Make it optional", false),
-				s.Replace(syntax.Span{Start: param.NameSpan.End, End: param.End}, "", "Make it required", false)...)
+			finding.Fixes = append(s.At(param.Type).Replace("Optional["+s.Source(param.Type)+"]", "Make it optional"),
+				s.At(syntax.Span{Start: param.NameSpan.End, End: param.End}).Replace("", "Make it required")...)
 		}
 		origin := &flow.Origin{Kind: flow.Parameter, Name: param.Name, Owner: owner, IsClass: isClass}
 		reportUndef(pass, flow.Use{Kind: flow.Defaulted, At: s.At(param), Name: param.Name, Source: s, Owner: owner, Origin: origin, Always: true}, finding)
@@ -114,7 +114,7 @@ func kindOfLiteral(e syntax.Expr) (flow.Kinds, string) {
 
 func admits(pass *analyzers.Pass, t syntax.Expr, kind flow.Kinds, literal syntax.Expr) bool {
 	shape := flow.ShapeOf(pass.Repo, t)
-	text, isText := analyzers.Literal(literal)
+	text, isText := index.Literal(literal)
 	if shape.Kinds&kind == 0 {
 		return kind == flow.Boolean && len(shape.Switches) > 0 || kind == flow.String && len(shape.Words) > 0 && (!isText || slices.Contains(shape.Words, text))
 	}

@@ -53,7 +53,7 @@ func reportEmptyData(pass *analyzers.Pass) {
 			continue
 		}
 		if class, param := classOf(pass, key); param != nil && pass.InScope(class.Source.Path) {
-			reportGivenEmpty(pass, class, param.Name, rules.Location{File: data[i].file, Line: data[i].line, Column: 1})
+			reportGivenEmpty(pass, class, param.Name, pass.AtLine(data[i].file, data[i].line, 1))
 		}
 	}
 }
@@ -76,7 +76,7 @@ func reportEmptyArguments(pass *analyzers.Pass) {
 
 // reportEmptyAttributes finds the parameters of the repo's classes and defines that a declaration sets to the empty string.
 func reportEmptyAttributes(pass *analyzers.Pass) {
-	for _, s := range analyzers.Parsed(pass.Manifests()) {
+	for _, s := range index.Parsed(pass.Manifests()) {
 		if !strings.Contains(s.Text, "=> ''") {
 			continue
 		}
@@ -93,7 +93,7 @@ func reportEmptyAttributes(pass *analyzers.Pass) {
 	}
 }
 
-func reportGivenEmpty(pass *analyzers.Pass, d *analyzers.Definition, name string, given rules.Location) {
+func reportGivenEmpty(pass *analyzers.Pass, d *analyzers.Definition, name string, given analyzers.Range) {
 	// The flow analysis reports a default that is empty.
 	if d == nil || d.Param(name) == nil || isEmptyString(d.Param(name).Default) {
 		return
@@ -108,11 +108,11 @@ func isEmptyString(e syntax.Expr) bool {
 	return ok && text.Value == ""
 }
 
-func reportEmpty(pass *analyzers.Pass, at rules.Location, variable string, origin rules.Location) {
+func reportEmpty(pass *analyzers.Pass, at analyzers.Range, variable string, origin analyzers.Range) {
 	pass.Report(analyzers.Finding{
 		At: at, Key: strings.TrimLeft(variable, "$@"),
 		Message: variable + " can be '', which is true and is not undef, so this test does not tell it from a real value",
 		Remedy:  "test it with empty(), or use undef for no value",
-		Related: []rules.Step{{Location: origin, Message: "the empty string comes from here"}},
+		Related: origin.Related("the empty string comes from here"),
 	})
 }

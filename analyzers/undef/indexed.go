@@ -35,7 +35,7 @@ class app (Optional[Hash] $tls = undef) {
 	}
 	eachFault(pass, compiler.IndexedUndef, func(node *analyzers.Node, fault *compiler.Error) {
 		pass.Report(analyzers.Finding{
-			At: pass.At(fault.Pos), Node: node, Fault: fault,
+			At: pass.At(fault.Pos), Node: node, Failure: fault,
 			Message: "an undef value is indexed here, so the compile fails", Remedy: "guard the use, or read it with dig()",
 		})
 	})

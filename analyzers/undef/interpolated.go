@@ -30,7 +30,7 @@ class app (Optional[String] $instance = undef) {
   }
 }`,
 }, func(pass *analyzers.Pass) {
-	reported := map[rules.Location]bool{}
+	reported := map[analyzers.Range]bool{}
 	for _, use := range flows.Of(pass).of(flow.Interpolated) {
 		// A template that requires an Optional parameter has thought about its being undef.
 		intended := use.Origin.Required && use.Origin.Owner == "" && !isHandedUndef(pass, use)

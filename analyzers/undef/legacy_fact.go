@@ -108,8 +108,8 @@ func reportLegacy(pass *analyzers.Pass, use flow.Use, differs bool) {
 		finding.Remedy = "use @facts" + keys
 		if use.ERB == nil {
 			finding.Remedy = "use $facts" + keys
-			safe := !differs && t.nodes > 0 && !pass.SomeNodes
-			finding.Fixes = use.Source.Replace(use.Node, factsExpression(use, keys), "Use $facts"+keys, safe)
+			finding.Fixes = use.Source.At(use.Node).Replace(factsExpression(use, keys), "Use $facts"+keys)
+			finding.SafeFix = !differs && t.nodes > 0 && !pass.SomeNodes
 		}
 	}
 	pass.Report(finding)

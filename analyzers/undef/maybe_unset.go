@@ -48,7 +48,7 @@ package { $editor: ensure => installed }`,
 				At: use.At, Key: use.Name, Explains: analyzers.Explanation{Code: compiler.UnknownVariable},
 				Message: spelled(use) + " is not set on every path to here, and on the others " + effect,
 				Remedy:  "set it in every branch, or end the others with fail()",
-				Related: []rules.Step{{Location: use.Origin.At(), Message: "it is set here"}},
+				Related: use.Origin.At().Related("it is set here"),
 			})
 		}
 	})

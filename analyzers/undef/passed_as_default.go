@@ -29,7 +29,7 @@ class { 'login': banner => undef }`,
 class login (Variant[String, Boolean[false]] $banner = 'Authorised use only') {}
 class { 'login': banner => false }`,
 }, func(pass *analyzers.Pass) {
-	for _, s := range analyzers.Parsed(pass.Manifests()) {
+	for _, s := range index.Parsed(pass.Manifests()) {
 		var defaulted []*syntax.Attribute
 		assigned := map[string][]syntax.Expr{}
 		s.Inspect(func(n syntax.Node) bool {
@@ -67,10 +67,10 @@ func declaredBy(n syntax.Node) (list []analyzers.Declaration) {
 		}
 	case *syntax.Call:
 		if n.Name == "epp" && len(n.Args) == 2 {
-			template, _ := analyzers.Literal(n.Args[0])
+			template, _ := index.Literal(n.Args[0])
 			return []analyzers.Declaration{{Name: template, Attributes: analyzers.AttributesIn(n.Args[1])}}
 		}
-		name, ok := analyzers.Literal(analyzers.Created(n))
+		name, ok := index.Literal(analyzers.Created(n))
 		if ok && n.Name == "ensure_resource" && len(n.Args) == 3 {
 			return []analyzers.Declaration{{Name: names.Canonical(name), Attributes: analyzers.AttributesIn(n.Args[2])}}
 		}
@@ -112,7 +112,7 @@ func checkPassed(pass *analyzers.Pass, s *analyzers.Source, d analyzers.Declarat
 	if defaults := defaultsOf(pass, target, param); len(defaults) > 0 && !slices.ContainsFunc(defaults, mayBeNothing) {
 		finding.Message = fmt.Sprintf("undef does not unset $%s of %s: the parameter takes its default", param.Name, d.Name)
 		if pass.Reports(target.Source.Path) {
-			finding.Related = []rules.Step{{Location: target.Source.At(param), Message: "the default is here"}}
+			finding.Related = target.Source.At(param).Related("the default is here")
 		}
 	} else if files := supply.Of(pass).filesSetting(d.Name + "::" + param.Name); d.IsClass && len(files) > 0 {
 		finding.Message = fmt.Sprintf("undef does not unset $%s of %s: the parameter takes its value from Hiera, as in %s", param.Name, d.Name, files[0])

@@ -27,7 +27,7 @@ $owner = $facts['os']['family'] ? { 'RedHat' => 'apache', default => undef }
 file { '/srv/www': ensure => directory, owner => $owner }`,
 }, func(pass *analyzers.Pass) {
 	known := sync.OnceValue(func() markers { return findMarkers(pass.Repo) })
-	for _, s := range analyzers.Parsed(pass.Manifests(), pass.Templates()) {
+	for _, s := range index.Parsed(pass.Manifests(), pass.Templates()) {
 		if strings.Contains(s.Text, "'undef'") || strings.Contains(s.Text, `"undef"`) || strings.Contains(s.Text, "Undef") || strings.Contains(s.Text, "nil") {
 			lookAlikesInCode(pass, s, known)
 		}
@@ -63,7 +63,7 @@ func lookAlikesInCode(pass *analyzers.Pass, s *analyzers.Source, known func() ma
 			if !slices.Contains(textAttributes, name) && !strings.HasSuffix(name, "type") && !spellsOut(given, e) && !known().has(pass.Repo, name, homes[n]) {
 				pass.Report(analyzers.Finding{
 					At: s.At(e), Key: name, Message: "this is " + what + ", not undef", Remedy: "write undef, in lower case and without quotes",
-					Fixes: s.Replace(e, "undef", "Use undef", false),
+					Fixes: s.At(e).Replace("undef", "Use undef"),
 				})
 			}
 		}
@@ -83,7 +83,7 @@ func valueGiven(n syntax.Node) (string, syntax.Expr) {
 	switch n := n.(type) {
 	case *syntax.Call:
 		if n.Name == "lookup" && len(n.Args) == 4 || n.Name == "hiera" && len(n.Args) == 2 {
-			key, _ := analyzers.Literal(n.Args[0])
+			key, _ := index.Literal(n.Args[0])
 			return bareName(key), n.Args[len(n.Args)-1]
 		}
 	case *syntax.Binary:

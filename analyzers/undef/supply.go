@@ -62,7 +62,7 @@ var supply = analyzers.NewShared("supply", "indexes what data and callers give t
 func dataFiles(repo *analyzers.Repo) []string {
 	return slices.DeleteFunc(slices.Clone(repo.AllFiles()), func(name string) bool {
 		dir := path.Dir(name)
-		return !analyzers.IsData(name) || !strings.Contains(dir, "data") && !strings.Contains(dir, "hiera") ||
+		return !index.HasDataExtension(name) || !strings.Contains(dir, "data") && !strings.Contains(dir, "hiera") ||
 			slices.Contains([]string{"files", "templates", "spec", "examples"}, repo.ModuleFolder(name))
 	})
 }
@@ -88,7 +88,7 @@ func loadData(repo *analyzers.Repo, name string) *datafile.Node {
 func indexData(repo *analyzers.Repo) map[string][]datum {
 	index := map[string][]datum{}
 	names := dataFiles(repo)
-	for i, document := range analyzers.Parallel(names, func(name string) *datafile.Node { return loadData(repo, name) }) {
+	for i, document := range index.Parallel(names, func(name string) *datafile.Node { return loadData(repo, name) }) {
 		for j := 0; document != nil && j < len(document.Pairs); j++ {
 			key, _ := document.Pairs[j].Name()
 			given := document.Pairs[j].Value
@@ -123,13 +123,13 @@ func indexCallers(repo *analyzers.Repo) map[string]*usage {
 			}
 		case *syntax.Call:
 			for _, name := range analyzers.NamedBy(n) {
-				text, _ := analyzers.Literal(name)
+				text, _ := index.Literal(name)
 				u := use(text)
 				u.included = u.included || analyzers.Created(n) == nil
 			}
 		case *syntax.Assignment:
 			// A variable may name a class to include.
-			if text, _ := analyzers.Literal(n.Value); conditional && strings.Contains(text, "::") {
+			if text, _ := index.Literal(n.Value); conditional && strings.Contains(text, "::") {
 				use(text).included = true
 			}
 		case *syntax.ResourceDefaults:
@@ -138,7 +138,7 @@ func indexCallers(repo *analyzers.Repo) map[string]*usage {
 		}
 		syntax.Children(n, func(child syntax.Node) { visit(child, user, conditional) })
 	}
-	for _, s := range analyzers.Parsed(repo.AllManifests()) {
+	for _, s := range index.Parsed(repo.AllManifests()) {
 		visit(s.Body, "", false)
 	}
 	return index

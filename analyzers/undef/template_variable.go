@@ -62,7 +62,7 @@ func reportERB(pass *analyzers.Pass, use flow.Use, visible map[[2]string]bool) {
 	visible[[2]string{use.At.File, use.Name}] = true
 	finding := unknown(pass, use, "the template gets nil")
 	if call := use.Source.At(use.Node); call.File != use.At.File {
-		finding.Related = []rules.Step{{Location: call, Message: "the template is rendered here"}}
+		finding.Related = call.Related("the template is rendered here")
 	}
 	pass.Report(finding)
 }

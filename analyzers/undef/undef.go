@@ -26,10 +26,10 @@ type followed struct {
 }
 
 var flows = analyzers.NewShared("flows", "follows values through manifests and templates", func(pass *analyzers.Pass) *followed {
-	sources := analyzers.Parsed(pass.Manifests(), pass.Templates())
+	sources := index.Parsed(pass.Manifests(), pass.Templates())
 	all := &followed{map[flow.Kind][]flow.Use{}, map[string][]flow.Rendering{}}
 	var partial []string
-	for i, result := range analyzers.Parallel(sources, (&flow.Follower{Repo: pass.Repo}).Analyze) {
+	for i, result := range index.Parallel(sources, (&flow.Follower{Repo: pass.Repo}).Analyze) {
 		for _, use := range result.Uses {
 			all.uses[use.Kind] = append(all.uses[use.Kind], use)
 		}
@@ -71,7 +71,7 @@ func spelled(use flow.Use) string {
 }
 
 // source says where an undef comes from, as the end of "$x can be undef".
-func source(origin *flow.Origin) (string, []rules.Step) {
+func source(origin *flow.Origin) (string, []analysis.RelatedInformation) {
 	how := ""
 	step := "undef is assigned here"
 	switch {
@@ -94,7 +94,7 @@ func source(origin *flow.Origin) (string, []rules.Step) {
 		how = " by default"
 		step = "the default is here"
 	}
-	return how, []rules.Step{{Location: origin.At(), Message: step}}
+	return how, origin.At().Related(step)
 }
 
 // eachFault calls report for the error and the notices of each node that have a given code.

@@ -38,7 +38,7 @@ class app (String $log_dir = '/var/log/app') {
 			if !inTemplate(pass, uses[0]) && isUnknown(pass, uses[0]) && !isSupplied(pass, uses) {
 				finding := unknown(pass, uses[0], consequence(pass))
 				for _, use := range uses[1:] {
-					finding.Related = append(finding.Related, rules.Step{Location: use.At, Message: "it is also read here"})
+					finding.Related = append(finding.Related, use.At.Related("it is also read here")...)
 				}
 				pass.Report(finding)
 			}
@@ -47,7 +47,7 @@ class app (String $log_dir = '/var/log/app') {
 	eachFault(pass, compiler.UnknownVariable, func(node *analyzers.Node, fault *compiler.Error) {
 		name := strings.TrimPrefix(fault.Name, "$")
 		pass.Report(analyzers.Finding{
-			At: pass.At(fault.Pos), Key: name, Node: node, Fault: fault,
+			At: pass.At(fault.Pos), Key: name, Node: node, Failure: fault,
 			Message: "$" + name + " is not set, so " + consequence(pass), Remedy: "set it, or read it with getvar() if it may be missing",
 		})
 	})
@@ -138,7 +138,7 @@ func unknown(pass *analyzers.Pass, use flow.Use, consequence string) analyzers.F
 }
 
 // rename offers another name for a variable of Puppet code, with or without its "$".
-func rename(use flow.Use, name string) []rules.Fix {
+func rename(use flow.Use, name string) []analysis.SuggestedFix {
 	if use.ERB != nil {
 		return nil
 	}
@@ -146,5 +146,5 @@ func rename(use flow.Use, name string) []rules.Fix {
 	if !strings.HasPrefix(use.Source.Source(use.Node), "$") {
 		text = name[1:]
 	}
-	return use.Source.Replace(use.Node, text, "Use "+name, false)
+	return use.Source.At(use.Node).Replace(text, "Use "+name)
 }

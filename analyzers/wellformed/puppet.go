@@ -57,7 +57,7 @@ func checkPuppet(pass *analyzers.Pass, sources []*analyzers.Source) {
 	}
 }
 
-func report(pass *analyzers.Pass, at rules.Location, message string) {
+func report(pass *analyzers.Pass, at analyzers.Range, message string) {
 	pass.Report(analyzers.Finding{At: at, Key: message, Message: message, Remedy: "mend the syntax: no node that loads this file can compile"})
 }
 

@@ -57,7 +57,7 @@ func (a *analysis) caseExpression(e *syntax.Case) value {
 // checkQuoted reports a subject that can be undef where one of some options is the string 'undef', and no option of the whole is undef.
 func (a *analysis) checkQuoted(subject syntax.Expr, options []syntax.Expr, whole *syntax.Case) {
 	variable, ok := subject.(*syntax.Variable)
-	i := slices.IndexFunc(options, func(e syntax.Expr) bool { text, _ := analyzers.Literal(e); return text == "undef" })
+	i := slices.IndexFunc(options, func(e syntax.Expr) bool { text, _ := index.Literal(e); return text == "undef" })
 	if !ok || i < 0 {
 		return
 	}

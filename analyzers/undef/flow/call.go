@@ -170,11 +170,11 @@ func (a *analysis) lookup(e *syntax.Call, args []value) (value, bool) {
 		fallback = e.Args[len(args)-1]
 	case hasOptions && len(args) <= 2:
 		for _, entry := range options.Entries {
-			switch name, _ := analyzers.Literal(entry.Key); name {
+			switch name, _ := index.Literal(entry.Key); name {
 			case "default_value":
 				fallback = entry.Value
 			case "name":
-				key, ok = analyzers.Literal(entry.Value)
+				key, ok = index.Literal(entry.Value)
 			}
 		}
 	}

@@ -223,8 +223,8 @@ func (f *Follower) usesIn(path string) []Use {
 		lines := strings.Split(f.Repo.Text(path), "\n")
 		for _, read := range Reads(template.File) {
 			use := Use{At: template.At(read.Node), Name: read.Name, ERB: read}
-			if line := use.At.Line - 1; line >= 0 && line < len(lines) {
-				use.Before, use.After = around(lines[line], min(max(0, use.At.Column-1), len(lines[line])))
+			if line := int(read.Node.Line) - 1; line >= 0 && line < len(lines) {
+				use.Before, use.After = around(lines[line], min(max(0, int(read.Node.Column)-1), len(lines[line])))
 			}
 			uses = append(uses, use)
 		}

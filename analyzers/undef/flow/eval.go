@@ -83,7 +83,7 @@ func isNotify(e syntax.Expr) bool {
 	if !ok {
 		return false
 	}
-	name, _ := analyzers.Literal(resource.Type)
+	name, _ := index.Literal(resource.Type)
 	return name == "notify"
 }
 

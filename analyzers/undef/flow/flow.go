@@ -52,7 +52,7 @@ const (
 // Use is one use of a value.
 type Use struct {
 	Kind Kind
-	At   rules.Location
+	At   analyzers.Range
 	// Name is the variable as written, without its sigil, or the fact.
 	Name string
 	// Source is the manifest or EPP template, and Node the use in it. For a use in an ERB template,
@@ -103,7 +103,7 @@ type Origin struct {
 }
 
 // At returns the place of the origin.
-func (o *Origin) At() rules.Location { return o.source.At(o.span) }
+func (o *Origin) At() analyzers.Range { return o.source.At(o.span) }
 
 // Rendering is one call of epp().
 type Rendering struct {

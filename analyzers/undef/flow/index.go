@@ -17,7 +17,7 @@ func (a *analysis) hash(e *syntax.Hash) value {
 	v := a.opaque(a.fresh(), Hash)
 	keys := []string{}
 	for _, entry := range e.Entries {
-		key, ok := analyzers.Literal(entry.Key)
+		key, ok := index.Literal(entry.Key)
 		if !ok || len(keys) == maxKeys {
 			return v
 		}
@@ -86,8 +86,8 @@ func pathInNode(e *syntax.Access) string {
 	if !ok {
 		return ""
 	}
-	first, _ := analyzers.Literal(inner.Keys[0])
-	switch second, isLiteral := analyzers.Literal(e.Keys[0]); {
+	first, _ := index.Literal(inner.Keys[0])
+	switch second, isLiteral := index.Literal(e.Keys[0]); {
 	case !isLiteral:
 	case nameOf(inner.X) == "trusted" && first == "extensions":
 		return Extensions + second

@@ -73,7 +73,7 @@ func (s *shaper) of(t syntax.Expr) Shape {
 		t = access.X
 		parameters = access.Keys
 	}
-	if word, ok := analyzers.Literal(t); ok {
+	if word, ok := index.Literal(t); ok {
 		return Shape{Words: []string{word}}
 	}
 	typeName, ok := t.(*syntax.TypeName)

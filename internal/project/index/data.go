@@ -295,10 +295,15 @@ func entriesByKey(list []*DataFile) map[string][]Entry {
 // It parses only the files whose text has the key.
 func (ix *Index) Holders(key string) (list []Entry) {
 	return ix.holders.get(key, func() []Entry {
-		for _, f := range ix.SiteData() {
-			if strings.Contains(ix.Text(f.Path), key) {
-				list = append(list, Filter(f.Entries(), func(e Entry) bool { return e.Name == key })...)
-			}
+		if ix.holderSearches.Add(1) > maxSearches {
+			list = slices.Clone(ix.SiteKeys()[key])
+		} else {
+			list = slices.Concat(Parallel(ix.SiteData(), func(f *DataFile) []Entry {
+				if !strings.Contains(ix.Text(f.Path), key) {
+					return nil
+				}
+				return Filter(f.Entries(), func(e Entry) bool { return e.Name == key })
+			})...)
 		}
 		if strings.Contains(key, "::") {
 			list = append(list, ix.ModuleKeys(names.Module(key))[key]...)

@@ -10,6 +10,7 @@
 package index
 
 import (
+	"go/token"
 	"path"
 	"slices"
 	"strings"
@@ -30,6 +31,8 @@ type Index struct {
 	Top string
 	// Targets are paths that the user named. A manifest or a template among them counts as one even outside any module.
 	Targets map[string]bool
+	// Fset holds the files that a Range has been made in.
+	Fset *token.FileSet
 
 	allFiles  func() []string
 	ownCode   func() []string
@@ -39,6 +42,10 @@ type Index struct {
 	allData   func() []*DataFile
 	siteKeys  func() map[string][]Entry
 	facts     func() map[string]bool
+	tokenFiles memo[string, *token.File]
+	byName func() *referenceTable
+	// userSearches and holderSearches count the names that were searched for in the text of the files.
+	userSearches, holderSearches atomic.Int32
 	walks     memo[string, []string]
 	sources   memo[string, *Source]
 	outlines  memo[string, []*Definition]
@@ -53,7 +60,7 @@ type Index struct {
 
 // New returns the index of an environment, whose compiler supplies its Hiera and its Ruby plugins. It reads nothing yet.
 func New(env *environment.Environment, c *compiler.Compiler) *Index {
-	ix := &Index{Env: env, Compiler: c, Top: "."}
+	ix := &Index{Env: env, Compiler: c, Top: ".", Fset: token.NewFileSet()}
 	ix.allFiles = sync.OnceValue(func() []string { return slices.Sorted(slices.Values(ix.FilesBelow(ix.Top))) })
 	ix.ownCode = sync.OnceValue(ix.findOwnCode)
 	ix.main = sync.OnceValue(ix.indexMainManifests)
@@ -61,6 +68,7 @@ func New(env *environment.Environment, c *compiler.Compiler) *Index {
 	ix.siteData = sync.OnceValue(ix.findSiteData)
 	ix.allData = sync.OnceValue(ix.findAllData)
 	ix.siteKeys = sync.OnceValue(func() map[string][]Entry { return entriesByKey(ix.siteData()) })
+	ix.byName = sync.OnceValue(ix.tabulateReferences)
 	ix.facts = sync.OnceValue(ix.findFacts)
 	return ix
 }

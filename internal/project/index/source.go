@@ -22,13 +22,15 @@ type Source struct {
 	// File is nil if Err says why it cannot be read or parsed.
 	*syntax.File
 	Err error
+
+	index *Index
 }
 
 // Source returns any manifest or EPP template, the repo's own or not. A name that does not end in
 // ".pp" is a template.
 func (ix *Index) Source(name string) *Source {
 	return ix.sources.get(name, func() *Source {
-		s := &Source{Path: name}
+		s := &Source{Path: name, index: ix}
 		trees := parsecache.EPP
 		if path.Ext(name) == ".pp" && ix.ModuleFolder(name) != "templates" {
 			trees = parsecache.PP
@@ -61,6 +63,8 @@ type RubySource struct {
 	// File is nil if Err says why it cannot be read or parsed.
 	*parser.File
 	Err error
+
+	index *Index
 }
 
 // RubySource returns a Ruby file or an ERB template, the repo's own or not.
@@ -70,7 +74,7 @@ func (ix *Index) RubySource(name string) *RubySource {
 		trees = parsecache.Ruby
 	}
 	file, err := trees.Load(ix.Env.Tree, trace.Untracked, name)
-	return &RubySource{Path: name, File: file, Err: err}
+	return &RubySource{Path: name, File: file, Err: err, index: ix}
 }
 
 // Parallel maps a list on all cores. A panic in convert goes on in the caller's goroutine, where parallel.Guard can stop it.

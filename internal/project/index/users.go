@@ -12,27 +12,89 @@ import (
 // exist. Computed names that fit are among them, but open references are not, since they fit everything. For a key, the
 // class whose parameter it is counts even if it is other people's code.
 func (ix *Index) Users(kind Kind, name string) []Reference {
-	return ix.users.get(definitionKey{kind, name}, func() []Reference {
-		candidates := slices.Clone(ix.ownCode())
-		if kind == Class || kind == Template || kind == File || kind == Key {
-			for _, f := range ix.AllData() {
-				candidates = append(candidates, f.Path)
-			}
+	return ix.users.get(definitionKey{kind, name}, func() (found []Reference) {
+		if ix.userSearches.Add(1) > maxSearches {
+			found = ix.byName().users(ix, kind, name)
+		} else {
+			found = ix.UsersAmong(ix.searchedFor(kind), kind, name)
 		}
-		search := newTextSearch(kind, name)
 		if end := strings.LastIndex(name, "::"); kind == Key && end > 0 {
-			if class := ix.ClassOrDefine(name[:end]); class != nil {
-				search.certain = class.File
-				candidates = append(candidates, class.File)
+			if class := ix.ClassOrDefine(name[:end]); class != nil && !ix.IsOwn(class.File) {
+				found = append(found, ix.usersIn(class.File, kind, name)...)
 			}
 		}
-		slices.Sort(candidates)
-		return slices.Concat(Parallel(slices.Compact(candidates), func(file string) []Reference {
-			if !search.mayName(file, ix.LowerText(file)) {
-				return nil
+		slices.SortStableFunc(found, func(a, b Reference) int {
+			return cmp.Or(strings.Compare(a.In.File, b.In.File), a.Span.Start-b.Span.Start)
+		})
+		return found
+	})
+}
+
+// maxSearches is the number of names after which one table of everything is cheaper than a search of the text for each.
+// Both give the same answers.
+const maxSearches = 50
+
+// searchedFor returns the repo's own files that can refer to a kind of thing.
+func (ix *Index) searchedFor(kind Kind) []string {
+	found := slices.Clone(ix.OwnCode())
+	if kind == Class || kind == Template || kind == File || kind == Key {
+		for _, f := range ix.AllData() {
+			found = append(found, f.Path)
+		}
+	}
+	return found
+}
+
+// UsersAmong is Users for the given files only.
+func (ix *Index) UsersAmong(files []string, kind Kind, name string) []Reference {
+	search := ix.newTextSearch(kind, name)
+	return slices.Concat(Parallel(files, func(file string) []Reference {
+		if !search.mayName(file, ix.LowerText(file)) {
+			return nil
+		}
+		return ix.usersIn(file, kind, name)
+	})...)
+}
+
+// referenceTable is all the references in the repo's own code and data.
+type referenceTable struct {
+	// written are those whose names are written out, by name.
+	written map[string][]Reference
+	// computed are the others that are not open, by kind.
+	computed map[Kind][]Reference
+}
+
+func (ix *Index) tabulateReferences() *referenceTable {
+	table := &referenceTable{written: map[string][]Reference{}, computed: map[Kind][]Reference{}}
+	inFile := func(file string) (found []Reference) {
+		for _, d := range ix.Definitions(file) {
+			found = append(found, ix.References(d)...)
+		}
+		return found
+	}
+	for _, references := range Parallel(ix.searchedFor(Key), inFile) {
+		for _, r := range references {
+			if !r.Name.IsDynamic() {
+				table.written[r.Name.Prefix()] = append(table.written[r.Name.Prefix()], r)
+			} else if r.ViaKey == "" && !r.IsOpen() {
+				table.computed[r.Kind] = append(table.computed[r.Kind], r)
 			}
-			return ix.usersIn(file, kind, name)
-		})...)
+		}
+	}
+	return table
+}
+
+func (t *referenceTable) users(ix *Index, kind Kind, name string) []Reference {
+	candidates := slices.Concat(t.written[name], t.computed[kind])
+	if short, ok := strings.CutSuffix(name, ".epp"); ok && kind == Template {
+		candidates = append(candidates, t.written[short]...)
+	}
+	for dir := path.Dir(name); kind == File && dir != "." && dir != "/"; dir = path.Dir(dir) {
+		candidates = append(candidates, t.written[dir]...)
+	}
+	search := ix.newTextSearch(kind, name)
+	return Filter(candidates, func(r Reference) bool {
+		return r.Names(kind, name) && search.mayName(r.In.File, ix.LowerText(r.In.File))
 	})
 }
 
@@ -117,12 +179,17 @@ type textSearch struct {
 	certain string
 }
 
-func newTextSearch(kind Kind, name string) *textSearch {
+func (ix *Index) newTextSearch(kind Kind, name string) *textSearch {
 	s := &textSearch{name: strings.ToLower(name), separator: "::"}
 	switch kind {
 	case Template, File:
 		s.separator = "/"
 		s.name = strings.TrimSuffix(s.name, ".epp")
+	case Key:
+		// The class whose parameter it is does not spell it out.
+		if end := strings.LastIndex(name, "::"); end > 0 && ix.ClassOrDefine(name[:end]) != nil {
+			s.certain = ix.ClassOrDefine(name[:end]).File
+		}
 	case Library:
 		s.name = path.Base(s.name)
 	}

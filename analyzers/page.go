@@ -10,29 +10,6 @@ import (
 	"puppet-impact/rules"
 )
 
-// At returns the location of a node or a span in the source.
-func (s *Source) At(n syntax.Node) rules.Location {
-	span := n.Range()
-	column := func(offset int) int { return offset - s.LineStart(s.Line(offset)) + 1 }
-	return rules.Location{
-		File: s.Path, Line: s.Line(span.Start), Column: column(span.Start),
-		EndLine: s.Line(span.End), EndColumn: column(span.End),
-	}
-}
-
-// Replace returns a fix that puts text in the place of a node or a span.
-func (s *Source) Replace(n syntax.Node, text, title string, safe bool) []rules.Fix {
-	return []rules.Fix{{Title: title, Safe: safe, Edits: []rules.Edit{{Location: s.At(n), Text: text}}}}
-}
-
-// At returns the location of a position. It is zero for nil.
-func (r *Repo) At(pos *catalog.Pos) rules.Location {
-	if pos == nil {
-		return rules.Location{}
-	}
-	return rules.Location{File: pos.File, Line: pos.Line, Column: max(pos.Column, 1)}
-}
-
 // page is a file as lines.
 type page struct {
 	repo         *Repo
