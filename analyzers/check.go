@@ -11,9 +11,12 @@ import (
 	"path"
 	"reflect"
 	"strings"
+	"unicode"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/txtar"
+
+	"cmp"
 
 	"puppet-impact/rules"
 )

@@ -2,10 +2,11 @@ package analyzers
 
 import (
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/project/index"
+	"puppet-impact/internal/puppet/builtin"
 	"puppet-impact/internal/puppet/names"
 	"puppet-impact/internal/puppet/syntax"
 )
-
 
 // Constant returns the value of a literal text, integer or Boolean, or of a collection of those, and nil for all else.
 func Constant(e syntax.Expr) value.Value {
@@ -82,7 +83,6 @@ func Named(n syntax.Node) (string, syntax.Expr) {
 	return "", nil
 }
 
-
 // Declaration is one body of a resource expression whose type or class is written out.
 type Declaration struct {
 	// Name is the canonical name of the type, or of the class. It is written at NameNode.
@@ -122,7 +122,7 @@ func Declarations(r *syntax.Resource) (list []Declaration) {
 
 // Included returns the literal names of the classes that a call includes.
 func Included(call *syntax.Call) (names []syntax.Expr) {
-	if call.Name != "include" && call.Name != "contain" && call.Name != "require" {
+	if !builtin.TraitsOf(call.Name).Has(builtin.IncludesClasses) || builtin.TraitsOf(call.Name).Has(builtin.LooksUp) {
 		return nil
 	}
 	for _, name := range index.Elements(&syntax.Array{Elements: call.Args}) {

@@ -1,13 +1,13 @@
 package analyzers
 
 import (
-	"cmp"
-	"fmt"
+	"context"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/tools/go/analysis"
 
+	"puppet-impact/internal/base/parallel"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/catalog/graph"
 	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/internal/project/settings"

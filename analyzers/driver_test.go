@@ -9,6 +9,7 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/all"
 	"puppet-impact/analyzers/linttest"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/environment"
 	"puppet-impact/rules"
 )
@@ -111,7 +112,7 @@ func TestExcerptsHideSecrets(t *testing.T) {
 	}
 }
 
-func TestAffected(t *testing.T) {
+func TestNarrow(t *testing.T) {
 	files := linttest.Repo{
 		"modules/app/manifests/web.pp":    "class app::web { app::site { 'a': } notice(template('app/motd.erb')) }",
 		"modules/app/manifests/site.pp":   "define app::site {}",
@@ -122,18 +123,18 @@ func TestAffected(t *testing.T) {
 		"data/nodes/a.yaml":               "a: 1",
 	}
 	for changed, want := range map[string]string{
-		"modules/app/manifests/web.pp":   "common.yaml reader.pp site.pp web.pp",
+		"modules/app/manifests/web.pp":   "reader.pp site.pp web.pp",
 		"modules/app/templates/motd.erb": "web.pp motd.erb",
-		"data/nodes/a.yaml":              "a.yaml db.pp",
+		"data/nodes/a.yaml":              "a.yaml",
 	} {
 		after := maps.Clone(files)
 		after[changed] += "\n"
-		if analyzers.IsData(changed) {
+		if index.HasDataExtension(changed) {
 			after[changed] += "app::db::port: 2"
 		}
 		base, _ := files.Open(t, environment.Config{})
 		head, _ := after.Open(t, environment.Config{})
-		head.Scope = analyzers.Affected(base, head, []string{changed})
+		analyzers.Narrow(base, head, []string{changed})
 		var got []string
 		for _, name := range head.Files("") {
 			got = append(got, name[strings.LastIndex(name, "/")+1:])

@@ -9,6 +9,7 @@ import (
 
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/compile/plugins"
 	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/puppet/names"
 	"puppet-impact/internal/puppet/syntax"
@@ -78,7 +79,7 @@ func (r *Run) explains(g, passedOn *gathered) bool {
 	case here:
 		return g.severity == rules.Error || g.details.Failure != nil || g.sharesNode(passedOn)
 	case family == "syntax" || family == "hiera":
-		return g.severity == rules.Error && slices.Contains(r.filesOf(failure), g.file)
+		return g.severity == rules.Error && slices.Contains(filesOf(failure), g.file)
 	}
 	return false
 }
@@ -99,9 +100,12 @@ func (r *Run) isAtFailure(g *gathered, failure *compiler.Error) bool {
 }
 
 // filesOf returns the files that a compile's error may lie in.
-func (r *Run) filesOf(failure *compiler.Error) (files []string) {
+func filesOf(failure *compiler.Error) (files []string) {
 	if failure.Pos != nil {
 		files = append(files, failure.Pos.File)
+	}
+	if _, ok := errors.AsType[*plugins.Error](failure); ok && failure.Related != nil {
+		files = append(files, failure.Related.File)
 	}
 	if err, ok := errors.AsType[*hierasim.Error](failure); ok {
 		files = append(files, err.File)

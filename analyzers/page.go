@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"puppet-impact/internal/base/trace"
-	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )

@@ -1,6 +1,7 @@
 package analyzers
 
 import (
+	"context"
 	"sync"
 
 	"golang.org/x/tools/go/analysis"
@@ -103,12 +104,6 @@ type Node struct {
 	Graph func() *graph.Graph
 
 	memo map[*byte]any
-}
-
-// DidRead reports whether a node's compile read an input.
-func (r *Repo) DidRead(node *Node, input trace.Input) bool {
-	id, ok := r.Env.Tree.Inputs().Find(input)
-	return ok && node.Reads.Has(id)
 }
 
 // PerNode returns a function that calls compute once for each node, however many rules ask.

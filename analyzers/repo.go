@@ -52,7 +52,9 @@ type Repo struct {
 }
 
 // NewRepo returns the repo of an environment and its compiler.
-func NewRepo(env *environment.Environment, c *compiler.Compiler) *Repo { return RepoOf(index.New(env, c)) }
+func NewRepo(env *environment.Environment, c *compiler.Compiler) *Repo {
+	return RepoOf(index.New(env, c))
+}
 
 // RepoOf returns the repo of an index, which several runs may share.
 func RepoOf(ix *index.Index) *Repo {

@@ -12,6 +12,7 @@ import (
 	"puppet-impact/analyzers/ordering"
 	"puppet-impact/analyzers/reference"
 	"puppet-impact/analyzers/undef"
+	"puppet-impact/analyzers/unused"
 	"puppet-impact/analyzers/wellformed"
 	"puppet-impact/rules"
 )
@@ -25,6 +26,7 @@ func Checks() []*analyzers.Check {
 		failure.Checks,
 		reference.Checks,
 		undef.Checks,
+		unused.Checks,
 		wellformed.Checks,
 	)
 	slices.SortFunc(checks, func(a, b *analyzers.Check) int { return strings.Compare(a.ID, b.ID) })

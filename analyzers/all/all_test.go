@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"golang.org/x/tools/txtar"
+
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/linttest"
 	"puppet-impact/internal/puppet/environment"
@@ -14,7 +16,7 @@ import (
 func TestExamples(t *testing.T) {
 	for _, check := range Checks() {
 		t.Run(check.ID, func(t *testing.T) {
-			bad := analyzers.Example(check.Bad)
+			bad := append(analyzers.Example(check.Bad), txtar.File{Name: linttest.WholeFleet})
 			good := analyzers.Example(check.Good)
 			if len(linttest.Files(bad...).Lint(t, environment.Config{}, check).Findings) == 0 {
 				t.Error("the bad example has no finding")

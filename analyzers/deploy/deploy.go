@@ -8,7 +8,6 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/project/puppetfile"
-	"puppet-impact/rules"
 )
 
 // Checks are the rules of this package.

@@ -20,7 +20,7 @@ mod 'puppetlabs-stdlib', '9.6.0'`,
 }, func(pass *analyzers.Pass) {
 	if _, fault := load(pass); fault != nil && fault.Duplicate == "" {
 		pass.Report(analyzers.Finding{
-			At: atLine(pass, fault.Line), Key: fault.Message, Message: fault.Message, Remedy: "mend it: r10k deploys no module until then",
+			At: atLine(pass, fault.Line), Key: fault.Message, Message: fault.Message, Remedy: "fix it: r10k deploys no module until then",
 		})
 	}
 })

@@ -22,7 +22,7 @@ whole module out, and nodes fail with a message about a missing class. A module 
 -- modules/app/metadata.json --
 {"name": "acme-app", "version": "1.0.0", "author": "acme", "license": "MIT", "source": "", "dependencies": []}`,
 }, func(pass *analyzers.Pass) {
-	for _, name := range pass.AllFiles() {
+	for _, name := range pass.Files("metadata.json") {
 		if path.Base(name) != "metadata.json" {
 			continue
 		}
@@ -34,7 +34,7 @@ whole module out, and nodes fail with a message about a missing class. A module 
 			pass.Report(analyzers.Finding{
 				At: pass.AtLine(name, 1, 1), Key: module.Name, Explains: analyzers.Explanation{Module: module.Name},
 				Message: "Puppet ignores the module " + module.Name + ", since its metadata.json " + fault,
-				Remedy:  "mend the file, or remove it",
+				Remedy:  "fix the file, or remove it",
 			})
 		}
 	}

@@ -22,7 +22,7 @@ ignore it in git, keep the state in a backend, and change the secrets that it he
 -- tofu/terraform.tfstate --
 {"encryption_version": "v0", "encrypted_data": "..."}`,
 }, func(pass *analyzers.Pass) {
-	for _, name := range pass.AllFiles() {
+	for _, name := range pass.Files("") {
 		isState := strings.HasSuffix(name, ".tfstate") || strings.Contains(path.Base(name), ".tfstate.") && strings.HasSuffix(name, ".backup")
 		if !isState || pass.Committed != nil && !pass.Committed(name) || strings.Contains(pass.Text(name), `"encrypted_data"`) {
 			continue

@@ -58,7 +58,7 @@ func finding(pass *analyzers.Pass, node *analyzers.Node) analyzers.Finding {
 	}
 	for _, step := range fault.Chain {
 		at := pass.At(step.Pos)
-		f.Flow = append(f.Flow, at.Related("in " + step.What)...)
+		f.Flow = append(f.Flow, at.Related("in "+step.What)...)
 		if !pass.Reports(f.At.File) && pass.Reports(at.File) {
 			f.At = at
 		}

@@ -5,6 +5,7 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/hierasim"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/rules"
 )
@@ -27,15 +28,15 @@ hierarchy:
   - name: Common
     path: common.yaml`,
 }, func(pass *analyzers.Pass) {
-	for _, l := range shared.Of(pass).layers {
-		if refusal, ok := errors.AsType[*datafile.Error](l.err); ok {
-			finding := refusalFinding(refusal, "so every lookup in this layer fails")
-			if errors.Is(l.err, hierasim.ErrVersion3) {
+	for _, l := range inScope.Of(pass).layers {
+		if refusal, ok := errors.AsType[*datafile.Error](l.Err); ok {
+			finding := refusalFinding(pass, refusal, "so every lookup in this layer fails")
+			if errors.Is(l.Err, hierasim.ErrVersion3) {
 				finding.Severity = rules.Warning
 			}
 			pass.Report(finding)
 		}
-		for _, t := range templatesOf(l) {
+		for _, t := range templatesOf(pass.Repo, l) {
 			for token := range hierasim.Tokens(t.Text) {
 				if token.Function != "" {
 					pass.Report(analyzers.Finding{
@@ -46,7 +47,7 @@ hierarchy:
 			}
 		}
 	}
-}, shared)
+}, inScope)
 
 // template is a datadir or a location of a level.
 type template struct {
@@ -55,15 +56,15 @@ type template struct {
 	level *hierasim.Level
 }
 
-func templatesOf(l *layer) (list []template) {
-	if l.config == nil {
+func templatesOf(repo *analyzers.Repo, l *index.Layer) (list []template) {
+	if l.Config == nil {
 		return nil
 	}
-	for _, levels := range [][]*hierasim.Level{l.config.Levels, l.config.Defaults} {
+	for _, levels := range [][]*hierasim.Level{l.Config.Levels, l.Config.Defaults} {
 		for _, level := range levels {
 			for _, t := range append([]hierasim.Template{level.Datadir}, level.Locations...) {
 				if t.Line > 0 {
-					list = append(list, template{t, pass.AtLine(l.config.Path, t.Line, t.Column), level})
+					list = append(list, template{t, repo.AtLine(l.Config.Path, t.Line, t.Column), level})
 				}
 			}
 		}

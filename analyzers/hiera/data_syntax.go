@@ -22,23 +22,23 @@ motd::host: %{facts.networking.fqdn}`,
 -- data/common.yaml --
 motd::host: "%{facts.networking.fqdn}"`,
 }, func(pass *analyzers.Pass) {
-	for _, f := range shared.Of(pass).inScope {
-		refusal, ok := errors.AsType[*datafile.Error](f.err)
+	for _, f := range inScope.Of(pass).files {
+		refusal, ok := errors.AsType[*datafile.Error](f.Err())
 		switch {
-		case f.err == nil:
+		case f.Err() == nil:
 		case !ok || refusal.Limit:
-			pass.Note("not checked: " + f.err.Error())
+			pass.Note("not checked: " + f.Err().Error())
 		case refusal.Syntax:
-			finding := refusalFinding(refusal, failsNodes)
-			finding.Severity = f.severity()
+			finding := refusalFinding(pass, refusal, failsNodes)
+			finding.Severity = failureSeverity(f)
 			pass.Report(finding)
 		}
 	}
-}, shared)
+}, inScope)
 
 const failsNodes = "so every node that reads this file fails to compile"
 
-func refusalFinding(refusal *datafile.Error, consequence string) analyzers.Finding {
+func refusalFinding(pass *analyzers.Pass, refusal *datafile.Error, consequence string) analyzers.Finding {
 	cause, remedy, _ := strings.Cut(refusal.Cause, "; ")
 	return analyzers.Finding{
 		At:  pass.AtLine(refusal.File, refusal.Line, refusal.Column),

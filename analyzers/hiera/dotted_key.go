@@ -7,6 +7,7 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/rules"
 )
 
@@ -26,46 +27,49 @@ vm.swappiness: 10`,
 vm:
   swappiness: 10`,
 }, func(pass *analyzers.Pass) {
-	c := shared.Of(pass)
+	k := usersOfKeys.Of(pass)
 	findings := map[trace.Input][]analyzers.Finding{}
-	for _, e := range c.entries() {
-		if finding, ok := c.dotted(e); ok && c.isSplitInVain(e.key) {
+	for _, e := range inScope.Of(pass).entries {
+		if pass.KeyScope(e.File.Path, e.Name) != analyzers.KeyWhole {
+			continue
+		}
+		if finding, ok := k.dotted(e); ok && k.isSplitInVain(e.Name) {
 			pass.Report(finding)
 		} else if ok {
-			input := trace.Input{Kind: trace.Key, Name: e.key}
+			input := trace.Input{Kind: trace.Key, Name: e.Name}
 			findings[input] = append(findings[input], finding)
 		}
 	}
-	reportUnless(pass, findings)
-}, shared)
+	pass.ReportUnlessRead(findings)
+}, inScope, usersOfKeys)
 
 // isSplitInVain reports whether a lookup names a key without quotes, and no data has the first part to dig into.
-func (c *corpus) isSplitInVain(key string) bool {
+func (k *keyUsers) isSplitInVain(key string) bool {
 	root, _, _ := strings.Cut(key, ".")
-	return len(c.lookups(key)) > 0 && len(c.holders(root)) == 0
+	return len(k.lookups(key)) > 0 && len(k.Holders(root)) == 0
 }
 
-func (c *corpus) dotted(e entry) (finding analyzers.Finding, ok bool) {
-	root, _, isDotted := strings.Cut(e.key, ".")
-	if !isDotted || c.usage().keys[e.key] && !c.isSplitInVain(e.key) {
+func (k *keyUsers) dotted(e index.Entry) (finding analyzers.Finding, ok bool) {
+	root, _, isDotted := strings.Cut(e.Name, ".")
+	if !isDotted || k.of(e.Name).keys[e.Name] && !k.isSplitInVain(e.Name) {
 		return finding, false
 	}
 	finding = analyzers.Finding{
-		At: e.at(), Key: e.key, Explains: analyzers.Explanation{Code: compiler.Lookup, Name: e.key},
-		Message: "a lookup of " + e.key + " asks for the key " + root + " and digs into it, so it never finds this key",
-		Remedy:  "nest the value under " + root + `, or look it up as '"` + e.key + `"'`,
+		At: e.At(), Key: e.Name, Explains: analyzers.Explanation{Code: compiler.Lookup, Name: e.Name},
+		Message: "a lookup of " + e.Name + " asks for the key " + root + " and digs into it, so it never finds this key",
+		Remedy:  "nest the value under " + root + `, or look it up as '"` + e.Name + `"'`,
 	}
-	calls := slices.Concat(c.lookups(e.key), c.lookups(root))
+	calls := slices.Concat(k.lookups(e.Name), k.lookups(root))
 	for _, call := range calls {
-		if call.source != nil && c.Reports(call.source.Path) {
+		if call.source != nil && k.Reports(call.source.Path) {
 			finding.Related = call.source.At(call.call).Related("looked up here")
 			break
 		}
 	}
-	if meant := strings.ReplaceAll(e.key, ".", "::"); c.parameter(meant) != nil {
+	if meant := strings.ReplaceAll(e.Name, ".", "::"); parameterOf(k.Repo, meant) != nil {
 		finding.Remedy = "did you mean " + meant + "?"
 	}
-	u := c.usage()
-	return finding, len(calls) > 0 || c.parameter(root) != nil || c.parameter(strings.ReplaceAll(e.key, ".", "::")) != nil ||
-		u.dugInto[root] || u.computesKey && u.words[e.key]
+	u := k.of(e.Name)
+	return finding, len(calls) > 0 || parameterOf(k.Repo, root) != nil || parameterOf(k.Repo, strings.ReplaceAll(e.Name, ".", "::")) != nil ||
+		u.dugInto[root] || u.words[e.Name]
 }

@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/tools/go/analysis"
+
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/rules"
 )
@@ -16,7 +19,8 @@ var duplicateKey = analyzers.New(analyzers.Doc{
 	Summary:  "A hash in a data file has the same key twice",
 	Why: `The last value replaces the earlier ones without a word; lists and hashes are not merged. In Ruby's YAML a merge
 key (<<) also replaces the keys written above it, so put it first. Where a one-line key is repeated with the same value,
---fix removes the repeat.`,
+the
+finding is only a note, and --fix removes the repeat.`,
 	Bad: `
 -- data/common.yaml --
 app::admins: [ann, bob]
@@ -25,12 +29,12 @@ app::admins: [cy]`,
 -- data/common.yaml --
 app::admins: [ann, bob, cy]`,
 }, func(pass *analyzers.Pass) {
-	for _, f := range shared.Of(pass).inScope {
-		mappings(f.root, func(n *datafile.Node) { reportDuplicates(pass, f, n) })
+	for _, f := range inScope.Of(pass).files {
+		index.Mappings(f.Root(), func(n *datafile.Node) { reportDuplicates(pass, f, n) })
 	}
-}, shared)
+}, inScope)
 
-func reportDuplicates(pass *analyzers.Pass, f *dataFile, n *datafile.Node) {
+func reportDuplicates(pass *analyzers.Pass, f *index.DataFile, n *datafile.Node) {
 	var places value.HashBuilder
 	find := func(pair datafile.Pair) (earlier datafile.Pair, ok bool) {
 		place, ok := places.Get(keyOf(pair)).(value.Int)
@@ -48,7 +52,7 @@ func reportDuplicates(pass *analyzers.Pass, f *dataFile, n *datafile.Node) {
 			for _, merged := range from.Pairs {
 				if earlier, ok := find(merged); ok && !value.Identical(earlier.Value.Value, merged.Value.Value) {
 					pass.Report(analyzers.Finding{
-						At: f.at(pair.Key), Key: keyName(n, earlier), Remedy: "move the << above the keys that should win",
+						At: f.At(pair.Key), Key: keyName(n, earlier), Remedy: "move the << above the keys that should win",
 						Message: fmt.Sprintf("this << replaces %s of line %d, so the value there is lost", keyName(n, earlier), earlier.Key.Line),
 					})
 				}
@@ -72,16 +76,18 @@ func keyName(mapping *datafile.Node, pair datafile.Pair) string {
 	return pair.Key.Text
 }
 
-func repeated(pass *analyzers.Pass, f *dataFile, mapping *datafile.Node, earlier, pair datafile.Pair) analyzers.Finding {
+func repeated(pass *analyzers.Pass, f *index.DataFile, mapping *datafile.Node, earlier, pair datafile.Pair) analyzers.Finding {
 	name := keyName(mapping, pair)
 	finding := analyzers.Finding{
-		At: f.at(pair.Key), Key: name, Remedy: "join the two, or remove one",
+		At: f.At(pair.Key), Key: name, Remedy: "join the two, or remove one",
 		Message: fmt.Sprintf("%s is set again, so its value on line %d is lost", name, earlier.Key.Line),
-		Related: f.at(earlier.Key).Related("set first here"),
+		Related: f.At(earlier.Key).Related("set first here"),
 	}
 	if value.Identical(earlier.Value.Value, pair.Value.Value) {
 		finding.Message = fmt.Sprintf("%s repeats line %d, so an edit there would be lost", name, earlier.Key.Line)
 		finding.Remedy = "remove one"
+		finding.Severity = rules.Note
+		finding.SafeFix = true
 		finding.Fixes = removeLine(pass, f, pair.Key.Line)
 	}
 	return finding
@@ -91,9 +97,9 @@ func repeated(pass *analyzers.Pass, f *dataFile, mapping *datafile.Node, earlier
 const maxFixedSize = 64 << 10
 
 // removeLine offers to remove a line without a comment, if the file then reads the same.
-func removeLine(pass *analyzers.Pass, f *dataFile, number int) []analysis.SuggestedFix {
-	text := pass.Text(f.path)
-	if f.err != nil || len(text) > maxFixedSize {
+func removeLine(pass *analyzers.Pass, f *index.DataFile, number int) []analysis.SuggestedFix {
+	text := pass.Text(f.Path)
+	if f.Err() != nil || len(text) > maxFixedSize {
 		return nil
 	}
 	lines := strings.SplitAfter(text, "\n")
@@ -101,10 +107,9 @@ func removeLine(pass *analyzers.Pass, f *dataFile, number int) []analysis.Sugges
 		return nil
 	}
 	shorter := strings.Join(lines[:number-1], "") + strings.Join(lines[number:], "")
-	root, err := datafile.Parse(f.path, shorter, datafile.Options{KeepSymbols: true, AsHiera: true})
-	if err != nil || !value.Identical(root.Value, f.root.Value) {
+	root, err := datafile.Parse(f.Path, shorter, datafile.Options{KeepSymbols: true, AsHiera: true})
+	if err != nil || !value.Identical(root.Value, f.Root().Value) {
 		return nil
 	}
-	at := rules.Location{File: f.path, Line: number, Column: 1, EndLine: number + 1, EndColumn: 1}
-	return []rules.Fix{{Title: "Remove the repeat", Safe: true, Edits: []rules.Edit{{Location: at}}}}
+	return pass.AtLine(f.Path, number, 1).Through(len(lines[number-1])).Replace("", "Remove the repeat")
 }

@@ -8,6 +8,7 @@ import (
 	"puppet-impact/internal/base/regex"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/rules"
 )
@@ -27,51 +28,50 @@ url: "http://localhost:%{alias('port')}/"`,
 port: 8080
 url: "http://localhost:%{lookup('port')}/"`,
 }, func(pass *analyzers.Pass) {
-	c := shared.Of(pass)
-	for _, f := range c.inScope {
-		for _, e := range f.entries() {
-			if e.key == hierasim.OptionsKey {
+	for _, f := range inScope.Of(pass).files {
+		for _, e := range f.Entries() {
+			if e.Name == hierasim.OptionsKey {
 				reportOptions(pass, e)
 			} else if f.Level == nil || f.Level.Parser() != nil {
 				reportTokens(pass, e)
 			}
 		}
 	}
-}, shared)
+}, inScope)
 
-func failsLookup(e entry) analyzers.Explanation {
-	return analyzers.Explanation{Code: compiler.Lookup, Name: e.key}
+func failsLookup(e index.Entry) analyzers.Explanation {
+	return analyzers.Explanation{Code: compiler.Lookup, Name: e.Name}
 }
 
-func reportTokens(pass *analyzers.Pass, e entry) {
-	e.scalars(func(n *datafile.Node, _ string) {
+func reportTokens(pass *analyzers.Pass, e index.Entry) {
+	e.Scalars(func(n *datafile.Node, _ string) {
 		for token := range hierasim.Tokens(n.Text) {
 			var cause, remedy string
 			if err := token.Fault(n.Text); err != nil {
 				cause, remedy, _ = strings.Cut(err.Error(), "; ")
-			} else if token.IsLookup() && token.Argument == e.key {
+			} else if token.IsLookup() && token.Argument == e.Name {
 				cause = "the key interpolates itself"
 				remedy = "give the other value a key of its own, or merge the two"
 			} else {
 				continue
 			}
 			pass.Report(analyzers.Finding{
-				At: e.file.at(n), Key: e.key, Explains: failsLookup(e), Message: "the lookup of " + e.key + " fails: " + cause, Remedy: remedy,
+				At: e.File.At(n), Key: e.Name, Explains: failsLookup(e), Message: "the lookup of " + e.Name + " fails: " + cause, Remedy: remedy,
 			})
 		}
 	})
 }
 
-func reportOptions(pass *analyzers.Pass, e entry) {
+func reportOptions(pass *analyzers.Pass, e index.Entry) {
 	for _, pair := range e.Value.Pairs {
 		key := pair.Key.Text
-		fault := optionFault(e.file.module, key, pair.Value)
+		fault := optionFault(e.File.Module, key, pair.Value)
 		if fault == "" {
 			continue
 		}
 		cause, remedy, _ := strings.Cut(fault, "; ")
 		pass.Report(analyzers.Finding{
-			At: e.file.at(pair.Key), Key: key, Explains: analyzers.Explanation{Code: compiler.Lookup, Name: key},
+			At: e.File.At(pair.Key), Key: key, Explains: analyzers.Explanation{Code: compiler.Lookup, Name: key},
 			Message: "the lookup_options of " + key + " do not work: " + cause, Remedy: remedy,
 		})
 	}

@@ -1,144 +1,153 @@
 package hiera
 
 import (
+	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/puppet/names"
 	"puppet-impact/internal/puppet/syntax"
+	"puppet-impact/internal/ruby/parser"
 )
 
-const maxNameLength = 300
+func newUsage() *usage {
+	return &usage{
+		words: map[string]bool{}, keys: map[string]bool{}, modules: map[string]bool{}, lookups: map[string][]lookupCall{},
+		variables: map[string]bool{}, indexes: map[string]bool{}, switches: map[string]bool{}, dugInto: map[string]bool{},
+	}
+}
+
+// usageIn gathers what some files of code and data do with names.
+func usageIn(repo *analyzers.Repo, files []string) *usage {
+	u := newUsage()
+	// The files are parsed on all cores, and then gathered on one.
+	gatherers := index.Parallel(files, func(file string) func() {
+		switch data := repo.DataFile(file); {
+		case data != nil:
+			entries := data.Entries()
+			return func() { u.addData(entries) }
+		case repo.IsManifest(file) || path.Ext(file) == ".epp":
+			if source := repo.Source(file); source.File != nil {
+				return func() { u.addSource(repo, source) }
+			}
+		case path.Ext(file) == ".erb" || path.Ext(file) == ".rb":
+			if source := repo.RubySource(file); source.Err == nil {
+				return func() { u.addRuby(source) }
+			}
+		case path.Ext(file) == ".pp" && !repo.IsPlan(file):
+			return func() {} // an example or a test
+		}
+		return func() { u.addUnparsed(repo.Text(file)) }
+	})
+	for _, gather := range gatherers {
+		gather()
+	}
+	return u
+}
 
 func (u *usage) addWord(word string) {
+	const maxNameLength = 300
 	if len(word) > maxNameLength {
 		return
 	}
-	u.words[word], u.words[names.Canonical(word)] = true, true
+	u.words[word] = true
+	u.modules[names.Module(names.Canonical(word))] = true
 	if root, _, err := hierasim.SplitKey(word); err == nil {
 		u.keys[root] = true
 	}
 }
 
-var (
-	quotedText      = lazyPattern(`['"]((?:[\w:.-]|[#$]\{[^}\n]*\})+)['"]`)
-	booleanSpelling = lazyPattern(`TrueClass|bool2|== *true|when +true|=~ *Boolean`)
-	codeWord        = lazyPattern(`[\w:-]+`)
-	textHole        = lazyPattern(`[#$]\{[^}]*\}`)
-)
-
-// addText takes the quoted names from a template or from Ruby that calls Hiera or declares classes.
-func (u *usage) addText(text string) {
-	u.spellsBooleans = u.spellsBooleans || booleanSpelling().MatchString(text)
-	if !slices.ContainsFunc([]string{"lookup", "hiera", "include"}, func(word string) bool { return strings.Contains(text, word) }) {
-		return
-	}
-	for _, match := range quotedText().FindAllStringSubmatch(text, -1) {
-		if parts := textHole().Split(match[1], -1); len(parts) > 1 {
-			u.addPattern(pattern{parts: parts, isKey: strings.Contains(match[1], "::")})
-		} else {
-			u.addWord(match[1])
-		}
-	}
-}
-
-// addPattern cuts a key at its first dot, and leaves out text that says nothing of a name.
-func (u *usage) addPattern(p pattern) {
-	for i, part := range p.parts {
-		if before, _, dotted := strings.Cut(part, "."); dotted && p.isKey {
-			p.parts = append(p.parts[:i:i], before)
-			if i == 0 {
-				u.keys[before] = true
-				u.dugInto[before] = true
-				return
-			}
-			break
-		}
-	}
-	p.parts[0] = strings.TrimPrefix(p.parts[0], "::")
-	if text := strings.Join(p.parts, ""); strings.Trim(text, ":") != "" && !strings.ContainsAny(text, " /\n") {
-		u.patterns = append(u.patterns, p)
-	}
-}
-
-func (u *usage) addData(f *dataFile) {
-	for _, e := range f.entries() {
-		e.scalars(func(n *datafile.Node, name string) {
-			if e.key == hierasim.OptionsKey {
-				return
-			}
-			u.words[name] = true
-			if n.Value.Kind() == value.KindString && !strings.ContainsAny(n.Text, " \n/") {
-				u.addWord(strings.TrimPrefix(n.Text, "--"))
-			}
-			u.addTokens(e.key, n.Text)
-		})
-		mappings(e.Value, func(n *datafile.Node) {
-			for _, pair := range n.Written {
-				u.addTokens(e.key, pair.Key.Text)
-			}
-		})
-	}
-}
-
-func (u *usage) addTokens(from, text string) {
-	var parts []string
-	at := 0
-	for token := range hierasim.Tokens(text) {
-		parts = append(parts, text[at:token.Start])
-		at = token.End
-		if root, _, err := hierasim.SplitKey(token.Argument); err == nil && token.IsLookup() {
-			u.addWord(token.Argument)
-			u.referrers[root] = append(u.referrers[root], from)
-			u.lookups[token.Argument] = append(u.lookups[token.Argument], lookupCall{receiver: receiver{inText: token.Function != "alias"}})
-		}
-	}
-	if parts != nil {
-		u.addPattern(pattern{parts: append(parts, text[at:])})
-	}
-}
-
-// addUnparsed takes every word of a manifest that does not parse for a key, a class and a variable.
+// addUnparsed takes every word of a plan, or of a file that does not parse, for a key and a variable.
 func (u *usage) addUnparsed(text string) {
-	u.addText(text)
-	for _, word := range codeWord().FindAllString(text, -1) {
+	isSeparator := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_:-", r)
+	}
+	for word := range strings.FieldsFuncSeq(text, isSeparator) {
 		word = strings.Trim(word, ":")
 		u.addWord(word)
 		u.variables[word] = true
 	}
 }
 
-func (u *usage) addSource(repo *analyzers.Repo, source *analyzers.Source) {
-	if source.File == nil {
-		u.addUnparsed(repo.Text(source.Path))
-		return
+// addRuby takes the strings of Ruby that looks keys up, and notes whether it turns Booleans into words.
+func (u *usage) addRuby(source *analyzers.RubySource) {
+	var texts []string
+	looksUp := false
+	parser.Walk(source.Body, func(n *parser.Node) bool {
+		switch n.Kind {
+		case parser.Str, parser.Sym, parser.Call, parser.Const:
+			name := strings.ToLower(n.Text[:min(len(n.Text), len("function_hiera_include"))])
+			looksUp = looksUp || strings.Contains(name, "lookup") || strings.Contains(name, "hiera")
+			u.spellsBooleans = u.spellsBooleans || name == "trueclass" || strings.Contains(name, "bool2")
+		}
+		if n.Kind == parser.Str {
+			texts = append(texts, n.Text)
+		}
+		if n.Kind == parser.When || n.Kind == parser.Call && n.Text == "==" {
+			u.spellsBooleans = u.spellsBooleans || slices.ContainsFunc(n.Kids, func(kid *parser.Node) bool { return kid != nil && kid.Kind == parser.True })
+		}
+		return true
+	})
+	if looksUp {
+		for _, text := range texts {
+			u.addWord(text)
+		}
 	}
+}
+
+func (u *usage) addData(entries []index.Entry) {
+	for _, e := range entries {
+		if e.Name == hierasim.OptionsKey {
+			continue
+		}
+		e.Scalars(func(n *datafile.Node, _ string) {
+			if n.Value.Kind() == value.KindString && !strings.ContainsAny(n.Text, " \n/") {
+				u.addWord(strings.TrimPrefix(n.Text, "--"))
+			}
+		})
+		e.Texts(func(n *datafile.Node) {
+			for token := range hierasim.Tokens(n.Text) {
+				if token.IsLookup() {
+					u.addWord(token.Argument)
+					u.addLookup(token.Argument, lookupCall{receiver: receiver{inText: token.Function != "alias"}})
+				}
+			}
+		})
+	}
+}
+
+func (u *usage) addLookup(name string, call lookupCall) {
+	u.lookups[name] = append(u.lookups[name], call)
+	if root, _, isDotted := strings.Cut(name, "."); isDotted {
+		u.dugInto[root] = true
+	}
+}
+
+func (u *usage) addSource(repo *analyzers.Repo, source *analyzers.Source) {
 	var visit func(n, parent, scope syntax.Node)
 	visit = func(n, parent, scope syntax.Node) {
 		switch n := n.(type) {
-		case *syntax.Class:
-			scope = n
-			u.words[n.Parent] = true
-		case *syntax.Define, *syntax.Function, *syntax.NodeDefinition:
+		case *syntax.Class, *syntax.Define, *syntax.Function, *syntax.NodeDefinition:
 			scope = n
 		case *syntax.String:
 			u.addWord(n.Value)
 		case *syntax.Name:
 			u.addWord(n.Value)
-		case *syntax.TypeName:
-			u.words[names.Canonical(n.Value)] = true
-		case *syntax.Interpolation:
-			variable, _ := analyzers.Named(parent)
-			u.addInterpolation(n, source, scope, pattern{variable: variable})
 		case *syntax.Access:
 			for _, key := range n.Keys {
 				text, _ := index.Literal(key)
 				u.indexes[text] = true
 			}
+		case *syntax.Binary:
+			_, withBool := n.Right.(*syntax.Bool)
+			isBooleanTest := n.Op == syntax.OpEqual && withBool || n.Op == syntax.OpMatch && namesType(n.Right, "Boolean")
+			u.spellsBooleans = u.spellsBooleans || isBooleanTest && repo.IsTemplate(source.Path)
 		case *syntax.Call:
 			u.spellsBooleans = u.spellsBooleans || strings.Contains(n.Name, "bool2")
 			u.addCall(source, n, parent, scope)
@@ -178,63 +187,14 @@ func namesType(e syntax.Expr, name string) (found bool) {
 	return found
 }
 
-// addInterpolation fills in the variables that name the module or the class.
-func (u *usage) addInterpolation(text *syntax.Interpolation, source *analyzers.Source, scope syntax.Node, p pattern) {
-	parts := []string{""}
-	for _, part := range text.Parts {
-		known := ""
-		switch part := part.(type) {
-		case *syntax.String:
-			known = part.Value
-		case *syntax.Variable:
-			if class, ok := scope.(*syntax.Class); ok && (part.Name == "name" || part.Name == "title") {
-				known = class.Name
-			} else if part.Name == "module_name" && source.Module != nil {
-				known = source.Module.Name
-			}
-		}
-		parts[len(parts)-1] += known
-		if known == "" {
-			parts = append(parts, "")
-		}
-	}
-	if len(parts) == 1 {
-		u.addWord(parts[0])
-	} else {
-		p.parts = parts
-		u.addPattern(p)
-	}
-}
-
 func (u *usage) addCall(source *analyzers.Source, call *syntax.Call, parent, scope syntax.Node) {
-	if len(call.Args) == 0 || call.Name != "lookup" && !strings.HasPrefix(call.Name, "hiera") {
+	arguments, ok := index.LookupOf(call)
+	if !ok {
 		return
 	}
-	argument := func(i int) syntax.Expr {
-		if i < len(call.Args) {
-			if _, isUndef := call.Args[i].(*syntax.Undef); !isUndef {
-				return call.Args[i]
-			}
-		}
-		return nil
-	}
-	names := call.Args[0]
-	l := lookupCall{source: source, call: call, receiver: receiver{scope: scope}}
-	options, hasOptions := call.Args[len(call.Args)-1].(*syntax.Hash)
-	switch {
-	case call.Name != "lookup":
-		l.fallback = argument(1)
-	case hasOptions && len(call.Args) <= 2:
-		l.valueType = field(options, "value_type")
-		l.merge = field(options, "merge")
-		l.fallback = field(options, "default_value")
-		if len(call.Args) == 1 {
-			names = field(options, "name")
-		}
-	default:
-		l.valueType = argument(1)
-		l.merge = argument(2)
-		l.fallback = argument(3)
+	l := lookupCall{
+		source: source, call: call, merge: arguments.Merge,
+		receiver: receiver{valueType: arguments.Type, fallback: arguments.Default, scope: scope, source: source},
 	}
 	switch parent := parent.(type) {
 	case *syntax.Interpolation:
@@ -245,27 +205,14 @@ func (u *usage) addCall(source *analyzers.Source, call *syntax.Call, parent, sco
 			l.valueType = param.Type
 		}
 	}
-	for _, name := range index.Elements(names) {
+	for _, name := range index.Elements(arguments.Key) {
 		if text, ok := index.Literal(name); ok {
-			u.lookups[text] = append(u.lookups[text], l)
-			if root, _, isDotted := strings.Cut(text, "."); isDotted {
+			u.addLookup(text, l)
+		} else if computed, ok := name.(*syntax.Interpolation); ok {
+			start, _ := index.Literal(computed.Parts[0])
+			if root, _, isDotted := strings.Cut(start, "."); isDotted {
 				u.dugInto[root] = true
 			}
-			continue
-		}
-		u.computesKey = true
-		switch name := name.(type) {
-		case *syntax.Interpolation:
-			u.addInterpolation(name, source, scope, pattern{isKey: true})
-		case *syntax.Variable:
-			u.keyVariables[name.Name] = true
 		}
 	}
-}
-
-func field(hash *syntax.Hash, key string) syntax.Expr {
-	if a := analyzers.AttributeNamed(analyzers.AttributesIn(hash), key); a != nil {
-		return a.Value
-	}
-	return nil
 }

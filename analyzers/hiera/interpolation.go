@@ -9,6 +9,7 @@ import (
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/puppet/inventory"
 	"puppet-impact/internal/puppet/syntax"
@@ -31,29 +32,29 @@ log_host: "logs.%{facts.networking.domian}"`,
 -- data/common.yaml --
 log_host: "logs.%{facts.networking.domain}"`,
 }, func(pass *analyzers.Pass) {
-	c := shared.Of(pass)
+	k := usersOfKeys.Of(pass)
 	var mentions []*mention
 	references := map[trace.Input][]reference{}
-	for _, e := range c.entries() {
-		e.texts(func(n *datafile.Node) {
+	for _, e := range inScope.Of(pass).entries {
+		e.Texts(func(n *datafile.Node) {
 			for token := range hierasim.Tokens(n.Text) {
-				at := c.tokenAt(e.file, n, token)
+				at := tokenAt(pass.Repo, e.File, n, token)
 				if token.IsVariable() && !isEscape(pass, n.Text, token) {
 					mentions = append(mentions, newMention(token.Argument, at, &e, n))
 				} else if token.IsLookup() {
-					references[e.input()] = append(references[e.input()], reference{e, at, token.Argument})
+					references[inputOf(e)] = append(references[inputOf(e)], reference{e, at, token.Argument})
 				}
 			}
 		})
 	}
-	c.checkReferences(pass, references)
-	mentions = append(mentions, slices.DeleteFunc(c.mentionsInConfigs(), (*mention).isLegacy)...)
+	checkReferences(pass, references)
+	mentions = append(mentions, slices.DeleteFunc(mentionsInConfigs(pass), (*mention).isLegacy)...)
 	watch(pass, mentions, func(m *mention) {
-		if why := c.whyUndefined(pass, m); why != "" {
-			pass.Report(c.undefinedFinding(pass, m, why))
+		if why := k.whyUndefined(pass, m); why != "" {
+			pass.Report(undefinedFinding(pass, m, why))
 		}
 	})
-}, shared, undef.TopScope)
+}, inScope, usersOfKeys, undef.TopScope)
 
 // isEscape knows the old way to write %{: with a variable that is not set in between, which Puppet 7 allows.
 func isEscape(pass *analyzers.Pass, text string, token hierasim.Token) bool {
@@ -61,20 +62,20 @@ func isEscape(pass *analyzers.Pass, text string, token hierasim.Token) bool {
 }
 
 // tokenAt returns the line of a token, which in a block of text is not that of its scalar.
-func (c *corpus) tokenAt(f *dataFile, n *datafile.Node, token hierasim.Token) analyzers.Range {
+func tokenAt(repo *analyzers.Repo, f *index.DataFile, n *datafile.Node, token hierasim.Token) analyzers.Range {
 	line := n.Line + 1 + strings.Count(n.Text[:token.Start], "\n")
 	if strings.Contains(n.Text, "\n") {
-		if column := strings.Index(c.Line(f.path, line), n.Text[token.Start:token.End]); column >= 0 {
-			return pass.AtLine(f.path, line, column + 1)
+		if column := strings.Index(repo.Line(f.Path, line), n.Text[token.Start:token.End]); column >= 0 {
+			return repo.AtLine(f.Path, line, column+1)
 		}
 	}
-	return f.at(n)
+	return f.At(n)
 }
 
 var trustedKeys = []string{"authenticated", "certname", "domain", "hostname", "extensions", "external"}
 
 // whyUndefined ends the sentence "it names X, which ...", or returns "".
-func (c *corpus) whyUndefined(pass *analyzers.Pass, m *mention) string {
+func (k *keyUsers) whyUndefined(pass *analyzers.Pass, m *mention) string {
 	top := undef.TopScope.Of(pass)
 	switch {
 	case m.having.Load() > 0 && m.readers == nil:
@@ -89,10 +90,10 @@ func (c *corpus) whyUndefined(pass *analyzers.Pass, m *mention) string {
 		}
 		return "$trusted does not have"
 	case !m.viaFacts && strings.Contains(m.root, "::"):
-		return c.whyNotInClass(m.root)
-	case strings.HasPrefix(m.root, "client") || !m.viaFacts && !m.isExtension() && c.codeMaySet(top, m):
+		return whyNotInClass(k.Repo, m.root)
+	case strings.HasPrefix(m.root, "client") || !m.viaFacts && !m.isExtension() && k.codeMaySet(top, m):
 		return ""
-	case m.isLegacy() && pass.Env.PuppetVersion != 7:
+	case m.isLegacy() && pass.Env.PuppetVersion != 7 && !pass.SendsLegacyFacts():
 		return "is a legacy fact that Puppet 8 agents do not send"
 	case m.readers != nil:
 		return "some nodes that read it do not have"
@@ -102,13 +103,13 @@ func (c *corpus) whyUndefined(pass *analyzers.Pass, m *mention) string {
 	return ""
 }
 
-func (c *corpus) codeMaySet(top *undef.Top, m *mention) bool {
+func (k *keyUsers) codeMaySet(top *undef.Top, m *mention) bool {
 	isFact := top.Having(m.root) > 0 && len(m.segments) > 0
-	return !isFact && (top.Sets(m.root) || !strings.HasPrefix(m.text, "::") && c.usage().variables[m.root])
+	return !isFact && (top.Sets(m.root) || !strings.HasPrefix(m.text, "::") && k.own(m.root).variables[m.root])
 }
 
-func (c *corpus) whyNotInClass(variable string) string {
-	owner, name := c.owner(variable)
+func whyNotInClass(repo *analyzers.Repo, variable string) string {
+	owner, name := ownerOf(repo, variable)
 	if owner == nil || !isClass(owner) || owner.Node.(*syntax.Class).Parent != "" {
 		return ""
 	}
@@ -123,7 +124,7 @@ func (c *corpus) whyNotInClass(variable string) string {
 	return "that class does not set"
 }
 
-func (c *corpus) undefinedFinding(pass *analyzers.Pass, m *mention, why string) analyzers.Finding {
+func undefinedFinding(pass *analyzers.Pass, m *mention, why string) analyzers.Finding {
 	finding := analyzers.Finding{At: m.at, Key: m.text, Nodes: m.readers, Remedy: "correct the name"}
 	if m.entry == nil {
 		finding.Message = "the level names %{" + m.text + "}, which " + why + ", so it matches no file that it should"
@@ -131,17 +132,21 @@ func (c *corpus) undefinedFinding(pass *analyzers.Pass, m *mention, why string) 
 	}
 	shown := "%{" + m.text + "}"
 	effect := "becomes the empty string"
-	if !c.mayShow(*m.entry, m.scalar) {
+	if !mayShow(pass.Repo, *m.entry, m.scalar) {
+		finding.HideValue = true
 		shown = "a variable"
 	}
 	if !m.viaFacts && len(m.segments) == 0 && pass.Env.PuppetVersion != 7 {
 		effect = "fails the lookup"
 		finding.Explains = failsLookup(*m.entry)
 	}
-	finding.Key = m.entry.key + " " + shown
-	finding.Message = m.entry.key + " interpolates " + shown + ", which " + why + ", so it " + effect
+	finding.Key = m.entry.Name + " " + shown
+	if !finding.HideValue {
+		finding.Group = m.text + " " + why
+	}
+	finding.Message = m.entry.Name + " interpolates " + shown + ", which " + why + ", so it " + effect
 	switch modern := inventory.ModernFact(m.root); {
-	case !m.viaFacts && shown != "a variable" && len(c.holders(m.root)) > 0:
+	case !m.viaFacts && shown != "a variable" && len(pass.Holders(m.root)) > 0:
 		finding.Remedy = "that is a key: write %{lookup('" + m.text + "')}"
 	case m.malformed:
 		finding.Remedy = "write a fact as %{facts.os.family}, and a percent sign that is meant as text as %{literal('%')}"

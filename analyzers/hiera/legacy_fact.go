@@ -26,20 +26,20 @@ version: 5
 hierarchy:
   - {name: OS, path: "os/%{facts.os.family}.yaml"}`,
 }, func(pass *analyzers.Pass) {
-	mentions := slices.DeleteFunc(shared.Of(pass).mentionsInConfigs(), func(m *mention) bool {
+	mentions := slices.DeleteFunc(mentionsInConfigs(pass), func(m *mention) bool {
 		return !m.isLegacy() || !m.viaFacts && undef.TopScope.Of(pass).Sets(m.root)
 	})
 	watch(pass, mentions, func(m *mention) {
 		finding := analyzers.Finding{
-			At: m.at, Key: m.root, Remedy: "use the structured fact",
+			At: m.at, Key: m.root, Group: m.root, Remedy: "use the structured fact",
 			Message: m.root + " is a legacy fact, which Puppet 8 agents do not send, so for them this level matches no file that it should",
 		}
 		if modern := inventory.ModernFact(m.root); modern != "" {
 			finding.Remedy = "use %{facts." + modern + "}"
 		}
-		if seen := m.seen.Load(); pass.Env.PuppetVersion == 7 || seen > 0 && m.having.Load() == seen {
+		if seen := m.seen.Load(); pass.Env.PuppetVersion == 7 || pass.SendsLegacyFacts() || seen > 0 && m.having.Load() == seen {
 			finding.Severity = rules.Note
 		}
 		pass.Report(finding)
 	})
-}, shared, undef.TopScope)
+}, inScope, undef.TopScope)

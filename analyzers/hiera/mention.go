@@ -10,10 +10,10 @@ import (
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/puppet/inventory"
 	"puppet-impact/internal/puppet/names"
-	"puppet-impact/rules"
 )
 
 // mention is one interpolation of a variable, with what the nodes say of it.
@@ -21,7 +21,7 @@ type mention struct {
 	text string
 	at   analyzers.Range
 	// entry and scalar are nil in a hiera.yaml.
-	entry  *entry
+	entry  *index.Entry
 	scalar *datafile.Node
 	// root is the variable without a leading "::", or the fact if it is read through facts.
 	root      string
@@ -39,7 +39,7 @@ type mention struct {
 
 var variableName = lazyPattern(`^(::)?([a-z]\w*::)*([a-z_]\w*|\d+)$`)
 
-func newMention(text string, at analyzers.Range, e *entry, scalar *datafile.Node) *mention {
+func newMention(text string, at analyzers.Range, e *index.Entry, scalar *datafile.Node) *mention {
 	root, segments, err := hierasim.SplitKey(text)
 	m := &mention{text: text, at: at, entry: e, scalar: scalar, root: names.Relative(root), segments: segments}
 	m.malformed = err != nil || !variableName().MatchString(root)
@@ -51,12 +51,12 @@ func newMention(text string, at analyzers.Range, e *entry, scalar *datafile.Node
 	return m
 }
 
-func (c *corpus) mentionsInConfigs() (mentions []*mention) {
-	for _, l := range c.layers {
-		for _, t := range templatesOf(l) {
+func mentionsInConfigs(pass *analyzers.Pass) (mentions []*mention) {
+	for _, l := range inScope.Of(pass).layers {
+		for _, t := range templatesOf(pass.Repo, l) {
 			for token := range hierasim.Tokens(t.Text) {
 				m := newMention(token.Argument, t.at, nil, nil)
-				if token.IsVariable() && c.InScope(t.at.File) && m.root != t.level.Item && !strings.HasPrefix(m.root, "calling_") {
+				if token.IsVariable() && pass.InScope(t.at.File) && m.root != t.level.Item && !strings.HasPrefix(m.root, "calling_") {
 					mentions = append(mentions, m)
 				}
 			}
@@ -81,7 +81,7 @@ func watch(pass *analyzers.Pass, mentions []*mention, judge func(*mention)) {
 		}
 		m.tally = distinct[m.text].tally
 		if m.entry != nil {
-			byEntry[m.entry.input()] = append(byEntry[m.entry.input()], m)
+			byEntry[inputOf(*m.entry)] = append(byEntry[inputOf(*m.entry)], m)
 		}
 	}
 	pass.EachNode(func(node *analyzers.Node) {
@@ -94,7 +94,7 @@ func watch(pass *analyzers.Pass, mentions []*mention, judge func(*mention)) {
 				m.having.Add(1)
 			}
 		}
-		for _, input := range readAmong(shared.Of(pass), node, byEntry) {
+		for _, input := range analyzers.ReadAmong(pass.Repo, node, byEntry) {
 			for _, m := range byEntry[input] {
 				m.noteReader(node)
 			}
@@ -108,7 +108,7 @@ func watch(pass *analyzers.Pass, mentions []*mention, judge func(*mention)) {
 }
 
 func (m *mention) noteReader(node *analyzers.Node) {
-	if node.Err != nil && node.Err.Name == m.entry.key {
+	if node.Err != nil && node.Err.Name == m.entry.Name {
 		if undefined, ok := errors.AsType[*hierasim.UndefinedError](node.Err); ok && undefined.Variable == m.text {
 			m.refused.Store(true)
 		}

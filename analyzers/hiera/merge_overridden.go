@@ -24,35 +24,35 @@ lookup_options:
 users: {}`,
 	Good: `$users = lookup('users', Hash)`,
 }, func(pass *analyzers.Pass) {
-	c := shared.Of(pass)
-	for _, f := range c.inScope {
-		options := f.root.Field(hierasim.OptionsKey)
+	k := usersOfKeys.Of(pass)
+	for _, f := range inScope.Of(pass).files {
+		options := f.Root().Field(hierasim.OptionsKey)
 		for i := 0; options != nil && i < len(options.Pairs); i++ {
 			o := option{f, options.Pairs[i]}
-			if finding, ok := c.overridden(o); ok {
+			if finding, ok := k.overridden(o); ok {
 				pass.Report(finding)
 			}
 		}
 	}
-}, shared)
+}, inScope, usersOfKeys)
 
-func (c *corpus) overridden(o option) (finding analyzers.Finding, ok bool) {
+func (k *keyUsers) overridden(o option) (finding analyzers.Finding, ok bool) {
 	key := o.Key.Text
 	spec := o.Value.Field("merge")
-	if spec == nil || c.parameter(key) != nil {
+	if spec == nil || parameterOf(k.Repo, key) != nil {
 		return finding, false
 	}
 	wanted, err := hierasim.ParseMerge(spec.Value)
 	if err != nil {
 		return finding, false
 	}
-	for _, call := range c.lookups(key) {
+	for _, call := range k.lookups(key) {
 		if given, known := call.givenMerge(); known && given != wanted {
 			finding = analyzers.Finding{
-				At: o.file.at(o.Key), Key: key, Remedy: "call lookup() with undef as its merge, or make the two agree",
+				At: o.file.At(o.Key), Key: key, Remedy: "call lookup() with undef as its merge, or make the two agree",
 				Message: fmt.Sprintf("a call of %s() merges %s by %s, so it ignores this merge (%s)", call.call.Name, key, given, wanted),
 			}
-			if c.Reports(call.source.Path) {
+			if k.Reports(call.source.Path) {
 				finding.Related = call.source.At(call.call).Related("the call")
 			}
 			return finding, true

@@ -5,6 +5,7 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
@@ -25,20 +26,19 @@ app::proxy: ~`,
 -- modules/app/manifests/init.pp --
 class app (Optional[String] $proxy = undef) {}`,
 }, func(pass *analyzers.Pass) {
-	c := shared.Of(pass)
-	for _, e := range c.entries() {
+	for _, e := range inScope.Of(pass).entries {
 		if e.Value.Value != value.Undef {
 			continue
 		}
-		if p := c.parameter(e.key); p != nil && isSomething(p.Default) {
+		if p := parameterOf(pass.Repo, e.Name); p != nil && isSomething(p.Default) {
 			pass.Report(analyzers.Finding{
-				At: e.at(), Key: e.key, Related: c.related(p),
-				Message: "a null does not unset " + e.key + ": the parameter gets " + c.describeDefault(e, p),
+				At: e.At(), Key: e.Name, Group: e.Name, Related: relatedParameter(pass.Repo, p),
+				Message: "a null does not unset " + e.Name + ": the parameter gets " + describeDefault(pass.Repo, e, p),
 				Remedy:  "write that value if it is meant, or move the default out of the class and into data",
 			})
 		}
 	}
-}, shared)
+}, inScope)
 
 func isSomething(e syntax.Expr) bool {
 	switch e := e.(type) {
@@ -56,11 +56,11 @@ func isSomething(e syntax.Expr) bool {
 	return false
 }
 
-func (c *corpus) describeDefault(e entry, p *parameter) string {
+func describeDefault(repo *analyzers.Repo, e index.Entry, p *parameter) string {
 	const maxShown = 60
 	text := p.source.Source(p.Default)
 	// The excerpt of the manifest knows best what in it is secret.
-	if line := c.Excerpt(p.source.Path, p.source.At(p.Default).Line); len(text) <= maxShown && strings.Contains(line, text) && c.mayShow(e, e.Value) {
+	if line := repo.Excerpt(p.source.Path, p.source.Line(p.Default.Range().Start)); len(text) <= maxShown && strings.Contains(line, text) && mayShow(repo, e, e.Value) {
 		return "its default, " + text
 	}
 	return "the default that the class gives it"

@@ -23,23 +23,22 @@ db::password: correct-horse-battery`,
 -- data/common.yaml --
 db::password: ENC[PKCS7,MIIBeQYJKoZIhvcNAQcDoIIBajCCAWYCAQAx]`,
 }, func(pass *analyzers.Pass) {
-	c := shared.Of(pass)
-	for _, e := range c.entries() {
-		e.scalars(func(n *datafile.Node, name string) {
+	for _, e := range inScope.Of(pass).entries {
+		e.Scalars(func(n *datafile.Node, name string) {
 			isNamed := value.HasSecret(n.Value) && value.SecretName(name) && !switchName().MatchString(name) && !isHarmless(name, n.Text)
 			if isComputed(n) || !isNamed && !strings.Contains(n.Text, "PRIVATE KEY-----") {
 				return
 			}
 			pass.Report(analyzers.Finding{
-				At: e.file.at(n), Key: e.key, Message: e.key + " holds a secret as plain text, which anyone with a clone can read",
+				At: e.File.At(n), Key: e.Name, Group: e.Name, HideValue: true, Message: e.Name + " holds a secret as plain text, which anyone with a clone can read",
 				Remedy: "change the secret, and encrypt the new one with eyaml or move it to a secret store",
 			})
 		})
 	}
-}, shared)
+}, inScope)
 
 // notSecret matches crypt hashes and locked accounts, paths, addresses, references and placeholders.
-var notSecret = lazyPattern(`(?i)^(\$\w+\$|\{\w+\}|[!*]|/|[\w./-]+/[\w.-]+\.[a-z]{2,4}$|\w+://[^@]*$|\$\{|<.*>$|x+$|\s*$)|^(change_?-?(me|it)|dummy|fake|example|placeholder|redacted|todo|not-?_?set)`)
+var notSecret = lazyPattern(`(?i)^(\$\w+\$|md5[0-9a-f]{32}$|\{\w+\}|[!*]|/|[\w./-]+/[\w.-]+\.[a-z]{2,4}$|\w+://[^@]*$|\$\{|<.*>$|x+$|\s*$)|^(change_?-?(me|it)|dummy|fake|example|placeholder|redacted|todo|not-?_?set)`)
 
 // namesOther matches a name and a value, as "name=value", that choose a key or an algorithm rather than give a secret.
 var namesOther = lazyPattern(`key=[a-z\d]{2,12}(_[a-z]{2,12})+$|=(?i:s?sha|s?md5|b?crypt|argon2|scram-sha)[\d-]*$`)

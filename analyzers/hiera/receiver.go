@@ -8,8 +8,11 @@ import (
 	"puppet-impact/analyzers/undef/flow"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/project/index"
+	"puppet-impact/internal/puppet/builtin"
 	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/puppet/syntax"
+	"puppet-impact/internal/ruby/parser"
 )
 
 func isString(e syntax.Expr) bool {
@@ -20,8 +23,8 @@ func isString(e syntax.Expr) bool {
 	return false
 }
 
-// isText reports whether the receiver treats its value as text, and never as a condition.
-func (c *corpus) isText(r receiver) bool {
+// takesText reports whether the receiver treats its value as text, and never as a condition.
+func takesText(repo *analyzers.Repo, r receiver) bool {
 	if r.inText || isString(r.fallback) {
 		return true
 	}
@@ -35,19 +38,19 @@ func (c *corpus) isText(r receiver) bool {
 			tested = true
 		}
 	})
-	printed, otherwise := c.usesInTemplates(r)
+	printed, otherwise := usesInTemplates(repo, r)
 	return (interpolated || printed) && !tested && !otherwise
 }
 
 // usesInTemplates reports whether the templates that a receiver renders print its variable, and whether they do anything else with it.
-func (c *corpus) usesInTemplates(r receiver) (printed, otherwise bool) {
+func usesInTemplates(repo *analyzers.Repo, r receiver) (printed, otherwise bool) {
 	if r.variable == "" {
 		return false, false
 	}
 	syntax.Inspect(r.scope, func(n syntax.Node) bool {
 		call, ok := n.(*syntax.Call)
 		if ok && len(call.Args) > 0 && (call.Name == "template" || call.Name == "epp") {
-			c.readsOf(r.variable, call, func(isPrinted bool) {
+			readsOf(repo, r.variable, call, func(isPrinted bool) {
 				printed = printed || isPrinted
 				otherwise = otherwise || !isPrinted
 			})
@@ -58,21 +61,21 @@ func (c *corpus) usesInTemplates(r receiver) (printed, otherwise bool) {
 }
 
 // readsOf visits the reads of a variable in the template that a call renders.
-func (c *corpus) readsOf(variable string, call *syntax.Call, visit func(isPrinted bool)) {
+func readsOf(repo *analyzers.Repo, variable string, call *syntax.Call, visit func(isPrinted bool)) {
 	name, _ := index.Literal(call.Args[0])
-	file, err := c.Env.FindTemplate(trace.Untracked, name)
+	file, err := repo.Env.FindTemplate(trace.Untracked, name)
 	switch {
 	case err != nil:
-	case call.Name == "template" && c.RubySource(file).File != nil:
-		for _, read := range flow.Reads(c.RubySource(file).File) {
+	case call.Name == "template" && repo.RubySource(file).File != nil:
+		for _, read := range flow.Reads(repo.RubySource(file).File) {
 			if read.Name == variable {
 				visit(read.Printed)
 			}
 		}
-	case call.Name == "epp" && c.Source(file).File != nil:
+	case call.Name == "epp" && repo.Source(file).File != nil:
 		for _, argument := range analyzers.AttributesIn(call.Args[len(call.Args)-1]) {
 			if given, ok := argument.Value.(*syntax.Variable); ok && given.Name == variable {
-				receiver{variable: argument.Name, scope: c.Source(file).Body}.uses(func(parent syntax.Node) {
+				receiver{variable: argument.Name, scope: repo.Source(file).Body}.uses(func(parent syntax.Node) {
 					_, isPrinted := parent.(*syntax.Render)
 					visit(isPrinted)
 				})
@@ -112,18 +115,18 @@ func (r receiver) uses(visit func(parent syntax.Node)) {
 }
 
 // isNestedText reports whether a yes or no inside a collection is a setting that is written out, not a switch for Puppet.
-func (c *corpus) isNestedText(e entry, n *datafile.Node, name string, receivers []receiver) bool {
+func (k *keyUsers) isNestedText(e index.Entry, n *datafile.Node, name string, receivers []receiver) bool {
 	// Many third-party modules write a Boolean out as yes or no.
-	if usages := c.usages(e.key); c.Env.Lacks(trace.Untracked, moduleOf(e.key)) || len(usages) > 1 && usages[1].spellsBooleans {
+	if usages := k.usages(e.Name, name); k.Env.Lacks(trace.Untracked, moduleOf(e.Name)) || len(usages) > 1 && usages[1].spellsBooleans {
 		return false
 	}
-	if amongStrings(e.Value, n) || name != e.key && name != strings.ToLower(name) {
+	if amongStrings(e.Value, n) || name != e.Name && name != strings.ToLower(name) {
 		return true
 	}
-	if switchName().MatchString(name) || slices.ContainsFunc(c.usages(e.key), func(u *usage) bool { return u.switches[name] || u.indexes[name] }) {
+	if switchName().MatchString(name) || slices.ContainsFunc(k.usages(e.Name, name), func(u *usage) bool { return u.switches[name] || u.indexes[name] }) {
 		return false
 	}
-	return slices.ContainsFunc(receivers, func(r receiver) bool { return r.scope != nil && rendersOnly(r.scope) })
+	return slices.ContainsFunc(receivers, func(r receiver) bool { return r.variable != "" && rendersOnly(k.Repo, r) })
 }
 
 func amongStrings(root, target *datafile.Node) bool {
@@ -134,21 +137,90 @@ func amongStrings(root, target *datafile.Node) bool {
 		slices.ContainsFunc(root.Written, func(p datafile.Pair) bool { return amongStrings(p.Value, target) }))
 }
 
-// rendersOnly reports whether code makes text, and neither passes a hash on as attributes nor serialises one.
-func rendersOnly(scope syntax.Node) bool {
+// rendersOnly reports whether a receiver makes text of what its value holds, and neither passes a hash on as attributes nor
+// serialises one.
+func rendersOnly(repo *analyzers.Repo, r receiver) bool {
+	holders := holdersOf(r)
+	holds := func(n syntax.Node) bool { return readsAny(n, holders) }
 	renders := false
 	passesOn := false
-	syntax.Inspect(scope, func(n syntax.Node) bool {
+	syntax.Inspect(r.scope, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Attribute:
-			passesOn = passesOn || n.Name == "*"
+			passesOn = passesOn || n.Name == "*" && holds(n)
 		case *syntax.Interpolation:
-			renders = true
+			renders = renders || holds(n)
 		case *syntax.Call:
-			renders = renders || strings.HasSuffix(n.Name, "template") || strings.HasSuffix(n.Name, "epp") || n.Name == "join_keys_to_values"
-			passesOn = passesOn || analyzers.Created(n) != nil || strings.Contains(n.Name, "to_yaml") || strings.Contains(n.Name, "to_json")
+			switch name := n.Name[strings.LastIndex(n.Name, ":")+1:]; {
+			case builtin.TraitsOf(n.Name).Has(builtin.Logs | builtin.Fails):
+				return false
+			case analyzers.Created(n) != nil || strings.HasPrefix(name, "to_") || strings.Contains(name, "to_yaml") || strings.Contains(name, "to_json"):
+				passesOn = passesOn || holds(n)
+			case name == "join" || name == "join_keys_to_values" || name == "sprintf":
+				renders = renders || holds(n)
+			case strings.HasSuffix(name, "template") || strings.HasSuffix(name, "epp"):
+				renders = renders || holds(n) || templateNamesAny(repo, r.source, n, holders)
+			}
 		}
 		return true
 	})
 	return renders && !passesOn
+}
+
+// holdersOf returns the variables that hold a receiver's value or parts of it: its own, those assigned from one of
+// them, and the last parameter of a block that goes through one. In $settings.each |$key, $value| that is $value.
+func holdersOf(r receiver) []string {
+	holders := []string{r.variable}
+	syntax.Inspect(r.scope, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Assignment:
+			if name, given := analyzers.Named(n); given != nil && readsAny(given, holders) {
+				holders = append(holders, name)
+			}
+		case *syntax.Call:
+			if n.Lambda != nil && len(n.Lambda.Params) > 0 && len(n.Args) > 0 && readsAny(n.Args[0], holders) {
+				holders = append(holders, n.Lambda.Params[len(n.Lambda.Params)-1].Name)
+			}
+		}
+		return true
+	})
+	return holders
+}
+
+func readsAny(code syntax.Node, variables []string) (found bool) {
+	syntax.Inspect(code, func(n syntax.Node) bool {
+		v, ok := n.(*syntax.Variable)
+		found = found || ok && slices.Contains(variables, v.Name[strings.LastIndex(v.Name, ":")+1:])
+		return !found
+	})
+	return found
+}
+
+// templateNamesAny reports whether the template that a call renders reads one of some variables, other than to serialise it.
+func templateNamesAny(repo *analyzers.Repo, source *analyzers.Source, call *syntax.Call, variables []string) bool {
+	isRead := func(read *flow.Read) bool {
+		return slices.Contains(variables, read.Name[strings.LastIndex(read.Name, ":")+1:]) && read.Method != "to_yaml" && read.Method != "to_json"
+	}
+	if strings.HasPrefix(call.Name, "inline_") && len(call.Args) > 0 {
+		text, _ := index.Literal(call.Args[0])
+		if file, err := parser.ParseERB(text); err == nil && call.Name == "inline_template" {
+			return slices.ContainsFunc(flow.Reads(file), isRead)
+		}
+		file, err := syntax.ParseEPP(source.Path, text)
+		return err == nil && readsAny(file.Body, variables)
+	}
+	for _, r := range repo.ReferencesIn(repo.DefinitionAt(source.Path, call.Start), call) {
+		if r.Kind != index.Template {
+			continue
+		}
+		for _, template := range repo.Resolve(r) {
+			if template.Source != nil && template.Source.File != nil && readsAny(template.Source.Body, variables) {
+				return true
+			}
+			if template.Source == nil && repo.RubySource(template.File).Err == nil && slices.ContainsFunc(flow.Reads(repo.RubySource(template.File).File), isRead) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -10,6 +10,7 @@ import (
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/puppet/types"
 	"puppet-impact/rules"
@@ -31,45 +32,46 @@ app::port: '8080'`,
 -- data/common.yaml --
 app::port: 8080`,
 }, func(pass *analyzers.Pass) {
-	c := shared.Of(pass)
-	byKey := map[string][]entry{}
-	for _, e := range c.entries() {
-		finding, ok := c.mismatch(e)
+	k := usersOfKeys.Of(pass)
+	byKey := map[string][]index.Entry{}
+	for _, e := range inScope.Of(pass).entries {
+		finding, ok := mismatch(pass.Repo, e)
 		switch {
 		case !ok:
-			byKey[e.key] = append(byKey[e.key], e)
-		case len(c.misreadings(e)) == 0:
+			byKey[e.Name] = append(byKey[e.Name], e)
+		case len(k.misreadings(e)) == 0:
 			pass.Report(finding)
 		}
 	}
-	c.reportAttributes(pass, compiler.TypeMismatch, "correct the value, or widen the type")
+	reportAttributes(pass, compiler.TypeMismatch, "correct the value, or widen the type")
 	pass.EachNode(func(node *analyzers.Node) {
 		if node.Err != nil && node.Err.Code == compiler.TypeMismatch {
-			c.reportSeenMismatch(pass, node, byKey[node.Err.Name])
+			reportSeenMismatch(pass, node, byKey[node.Err.Name])
 		}
 	})
-}, shared)
+}, inScope, usersOfKeys)
 
-func mismatches(e entry) analyzers.Explanation {
-	return analyzers.Explanation{Code: compiler.TypeMismatch, Name: e.key}
+func mismatches(e index.Entry) analyzers.Explanation {
+	return analyzers.Explanation{Code: compiler.TypeMismatch, Name: e.Name}
 }
 
 // reportSeenMismatch blames the first of the entries that a failed node read, whether a class
-// parameter or a call of lookup() refused it.
-func (c *corpus) reportSeenMismatch(pass *analyzers.Pass, node *analyzers.Node, entries []entry) {
-	read := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !c.didRead(node, e.input()) })
+// parameterOf or a call of lookup() refused it.
+func reportSeenMismatch(pass *analyzers.Pass, node *analyzers.Node, entries []index.Entry) {
+	read := slices.DeleteFunc(slices.Clone(entries), func(e index.Entry) bool { return !pass.DidRead(node, inputOf(e)) })
 	if len(read) == 0 {
 		return
 	}
-	e := slices.MinFunc(read, func(a, b entry) int { return a.file.Rank - b.file.Rank })
+	e := slices.MinFunc(read, func(a, b index.Entry) int { return a.File.Rank - b.File.Rank })
 	finding := analyzers.Finding{
-		At: e.at(), Key: e.key, Node: node, Explains: mismatches(e), Message: node.Err.Message, Remedy: "correct the value, or widen the type",
+		At: e.At(), Key: e.Name, Node: node, Explains: mismatches(e), HideValue: isSecretElsewhere(pass.Repo, e.Name),
+		Message: node.Err.Message, Remedy: "correct the value, or widen the type",
 	}
-	if p := c.parameter(e.key); p != nil {
+	if p := parameterOf(pass.Repo, e.Name); p != nil {
 		if e.Value.Value == value.Undef && p.Default != nil {
 			return
 		}
-		finding.Related = c.related(p)
+		finding.Related = relatedParameter(pass.Repo, p)
 	}
 	pass.Report(finding)
 }
@@ -110,7 +112,7 @@ func isAlias(n *datafile.Node) bool {
 }
 
 // asWritten returns what is certain of a value. Its strings are marked, so that no message shows them.
-func asWritten(e entry) value.Value { return rebuild(e.Value, scalarAsWritten) }
+func asWritten(e index.Entry) value.Value { return rebuild(e.Value, scalarAsWritten) }
 
 func scalarAsWritten(n *datafile.Node) value.Value {
 	if _, isSymbol := n.Value.(datafile.Symbol); isSymbol || isComputed(n) {
@@ -119,8 +121,8 @@ func scalarAsWritten(n *datafile.Node) value.Value {
 	return value.MarkSecret(n.Value)
 }
 
-// faultyPart returns the first scalar inside a value that a type refuses, or the entry if its shape is at fault.
-func faultyPart(e entry, t value.Type) analyzers.Range {
+// refusedPart returns the first scalar inside a value that a type refuses, or the entry if its shape is at fault.
+func refusedPart(e index.Entry, t value.Type) analyzers.Range {
 	var scalars []*datafile.Node
 	keeping := func(count int) value.Value {
 		scalars = nil
@@ -132,27 +134,27 @@ func faultyPart(e entry, t value.Type) analyzers.Range {
 		})
 	}
 	if !t.Accepts(keeping(0)) {
-		return e.at()
+		return e.At()
 	}
 	i := sort.Search(len(scalars), func(i int) bool { return !t.Accepts(keeping(i + 1)) })
 	if i == len(scalars) || scalars[i] == e.Value {
-		return e.at()
+		return e.At()
 	}
-	return e.file.at(scalars[i])
+	return e.File.At(scalars[i])
 }
 
-func (c *corpus) mismatch(e entry) (finding analyzers.Finding, ok bool) {
-	p := c.parameter(e.key)
-	if p == nil || e.Value.Value == value.Undef && p.Default != nil || e.file.Level != nil && e.file.Level.Parser() == nil {
+func mismatch(repo *analyzers.Repo, e index.Entry) (finding analyzers.Finding, ok bool) {
+	p := parameterOf(repo, e.Name)
+	if p == nil || e.Value.Value == value.Undef && p.Default != nil || e.File.Level != nil && e.File.Level.Parser() == nil {
 		return finding, false
 	}
 	// A module's null that its other files override says that there is no default.
-	if e.Value.Value == value.Undef && e.file.module != "" && len(c.holders(e.key)) > 1 {
+	if e.Value.Value == value.Undef && e.File.Module != "" && len(repo.Holders(e.Name)) > 1 {
 		return finding, false
 	}
-	t := c.TypeOf(p.Type)
+	t := repo.TypeOf(p.Type)
 	v := asWritten(e)
-	finding = analyzers.Finding{At: e.at(), Key: e.key, Explains: mismatches(e), Remedy: "correct the value, or widen the type"}
+	finding = analyzers.Finding{At: e.At(), Key: e.Name, Explains: mismatches(e), Remedy: "correct the value, or widen the type"}
 	switch {
 	case t == nil:
 		return finding, false
@@ -164,16 +166,17 @@ func (c *corpus) mismatch(e entry) (finding analyzers.Finding, ok bool) {
 	case takesOnly(t, "Optional[Sensitive]"):
 		finding.Remedy = "add convert_to: Sensitive for the key to lookup_options"
 	}
-	if c.hasOption(e.key, "convert_to") || c.hasOption(e.key, "merge") {
+	if hasOption(repo, e.Name, "convert_to") || hasOption(repo, e.Name, "merge") {
 		return finding, false
 	}
-	finding.At = faultyPart(e, t)
+	finding.At = refusedPart(e, t)
+	finding.HideValue = isSecretElsewhere(repo, e.Name)
 	why := strings.ReplaceAll(types.Mismatch(t, v), "'"+value.Mask+"'", "another string")
 	if e.Value.Secret {
 		why = "expects " + t.String()
 	}
-	finding.Message = fmt.Sprintf("%s %s, so a node that gets this value fails to compile", e.key, why)
-	finding.Related = c.related(p)
+	finding.Message = fmt.Sprintf("%s %s, so a node that gets this value fails to compile", e.Name, why)
+	finding.Related = relatedParameter(repo, p)
 	return finding, true
 }
 

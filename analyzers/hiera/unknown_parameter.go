@@ -8,6 +8,7 @@ import (
 	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
@@ -29,53 +30,57 @@ app::prot: 8080`,
 -- data/common.yaml --
 app::port: 8080`,
 }, func(pass *analyzers.Pass) {
-	c := shared.Of(pass)
+	k := usersOfKeys.Of(pass)
 	findings := map[trace.Input][]analyzers.Finding{}
-	for _, e := range c.entries() {
-		finding, ok := c.unknownParameter(e)
-		input := (trace.Input{Kind: trace.Key, Name: e.key})
-		if ok && e.isForeign() {
+	for _, e := range inScope.Of(pass).entries {
+		// A new value can only matter here by being a hash of parameters.
+		if pass.KeyScope(e.File.Path, e.Name) != analyzers.KeyWhole && !k.nestsParameters(e) {
+			continue
+		}
+		finding, ok := k.unknownParameter(e)
+		input := trace.Input{Kind: trace.Key, Name: e.Name}
+		if ok && isForeign(e) {
 			pass.Report(finding)
 		} else if ok {
 			findings[input] = append(findings[input], finding)
 		}
 	}
-	reportUnless(pass, findings)
-	c.reportAttributes(pass, compiler.UnknownParameter, "correct the name, or remove the key")
-}, shared)
+	pass.ReportUnlessRead(findings)
+	reportAttributes(pass, compiler.UnknownParameter, "correct the name, or remove the key")
+}, inScope, usersOfKeys)
 
 // isForeign reports whether the entry is in a module's data without being one of its keys.
-func (e entry) isForeign() bool { return e.file.module != "" && moduleOf(e.key) != e.file.module }
+func isForeign(e index.Entry) bool { return e.File.Module != "" && moduleOf(e.Name) != e.File.Module }
 
-func (c *corpus) unknownParameter(e entry) (finding analyzers.Finding, ok bool) {
-	finding = analyzers.Finding{At: e.at(), Key: e.key, Remedy: "remove the key"}
-	if e.isForeign() && !e.hasAnchor() {
-		finding.Message = e.key + " is not a key of module " + e.file.module + ", so Puppet ignores it in that module's data"
+func (k *keyUsers) unknownParameter(e index.Entry) (finding analyzers.Finding, ok bool) {
+	finding = analyzers.Finding{At: e.At(), Key: e.Name, Group: e.Name, Remedy: "remove the key"}
+	if isForeign(e) && !hasAnchor(e) {
+		finding.Message = e.Name + " is not a key of module " + e.File.Module + ", so Puppet ignores it in that module's data"
 		finding.Remedy = "move it to the environment's data"
 		return finding, true
 	}
-	if !strings.Contains(e.key, ":") && !c.nestsParameters(e) || strings.Contains(e.key, ".") || c.parameter(e.key) != nil || e.hasAnchor() || c.isAskedFor(e.key) && !c.nestsParameters(e) {
+	if !strings.Contains(e.Name, ":") && !k.nestsParameters(e) || strings.Contains(e.Name, ".") || parameterOf(k.Repo, e.Name) != nil || hasAnchor(e) || k.isAskedFor(e.Name) && !k.nestsParameters(e) {
 		return finding, false
 	}
-	owner, name := c.owner(e.key)
-	likely := c.likelyParameter(e.key, owner)
+	owner, name := ownerOf(k.Repo, e.Name)
+	likely := likelyParameter(k.Repo, e.Name, owner)
 	switch {
-	case likely == "" && c.mayBeComputed(e.key):
+	case likely == "" && k.mayBeComputed(e.Name):
 		return finding, false
-	case c.nestsParameters(e):
-		finding.Message = "class " + e.key + " takes no parameters from a hash under its name"
-		likely = e.key + "::" + e.Value.Pairs[0].Key.Text
+	case k.nestsParameters(e):
+		finding.Message = "class " + e.Name + " takes no parameters from a hash under its name"
+		likely = e.Name + "::" + e.Value.Pairs[0].Key.Text
 	case owner == nil && likely != "":
-		finding.Message = e.key + " names no class parameter"
+		finding.Message = e.Name + " names no class parameter"
 	case owner == nil || owner.Node == nil:
 		return finding, false
 	case isClass(owner):
-		finding.Message = "class " + strings.TrimSuffix(e.key, "::"+name) + " has no parameter " + name
-		if likely == "" && len(e.Value.Pairs) > 0 && c.IsClass(e.key) {
-			finding.Remedy = "give each parameter of class " + e.key + " a key of its own, as " + e.key + "::NAME"
+		finding.Message = "class " + strings.TrimSuffix(e.Name, "::"+name) + " has no parameter " + name
+		if likely == "" && len(e.Value.Pairs) > 0 && k.IsClass(e.Name) {
+			finding.Remedy = "give each parameter of class " + e.Name + " a key of its own, as " + e.Name + "::NAME"
 		}
 	default:
-		finding.Message = strings.TrimSuffix(e.key, "::"+name) + " is a defined type, which takes no parameters from Hiera"
+		finding.Message = strings.TrimSuffix(e.Name, "::"+name) + " is a defined type, which takes no parameters from Hiera"
 		finding.Remedy = "pass " + name + " where the resource is declared"
 	}
 	finding.Message += ", and nothing looks the key up, so it does nothing"
@@ -86,9 +91,9 @@ func (c *corpus) unknownParameter(e entry) (finding analyzers.Finding, ok bool) 
 }
 
 // nestsParameters reports whether an entry has the name of a class, holds its parameters, and is not looked up.
-func (c *corpus) nestsParameters(e entry) bool {
-	return len(e.Value.Pairs) > 0 && c.parameter(e.key+"::"+e.Value.Pairs[0].Key.Text) != nil &&
-		len(c.lookups(e.key)) == 0 && !c.usage().dugInto[e.key] && len(c.usage().referrers[e.key]) == 0
+func (k *keyUsers) nestsParameters(e index.Entry) bool {
+	return len(e.Value.Pairs) > 0 && parameterOf(k.Repo, e.Name+"::"+e.Value.Pairs[0].Key.Text) != nil &&
+		len(k.lookups(e.Name)) == 0 && !k.of(e.Name).dugInto[e.Name]
 }
 
 func isClass(d *analyzers.Definition) bool {
@@ -97,14 +102,14 @@ func isClass(d *analyzers.Definition) bool {
 }
 
 // likelyParameter returns the key of the parameter that a key is probably a slip for, or "".
-func (c *corpus) likelyParameter(key string, owner *analyzers.Definition) string {
+func likelyParameter(repo *analyzers.Repo, key string, owner *analyzers.Definition) string {
 	segments := strings.FieldsFunc(strings.ReplaceAll(strings.ToLower(key), "-", "_"), func(r rune) bool { return r == ':' })
 	if len(segments) < 2 {
 		return ""
 	}
 	tidy := strings.Join(segments, "::")
 	last := segments[len(segments)-1]
-	if c.parameter(tidy) != nil {
+	if parameterOf(repo, tidy) != nil {
 		return tidy
 	}
 	if owner != nil && isClass(owner) {
@@ -116,34 +121,34 @@ func (c *corpus) likelyParameter(key string, owner *analyzers.Definition) string
 		if name := humanize.Closest(last, slices.Values(names)); name != "" {
 			return class + name
 		}
-		if parent := owner.Node.(*syntax.Class).Parent; c.parameter(parent+"::"+last) != nil {
+		if parent := owner.Node.(*syntax.Class).Parent; parameterOf(repo, parent+"::"+last) != nil {
 			return parent + "::" + last
 		}
 	}
 	if owner != nil {
 		return ""
 	}
-	return c.inLikelyClass(strings.TrimSuffix(tidy, "::"+last), last)
+	return inLikelyClass(repo, strings.TrimSuffix(tidy, "::"+last), last)
 }
 
 // inLikelyClass looks for a class of nearly the given name that has the parameter.
-func (c *corpus) inLikelyClass(class, name string) string {
+func inLikelyClass(repo *analyzers.Repo, class, name string) string {
 	module, rest, _ := strings.Cut(class+"::", "::")
-	if c.Env.Module(trace.Untracked, module) == nil {
-		if c.Env.Lacks(trace.Untracked, module) {
+	if repo.Env.Module(trace.Untracked, module) == nil {
+		if repo.Env.Lacks(trace.Untracked, module) {
 			return ""
 		}
 		var modules []string
-		for _, m := range c.Env.Modules(trace.Untracked) {
+		for _, m := range repo.Env.Modules(trace.Untracked) {
 			modules = append(modules, m.Name)
 		}
-		if key := humanize.Closest(module, slices.Values(modules)) + "::" + rest + name; c.parameter(key) != nil {
+		if key := humanize.Closest(module, slices.Values(modules)) + "::" + rest + name; parameterOf(repo, key) != nil {
 			return key
 		}
 		return ""
 	}
 	var classes []string
-	for _, key := range c.module(module).parameters() {
+	for _, key := range parameterKeys(repo, module) {
 		if other, ok := strings.CutSuffix(key, "::"+name); ok {
 			classes = append(classes, strings.TrimPrefix(other, module))
 		}
@@ -152,4 +157,16 @@ func (c *corpus) inLikelyClass(class, name string) string {
 		return module + likely + "::" + name
 	}
 	return ""
+}
+
+// parameterKeys returns the keys of the parameters of all the classes of a module.
+func parameterKeys(repo *analyzers.Repo, module string) (keys []string) {
+	for _, file := range moduleFiles(repo, module, "manifests") {
+		for _, d := range index.Filter(repo.Definitions(file), isClass) {
+			for _, param := range d.Params() {
+				keys = append(keys, d.Name+"::"+param.Name)
+			}
+		}
+	}
+	return keys
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"puppet-impact/analyzers"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/rules"
 )
@@ -22,7 +23,7 @@ app::port:8080`,
 -- data/common.yaml --
 app::port: 8080`,
 }, func(pass *analyzers.Pass) {
-	for _, f := range shared.Of(pass).inScope {
+	for _, f := range inScope.Of(pass).files {
 		if f.Level != nil && f.Level.Parser() == nil {
 			continue
 		}
@@ -30,43 +31,42 @@ app::port: 8080`,
 			pass.Report(finding)
 		}
 	}
-}, shared)
+}, inScope)
 
-func loadFault(pass *analyzers.Pass, f *dataFile) (finding analyzers.Finding) {
-	start := pass.AtLine(f.path, 1, 1)
-	refusal, isRefused := errors.AsType[*datafile.Error](f.err)
+func loadFault(pass *analyzers.Pass, f *index.DataFile) (finding analyzers.Finding) {
+	start := pass.AtLine(f.Path, 1, 1)
+	refusal, isRefused := errors.AsType[*datafile.Error](f.Err())
 	switch {
 	case isRefused && !refusal.Syntax && !refusal.Limit && !errors.Is(refusal, datafile.ErrDate):
-		finding = refusalFinding(refusal, failsNodes)
-		finding.Severity = f.severity()
-	case f.err != nil:
-	case datafile.SpoiltByBOM(pass.Text(f.path)):
+		finding = refusalFinding(pass, refusal, failsNodes)
+		finding.Severity = failureSeverity(f)
+	case f.Err() != nil:
+	case datafile.SpoiltByBOM(pass.Text(f.Path)):
 		finding = analyzers.Finding{
-			At: start, Key: "bom", Severity: f.severity(), Remedy: "save it as UTF-8 without one",
+			At: start, Key: "bom", Severity: failureSeverity(f), Remedy: "save it as UTF-8 without one",
 			Message: "the file starts with a byte order mark, so Puppet does not read all its keys",
 		}
-	case f.root.Style != datafile.Mapping && (!f.root.IsBlank() || f.Level != nil && f.Level.Parser() == datafile.HieraJSON):
+	case f.Root().Style != datafile.Mapping && (!f.Root().IsBlank() || f.Level != nil && f.Level.Parser() == datafile.HieraJSON):
 		finding = notHash(pass, f)
-	case f.root.IgnoredFrom > 0:
-		start.Line = f.root.IgnoredFrom
+	case f.Root().IgnoredFrom > 0:
 		finding = analyzers.Finding{
-			At: start, Key: "rest", Severity: rules.Warning, Remedy: "keep to one document, and indent all top-level keys alike",
+			At: pass.AtLine(f.Path, f.Root().IgnoredFrom, 1), Key: "rest", Severity: rules.Warning, Remedy: "keep to one document, and indent all top-level keys alike",
 			Message: "the first YAML document ends here, so Puppet ignores the rest of the file",
 		}
 	}
 	return finding
 }
 
-func notHash(pass *analyzers.Pass, f *dataFile) analyzers.Finding {
+func notHash(pass *analyzers.Pass, f *index.DataFile) analyzers.Finding {
 	finding := analyzers.Finding{
-		At: f.at(f.root), Key: "not a hash", Severity: f.severity(),
+		At: f.At(f.Root()), Key: "not a hash", Severity: failureSeverity(f),
 		Message: "the file is one value, not a hash of keys, ", Remedy: "write each key as \"key: value\", with a space after the colon",
 	}
-	if f.root.Style == datafile.Sequence {
+	if f.Root().Style == datafile.Sequence {
 		finding.Message = "the file is a list, not a hash of keys, "
 		finding.Remedy = "put the list under a key"
 	}
-	if pass.Env.PuppetVersion == 7 && datafile.Hiera(f.path) == datafile.HieraYAML {
+	if pass.Env.PuppetVersion == 7 && datafile.Hiera(f.Path) == datafile.HieraYAML {
 		finding.Message += "so Puppet ignores it"
 	} else {
 		finding.Message += failsNodes

@@ -9,6 +9,8 @@ import (
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/project/index"
+	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/rules"
 )
 
@@ -28,52 +30,57 @@ ntp::servers: [ntp.example.com]`,
 -- data/os/Debian.yaml --
 ntp::servers: [ntp.example.com]`,
 }, func(pass *analyzers.Pass) {
-	c := shared.Of(pass)
 	findings := map[trace.Input][]analyzers.Finding{}
-	for _, l := range c.layers {
-		if l.config == nil || slices.ContainsFunc(l.config.Levels, mayReadAnyFile) {
+	for _, l := range inScope.Of(pass).layers {
+		if l.Config == nil || slices.ContainsFunc(l.Config.Levels, mayReadAnyFile) {
 			continue
 		}
-		dirs := slices.DeleteFunc(c.data.Datadirs(l.name, l.module), func(dir string) bool {
-			_, holdsConfig := files.Below(l.config.Path, dir)
+		dirs := slices.DeleteFunc(pass.Hiera().Datadirs(l.Name, l.Module), func(dir string) bool {
+			_, holdsConfig := files.Below(l.Config.Path, dir)
 			return holdsConfig
 		})
-		if strays := c.strays(dirs); len(strays) > 0 {
-			used := c.otherwiseUsed(dirs, strays)
+		if strays := straysIn(pass.Repo, dirs); len(strays) > 0 {
+			used := otherwiseUsed(pass.Repo, dirs, strays)
 			for _, name := range slices.DeleteFunc(strays, func(name string) bool { return used[name] }) {
 				findings[trace.Input{Kind: trace.Bytes, Path: name}] = []analyzers.Finding{{
-					At: pass.AtLine(name, 1, 1), Key: path.Base(name), Remedy: c.renameAdvice(name),
-					Message: "no level of " + l.config.Path + " can name this file, so its keys do nothing",
+					At: pass.AtLine(name, 1, 1), Key: path.Base(name), Remedy: renameAdvice(pass.Repo, name),
+					Message: "no level of " + l.Config.Path + " can name this file, so its keys do nothing",
 				}}
 			}
 		}
 	}
-	reportUnless(pass, findings)
-}, shared)
+	pass.ReportUnlessRead(findings)
+}, inScope)
 
 func mayReadAnyFile(level *hierasim.Level) bool {
 	return level.Parser() == nil && level.Locator != hierasim.URIs && level.Function != "hocon_data"
 }
 
-func (c *corpus) strays(dirs []string) (names []string) {
-	for _, name := range c.Files("") {
+func straysIn(repo *analyzers.Repo, dirs []string) (names []string) {
+	for _, name := range repo.Files("") {
 		inDatadir := func(dir string) bool { _, ok := files.Below(name, dir); return ok }
-		if !index.HasDataExtension(name) || !slices.ContainsFunc(dirs, inDatadir) || path.Base(name)[0] == '.' || path.Base(name) == hierasim.ConfigName || c.file(name) != nil {
+		if !index.HasDataExtension(name) || !slices.ContainsFunc(dirs, inDatadir) || path.Base(name)[0] == '.' || path.Base(name) == hierasim.ConfigName || repo.DataFile(name) != nil {
 			continue
 		}
-		if root := c.load(&dataFile{path: name}).root; root == nil || len(root.Pairs) > 0 {
+		if root := loadStray(repo, name); root == nil || len(root.Pairs) > 0 {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
+// loadStray returns nil for a file that does not load.
+func loadStray(repo *analyzers.Repo, name string) *datafile.Node {
+	root, _ := datafile.Hiera(name).Load(repo.Env.Tree, trace.Untracked, name)
+	return root
+}
+
 // otherwiseUsed finds the strays that a symlink in the datadirs leads to, that the code names, or that
 // another hiera.yaml does, such as one for tests.
-func (c *corpus) otherwiseUsed(dirs, strays []string) map[string]bool {
-	targets := c.linkTargets(dirs)
-	code := c.pathsInCode()
-	configs := c.otherConfigs()
+func otherwiseUsed(repo *analyzers.Repo, dirs, strays []string) map[string]bool {
+	targets := linkTargets(repo, dirs)
+	code := pathsInCode(repo)
+	configs := otherConfigs(repo)
 	used := map[string]bool{}
 	for _, name := range strays {
 		folder := path.Base(path.Dir(name))
@@ -88,16 +95,16 @@ func (c *corpus) otherwiseUsed(dirs, strays []string) map[string]bool {
 	return used
 }
 
-func (c *corpus) linkTargets(dirs []string) (targets []string) {
+func linkTargets(repo *analyzers.Repo, dirs []string) (targets []string) {
 	for _, dir := range dirs {
-		entries, _ := c.Env.Tree.List(trace.Untracked, dir) // a datadir need not exist
+		entries, _ := repo.Env.Tree.List(trace.Untracked, dir) // a datadir need not exist
 		for _, e := range entries {
 			name := path.Join(dir, e.Name)
 			if e.IsLink {
-				target, _ := c.Env.Tree.Resolve(trace.Untracked, name) // a link out of the repo leads to no stray
+				target, _ := repo.Env.Tree.Resolve(trace.Untracked, name) // a link out of the repo leads to no stray
 				targets = append(targets, target)
 			} else if e.IsDir {
-				targets = append(targets, c.linkTargets([]string{name})...)
+				targets = append(targets, linkTargets(repo, []string{name})...)
 			}
 		}
 	}
@@ -105,13 +112,13 @@ func (c *corpus) linkTargets(dirs []string) (targets []string) {
 }
 
 // pathsInCode returns the lines of code that have a slash.
-func (c *corpus) pathsInCode() string {
+func pathsInCode(repo *analyzers.Repo) string {
 	var text strings.Builder
-	for _, name := range c.AllFiles() {
+	for _, name := range repo.AllFiles() {
 		if !isCode(name) {
 			continue
 		}
-		for line := range strings.Lines(c.Text(name)) {
+		for line := range strings.Lines(repo.Text(name)) {
 			if strings.Contains(line, "/") && !strings.HasPrefix(strings.TrimSpace(line), "#") {
 				text.WriteString(line)
 			}
@@ -121,20 +128,21 @@ func (c *corpus) pathsInCode() string {
 }
 
 // otherConfigs returns the text of the files that look like a hiera.yaml but belong to no layer.
-func (c *corpus) otherConfigs() string {
-	text := c.Text(c.Env.Path("spec/fixtures/" + hierasim.ConfigName))
-	for _, name := range c.AllFiles() {
-		isLayer := func(l *layer) bool { return l.config != nil && l.config.Path == name }
-		if index.HasDataExtension(name) && strings.HasPrefix(path.Base(name), "hiera") && !slices.ContainsFunc(c.layers, isLayer) {
-			text += c.Text(name)
+func otherConfigs(repo *analyzers.Repo) string {
+	text := repo.Text(repo.Env.Path("spec/fixtures/" + hierasim.ConfigName))
+	for _, name := range repo.AllFiles() {
+		_, inModule := repo.Env.ModuleOf(trace.Untracked, name)
+		isLayer := func(l *index.Layer) bool { return l.Config != nil && l.Config.Path == name }
+		if index.HasDataExtension(name) && strings.HasPrefix(path.Base(name), "hiera") && inModule != hierasim.ConfigName && !slices.ContainsFunc(repo.SiteLayers(), isLayer) {
+			text += repo.Text(name)
 		}
 	}
 	return text
 }
 
-func (c *corpus) renameAdvice(name string) string {
+func renameAdvice(repo *analyzers.Repo, name string) string {
 	for _, extension := range []string{".yaml", ".eyaml", ".json", ".yml"} {
-		if other := strings.TrimSuffix(name, path.Ext(name)) + extension; c.file(other) != nil {
+		if other := strings.TrimSuffix(name, path.Ext(name)) + extension; repo.DataFile(other) != nil {
 			return "rename it to " + path.Base(other)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/rules"
 )
 
@@ -13,42 +14,53 @@ var unusedKey = analyzers.New(analyzers.Doc{
 	Severity: rules.Note,
 	Summary:  "Nothing looks up a key",
 	Why:      "The key is no class parameter, and no code or data names it, so editing it changes nothing. Remove it, unless another tool reads it.",
-	Quiet: "A key that an interpolated name could match, one that holds a YAML anchor, one whose module is not installed, " +
-		"one without a module in a file that a backend function reads, and repos of data alone.",
+	Quiet: `A key that an interpolated name could match, and one that holds a YAML anchor. A key of a module that the server may
+have and this machine lacks: one that the Puppetfile lists or the code names, one of Puppet Enterprise, or any where the
+code needs modules and there is no Puppetfile. A key without a module in a file that a backend function reads. Repos of data alone.`,
 	Bad: `
 node default {}
 -- data/common.yaml --
 backup_host: backup.example.com`,
 	Good: `notice(lookup('backup_host'))`,
 }, func(pass *analyzers.Pass) {
-	c := shared.Of(pass)
-	if !slices.ContainsFunc(pass.AllFiles(), isCode) {
-		return
-	}
+	k := usersOfKeys.Of(pass)
 	findings := map[trace.Input][]analyzers.Finding{}
-	for _, e := range c.entries() {
-		if c.isUnused(e) {
-			input := trace.Input{Kind: trace.Key, Name: e.key}
+	for _, e := range inScope.Of(pass).entries {
+		if pass.KeyScope(e.File.Path, e.Name) == analyzers.KeyWhole && k.isUnused(e) {
+			input := trace.Input{Kind: trace.Key, Name: e.Name}
 			findings[input] = append(findings[input], analyzers.Finding{
-				At: e.at(), Key: e.key, Message: "nothing looks up " + e.key + ", so it has no effect", Remedy: "remove it, unless another tool reads it",
+				At: e.At(), Key: e.Name, Group: e.Name,
+				Message: "nothing looks up " + e.Name + ", so it has no effect", Remedy: "remove it, unless another tool reads it",
 			})
 		}
 	}
-	reportUnless(pass, findings)
-}, shared)
+	pass.ReportUnlessRead(findings)
+}, inScope, usersOfKeys)
 
-func (c *corpus) isUnused(e entry) bool {
-	if owner, _ := c.owner(e.key); owner != nil || e.hasAnchor() || c.isAskedFor(e.key) || c.mayBeComputed(e.key) {
+func (k *keyUsers) isUnused(e index.Entry) bool {
+	if owner, _ := ownerOf(k.Repo, e.Name); owner != nil || hasAnchor(e) || k.isAskedFor(e.Name) || k.mayBeComputed(e.Name) {
 		return false
 	}
 	// A backend function may take the keys at the top of its file for anything, such as groups of nodes.
-	if level := e.file.Level; level != nil && level.Parser() == nil && moduleOf(e.key) == "" {
+	if level := e.File.Level; level != nil && level.Parser() == nil && moduleOf(e.Name) == "" {
 		return false
 	}
-	if module := moduleOf(e.key); module != "" && c.Env.Lacks(trace.Untracked, module) {
+	if module := moduleOf(e.Name); module != "" && k.mayBeOnServer(module) || !slices.ContainsFunc(k.AllFiles(), isCode) {
 		return false
 	}
-	_, isMisspelt := c.unknownParameter(e)
-	_, isDotted := c.dotted(e)
+	_, isMisspelt := k.unknownParameter(e)
+	_, isDotted := k.dotted(e)
 	return !isMisspelt && !isDotted
+}
+
+// mayBeOnServer reports whether the server may have a module that is not here, with a class whose parameter a key is.
+func (k *keyUsers) mayBeOnServer(module string) bool {
+	switch {
+	case k.Env.Module(trace.Untracked, module) != nil:
+		return false
+	case k.Env.Lacks(trace.Untracked, module) || analyzers.ComesWithEnterprise(module) || k.own(module).modules[module]:
+		return true
+	}
+	// Nothing lists the modules that the absent ones depend on.
+	return !k.Env.Tree.IsFile(trace.Untracked, k.Env.PuppetfilePath()) && k.lacksModules()
 }

@@ -7,6 +7,8 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/project/index"
+	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/rules"
 )
 
@@ -25,39 +27,43 @@ ntp::servers: [ntp.example.com]`,
 -- data/os/Debian.yaml --
 ntp::servers: [debian.pool.ntp.org]`,
 }, func(pass *analyzers.Pass) {
-	c := shared.Of(pass)
-	// Files of single nodes are most of a large repo, and lie below nothing.
-	groups := sync.OnceValue(func() map[string][]entry {
-		return indexKeys(c.place(slices.DeleteFunc(slices.Clone(c.AllFiles()), func(name string) bool {
-			placement, ok := c.data.Place(name)
-			return !ok || placement.Reach == hierasim.OneNode
-		})))
+	k := usersOfKeys.Of(pass)
+	common := sync.OnceValue(func() []*index.DataFile {
+		return index.Filter(pass.SiteData(), func(f *index.DataFile) bool { return f.Reach == hierasim.Everyone })
 	})
-	for _, e := range c.entries() {
-		if !e.file.isCertain() || e.file.module != "" || e.file.Reach == hierasim.Everyone || value.HasSecret(e.Value.Value) || e.hasAnchor() {
+	for _, e := range inScope.Of(pass).entries {
+		if !e.File.IsCertain() || e.File.Module != "" || e.File.Reach == hierasim.Everyone || value.HasSecret(e.Value.Value) || hasAnchor(e) {
 			continue
 		}
-		if common, ok := sameBelow(e, groups()[e.key]); ok {
+		if !slices.ContainsFunc(common(), func(f *index.DataFile) bool { return isSame(f.Root().Field(e.Name), e.Value) }) {
+			continue
+		}
+		// Files of single nodes lie below nothing.
+		groups := index.Filter(pass.Holders(e.Name), func(other index.Entry) bool { return other.File.Module == "" && other.File.Reach != hierasim.OneNode })
+		if below, ok := sameBelow(e, groups); ok {
 			pass.Report(analyzers.Finding{
-				At: e.at(), Key: e.key, Remedy: "remove it, unless it is there to pin the value",
-				Message: e.key + " has the same value in " + common.file.path + ", so this override changes nothing",
-				Related: common.at().Related("the same value"),
+				At: e.At(), Key: e.Name, Group: e.Name, HideValue: isSecretElsewhere(pass.Repo, e.Name),
+				Remedy:  "remove it, unless it is there to pin the value",
+				Message: e.Name + " has the same value in " + below.File.Path + ", so this override changes nothing",
+				Related: below.At().Related("the same value"),
 			})
 		}
 	}
-}, shared)
+}, inScope, usersOfKeys)
+
+func isSame(a, b *datafile.Node) bool { return a != nil && value.Identical(a.Value, b.Value) }
 
 // sameBelow returns the entry that every node would get without e, if all that could come between is the same.
-func sameBelow(e entry, others []entry) (common entry, ok bool) {
+func sameBelow(e index.Entry, others []index.Entry) (common index.Entry, ok bool) {
 	for _, other := range others {
-		isRival := other.file.Rank == e.file.Rank && other.file != e.file && e.file.Level.Locator != hierasim.Paths
+		isRival := other.File.Rank == e.File.Rank && other.File != e.File && e.File.Level.Locator != hierasim.Paths
 		switch {
-		case other.file.Layer != e.file.Layer || other.file.Loose:
+		case other.File.Layer != e.File.Layer || other.File.Loose:
 			return common, false
-		case other.file.Rank <= e.file.Rank && !isRival:
+		case other.File.Rank <= e.File.Rank && !isRival:
 		case !value.Identical(other.Value.Value, e.Value.Value):
 			return common, false
-		case other.file.Reach == hierasim.Everyone && !isRival:
+		case other.File.Reach == hierasim.Everyone && !isRival:
 			common = other
 			ok = true
 		}

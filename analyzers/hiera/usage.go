@@ -7,44 +7,71 @@ import (
 	"sync"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/project/index"
+	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/puppet/syntax"
 )
 
-// usage is what some code and data can be seen to ask of Hiera.
+// keyUsers answers how code and data use a key. It reads only what a question needs.
+type keyUsers struct {
+	*analyzers.Repo
+	// own returns the usage of a word in the repo's own code and data.
+	own     func(word string) *usage
+	modules trace.Memo[string, *usage]
+	// lacksModules reports whether code names a module that is not here.
+	lacksModules func() bool
+}
+
+var usersOfKeys = analyzers.NewShared("keyusers", "finds the code and the data that use a key", func(pass *analyzers.Pass) *keyUsers {
+	repo := pass.Repo
+	files := sync.OnceValue(func() []string {
+		return index.Filter(repo.AllFiles(), func(name string) bool {
+			return isCode(name) && repo.ModuleFolder(name) != "spec" || repo.ModuleFolder(name) == "plans" || repo.DataFile(name) != nil
+		})
+	})
+	return &keyUsers{
+		Repo:         repo,
+		own:          analyzers.Search(repo, files, func(files []string) *usage { return usageIn(repo, files) }),
+		lacksModules: sync.OnceValue(func() bool { return namesAbsentModule(repo) }),
+	}
+})
+
+func isCode(name string) bool {
+	return slices.Contains([]string{".pp", ".epp", ".erb", ".rb"}, path.Ext(name))
+}
+
+func namesAbsentModule(repo *analyzers.Repo) bool {
+	return slices.ContainsFunc(repo.ManifestPaths(), func(file string) bool {
+		return slices.ContainsFunc(repo.Definitions(file), func(d *analyzers.Definition) bool {
+			return slices.ContainsFunc(repo.References(d), func(r index.Reference) bool {
+				return r.Kind == index.Class && r.Module() != "" && repo.Env.Module(trace.Untracked, r.Module()) == nil && len(repo.Resolve(r)) == 0
+			})
+		})
+	})
+}
+
+// usage is what some code and data can be seen to do with names. It is more generous than the index's references: any
+// string counts, since it may be handed to a lookup from afar.
 type usage struct {
-	// words are the literal texts that could be a key or a class, and keys the top-level keys that they name.
+	// words are the literal texts that could be a key, and keys the top-level keys that they name.
 	words, keys map[string]bool
-	// patterns are the texts with interpolation that could be one.
-	patterns []pattern
-	// keyVariables are the variables that lookups take their names from.
-	keyVariables map[string]bool
+	// modules are those that a word could name a class or a type of.
+	modules map[string]bool
 	// lookups lists the calls for each literal name, as it is written.
 	lookups map[string][]lookupCall
-	// referrers lists, for each top-level key, the keys whose values interpolate it.
-	referrers map[string][]string
 	// variables are the names that manifests give to variables and parameters, and indexes the literal keys that they read.
 	variables, indexes map[string]bool
 	// switches are the parameters and attributes that are seen to take a Boolean.
 	switches map[string]bool
 	// dugInto are the top-level keys that a lookup follows with a dot.
 	dugInto map[string]bool
-	// computesKey says that some lookup has a name that is not written out.
-	computesKey bool
 	// spellsBooleans says that some code turns Booleans into words.
 	spellsBooleans bool
 }
 
-// pattern is a text with interpolation, split at its holes.
-type pattern struct {
-	parts []string
-	// isKey says that it is given to a lookup. variable is the one that it is assigned to, if any.
-	isKey    bool
-	variable string
-}
-
-// lookupCall is a call of lookup or of a hiera function. What it does not give is nil.
+// lookupCall is a call of lookup or of a hiera function, or a lookup in the data, which has no call. What it does not give is nil.
 type lookupCall struct {
 	source *analyzers.Source
 	call   *syntax.Call
@@ -58,142 +85,92 @@ type receiver struct {
 	// variable holds the value within scope. It is "" if the call is not assigned to one.
 	variable string
 	scope    syntax.Node
+	// source is the manifest of scope.
+	source *analyzers.Source
 	// inText says that the call itself is interpolated.
 	inText bool
 }
 
-func newUsage() *usage {
-	return &usage{
-		words: map[string]bool{}, keys: map[string]bool{}, lookups: map[string][]lookupCall{}, referrers: map[string][]string{},
-		variables: map[string]bool{}, indexes: map[string]bool{}, switches: map[string]bool{}, dugInto: map[string]bool{},
-		keyVariables: map[string]bool{},
-	}
-}
-
-func (c *corpus) ownUsage() *usage {
-	u := newUsage()
-	for _, name := range c.AllFiles() {
-		if folder := c.ModuleFolder(name); path.Ext(name) != ".pp" && isCode(name) && folder != "spec" || folder == "plans" {
-			u.addText(c.Text(name))
-		}
-	}
-	for _, source := range c.AllManifests() {
-		u.addSource(c.Repo, source)
-	}
-	for _, f := range c.all() {
-		u.addData(f)
-	}
-	return u
-}
-
-func isCode(name string) bool {
-	return slices.Contains([]string{".pp", ".epp", ".erb", ".rb"}, path.Ext(name))
-}
-
-// moduleFacts is what one module, the repo's own or not, does with its keys.
-type moduleFacts struct {
-	keys  func() map[string][]entry
-	usage func() *usage
-	// parameters are the keys of all its classes' parameters.
-	parameters func() []string
-}
-
-func (c *corpus) module(name string) *moduleFacts {
-	return c.modules.Get(trace.Untracked, name, func(*trace.Set) *moduleFacts {
-		data := sync.OnceValue(func() []*dataFile { return c.place(c.walk(c.data.Datadirs(hierasim.ModuleLayer, name)...)) })
-		m := &moduleFacts{keys: sync.OnceValue(func() map[string][]entry { return indexKeys(data()) })}
-		m.usage = sync.OnceValue(func() *usage {
-			u := newUsage()
-			for _, file := range c.moduleFiles(name, "manifests", "functions", "templates", "lib/puppet/functions", "lib/puppet/parser") {
-				if path.Ext(file) == ".pp" {
-					u.addSource(c.Repo, c.Source(file))
-				} else if isCode(file) {
-					u.addText(c.Text(file))
-				}
-			}
-			for _, f := range data() {
-				u.addData(f)
-			}
-			return u
-		})
-		m.parameters = sync.OnceValue(func() []string { return c.parameterKeys(name) })
-		return m
-	})
-}
-
-func (c *corpus) walk(dirs ...string) (names []string) {
-	for _, dir := range dirs {
-		found, _ := c.Env.Tree.Walk(trace.Untracked, dir) // a folder that is not there has no files
-		names = append(names, found...)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-func (c *corpus) moduleFiles(name string, folders ...string) (names []string) {
-	if module := c.Env.Module(trace.Untracked, name); module != nil {
+// moduleFiles returns the files in some folders of a module.
+func moduleFiles(repo *analyzers.Repo, name string, folders ...string) (files []string) {
+	if module := repo.Env.Module(trace.Untracked, name); module != nil {
 		for _, folder := range folders {
-			names = append(names, c.walk(module.File(folder))...)
+			files = append(files, repo.FilesBelow(module.File(folder))...)
 		}
 	}
-	return names
+	return files
 }
 
-func (c *corpus) parameterKeys(module string) (keys []string) {
-	for _, file := range c.moduleFiles(module, "manifests") {
-		if path.Ext(file) != ".pp" || c.Source(file).File == nil {
-			continue
-		}
-		for _, definition := range c.Source(file).Definitions {
-			if class, ok := definition.(*syntax.Class); ok {
-				for _, param := range class.Params {
-					keys = append(keys, class.Name+"::"+param.Name)
-				}
-			}
-		}
+// thirdPartyCode returns the code of the module that a key belongs to, if that is not the repo's own.
+func (k *keyUsers) thirdPartyCode(key string) []string {
+	module := k.Env.Module(trace.Untracked, moduleOf(key))
+	if module == nil || k.IsOwn(module.File("manifests")) {
+		return nil
 	}
-	return keys
+	return index.Filter(moduleFiles(k.Repo, module.Name, "manifests", "functions", "templates", "lib/puppet/functions", "lib/puppet/parser"), isCode)
 }
 
-// usages returns those that can bear on a key: the repo's, and that of a third-party module that owns it.
-func (c *corpus) usages(key string) []*usage {
-	if module := c.Env.Module(trace.Untracked, moduleOf(key)); module != nil && !c.Reports(module.File("manifests")) {
-		return []*usage{c.usage(), c.module(module.Name).usage()}
+// usages returns those that can answer for a word in connection with a key: the repo's, and that of a third-party
+// module that owns the key.
+func (k *keyUsers) usages(key, word string) []*usage {
+	code := k.thirdPartyCode(key)
+	if code == nil {
+		return []*usage{k.own(word)}
 	}
-	return []*usage{c.usage()}
+	return []*usage{k.own(word), k.modules.Get(trace.Untracked, moduleOf(key), func(*trace.Set) *usage {
+		for _, f := range k.ModuleData(moduleOf(key)) {
+			code = append(code, f.Path)
+		}
+		return usageIn(k.Repo, code)
+	})}
 }
+
+// searchWord returns the part of a key that any text which names it must have. The rest may be ${module_name}, or dig into the value.
+func searchWord(key string) string {
+	root, _, _ := strings.Cut(key, ".")
+	return root[strings.LastIndex(root, ":")+1:]
+}
+
+// of returns the usage of a key in the repo's own code and data.
+func (k *keyUsers) of(key string) *usage { return k.own(searchWord(key)) }
 
 // isAskedFor reports whether some code or data could look up a top-level key by name.
-func (c *corpus) isAskedFor(key string) bool {
-	return slices.ContainsFunc(c.usages(key), func(u *usage) bool { return u.keys[key] })
+func (k *keyUsers) isAskedFor(key string) bool {
+	return slices.ContainsFunc(k.usages(key, searchWord(key)), func(u *usage) bool { return u.keys[key] })
 }
 
 // mayBeComputed reports whether a lookup with interpolation in its name could ask for a top-level key.
-func (c *corpus) mayBeComputed(key string) bool {
-	return slices.ContainsFunc(c.usages(key), func(u *usage) bool {
-		return slices.ContainsFunc(u.patterns, func(p pattern) bool { return (p.isKey || u.keyVariables[p.variable]) && p.matches(key) })
-	})
+func (k *keyUsers) mayBeComputed(key string) bool {
+	return len(k.Users(index.Key, key)) > 0 || len(k.UsersAmong(k.thirdPartyCode(key), index.Key, key)) > 0
 }
 
-func (c *corpus) lookups(key string) (calls []lookupCall) {
-	for _, u := range c.usages(key) {
-		calls = append(calls, u.lookups[key]...)
+// lookups returns the calls that look a name up as it is written, dots included.
+func (k *keyUsers) lookups(name string) (calls []lookupCall) {
+	for _, u := range k.usages(name, searchWord(name)) {
+		calls = append(calls, u.lookups[name]...)
 	}
 	return calls
 }
 
-func (u *usage) mayDeclare(class string) bool {
-	return u.words[class] || slices.ContainsFunc(u.patterns, func(p pattern) bool {
-		return !p.isKey && strings.Contains(strings.Join(p.parts, ""), "::") && p.matches(class)
-	})
+// receivers returns the code that is seen to take a key's value.
+func (k *keyUsers) receivers(key string) (list []receiver) {
+	if p := parameterOf(k.Repo, key); p != nil {
+		return []receiver{{valueType: p.Type, fallback: p.Default, variable: p.Name, scope: p.class, source: p.source}}
+	}
+	for _, call := range k.lookups(key) {
+		list = append(list, call.receiver)
+	}
+	return list
 }
 
-func (p pattern) matches(name string) bool {
-	rest, ok := strings.CutPrefix(name, p.parts[0])
-	for _, part := range p.parts[1 : len(p.parts)-1] {
-		if ok {
-			_, rest, ok = strings.Cut(rest, part)
-		}
-	}
-	return ok && strings.HasSuffix(rest, p.parts[len(p.parts)-1])
+// mayShow reports whether a message can quote part of a scalar.
+func mayShow(repo *analyzers.Repo, e index.Entry, n *datafile.Node) bool {
+	return !n.Secret && !value.HasSecret(n.Value) && !isSecretElsewhere(repo, e.Name)
+}
+
+// isSecretElsewhere reports whether lookup_options make a key Sensitive, or a secret key takes its value.
+func isSecretElsewhere(repo *analyzers.Repo, key string) bool {
+	return isSensitive(repo, key) || slices.ContainsFunc(repo.Referrers(key), func(from index.Reference) bool {
+		return value.SecretName(from.In.Name) || isSensitive(repo, from.In.Name)
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/internal/puppet/types"
@@ -32,25 +33,25 @@ sshd::permit_root: no`,
 -- data/common.yaml --
 sshd::permit_root: 'no'`,
 }, func(pass *analyzers.Pass) {
-	c := shared.Of(pass)
-	for _, e := range c.entries() {
-		for _, finding := range c.misreadings(e) {
+	k := usersOfKeys.Of(pass)
+	for _, e := range inScope.Of(pass).entries {
+		for _, finding := range k.misreadings(e) {
 			pass.Report(finding)
 		}
 	}
-	c.reportRefusedModes(pass)
-}, shared)
+	k.reportRefusedModes(pass)
+}, inScope, usersOfKeys)
 
 // reportRefusedModes makes an error of an octal number that a node reads and has as the mode of a file.
-func (c *corpus) reportRefusedModes(pass *analyzers.Pass) {
+func (k *keyUsers) reportRefusedModes(pass *analyzers.Pass) {
 	type suspect struct {
-		entry
+		index.Entry
 		node *datafile.Node
 	}
 	suspects := map[value.Int][]suspect{}
-	for _, e := range c.entries() {
-		e.scalars(func(n *datafile.Node, name string) {
-			if number, ok := n.Value.(value.Int); ok && trapOf(n) == octal && c.isUnmeant(e, n, name, octal) {
+	for _, e := range inScope.Of(pass).entries {
+		e.Scalars(func(n *datafile.Node, name string) {
+			if number, ok := n.Value.(value.Int); ok && trapOf(n) == octal && k.isUnmeant(e, n, name, octal) {
 				suspects[number] = append(suspects[number], suspect{e, n})
 			}
 		})
@@ -65,8 +66,8 @@ func (c *corpus) reportRefusedModes(pass *analyzers.Pass) {
 		for _, file := range node.Graph().OfType("File") {
 			mode, isNumber := file.Get("mode").(value.Int)
 			for _, s := range suspects[mode] {
-				if isNumber && c.didRead(node, s.input()) {
-					finding := c.misreading(s.entry, s.node, octal)
+				if isNumber && k.DidRead(node, inputOf(s.Entry)) {
+					finding := misreading(k.Repo, s.Entry, s.node, octal)
 					finding.Node = node
 					finding.Severity = rules.Error
 					pass.Report(finding)
@@ -131,18 +132,18 @@ var readings = map[trap]string{
 	sexagesimal: "a number in base 60", commas: "one number", lostZero: "a number",
 }
 
-func (c *corpus) misreadings(e entry) (findings []analyzers.Finding) {
-	e.scalars(func(n *datafile.Node, name string) {
-		if t := trapOf(n); t == date || t == symbol || t != noTrap && c.isUnmeant(e, n, name, t) {
-			findings = append(findings, c.misreading(e, n, t))
+func (k *keyUsers) misreadings(e index.Entry) (findings []analyzers.Finding) {
+	e.Scalars(func(n *datafile.Node, name string) {
+		if t := trapOf(n); t == date || t == symbol || t != noTrap && k.isUnmeant(e, n, name, t) {
+			findings = append(findings, misreading(k.Repo, e, n, t))
 		}
 	})
-	mappings(e.Value, func(n *datafile.Node) {
+	index.Mappings(e.Value, func(n *datafile.Node) {
 		for _, pair := range n.Written {
 			if _, isName := pair.Name(); pair.Key.Style == datafile.Plain && (trapOf(pair.Key) == date || !isName && !hierasim.IsValidKey(pair.Key.Value)) {
-				finding := c.misreading(e, pair.Key, trapOf(pair.Key))
+				finding := misreading(k.Repo, e, pair.Key, trapOf(pair.Key))
 				if trapOf(pair.Key) != date {
-					finding.Message = "YAML reads a key in " + e.key + " as a Boolean or as null, so its lookup fails"
+					finding.Message = "YAML reads a key in " + e.Name + " as a Boolean or as null, so its lookup fails"
 					finding.Explains = failsLookup(e)
 				}
 				findings = append(findings, finding)
@@ -152,27 +153,27 @@ func (c *corpus) misreadings(e entry) (findings []analyzers.Finding) {
 	return findings
 }
 
-func (c *corpus) misreading(e entry, n *datafile.Node, t trap) analyzers.Finding {
-	finding := analyzers.Finding{At: e.file.at(n), Key: e.key, Remedy: "put it in quotes", Explains: mismatches(e)}
-	subject := "this value in " + e.key
+func misreading(repo *analyzers.Repo, e index.Entry, n *datafile.Node, t trap) analyzers.Finding {
+	finding := analyzers.Finding{At: e.File.At(n), Key: e.Name, Remedy: "put it in quotes", Explains: mismatches(e)}
+	subject := "this value in " + e.Name
 	result := readings[t]
-	if c.mayShow(e, n) {
-		subject = n.Text + " in " + e.key
+	if mayShow(repo, e, n) {
+		subject = n.Text + " in " + e.Name
 		if t > symbol {
 			result += ", " + value.Display(n.Value)
 		}
-		end := finding.At
-		end.EndLine = n.Line
-		end.EndColumn = n.Column + len(n.Text)
 		if !n.Anchored && !strings.ContainsAny(n.Text, "' ") {
-			finding.Fixes = []rules.Fix{{Title: "Put it in quotes", Edits: []rules.Edit{{Location: end, Text: "'" + n.Text + "'"}}}}
+			finding.Fixes = finding.At.Through(len(n.Text)).Replace("'"+n.Text+"'", "Put it in quotes")
 		}
+		finding.Group = e.Name + " " + readings[t]
+	} else {
+		finding.HideValue = true
 	}
 	finding.Message = "YAML reads " + subject + " as " + result
 	switch t {
 	case date:
 		finding.Message = finding.Message + ", which Puppet refuses, " + failsNodes
-		finding.Severity = e.file.severity()
+		finding.Severity = failureSeverity(e.File)
 	case symbol:
 		finding.Message = finding.Message + ", so its lookup fails"
 		finding.Explains = failsLookup(e)
@@ -197,14 +198,14 @@ var (
 )
 
 // isUnmeant weighs the evidence on whether the author wanted the text.
-func (c *corpus) isUnmeant(e entry, n *datafile.Node, name string, t trap) bool {
-	receivers := c.receivers(e.key)
+func (k *keyUsers) isUnmeant(e index.Entry, n *datafile.Node, name string, t trap) bool {
+	receivers := k.receivers(e.Name)
 	for _, r := range receivers {
-		if unmeant, decided := c.judgeByType(e, n, r); decided {
+		if unmeant, decided := judgeByType(k.Repo, e, n, r); decided {
 			return unmeant
 		}
 	}
-	isText := n == e.Value && slices.ContainsFunc(receivers, c.isText)
+	isText := n == e.Value && slices.ContainsFunc(receivers, func(r receiver) bool { return takesText(k.Repo, r) })
 	hasTextDefault := n == e.Value && slices.ContainsFunc(receivers, func(r receiver) bool { return isString(r.fallback) })
 	switch t {
 	case octal:
@@ -213,19 +214,19 @@ func (c *corpus) isUnmeant(e entry, n *datafile.Node, name string, t trap) bool 
 	case hexadecimal:
 		return hasTextDefault || keyIDName().MatchString(name)
 	case lostZero:
-		return hasTextDefault || versionName().MatchString(name) || packagesName().MatchString(e.key) || isText && isJoinedToName(receivers)
+		return hasTextDefault || versionName().MatchString(name) || packagesName().MatchString(e.Name) || isText && isJoinedToName(receivers)
 	case booleanWord:
 		if n == e.Value {
 			return isText
 		}
-		return c.isNestedText(e, n, name, receivers)
+		return k.isNestedText(e, n, name, receivers)
 	}
 	return true
 }
 
 // judgeByType decides where the receiver's type takes only one of the value and its text.
-func (c *corpus) judgeByType(e entry, n *datafile.Node, r receiver) (unmeant, decided bool) {
-	t := c.TypeOf(r.valueType)
+func judgeByType(repo *analyzers.Repo, e index.Entry, n *datafile.Node, r receiver) (unmeant, decided bool) {
+	t := repo.TypeOf(r.valueType)
 	if t == nil {
 		_, isBool := r.fallback.(*syntax.Bool)
 		return false, n == e.Value && isBool

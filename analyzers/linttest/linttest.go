@@ -9,7 +9,8 @@
 // The nodes are the files facts/NAME.json, or else one Debian node called node.example.com. A repo
 // with data/ and no hiera.yaml gets the levels nodes/CERTNAME.yaml, os/FAMILY.yaml and common.yaml.
 // A line "puppet 7" in the archive's comment selects that version. A line "a node for each case" gives
-// each file modules/cases/manifests/NAME.pp a Debian node NAME.example.com that includes cases::NAME.
+// each file modules/cases/manifests/NAME.pp a Debian node NAME.example.com that includes cases::NAME. A line
+// "the whole fleet" says that there are no other nodes.
 package linttest
 
 import (
@@ -46,6 +47,9 @@ hierarchy:
   "os": {"family": "Debian", "name": "Debian", "release": {"full": "12.5", "major": "12"}},
   "networking": {"fqdn": "node.example.com", "hostname": "node", "domain": "example.com"}}`
 )
+
+// WholeFleet is the name of a file that, if a Repo has it, says that the nodes are the whole fleet.
+const WholeFleet = ".whole-fleet"
 
 // Repo is a repo in memory: the text of each file.
 type Repo map[string]string
@@ -98,14 +102,15 @@ func (r Repo) Lint(tb testing.TB, config environment.Config, checks ...*analyzer
 // Observe is Lint without the end of the run.
 func (r Repo) Observe(tb testing.TB, config environment.Config, checks ...*analyzers.Check) *analyzers.Run {
 	tb.Helper()
-	options := analyzers.Options{Severity: func(id string, standard rules.Severity) rules.Severity {
+	options := analyzers.Options{EveryPlace: true, Severity: func(id string, standard rules.Severity) rules.Severity {
 		if slices.ContainsFunc(checks, func(c *analyzers.Check) bool { return c.ID == id && c.Severity == rules.Off }) {
 			return rules.Warning
 		}
 		return standard
 	}}
 	repo, nodes := r.Open(tb, config)
-	run, err := analyzers.Start(repo, checks, options)
+	_, repo.WholeFleet = r[WholeFleet]
+	run, err := analyzers.StartContext(tb.Context(), repo, checks, options)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -135,6 +140,9 @@ func Run(t *testing.T, checks ...*analyzers.Check) {
 			}
 			if slices.Contains(comment, "a node for each case") {
 				repo.addCaseNodes()
+			}
+			if slices.Contains(comment, "the whole fleet") {
+				repo[WholeFleet] = ""
 			}
 			fixed := repo.takeFixed()
 			wanted := repo.takeMarks()

@@ -3,6 +3,8 @@ package ordering
 import (
 	"slices"
 
+	"golang.org/x/tools/go/analysis"
+
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/graph"

@@ -9,6 +9,7 @@ import (
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/graph"
 	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
@@ -90,13 +91,21 @@ func (e *idleExecs) note(node *analyzers.Node, r *catalog.Resource, idle bool) {
 }
 
 func (e *idleExecs) report(pass *analyzers.Pass) {
-	mentions := sync.OnceValue(func() mentions { return mentionsIn(pass.AllManifests()) })
+	// A new exec that nothing refreshes, or the loss of a refresh, needs an edit of code.
+	if pass.Scope != nil && len(pass.Manifests()) == 0 {
+		return
+	}
+	search := analyzers.Search(pass.Repo, pass.ManifestPaths, func(files []string) mentions { return mentionsIn(pass.Sources(files)) })
 	for pos, exec := range e.byPlace {
 		if exec.refreshed {
 			continue
 		}
-		exec.names = append(exec.names, mentions().computed[catalog.Pos{File: pos.File, Line: pos.Line}])
-		if slices.ContainsFunc(exec.names, func(name string) bool { return mentions().mayNotify(name, pos.File) }) {
+		own := mentionsIn([]*analyzers.Source{pass.Source(pos.File)})
+		mayBeNotified := func(ref string) bool {
+			_, title, _ := catalog.SplitRef(ref)
+			return search(title).mayNotify(ref, pos.File)
+		}
+		if own.mayNotify(own.computed[catalog.Pos{File: pos.File, Line: pos.Line}], pos.File) || slices.ContainsFunc(exec.names, mayBeNotified) {
 			continue
 		}
 		pass.Report(analyzers.Finding{

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/tools/go/analysis"
+
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/expectorder"
@@ -131,6 +133,15 @@ func standing(g *graph.Graph, first, then graph.Vertex) string {
 	return "the order is wrong now"
 }
 
+// severityOf makes a note of two resources that nothing orders while their position in the manifests does. Agents keep to
+// that position, so it does no harm until code moves.
+func severityOf(g *graph.Graph, first, then graph.Vertex) rules.Severity {
+	if g.Turn(first) < g.Turn(then) {
+		return rules.Note
+	}
+	return rules.Warning
+}
+
 // unordered starts the finding for a tie without an edge. It is false where the repo's code is not at fault.
 func unordered(pass *analyzers.Pass, node *analyzers.Node, tie expectorder.Tie, consequence string) (analyzers.Finding, bool) {
 	g := node.Graph()
@@ -140,7 +151,7 @@ func unordered(pass *analyzers.Pass, node *analyzers.Node, tie expectorder.Tie, 
 		return analyzers.Finding{}, false
 	}
 	return analyzers.Finding{
-		At: pass.At(then.Pos), Key: keyOf(then), Node: node,
+		At: pass.At(then.Pos), Key: keyOf(then), Node: node, Severity: severityOf(g, tie.First, tie.Then),
 		Message: fmt.Sprintf("nothing orders %s after %s, so %s; %s", then.ShownRef(), first.ShownRef(), consequence, standing(g, tie.First, tie.Then)),
 		Remedy:  "add require => " + reference(first),
 		Related: declared(pass, first), Ordering: drawGap(g, tie.First, tie.Then, "no ordering"),

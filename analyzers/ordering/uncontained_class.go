@@ -128,11 +128,13 @@ func reportEscape(pass *analyzers.Pass, node *analyzers.Node, inclusion catalog.
 		byTurn := func(a, b graph.Vertex) int { return g.Turn(a) - g.Turn(b) }
 		name := names.Canonical(inclusion.Class.Title)
 		effect := standing(g, slices.MaxFunc(first, byTurn), slices.MinFunc(then, byTurn))
+		severity := severityOf(g, slices.MaxFunc(first, byTurn), slices.MinFunc(then, byTurn))
 		if isOrdered {
 			effect = "its service is not refreshed"
+			severity = rules.Warning
 		}
 		pass.Report(analyzers.Finding{
-			At: pass.At(inclusion.Pos), Key: name, Node: node,
+			At: pass.At(inclusion.Pos), Key: name, Group: inclusion.By.Title, Node: node, Severity: severity,
 			Message: fmt.Sprintf("%s, but that misses %s, which %s does not contain; %s", g.Explain(edge), inclusion.Class.ShownRef(),
 				inclusion.By.ShownRef(), effect),
 			Remedy:  "write contain " + name,

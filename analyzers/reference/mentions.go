@@ -9,6 +9,7 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/environment"
 	"puppet-impact/internal/puppet/names"
 	"puppet-impact/internal/puppet/syntax"
@@ -26,6 +27,10 @@ type finder struct {
 func missingIn(pass *analyzers.Pass, source *analyzers.Source) []mention {
 	f := &finder{Pass: pass, source: source}
 	source.Inspect(f.visit)
+	// Bolt brings modules of its own, which are there for all code that only plans use.
+	if slices.ContainsFunc(f.missing, comesWithBolt) && onlyPlansUse(pass.Repo, source) {
+		f.missing = slices.DeleteFunc(f.missing, comesWithBolt)
+	}
 	return slices.DeleteFunc(f.missing, func(m mention) bool {
 		return slices.Contains(f.probed, m.name) || slices.Contains(f.probed, m.module)
 	})

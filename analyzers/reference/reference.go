@@ -7,6 +7,7 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
@@ -67,11 +68,11 @@ var unresolved = analyzers.NewShared("unresolved", "finds the names that nothing
 // could be in any, so it counts only if all are at hand, and is certain only where a node fails.
 func report(pass *analyzers.Pass, of sort, code compiler.Code, describe func(mention) (message, remedy string)) {
 	s := unresolved.Of(pass)
-	allAtHand := s.listed && !pass.Env.LacksAny(trace.Untracked) && len(s.homeless) == 0
+	allAvailable := s.listed && !pass.Env.LacksAny(trace.Untracked) && len(s.homeless) == 0
 	for _, m := range s.unknown[of] {
-		finding := analyzers.Finding{At: m.source.At(m.node), Key: m.name, Explains: analyzers.Explanation{Code: code}}
+		finding := analyzers.Finding{At: m.source.At(m.node), Key: m.name, Group: m.name, Explains: analyzers.Explanation{Code: code}}
 		if m.module == "" {
-			if !allAtHand {
+			if !allAvailable {
 				continue
 			}
 			finding.Severity = rules.Warning

@@ -8,6 +8,7 @@ import (
 	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/catalog/restype"
 	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/names"
 	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
@@ -56,6 +57,8 @@ func attributeLists(n syntax.Node) []analyzers.Declaration {
 	return nil
 }
 
+const maxSlips = 3
+
 func checkAttributes(pass *analyzers.Pass, s *analyzers.Source, d analyzers.Declaration) {
 	if len(d.Attributes)+len(d.Defaults) == 0 {
 		return
@@ -67,14 +70,16 @@ func checkAttributes(pass *analyzers.Pass, s *analyzers.Source, d analyzers.Decl
 	if d.NameNode == nil {
 		severity = rules.Warning // a default or a collector fails only once it meets a resource
 	}
-	for _, a := range slices.Concat(d.Attributes, d.Defaults) {
-		if a.Name == "*" || target.Accepts(a.Name) {
-			continue
-		}
+	unknown := index.Filter(slices.Concat(d.Attributes, d.Defaults), func(a *syntax.Attribute) bool { return a.Name != "*" && !target.Accepts(a.Name) })
+	for _, a := range unknown {
 		name := syntax.Span{Start: a.Start, End: a.Start + len(a.Name)}
 		finding := analyzers.Finding{
 			At: s.At(name), Key: a.Name, Severity: severity, Explains: analyzers.Explanation{Code: compiler.UnknownParameter, Name: a.Name},
 			Message: fmt.Sprintf("%s has no attribute %s, so the compile fails here", d.Name, a.Name), Remedy: "remove it",
+		}
+		// So many are no slips: the declaration was written for another version of the class, which is one cause.
+		if len(unknown) > maxSlips {
+			finding.Group = s.Path + " " + d.Name
 		}
 		if near := humanize.Closest(a.Name, slices.Values(slices.Concat(target.Attributes, restype.Metaparameters))); near != "" {
 			finding.Remedy = "did you mean " + near + "?"

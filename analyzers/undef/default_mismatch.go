@@ -8,6 +8,7 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
 	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
@@ -53,7 +54,7 @@ func reportSeenDefault(pass *analyzers.Pass, node *analyzers.Node, fault *compil
 		return
 	}
 	mayPass := func(d declaration) bool { return d.mayGive(param.Name) }
-	if u := s.callers()[syntax.SignatureOf(class.Node).Name]; u == nil || !slices.ContainsFunc(u.declarations, mayPass) {
+	if u := s.usageOf(syntax.SignatureOf(class.Node).Name); u == nil || !slices.ContainsFunc(u.declarations, mayPass) {
 		pass.Report(analyzers.Finding{
 			At: class.Source.At(param), Key: param.Name, Node: node, Explains: analyzers.Explanation{Code: fault.Code, Name: fault.Name},
 			Message: "the default of $" + param.Name + " is not of its type, so the compile fails: " + fault.Message,
@@ -86,6 +87,10 @@ func checkDefaults(pass *analyzers.Pass, d *analyzers.Definition, owner string) 
 			finding.Remedy = "make the type Optional, or drop the default if the parameter is required"
 			finding.Fixes = append(s.At(param.Type).Replace("Optional["+s.Source(param.Type)+"]", "Make it optional"),
 				s.At(syntax.Span{Start: param.NameSpan.End, End: param.End}).Replace("", "Make it required")...)
+		}
+		// "String $token = undef" is a common way to say that a parameter is required, and does no harm until code leaves it out.
+		if kind == flow.Undef && owner != "" && len(pass.MainManifests()) > 0 && supply.Of(pass).usageOf(owner) == nil {
+			finding.Severity = rules.Note
 		}
 		origin := &flow.Origin{Kind: flow.Parameter, Name: param.Name, Owner: owner, IsClass: isClass}
 		reportUndef(pass, flow.Use{Kind: flow.Defaulted, At: s.At(param), Name: param.Name, Source: s, Owner: owner, Origin: origin, Always: true}, finding)

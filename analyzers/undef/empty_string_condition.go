@@ -1,11 +1,12 @@
 package undef
 
 import (
-	"slices"
 	"strings"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
@@ -47,13 +48,30 @@ class app (Optional[String[1]] $proxy = undef) {
 
 // reportEmptyData finds the class parameters that data sets to the empty string as if that switched them off.
 func reportEmptyData(pass *analyzers.Pass) {
-	for key, data := range supply.Of(pass).data() {
-		i := slices.IndexFunc(data, func(d datum) bool { return d.isEmpty })
-		if i < 0 {
-			continue
+	report := func(entries []index.Entry) {
+		for _, entry := range entries {
+			if text, ok := entry.Value.Value.(*value.String); !ok || text.Text != "" {
+				continue
+			}
+			if class, param := classOf(pass, entry.Name); param != nil {
+				reportGivenEmpty(pass, class, param.Name, entry.At())
+			}
 		}
-		if class, param := classOf(pass, key); param != nil && pass.InScope(class.Source.Path) {
-			reportGivenEmpty(pass, class, param.Name, pass.AtLine(data[i].file, data[i].line, 1))
+	}
+	for _, f := range pass.DataFilesAmong(pass.Files("")) {
+		report(index.Filter(f.Entries(), func(e index.Entry) bool { return pass.KeyScope(f.Path, e.Name) != analyzers.KeyUntouched }))
+	}
+	if pass.Scope == nil {
+		return
+	}
+	// The data of a class in scope may be out of scope.
+	for _, s := range index.Parsed(pass.Manifests()) {
+		for _, class := range index.Filter(pass.Definitions(s.Path), func(d *analyzers.Definition) bool { return d.Kind == index.Class }) {
+			for _, param := range class.Params() {
+				if flow.TakenForSet(class.Node, param.Name) != nil {
+					report(pass.Holders(class.Name + "::" + param.Name))
+				}
+			}
 		}
 	}
 }

@@ -18,7 +18,7 @@ func isHandedUndef(pass *analyzers.Pass, use flow.Use) bool {
 		for _, call := range flows.Of(pass).renderings[use.Source.Path] {
 			callers = append(callers, declaration{call.Arguments, call.Owner})
 		}
-	} else if u := s.callers()[use.Origin.Owner]; u != nil {
+	} else if u := s.usageOf(use.Origin.Owner); u != nil {
 		callers = u.declarations
 	}
 	return slices.ContainsFunc(callers, func(d declaration) bool {

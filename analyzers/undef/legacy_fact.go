@@ -96,7 +96,7 @@ func reportLegacy(pass *analyzers.Pass, use flow.Use, differs bool) {
 		Message: use.Name + " is a legacy fact, which Puppet 8 agents do not send", Remedy: "use the structured fact instead",
 	}
 	switch {
-	case pass.Env.PuppetVersion == 7 || t.nodes > 0 && t.having[use.Name] >= t.nodes:
+	case pass.Env.PuppetVersion == 7 || pass.SendsLegacyFacts() || t.nodes > 0 && t.having[use.Name] >= t.nodes:
 		finding.Severity = rules.Note
 	case use.Kind == flow.Free && use.ERB == nil:
 		finding.Message += ", so the compile fails"

@@ -45,7 +45,7 @@ package { $editor: ensure => installed }`,
 				}
 			}
 			pass.Report(analyzers.Finding{
-				At: use.At, Key: use.Name, Explains: analyzers.Explanation{Code: compiler.UnknownVariable},
+				At: use.At, Key: use.Name, Group: use.Cause, Explains: analyzers.Explanation{Code: compiler.UnknownVariable},
 				Message: spelled(use) + " is not set on every path to here, and on the others " + effect,
 				Remedy:  "set it in every branch, or end the others with fail()",
 				Related: use.Origin.At().Related("it is set here"),

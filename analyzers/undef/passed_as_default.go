@@ -8,6 +8,7 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
 	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/names"
 	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"

@@ -3,10 +3,10 @@ package undef
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
@@ -18,7 +18,7 @@ var quoted = analyzers.New(analyzers.Doc{
 	Summary:  "Something that looks like undef is a string or a type",
 	Why: `'undef' in quotes, the bare word nil, and undef, nil or a quoted null in YAML are all strings, and Undef with a capital is a type.
 Each is true in a condition and is passed on as a value. Write undef in a manifest, and ~ in YAML.`,
-	Quiet: "The text of a file or a message, and a marker that the repo's code compares with 'undef' on purpose.",
+	Quiet: "The text of a file or a message, a name among others in a list, and a marker that the repo's code compares with 'undef' on purpose.",
 	Bad: `
 $owner = $facts['os']['family'] ? { 'RedHat' => 'apache', default => 'undef' }
 file { '/srv/www': ensure => directory, owner => $owner }`,
@@ -26,15 +26,17 @@ file { '/srv/www': ensure => directory, owner => $owner }`,
 $owner = $facts['os']['family'] ? { 'RedHat' => 'apache', default => undef }
 file { '/srv/www': ensure => directory, owner => $owner }`,
 }, func(pass *analyzers.Pass) {
-	known := sync.OnceValue(func() markers { return findMarkers(pass.Repo) })
+	known := newMarkers(pass.Repo)
 	for _, s := range index.Parsed(pass.Manifests(), pass.Templates()) {
 		if strings.Contains(s.Text, "'undef'") || strings.Contains(s.Text, `"undef"`) || strings.Contains(s.Text, "Undef") || strings.Contains(s.Text, "nil") {
 			lookAlikesInCode(pass, s, known)
 		}
 	}
-	for _, name := range dataFiles(pass.Repo) {
-		if pass.InScope(name) && (strings.Contains(strings.ToLower(pass.Text(name)), "undef") || strings.Contains(pass.Text(name), " nil") || quotesNull(pass.Text(name))) {
-			lookAlikesInData(pass, name, loadData(pass.Repo, name), known)
+	for _, f := range pass.DataFilesAmong(pass.Files("")) {
+		for _, entry := range f.Entries() {
+			if pass.KeyScope(f.Path, entry.Name) != analyzers.KeyUntouched {
+				lookAlikesInData(pass, entry, known)
+			}
 		}
 	}
 	for _, use := range flows.Of(pass).of(flow.ComparedToQuoted) {
@@ -48,7 +50,7 @@ file { '/srv/www': ensure => directory, owner => $owner }`,
 // textAttributes hold text, in which the word may well be meant.
 var textAttributes = []string{"content", "message", "line", "match", "command", "comment", "description"}
 
-func lookAlikesInCode(pass *analyzers.Pass, s *analyzers.Source, known func() markers) {
+func lookAlikesInCode(pass *analyzers.Pass, s *analyzers.Source, known *markers) {
 	seen := map[syntax.Expr]bool{}
 	homes := map[syntax.Node]string{}
 	s.Inspect(func(n syntax.Node) bool {
@@ -60,7 +62,7 @@ func lookAlikesInCode(pass *analyzers.Pass, s *analyzers.Source, known func() ma
 				continue
 			}
 			seen[e] = true
-			if !slices.Contains(textAttributes, name) && !strings.HasSuffix(name, "type") && !spellsOut(given, e) && !known().has(pass.Repo, name, homes[n]) {
+			if !slices.Contains(textAttributes, name) && !strings.HasSuffix(name, "type") && !spellsOut(given, e) && !known.has(name, homes[n]) {
 				pass.Report(analyzers.Finding{
 					At: s.At(e), Key: name, Message: "this is " + what + ", not undef", Remedy: "write undef, in lower case and without quotes",
 					Fixes: s.At(e).Replace("undef", "Use undef"),
@@ -144,40 +146,45 @@ func lookAlike(e syntax.Expr) string {
 	return ""
 }
 
-func quotesNull(text string) bool {
-	return slices.ContainsFunc([]string{`'null'`, `"null"`, `'~'`, `"~"`}, func(word string) bool { return strings.Contains(text, word) })
-}
-
-func lookAlikesInData(pass *analyzers.Pass, file string, document *datafile.Node, known func() markers) {
-	var visit func(n *datafile.Node, key, name string)
-	visit = func(n *datafile.Node, key, name string) {
-		for _, pair := range n.Written {
-			inner, _ := pair.Name()
-			if pair.Value.Alias == nil {
-				visit(pair.Value, key, inner)
-			}
+func lookAlikesInData(pass *analyzers.Pass, entry index.Entry, known *markers) {
+	entry.Scalars(func(n *datafile.Node, name string) {
+		if name == entry.Name {
+			name = bareName(name)
 		}
-		for _, item := range n.Items {
-			if item.Alias == nil {
-				visit(item, key, name)
-			}
-		}
-		isPlain := n.Style == datafile.Plain && (strings.EqualFold(n.Text, "undef") || n.Text == ":undef" || n.Text == "nil")
-		isQuoted := n.Style == datafile.Quoted && (n.Text == "undef" || n.Text == "null" || n.Text == "~") && admitsUndef(pass, key)
-		if !isPlain && !isQuoted || slices.Contains(textAttributes, name) || known().has(pass.Repo, name, classFile(pass, key)) {
+		if !looksLikeNull(pass, entry, n) || slices.Contains(textAttributes, name) || known.has(name, classFile(pass, entry.Name)) {
 			return
 		}
-		at := rules.Location{File: file, Line: n.Line, Column: n.Column, EndLine: n.Line, EndColumn: n.Column + len(n.Text)}
-		finding := analyzers.Finding{At: at, Key: key, Message: "in YAML this is the string '" + n.Text + "', which is true in a condition", Remedy: "write ~ for no value"}
-		if isPlain && !n.Anchored {
-			finding.Fixes = []rules.Fix{{Title: "Use ~", Edits: []rules.Edit{{Location: at, Text: "~"}}}}
+		at := entry.File.At(n).Through(len(n.Text))
+		finding := analyzers.Finding{
+			At: at, Key: entry.Name, Group: entry.Name,
+			Message: "in YAML this is the string '" + n.Text + "', which is true in a condition", Remedy: "write ~ for no value",
+		}
+		if n.Style == datafile.Plain && !n.Anchored {
+			finding.Fixes = at.Replace("~", "Use ~")
 		}
 		pass.Report(finding)
+	})
+}
+
+// looksLikeNull reports whether a scalar of an entry is a string that was likely meant as no value. Inside a collection
+// a word in quotes is a name, such as that of /dev/null, and so is any word among others in a list.
+func looksLikeNull(pass *analyzers.Pass, entry index.Entry, n *datafile.Node) bool {
+	switch n.Style {
+	case datafile.Plain:
+		return strings.EqualFold(n.Text, "undef") && !isAmongNames(entry.Value, n) || n.Text == ":undef" || n.Text == "nil" && !isAmongNames(entry.Value, n)
+	case datafile.Quoted:
+		return n == entry.Value && (n.Text == "undef" || n.Text == "null" || n.Text == "~") && admitsUndef(pass, entry.Name)
 	}
-	for i := 0; document != nil && i < len(document.Written); i++ {
-		key, _ := document.Written[i].Name()
-		visit(document.Written[i].Value, key, bareName(key))
+	return false
+}
+
+// isAmongNames reports whether a scalar is an item of a list, at any depth below root, that has other items.
+func isAmongNames(root, scalar *datafile.Node) bool {
+	if slices.Contains(root.Items, scalar) {
+		return len(root.Items) > 1
 	}
+	return root.Alias == nil && (slices.ContainsFunc(root.Items, func(n *datafile.Node) bool { return isAmongNames(n, scalar) }) ||
+		slices.ContainsFunc(root.Written, func(pair datafile.Pair) bool { return isAmongNames(pair.Value, scalar) }))
 }
 
 // classOf returns the class that a key is a parameter of, and that parameter. Either may be nil.

@@ -1,35 +1,24 @@
 package undef
 
 import (
-	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
-	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
-	"puppet-impact/internal/puppet/datafile"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/names"
 	"puppet-impact/internal/puppet/syntax"
 )
 
-// supplies is what the whole repo gives to parameters. Each index is built only if a finding depends on it.
+// supplies is what the whole repo gives to parameters. It reads only what a finding depends on.
 type supplies struct {
-	// data lists where the repo's data files set each key, and callers how each class or define is used.
-	data    func() map[string][]datum
-	callers func() map[string]*usage
-	// lacksHierarchy reports whether the repo has data of a site, but not the hiera.yaml that says what else there is.
-	lacksHierarchy func() bool
-	assigned       trace.Memo[string, map[string][]syntax.Expr]
-}
-
-type datum struct {
-	file            string
-	line            int
-	isNull, isEmpty bool
+	repo *analyzers.Repo
+	// callers returns how each class or define is used, as far as a word of its name tells.
+	callers  func(word string) map[string]*usage
+	assigned trace.Memo[string, map[string][]syntax.Expr]
 }
 
 // usage is how the manifests use a class or a define.
@@ -50,66 +39,36 @@ type declaration struct {
 	user       string
 }
 
-var supply = analyzers.NewShared("supply", "indexes what data and callers give to parameters", func(pass *analyzers.Pass) *supplies {
-	return &supplies{
-		data:           sync.OnceValue(func() map[string][]datum { return indexData(pass.Repo) }),
-		lacksHierarchy: sync.OnceValue(func() bool { return lacksHierarchy(pass.Repo) }),
-		callers:        sync.OnceValue(func() map[string]*usage { return indexCallers(pass.Repo) }),
-	}
+var supply = analyzers.NewShared("supply", "finds what data and callers give to parameters", func(pass *analyzers.Pass) *supplies {
+	summarise := func(files []string) map[string]*usage { return callersIn(pass.Sources(files)) }
+	return &supplies{repo: pass.Repo, callers: analyzers.Search(pass.Repo, pass.ManifestPaths, summarise)}
 })
 
-// dataFiles returns the files that may be Hiera's, judged by their place alone.
-func dataFiles(repo *analyzers.Repo) []string {
-	return slices.DeleteFunc(slices.Clone(repo.AllFiles()), func(name string) bool {
-		dir := path.Dir(name)
-		return !index.HasDataExtension(name) || !strings.Contains(dir, "data") && !strings.Contains(dir, "hiera") ||
-			slices.Contains([]string{"files", "templates", "spec", "examples"}, repo.ModuleFolder(name))
-	})
-}
-
-func lacksHierarchy(repo *analyzers.Repo) bool {
-	for _, layer := range []hierasim.Layer{hierasim.GlobalLayer, hierasim.EnvironmentLayer} {
-		if config, _ := repo.Compiler.Data().Config(layer, ""); config != nil {
-			return false
-		}
+// usageOf returns how the manifests use a class or a define, or nil if none does.
+func (s *supplies) usageOf(name string) *usage {
+	if name == "" {
+		return nil
 	}
-	return slices.ContainsFunc(dataFiles(repo), func(name string) bool {
-		module, _ := repo.Env.ModuleOf(trace.Untracked, name)
-		return module == nil
-	})
+	return s.callers(name)[name]
 }
 
-// loadData returns nil for a file that does not load, which other rules report.
-func loadData(repo *analyzers.Repo, name string) *datafile.Node {
-	document, _ := datafile.Hiera(name).Load(repo.Env.Tree, nil, name)
-	return document
+// lacksHierarchy reports whether the repo has data of a site, but not the hiera.yaml that says what else there is.
+func (s *supplies) lacksHierarchy() bool {
+	return !s.repo.KnowsHierarchy() && len(s.repo.SiteData()) > 0
 }
 
-func indexData(repo *analyzers.Repo) map[string][]datum {
-	index := map[string][]datum{}
-	names := dataFiles(repo)
-	for i, document := range index.Parallel(names, func(name string) *datafile.Node { return loadData(repo, name) }) {
-		for j := 0; document != nil && j < len(document.Pairs); j++ {
-			key, _ := document.Pairs[j].Name()
-			given := document.Pairs[j].Value
-			text, isText := given.Value.(*value.String)
-			index[key] = append(index[key], datum{names[i], given.Line, given.Value == value.Undef, isText && text.Text == ""})
-		}
-	}
-	return index
-}
-
-func indexCallers(repo *analyzers.Repo) map[string]*usage {
-	index := map[string]*usage{}
+func callersIn(sources []*analyzers.Source) map[string]*usage {
+	byName := map[string]*usage{}
 	var visit func(n syntax.Node, user string, conditional bool)
 	visit = func(n syntax.Node, user string, conditional bool) {
 		use := func(name string) *usage {
 			name = names.Canonical(name)
-			if index[name] == nil {
-				index[name] = new(usage)
+			if byName[name] == nil {
+				byName[name] = new(usage)
 			}
-			index[name].conditional, index[name].users = index[name].conditional || conditional, append(index[name].users, user)
-			return index[name]
+			byName[name].conditional = byName[name].conditional || conditional
+			byName[name].users = append(byName[name].users, user)
+			return byName[name]
 		}
 		switch n := n.(type) {
 		case *syntax.Class, *syntax.Define:
@@ -138,10 +97,10 @@ func indexCallers(repo *analyzers.Repo) map[string]*usage {
 		}
 		syntax.Children(n, func(child syntax.Node) { visit(child, user, conditional) })
 	}
-	for _, s := range index.Parsed(repo.AllManifests()) {
+	for _, s := range index.Parsed(sources) {
 		visit(s.Body, "", false)
 	}
-	return index
+	return byName
 }
 
 // assignedIn returns the expressions that each variable of a class may take its value from.
@@ -164,11 +123,17 @@ func (s *supplies) assignedIn(pass *analyzers.Pass, class string) map[string][]s
 
 // alwaysPassed reports whether a class or a define is declared, and may be given a parameter wherever it is.
 func (s *supplies) alwaysPassed(owner, parameter string) bool {
-	u := s.callers()[owner]
+	u := s.usageOf(owner)
 	if u == nil || u.included {
 		return false
 	}
 	return analyzers.AttributeNamed(u.defaults, parameter) != nil || !slices.ContainsFunc(u.declarations, func(d declaration) bool { return !d.mayGive(parameter) })
+}
+
+// sometimesPassed reports whether some declaration of a define gives it a parameter.
+func (s *supplies) sometimesPassed(owner, parameter string) bool {
+	u := s.usageOf(owner)
+	return u != nil && slices.ContainsFunc(u.declarations, func(d declaration) bool { return d.mayGive(parameter) })
 }
 
 func (d declaration) mayGive(parameter string) bool {
@@ -189,7 +154,7 @@ func (s *supplies) guardedByCaller(name string, seen map[string]bool) bool {
 	if slices.Contains(systems, bareName(name)) {
 		return true
 	}
-	u := s.callers()[name]
+	u := s.usageOf(name)
 	if u == nil || seen[name] {
 		return false
 	}
@@ -212,9 +177,9 @@ func crossesGuard(pass *analyzers.Pass, use flow.Use) bool {
 
 // filesSetting returns the data files that give a key a value.
 func (s *supplies) filesSetting(key string) (files []string) {
-	for _, d := range s.data()[key] {
-		if !d.isNull {
-			files = append(files, d.file)
+	for _, entry := range s.repo.Holders(key) {
+		if entry.Value.Value != value.Undef {
+			files = append(files, entry.File.Path)
 		}
 	}
 	return files
@@ -241,12 +206,16 @@ func reportUndef(pass *analyzers.Pass, use flow.Use, finding analyzers.Finding) 
 	finding.Key = use.Name
 	if origin.Kind == flow.Fact {
 		reportOnNodes(pass, finding, func(node *analyzers.Node) bool {
-			return use.Always && lacksFact(node, origin.Name) && hasRead(pass, node, trace.Input{Kind: trace.Class, Name: use.Owner})
+			return use.Always && lacksFact(node, origin.Name) && pass.DidRead(node, trace.Input{Kind: trace.Class, Name: use.Owner})
 		})
 		return
 	}
 	// Any condition around a dug value may be a test for its key.
 	if crossesGuard(pass, use) || origin.Kind == flow.Parameter && isPassed(pass, use) && !isHandedUndef(pass, use) || origin.Kind == flow.Dug && !use.Always {
+		return
+	}
+	// A define may need a parameter only for some values of another, and its callers then give the two together.
+	if origin.Kind == flow.Parameter && !origin.IsClass && !use.Always && s.sometimesPassed(origin.Owner, origin.Name) {
 		return
 	}
 	if key == "" {
@@ -256,7 +225,7 @@ func reportUndef(pass *analyzers.Pass, use flow.Use, finding analyzers.Finding) 
 	switch files := s.filesSetting(key); {
 	case len(files) > 0 && use.Always && (origin.Kind == flow.Lookup || origin.Owner == use.Owner):
 		reportOnNodes(pass, finding, func(node *analyzers.Node) bool { return missed(pass, node, key, files) })
-	case len(files) > 0 || origin.Required && len(s.data()[key]) == 0:
+	case len(files) > 0 || origin.Required && len(pass.Holders(key)) == 0:
 	case use.Kind == flow.Defaulted || !value.SecretName(key) && !s.lacksHierarchy():
 		pass.Report(finding)
 	case !pass.Compiler.Data().MayHaveUnseen(key):
@@ -294,11 +263,6 @@ func reportOnNodes(pass *analyzers.Pass, finding analyzers.Finding, holds func(*
 	})
 }
 
-func hasRead(pass *analyzers.Pass, node *analyzers.Node, input trace.Input) bool {
-	id, ok := pass.Env.Tree.Inputs().Find(input)
-	return ok && node.Reads.Has(id)
-}
-
 // isPassed reports whether every caller in the repo gives a parameter that has a default.
 func isPassed(pass *analyzers.Pass, use flow.Use) bool {
 	if use.Origin.Owner != "" {
@@ -312,7 +276,7 @@ func isPassed(pass *analyzers.Pass, use flow.Use) bool {
 
 // missed reports whether a node looked a key up and found it in none of the files.
 func missed(pass *analyzers.Pass, node *analyzers.Node, key string, files []string) bool {
-	return hasRead(pass, node, trace.Input{Kind: trace.Key, Name: key}) && !slices.ContainsFunc(files, func(file string) bool {
-		return hasRead(pass, node, trace.Input{Kind: trace.DataKey, Path: file, Name: key})
+	return pass.DidRead(node, trace.Input{Kind: trace.Key, Name: key}) && !slices.ContainsFunc(files, func(file string) bool {
+		return pass.DidRead(node, trace.Input{Kind: trace.DataKey, Path: file, Name: key})
 	})
 }

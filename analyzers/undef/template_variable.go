@@ -61,6 +61,9 @@ func reportERB(pass *analyzers.Pass, use flow.Use, visible map[[2]string]bool) {
 	}
 	visible[[2]string{use.At.File, use.Name}] = true
 	finding := unknown(pass, use, "the template gets nil")
+	if strings.HasPrefix(strings.TrimSpace(use.Before), "#") {
+		finding.Severity = rules.Note // the hole is in a comment of the file
+	}
 	if call := use.Source.At(use.Node); call.File != use.At.File {
 		finding.Related = call.Related("the template is rendered here")
 	}

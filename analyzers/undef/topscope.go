@@ -1,18 +1,18 @@
 package undef
 
 import (
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
-	"puppet-impact/internal/base/trace"
+	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/inventory"
 	"puppet-impact/internal/puppet/names"
+	"puppet-impact/internal/puppet/syntax"
 )
 
 // fromPuppet are the variables that Puppet itself sets.
@@ -31,8 +31,11 @@ type Top struct {
 	// unreadable says that a main manifest does not parse, so it may set anything.
 	unreadable bool
 	assigned   []string
-	// declared are the names that the modules' facts and the hierarchy speak of.
-	declared func() map[string]bool
+	repo       *analyzers.Repo
+	// inHierarchy are the variables that the site's hierarchy names.
+	inHierarchy []string
+	// readAsFacts returns the names that code reads from the top scope or from $facts, as far as a word tells.
+	readAsFacts func(word string) map[string]bool
 
 	mu sync.Mutex
 	// nodes counts the real nodes, and having those that have each fact or ENC parameter.
@@ -42,7 +45,8 @@ type Top struct {
 
 // TopScope gathers what is known of the top scope.
 var TopScope = analyzers.NewShared("topscope", "lists the variables of the top scope", func(pass *analyzers.Pass) *Top {
-	t := &Top{having: map[string]int{}, declared: sync.OnceValue(func() map[string]bool { return declaredNames(pass.Repo) })}
+	t := &Top{repo: pass.Repo, having: map[string]int{}, inHierarchy: hierarchyVariables(pass.Repo)}
+	t.readAsFacts = analyzers.Search(pass.Repo, pass.ManifestPaths, func(files []string) map[string]bool { return factsReadIn(pass.Sources(files)) })
 	for _, main := range pass.MainManifests() {
 		t.unreadable = t.unreadable || main.File == nil
 		if main.File != nil {
@@ -80,34 +84,58 @@ func (t *Top) Having(name string) int { return t.having[name] }
 // MayHave reports whether the top scope may have a variable, or undef/legacy-fact speaks for it.
 func (t *Top) MayHave(name string) bool {
 	name = names.Relative(name)
-	return t.Sets(name) || t.having[name] > 0 || inventory.IsLegacyFact(name) || slices.Contains(fromStdlib, name) || t.declared()[name]
+	return t.Sets(name) || t.having[name] > 0 || inventory.IsLegacyFact(name) || slices.Contains(fromStdlib, name) ||
+		slices.Contains(t.inHierarchy, name) || t.repo.DefinesFact(name)
 }
 
-var (
-	factDeclaration = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:Facter\.add|define_fact)[( ]\s*[:'"]+(\w+)|(?m)^\s*(?:echo\s+)?["']?(\w+)["']?\s*[=:]`)
-	})
-	hierarchyVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%\{\s*(?:::|facts\.)?(\w+)`) })
-)
+// mayBeUnseen reports whether a name that nothing is seen to set is taken for a fact or an ENC's parameter. Only real
+// nodes can settle that. Without them, it is one if other code reads it as one.
+func (t *Top) mayBeUnseen(name string) bool { return t.nodes == 0 && t.readAsFacts(name)[name] }
 
-func declaredNames(repo *analyzers.Repo) map[string]bool {
-	names := map[string]bool{}
-	for _, match := range hierarchyVariable().FindAllStringSubmatch(repo.Text(repo.Env.HieraPath()), -1) {
-		names[match[1]] = true
+// hasUnseenSource reports whether the repo shows that something outside it sets variables, and no real node shows which.
+func (t *Top) hasUnseenSource() bool {
+	isUnseen := func(name string) bool {
+		return !t.Sets(name) && !inventory.IsLegacyFact(name) && !t.repo.DefinesFact(name)
 	}
-	for _, module := range repo.Env.Modules(trace.Untracked) {
-		for _, folder := range []string{"lib/facter", "facts.d"} {
-			facts, _ := repo.Env.Tree.Walk(trace.Untracked, module.File(folder)) // most modules have neither
-			for _, file := range facts {
-				names[strings.TrimSuffix(path.Base(file), path.Ext(file))] = true
-				for _, match := range factDeclaration().FindAllStringSubmatch(repo.Text(file), -1) {
-					names[match[1]] = true
-					if folder == "facts.d" {
-						names[match[2]] = true
-					}
-				}
+	return t.nodes == 0 && (slices.ContainsFunc(t.inHierarchy, isUnseen) || !t.repo.KnowsHierarchy() && len(t.repo.SiteData()) > 0)
+}
+
+// hierarchyVariables returns the first segment of each variable and fact that the site's hierarchy names.
+func hierarchyVariables(repo *analyzers.Repo) (list []string) {
+	// The text serves also for a hiera.yaml of version 3 that is not loaded, since the server may use it as its global one.
+	texts := []string{repo.Text(repo.Env.HieraPath())}
+	if repo.Env.GlobalHiera != "" {
+		texts = append(texts, repo.Text(repo.Env.GlobalHiera))
+	}
+	for _, text := range texts {
+		for token := range hierasim.Tokens(text) {
+			name, _, _ := strings.Cut(strings.TrimPrefix(names.Relative(token.Argument), "facts."), ".")
+			if token.IsVariable() {
+				list = append(list, name)
 			}
 		}
 	}
-	return names
+	return list
+}
+
+// factsReadIn returns the names in $::name and $facts['name'].
+func factsReadIn(sources []*analyzers.Source) map[string]bool {
+	read := map[string]bool{}
+	for _, source := range index.Parsed(sources) {
+		source.Inspect(func(n syntax.Node) bool {
+			switch n := n.(type) {
+			case *syntax.Variable:
+				if name, isTop := strings.CutPrefix(n.Name, "::"); isTop {
+					read[name] = true
+				}
+			case *syntax.Access:
+				if holder, ok := n.X.(*syntax.Variable); ok && names.Relative(holder.Name) == "facts" && len(n.Keys) > 0 {
+					name, _ := index.Literal(n.Keys[0])
+					read[name] = true
+				}
+			}
+			return true
+		})
+	}
+	return read
 }

@@ -6,11 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/analysis"
+
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
 	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/compile/compiler"
-	"puppet-impact/rules"
+	"puppet-impact/internal/project/index"
 )
 
 // Checks are the rules of this package.

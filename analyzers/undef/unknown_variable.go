@@ -4,6 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
+	"golang.org/x/tools/go/analysis"
+
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
 	"puppet-impact/internal/base/humanize"
@@ -22,7 +26,8 @@ var unknownVariable = analyzers.New(analyzers.Doc{
 misspelt, set further down, or set in a lambda or another class, whose variables are not in scope. The finding is an
 error where a node is seen to fail, or where the class that a qualified name points to never sets it.`,
 	Quiet: `A name counts as set if it is a core fact, a fact of a module, a fact or ENC parameter of any node, a variable
-of the main manifests or of the hierarchy, or if defined() asks about it first. Without facts, $::name is taken for a fact.
+of the main manifests or of the hierarchy, or if defined() asks about it first. Without facts, $::name is taken for a fact,
+and so is a name that other code reads as one.
 A metaparameter that every caller passes, and a default that data replaces.`,
 	Bad: `
 class app (String $log_dir = '/var/log/app') {
@@ -97,11 +102,24 @@ func isUnknown(pass *analyzers.Pass, use flow.Use) bool {
 	if t.MayHave(use.Name) || t.nodes == 0 && use.ERB != nil && slices.Contains(fromSites, use.Name) {
 		return false
 	}
-	return !strings.HasPrefix(use.Name, "::") || t.nodes > 0 && !pass.SomeNodes || nearInTop(t, use) != ""
+	if strings.HasPrefix(use.Name, "::") {
+		return t.nodes > 0 && !pass.SomeNodes || nearInTop(t, use) != ""
+	}
+	if use.Elsewhere || use.Near != "" && isSlipFor(use.Name, use.Near) {
+		return true
+	}
+	// Templates have no way to mark a variable as one of the top scope, and those of an ENC mostly have one word for a name.
+	return !t.mayBeUnseen(use.Name) && (use.ERB == nil || strings.Contains(use.Name, "_") || !t.hasUnseenSource())
 }
 
 func nearInTop(t *Top, use flow.Use) string {
-	return humanize.Closest(names.Relative(use.Name), slices.Values(t.assigned))
+	name := names.Relative(use.Name)
+	near := humanize.Closest(name, slices.Values(t.assigned))
+	// Two letters apart is as often another word, such as excludes and includes.
+	if levenshtein.ComputeDistance(name, near) > 1 && !isSlipFor(name, near) {
+		return ""
+	}
+	return near
 }
 
 // unknown words the finding for a variable that nothing sets.

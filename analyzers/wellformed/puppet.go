@@ -1,11 +1,13 @@
 package wellformed
 
 import (
-	"errors"
+	"path"
+	"slices"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/regex"
-	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
@@ -17,7 +19,7 @@ var manifest = analyzers.New(analyzers.Doc{
 	Why: `Every node that loads the file stops compiling. The rule refuses what "puppet parser validate"
 refuses, and also what a server refuses in a module: code outside a definition, and a definition whose
 name does not match its file.`,
-	Quiet: "Only the first fault of a file is reported. Plans, examples and tests are not read.",
+	Quiet: "Examples and tests are not read. Plans are only parsed.",
 	Bad: `
 file { '/etc/motd':
   owner => 'root'
@@ -28,7 +30,11 @@ file { '/etc/motd':
   owner => 'root',
   mode  => '0644',
 }`,
-}, func(pass *analyzers.Pass) { checkPuppet(pass, pass.Manifests()) })
+}, func(pass *analyzers.Pass) {
+	checkPuppet(pass, pass.Manifests())
+	checkPlans(pass)
+	noteUnread(pass)
+})
 
 var epp = analyzers.New(analyzers.Doc{
 	ID:       "syntax/epp",
@@ -48,20 +54,50 @@ log_level = debug
 
 func checkPuppet(pass *analyzers.Pass, sources []*analyzers.Source) {
 	for _, source := range sources {
-		err := firstFault(pass, source)
-		if fault, ok := errors.AsType[*syntax.Error](err); ok {
-			report(pass, pass.At(&catalog.Pos{File: source.Path, Line: fault.Line, Column: fault.Column}), fault.Message)
-		} else if err != nil {
-			pass.Note("not checked: " + err.Error())
+		reportErrors(pass, source.Path, problemIn(pass, source), "no node that loads this file can compile")
+	}
+}
+
+// checkPlans only parses them, since what a plan can name depends on Bolt's own modules and inventory.
+func checkPlans(pass *analyzers.Pass) {
+	for _, name := range index.Filter(pass.Files(".pp"), pass.IsPlan) {
+		if blob := pass.Blob(name); blob != nil {
+			_, err := syntax.ParsePlan(name, blob.Text)
+			reportErrors(pass, name, err, "Bolt cannot load this plan")
 		}
 	}
 }
 
-func report(pass *analyzers.Pass, at analyzers.Range, message string) {
-	pass.Report(analyzers.Finding{At: at, Key: message, Message: message, Remedy: "mend the syntax: no node that loads this file can compile"})
+// noteUnread says which of the files that the user named no rule reads, so that silence about one is not taken for a pass.
+func noteUnread(pass *analyzers.Pass) {
+	for name := range pass.Targets {
+		if pass.IsOwn(name) && pass.Env.Tree.IsFile(trace.Untracked, name) && !isRead(pass.Repo, name) {
+			pass.Note(name + " was not checked: it is not a manifest, a plan, a template, a plugin, Hiera data or configuration that Puppet loads from there")
+		}
+	}
 }
 
-func firstFault(pass *analyzers.Pass, source *analyzers.Source) error {
+func isRead(repo *analyzers.Repo, name string) bool {
+	isTemplate := repo.IsTemplate(name) && (path.Ext(name) == ".erb" || path.Ext(name) == ".epp")
+	isConfiguration := slices.Contains([]string{"hiera.yaml", "Puppetfile", "metadata.json", "environment.conf"}, path.Base(name))
+	return repo.IsListed(name) && (repo.IsManifest(name) || repo.IsPlan(name) || isTemplate || repo.IsPlugin(name) || repo.DataFile(name) != nil || isConfiguration)
+}
+
+func reportErrors(pass *analyzers.Pass, file string, err error, consequence string) {
+	list := syntax.Errors(err)
+	if len(list) == 0 && err != nil {
+		pass.Note("not checked: " + err.Error())
+	}
+	for _, each := range list {
+		report(pass, pass.AtLine(file, each.Line, each.Column), each.Message, consequence)
+	}
+}
+
+func report(pass *analyzers.Pass, at analyzers.Range, message, consequence string) {
+	pass.Report(analyzers.Finding{At: at, Key: message, Message: message, Remedy: "fix the syntax: " + consequence})
+}
+
+func problemIn(pass *analyzers.Pass, source *analyzers.Source) error {
 	if source.Err != nil {
 		return source.Err
 	}

@@ -46,7 +46,7 @@ end`,
 func checkRuby(pass *analyzers.Pass, sources []*analyzers.RubySource) {
 	for _, source := range sources {
 		if fault, ok := errors.AsType[*parser.Error](source.Err); ok && !fault.Unsupported {
-			report(pass, pass.AtLine(source.Path, fault.Line, fault.Column), fault.Message)
+			report(pass, pass.AtLine(source.Path, fault.Line, fault.Column), fault.Message, "no node that loads this file can compile")
 		} else if source.Err != nil {
 			pass.Note("not checked: " + source.Path + ": " + source.Err.Error())
 		}

@@ -187,7 +187,7 @@ func (a *analysis) parameter(param *syntax.Param, byDefault value, origin *Origi
 		}
 		if alt.keys != nil && len(byDefault.alternatives) == 1 {
 			alt.parameter = origin
-		} else if alt.kinds == Undef && shape.Kinds&Undef == 0 || !alt.constant || alt.kinds&(Undef|String) == 0 || len(shape.Words) > 0 && alt.kinds == String {
+		} else if alt.kinds == Undef && (shape.Kinds&Undef == 0 || !shape.Known()) || !alt.constant || alt.kinds&(Undef|String) == 0 || len(shape.Words) > 0 && alt.kinds == String {
 			continue
 		}
 		if alt.origin != nil {

@@ -3,8 +3,8 @@ package flow
 import (
 	"slices"
 
-	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/regex"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/syntax"
 )
 

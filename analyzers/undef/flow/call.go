@@ -6,6 +6,7 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/names"
 	"puppet-impact/internal/puppet/syntax"
 )

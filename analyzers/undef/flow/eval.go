@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"puppet-impact/analyzers"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/syntax"
 )
 

@@ -16,7 +16,6 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/puppet/syntax"
-	"puppet-impact/rules"
 )
 
 // Kind is what is suspicious about a use.
@@ -64,6 +63,8 @@ type Use struct {
 	Owner string
 	// Origin is where the undef or the '' comes from, or where an Unset variable is assigned.
 	Origin *Origin
+	// Cause is the same for the Unset variables that one missing branch leaves so.
+	Cause string
 	// Always says that the use is reached whenever the value is undef.
 	Always bool
 	// Near is a variable in scope with a similar name. Elsewhere says that the body does assign this

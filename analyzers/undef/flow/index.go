@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/analyzers"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/inventory"
 	"puppet-impact/internal/puppet/syntax"
 )

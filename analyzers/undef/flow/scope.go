@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -171,7 +172,7 @@ func (a *analysis) read(n *syntax.Variable) value {
 		}
 		if !a.reported[key] && a.reachable(unset) {
 			a.reported[key] = true
-			a.report(Use{Kind: Unset, Node: n, Name: n.Name, Origin: found.origin})
+			a.report(Use{Kind: Unset, Node: n, Name: n.Name, Origin: found.origin, Cause: fmt.Sprint(a.source.Path, " ", a.owner, " ", unset)})
 		}
 		v.alternatives = slices.Clone(v.alternatives)
 		a.merge(&v, unset, a.constant(Undef, ""))

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/names"
 	"puppet-impact/internal/puppet/syntax"
 )
@@ -89,6 +90,8 @@ func (s *shaper) of(t syntax.Expr) Shape {
 			return s.of(alias.Node.(*syntax.TypeAlias).Type)
 		}
 		return unknownShape
+	case parameters == nil && name == "variant":
+		return Shape{Kinds: Any} // Puppet lets a Variant without members take any value
 	case parameters == nil:
 		return shape
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"puppet-impact/internal/base/trace"
-	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/puppet/builtin"
 )
 
 // Closure is all that some code can reach, whichever way its conditions go.
@@ -98,7 +98,7 @@ func (ix *Index) mayBeInMissingModule(r Reference) bool {
 	name := r.Name.String()
 	switch r.Kind {
 	case Function:
-		return !compiler.IsBuiltin(name) && ix.Env.LacksAny(trace.Untracked)
+		return !builtin.Exists(name) && ix.Env.LacksAny(trace.Untracked)
 	case ResourceType:
 		return ix.Compiler.NativeType(name) == nil && ix.Env.LacksAny(trace.Untracked)
 	}

@@ -56,7 +56,8 @@ type DataFile struct {
 	// Module is "" for a file of the global or the environment layer.
 	Module string
 
-	load func() (*datafile.Node, error)
+	index *Index
+	load  func() (*datafile.Node, error)
 }
 
 // usualDataFolders are taken for datadirs in a repo whose hierarchy is not known.
@@ -78,6 +79,7 @@ func (ix *Index) DataFile(name string) *DataFile {
 		if f == nil || !HasDataExtension(name) && !f.isNamedByExtension() {
 			return nil
 		}
+		f.index = ix
 		f.load = sync.OnceValues(func() (*datafile.Node, error) { return ix.loadData(f) })
 		return f
 	})
@@ -132,12 +134,18 @@ func (f *DataFile) Err() error {
 // IsCertain reports whether Puppet's own backend reads the file as soon as a node's variables name it.
 func (f *DataFile) IsCertain() bool { return f.Level != nil && f.Level.Parser() != nil && !f.Loose }
 
+// At returns where a node of the file starts.
+func (f *DataFile) At(n *datafile.Node) Range { return f.index.AtLine(f.Path, n.Line, n.Column) }
+
 // Entry is one top-level key of a data file.
 type Entry struct {
 	File *DataFile
 	Name string
 	datafile.Pair
 }
+
+// At returns where the key is written.
+func (e Entry) At() Range { return e.File.At(e.Key) }
 
 // Entries returns the keys in effect, lookup_options included.
 func (f *DataFile) Entries() (list []Entry) {

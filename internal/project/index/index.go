@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/files"
@@ -34,28 +35,28 @@ type Index struct {
 	// Fset holds the files that a Range has been made in.
 	Fset *token.FileSet
 
-	allFiles  func() []string
-	ownCode   func() []string
-	main      func() map[definitionKey]*Definition
-	layers    func() []*Layer
-	siteData  func() []*DataFile
-	allData   func() []*DataFile
-	siteKeys  func() map[string][]Entry
-	facts     func() map[string]bool
+	allFiles   func() []string
+	ownCode    func() []string
+	main       func() map[definitionKey]*Definition
+	layers     func() []*Layer
+	siteData   func() []*DataFile
+	allData    func() []*DataFile
+	siteKeys   func() map[string][]Entry
+	facts      func() map[string]bool
 	tokenFiles memo[string, *token.File]
-	byName func() *referenceTable
+	byName     func() *referenceTable
 	// userSearches and holderSearches count the names that were searched for in the text of the files.
 	userSearches, holderSearches atomic.Int32
-	walks     memo[string, []string]
-	sources   memo[string, *Source]
-	outlines  memo[string, []*Definition]
-	found     memo[definitionKey, *Definition]
-	dataFiles memo[string, *DataFile]
-	modules   memo[string, map[string][]Entry]
-	users     memo[definitionKey, []Reference]
-	referrers memo[string, []Reference]
-	strays    memo[definitionKey, *Definition]
-	holders   memo[string, []Entry]
+	walks                        memo[string, []string]
+	sources                      memo[string, *Source]
+	outlines                     memo[string, []*Definition]
+	found                        memo[definitionKey, *Definition]
+	dataFiles                    memo[string, *DataFile]
+	modules                      memo[string, map[string][]Entry]
+	users                        memo[definitionKey, []Reference]
+	referrers                    memo[string, []Reference]
+	strays                       memo[definitionKey, *Definition]
+	holders                      memo[string, []Entry]
 }
 
 // New returns the index of an environment, whose compiler supplies its Hiera and its Ruby plugins. It reads nothing yet.

@@ -12,6 +12,7 @@ import (
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/internal/project/index"
+	"puppet-impact/internal/puppet/builtin"
 	"puppet-impact/internal/puppet/environment"
 	"puppet-impact/internal/puppet/syntax"
 )
@@ -54,7 +55,7 @@ func TestReferences(t *testing.T) {
 		ix := open(t, "-- modules/m/manifests/init.pp --\nclass m { "+code+"\n}")
 		var got []string
 		for _, r := range ix.References(ix.ClassOrDefine("m")) {
-			if r.Kind != index.Function || !compiler.IsBuiltin(r.Name.String()) {
+			if r.Kind != index.Function || !builtin.Exists(r.Name.String()) {
 				got = append(got, strings.TrimSuffix(fmt.Sprintf("%s %s via %s", r.Kind, r.Name, r.ViaKey), " via "))
 			}
 		}

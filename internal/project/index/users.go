@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"cmp"
+
 	"puppet-impact/internal/base/trace"
 )
 
