@@ -1,14 +1,20 @@
 package analyzers_test
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"testing"
 
+	"golang.org/x/tools/go/analysis"
+
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/all"
 	"puppet-impact/analyzers/linttest"
+	"puppet-impact/internal/base/parallel"
 	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/environment"
 	"puppet-impact/rules"
@@ -157,5 +163,90 @@ func TestOverlappingFixesWait(t *testing.T) {
 	}, func(string) string { return "é\r\nabcdef\r\n" })
 	if want := "é\r\nabXZf\r\n"; texts["a"] != want || applied != 2 {
 		t.Errorf("got %q after %d fixes, want %q after 2", texts["a"], applied, want)
+	}
+}
+
+// run lints a repo without nodes, with the default options.
+func run(t *testing.T, repo *analyzers.Repo, checks ...*analyzers.Check) *analyzers.Run {
+	t.Helper()
+	started, err := analyzers.StartContext(t.Context(), repo, checks, analyzers.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return started
+}
+
+func TestOneCauseIsOneFinding(t *testing.T) {
+	repo, _ := linttest.Repo{
+		"manifests/site.pp": "notice(1)", "data/nodes/a.yaml": "slot: 1", "data/nodes/b.yaml": "slot: 2\nrack: 1", "data/nodes/c.yaml": "slot: 3",
+	}.Open(t, environment.Config{})
+	findings := run(t, repo, all.Checks()...).Finish().Findings
+	if len(findings) != 2 || len(findings[0].Related) != 2 || !strings.HasSuffix(findings[0].Message, "(and in 2 more places)") {
+		t.Errorf("got %+v, want one finding for each key", findings)
+	}
+}
+
+func TestSeverities(t *testing.T) {
+	const unknown = "class ntp::%s { include ntp::absent }"
+	for name, c := range map[string]struct {
+		repo linttest.Repo
+		want rules.Severity
+	}{
+		"right by position": {linttest.Repo{"manifests/site.pp": "package { 'memcached': } service { 'memcached': ensure => running }"}, rules.Note},
+		"wrong now":         {linttest.Repo{"manifests/site.pp": "service { 'memcached': ensure => running } package { 'memcached': }"}, rules.Warning},
+		"named branch":      {linttest.Repo{"Puppetfile": "mod 'a', git: 'https://example.com/a.git', branch: 'main'"}, rules.Note},
+		"copied and unused": {vendored("notice(1)", fmt.Sprintf(unknown, "part")), rules.Note},
+		"copied and used":   {vendored("if false { include ntp::part }", fmt.Sprintf(unknown, "part")), rules.Error},
+	} {
+		checks := slices.DeleteFunc(all.Checks(), func(c *analyzers.Check) bool { return c.Severity == rules.Off })
+		findings := c.repo.Lint(t, environment.Config{}, checks...).Findings
+		if len(findings) != 1 || findings[0].Severity != c.want {
+			t.Errorf("%s: got %+v, want one %s", name, findings, c.want)
+		}
+	}
+}
+
+func vendored(site, part string) linttest.Repo {
+	return linttest.Repo{
+		"manifests/site.pp": site, "modules/ntp/manifests/part.pp": part, "modules/ntp/LICENSE": "",
+		"modules/ntp/metadata.json": `{"name": "a-ntp", "version": "1.0.0", "author": "a", "license": "MIT", "source": "", "dependencies": []}`,
+	}
+}
+
+func TestPlainAnalyzer(t *testing.T) {
+	repo, _ := linttest.Repo{"manifests/site.pp": "notice(1)\nnotice(2)\n"}.Open(t, environment.Config{})
+	at := repo.AtOffsets("manifests/site.pp", 17, 18)
+	check := &analyzers.Check{Doc: analyzers.Doc{ID: "local/two", Severity: rules.Warning}, Analyzer: &analysis.Analyzer{
+		Name: "two", Doc: "finds a two", Run: func(pass *analysis.Pass) (any, error) {
+			pass.Report(analysis.Diagnostic{Pos: at.Pos(), End: at.End(), Message: "a two", SuggestedFixes: at.Replace("3", "Use three")})
+			return nil, nil
+		},
+	}}
+	findings := run(t, repo, check).Finish().Findings
+	want := rules.Location{File: "manifests/site.pp", Line: 2, Column: 8, EndLine: 2, EndColumn: 9}
+	if len(findings) != 1 || findings[0].Location != want || findings[0].Fixes[0].Edits[0] != (rules.Edit{Location: want, Text: "3"}) {
+		t.Errorf("got %+v", findings)
+	}
+}
+
+func TestPanicAndCancellationAreErrors(t *testing.T) {
+	repo, _ := linttest.Repo{}.Open(t, environment.Config{})
+	checks := []*analyzers.Check{analyzers.New(analyzers.Doc{ID: "policy/1 odd.name", Severity: rules.Error}, func(*analyzers.Pass) { panic("bug") })}
+	_, err := analyzers.StartContext(t.Context(), repo, checks, analyzers.Options{})
+	if _, ok := errors.AsType[*parallel.InternalError](err); !ok {
+		t.Errorf("a panic gives %v", err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := analyzers.StartContext(ctx, repo, checks, analyzers.Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("a canceled run gives %v", err)
+	}
+}
+
+func TestNamedFileThatNoRuleReads(t *testing.T) {
+	repo, _ := linttest.Repo{"modules/app/examples/init.pp": "include app", "modules/app/manifests/init.pp": "class app {}"}.Open(t, environment.Config{})
+	repo.Targets = map[string]bool{"modules/app/examples/init.pp": true, "modules/app/manifests/init.pp": true}
+	if notes := run(t, repo, all.Checks()...).Finish().Notes; len(notes) != 1 || !strings.Contains(notes[0], "examples/init.pp") {
+		t.Errorf("got the notes %q", notes)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/graph"
 	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/internal/puppet/inventory"
@@ -69,6 +70,14 @@ func (p *Pass) Report(f Finding) {
 	p.run.add(rule, analysis.Diagnostic{
 		Pos: f.At.Pos(), End: f.At.End(), Category: rule, Message: f.Message, Related: f.Related, SuggestedFixes: f.Fixes,
 	}, f)
+}
+
+// At returns the place of a position in a catalog or in an error of the compiler. It is zero for nil.
+func (p *Pass) At(pos *catalog.Pos) Range {
+	if pos == nil {
+		return Range{}
+	}
+	return p.AtLine(pos.File, pos.Line, pos.Column)
 }
 
 // Context returns that of the run. Long work stops when it is done.

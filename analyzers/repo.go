@@ -1,6 +1,7 @@
 package analyzers
 
 import (
+	"go/token"
 	"path"
 	"strings"
 	"sync"
@@ -13,6 +14,7 @@ import (
 	"puppet-impact/internal/puppet/environment"
 	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/internal/puppet/types"
+	"puppet-impact/rules"
 )
 
 // The types of the index that nearly every rule names.
@@ -110,12 +112,12 @@ func (r *Repo) IsPublished(name string) bool {
 	return r.Env.Tree.IsFile(trace.Untracked, path.Join(module.Path, "metadata.json"))
 }
 
-// At returns the place of a position in a catalog or in an error of the compiler. It is zero for nil.
-func (r *Repo) At(pos *catalog.Pos) Range {
+// LocationOf returns a position in a catalog or in an error of the compiler as a report spells it. It is zero for nil.
+func (r *Repo) LocationOf(pos *catalog.Pos) rules.Location {
 	if pos == nil {
-		return Range{}
+		return rules.Location{}
 	}
-	return r.AtLine(pos.File, pos.Line, pos.Column)
+	return r.Location(r.AtLine(pos.File, pos.Line, pos.Column).Pos(), token.NoPos)
 }
 
 // TypeOf returns the type that an expression spells. It is nil for no expression, and for one that cannot be worked out.

@@ -3,8 +3,11 @@ package analyzers
 import (
 	"context"
 
+	"puppet-impact/internal/catalog"
+
 	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/syntax"
+	"puppet-impact/rules"
 )
 
 // Start is StartContext without a context.
@@ -23,3 +26,6 @@ func Literal(e syntax.Expr) (string, bool) { return index.Literal(e) }
 
 // IsData is index.HasDataExtension.
 func IsData(name string) bool { return index.HasDataExtension(name) }
+
+// At is LocationOf.
+func (r *Repo) At(pos *catalog.Pos) rules.Location { return r.LocationOf(pos) }

@@ -11,7 +11,7 @@ import (
 )
 
 // Checks are the rules of this package.
-var Checks = []*analyzers.Check{malformed, metadata, duplicate, unpinned, stateFile}
+var Checks = []*analyzers.Check{malformed, metadata, duplicate, unpinned, g10kOnly, stateFile}
 
 // load returns the Puppetfile as far as it can be read, and the fault that stopped that. Either may be nil.
 func load(pass *analyzers.Pass) (*puppetfile.File, *puppetfile.Error) {

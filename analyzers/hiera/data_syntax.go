@@ -2,7 +2,6 @@ package hiera
 
 import (
 	"errors"
-	"strings"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/puppet/datafile"
@@ -39,9 +38,8 @@ motd::host: "%{facts.networking.fqdn}"`,
 const failsNodes = "so every node that reads this file fails to compile"
 
 func refusalFinding(pass *analyzers.Pass, refusal *datafile.Error, consequence string) analyzers.Finding {
-	cause, remedy, _ := strings.Cut(refusal.Cause, "; ")
 	return analyzers.Finding{
 		At:  pass.AtLine(refusal.File, refusal.Line, refusal.Column),
-		Key: cause, Message: cause + ", " + consequence, Remedy: remedy,
+		Key: refusal.Cause, Message: refusal.Cause + ", " + consequence, Remedy: refusal.Remedy,
 	}
 }

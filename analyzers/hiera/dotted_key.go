@@ -71,5 +71,5 @@ func (k *keyUsers) dotted(e index.Entry) (finding analyzers.Finding, ok bool) {
 	}
 	u := k.of(e.Name)
 	return finding, len(calls) > 0 || parameterOf(k.Repo, root) != nil || parameterOf(k.Repo, strings.ReplaceAll(e.Name, ".", "::")) != nil ||
-		u.dugInto[root] || u.words[e.Name]
+		u.dugInto[root] || u.words[e.Name] || k.mayBeComputed(root)
 }

@@ -1,6 +1,7 @@
 package hiera
 
 import (
+	"errors"
 	"strings"
 
 	"puppet-impact/analyzers"
@@ -46,58 +47,61 @@ func failsLookup(e index.Entry) analyzers.Explanation {
 func reportTokens(pass *analyzers.Pass, e index.Entry) {
 	e.Scalars(func(n *datafile.Node, _ string) {
 		for token := range hierasim.Tokens(n.Text) {
-			var cause, remedy string
-			if err := token.Fault(n.Text); err != nil {
-				cause, remedy, _ = strings.Cut(err.Error(), "; ")
-			} else if token.IsLookup() && token.Argument == e.Name {
-				cause = "the key interpolates itself"
-				remedy = "give the other value a key of its own, or merge the two"
-			} else {
-				continue
+			problem := problemOf(token.Fault(n.Text))
+			if problem == nil && token.IsLookup() && token.Argument == e.Name {
+				problem = &datafile.Problem{Cause: "the key interpolates itself", Remedy: "give the other value a key of its own, or merge the two"}
 			}
-			pass.Report(analyzers.Finding{
-				At: e.File.At(n), Key: e.Name, Explains: failsLookup(e), Message: "the lookup of " + e.Name + " fails: " + cause, Remedy: remedy,
-			})
+			if problem != nil {
+				pass.Report(analyzers.Finding{
+					At: e.File.At(n), Key: e.Name, Explains: failsLookup(e), HideValue: isSecretElsewhere(pass.Repo, e.Name),
+					Message: "the lookup of " + e.Name + " fails: " + problem.Cause, Remedy: problem.Remedy,
+				})
+			}
 		}
 	})
+}
+
+// problemOf returns an error with its remedy apart, or nil for nil.
+func problemOf(err error) *datafile.Problem {
+	if problem, ok := errors.AsType[*datafile.Problem](err); ok || err == nil {
+		return problem
+	}
+	return &datafile.Problem{Cause: err.Error()}
 }
 
 func reportOptions(pass *analyzers.Pass, e index.Entry) {
 	for _, pair := range e.Value.Pairs {
 		key := pair.Key.Text
-		fault := optionFault(e.File.Module, key, pair.Value)
-		if fault == "" {
-			continue
+		if problem := optionProblem(e.File.Module, key, pair.Value); problem != nil {
+			pass.Report(analyzers.Finding{
+				At: e.File.At(pair.Key), Key: key, Explains: analyzers.Explanation{Code: compiler.Lookup, Name: key},
+				Message: "the lookup_options of " + key + " do not work: " + problem.Cause, Remedy: problem.Remedy,
+			})
 		}
-		cause, remedy, _ := strings.Cut(fault, "; ")
-		pass.Report(analyzers.Finding{
-			At: e.File.At(pair.Key), Key: key, Explains: analyzers.Explanation{Code: compiler.Lookup, Name: key},
-			Message: "the lookup_options of " + key + " do not work: " + cause, Remedy: remedy,
-		})
 	}
 }
 
-func optionFault(module, key string, options *datafile.Node) string {
+func optionProblem(module, key string, options *datafile.Node) *datafile.Problem {
 	if strings.HasPrefix(key, "^") {
 		if _, err := regex.Compile(key, 0); err != nil {
-			return "the pattern does not compile, so every lookup fails; correct it"
+			return &datafile.Problem{Cause: "the pattern does not compile, so every lookup fails", Remedy: "correct it"}
 		}
 	}
 	if module != "" && moduleOf(strings.TrimPrefix(key, "^")) != module {
-		return "a module may name only its own keys, so every lookup of those fails; move the entry to the environment's data"
+		return &datafile.Problem{Cause: "a module may name only its own keys, so every lookup of those fails", Remedy: "move the entry to the environment's data"}
 	}
 	if options.Value != value.Undef && options.Style != datafile.Mapping {
-		return "the entry is not a hash; write it as {merge: STRATEGY}"
+		return &datafile.Problem{Cause: "the entry is not a hash", Remedy: "write it as {merge: STRATEGY}"}
 	}
 	for _, pair := range options.Pairs {
 		switch name := pair.Key.Text; {
 		case name == "merge" && !strings.Contains(value.Display(pair.Value.Value), "%{"):
 			if _, err := hierasim.ParseMerge(pair.Value.Value); err != nil {
-				return err.Error()
+				return problemOf(err)
 			}
 		case name != "merge" && name != "convert_to":
-			return "Puppet ignores " + name + " here; an entry takes merge and convert_to, and a merge's options go inside merge"
+			return &datafile.Problem{Cause: "Puppet ignores " + name + " here", Remedy: "an entry takes merge and convert_to, and a merge's options go inside merge"}
 		}
 	}
-	return ""
+	return nil
 }

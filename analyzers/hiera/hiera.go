@@ -16,7 +16,7 @@ import (
 
 // Checks are the rules of this package.
 var Checks = []*analyzers.Check{
-	configSyntax, dataSyntax, unloadable, unreachable, duplicateKey, yamlScalar, dottedKey, unknownParameter, typeMismatch,
+	configSyntax, dataSyntax, unloadable, portability, unreachable, duplicateKey, yamlScalar, dottedKey, unknownParameter, typeMismatch,
 	failingLookup, mergeOverridden, interpolation, legacyFact, nullDefault, unusedKey, unusedOverride, plaintext,
 }
 

@@ -21,7 +21,7 @@ func TestFindingsShowNoSecret(t *testing.T) {
 app::password: canary
 app::token: 77:11
 app::secret: ~
-app::url: "x%{canary}"
+app::url: "canary%{typo}"
 app::pin: 07711
 app::ok: "%{alias('app::pin')}"
 tokens:

@@ -132,21 +132,20 @@ func undefinedFinding(pass *analyzers.Pass, m *mention, why string) analyzers.Fi
 	}
 	shown := "%{" + m.text + "}"
 	effect := "becomes the empty string"
-	if !mayShow(pass.Repo, *m.entry, m.scalar) {
-		finding.HideValue = true
-		shown = "a variable"
+	finding.HideValue = !mayShow(pass.Repo, *m.entry, m.scalar)
+	// What is no variable's name is a part of the value that only looks like an interpolation.
+	if finding.HideValue && m.malformed {
+		shown = "something"
 	}
 	if !m.viaFacts && len(m.segments) == 0 && pass.Env.PuppetVersion != 7 {
 		effect = "fails the lookup"
 		finding.Explains = failsLookup(*m.entry)
 	}
 	finding.Key = m.entry.Name + " " + shown
-	if !finding.HideValue {
-		finding.Group = m.text + " " + why
-	}
+	finding.Group = shown + " " + why
 	finding.Message = m.entry.Name + " interpolates " + shown + ", which " + why + ", so it " + effect
 	switch modern := inventory.ModernFact(m.root); {
-	case !m.viaFacts && shown != "a variable" && len(pass.Holders(m.root)) > 0:
+	case !m.viaFacts && len(pass.Holders(m.root)) > 0:
 		finding.Remedy = "that is a key: write %{lookup('" + m.text + "')}"
 	case m.malformed:
 		finding.Remedy = "write a fact as %{facts.os.family}, and a percent sign that is meant as text as %{literal('%')}"

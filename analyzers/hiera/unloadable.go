@@ -14,7 +14,7 @@ var unloadable = analyzers.New(analyzers.Doc{
 	Severity: rules.Error,
 	Summary:  "A data file is valid YAML, but Puppet refuses it or drops part of it",
 	Why: `A data file must be one hash of plain data. Without the space after a colon the whole file is one string, which
-Puppet 8 refuses and Puppet 7 ignores. A Ruby tag is refused too. A byte order mark, or a first line that is indented,
+Puppet 8 refuses and Puppet 7 ignores. A Ruby tag is refused too. A first line that is indented
 makes Puppet stop after the first key without a word, and it never reads a second document.`,
 	Bad: `
 -- data/common.yaml --
@@ -27,25 +27,19 @@ app::port: 8080`,
 		if f.Level != nil && f.Level.Parser() == nil {
 			continue
 		}
-		if finding := loadFault(pass, f); finding.Message != "" {
+		if finding := loadProblem(pass, f); finding.Message != "" {
 			pass.Report(finding)
 		}
 	}
 }, inScope)
 
-func loadFault(pass *analyzers.Pass, f *index.DataFile) (finding analyzers.Finding) {
-	start := pass.AtLine(f.Path, 1, 1)
+func loadProblem(pass *analyzers.Pass, f *index.DataFile) (finding analyzers.Finding) {
 	refusal, isRefused := errors.AsType[*datafile.Error](f.Err())
 	switch {
 	case isRefused && !refusal.Syntax && !refusal.Limit && !errors.Is(refusal, datafile.ErrDate):
 		finding = refusalFinding(pass, refusal, failsNodes)
 		finding.Severity = failureSeverity(f)
 	case f.Err() != nil:
-	case datafile.SpoiltByBOM(pass.Text(f.Path)):
-		finding = analyzers.Finding{
-			At: start, Key: "bom", Severity: failureSeverity(f), Remedy: "save it as UTF-8 without one",
-			Message: "the file starts with a byte order mark, so Puppet does not read all its keys",
-		}
 	case f.Root().Style != datafile.Mapping && (!f.Root().IsBlank() || f.Level != nil && f.Level.Parser() == datafile.HieraJSON):
 		finding = notHash(pass, f)
 	case f.Root().IgnoredFrom > 0:

@@ -27,7 +27,6 @@ ntp::servers: [ntp.example.com]`,
 -- data/os/Debian.yaml --
 ntp::servers: [debian.pool.ntp.org]`,
 }, func(pass *analyzers.Pass) {
-	k := usersOfKeys.Of(pass)
 	common := sync.OnceValue(func() []*index.DataFile {
 		return index.Filter(pass.SiteData(), func(f *index.DataFile) bool { return f.Reach == hierasim.Everyone })
 	})
@@ -49,7 +48,7 @@ ntp::servers: [debian.pool.ntp.org]`,
 			})
 		}
 	}
-}, inScope, usersOfKeys)
+}, inScope)
 
 func isSame(a, b *datafile.Node) bool { return a != nil && value.Identical(a.Value, b.Value) }
 

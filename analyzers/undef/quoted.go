@@ -167,11 +167,11 @@ func lookAlikesInData(pass *analyzers.Pass, entry index.Entry, known *markers) {
 }
 
 // looksLikeNull reports whether a scalar of an entry is a string that was likely meant as no value. Inside a collection
-// a word in quotes is a name, such as that of /dev/null, and so is any word among others in a list.
+// a word in quotes is a name, such as that of /dev/null, and so is nil among others in a list.
 func looksLikeNull(pass *analyzers.Pass, entry index.Entry, n *datafile.Node) bool {
 	switch n.Style {
 	case datafile.Plain:
-		return strings.EqualFold(n.Text, "undef") && !isAmongNames(entry.Value, n) || n.Text == ":undef" || n.Text == "nil" && !isAmongNames(entry.Value, n)
+		return strings.EqualFold(n.Text, "undef") || n.Text == ":undef" || n.Text == "nil" && !isAmongNames(entry.Value, n)
 	case datafile.Quoted:
 		return n == entry.Value && (n.Text == "undef" || n.Text == "null" || n.Text == "~") && admitsUndef(pass, entry.Name)
 	}
