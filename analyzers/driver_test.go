@@ -250,3 +250,23 @@ func TestNamedFileThatNoRuleReads(t *testing.T) {
 		t.Errorf("got the notes %q", notes)
 	}
 }
+
+func TestUpgradeIntroducesEachUseThatIsReached(t *testing.T) {
+	repo := linttest.Repo{
+		"manifests/site.pp":               "notice($::osfamily)\ninclude app",
+		"modules/app/manifests/init.pp":   "class app { notice($facts['fqdn'], template('app/a.erb')) }",
+		"modules/app/templates/a.erb":     "<%= @ipaddress %>",
+		"modules/app/manifests/unused.pp": "class app::unused { notice($::domain) }",
+	}
+	before := maps.Clone(repo)
+	before["facts/node.example.com.json"] = `{"osfamily": "Debian", "fqdn": "a", "ipaddress": "10.0.0.1", "domain": "b"}`
+	checks := slices.DeleteFunc(all.Checks(), func(c *analyzers.Check) bool { return c.ID != "undef/legacy-fact" })
+	base := before.Observe(t, environment.Config{PuppetVersion: 7}, checks...)
+	var files []string
+	for _, f := range repo.Observe(t, environment.Config{}, checks...).FinishSince(base).Findings {
+		files = append(files, f.File)
+	}
+	if want := []string{"manifests/site.pp", "modules/app/manifests/init.pp", "modules/app/templates/a.erb"}; !slices.Equal(files, want) {
+		t.Errorf("got findings in %v, want %v", files, want)
+	}
+}

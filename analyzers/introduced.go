@@ -2,7 +2,11 @@ package analyzers
 
 import (
 	"regexp"
+	"slices"
 	"sync"
+
+	"puppet-impact/internal/project/index"
+	"puppet-impact/rules"
 )
 
 // identity is what can tell a finding in another revision.
@@ -25,31 +29,40 @@ var likenesses = []func(identity) identity{
 	},
 }
 
-// introduced returns the findings of head that base does not have. Each finding of base accounts
-// for at most one of head, so a fault that is copied is introduced, and one that is moved is not.
+// introduced returns the findings of head that base does not have, or has with a lower severity. Each finding of base
+// accounts for at most one of head, so a problem that is copied is introduced, and one that is moved is not.
 func introduced(base, head []*gathered) []*gathered {
+	isOld := map[*gathered]bool{}
+	unmatched := head
 	for _, likeness := range likenesses {
-		if len(base) == 0 || len(head) == 0 {
+		if len(base) == 0 || len(unmatched) == 0 {
 			break
 		}
 		of := func(g *gathered) identity { return likeness(identity{g.rule, g.key, g.file, g.text}) }
-		base, head = unmatched(base, head, of), unmatched(head, base, of)
+		spare := map[identity][]*gathered{}
+		for _, g := range base {
+			spare[of(g)] = append(spare[of(g)], g)
+		}
+		taken := map[*gathered]bool{}
+		for _, g := range unmatched {
+			if like := of(g); len(spare[like]) > 0 {
+				before := spare[like][0]
+				spare[like] = spare[like][1:]
+				taken[before] = true
+				taken[g] = true
+				isOld[g] = !gotWorse(before, g)
+			}
+		}
+		isLeft := func(g *gathered) bool { return !taken[g] }
+		base = index.Filter(base, isLeft)
+		unmatched = index.Filter(unmatched, isLeft)
 	}
-	return head
+	return index.Filter(head, func(g *gathered) bool { return !isOld[g] })
 }
 
-// unmatched returns what is left of findings once each of others has taken the first one like it.
-func unmatched(findings, others []*gathered, of func(*gathered) identity) (left []*gathered) {
-	spare := make(map[identity]int, len(others))
-	for _, g := range others {
-		spare[of(g)]++
-	}
-	for _, g := range findings {
-		if like := of(g); spare[like] > 0 {
-			spare[like]--
-		} else {
-			left = append(left, g)
-		}
-	}
-	return left
+// gotWorse reports whether a finding has risen in severity, as that of a legacy fact does with an upgrade. Code that the
+// nodes do not reach can wait.
+func gotWorse(before, after *gathered) bool {
+	order := []rules.Severity{rules.Note, rules.Warning, rules.Error}
+	return slices.Index(order, after.severity) > slices.Index(order, before.severity) && (!before.details.Unreached || !after.details.Unreached)
 }

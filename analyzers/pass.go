@@ -57,6 +57,8 @@ type Finding struct {
 	// only passes one on: it gives way to any that explains it, which then gains its nodes and severity.
 	Explains Explanation
 	Failure  *compiler.Error
+	// Unreached says that real nodes were seen, and that none of them loads the code.
+	Unreached bool
 	// HideValue masks the value on the line of a data file, for one that only other files show to be secret.
 	HideValue bool
 	// Flow is a chain to follow in order, such as a cycle, and Ordering the part of the agent's graph to draw.

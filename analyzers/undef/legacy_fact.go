@@ -1,11 +1,13 @@
 package undef
 
 import (
+	"path"
 	"strings"
 	"sync"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/internal/puppet/inventory"
@@ -34,10 +36,14 @@ fact has the same value, --fix makes the change.`,
 		}
 	}
 	differs := watchModern(pass, uses)
+	reached := watchReach(pass, uses)
 	pass.AfterNodes(func() {
 		for _, use := range uses {
 			_, differ := differs.Load(use.Name)
-			reportLegacy(pass, use, differ)
+			_, isReached := reached.Load(inputOf(use))
+			finding := legacyFinding(pass, use, differ)
+			finding.Unreached = !isReached && TopScope.Of(pass).nodes > 0
+			pass.Report(finding)
 		}
 	})
 }, flows, TopScope)
@@ -66,9 +72,9 @@ func watchModern(pass *analyzers.Pass, uses []flow.Use) *sync.Map {
 		paths[use.Name] = strings.Split(inventory.ModernFact(use.Name), ".")
 	}
 	pass.EachNode(func(node *analyzers.Node) {
-		for name, path := range paths {
+		for name, keys := range paths {
 			legacy := dig(node.Facts, name)
-			modern := dig(node.Facts, path...)
+			modern := dig(node.Facts, keys...)
 			overridden := node.Parameters != nil && node.Parameters.Field(name) != nil
 			if overridden || legacy == nil || modern == nil || value.DigestOf("", legacy) != value.DigestOf("", modern) {
 				differs.Store(name, true)
@@ -76,6 +82,32 @@ func watchModern(pass *analyzers.Pass, uses []flow.Use) *sync.Map {
 		}
 	})
 	return differs
+}
+
+// inputOf returns what the trace of a node has if the node loads the code of a use.
+func inputOf(use flow.Use) trace.Input {
+	switch path.Ext(use.At.File) {
+	case ".pp":
+		return trace.Input{Kind: trace.Manifest, Path: use.At.File}
+	case ".epp":
+		return trace.Input{Kind: trace.EPP, Path: use.At.File}
+	}
+	return trace.Input{Kind: trace.ERB, Path: use.At.File}
+}
+
+// watchReach returns the set that gathers the inputs of the uses that some node loads.
+func watchReach(pass *analyzers.Pass, uses []flow.Use) *sync.Map {
+	inputs := map[trace.Input]bool{}
+	for _, use := range uses {
+		inputs[inputOf(use)] = true
+	}
+	reached := new(sync.Map)
+	pass.EachNode(func(node *analyzers.Node) {
+		for _, input := range analyzers.ReadAmong(pass.Repo, node, inputs) {
+			reached.Store(input, true)
+		}
+	})
+	return reached
 }
 
 func dig(v value.Value, keys ...string) value.Value {
@@ -89,7 +121,7 @@ func dig(v value.Value, keys ...string) value.Value {
 	return v
 }
 
-func reportLegacy(pass *analyzers.Pass, use flow.Use, differs bool) {
+func legacyFinding(pass *analyzers.Pass, use flow.Use, differs bool) analyzers.Finding {
 	t := TopScope.Of(pass)
 	finding := analyzers.Finding{
 		At: use.At, Key: use.Name, Explains: analyzers.Explanation{Code: compiler.UnknownVariable},
@@ -112,7 +144,7 @@ func reportLegacy(pass *analyzers.Pass, use flow.Use, differs bool) {
 			finding.SafeFix = !differs && t.nodes > 0 && !pass.SomeNodes
 		}
 	}
-	pass.Report(finding)
+	return finding
 }
 
 // factsExpression returns an access to $facts that fits where a use stands, in a string or out of one.
