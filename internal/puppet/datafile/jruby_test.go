@@ -184,6 +184,7 @@ func TestWarnings(t *testing.T) {
 		"a: &b::c 1":           fmt.Sprint(AnchorName, " 1:4"),
 		"a: {b:}":              fmt.Sprint(BareColon, " 1:6"),
 		"a: {b: , 'c':}":       "",
+		`a: "\ud83d\ude00"`:    fmt.Sprint(Surrogate, " 1:5"),
 		"a: [?b]":              fmt.Sprint(QuestionMark, " 1:5"),
 		"a: |\n  \tb\n":        fmt.Sprint(TabInBlock, " 2:3"),
 		"a: |\n  b\n  \tc\t\n": "",

@@ -26,6 +26,8 @@ const (
 	QuestionMark
 	// TabInBlock is a tab at the start of the text after | or >.
 	TabInBlock
+	// Surrogate is an escape such as \ud83d, half of a character as JSON spells it.
+	Surrogate
 )
 
 var warningCauses = [...]Problem{
@@ -35,6 +37,7 @@ var warningCauses = [...]Problem{
 	BareColon:     {"a colon without a space after it, inside [] or {}", "add a space, or put the value in quotes"},
 	QuestionMark:  {"a value that starts with ?, inside [] or {}", "put it in quotes"},
 	TabInBlock:    {"a tab at the start of a block's text", "state the indentation, as in |2"},
+	Surrogate:     {"an escape for half of a character", `write the character itself, or as \U and eight digits`},
 }
 
 func newWarning(kind WarningKind, line, column int) Warning {

@@ -43,12 +43,6 @@ func ParseYAML(name, text string, options Options) (*Node, error) {
 	return root, nil
 }
 
-// SpoiltByBOM reports whether a byte order mark makes C Ruby fail on a YAML text, or lose keys.
-func SpoiltByBOM(text string) bool {
-	root, err := ParseYAML("", text, hieraOptions)
-	return err == nil && len(root.Warnings) > 0 && root.Warnings[0].Kind == ByteOrderMark
-}
-
 // maxPieces is checked before parsing, since the tree takes hundreds of bytes for each value.
 const maxPieces = 2_000_000
 

@@ -170,12 +170,15 @@ func (s *scanner) failAtEscape() {
 // but a first half at the end of the text is dropped.
 func (s *scanner) codePoint(out *strings.Builder) {
 	const firstLowSurrogate = 0xDC00
+	start := s.mark()
 	first := s.hexEscape()
 	if !utf16.IsSurrogate(first) {
 		out.WriteRune(first)
 		return
 	}
-	if after := s.mark(); strings.HasPrefix(s.text[s.pos:], `\u`) {
+	s.warnAt(start, Surrogate)
+	after := s.mark()
+	if strings.HasPrefix(s.text[s.pos:], `\u`) {
 		if pair := utf16.DecodeRune(first, s.hexEscape()); pair != utf8.RuneError {
 			out.WriteRune(pair)
 			return
