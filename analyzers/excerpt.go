@@ -2,13 +2,13 @@ package analyzers
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+	"unicode"
 
 	"puppet-impact/internal/base/secret"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/syntax"
 )
 
@@ -26,10 +26,11 @@ func (p *page) excerpt(number int, hideValue bool) string {
 	switch {
 	case len(line) > maxExcerpt, strings.Contains(p.path, ".tfstate"):
 		return ""
-	case IsData(p.path):
-		if hideValue || p.holdsSecretData(number) {
-			return maskData(line)
+	case index.HasDataExtension(p.path):
+		if key := keyLength(line); hideValue && key < len(line) {
+			return line[:key] + secret.Mask
 		}
+		line = maskSpans(line, p.lineStart(number), p.secrets())
 		return secret.Replace(line, secret.FindInProse(line))
 	case ext == ".pp" || ext == ".epp":
 		source := p.repo.Source(p.path)
@@ -46,77 +47,28 @@ func (p *page) excerpt(number int, hideValue bool) string {
 	return secret.Masked(line)
 }
 
-// holdsSecretData reports whether a line of a data file is, or lies under, a key that names a secret, or is part
-// of a credential. It goes by indentation, since the lines of a file that does not parse are shown too.
-func (p *page) holdsSecretData(number int) bool {
-	line := p.line(number)
-	if slices.ContainsFunc(keysOnLine().FindAllString(line, -1), value.SecretName) || p.isAliased(line) {
-		return true
+// lineStart returns the offset of a line in the file.
+func (p *page) lineStart(number int) (offset int) {
+	for _, line := range p.lines[:min(max(number, 1), len(p.lines))-1] {
+		offset += len(line) + 1
 	}
-	depth := indentation(line)
-	for n := number - 1; n >= 1 && depth > 0; n-- {
-		above := p.line(n)
-		if strings.Contains(above, "PRIVATE KEY") || indentation(above) == depth && pairName().MatchString(above) && value.SecretName(above) {
-			return true
-		}
-		if text := strings.TrimSpace(above); text == "" || text[0] == '#' || indentation(above) >= depth {
-			continue
-		}
-		depth = indentation(above)
-		if value.SecretName(dataKey().FindString(above)) || pairName().MatchString(above) && value.SecretName(above) || p.isAliased(above) {
-			return true
-		}
-	}
-	return false
-}
-
-// isAliased reports whether a line has a YAML anchor that a key with a secret's name repeats.
-func (p *page) isAliased(line string) bool {
-	_, anchored, found := strings.Cut(line, " &")
-	name, _, _ := strings.Cut(anchored, " ")
-	return found && slices.ContainsFunc(p.lines, func(other string) bool {
-		key, _, repeats := strings.Cut(other, " *"+name)
-		return repeats && value.SecretName(key)
-	})
-}
-
-// indentation counts the dash of a list item as a blank, so that an item lies deeper than the key of its list.
-func indentation(line string) int { return len(line) - len(strings.TrimLeft(line, " \t-")) }
-
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-var (
-	dataKey       = lazyPattern(`^\s*(?:- +)*(?:(?:"[\w:.@/ -]*"|'[\w:.@/ -]*'|[\w:.@/<-]+) *:(?:\s+|$))?`)
-	keysOnLine    = lazyPattern(`[\w:.@/-]+["']? *:(?:\s|$|["\d\[{])`)
-	pairName      = lazyPattern(`^[\s-]*"?(?:name|key|setting|variable)"? *:`)
-	harmlessValue = lazyPattern(`^(?i:|---|~|null|undef|true|false|yes|no|on|off|[|>][-+]?|[\[{][\]}]?|["']%\{[^}]*\}["']),?\s*$`)
-	interpolation = lazyPattern(`%\{[\w:.]+\}`)
-	identifier    = lazyPattern(`\w+`)
-)
-
-// maskData keeps the key of a line, and the names of the variables that its value interpolates.
-func maskData(line string) string {
-	key := dataKey().FindString(line)
-	rest := line[len(key):]
-	if harmlessValue().MatchString(rest) {
-		return line
-	}
-	return key + secret.Mask + strings.Join(interpolation().FindAllString(rest, -1), "")
+	return offset
 }
 
 // nearSecret replaces secretLiterals for a manifest that does not parse.
 func (p *page) nearSecret(number int) bool {
 	const linesBefore = 5
 	for n := number - linesBefore; n <= number+1; n++ {
-		for _, word := range identifier().FindAllString(p.line(n), -1) {
-			if word == "Sensitive" || word == "show_diff" || value.SecretName(word) {
-				return true
-			}
+		if line := p.line(n); hasSecretWord(line) || strings.Contains(line, "Sensitive") || strings.Contains(line, "show_diff") {
+			return true
 		}
 	}
 	return false
+}
+
+func hasSecretWord(line string) bool {
+	words := strings.FieldsFunc(line, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return slices.ContainsFunc(words, secret.IsName)
 }
 
 // maskSpans takes sorted spans of the file, in which the line starts at offset.
@@ -124,6 +76,9 @@ func maskSpans(line string, offset int, spans []syntax.Span) string {
 	var out strings.Builder
 	done := 0
 	for _, span := range spans {
+		if span.Start >= offset+len(line) {
+			break
+		}
 		start := max(span.Start-offset, done)
 		end := min(span.End-offset, len(line))
 		if start < end {
@@ -136,6 +91,9 @@ func maskSpans(line string, offset int, spans []syntax.Span) string {
 
 // secretLiterals returns the spans of the literals that end up as secrets, judged within the file.
 func (p *page) secretLiterals() []syntax.Span {
+	if index.HasDataExtension(p.path) {
+		return p.dataSecrets()
+	}
 	file := p.repo.Source(p.path).File
 	var secrets []syntax.Node
 	variables := map[string]bool{}
@@ -177,7 +135,7 @@ func secretParts(n syntax.Node) []syntax.Expr {
 	switch n := n.(type) {
 	case *syntax.Call:
 		if len(n.Args) > 1 {
-			first, _ := Literal(n.Args[0])
+			first, _ := index.Literal(n.Args[0])
 			if t, ok := n.Args[0].(*syntax.TypeName); ok && t.Value == "Sensitive" || value.SecretName(first) {
 				return n.Args[1:]
 			}

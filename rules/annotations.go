@@ -70,7 +70,9 @@ func (r *Report) Annotations() ([]Finding, []Rule) {
 	}
 	for _, move := range r.OrderChanges {
 		if move.Cause != nil {
-			effects = append(effects, annotation(OrderRule, move.Cause.Location, move.Summary(), move.Nodes, move.Resource, move.Other))
+			order := annotation(OrderRule, move.Cause.Location, move.Summary(), move.Nodes, move.Resource, move.Other)
+			order.Probes = move.Probes
+			effects = append(effects, order)
 		}
 	}
 	explainedFiles := map[string]bool{}
@@ -178,12 +180,10 @@ func annotateCause(changes []Change, level Level) Finding {
 		clauses = append(clauses, "changes "+humanize.List(sortedSet(others), annotationItems))
 	}
 	message := fmt.Sprintf("%s: %s", level, strings.Join(clauses, "; "))
-	if probes = sortedSet(probes); nodes == nil && probes != nil {
-		message += ", only on " + humanize.Count(len(probes), "probe") + ": " + humanize.List(probes, annotationItems)
-	}
 	cause := changes[0].Cause
 	finding := annotation(ChangeRule, cause.Location, message, sortedSet(nodes), append([]string{cause.Key}, sortedSet(resources)...)...)
 	finding.Severity = severityOf(level)
+	finding.Probes = sortedSet(probes)
 	return finding
 }
 

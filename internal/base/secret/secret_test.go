@@ -35,7 +35,7 @@ var examples = []string{
 	"db:\n  password: «x»\n  secret: |\n    «one»\n    «two»\n  host: h\n",
 	"$config['db_password'] = '«x»';", "define('DB_PASSWORD', '«x»');", ":password => '«x»', :user => 'u'",
 	"<password>«x»</password><user>u</user>", `<property name="password" value="«x»"/>`,
-	"requirepass «x»\nbindpw «y»\nkey a { secret \"«z»\"; };", "machine h login me password «x» account a",
+	"requirepass «x»\nbindpw «y» # the old one\nkey a { secret \"«z»\"; };", "machine h login me password «x» account a",
 	`curl -H "Authorization: Bearer «abc»" https://example.com`, "curl -s -u me:«x» https://example.com", "mysql -u root -p«x» db",
 	"CREATE USER a IDENTIFIED BY '«x»'", "ALTER ROLE a PASSWORD '«x»'",
 	"-----BEGIN RSA PRIVATE KEY-----\n«AAAA\nBBBB»\n-----END RSA PRIVATE KEY-----\n-----BEGIN CERTIFICATE-----\nCCCC\n-----END CERTIFICATE-----",

@@ -73,7 +73,8 @@ func (s *scanner) assigned(nameStart, nameEnd, afterOperator int) int {
 func (s *scanner) directive(nameStart, nameEnd, start int) int {
 	end := indexAny(s.text, start, " \t\r\n")
 	line := strings.TrimSpace(s.text[s.lineStart(nameStart):s.lineEnd(start)])
-	isLast := strings.TrimRight(s.text[end:s.lineEnd(start)], " \t;") == ""
+	rest := strings.Trim(s.text[end:s.lineEnd(start)], " \t;")
+	isLast := rest == "" || rest[0] == '#' || isPlaceholder(rest)
 	switch {
 	case isQuote(s.byteAt(start)):
 		return s.quoted(start, nameEnd)

@@ -47,11 +47,14 @@ func New(report *rules.Report) *Set {
 // Line returns text from a report as one line of bounded length.
 func Line(text string) string { return humanize.Clip(humanize.Visible(text), maxLineBytes) }
 
-// Text says what is wrong, on which nodes and what to do, in up to three lines.
+// Text says what is wrong, on which nodes and probes, and what to do, in up to four lines.
 func Text(f rules.Finding) string {
 	text := Line(f.Message)
 	if len(f.Nodes) > 0 {
 		text += "\nOn " + humanize.Count(len(f.Nodes), "node") + ": " + Line(humanize.Nodes(f.Nodes, maxNodeGroups))
+	}
+	if len(f.Probes) > 0 {
+		text += "\nOn " + humanize.Count(len(f.Probes), "probe") + ": " + Line(humanize.List(f.Probes, maxNodeGroups))
 	}
 	if f.Remedy != "" {
 		text += "\nHelp: " + Line(f.Remedy)

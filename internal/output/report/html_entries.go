@@ -86,7 +86,7 @@ func (d *pageData) addFindings(r *rules.Report) {
 	for _, f := range first(d, rules.ErrorsFirst(r.Findings), d.limits.entries) {
 		named[f.Rule] = true
 		entry := pageEntry{
-			Section: "Findings", Kind: string(f.Severity), Title: d.clip(f.Message), Who: d.set(f.Nodes, nil), Remedy: d.clip(f.Remedy),
+			Section: "Findings", Kind: string(f.Severity), Title: d.clip(f.Message), Who: d.set(f.Nodes, f.Probes), Remedy: d.clip(f.Remedy),
 			Withheld: strings.Contains(f.Message+f.Excerpt, secret.Mask),
 			Finding:  &pageFinding{Rule: f.Rule, Excerpt: f.Excerpt, Flow: first(d, f.Flow, d.limits.items), Related: first(d, f.Related, d.limits.items)},
 		}
@@ -98,7 +98,7 @@ func (d *pageData) addFindings(r *rules.Report) {
 		if f.File != "" {
 			entry.Places = []pagePlace{{File: f.File, Line: f.Line}}
 		}
-		entry.ID = entryID(entry, f.Nodes, f.Fingerprint, f.Excerpt)
+		entry.ID = entryID(entry, slices.Concat(f.Nodes, f.Probes), f.Fingerprint, f.Excerpt)
 		d.Entries = append(d.Entries, entry)
 	}
 	for _, rule := range r.Rules {

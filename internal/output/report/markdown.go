@@ -191,6 +191,9 @@ func (m *markdown) findings(findings []rules.Finding) {
 		if len(f.Nodes) > 0 {
 			m.line("  - On %s: %s", humanize.Count(len(f.Nodes), "node"), nodeList(f.Nodes))
 		}
+		if len(f.Probes) > 0 {
+			m.line("  - On %s", subjects(nil, f.Probes))
+		}
 		m.help(f.Remedy)
 	})
 }

@@ -40,6 +40,9 @@ func (t *terminal) finding(f rules.Finding) {
 	if len(f.Nodes) > 0 {
 		t.line("    on %s: %s", humanize.Count(len(f.Nodes), "node"), t.nodes(f.Nodes))
 	}
+	if len(f.Probes) > 0 {
+		t.line("    on %s: %s", humanize.Count(len(f.Probes), "probe"), humanize.List(f.Probes, t.unlessFull(maxBriefItems)))
+	}
 	t.help("    ", f.Remedy)
 }
 
