@@ -6,6 +6,7 @@ package datafile
 import (
 	"fmt"
 	"strings"
+	"sync"
 
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/limit"
@@ -84,6 +85,8 @@ type Node struct {
 	Warnings []Warning
 
 	depth int
+	// fields indexes the pairs of a large mapping, when Field first needs that.
+	fields func() map[string]*Node
 }
 
 // Pair is one key of a mapping with its value.
@@ -105,12 +108,35 @@ func (n *Node) Field(key string) *Node {
 	if n == nil {
 		return nil
 	}
+	if n.fields != nil {
+		return n.fields()[key]
+	}
 	for _, pair := range n.Pairs {
 		if name, ok := pair.Name(); ok && name == key {
 			return pair.Value
 		}
 	}
 	return nil
+}
+
+// maxSearchedPairs is the size up to which a search of a mapping is as quick as an index.
+const maxSearchedPairs = 32
+
+// setPairs gives a mapping its value, from pairs whose keys may repeat.
+func (n *Node) setPairs(pairs []Pair) {
+	n.Value, n.Pairs = collect(pairs)
+	if len(n.Pairs) <= maxSearchedPairs {
+		return
+	}
+	n.fields = sync.OnceValue(func() map[string]*Node {
+		fields := make(map[string]*Node, len(n.Pairs))
+		for _, pair := range n.Pairs {
+			if name, ok := pair.Name(); ok {
+				fields[name] = pair.Value
+			}
+		}
+		return fields
+	})
 }
 
 // Symbol is a Ruby symbol, which YAML spells :name. Puppet has no such type, and a lookup that finds one fails.

@@ -44,6 +44,16 @@ func TestReading(t *testing.T) {
 	}
 }
 
+func TestFieldOfALargeMapping(t *testing.T) {
+	root, err := ParseYAML("f.yaml", "a: &a "+facts()+"\nb: *a", Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if root.Field("b").Field("/dev/disk44").Line != 45 || root.Field("a").Field("/dev/disk45") != nil {
+		t.Error("the index must find exactly the keys that are there")
+	}
+}
+
 func aliasBomb() string {
 	text := "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n"
 	for i := 1; i < 12; i++ {

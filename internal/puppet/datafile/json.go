@@ -237,7 +237,7 @@ func jsonCollection(isObject bool, children []*Node) *Node {
 		node.Written = append(node.Written, Pair{pair[0], pair[1]})
 	}
 	node.Style = Mapping
-	node.Value, node.Pairs = collect(node.Written)
+	node.setPairs(node.Written)
 	return node
 }
 

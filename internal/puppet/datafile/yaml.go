@@ -269,7 +269,7 @@ func (r *yamlReader) collection(node *Node, n *element, at surroundings) error {
 		}
 	}
 	node.Style = Mapping
-	node.Value, node.Pairs = collect(expandMerges(node.Written))
+	node.setPairs(expandMerges(node.Written))
 	return nil
 }
 
