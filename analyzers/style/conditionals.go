@@ -37,9 +37,9 @@ var selectorInsideResource = &Check{
 	run: func(p *pass) {
 		for _, selector := range p.selectors {
 			arrow := p.previousCode(p.tokenAt(selector.Start))
-			inside := func(r *syntax.Resource) bool { return r.Start < selector.Start && selector.Start < r.End }
+			inside := func(body resourceBody) bool { return body.Start < selector.Start && selector.Start < body.End }
 			isValue := p.kindAt(arrow) == syntax.TokenArrow && p.keyword(selector).Kind == syntax.TokenVariable
-			if isValue && accessedVariable(selector.Subject) != nil && slices.ContainsFunc(p.resources, inside) {
+			if isValue && accessedVariable(selector.Subject) != nil && slices.ContainsFunc(p.checkedBodies, inside) {
 				p.report(p.tokens[arrow], "selector inside resource block")
 			}
 		}

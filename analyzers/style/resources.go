@@ -13,14 +13,9 @@ import (
 // bodies yields the bodies of the resources of the given types, or of all resources if none is given.
 func (s *source) bodies(types ...string) iter.Seq[*syntax.ResourceBody] {
 	return func(yield func(*syntax.ResourceBody) bool) {
-		for _, resource := range s.resources {
-			if name, _ := literalText(resource.Type); len(types) > 0 && !slices.Contains(types, name) {
-				continue
-			}
-			for _, body := range resource.Bodies {
-				if !yield(body) {
-					return
-				}
+		for _, body := range s.checkedBodies {
+			if (len(types) == 0 || slices.Contains(types, body.typeName)) && !yield(body.ResourceBody) {
+				return
 			}
 		}
 	}
@@ -91,16 +86,11 @@ var ensureFirstParam = &Check{
 	Bad:     "file { '/a':\n  owner  => 'root',\n  ensure => file,\n}",
 	Good:    "file { '/a':\n  ensure => file,\n  owner  => 'root',\n}",
 	run: func(p *pass) {
-		for _, resource := range p.resources {
-			if name, _ := literalText(resource.Type); name == "class" {
-				continue
-			}
-			for _, body := range resource.Bodies {
-				first := slices.IndexFunc(body.Attributes, func(a *syntax.Attribute) bool { return a.Name != "*" })
-				if i := indexOf(body, "ensure"); i > first {
-					p.report(p.keyword(body.Attributes[i]), "ensure found on line but it's not the first attribute",
-						p.swap(body.Attributes[first], body.Attributes[i])...)
-				}
+		for _, body := range p.checkedBodies {
+			first := slices.IndexFunc(body.Attributes, func(a *syntax.Attribute) bool { return a.Name != "*" })
+			if i := indexOf(body.ResourceBody, "ensure"); i > first && body.typeName != "class" {
+				p.report(p.keyword(body.Attributes[i]), "ensure found on line but it's not the first attribute",
+					p.swap(body.Attributes[first], body.Attributes[i])...)
 			}
 		}
 	},

@@ -20,20 +20,28 @@ type source struct {
 
 	definitions []definition
 	resources   []*syntax.Resource
-	variables   []*syntax.Variable
-	params      []*syntax.Param
-	accesses    []*syntax.Access
-	calls       []*syntax.Call
-	cases       []*syntax.Case
-	selectors   []*syntax.Selector
-	binaries    []*syntax.Binary
-	nodes       []*syntax.NodeDefinition
+	// checkedBodies holds the bodies of those resources that puppet-lint would see.
+	checkedBodies []resourceBody
+	variables     []*syntax.Variable
+	params        []*syntax.Param
+	accesses      []*syntax.Access
+	calls         []*syntax.Call
+	cases         []*syntax.Case
+	selectors     []*syntax.Selector
+	binaries      []*syntax.Binary
+	nodes         []*syntax.NodeDefinition
 	// quoted holds the strings in quotes that interpolate nothing, and interpolated those in double
 	// quotes that do. Neither has heredocs.
 	quoted       []*syntax.String
 	interpolated []*syntax.Interpolation
 	// unenclosed holds the variables that are interpolated without braces, as in "$a", in source order.
 	unenclosed []*syntax.Variable
+}
+
+// resourceBody is a title with its attributes, and the type if that is a bare word.
+type resourceBody struct {
+	*syntax.ResourceBody
+	typeName string
 }
 
 // definition is a class or a defined type.
@@ -109,13 +117,19 @@ func (s *source) collect(n syntax.Node, inString bool) {
 		s.addDefinition(n.Span, &n.Signature, nil)
 	case *syntax.Resource:
 		s.resources = append(s.resources, n)
+		typeName, _ := literalText(n.Type)
+		for _, body := range n.Bodies {
+			if !s.overlooksBody(body) {
+				s.checkedBodies = append(s.checkedBodies, resourceBody{body, typeName})
+			}
+		}
 	case *syntax.Variable:
 		s.variables = append(s.variables, n)
 	case *syntax.Param:
 		s.params = append(s.params, n)
 	case *syntax.Access:
 		s.accesses = append(s.accesses, n)
-		if !inString && s.hidesKeys(n) {
+		if s.hidesKeys(n) {
 			s.collect(n.X, inString)
 			return
 		}
@@ -138,12 +152,6 @@ func (s *source) collect(n syntax.Node, inString bool) {
 		return
 	}
 	syntax.Children(n, func(child syntax.Node) { s.collect(child, inString) })
-}
-
-// hidesKeys reports whether puppet-lint takes the keys of an access for a part of the variable's name, as in
-// $a["b"], so that none of its checks sees them.
-func (s *source) hidesKeys(n *syntax.Access) bool {
-	return accessedVariable(n) != nil && !strings.Contains(s.Source(n), "\n")
 }
 
 func (s *source) collectInterpolation(n *syntax.Interpolation, inString bool) {

@@ -104,7 +104,7 @@ var singleQuoteStringWithVariables = &Check{
 	run: func(p *pass) {
 		for _, literal := range p.quoted {
 			isTemplate := func(call *syntax.Call) bool {
-				return call.Name == "inline_epp" && len(call.Args) > 0 && call.Args[0] == syntax.Expr(literal)
+				return strings.HasPrefix(call.Name, "inline_") && len(call.Args) > 0 && call.Args[0] == syntax.Expr(literal)
 			}
 			if p.Text[literal.Start] == '\'' && strings.Contains(literal.Value, "${") && !slices.ContainsFunc(p.calls, isTemplate) {
 				p.report(literal, "single quoted string containing a variable found")

@@ -19,15 +19,16 @@ var variableContainsDash = &Check{
 			rest, dash := strings.CutPrefix(p.Text[n.Range().End:], "-")
 			return dash && strings.IndexAny(rest[:min(1, len(rest))], nameCharacters) == 0
 		}
-		// An assignment to such a name leaves no node, so code outside strings is read as tokens.
-		for _, token := range p.tokens {
-			if token.Kind == syntax.TokenVariable && dashFollows(token) {
-				p.report(token, message)
+		for _, variable := range p.variables {
+			if strings.Contains(variable.Name, "-") || dashFollows(variable) {
+				p.report(variable, message)
 			}
 		}
-		for _, variable := range p.variables {
-			if strings.Contains(variable.Name, "-") || dashFollows(variable) && p.isUnenclosed(variable) {
-				p.report(variable, message)
+		// A parameter or an assignment with such a name does not parse, and so has no node.
+		for _, token := range p.tokens {
+			hasNode := func(v *syntax.Variable) bool { return v.Start == token.Start }
+			if len(p.errors) > 0 && token.Kind == syntax.TokenVariable && dashFollows(token) && !slices.ContainsFunc(p.variables, hasNode) {
+				p.report(token, message)
 			}
 		}
 	},

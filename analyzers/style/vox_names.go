@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/puppet/builtin"
 	"puppet-impact/internal/puppet/syntax"
 )
 
@@ -16,7 +17,7 @@ var relativeClassnameInclusion = &Check{
 	run: func(p *pass) {
 		const message = "class included by absolute name (::$class)"
 		for _, call := range p.calls {
-			if slices.Contains([]string{"include", "contain", "require"}, call.Name) {
+			if builtin.TraitsOf(call.Name).Has(builtin.IncludesClasses) && !strings.HasPrefix(call.Name, "hiera") {
 				p.reportAbsolute(call.Args, message)
 			}
 		}

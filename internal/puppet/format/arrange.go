@@ -8,6 +8,9 @@ import (
 
 // arrange settles the line breaks and the trailing commas, and finds the arrows to align.
 func (d *document) arrange() {
+	for _, openers := range d.branches {
+		d.arrangeBranches(openers)
+	}
 	for i := range d.tokens {
 		d.arrangeToken(i)
 	}
@@ -15,6 +18,15 @@ func (d *document) arrange() {
 		if d.tokens[i].opens {
 			d.arrangeBrackets(i)
 			d.trimEmptyLines(i)
+		}
+	}
+}
+
+// arrangeBranches puts the branches of an if all on one line, or else each on lines of its own.
+func (d *document) arrangeBranches(openers []int) {
+	if d.breaksWithin(openers[0], d.tokens[openers[len(openers)-1]].partner) {
+		for _, opener := range openers {
+			d.startLine(d.tokens[opener].partner)
 		}
 	}
 }
@@ -211,7 +223,8 @@ func (d *document) arrangeResource(opener int, children []int) {
 			end = closer
 		}
 		last := d.previous(body.end)
-		spread := d.breaksWithin(body.colon, last) || d.onSeveralLines(body.arrows) || len(list) == 1 && d.breaksWithin(last, closer)
+		// Only one of several bodies may keep its attributes beside its title.
+		spread := d.breaksWithin(body.colon, last) || d.onSeveralLines(body.arrows) || len(list) == 1 && d.breaksWithin(opener, closer)
 		if titlesOnOwnLines {
 			d.oneOnEachLine([]int{body.title}, closer)
 		}

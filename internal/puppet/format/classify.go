@@ -106,6 +106,10 @@ func (d *document) classifyNode(n syntax.Node) bool {
 	case *syntax.Resource:
 		d.tokens[first].prefix = n.Form != syntax.Regular
 		d.setBracket(last, bodies)
+	case *syntax.If:
+		if d.tokens[first].Kind != syntax.TokenElsif {
+			d.branches = append(d.branches, d.branchesOf(n))
+		}
 	case *syntax.Case:
 		d.setBracket(last, options)
 	case *syntax.Lambda:
@@ -125,6 +129,17 @@ func (d *document) classifyNode(n syntax.Node) bool {
 		}
 	}
 	return true
+}
+
+func (d *document) branchesOf(n *syntax.If) []int {
+	openers := []int{d.at(n.Then.Start)}
+	switch {
+	case n.Else == nil:
+		return openers
+	case d.tokens[d.at(n.Else.Start)].Kind == syntax.TokenElsif:
+		return append(openers, d.branchesOf(n.Else.Statements[0].(*syntax.If))...)
+	}
+	return append(openers, d.at(n.Else.Start))
 }
 
 func (d *document) setBracket(i int, kind bracket) {

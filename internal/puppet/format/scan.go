@@ -14,6 +14,8 @@ type document struct {
 	tokens []token
 	// newline is "\n" or "\r\n", as the file's first line has it.
 	newline string
+	// branches holds, for each if, the indexes of the braces that open its blocks, those of elsif and else included.
+	branches [][]int
 	// columns holds the indexes of each set of arrows that are aligned with each other.
 	columns [][]int
 }
@@ -51,15 +53,16 @@ func (t *token) closes() bool    { return t.bracket != noBracket && !t.opens }
 
 // scan reads the tokens of a file that has parsed. The last is an empty one for the end of the file.
 func scan(file *syntax.File, dialect syntax.Dialect) *document {
-	d := &document{file: file, newline: "\n"}
-	if first, _, _ := strings.Cut(file.Text, "\n"); strings.HasSuffix(first, "\r") {
-		d.newline = "\r\n"
+	stream := syntax.Tokens(file.Text, dialect)
+	d := &document{file: file, newline: "\n", tokens: make([]token, 0, len(stream)/2)}
+	if i := slices.IndexFunc(stream, func(t syntax.Token) bool { return t.Kind == syntax.TokenNewline }); i >= 0 {
+		d.newline = file.Source(stream[i])
 	}
 	breaks := 0
 	// commaBreaks holds the breaks before a comma, which pass to the next token if that shares its line.
 	commaBreaks := 0
 	lineStart := 0
-	for _, t := range syntax.Tokens(file.Text, dialect) {
+	for _, t := range stream {
 		switch t.Kind {
 		case syntax.TokenSpace:
 		case syntax.TokenNewline:

@@ -1,5 +1,7 @@
 package syntax
 
+import "puppet-impact/internal/puppet/builtin"
+
 // block = "{" statements "}"
 func (p *parser) block() *Block {
 	start := p.expect(TokenBrace, "'{'").Start
@@ -58,14 +60,7 @@ func (p *parser) statementCall(callee *Name, first Expr) *Call {
 }
 
 // isStatementFunction reports whether a function may be called without parentheses.
-func isStatementFunction(name string) bool {
-	switch name {
-	case "include", "require", "contain", "realize", "tag", "import",
-		"debug", "info", "notice", "warning", "err", "fail", "break", "next", "return":
-		return true
-	}
-	return false
-}
+func isStatementFunction(name string) bool { return builtin.TraitsOf(name).Has(builtin.Statement) }
 
 // assignment = relationship ["=" assignment]
 func (p *parser) assignment() Expr {
