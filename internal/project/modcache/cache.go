@@ -73,6 +73,10 @@ func (c Cache) scratch() (string, error) {
 			return "", err
 		}
 	}
+	// GitLab keeps a cache only inside the checkout, where its files must not pass for part of the change.
+	if err := maybe.WriteFile(filepath.Join(string(c), ".gitignore"), []byte("*\n"), 0o600); err != nil {
+		return "", err
+	}
 	return os.MkdirTemp(string(c), "partial-")
 }
 
