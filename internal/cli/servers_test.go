@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"puppet-impact/internal/testing/puppettest"
@@ -73,7 +73,7 @@ func TestLiveFleet(t *testing.T) {
 		if err := setup(env); err != nil {
 			return err
 		}
-		for _, name := range []string{"LIVE_FLEET", "PUPPET_REFERENCE", "PUPPETDB_URL", "PUPPET_SERVER_URL", "PUPPET_CA", "PUPPET_CERT", "PUPPET_KEY"} {
+		for _, name := range []string{"LIVE_FLEET", "SERVERS", "PUPPET_REFERENCE", "PUPPETDB_URL", "PUPPET_SERVER_URL", "PUPPET_CA", "PUPPET_CERT", "PUPPET_KEY"} {
 			env.Setenv(name, os.Getenv(name))
 		}
 		env.Setenv("PROJECT", project)
@@ -96,7 +96,7 @@ func expectSameNodes(ts *testscript.TestScript, _ bool, args []string) {
 		for _, fleet := range args[1:] {
 			ts.Check(os.RemoveAll(output))
 			branch := strings.TrimSuffix(filepath.Base(patch), ".patch")
-			exit := ts.Exec("puppet-impact", "check", "--base=main", "--head="+branch, fleet, "--whole-fleet", "--puppet-version=7",
+			exit := ts.Exec("puppet-impact", "check", "--base=main", "--head="+branch, fleet, "--whole-fleet", "--puppet-version="+ts.Getenv("SERVERS"),
 				"--modulepath="+ts.Getenv("MODULES"), "--format=json", "--output="+output)
 			var report rules.Report
 			ts.Check(json.Unmarshal([]byte(ts.ReadFile(output)), &report))
