@@ -154,7 +154,7 @@ func (t Tools) clientConfig(file, section string) (*value.Hash, error) {
 		}
 		document, err := datafile.DecodeJSON(name, text, datafile.Options{})
 		if err != nil {
-			return merged, fmt.Errorf("%w; mend that file, which is JSON", err)
+			return merged, fmt.Errorf("%w; fix that file, which is JSON", err)
 		}
 		config, ok := document.(*value.Hash)
 		if ok && section != "" {

@@ -100,7 +100,7 @@ func (s *Server) Compile(ctx context.Context, node *inventory.Node) (*compiler.R
 	if node.Facts != nil {
 		version := cmp.Or(catalog.Word(node.Facts.Field("puppetversion")), "8.0.0")
 		r.Facts = valuesOf(realpuppet.AgentFacts(node, value.Str(version)))
-		r.Trusted = valuesOf(node.Trusted())
+		r.Trusted = valuesOf(realpuppet.AgentTrusted(node))
 	}
 	body, err := json.Marshal(r)
 	if err != nil {

@@ -4,7 +4,6 @@ package puppettest
 import (
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/json"
 	"fmt"
 	"io"
 	"io/fs"
@@ -16,6 +15,9 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Server answers from files:
@@ -81,7 +83,7 @@ func (s *Server) admit(path string, body []byte) (fault string) {
 }
 
 type request struct {
-	Query                 json.RawMessage
+	Query                 jsontext.Value
 	Limit, Offset         int
 	Certname, Environment string
 }
@@ -90,7 +92,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	fault := s.admit(r.URL.Path, body)
 	var asked request
-	if err := json.Unmarshal(body, &asked); err != nil {
+	if err := json.Unmarshal(body, &asked, json.MatchCaseInsensitiveNames(true)); err != nil {
 		fault = "400"
 	}
 	if status, err := strconv.Atoi(fault); err == nil {
@@ -131,14 +133,14 @@ func (s *Server) catalog(w http.ResponseWriter, asked request) []byte {
 }
 
 func (s *Server) rows(w http.ResponseWriter, entity string, asked request, short bool) []byte {
-	rows := []json.RawMessage{}
+	rows := []jsontext.Value{}
 	if data, err := fs.ReadFile(s.files, entity+".json"); err == nil && json.Unmarshal(data, &rows) != nil {
 		panic(entity + ".json is not a list")
 	}
 	if entity == "inventory" || entity == "catalogs" {
-		rows = slices.DeleteFunc(rows, func(row json.RawMessage) bool {
+		rows = slices.DeleteFunc(rows, func(row jsontext.Value) bool {
 			var node struct{ Certname string }
-			return json.Unmarshal(row, &node) != nil || !strings.Contains(string(asked.Query), strconv.Quote(node.Certname))
+			return json.Unmarshal(row, &node, json.MatchCaseInsensitiveNames(true)) != nil || !strings.Contains(string(asked.Query), strconv.Quote(node.Certname))
 		})
 	}
 	w.Header().Set("X-Records", strconv.Itoa(len(rows)))
