@@ -39,20 +39,20 @@ func ruleNames(findings []rules.Finding) (names []string) {
 }
 
 func TestIntroduced(t *testing.T) {
-	const web, fault = "modules/app/manifests/web.pp", "  notice($typo)\n"
-	base := linttest.Repo{web: "class app::web {\n" + fault + "}"}
+	const web, problem = "modules/app/manifests/web.pp", "  notice($typo)\n"
+	base := linttest.Repo{web: "class app::web {\n" + problem + "}"}
 	for name, c := range map[string]struct {
 		head linttest.Repo
 		want int
 	}{
-		"lines added above": {linttest.Repo{web: "\n\nclass app::web {\n  $a = 1\n" + fault + "}"}, 0},
-		"class renamed":     {linttest.Repo{"modules/site/manifests/www.pp": "class site::www {\n" + fault + "}"}, 0},
+		"lines added above": {linttest.Repo{web: "\n\nclass app::web {\n  $a = 1\n" + problem + "}"}, 0},
+		"class renamed":     {linttest.Repo{"modules/site/manifests/www.pp": "class site::www {\n" + problem + "}"}, 0},
 		"variable renamed":  {linttest.Repo{web: "class app::web {\n  notice($tpyo)\n}"}, 0},
 		"line edited":       {linttest.Repo{web: "class app::web {\n  warning('a', $typo)\n}"}, 0},
-		"fault added":       {linttest.Repo{web: "class app::web {\n" + fault + "  notice($other)\n}"}, 1},
-		"fault exchanged":   {linttest.Repo{web: "class app::web {\n  file { $other: }\n}"}, 1},
-		"fault copied": {linttest.Repo{
-			web: "class app::web {\n" + fault + "}", "modules/app/manifests/db.pp": "class app::db {\n" + fault + "}",
+		"problem added":     {linttest.Repo{web: "class app::web {\n" + problem + "  notice($other)\n}"}, 1},
+		"problem exchanged": {linttest.Repo{web: "class app::web {\n  file { $other: }\n}"}, 1},
+		"problem copied": {linttest.Repo{
+			web: "class app::web {\n" + problem + "}", "modules/app/manifests/db.pp": "class app::db {\n" + problem + "}",
 		}, 1},
 	} {
 		if got := observe(t, c.head).FinishSince(observe(t, base)).Findings; len(got) != c.want {

@@ -54,7 +54,7 @@ func (r *Run) add(rule string, d analysis.Diagnostic, details Finding) {
 	rank := d.Message
 	if node := details.Node; node != nil {
 		nodes = append(slices.Clip(nodes), node.Name)
-		certain = !node.StandIn
+		certain = !node.StandIn || details.Failure != nil && details.Failure == node.Err && node.FailsForCertain()
 		rank = "\xff" + node.Name + "\x00" + rank
 	}
 	if details.Severity == rules.Error {

@@ -114,6 +114,9 @@ type Node struct {
 	// Graph returns the agent's graph, built once. It needs a Catalog.
 	Graph func() *graph.Graph
 
+	// FailsForCertain reports whether Err rests on nothing that is made up. For a stand-in it compiles the node again.
+	FailsForCertain func() bool
+
 	memo map[*byte]any
 }
 
@@ -132,5 +135,12 @@ func (r *Run) newNode(node *inventory.Node, result *compiler.Result, build func(
 	if build == nil {
 		build = sync.OnceValue(func() *graph.Graph { return graph.Build(result.Catalog, r.repo.Compiler.NativeType) })
 	}
-	return &Node{Node: node, Result: result, Graph: build, memo: map[*byte]any{}}
+	failsForCertain := sync.OnceValue(func() bool {
+		if result.Err == nil || !node.StandIn {
+			return result.Err != nil
+		}
+		again := r.repo.Compiler.Probe(r.ctx, node, compiler.Probe{Subject: compiler.WholeNode, SkipBranches: true})
+		return again.Certain && again.Err.Code == result.Err.Code && again.Err.Name == result.Err.Name
+	})
+	return &Node{Node: node, Result: result, Graph: build, FailsForCertain: failsForCertain, memo: map[*byte]any{}}
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"unicode"
 
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/project/index"
@@ -42,4 +43,15 @@ func (r *Repo) FilesWith(files []string, word string) (found []string) {
 		}
 	}
 	return found
+}
+
+// Words returns all that could be a name in the text of a file that has no syntax tree.
+func Words(text string) (words []string) {
+	isSeparator := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_:-", r)
+	}
+	for word := range strings.FieldsFuncSeq(text, isSeparator) {
+		words = append(words, strings.Trim(word, ":"))
+	}
+	return words
 }

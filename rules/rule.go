@@ -22,7 +22,7 @@ type Rule struct {
 	Severity Severity `json:"severity"`
 	// Summary is one line that names the problem.
 	Summary string `json:"summary"`
-	// Help is Markdown: the trap, an example of the fault, and the remedy.
+	// Help is Markdown: the trap, an example of the problem, and the remedy.
 	Help string `json:"help"`
 }
 
@@ -79,7 +79,7 @@ type Link struct {
 	// Label says why, such as "notifies" or "automatic".
 	Label string `json:"label"`
 	// Fault marks a link that the finding is about, and Missing one that should be there and is not.
-	Fault   bool `json:"fault,omitzero"`
+	Fault   bool `json:"problem,omitzero"`
 	Missing bool `json:"missing,omitzero"`
 }
 

@@ -13,15 +13,15 @@ import (
 // Checks are the rules of this package.
 var Checks = []*analyzers.Check{malformed, metadata, duplicate, unpinned, g10kOnly, stateFile}
 
-// load returns the Puppetfile as far as it can be read, and the fault that stopped that. Either may be nil.
+// load returns the Puppetfile as far as it can be read, and the problem that stopped that. Either may be nil.
 func load(pass *analyzers.Pass) (*puppetfile.File, *puppetfile.Error) {
 	file, err := puppetfile.Parser.Load(pass.Env.Tree, nil, pass.Env.PuppetfilePath())
-	fault, isFault := errors.AsType[*puppetfile.Error](err)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && (!isFault || fault.Unsupported || isLocked(pass)) {
+	problem, isFault := errors.AsType[*puppetfile.Error](err)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && (!isFault || problem.Unsupported || isLocked(pass)) {
 		pass.Note("not checked: " + err.Error())
 		return file, nil
 	}
-	return file, fault
+	return file, problem
 }
 
 // isLocked reports whether librarian-puppet installs the modules. It takes ranges of versions, and pins them in its own file.

@@ -18,13 +18,13 @@ mod 'example-ntp', '1.0.0'`,
 -- Puppetfile --
 mod 'puppetlabs-ntp', '10.1.0'`,
 }, func(pass *analyzers.Pass) {
-	file, fault := load(pass)
-	if fault == nil || fault.Duplicate == "" {
+	file, problem := load(pass)
+	if problem == nil || problem.Duplicate == "" {
 		return
 	}
 	pass.Report(analyzers.Finding{
-		At: atLine(pass, fault.Line), Key: fault.Duplicate,
-		Message: "the module " + fault.Duplicate + " is listed twice, so r10k deploys nothing", Remedy: "remove one of the two",
-		Related: atLine(pass, file.Module(fault.Duplicate).Line).Related("it is first listed here"),
+		At: atLine(pass, problem.Line), Key: problem.Duplicate,
+		Message: "the module " + problem.Duplicate + " is listed twice, so r10k deploys nothing", Remedy: "remove one of the two",
+		Related: atLine(pass, file.Module(problem.Duplicate).Line).Related("it is first listed here"),
 	})
 })

@@ -18,9 +18,9 @@ mod 'puppetlabs-stdlib' '9.6.0',`,
 -- Puppetfile --
 mod 'puppetlabs-stdlib', '9.6.0'`,
 }, func(pass *analyzers.Pass) {
-	if _, fault := load(pass); fault != nil && fault.Duplicate == "" {
+	if _, problem := load(pass); problem != nil && problem.Duplicate == "" {
 		pass.Report(analyzers.Finding{
-			At: atLine(pass, fault.Line), Key: fault.Message, Message: fault.Message, Remedy: "fix it: r10k deploys no module until then",
+			At: atLine(pass, problem.Line), Key: problem.Message, Message: problem.Message, Remedy: "fix it: r10k deploys no module until then",
 		})
 	}
 })

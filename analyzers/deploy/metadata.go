@@ -30,10 +30,10 @@ whole module out, and nodes fail with a message about a missing class. A module 
 		if rest != "metadata.json" {
 			continue
 		}
-		if fault := pass.Env.MetadataFault(trace.Untracked, module); fault != "" {
+		if problem := pass.Env.MetadataFault(trace.Untracked, module); problem != "" {
 			pass.Report(analyzers.Finding{
 				At: pass.AtLine(name, 1, 1), Key: module.Name, Explains: analyzers.Explanation{Module: module.Name},
-				Message: "Puppet ignores the module " + module.Name + ", since its metadata.json " + fault,
+				Message: "Puppet ignores the module " + module.Name + ", since its metadata.json " + problem,
 				Remedy:  "fix the file, or remove it",
 			})
 		}

@@ -9,7 +9,7 @@ import (
 	"puppet-impact/internal/base/humanize"
 )
 
-// tally gathers the made-up nodes that do not compile.
+// tally gathers the stand-in nodes that do not compile.
 type tally struct {
 	mu    sync.Mutex
 	names []string
@@ -24,7 +24,7 @@ func (t *tally) add(name string) {
 func (t *tally) note(pass *analyzers.Pass) {
 	if len(t.names) > 0 {
 		slices.Sort(t.names)
-		pass.Note(fmt.Sprintf("%s did not compile, perhaps for want of real facts, so their ordering was not checked: %s; `compile` shows why",
-			humanize.Count(len(t.names), "made-up node"), humanize.Nodes(t.names, 3)))
+		pass.Note(fmt.Sprintf("%s did not compile, perhaps because they lack real facts, so their ordering was not checked: %s; `compile` shows why",
+			humanize.Count(len(t.names), "stand-in node"), humanize.Nodes(t.names, 3)))
 	}
 }

@@ -14,15 +14,15 @@ import (
 // as a hash for create_resources or a splat does.
 func reportAttributes(pass *analyzers.Pass, code compiler.Code, remedy string) {
 	pass.EachNode(func(node *analyzers.Node) {
-		fault := node.Err
-		if fault == nil || fault.Code != code || strings.Contains(fault.Name, "::") || isWrittenAt(pass, fault) {
+		failure := node.Err
+		if failure == nil || failure.Code != code || strings.Contains(failure.Name, "::") || isWrittenAt(pass, failure) {
 			return
 		}
 		for _, e := range inScope.Of(pass).entries {
-			if attribute := attributeIn(e, fault); attribute != nil && pass.DidRead(node, inputOf(e)) {
+			if attribute := attributeIn(e, failure); attribute != nil && pass.DidRead(node, inputOf(e)) {
 				pass.Report(analyzers.Finding{
-					At: e.File.At(attribute), Key: e.Name + " " + fault.Name, Node: node, Message: fault.Message, Remedy: remedy,
-					Explains: analyzers.Explanation{Code: code, Name: fault.Name},
+					At: e.File.At(attribute), Key: e.Name + " " + failure.Name, Node: node, Message: failure.Message, Remedy: remedy,
+					Explains: analyzers.Explanation{Code: code, Name: failure.Name},
 				})
 				return
 			}

@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/hierasim"
@@ -57,20 +56,23 @@ func (u *usage) addWord(word string) {
 		return
 	}
 	u.words[word] = true
-	u.modules[names.Module(names.Canonical(word))] = true
 	if root, _, err := hierasim.SplitKey(word); err == nil {
 		u.keys[root] = true
 	}
 }
 
+// addModuleOf takes a text for the name of a class that some code may include.
+func (u *usage) addModuleOf(text string) {
+	if syntax.IsClassName(names.Relative(text)) {
+		u.modules[names.Module(names.Relative(text))] = true
+	}
+}
+
 // addUnparsed takes every word of a plan, or of a file that does not parse, for a key and a variable.
 func (u *usage) addUnparsed(text string) {
-	isSeparator := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_:-", r)
-	}
-	for word := range strings.FieldsFuncSeq(text, isSeparator) {
-		word = strings.Trim(word, ":")
+	for _, word := range analyzers.Words(text) {
 		u.addWord(word)
+		u.addModuleOf(word)
 		u.variables[word] = true
 	}
 }
@@ -109,6 +111,7 @@ func (u *usage) addData(entries []index.Entry) {
 		e.Scalars(func(n *datafile.Node, _ string) {
 			if n.Value.Kind() == value.KindString && !strings.ContainsAny(n.Text, " \n/") {
 				u.addWord(strings.TrimPrefix(n.Text, "--"))
+				u.addModuleOf(n.Text)
 			}
 		})
 		e.Texts(func(n *datafile.Node) {
@@ -151,11 +154,23 @@ func (u *usage) addSource(repo *analyzers.Repo, source *analyzers.Source) {
 		case *syntax.Call:
 			u.spellsBooleans = u.spellsBooleans || strings.Contains(n.Name, "bool2")
 			u.addCall(source, n, parent, scope)
+		case *syntax.Array:
+			for _, element := range n.Elements {
+				name, _ := index.Literal(element)
+				u.addModuleOf(name)
+			}
 		}
 		u.addBinding(n)
 		syntax.Children(n, func(child syntax.Node) { visit(child, n, scope) })
 	}
 	visit(source.Body, nil, source.Body)
+	for _, d := range repo.Definitions(source.Path) {
+		for _, r := range repo.References(d) {
+			if r.Kind != index.Key {
+				u.modules[r.Module()] = true
+			}
+		}
+	}
 }
 
 func (u *usage) addBinding(n syntax.Node) {

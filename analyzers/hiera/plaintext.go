@@ -25,7 +25,7 @@ db::password: ENC[PKCS7,MIIBeQYJKoZIhvcNAQcDoIIBajCCAWYCAQAx]`,
 }, func(pass *analyzers.Pass) {
 	for _, e := range inScope.Of(pass).entries {
 		e.Scalars(func(n *datafile.Node, name string) {
-			isNamed := value.HasSecret(n.Value) && value.SecretName(name) && !switchName().MatchString(name) && !isHarmless(name, n.Text)
+			isNamed := value.HasSecret(n.Value) && value.SecretName(name) && endsWithSecret().MatchString(name) && !switchName().MatchString(name) && !isHarmless(name, n.Text)
 			if isComputed(n) || !isNamed && !strings.Contains(n.Text, "PRIVATE KEY-----") {
 				return
 			}
@@ -36,6 +36,10 @@ db::password: ENC[PKCS7,MIIBeQYJKoZIhvcNAQcDoIIBajCCAWYCAQAx]`,
 		})
 	}
 }, inScope)
+
+// endsWithSecret matches the names that stand for the secret itself. Masking goes further and hides password_file too, since
+// a needless mask costs less than a false alarm.
+var endsWithSecret = lazyPattern(`(?i)(password|passwd|passphrase|(^|[_:. -]|db|root|admin|bind)(pass|pw|pwd)|secret|token|key)[_-]?\d*$`)
 
 // notSecret matches crypt hashes and locked accounts, paths, addresses, references and placeholders.
 var notSecret = lazyPattern(`(?i)^(\$\w+\$|md5[0-9a-f]{32}$|\{\w+\}|[!*]|/|[\w./-]+/[\w.-]+\.[a-z]{2,4}$|\w+://[^@]*$|\$\{|<.*>$|x+$|\s*$)|^(change_?-?(me|it)|dummy|fake|example|placeholder|redacted|todo|not-?_?set)`)

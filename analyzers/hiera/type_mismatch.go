@@ -121,7 +121,7 @@ func scalarAsWritten(n *datafile.Node) value.Value {
 	return value.MarkSecret(n.Value)
 }
 
-// refusedPart returns the first scalar inside a value that a type refuses, or the entry if its shape is at fault.
+// refusedPart returns the first scalar inside a value that a type refuses, or the entry if its shape is to blame.
 func refusedPart(e index.Entry, t value.Type) analyzers.Range {
 	var scalars []*datafile.Node
 	keeping := func(count int) value.Value {

@@ -57,7 +57,7 @@ func namesAbsentModule(repo *analyzers.Repo) bool {
 type usage struct {
 	// words are the literal texts that could be a key, and keys the top-level keys that they name.
 	words, keys map[string]bool
-	// modules are those that a word could name a class or a type of.
+	// modules are those that code uses, or that a list or the data could name a class of.
 	modules map[string]bool
 	// lookups lists the calls for each literal name, as it is written.
 	lookups map[string][]lookupCall

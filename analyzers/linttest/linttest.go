@@ -10,12 +10,14 @@
 // with data/ and no hiera.yaml gets the levels nodes/CERTNAME.yaml, os/FAMILY.yaml and common.yaml.
 // A line "puppet 7" in the archive's comment selects that version. A line "a node for each case" gives
 // each file modules/cases/manifests/NAME.pp a Debian node NAME.example.com that includes cases::NAME. A line
-// "the whole fleet" says that there are no other nodes.
+// "the whole fleet" says that there are no other nodes. With a line "real modules" the modules of $PUPPET_REFERENCE are on
+// the module path, and the archive is skipped without them.
 package linttest
 
 import (
 	"fmt"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -89,7 +91,7 @@ func (r Repo) Open(tb testing.TB, config environment.Config) (*analyzers.Repo, [
 		}
 		nodes = append(nodes, &inventory.Node{Name: name, Facts: hash.(*value.Hash), Extensions: value.NewHash()})
 	}
-	env := environment.New(files.NewTree(new(files.Store), system, files.Access{}), config)
+	env := environment.New(files.NewTree(new(files.Store), system, files.Access{Folders: config.BaseModulePath}), config)
 	return analyzers.NewRepo(env, compiler.New(env, compiler.Options{})), nodes
 }
 
@@ -140,6 +142,12 @@ func Run(t *testing.T, checks ...*analyzers.Check) {
 			}
 			if slices.Contains(comment, "a node for each case") {
 				repo.addCaseNodes()
+			}
+			if slices.Contains(comment, "real modules") {
+				if os.Getenv("PUPPET_REFERENCE") == "" {
+					t.Skip("$PUPPET_REFERENCE is not set")
+				}
+				config.BaseModulePath = []string{filepath.ToSlash(filepath.Join(os.Getenv("PUPPET_REFERENCE"), "modules8"))}
 			}
 			if slices.Contains(comment, "the whole fleet") {
 				repo[WholeFleet] = ""

@@ -15,7 +15,7 @@ var configBeforePackage = analyzers.New(analyzers.Doc{
 	Severity: rules.Warning,
 	Summary:  "A configuration file is not ordered after its package",
 	Why: `On a new machine the file fails if its directory comes with the package, and otherwise the package's own
-copy may clash with it. Puppet applies unrelated resources in manifest order, so the fault can lie hidden until
+copy may clash with it. Puppet applies unrelated resources in manifest order, so the problem can lie hidden until
 some code moves. The finding says which is the case.
 
 A file belongs to a package if it lies under the package's name in /etc, /var/lib, /var/log or /usr/share, if the two

@@ -31,22 +31,22 @@ class app (Integer $port = 8080) {}
 include app
 notify { "port ${app::port}": }`,
 }, func(pass *analyzers.Pass) {
-	eachFault(pass, func(node *analyzers.Node, fault *compiler.Error) {
+	eachFailure(pass, func(node *analyzers.Node, failure *compiler.Error) {
 		var message, remedy string
-		switch fault.Code {
+		switch failure.Code {
 		case compiler.UnknownVariable:
-			message, remedy = earlyRead(pass, fault)
+			message, remedy = earlyRead(pass, failure)
 		case compiler.DuplicateDeclaration:
-			message, remedy = lateDeclaration(pass, fault)
+			message, remedy = lateDeclaration(pass, failure)
 		}
 		if message == "" {
 			return
 		}
 		finding := analyzers.Finding{
-			At: pass.At(faultPos(pass, fault)), Key: fault.Name, Node: node, Message: message, Remedy: remedy,
-			Related: related(pass, fault.Related, "this is evaluated first"),
+			At: pass.At(failurePos(pass, failure)), Key: failure.Name, Node: node, Message: message, Remedy: remedy,
+			Related: related(pass, failure.Related, "this is evaluated first"),
 		}
-		if fault == node.Err {
+		if failure == node.Err {
 			finding.Message += ", so the node does not compile"
 		} else {
 			finding.Severity = rules.Warning
@@ -98,15 +98,15 @@ func suppliesItself(around []syntax.Node) bool {
 }
 
 // earlyRead explains an unknown variable that its class has yet to set.
-func earlyRead(pass *analyzers.Pass, fault *compiler.Error) (message, remedy string) {
-	name := strings.TrimPrefix(strings.TrimPrefix(fault.Name, "$"), "::")
+func earlyRead(pass *analyzers.Pass, failure *compiler.Error) (message, remedy string) {
+	name := strings.TrimPrefix(strings.TrimPrefix(failure.Name, "$"), "::")
 	split := strings.LastIndex(name, "::")
-	if split < 0 || !sets(pass, name[:split], name[split+2:], fault.Unevaluated) {
+	if split < 0 || !sets(pass, name[:split], name[split+2:], failure.Unevaluated) {
 		return "", ""
 	}
 	class := name[:split]
 	remedy = "include " + class + " before this line"
-	if slices.ContainsFunc(fault.Chain, func(step compiler.Step) bool { return strings.EqualFold(step.What, "Class["+class+"]") }) {
+	if slices.ContainsFunc(failure.Chain, func(step compiler.Step) bool { return strings.EqualFold(step.What, "Class["+class+"]") }) {
 		remedy = "have " + class + " set it before it gets here"
 	}
 	return fmt.Sprintf("$%s is read before the class %s has set it", name, class), remedy
@@ -143,10 +143,10 @@ func assigns(statement syntax.Node, name string) bool {
 }
 
 // lateDeclaration explains a duplicate that would be none if the two came the other way round.
-func lateDeclaration(pass *analyzers.Pass, fault *compiler.Error) (message, remedy string) {
+func lateDeclaration(pass *analyzers.Pass, failure *compiler.Error) (message, remedy string) {
 	isDeclared := false
 	isGuarded := false
-	for _, n := range enclosing(pass, fault.Related) {
+	for _, n := range enclosing(pass, failure.Related) {
 		switch n := n.(type) {
 		case *syntax.Resource:
 			isDeclared = true
@@ -162,10 +162,10 @@ func lateDeclaration(pass *analyzers.Pass, fault *compiler.Error) (message, reme
 	}
 	switch {
 	case isGuarded:
-		return fault.Name + " is declared after a guarded declaration of it, and a guard sees only what came earlier",
+		return failure.Name + " is declared after a guarded declaration of it, and a guard sees only what came earlier",
 			"guard this declaration too, or have it evaluated first"
-	case !isDeclared && strings.HasPrefix(fault.Name, "Class["):
-		return fault.Name + " is declared like a resource after it has been included",
+	case !isDeclared && strings.HasPrefix(failure.Name, "Class["):
+		return failure.Name + " is declared like a resource after it has been included",
 			"have this declaration evaluated first, or include the class and set its parameters in Hiera"
 	}
 	return "", ""

@@ -17,7 +17,7 @@ collector: it may match nothing.
 
 Two cases compile, and then the agent refuses the catalog: a virtual resource that is never realized, and a
 package that is named by its name attribute rather than its title.`,
-	Quiet: "A compile stops at its first fault, so a node shows one missing target at a time.",
+	Quiet: "A compile stops at its first problem, so a node shows one missing target at a time.",
 	Bad: `
 package { 'redis-server': }
 exec { '/usr/local/bin/load-fixtures': require => Package['redis'] }`,
@@ -25,11 +25,11 @@ exec { '/usr/local/bin/load-fixtures': require => Package['redis'] }`,
 package { 'redis-server': }
 exec { '/usr/local/bin/load-fixtures': require => Package['redis-server'] }`,
 }, func(pass *analyzers.Pass) {
-	eachFault(pass, func(node *analyzers.Node, fault *compiler.Error) {
-		if fault.Code == compiler.MissingTarget {
+	eachFailure(pass, func(node *analyzers.Node, failure *compiler.Error) {
+		if failure.Code == compiler.MissingTarget {
 			pass.Report(analyzers.Finding{
-				At: pass.At(faultPos(pass, fault)), Key: fault.Name, Node: node,
-				Message: "a relationship names " + fault.Name + ", which is not in the catalog, so the node does not compile",
+				At: pass.At(failurePos(pass, failure)), Key: failure.Name, Node: node,
+				Message: "a relationship names " + failure.Name + ", which is not in the catalog, so the node does not compile",
 				Remedy:  "correct the title, declare the resource on this node too, or relate to a collector",
 			})
 		}

@@ -31,8 +31,8 @@ func eachGraph(pass *analyzers.Pass, observe func(*analyzers.Node, *graph.Graph)
 	})
 }
 
-// eachFault observes why nodes fail to compile, and what Puppet only warns them about.
-func eachFault(pass *analyzers.Pass, observe func(*analyzers.Node, *compiler.Error)) {
+// eachFailure observes why nodes fail to compile, and what Puppet only warns them about.
+func eachFailure(pass *analyzers.Pass, observe func(*analyzers.Node, *compiler.Error)) {
 	pass.EachNode(func(node *analyzers.Node) {
 		if node.Err != nil {
 			observe(node, node.Err)
@@ -88,7 +88,7 @@ func declaration(pass *analyzers.Pass, r *catalog.Resource) *catalog.Resource {
 	return nil
 }
 
-// blame returns the nearest line of the repo's own code that led to a resource. A fault that breaks a
+// blame returns the nearest line of the repo's own code that led to a resource. A problem that breaks a
 // node is always reported, so the last resort is the top of the main manifest.
 func blame(pass *analyzers.Pass, c *catalog.Catalog, r *catalog.Resource) *catalog.Pos {
 	for range c.Resources {
@@ -114,10 +114,10 @@ func blame(pass *analyzers.Pass, c *catalog.Catalog, r *catalog.Resource) *catal
 	return nil
 }
 
-// faultPos returns the nearest line of the repo's own code that led to a fault of the compile.
-func faultPos(pass *analyzers.Pass, fault *compiler.Error) *catalog.Pos {
-	pos := fault.Pos
-	for _, step := range fault.Chain {
+// failurePos returns the nearest line of the repo's own code that led to a problem of the compile.
+func failurePos(pass *analyzers.Pass, failure *compiler.Error) *catalog.Pos {
+	pos := failure.Pos
+	for _, step := range failure.Chain {
 		if !isOwn(pass, pos) {
 			pos = step.Pos
 		}
@@ -142,7 +142,7 @@ func severityOf(g *graph.Graph, first, then graph.Vertex) rules.Severity {
 	return rules.Warning
 }
 
-// unordered starts the finding for a tie without an edge. It is false where the repo's code is not at fault.
+// unordered starts the finding for a tie without an edge. It is false where the repo's code is not to blame.
 func unordered(pass *analyzers.Pass, node *analyzers.Node, tie expectorder.Tie, consequence string) (analyzers.Finding, bool) {
 	g := node.Graph()
 	first := g.Resource(tie.First)

@@ -68,6 +68,6 @@ func hasMetadata(pass *analyzers.Pass, module string) bool {
 
 // isInPuppetfile holds also for a module that is installed off the module path, which a flag of the server's may add.
 func isInPuppetfile(pass *analyzers.Pass, name string) bool {
-	file, _ := puppetfile.Parser.Load(pass.Env.Tree, nil, pass.Env.PuppetfilePath()) // syntax/puppetfile reports a fault
+	file, _ := puppetfile.Parser.Load(pass.Env.Tree, nil, pass.Env.PuppetfilePath()) // syntax/puppetfile reports a problem
 	return file != nil && slices.ContainsFunc(file.Modules, func(m *puppetfile.Module) bool { return m.Name == name })
 }

@@ -41,10 +41,10 @@ type mention struct {
 
 // survey is the names in scope that nothing defines.
 type survey struct {
-	// unknown are those whose module is at hand or unnamed, and homeless the others, by module.
+	// unknown are those whose module is available or unnamed, and homeless the others, by module.
 	unknown  map[sort][]mention
 	homeless map[string][]mention
-	// listed says that the repo or the user has said which modules there are, so that a missing one is a fault.
+	// listed says that the repo or the user has said which modules there are, so that a missing one is a problem.
 	listed bool
 }
 
@@ -65,7 +65,7 @@ var unresolved = analyzers.NewShared("unresolved", "finds the names that nothing
 })
 
 // report gives a finding for each unknown name of one sort. A name that does not say its module
-// could be in any, so it counts only if all are at hand, and is certain only where a node fails.
+// could be in any, so it counts only if all are available, and is certain only where a node fails.
 func report(pass *analyzers.Pass, of sort, code compiler.Code, describe func(mention) (message, remedy string)) {
 	s := unresolved.Of(pass)
 	allAvailable := s.listed && !pass.Env.LacksAny(trace.Untracked) && len(s.homeless) == 0

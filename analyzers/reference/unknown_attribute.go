@@ -89,7 +89,7 @@ func checkAttributes(pass *analyzers.Pass, s *analyzers.Source, d analyzers.Decl
 	}
 }
 
-// typeOf returns the attributes of what is declared, or nil, and how sure a fault in them is.
+// typeOf returns the attributes of what is declared, or nil, and how sure a problem in them is.
 func typeOf(pass *analyzers.Pass, d analyzers.Declaration) (*restype.Type, rules.Severity) {
 	if core := restype.Core(d.Name); core != nil && !d.IsClass {
 		return core, rules.Error

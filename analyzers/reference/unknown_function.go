@@ -11,7 +11,7 @@ var unknownFunction = analyzers.New(analyzers.Doc{
 	Severity: rules.Error,
 	Summary:  "A function is called that does not exist",
 	Why:      `Every node that reaches the call stops compiling. After an upgrade of stdlib, look for the function under stdlib::.`,
-	Quiet:    `A function without a module in its name, unless all modules are at hand; it is then a warning until a node is seen to fail.`,
+	Quiet:    `A function without a module in its name, unless all modules are available; it is then a warning until a node is seen to fail.`,
 	Bad: `
 -- manifests/site.pp --
 notice(web::prot())

@@ -11,7 +11,7 @@ var unknownType = analyzers.New(analyzers.Doc{
 	Severity: rules.Error,
 	Summary:  "A resource type, a defined type or a type alias does not exist",
 	Why:      `Every node that reaches the line stops compiling.`,
-	Quiet:    `A type without a module in its name, unless all modules are at hand; it is then a warning until a node is seen to fail.`,
+	Quiet:    `A type without a module in its name, unless all modules are available; it is then a warning until a node is seen to fail.`,
 	Bad: `
 -- manifests/site.pp --
 web::vhots { 'www': }

@@ -43,21 +43,21 @@ a node is seen to fail.`,
 			})
 		}
 	}
-	eachFault(pass, compiler.TypeMismatch, func(node *analyzers.Node, fault *compiler.Error) { reportSeenDefault(pass, node, fault) })
+	eachFailure(pass, compiler.TypeMismatch, func(node *analyzers.Node, failure *compiler.Error) { reportSeenDefault(pass, node, failure) })
 }, flows, supply, TopScope)
 
 // reportSeenDefault reports a class parameter that a node fails on, though neither data nor a declaration gives it a value.
-func reportSeenDefault(pass *analyzers.Pass, node *analyzers.Node, fault *compiler.Error) {
+func reportSeenDefault(pass *analyzers.Pass, node *analyzers.Node, failure *compiler.Error) {
 	s := supply.Of(pass)
-	class, param := classOf(pass, fault.Name)
-	if param == nil || param.Default == nil || fault.Related == nil || len(node.Classes) > 0 || !missed(pass, node, fault.Name, s.filesSetting(fault.Name)) {
+	class, param := classOf(pass, failure.Name)
+	if param == nil || param.Default == nil || failure.Related == nil || len(node.Classes) > 0 || !missed(pass, node, failure.Name, s.filesSetting(failure.Name)) {
 		return
 	}
 	mayPass := func(d declaration) bool { return d.mayGive(param.Name) }
 	if u := s.usageOf(syntax.SignatureOf(class.Node).Name); u == nil || !slices.ContainsFunc(u.declarations, mayPass) {
 		pass.Report(analyzers.Finding{
-			At: class.Source.At(param), Key: param.Name, Node: node, Explains: analyzers.Explanation{Code: fault.Code, Name: fault.Name},
-			Message: "the default of $" + param.Name + " is not of its type, so the compile fails: " + fault.Message,
+			At: class.Source.At(param), Key: param.Name, Node: node, Explains: analyzers.Explanation{Code: failure.Code, Name: failure.Name},
+			Message: "the default of $" + param.Name + " is not of its type, so the compile fails: " + failure.Message,
 			Remedy:  "change the type or the default",
 		})
 	}

@@ -33,9 +33,9 @@ class app (Optional[Hash] $tls = undef) {
 			Explains: analyzers.Explanation{AnyCode: true},
 		})
 	}
-	eachFault(pass, compiler.IndexedUndef, func(node *analyzers.Node, fault *compiler.Error) {
+	eachFailure(pass, compiler.IndexedUndef, func(node *analyzers.Node, failure *compiler.Error) {
 		pass.Report(analyzers.Finding{
-			At: pass.At(fault.Pos), Node: node, Failure: fault,
+			At: pass.At(failure.Pos), Node: node, Failure: failure,
 			Message: "an undef value is indexed here, so the compile fails", Remedy: "guard the use, or read it with dig()",
 		})
 	})

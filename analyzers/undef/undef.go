@@ -99,13 +99,13 @@ func source(origin *flow.Origin) (string, []analysis.RelatedInformation) {
 	return how, origin.At().Related(step)
 }
 
-// eachFault calls report for the error and the notices of each node that have a given code.
-// Made-up nodes are left out, since they lack facts that real ones have.
-func eachFault(pass *analyzers.Pass, code compiler.Code, report func(*analyzers.Node, *compiler.Error)) {
+// eachFailure calls report for the error and the notices of each node that have a given code.
+// Stand-in nodes are left out, since they lack facts that real ones have.
+func eachFailure(pass *analyzers.Pass, code compiler.Code, report func(*analyzers.Node, *compiler.Error)) {
 	pass.EachNode(func(node *analyzers.Node) {
-		for _, fault := range append(slices.Clip(node.Notices), node.Err) {
-			if fault != nil && fault.Code == code && fault.Pos != nil && !node.StandIn {
-				report(node, fault)
+		for _, failure := range append(slices.Clip(node.Notices), node.Err) {
+			if failure != nil && failure.Code == code && failure.Pos != nil && !node.StandIn {
+				report(node, failure)
 			}
 		}
 	})

@@ -49,10 +49,10 @@ class app (String $log_dir = '/var/log/app') {
 			}
 		}
 	})
-	eachFault(pass, compiler.UnknownVariable, func(node *analyzers.Node, fault *compiler.Error) {
-		name := strings.TrimPrefix(fault.Name, "$")
+	eachFailure(pass, compiler.UnknownVariable, func(node *analyzers.Node, failure *compiler.Error) {
+		name := strings.TrimPrefix(failure.Name, "$")
 		pass.Report(analyzers.Finding{
-			At: pass.At(fault.Pos), Key: name, Node: node, Failure: fault,
+			At: pass.At(failure.Pos), Key: name, Node: node, Failure: failure,
 			Message: "$" + name + " is not set, so " + consequence(pass), Remedy: "set it, or read it with getvar() if it may be missing",
 		})
 	})

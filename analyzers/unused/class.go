@@ -49,7 +49,7 @@ func unnamedClasses(pass *analyzers.Pass) map[trace.Input][]analyzers.Finding {
 	if len(pass.Manifests()) == 0 || !assignsClasses(pass.Repo) {
 		return findings
 	}
-	spelled := analyzers.Search(pass.Repo, pass.ManifestPaths, func(files []string) map[string]bool { return wordsIn(pass.Sources(files)) })
+	spelled := analyzers.Search(pass.Repo, pass.ManifestPaths, func(files []string) map[string]bool { return wordsIn(pass.Repo, files) })
 	for _, source := range index.Parsed(pass.Manifests()) {
 		if source.Module == nil || pass.IsPublished(source.Path) {
 			continue
@@ -90,9 +90,15 @@ func isNamed(repo *analyzers.Repo, d *analyzers.Definition) bool {
 }
 
 // wordsIn returns the strings of some manifests, any of which may be handed to an include from afar.
-func wordsIn(sources []*analyzers.Source) map[string]bool {
+func wordsIn(repo *analyzers.Repo, files []string) map[string]bool {
 	words := map[string]bool{}
-	for _, source := range index.Parsed(sources) {
+	for _, source := range repo.Sources(files) {
+		if source.File == nil {
+			for _, word := range analyzers.Words(repo.Text(source.Path)) {
+				words[word] = true
+			}
+			continue
+		}
 		source.Inspect(func(n syntax.Node) bool {
 			if e, ok := n.(syntax.Expr); ok {
 				if text, ok := index.Literal(e); ok && syntax.IsClassName(names.Relative(text)) {

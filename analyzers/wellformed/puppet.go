@@ -89,12 +89,19 @@ func reportErrors(pass *analyzers.Pass, file string, err error, consequence stri
 		pass.Note("not checked: " + err.Error())
 	}
 	for _, each := range list {
-		report(pass, pass.AtLine(file, each.Line, each.Column), each.Message, consequence)
+		finding := syntaxFinding(pass.AtLine(file, each.Line, each.Column), each.Message, consequence)
+		// So many are one habit, such as a syntax that only old versions of Puppet took.
+		if len(list) > maxSlips {
+			finding.Group = file + " " + each.Message
+		}
+		pass.Report(finding)
 	}
 }
 
-func report(pass *analyzers.Pass, at analyzers.Range, message, consequence string) {
-	pass.Report(analyzers.Finding{At: at, Key: message, Message: message, Remedy: "fix the syntax: " + consequence})
+const maxSlips = 5
+
+func syntaxFinding(at analyzers.Range, message, consequence string) analyzers.Finding {
+	return analyzers.Finding{At: at, Key: message, Message: message, Remedy: "fix the syntax: " + consequence}
 }
 
 func problemIn(pass *analyzers.Pass, source *analyzers.Source) error {
@@ -112,16 +119,16 @@ func problemIn(pass *analyzers.Pass, source *analyzers.Source) error {
 	return invalidRegex(source)
 }
 
-// invalidRegex finds the faults that only a full parser of Ruby's regular expressions can.
-func invalidRegex(source *analyzers.Source) (fault error) {
+// invalidRegex finds the problems that only a full parser of Ruby's regular expressions can.
+func invalidRegex(source *analyzers.Source) (problem error) {
 	source.Inspect(func(n syntax.Node) bool {
 		if literal, ok := n.(*syntax.Regex); ok {
 			if _, err := regex.Compile(literal.Pattern, 0); err != nil {
 				line, column := source.Position(literal.Start)
-				fault = &syntax.Error{Line: line, Column: column, Message: "Ruby refuses this regular expression"}
+				problem = &syntax.Error{Line: line, Column: column, Message: "Ruby refuses this regular expression"}
 			}
 		}
-		return fault == nil
+		return problem == nil
 	})
-	return fault
+	return problem
 }

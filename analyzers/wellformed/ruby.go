@@ -45,8 +45,8 @@ end`,
 
 func checkRuby(pass *analyzers.Pass, sources []*analyzers.RubySource) {
 	for _, source := range sources {
-		if fault, ok := errors.AsType[*parser.Error](source.Err); ok && !fault.Unsupported {
-			report(pass, pass.AtLine(source.Path, fault.Line, fault.Column), fault.Message, "no node that loads this file can compile")
+		if problem, ok := errors.AsType[*parser.Error](source.Err); ok && !problem.Unsupported {
+			pass.Report(syntaxFinding(pass.AtLine(source.Path, problem.Line, problem.Column), problem.Message, "no node that loads this file can compile"))
 		} else if source.Err != nil {
 			pass.Note("not checked: " + source.Path + ": " + source.Err.Error())
 		}

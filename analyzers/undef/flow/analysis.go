@@ -10,13 +10,13 @@ import (
 
 // analysis follows one body, and silently those of the classes whose variables it reads.
 type analysis struct {
-	logic
+	bddBuilder
 	repo     *analyzers.Repo
 	follower *Follower
 	result   *Result
 	depth    depth
-	// sketched says that some class was only sketched.
-	sketched bool
+	// usedSummary says that some class was only summarised.
+	usedSummary bool
 
 	identities map[string]identity
 	constants  map[literal]value
@@ -51,9 +51,9 @@ type frame struct {
 	silent bool
 	// inMessage is set in the arguments of a function that only logs.
 	inMessage bool
-	// holes gathers those of the value that is being assigned, if one is. absent is the condition under
-	// which the resource that is being declared is absent.
-	holes  *[]hole
+	// undefStrings gathers the strings with an undef in the value that is being assigned. It is nil outside assignments.
+	undefStrings *[]undefInString
+	// absent is the condition under which the resource that is being declared has ensure => absent.
 	absent formula
 }
 
@@ -68,24 +68,24 @@ type reportKey struct {
 var spare = sync.Pool{New: func() any { return new(analysis) }}
 
 // attempt runs an analysis, which follow must not keep, and reports whether that ends within the budget.
-func (f *Follower) attempt(result *Result, d depth, budget int, follow func(*analysis)) (finished, sketched bool) {
+func (f *Follower) attempt(result *Result, d depth, budget int, follow func(*analysis)) (finished, usedSummary bool) {
 	a := spare.Get().(*analysis)
 	*a = analysis{
-		logic: a.logic, follower: f, depth: d, repo: f.Repo, result: result, alive: always, scratch: a.scratch, arena: a.arena,
+		bddBuilder: a.bddBuilder, follower: f, depth: d, repo: f.Repo, result: result, alive: always, scratch: a.scratch, arena: a.arena,
 		identities: emptied(a.identities), constants: emptied(a.constants), compared: emptied(a.compared),
 		classes: emptied(a.classes), reported: emptied(a.reported), lookups: emptied(a.lookups), probed: emptied(a.probed),
 	}
 	a.reset(budget)
 	a.arena.rewind()
 	defer func() {
-		if fault := recover(); fault != nil && fault != (tooComplex{}) {
-			panic(fault)
+		if failure := recover(); failure != nil && failure != (tooComplex{}) {
+			panic(failure)
 		}
-		sketched = a.sketched
+		usedSummary = a.usedSummary
 		spare.Put(a)
 	}()
 	follow(a)
-	return true, a.sketched
+	return true, a.usedSummary
 }
 
 // emptied returns an empty map, which is m unless that has grown too large to clear for each small body.
@@ -128,10 +128,10 @@ func (a *analysis) enter(source *analyzers.Source, definition syntax.Definition,
 }
 
 func (a *analysis) bindBuiltins(source *analyzers.Source) {
-	a.scope.variables["title"] = settled(a.opaque(a.fresh(), String))
-	a.scope.variables["name"] = settled(a.opaque(a.fresh(), Any&^Undef))
+	a.scope.variables["title"] = alwaysSet(a.opaque(a.fresh(), String))
+	a.scope.variables["name"] = alwaysSet(a.opaque(a.fresh(), Any&^Undef))
 	if source.Module != nil {
-		a.scope.variables["module_name"] = settled(a.constant(String, source.Module.Name))
+		a.scope.variables["module_name"] = alwaysSet(a.constant(String, source.Module.Name))
 	}
 }
 
@@ -142,12 +142,12 @@ func (a *analysis) bindParams(params []*syntax.Param, isClass bool) {
 	owner := a.owner
 	for _, param := range params {
 		var byDefault value
-		var holes []hole
+		var undefStrings []undefInString
 		if param.Default != nil {
-			byDefault, holes = a.evalHeld(param.Default)
+			byDefault, undefStrings = a.evalHeld(param.Default)
 			a.checkDefault(param, byDefault)
 		}
-		a.scope.variables[param.Name] = &variable{set: always, holes: holes, value: sync.OnceValue(func() value {
+		a.scope.variables[param.Name] = &variable{set: always, undefStrings: undefStrings, value: sync.OnceValue(func() value {
 			origin := &Origin{Parameter, source, param.NameSpan, param.Name, owner, isClass, param.Default == nil}
 			return a.parameter(param, byDefault, origin)
 		})}
@@ -204,16 +204,20 @@ func (a *analysis) parameter(param *syntax.Param, byDefault value, origin *Origi
 }
 
 // reachable reports whether the current place can be reached while a condition holds.
+//
+// The formulas treat all atoms as independent, which some are not. If $x is undef where the fact os.family is 'Debian', and
+// is read under a test of os.name, the formulas allow both at once although the second may exclude the first. So the place
+// counts as reached only if it is for every value of the atoms that may be related to the condition.
 func (a *analysis) reachable(condition formula) bool {
 	if a.silent || a.and(a.path, condition) == never {
 		return false
 	}
 	path := a.path
-	groups, subjects, isMurky := a.support(condition)
-	if isMurky {
-		path = a.whatever(path, func(t atom) bool { return t.trust == murky && !groups[t.group] })
+	groups, subjects, isCorrelated := a.support(condition)
+	if isCorrelated {
+		path = a.forAll(path, func(t atom) bool { return t.trust == correlated && !groups[t.group] })
 	}
-	return never != a.whatever(a.and(a.and(path, condition), a.alive), func(t atom) bool {
+	return never != a.forAll(a.and(a.and(path, condition), a.alive), func(t atom) bool {
 		return t.trust == guarding || subjects[t.subject] && !groups[t.group]
 	})
 }

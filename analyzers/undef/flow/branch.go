@@ -161,7 +161,7 @@ func (a *analysis) matchesRegex(alt alternative, pattern string, id identity) fo
 		if err != nil {
 			return a.question(id, alt)
 		}
-		f = a.choose(a.is(alt, String, text), known(matched), f)
+		f = a.ite(a.is(alt, String, text), known(matched), f)
 	}
 	return f
 }

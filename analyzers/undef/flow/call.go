@@ -7,22 +7,20 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/project/index"
+	"puppet-impact/internal/puppet/builtin"
 	"puppet-impact/internal/puppet/names"
 	"puppet-impact/internal/puppet/syntax"
 )
 
-var (
-	loggers = []string{"fail", "debug", "info", "notice", "warning", "err", "alert", "crit", "emerg", "deprecation"}
-	// needFirst are the functions that refuse undef as their first argument.
-	needFirst = []string{
-		"each", "map", "filter", "reduce", "reverse_each", "slice", "any", "all", "keys", "values", "join", "split",
-		"sort", "length", "size", "upcase", "downcase", "capitalize", "strip", "chomp", "regsubst", "versioncmp",
-	}
-)
+// needFirst are the functions that refuse undef as their first argument.
+var needFirst = []string{
+	"each", "map", "filter", "reduce", "reverse_each", "slice", "any", "all", "keys", "values", "join", "split",
+	"sort", "length", "size", "upcase", "downcase", "capitalize", "strip", "chomp", "regsubst", "versioncmp",
+}
 
 func (a *analysis) call(e *syntax.Call) value {
 	outer := a.inMessage
-	a.inMessage = outer || slices.Contains(loggers, e.Name)
+	a.inMessage = outer || builtin.TraitsOf(e.Name).Has(builtin.Logs|builtin.Fails) || e.Name == "deprecation"
 	args := a.evalAll(e.Args)
 	a.inMessage = outer
 	if v, ok := a.modelledCall(e, args); ok {
@@ -38,7 +36,7 @@ func (a *analysis) call(e *syntax.Call) value {
 // modelledCall applies what is known of a function, and returns its value if that is known too.
 func (a *analysis) modelledCall(e *syntax.Call, args []value) (value, bool) {
 	switch {
-	case slices.Contains([]string{"fail", "return", "next", "break"}, e.Name) || a.alwaysFails(e.Name):
+	case builtin.TraitsOf(e.Name).Has(builtin.Fails|builtin.Jumps) || a.alwaysFails(e.Name):
 		a.assume(never)
 	case len(args) == 0:
 	case slices.Contains(needFirst, e.Name):
@@ -57,7 +55,7 @@ func (a *analysis) modelledCall(e *syntax.Call, args []value) (value, bool) {
 		}
 	case e.Name == "defined":
 		return a.defined(args)
-	case e.Name == "lookup" || strings.HasPrefix(e.Name, "hiera"):
+	case builtin.TraitsOf(e.Name).Has(builtin.LooksUp):
 		return a.lookup(e, args)
 	case e.Name == "template" || e.Name == "inline_template":
 		a.renderERB(e, args)
@@ -119,7 +117,7 @@ func (a *analysis) lambda(l *syntax.Lambda, given []value) (result value) {
 			} else if shape.Kinds&Undef == 0 && !param.Rest {
 				v = a.instances(shape)
 			}
-			a.scope.variables[param.Name] = settled(v)
+			a.scope.variables[param.Name] = alwaysSet(v)
 		}
 		result = a.block(l.Body)
 	})
@@ -156,7 +154,7 @@ func (a *analysis) defined(args []value) (value, bool) {
 	}
 	a.probed[names.Relative(name)] = true
 	if found, _ := a.resolve(name); found != nil {
-		return a.boolean(a.and(found.set, a.or(known(found.origin != nil), a.coin()))), true
+		return a.boolean(a.and(found.set, a.or(known(found.origin != nil), a.freshCondition()))), true
 	}
 	return value{}, false
 }

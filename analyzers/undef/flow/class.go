@@ -14,41 +14,41 @@ import (
 type depth uint8
 
 const (
-	// sketching takes from each only what its variables may be. Without the conditions it finds too much,
+	// useSummaries takes from each class only what its variables may be. Without the conditions it finds too much,
 	// but most bodies have nothing to find, and are then done.
-	sketching depth = iota
-	// following goes through each again, so that its conditions combine with those of the body.
-	following
-	// measuring is following for the sake of a sketch.
-	measuring
+	useSummaries depth = iota
+	// followClasses goes through each class again, so that its conditions combine with those of the body.
+	followClasses
+	// makeSummary follows the classes too, in order to summarise one.
+	makeSummary
 )
 
-// sketch is what each variable of a class may be, without the conditions.
-type sketch map[string]sketched
+// summary is what each variable of a class may be, without the conditions.
+type summary map[string]variableSummary
 
-type sketched struct {
+type variableSummary struct {
 	mayBeUnset bool
 	origin     *Origin
 	// constants are its traced values and its strings.
 	constants []alternative
 }
 
-// sketchOf returns nil for a class that is too costly to follow again for each body that reads from it.
-func (f *Follower) sketchOf(source *analyzers.Source, class *syntax.Class) sketch {
-	return f.sketches.Get(trace.Untracked, class, func(*trace.Set) (result sketch) {
-		f.attempt(nil, measuring, maxBorrowedSteps, func(a *analysis) {
+// summaryOf returns nil for a class that is too costly to follow again for each body that reads from it.
+func (f *Follower) summaryOf(source *analyzers.Source, class *syntax.Class) summary {
+	return f.summaries.Get(trace.Untracked, class, func(*trace.Set) (result summary) {
+		f.attempt(nil, makeSummary, maxBorrowedSteps, func(a *analysis) {
 			s := a.enter(source, class, true)
 			a.budget = maxSteps
-			result = a.draw(s)
+			result = a.summarise(s)
 		})
 		return result
 	})
 }
 
-func (a *analysis) draw(s *scope) sketch {
-	result := sketch{}
+func (a *analysis) summarise(s *scope) summary {
+	result := summary{}
 	for name, v := range s.variables {
-		result[name] = sketched{
+		result[name] = variableSummary{
 			mayBeUnset: a.without(a.alive, v.set) != never, origin: v.origin,
 			constants: slices.DeleteFunc(slices.Clone(v.value().alternatives), func(alt alternative) bool {
 				return alt.origin == nil && (!alt.constant || alt.kinds != String)
@@ -71,16 +71,16 @@ func (a *analysis) class(name string) *scope {
 	}
 	definition := a.repo.ClassOrDefine(name)
 	class := definition.Node.(*syntax.Class)
-	isOwn := a.repo.Reports(definition.Source.Path)
-	if isOwn && a.depth != measuring {
-		s.sketch = a.follower.sketchOf(definition.Source, class)
+	isOwn := a.repo.IsOwn(definition.Source.Path)
+	if isOwn && a.depth != makeSummary {
+		s.summary = a.follower.summaryOf(definition.Source, class)
 	}
-	if isOwn && (a.depth == measuring || a.depth == following && s.sketch != nil) {
+	if isOwn && (a.depth == makeSummary || a.depth == followClasses && s.summary != nil) {
 		return a.enter(definition.Source, class, true)
 	}
-	a.sketched = a.sketched || s.sketch != nil
-	if s.sketch == nil {
-		s.sketch = a.follower.namesOf(class)
+	a.usedSummary = a.usedSummary || s.summary != nil
+	if s.summary == nil {
+		s.summary = a.follower.namesOf(class)
 	}
 	s.open = false
 	s.complete = true
@@ -91,11 +91,11 @@ func (a *analysis) class(name string) *scope {
 	return s
 }
 
-func (f *Follower) namesOf(class *syntax.Class) sketch {
-	return f.names.Get(trace.Untracked, class, func(*trace.Set) sketch {
-		names := sketch{}
+func (f *Follower) namesOf(class *syntax.Class) summary {
+	return f.names.Get(trace.Untracked, class, func(*trace.Set) summary {
+		names := summary{}
 		for _, name := range append(Assigns(class), "name", "title", "module_name") {
-			names[name] = sketched{}
+			names[name] = variableSummary{}
 		}
 		return names
 	})
@@ -103,13 +103,13 @@ func (f *Follower) namesOf(class *syntax.Class) sketch {
 
 // own returns a variable of the scope itself, or nil.
 func (a *analysis) own(s *scope, name string) *variable {
-	drawn, ok := s.sketch[name]
+	summarised, ok := s.summary[name]
 	if s.variables[name] != nil || !ok {
 		return s.variables[name]
 	}
-	v := &variable{set: always, origin: drawn.origin, value: sync.OnceValue(func() value {
+	v := &variable{set: always, origin: summarised.origin, value: sync.OnceValue(func() value {
 		var options []value
-		for _, alt := range drawn.constants {
+		for _, alt := range summarised.constants {
 			option := a.constant(alt.kinds, alt.text)
 			if alt.origin != nil {
 				option = a.traced(alt.kinds, alt.origin)
@@ -118,8 +118,8 @@ func (a *analysis) own(s *scope, name string) *variable {
 		}
 		return a.oneOf(append(options, a.opaque(a.fresh(), Any))...)
 	})}
-	if drawn.mayBeUnset {
-		v.set = a.coin()
+	if summarised.mayBeUnset {
+		v.set = a.freshCondition()
 	}
 	s.variables[name] = v
 	return v

@@ -199,7 +199,7 @@ func (a *analysis) readInline(call *syntax.Call, argument syntax.Expr, text stri
 // readFile follows a template, and those that it always renders, but for the ones that are seen.
 func (a *analysis) readFile(call *syntax.Call, name string, seen map[string]bool) {
 	path, err := a.repo.Env.FindTemplate(trace.Untracked, name)
-	if err != nil || !a.repo.Reports(path) || seen[path] {
+	if err != nil || !a.repo.IsOwn(path) || seen[path] {
 		return
 	}
 	seen[path] = true
@@ -270,8 +270,8 @@ func (a *analysis) readFromERB(use Use) {
 	case read.Printed:
 		use.Kind = Interpolated
 		a.interpolate(found.value(), use)
-		for _, h := range found.holes {
-			a.pass(h)
+		for _, h := range found.undefStrings {
+			a.holdOrReport(h)
 		}
 	}
 }

@@ -47,8 +47,8 @@ func (a *analysis) eval(e syntax.Expr) value {
 	case *syntax.Access:
 		return a.access(e)
 	case *syntax.Assignment:
-		v, holes := a.evalHeld(e.Value)
-		a.assign(e.Target, v, holes)
+		v, undefStrings := a.evalHeld(e.Value)
+		a.assign(e.Target, v, undefStrings)
 		return v
 	case *syntax.Unary:
 		if e.Op == syntax.OpNot {
@@ -229,7 +229,7 @@ func (a *analysis) binary(e *syntax.Binary) value {
 			goesOn = a.not(goesOn)
 		}
 		right := a.under(goesOn, func() value { return a.eval(e.Right) })
-		return a.boolean(a.choose(goesOn, a.truth(right), known(e.Op == syntax.OpOr)))
+		return a.boolean(a.ite(goesOn, a.truth(right), known(e.Op == syntax.OpOr)))
 	case syntax.OpMatch:
 		return a.boolean(a.matches(left, e.Right, true))
 	case syntax.OpNotMatch:

@@ -6,6 +6,18 @@
 // condition can hold together with that of an undef alternative. Guards therefore need no special
 // forms: "if $a { $b = 1 } ... if $a { f($b) }" and "unless $a { fail() }" follow from the formulas.
 //
+// For example, in
+//
+//	class app (Boolean $tls, Optional[String] $name = undef) {
+//	  if $tls { $port = 443 }
+//	  if $tls and $name { notify { "${name}:${port}": } }
+//	  notify { "port ${port}": }
+//	}
+//
+// there are two atoms: T, that $tls is true, and N, that $name is given. $port is set under T, and $name is undef under
+// not N. The third line runs under "T and N", which contradicts both "not T" and "not N", so nothing is reported. The
+// fourth runs always, which can hold together with "not T", so $port is reported as Unset there.
+//
 // Tests that are not understood could be related in ways that the formulas miss. Where such a test
 // concerns the value in question, the use is reported only if it is reached whatever the outcome.
 package flow
@@ -26,7 +38,7 @@ const (
 	// Free is a variable that no enclosing scope or parent class sets before this point.
 	// It may still be a fact or belong to the top scope.
 	Free Kind = iota
-	// NotInClass is $a::b, where the class a is at hand and never sets $b.
+	// NotInClass is $a::b, where the class a is available and never sets $b.
 	NotInClass
 	// Unset is a variable that is set on only some of the paths to here.
 	Unset
@@ -129,9 +141,9 @@ type Result struct {
 
 // Follower analyses the files of one repo. It is safe for concurrent use.
 type Follower struct {
-	Repo            *analyzers.Repo
-	sketches, names trace.Memo[*syntax.Class, sketch]
-	templates       trace.Memo[string, []Use]
+	Repo             *analyzers.Repo
+	summaries, names trace.Memo[*syntax.Class, summary]
+	templates        trace.Memo[string, []Use]
 }
 
 // Analyze follows the top level of a manifest or an EPP template, and each definition in it.
@@ -139,10 +151,10 @@ func (f *Follower) Analyze(source *analyzers.Source) *Result {
 	result := new(Result)
 	run := func(follow func(*analysis)) {
 		before := *result
-		finished, sketched := f.attempt(result, sketching, maxSteps, follow)
-		if sketched && slices.ContainsFunc(result.Uses[len(before.Uses):], dependsOnConditions) {
+		finished, usedSummary := f.attempt(result, useSummaries, maxSteps, follow)
+		if usedSummary && slices.ContainsFunc(result.Uses[len(before.Uses):], dependsOnConditions) {
 			*result = before
-			finished, _ = f.attempt(result, following, maxSteps, follow)
+			finished, _ = f.attempt(result, followClasses, maxSteps, follow)
 		}
 		result.TooComplex = result.TooComplex || !finished
 	}

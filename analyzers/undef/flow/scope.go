@@ -15,9 +15,9 @@ import (
 type scope struct {
 	variables map[string]*variable
 	parent    *scope
-	// sketch has the variables of a class that is not followed, which are added as they are read.
-	sketch sketch
-	// open says that the class is not at hand, so it may set any variable.
+	// summary has the variables of a class that is not followed, which are added as they are read.
+	summary summary
+	// open says that the class is not available, so it may set any variable.
 	open bool
 	// complete says that a class's body was followed to its end. Until then it may set more.
 	complete bool
@@ -27,13 +27,13 @@ type variable struct {
 	set   formula
 	value func() value
 	// origin is its first assignment.
-	origin *Origin
-	holes  []hole
+	origin       *Origin
+	undefStrings []undefInString
 }
 
 func newScope(parent *scope) *scope { return &scope{variables: map[string]*variable{}, parent: parent} }
 
-func settled(v value) *variable { return &variable{set: always, value: func() value { return v }} }
+func alwaysSet(v value) *variable { return &variable{set: always, value: func() value { return v }} }
 
 // inherit refuses a cycle, as Puppet does.
 func (s *scope) inherit(parent *scope) {
@@ -47,7 +47,7 @@ func (s *scope) inherit(parent *scope) {
 
 func (s *scope) names(yield func(string) bool) {
 	for ; s != nil; s = s.parent {
-		for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(s.variables)), maps.Keys(s.sketch)) {
+		for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(s.variables)), maps.Keys(s.summary)) {
 			if !yield(name) {
 				return
 			}
@@ -90,22 +90,22 @@ func VariablesIn(e syntax.Expr) (list []*syntax.Variable) {
 	return list
 }
 
-func (a *analysis) assign(target syntax.Expr, v value, holes []hole) {
+func (a *analysis) assign(target syntax.Expr, v value, undefStrings []undefInString) {
 	single, ok := target.(*syntax.Variable)
 	if !ok {
 		for _, part := range VariablesIn(target) {
-			a.assign(part, a.opaque(a.fresh(), Any), holes)
+			a.assign(part, a.opaque(a.fresh(), Any), undefStrings)
 		}
 		return
 	}
 	old := a.scope.variables[single.Name]
 	sum := value{id: v.id}
-	updated := &variable{set: a.path, holes: holes, value: func() value { return sum }, origin: a.origin(Assigned, single, single.Name)}
+	updated := &variable{set: a.path, undefStrings: undefStrings, value: func() value { return sum }, origin: a.origin(Assigned, single, single.Name)}
 	if old != nil {
 		sum = value{a.fresh(), slices.Clone(old.value().alternatives)}
 		updated.set = a.or(old.set, a.path)
 		updated.origin = old.origin
-		updated.holes = slices.Concat(old.holes, holes)[:min(len(old.holes)+len(holes), maxHoles)]
+		updated.undefStrings = slices.Concat(old.undefStrings, undefStrings)[:min(len(old.undefStrings)+len(undefStrings), maxUndefStrings)]
 	}
 	if old == nil && a.path == always {
 		sum = v
@@ -121,7 +121,7 @@ func (a *analysis) find(s *scope, name string) *variable {
 		return nil
 	}
 	if s.open {
-		return settled(a.opaque(a.intern("$"+name), Any))
+		return alwaysSet(a.opaque(a.intern("$"+name), Any))
 	}
 	inner := a.own(s, name)
 	if inner != nil && a.without(a.path, inner.set) == never {
@@ -135,7 +135,7 @@ func (a *analysis) find(s *scope, name string) *variable {
 	}
 	sum := value{a.fresh(), slices.Clone(inner.value().alternatives)}
 	a.merge(&sum, a.not(inner.set), outer.value())
-	return &variable{a.or(inner.set, outer.set), func() value { return sum }, inner.origin, inner.holes}
+	return &variable{a.or(inner.set, outer.set), func() value { return sum }, inner.origin, inner.undefStrings}
 }
 
 // resolve finds a variable by any kind of name. It also returns the scope that it searched, which is
@@ -161,8 +161,8 @@ func (a *analysis) read(n *syntax.Variable) value {
 		}
 		return a.opaque(a.intern("$"+names.Relative(n.Name)), Any)
 	}
-	for _, h := range found.holes {
-		a.pass(h)
+	for _, h := range found.undefStrings {
+		a.holdOrReport(h)
 	}
 	v := found.value()
 	if unset := a.not(found.set); a.and(a.path, unset) != never {
@@ -193,7 +193,7 @@ func (a *analysis) reportMissing(use Use, searched *scope) {
 	default:
 		use.Kind = NotInClass
 	}
-	// Each suggestion compares all the names in scope, and a body with this many faults has no mere slips.
+	// Each suggestion compares all the names in scope, and a body with this many problems has no mere slips.
 	const maxSuggestions = 50
 	a.missing++
 	if a.missing <= maxSuggestions {

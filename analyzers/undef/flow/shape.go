@@ -169,7 +169,7 @@ func (a *analysis) oneOf(options ...value) value {
 	for i, option := range options {
 		picked := always
 		if i < len(options)-1 {
-			picked = a.coin()
+			picked = a.freshCondition()
 		}
 		a.merge(&v, a.and(rest, picked), option)
 		rest = a.without(rest, picked)

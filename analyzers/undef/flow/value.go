@@ -43,7 +43,8 @@ type literal struct {
 const maxAlternatives = 48
 
 // choices holds, for one opaque value, the condition under which it is each constant that it was
-// compared with. They exclude each other: each new one takes its share of the rest.
+// compared with. They exclude each other. If $os is compared with 'a' and then with 'b', with the atoms p and q, it
+// is 'a' under p and 'b' under "not p and q", and rest is "not p and not q".
 type choices struct {
 	is   map[literal]formula
 	rest formula
@@ -70,8 +71,8 @@ func (a *analysis) fresh() identity {
 	return a.lastID
 }
 
-// coin returns a condition that nothing else determines.
-func (a *analysis) coin() formula {
+// freshCondition returns a condition that nothing else determines.
+func (a *analysis) freshCondition() formula {
 	id := a.fresh()
 	return a.newAtom(atom{id, id, independent})
 }
@@ -93,7 +94,7 @@ func (a *analysis) traced(kind Kinds, origin *Origin) value {
 }
 
 func (a *analysis) opaque(id identity, kinds Kinds) value {
-	return value{id, a.arena.add(nil, alternative{when: always, kinds: kinds, id: id, subject: id, trust: murky})}
+	return value{id, a.arena.add(nil, alternative{when: always, kinds: kinds, id: id, subject: id, trust: correlated})}
 }
 
 func (a *analysis) boolean(f formula) value {
@@ -213,7 +214,7 @@ func (a *analysis) truth(v value) formula {
 
 // question returns the outcome of a test of one alternative that is not modelled.
 func (a *analysis) question(test identity, alt alternative) formula {
-	answer := alternative{kinds: Boolean, id: a.intern("?", test, alt.id), subject: alt.subject, trust: max(alt.trust, murky)}
+	answer := alternative{kinds: Boolean, id: a.intern("?", test, alt.id), subject: alt.subject, trust: max(alt.trust, correlated)}
 	if alt.isTracedUndef() || alt.keys != nil {
 		answer.trust = guarding
 	}

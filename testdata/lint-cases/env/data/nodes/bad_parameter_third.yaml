@@ -1,1 +1,0 @@
-apt::purge_sources: true # want hiera/unknown-parameter

@@ -1,2 +1,0 @@
-apt::sources:
-  influxdata: { location: 'https://repos.example.com/debian', release: stable }

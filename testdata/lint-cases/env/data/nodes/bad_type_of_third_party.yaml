@@ -1,1 +1,0 @@
-apt::purge: true # want hiera/type-mismatch

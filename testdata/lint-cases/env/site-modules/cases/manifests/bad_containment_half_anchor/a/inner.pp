@@ -1,3 +1,0 @@
-class cases::bad_containment_half_anchor::a::inner {
-  package { 'rabbitmq-server': }
-}

@@ -1,3 +1,0 @@
-class cases::bad_parameter_third {
-  include apt
-}

@@ -1,3 +1,0 @@
-class cases::bad_repo_classes::install {
-  package { 'vault': } # want ordering/repo-after-package
-}

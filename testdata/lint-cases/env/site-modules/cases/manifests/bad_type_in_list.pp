@@ -1,2 +1,0 @@
-class cases::bad_type_in_list (Array[Stdlib::IP::Address] $dns) {
-}
