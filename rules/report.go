@@ -98,6 +98,8 @@ type File struct {
 	Evidence string `json:"evidence,omitzero"`
 	// Line is the first changed line at the head, or 1.
 	Line int `json:"line"`
+	// EditedLines is the larger of the counts of added and of removed lines, or 0 if that is not known.
+	EditedLines int `json:"edited_lines"`
 	// Nodes are the changed and broken nodes that read the edit.
 	Nodes []string `json:"nodes,omitempty"`
 }
@@ -247,7 +249,7 @@ type Doubt struct {
 // InfrastructureChange is one resource in an OpenTofu plan.
 type InfrastructureChange struct {
 	Address string `json:"address"`
-	// Action is "create", "update", "replace", "destroy" or "forget".
+	// Action is "create", "update", "replace", "destroy", "forget", "import" or "move".
 	Action     string      `json:"action"`
 	Level      Level       `json:"level"`
 	Parameters []Parameter `json:"parameters"`

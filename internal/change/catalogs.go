@@ -42,7 +42,7 @@ func Noise(settings *settings.Settings) (ignore []diff.Ignore) {
 
 // Compare reports how two sets of catalogs differ. An error means that nothing is known.
 func Compare(ctx context.Context, p *CatalogComparison) (*rules.Report, error) {
-	c := &comparer{locate: plainLocation}
+	c := &comparer{locate: LocationOf}
 	c.differ.Ignore = p.Ignore
 	// Both sides have the same served files, so none needs reading unless its URL differs.
 	c.differ.Edited = func(string) bool { return false }
@@ -102,7 +102,8 @@ func sizeOf(result *compiler.Result) int {
 	return len(result.Catalog.Resources)
 }
 
-func plainLocation(pos *catalog.Pos) rules.Location {
+// LocationOf returns a position, which may be nil, as a report has it.
+func LocationOf(pos *catalog.Pos) rules.Location {
 	if pos == nil {
 		return rules.Location{}
 	}

@@ -11,8 +11,10 @@ import (
 	"sync"
 	"time"
 
+	"puppet-impact/internal/change/policy"
+	"puppet-impact/internal/project/settings"
+
 	"puppet-impact/internal/base/trace"
-	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/diff"
 	"puppet-impact/internal/change/build"
 	"puppet-impact/internal/change/edits"
@@ -53,11 +55,14 @@ type checker struct {
 	base, head *build.Revision
 	edits      *edits.Set
 	newFacts   []newFact
+	// rules are the settings by which the change is judged: the stricter of those of the two revisions.
+	rules *settings.Settings
 	// untraced says that the revisions differ in a way that traces do not show, so the change reaches every node.
 	untraced bool
 
-	comparer *comparer
-	linter   *linter
+	comparer  *comparer
+	linter    *linter
+	baseSkips *skipReader
 }
 
 // evidence is all that the phases of a check found out.
@@ -81,18 +86,18 @@ func Check(ctx context.Context, request *Request) (*rules.Report, error) {
 		return nil, err
 	}
 	if c.Puppet != nil {
-		notes, err := c.recheckWithPuppet(ctx, found.nodes, c.findUncertain(found.nodes))
+		notes, err := c.recheckWithPuppet(ctx, found.nodes, c.findUncertain(found.nodes, nil))
 		if err != nil {
 			return nil, err
 		}
 		found.notes = append(found.notes, notes...)
 	}
-	found.uncertain = c.findUncertain(found.nodes)
 	// Probes run code too, so what the real nodes exercised must be taken first.
 	found.unexercised, err = c.findUnexercised(ctx, found.nodes)
 	if err != nil {
 		return nil, err
 	}
+	found.uncertain = c.findUncertain(found.nodes, found.unexercised)
 	found.probes, err = c.runProbes(ctx, found)
 	if err != nil {
 		return nil, err
@@ -115,6 +120,7 @@ func newChecker(ctx context.Context, request *Request) (*checker, error) {
 		return nil, ErrNoNodes
 	}
 	c := &checker{Request: request, started: time.Now(), base: build.At(w.Base), head: build.At(w.Head), edits: edits.Of(w)}
+	c.rules = settings.Stricter(w.Settings, w.Settings)
 	c.newFacts = newFacts(c.edits.All)
 	c.untraced = w.WhatIf() || !sameLayout(w.Base.Environment, w.Head.Environment) ||
 		slices.ContainsFunc(c.edits.All, (*edits.Edit).EscapesTraces)
@@ -125,14 +131,19 @@ func newChecker(ctx context.Context, request *Request) (*checker, error) {
 	}
 
 	var err error
-	c.linter, err = startLinter(ctx, w)
+	c.linter, err = startLinter(ctx, w, c.rules)
 	if err != nil {
 		return nil, err
 	}
+	c.baseSkips = &skipReader{index: c.linter.base.Index}
 	c.comparer = &comparer{newFacts: c.newFacts, baseAssumes: sync.OnceValue(c.base.Compiler.Data().Assumptions)}
-	c.comparer.locate = func(pos *catalog.Pos) rules.Location { return c.linter.head.At(pos) }
+	c.comparer.policies, err = policy.Compile(c.rules)
+	if err != nil {
+		return nil, err
+	}
+	c.comparer.locate = c.linter.head.LocationOf
 	c.comparer.differ.Edited = c.edits.Covers
-	c.comparer.differ.Ignore = slices.Concat(Noise(w.Settings), request.Ignore)
+	c.comparer.differ.Ignore = slices.Concat(Noise(c.rules), request.Ignore)
 	return c, nil
 }
 

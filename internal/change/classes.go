@@ -49,21 +49,26 @@ func (c *classComparison) add(has, lacks *catalog.Catalog, action rules.Action) 
 			includer[inclusion.Class] = enclosingClass(inclusion.By)
 		}
 	}
-	index := map[string]int{}
-	// Resources are in manifest order, so a class comes after the one that first includes it.
+	differs := func(r *catalog.Resource) bool { return r != nil && r.Kind == catalog.Class && !shared[r.Title] }
+	index := map[*catalog.Resource]int{}
 	for _, r := range has.Resources {
-		if r.Kind != catalog.Class || shared[r.Title] {
+		if !differs(r) {
 			continue
 		}
-		name := strings.ToLower(r.Title)
-		if outer, nested := c.outermost[includer[r]]; nested {
-			c.outermost[r] = outer
-			c.changes[index[outer]].with = append(c.changes[index[outer]].with, name)
-			continue
+		// The count of steps ends the climb where a class includes the one that inherits from it.
+		outer := r
+		for steps := 0; differs(includer[outer]) && steps < len(includer); steps++ {
+			outer = includer[outer]
 		}
-		c.outermost[r] = name
-		index[name] = len(c.changes)
-		c.changes = append(c.changes, classChange{class: name, by: includerName(includer[r]), action: action})
+		if _, listed := index[outer]; !listed {
+			index[outer] = len(c.changes)
+			c.changes = append(c.changes, classChange{class: strings.ToLower(outer.Title), by: includerName(includer[outer]), action: action})
+		}
+		change := &c.changes[index[outer]]
+		c.outermost[r] = change.class
+		if r != outer {
+			change.with = append(change.with, strings.ToLower(r.Title))
+		}
 	}
 }
 

@@ -2,9 +2,10 @@ package change
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"sync/atomic"
+
+	"puppet-impact/internal/change/policy"
 
 	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/base/trace"
@@ -26,6 +27,7 @@ type comparer struct {
 	differences differences
 	secrets     mask.Secrets
 	newFacts    []newFact
+	policies    []*policy.Policy
 	// baseAssumes returns what holds at the base whether or not a node relies on it, such as the path of an eyaml key.
 	baseAssumes func() []value.Assumption
 	// locate places a problem of the new side.
@@ -43,6 +45,19 @@ func (c *comparer) compare(n *nodeResult, before, after *build.Build) {
 	c.noteBreakage(n, before, after)
 	if before.Catalog != nil && after.Catalog != nil && !n.failed() {
 		c.noteDifferences(n, before, after)
+	} else if n.repaired() {
+		n.comparison.violations = introducedViolations(c.policies, nil, before, after)
+	}
+}
+
+// compareProbe is for two catalogs of a probe that the change does not break.
+func (c *comparer) compareProbe(n *nodeResult, before, after *build.Build) {
+	c.secrets.Collect(before.Catalog)
+	c.secrets.Collect(after.Catalog)
+	c.noteDifferences(n, before, after)
+	// Where facts are made up, so is much of what cannot be judged, and a class by itself lacks most resources.
+	if !n.probe.Declared {
+		n.comparison.violations = slices.DeleteFunc(n.comparison.violations, func(v violation) bool { return v.Undecided || v.Missing })
 	}
 }
 
@@ -85,12 +100,17 @@ func (c *comparer) noteBreakage(n *nodeResult, before, after *build.Build) {
 	}
 	n.comparison.brokenBefore = n.base.problem != nil
 	n.comparison.brokenAfter = head.problem != nil
-	if !n.failed() {
-		return
+	if n.failed() {
+		c.noteProblem(n, head.problem)
 	}
-	n.comparison.breakage = rules.Step{Location: c.locate(head.problem.Pos), Message: head.problem.Message}
-	if !head.problem.OnAgent {
-		n.comparison.breakage.Message = "the catalog no longer compiles: " + head.problem.Message
+}
+
+// noteProblem marks a node as broken by the change.
+func (c *comparer) noteProblem(n *nodeResult, problem *build.Problem) {
+	n.comparison.brokenAfter = true
+	n.comparison.breakage = rules.Step{Location: c.locate(problem.Pos), Message: problem.Message}
+	if !problem.OnAgent {
+		n.comparison.breakage.Message = "the catalog no longer compiles: " + problem.Message
 	}
 }
 
@@ -117,13 +137,12 @@ func (c *comparer) noteDifferences(n *nodeResult, before, after *build.Build) {
 			found.classes = append(found.classes, class)
 		}
 	}
-	for i := range result.Changes {
-		change := &result.Changes[i]
-		if !hiddenBySkip(change.Action) {
-			found.differences = append(found.differences, c.differences.intern(n.name, change, classes.within(change)))
-			c.noteUnknownValues(found, change)
-		}
+	changes := slices.DeleteFunc(result.Changes, func(change diff.Change) bool { return hiddenBySkip(change.Action) })
+	for i := range changes {
+		found.differences = append(found.differences, c.differences.intern(n.name, &changes[i], classes.within(&changes[i])))
+		c.noteUnknownValues(found, &changes[i])
 	}
+	found.violations = introducedViolations(c.policies, changes, before, after)
 	if !hiddenBySkip(diff.Reordered) {
 		for _, moved := range result.Moves {
 			found.moves = append(found.moves, move{moved.Resource, moved.Other, moved.More, cause.CluesOfMove(moved)})
@@ -179,11 +198,6 @@ func (c *comparer) newAssumptions(before, after *compiler.Result) (unmatched []U
 			unmatched = append(unmatched, uncertaintyOf(assumption.Cause))
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(after.StubCalls)) {
-		if old, called := before.StubCalls[name]; called && old != after.StubCalls[name] && before.Err == nil && after.Err == nil {
-			unmatched = append(unmatched, stubbed("function "+name, "its arguments change"))
-		}
-	}
 	return unmatched
 }
 
@@ -196,7 +210,10 @@ func skipsMore(one, other *compiler.Result) bool {
 	for _, skip := range other.Skipped {
 		shared[uncertaintyOf(skip.Cause)] = true
 	}
-	return slices.ContainsFunc(one.Skipped, func(skip compiler.Skip) bool { return !shared[uncertaintyOf(skip.Cause)] })
+	return slices.ContainsFunc(one.Skipped, func(skip compiler.Skip) bool {
+		// A missing module hides none of what the other side has, since that side does not use it.
+		return skip.Kind != compiler.MissingModule && !shared[uncertaintyOf(skip.Cause)]
+	})
 }
 
 func (c *comparer) notStoredNotes() []string {

@@ -88,9 +88,9 @@ func spell(key string, v value.Value) (oneLine, lines string) {
 		return nil
 	})
 	if text, isText := v.(*value.String); isText {
-		return value.Inspect(v), strings.TrimSuffix(text.Masked(), "\n") + "\n"
+		return value.Show(key, v), strings.TrimSuffix(text.Masked(), "\n") + "\n"
 	}
-	return value.Inspect(v), string(datafile.JSONWriter{Indent: "  "}.Append(nil, v)) + "\n"
+	return value.Show(key, v), string(datafile.JSONWriter{Indent: "  "}.Append(nil, v)) + "\n"
 }
 
 // parameterSetBy names the class parameter that a key is the automatic lookup of, or returns "".

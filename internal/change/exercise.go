@@ -17,7 +17,7 @@ import (
 type unexercisedEdit struct {
 	edit *edits.Edit
 	// words are those of the code that did not run. There are none for a file that counts as a whole.
-	words []edits.NewWord
+	words []edits.Word
 }
 
 // isCode reports whether an edit is to a file of which a node can load all and run only a part.
@@ -97,13 +97,13 @@ func (c *checker) withoutIdleData(ctx context.Context, found []unexercisedEdit, 
 	return found, nil
 }
 
-func (c *checker) wordsNotRun(e *edits.Edit) []edits.NewWord {
+func (c *checker) wordsNotRun(e *edits.Edit) []edits.Word {
 	// A file that does not parse breaks the nodes that load it, which is all that it can do.
 	if !e.Parses() {
 		return nil
 	}
 	ran := c.Workspace.Coverage.Ran(e.Path)
-	return slices.DeleteFunc(e.NewWords(), func(word edits.NewWord) bool { return ran(word.Offset) })
+	return slices.DeleteFunc(e.NewWords(), func(word edits.Word) bool { return ran(word.Offset) })
 }
 
 // lines returns the ranges that a report shows. Those in a pinned module are shown as its line of the Puppetfile.

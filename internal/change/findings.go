@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/project/settings"
+
 	"puppet-impact/internal/base/parallel"
 	"puppet-impact/internal/change/build"
 	"puppet-impact/internal/change/cause"
@@ -27,21 +29,21 @@ var brokenRule = rules.Rule{
 
 // Rules returns every rule that a report can name, sorted by ID.
 func Rules() []rules.Rule {
-	list := append(all.Rules(), brokenRule, shadowedRule, rules.ChangeRule, rules.LevelRule)
+	list := slices.Concat(all.Rules(), []rules.Rule{brokenRule, shadowedRule}, rules.ImpactRules)
 	slices.SortFunc(list, func(a, b rules.Rule) int { return strings.Compare(a.ID, b.ID) })
 	return list
 }
 
 // linter runs the lint rules on both revisions, so that only what a change introduces is reported.
 type linter struct {
-	head             *analyzers.Repo
+	base, head       *analyzers.Repo
 	baseRun, headRun *analyzers.Run
 }
 
 // startLinter runs the static rules, over the files that the change can bear on.
-func startLinter(ctx context.Context, w *project.Workspace) (*linter, error) {
+func startLinter(ctx context.Context, w *project.Workspace, chosen *settings.Settings) (*linter, error) {
 	base := analyzers.NewRepo(w.Base.Environment, w.Base.Compiler)
-	l := &linter{head: analyzers.NewRepo(w.Head.Environment, w.Head.Compiler)}
+	l := &linter{base: base, head: analyzers.NewRepo(w.Head.Environment, w.Head.Compiler)}
 	base.SomeNodes = true
 	l.head.SomeNodes = true
 	if !w.WhatIf() && !slices.ContainsFunc(w.Changes, func(change gitfs.Change) bool { return change.Link }) {
@@ -49,12 +51,11 @@ func startLinter(ctx context.Context, w *project.Workspace) (*linter, error) {
 		for _, change := range slices.Concat(w.Changes, w.ModuleChanges) {
 			changed = append(changed, change.Path, cmp.Or(change.OldPath, change.Path))
 		}
-		base.Scope = analyzers.Affected(base, l.head, changed)
-		l.head.Scope = base.Scope
+		analyzers.Narrow(base, l.head, changed)
 	}
 	start := func(repo *analyzers.Repo, run **analyzers.Run) func(context.Context) error {
 		return func(context.Context) (err error) {
-			*run, err = analyzers.Start(repo, all.Checks(), analyzers.OptionsOf(w.Settings))
+			*run, err = analyzers.StartContext(ctx, repo, all.Checks(), analyzers.OptionsOf(chosen))
 			return err
 		}
 	}
@@ -80,10 +81,15 @@ func (c *checker) findings(found *evidence) (findings []rules.Finding, notes []s
 		}
 	}
 	unexplained := slices.DeleteFunc(slices.Concat(found.nodes, found.probes), func(n *nodeResult) bool { return !n.failed() || explained[n.name] })
-	findings = slices.Concat(findings, breakages(unexplained, c.breakage), c.shadowedEdits(found.nodes))
-	slices.SortStableFunc(findings, func(a, b rules.Finding) int {
-		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
-	})
+	var violators []violator
+	for _, n := range slices.Concat(found.nodes, found.probes) {
+		if len(n.effect().violations) > 0 {
+			violators = append(violators, violator{n, n.comparison.violations})
+		}
+	}
+	findings = slices.Concat(findings, breakages(unexplained, c.breakage), c.shadowedEdits(found.nodes), policyFindings(c.linter.head, violators))
+	separateProbes(findings, found.probes)
+	sortFindings(findings)
 	return findings, introduced.Notes
 }
 

@@ -62,7 +62,7 @@ func (c *checker) compareAlone(ctx context.Context, n *nodeResult) error {
 	n.exports.note(before, after)
 	if len(before.Collects)+len(after.Collects) > 0 {
 		n.exports.deferred = true
-		n.comparison = &comparison{affected: sortedReads(affected, c.edits.Affected(after.Reads)), head: summarize(after, c.inputs())}
+		n.comparison = &comparison{affected: sortedReads(affected, c.edits.Affected(after.Reads)), head: summarize(after, c.inputs(), nil)}
 		return nil
 	}
 	c.compareBuilds(n, before, after, affected)
@@ -77,7 +77,7 @@ func (c *checker) mayReach(n *nodeResult) bool {
 
 func (c *checker) compileBase(ctx context.Context, n *nodeResult, node nodeVersions, exports fleet.Exports) *build.Build {
 	before := c.base.Compile(ctx, node.before, exports)
-	n.base = summarize(before, c.inputs())
+	n.base = summarize(before, c.inputs(), c.baseSkips)
 	n.fromCache = false
 	return before
 }
@@ -85,7 +85,7 @@ func (c *checker) compileBase(ctx context.Context, n *nodeResult, node nodeVersi
 // compareBuilds shows both builds of a node to the lint rules, and keeps their comparison.
 func (c *checker) compareBuilds(n *nodeResult, before, after *build.Build, affected []edits.AffectedRead) {
 	c.linter.observe(before, after)
-	n.comparison = &comparison{affected: sortedReads(affected, c.edits.Affected(after.Reads)), head: summarize(after, c.inputs())}
+	n.comparison = &comparison{affected: sortedReads(affected, c.edits.Affected(after.Reads)), head: summarize(after, c.inputs(), nil)}
 	c.comparer.compare(n, before, after)
 }
 

@@ -214,6 +214,7 @@ func (j *judge) files(own []*edits.Edit, verdicts []fileVerdict) (files []rules.
 		}
 		if e.Path == file.Path && verdicts[i].level > rules.LevelSafe && !e.Opaque() {
 			file.Line = e.FirstLine()
+			file.EditedLines = e.EditedLines()
 		}
 		file.Nodes = sortedSet(append(file.Nodes, j.tallyOf(e).names...))
 	}
@@ -268,6 +269,9 @@ func infrastructureReasons(changes []rules.InfrastructureChange) (reasons []reas
 	}
 	if n := counts[rules.LevelWarning]; n > 0 {
 		reasons = append(reasons, reason{rules.LevelWarning, "OpenTofu creates, updates or forgets " + humanize.Count(n, "resource")})
+	}
+	if n := counts[rules.LevelLimited]; n > 0 {
+		reasons = append(reasons, reason{rules.LevelLimited, "OpenTofu makes " + humanize.Count(n, "change") + " to its state alone"})
 	}
 	return reasons
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/change/policy"
+
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/all"
 	"puppet-impact/internal/change/build"
@@ -40,10 +42,14 @@ type LintResult struct {
 // Lint runs the rules over a revision's source, and over the catalogs of its nodes.
 func Lint(ctx context.Context, request *LintRequest) (*LintResult, error) {
 	w := request.Workspace
+	policies, err := policy.Compile(w.Settings)
+	if err != nil {
+		return nil, err
+	}
 	repo := request.repo()
 	options := analyzers.OptionsOf(w.Settings)
 	options.Ignored = func(name string) bool { return !repo.InScope(name) || w.Settings.Ignores(name) }
-	run, err := analyzers.Start(repo, all.Checks(), options)
+	run, err := analyzers.StartContext(ctx, repo, all.Checks(), options)
 	if err != nil {
 		return nil, err
 	}
@@ -57,21 +63,25 @@ func Lint(ctx context.Context, request *LintRequest) (*LintResult, error) {
 		return nil, err
 	}
 	var secrets mask.Secrets
+	judged := fleetViolations{policies: policies}
 	err = build.At(w.Head).Deployed(ctx, &nodes, request.Workers, func(b *build.Build) {
 		secrets.Collect(b.Catalog)
 		run.Observe(b.Node, b.Result, b.Graph)
+		judged.observe(b)
 	})
 	if err != nil {
 		return nil, err
 	}
 	found := run.Finish()
+	found.Findings = append(found.Findings, judged.findings(repo)...)
+	sortFindings(found.Findings)
 	if err := w.Err(); err != nil {
 		return nil, err
 	}
 
 	result := &LintResult{Report: &rules.Report{
-		Schema: rules.Schema, Findings: found.Findings, Rules: Rules(), Source: repo.Text,
-		Notes: slices.Concat(w.Notes, uncheckedTargets(w, repo), found.Notes),
+		Schema: rules.Schema, Findings: found.Findings, Rules: rulesWith(policies), Source: repo.Text,
+		Notes: slices.Concat(w.Notes, uncheckedTargets(w, repo), judged.notes(request.Fleet), found.Notes),
 	}}
 	// Masking drops the fixes that quote a secret, so the files are fixed first.
 	if request.Fix {
@@ -93,6 +103,7 @@ func (r *LintRequest) repo() *analyzers.Repo {
 	repo := analyzers.NewRepo(w.Head.Environment, w.Head.Compiler)
 	repo.Top = w.Top
 	repo.Committed = w.Committed
+	repo.WholeFleet = r.Fleet.Whole
 	if len(r.Targets) == 0 {
 		return repo
 	}

@@ -41,6 +41,7 @@ type comparison struct {
 	classes         []classChange
 	restarts, fires []string
 	hidden          int
+	violations      []violation
 	// stored names the resources that PuppetDB will hold in another form, classes included.
 	stored []diff.Name
 	// unmatched is what one side took on trust and the other did not, or not in the same way.

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"puppet-impact/internal/project/modules"
+
 	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/change/edits"
@@ -39,6 +41,7 @@ func (c *checker) newProof(found *evidence) *proof {
 	case !c.Fleet.Whole:
 		p.general = append(p.general, rules.Unproven{Part: rules.WholeFleet, Why: "other nodes may exist", Remedy: "--whole-fleet says that none do"})
 	}
+	p.general = append(p.general, c.otherVersions(found.nodes)...)
 	for _, u := range found.unexercised {
 		p.unexercised[u.edit] = true
 	}
@@ -50,6 +53,24 @@ func (c *checker) newProof(found *evidence) *proof {
 		}
 	}
 	return p
+}
+
+// otherVersions covers the modules that some node loaded, and of which the copy here is not the pinned version.
+func (c *checker) otherVersions(nodes []*nodeResult) []rules.Unproven {
+	var names []string
+	for _, module := range c.head.Modules {
+		uses := func(n *nodeResult) bool { return n.latest().reads != nil && c.usesModule(n.latest(), module.Name) }
+		if int(module.Copy.Fit) == int(modules.Misfits) && slices.ContainsFunc(nodes, uses) {
+			names = append(names, module.Name)
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return []rules.Unproven{{
+		Part: rules.KnownInputs, Why: "the Puppetfile pins another version of " + humanize.List(names, 3) + " than is installed here",
+		Remedy: "run `puppet-impact modules fetch`",
+	}}
 }
 
 // failures returns the parts of the proof that fail for an edit. With none, the catalogs decide its level.

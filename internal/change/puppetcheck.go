@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
+
+	"puppet-impact/internal/base/value"
 
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/humanize"
@@ -71,9 +74,10 @@ func (c *checker) askPuppet(ctx context.Context, n *nodeResult) error {
 
 	native := n.effect()
 	lacksNewFact := node.after.Facts.Len() > sent.Facts.Len()
-	n.comparison = &comparison{affected: native.affected, head: summarize(after, c.inputs()), byPuppet: !lacksNewFact}
-	if lacksNewFact {
-		n.comparison.head = native.head
+	// Puppet is told of no extensions where the facts carry none, which settles nothing about code that reads them.
+	readsExtensions := slices.ContainsFunc(after.Unknowns, func(cause *value.Cause) bool { return cause.Setting.Section == "trusted" })
+	n.comparison = &comparison{affected: native.affected, head: summarize(after, c.inputs(), nil), byPuppet: !lacksNewFact && !readsExtensions}
+	if !n.comparison.byPuppet {
 		n.comparison.unmatched = native.unmatched
 	}
 	n.base.problem = nil

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 
+	"puppet-impact/internal/project/index"
+
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/change/edits"
 	"puppet-impact/rules"
@@ -20,10 +22,15 @@ type reach struct {
 	code, data []*edits.Edit
 	// filesOf returns the data files that the Hiera levels with a variable can name, at either revision.
 	filesOf func(variable string) []string
+	// indexes are those of the two revisions, and readBy keeps the results of editsReadBy.
+	indexes []*index.Index
+	readBy  map[string][]*edits.Edit
 }
 
 func (c *checker) newReach() *reach {
 	r := &reach{inputs: c.inputs(), everything: c.untraced}
+	r.indexes = []*index.Index{c.linter.base.Index, c.linter.head.Index}
+	r.readBy = map[string][]*edits.Edit{}
 	filesOf := map[string][]string{}
 	r.filesOf = func(variable string) []string {
 		if _, listed := filesOf[variable]; !listed {

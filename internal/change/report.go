@@ -22,6 +22,7 @@ func (c *checker) report(ctx context.Context, found *evidence) (*rules.Report, e
 		return nil, err
 	}
 	impact.Canaries = canaries(impact.Changes, impact.Fleet.Members)
+	impact.CodeChanges = c.codeChanges()
 	impact.DataChanges = c.dataChanges(found.nodes)
 	left, err := c.leftByProbes(ctx, found)
 	if err != nil {
@@ -32,7 +33,7 @@ func (c *checker) report(ctx context.Context, found *evidence) (*rules.Report, e
 
 	findings, lintNotes := c.findings(found)
 	return &rules.Report{
-		Schema: rules.Schema, Impact: impact, Findings: findings, Rules: Rules(), Source: c.linter.head.Text,
+		Schema: rules.Schema, Impact: impact, Findings: findings, Rules: rulesWith(c.comparer.policies), Source: c.linter.head.Text,
 		Notes:     slices.Concat(c.Workspace.Notes, lintNotes, found.notes, unknownValueNotes(found.nodes)),
 		SetupGaps: c.setupGaps(),
 	}, nil
@@ -45,7 +46,9 @@ func describe(found *evidence) *rules.Impact {
 	for _, n := range results {
 		limited[n] = found.uncertain[n]
 		if n.probe != nil {
-			limited[n] = n.latest().SkippedCode
+			for _, code := range n.latest().SkippedCode {
+				limited[n] = append(limited[n], code.Uncertainty)
+			}
 		}
 	}
 	impact := &rules.Impact{Plan: planOf(found.nodes), ClassChanges: groupClasses(results), Doubts: rankDoubts(results, limited)}

@@ -30,14 +30,14 @@ type shadowing struct {
 }
 
 func (c *checker) shadowedEdits(nodes []*nodeResult) (findings []rules.Finding) {
-	if c.Workspace.Settings.SeverityOf(shadowedRule.ID, shadowedRule.Severity) == rules.Off {
+	if c.rules.SeverityOf(shadowedRule.ID, shadowedRule.Severity) == rules.Off {
 		return nil
 	}
 	holders := sync.OnceValue(func() map[string][]trace.ID { return keyHolders(c.inputs()) })
 	readersOf := c.dataReaders(nodes)
 	for _, e := range c.edits.All {
 		readers := readersOf[e.Path]
-		if readers == nil || !c.linter.head.Reports(e.Path) || c.Workspace.Settings.Ignores(e.Path) {
+		if readers == nil || !c.linter.head.Reports(e.Path) || c.rules.Ignores(e.Path) {
 			continue
 		}
 		suppressions := sync.OnceValue(func() rules.Suppressions { return rules.ParseSuppressions(c.linter.head.Text(e.Path)) })
@@ -126,7 +126,7 @@ func (c *checker) shadowed(e *edits.Edit, key datafile.KeyChange, s shadowing) r
 		others = " and " + humanize.Count(len(winners)-1, "other file")
 	}
 	return rules.Finding{
-		Rule: shadowedRule.ID, Severity: c.Workspace.Settings.SeverityOf(shadowedRule.ID, severity),
+		Rule: shadowedRule.ID, Severity: c.rules.SeverityOf(shadowedRule.ID, severity),
 		Location: rules.Location{File: e.Path, Line: key.NewLine, Column: 1}, Excerpt: c.linter.head.Excerpt(e.Path, key.NewLine),
 		Message: fmt.Sprintf("this edit of %s does not reach %s, for which the key is set in %s%s", key.Key, humanize.Count(len(nodes), "node"), winners[0], others),
 		Remedy:  "if it should, edit it there too, or merge the key through lookup_options",

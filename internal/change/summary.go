@@ -1,10 +1,8 @@
 package change
 
 import (
-	"maps"
 	"slices"
 
-	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/fileserver"
@@ -16,8 +14,8 @@ import (
 // between runs, so they hold no value from a catalog.
 type summary struct {
 	Labels map[string]string
-	// SkippedCode are the causes for which code did not run that may do anything.
-	SkippedCode []Uncertainty
+	// SkippedCode is the code that did not run, and that no trace covers.
+	SkippedCode []skippedCode
 	// AbsentData are the sources of data that are not available, and that could have answered a lookup.
 	AbsentData []Uncertainty
 	// UnknownSources are the causes for which the agent may fetch any served file.
@@ -48,21 +46,18 @@ type summary struct {
 	pastLimit bool
 }
 
-func summarize(b *build.Build, inputs *trace.Table) summary {
+// summarize takes a nil skipReader where it does not matter what skipped code can reach.
+func summarize(b *build.Build, inputs *trace.Table, skips *skipReader) summary {
 	s := summary{Labels: labelsOf(b.Node), Collects: b.Collects, Queries: scopesOf(b.Queries), reads: b.Reads}
-	s.Stubbed = slices.Sorted(maps.Keys(b.StubCalls))
-	for _, skip := range b.Skipped {
-		if cause := uncertaintyOf(skip.Cause); !skip.Closed && !slices.Contains(s.SkippedCode, cause) {
-			s.SkippedCode = append(s.SkippedCode, cause)
-		}
-	}
+	s.Stubbed = b.Stubbed
+	s.SkippedCode = skips.read(b.Skipped)
 	for _, cause := range b.AbsentData {
 		s.AbsentData = append(s.AbsentData, uncertaintyOf(cause))
 	}
 	for _, cause := range b.Unknowns {
 		s.UnknownValues = append(s.UnknownValues, cause.What)
 	}
-	for _, variable := range []hierasim.Variable(nil) {
+	for _, variable := range b.HierarchyVariables {
 		if variable.Set {
 			s.SetVariables = append(s.SetVariables, variable.Name)
 		} else {

@@ -71,7 +71,7 @@ func Survey(ctx context.Context, w *project.Workspace, nodes *fleet.Fleet, names
 		gaps := append(GapsOf(b), catalogGaps(b)...)
 		mu.Lock()
 		defer mu.Unlock()
-		variables.note(names[i], []hierasim.Variable(nil))
+		variables.note(names[i], b.HierarchyVariables)
 		for _, gap := range gaps {
 			if found[gap.Uncertainty] == nil {
 				found[gap.Uncertainty] = &gap

@@ -36,7 +36,7 @@ func (u Uncertainty) and(clause string) Uncertainty {
 type uncertainNodes map[*nodeResult][]Uncertainty
 
 // findUncertain decides which nodes are uncertain, and why.
-func (c *checker) findUncertain(nodes []*nodeResult) uncertainNodes {
+func (c *checker) findUncertain(nodes []*nodeResult, unexercised []unexercisedEdit) uncertainNodes {
 	reach := c.newReach()
 	stubbedEdits := c.stubbedKeyEdits()
 	servesEdit := reach.has(rules.ServedFile)
@@ -47,8 +47,8 @@ func (c *checker) findUncertain(nodes []*nodeResult) uncertainNodes {
 		found := comparedUncertainties(n)
 		if !n.effect().byPuppet {
 			if reach.unseenCodeOf(n) {
-				found = append(found, unseenCode(&n.base)...)
-				found = append(found, unseenCode(n.latest())...)
+				found = append(found, unseenCode(n, &n.base, reach)...)
+				found = append(found, unseenCode(n, n.latest(), reach)...)
 				found = append(found, unknownVariables(n)...)
 			}
 			if servesEdit {
@@ -66,7 +66,7 @@ func (c *checker) findUncertain(nodes []*nodeResult) uncertainNodes {
 			uncertain[n] = found
 		}
 	}
-	for n, found := range throughOtherNodes(nodes, uncertain) {
+	for n, found := range throughOtherNodes(nodes, uncertain, c.altersOutsideExports(nodes, unexercised)) {
 		uncertain[n] = append(uncertain[n], found...)
 	}
 	return uncertain
@@ -104,8 +104,12 @@ func comparedUncertainties(n *nodeResult) []Uncertainty {
 }
 
 // unseenCode returns the reasons for which the server may run code that a compile here did not.
-func unseenCode(s *summary) []Uncertainty {
-	found := slices.Clone(s.SkippedCode)
+func unseenCode(n *nodeResult, s *summary, reach *reach) (found []Uncertainty) {
+	for _, code := range s.SkippedCode {
+		if reach.reachesSkipped(n, code) {
+			found = append(found, code.Uncertainty)
+		}
+	}
 	for _, source := range s.AbsentData {
 		found = append(found, source.and("it may hold values under which a change does more"))
 	}
@@ -275,7 +279,7 @@ func (c *checker) unrunnableTypes(n *nodeResult) (found []Uncertainty) {
 
 // throughOtherNodes covers what a node learns of others through PuppetDB. An answer to a query is about the
 // old catalogs, and an uncertain or repaired node may come to export, or to hold, anything.
-func throughOtherNodes(nodes []*nodeResult, uncertain uncertainNodes) uncertainNodes {
+func throughOtherNodes(nodes []*nodeResult, uncertain uncertainNodes, outsidersMayExport bool) uncertainNodes {
 	stored := map[diff.Name]bool{}
 	var opaque []*nodeResult
 	for _, n := range nodes {
@@ -302,6 +306,12 @@ func throughOtherNodes(nodes []*nodeResult, uncertain uncertainNodes) uncertainN
 			found[n] = append(found[n], Uncertainty{
 				What: "puppetdb_query", Why: "it asks about catalogs that this change may alter, and PuppetDB holds the old ones",
 				Remedy: "read what the query feeds, or try the change on the nodes that it asks about first",
+			})
+		}
+		if outsidersMayExport && len(n.collects()) > 0 {
+			found[n] = append(found[n], Uncertainty{
+				What: "exported resources", Why: "the node collects them, and nodes that are not given may export something else",
+				Remedy: "give the facts of all nodes, and say so with --whole-fleet",
 			})
 		}
 		// A node that is uncertain in itself gains nothing from one more reason.

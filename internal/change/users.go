@@ -56,7 +56,7 @@ func UsersOf(ctx context.Context, side *project.Side, nodes *fleet.Fleet, worker
 	var mu sync.Mutex
 	summaries := map[string]summary{}
 	err := build.At(side).Deployed(ctx, nodes, workers, func(b *build.Build) {
-		s := summarize(b, inputs)
+		s := summarize(b, inputs, nil)
 		mu.Lock()
 		defer mu.Unlock()
 		summaries[b.Node.Name] = s

@@ -62,6 +62,7 @@ introduces an error or fails a gate that you set; the verdict alone fails nothin
 func (r *checkCmd) addVerdictFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&r.options.WholeFleet, "whole-fleet", false, "the nodes are all that use the environment, so evidence may lower the level")
 	r.addFlags(flags)
+	r.addSelectionFlags(flags)
 	r.addReportFlag(flags)
 }
 
@@ -108,7 +109,7 @@ func (r *checkCmd) check(ctx context.Context, w *project.Workspace) (_ *rules.Re
 		defer request.Puppet.Base.Close()
 		defer request.Puppet.Head.Close()
 	}
-	request.Fleet, err = w.Fleet(ctx)
+	request.Fleet, err = r.fleet(ctx, w)
 	if err != nil {
 		return nil, err
 	}

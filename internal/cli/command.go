@@ -9,6 +9,8 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"puppet-impact/internal/change"
+
 	"github.com/spf13/cobra"
 
 	"puppet-impact/internal/base/parallel"
@@ -56,6 +58,8 @@ type command struct {
 	full    bool
 	brief   bool
 	forge   string
+	// selection is set by the commands that take --node and --where.
+	selection change.Selection
 }
 
 func (c *command) subcommands() []*cobra.Command {
@@ -63,10 +67,13 @@ func (c *command) subcommands() []*cobra.Command {
 		c.checkCommand(),
 		c.hookCommand(),
 		c.lintCommand(),
+		c.styleCommand(),
+		c.fmtCommand(),
 		c.rulesCommand(),
 		c.nodesCommand(),
 		c.compileCommand(),
 		c.lookupCommand(),
+		c.queryCommand(),
 		c.diffCommand(),
 		c.snapshotCommand(),
 		c.driftCommand(),

@@ -76,6 +76,7 @@ Secrets are replaced by a mark that an agent refuses to apply, unless --show-sec
 		},
 	}
 	addRevisionFlags(cmd.Flags(), &run.revision)
+	c.addSelectionFlags(cmd.Flags())
 	cmd.Flags().StringVar(&run.outDir, "out", "", "write NODE.json, or NODE.error, into `DIR`")
 	cmd.Flags().BoolVar(&run.showSecrets, "show-secrets", false, "write secrets as they are")
 	run.puppet.addFlags(cmd.Flags())
@@ -90,7 +91,7 @@ func (r *compilation) run(ctx context.Context, w *project.Workspace, names []str
 	} else if r.engine != nil {
 		defer r.engine.Close()
 	}
-	r.nodes, err = w.Fleet(ctx)
+	r.nodes, err = r.fleet(ctx, w)
 	if err != nil {
 		return err
 	}

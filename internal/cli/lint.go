@@ -53,6 +53,7 @@ It needs neither facts nor installed modules. With them it finds more, and says 
 		},
 	}
 	addRevisionFlags(cmd.Flags(), &run.revision)
+	c.addSelectionFlags(cmd.Flags())
 	c.addReportFlag(cmd.Flags())
 	cmd.Flags().BoolVar(&run.fix, "fix", false, "make the edits that can change no catalog")
 	cmd.Flags().BoolVar(&c.options.WholeFleet, "whole-fleet", false, "the nodes are all that use the environment, so what none of them reaches is dead")
@@ -64,7 +65,7 @@ func (l *lintCmd) run(ctx context.Context, w *project.Workspace) error {
 	if err := checkRuleNames(w); err != nil {
 		return err
 	}
-	nodes, err := w.Fleet(ctx)
+	nodes, err := l.fleet(ctx, w)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 
+	"puppet-impact/internal/change"
+
 	"github.com/spf13/cobra"
 
 	"puppet-impact/hierasim"
@@ -14,21 +16,22 @@ import (
 	"puppet-impact/internal/puppet/datafile"
 )
 
-// lookup is one run of the lookup command.
-type lookup struct {
+// lookupCmd is one run of the lookup command.
+type lookupCmd struct {
 	*command
 	revision             project.Revision
-	node, merge          string
+	merge                string
 	explain, showSecrets bool
 }
 
 func (c *command) lookupCommand() *cobra.Command {
-	run := &lookup{command: c}
+	run := &lookupCmd{command: c}
 	cmd := &cobra.Command{
-		Use:   "lookup KEY --node NODE",
-		Short: "Show the value that Hiera gives a node, and where it comes from",
+		Use:   "lookup KEY",
+		Short: "Show the value that Hiera gives a node, or each node, and where it comes from",
 		Long: `Looks up a key as the node's block would, after the main manifests have set their variables, and
-writes the value as JSON. Secrets are masked unless --show-secrets is given.
+writes the value as JSON. Unless --node names one node, it lists the values across the fleet, grouped by
+value and file. Secrets are masked unless --show-secrets is given.
 
 Exit status: 1 if the key is not found or its lookup fails.`,
 		Example: `  puppet-impact lookup ntp::servers --facts facts --node web01.example.com --explain
@@ -39,8 +42,8 @@ Exit status: 1 if the key is not found or its lookup fails.`,
 			switch {
 			case err != nil:
 				return fmt.Errorf("--merge: %w", err)
-			case run.node == "":
-				return errors.New("name the node to look up for with --node")
+			case run.explain && !c.selection.IsOneNode():
+				return errors.New("--explain is about one node, so name it with --node")
 			case c.format != "text" && c.format != "json":
 				return fmt.Errorf("lookup has no format %q; use text or json", c.format)
 			}
@@ -49,7 +52,7 @@ Exit status: 1 if the key is not found or its lookup fails.`,
 	}
 	flags := cmd.Flags()
 	addRevisionFlags(flags, &run.revision)
-	flags.StringVar(&run.node, "node", "", "look up for `NODE`")
+	c.addSelectionFlags(flags)
 	flags.StringVar(&run.merge, "merge", "", "merge by `STRATEGY`: first, unique, hash, deep, or a YAML hash of one with its options")
 	flags.BoolVar(&run.explain, "explain", false, "show each file that was tried, and which won")
 	flags.BoolVar(&run.showSecrets, "show-secrets", false, "write secrets as they are")
@@ -64,8 +67,11 @@ func parseMergeFlag(text string) (hierasim.Merge, error) {
 	return hierasim.ParseMerge(spec.Value)
 }
 
-func (r *lookup) run(ctx context.Context, w *project.Workspace, key string, merge hierasim.Merge) error {
-	nodes, name, err := selectOne(ctx, w, r.node)
+func (r *lookupCmd) run(ctx context.Context, w *project.Workspace, key string, merge hierasim.Merge) error {
+	if !r.selection.IsOneNode() {
+		return r.acrossFleet(ctx, w, key, merge)
+	}
+	nodes, name, err := selectOne(ctx, w, r.selection.Globs[0])
 	if err != nil {
 		return err
 	}
@@ -74,12 +80,12 @@ func (r *lookup) run(ctx context.Context, w *project.Workspace, key string, merg
 		return err
 	}
 	r.tellNotes(w)
-	explanation, fault, failure := w.Head.Compiler.Explain(ctx, w.Head.Node(node), key, merge)
+	explanation, stopped, failure := w.Head.Compiler.Explain(ctx, w.Head.Node(node), key, merge)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if fault != nil && failure == nil {
-		r.tell("the main manifests stop early, so variables of the hierarchy may be missing: %v", fault)
+	if stopped != nil && failure == nil {
+		r.tell("the main manifests stop early, so variables of the hierarchy may be missing: %v", stopped)
 	}
 	if explanation != nil && (r.explain || explanation.Value != nil) {
 		mode := publicFile
@@ -107,12 +113,34 @@ func (r *lookup) run(ctx context.Context, w *project.Workspace, key string, merg
 	return nil
 }
 
-func (r *lookup) render(explanation *hierasim.Explanation) string {
+func (r *lookupCmd) acrossFleet(ctx context.Context, w *project.Workspace, key string, merge hierasim.Merge) error {
+	nodes, err := r.fleet(ctx, w)
+	if err != nil {
+		return err
+	}
+	bar := r.newProgress()
+	answers, err := change.LookUp(ctx, w.Head, nodes, key, merge, r.workers(bar, "looking up"))
+	bar.clear()
+	if err != nil {
+		return err
+	}
+	r.tellNotes(w)
+	if err := r.writeAnswers(ctx, answers, answerFields{subject: "file", value: "value"}, r.showSecrets); err != nil {
+		return err
+	}
+	if len(answers.Groups) == 0 {
+		r.tell("no node has a value for %s", key)
+		return errFailed
+	}
+	return nil
+}
+
+func (r *lookupCmd) render(explanation *hierasim.Explanation) string {
 	writer := datafile.JSONWriter{ShowSecrets: r.showSecrets}
 	if r.explain && r.format == "text" {
 		return printable(explanation.Text(func(v value.Value) string { return string(writer.Append(nil, v)) }))
 	}
-	result := explanation.Value
+	result := value.Guard(explanation.Key, explanation.Value)
 	if r.explain {
 		result = explanation.Data()
 	}

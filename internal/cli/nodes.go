@@ -39,6 +39,7 @@ func (c *command) nodesCommand() *cobra.Command {
 		},
 	}
 	addRevisionFlags(cmd.Flags(), &run.revision)
+	c.addSelectionFlags(cmd.Flags())
 	cmd.Flags().StringVar(&run.path, "reads", "", "only nodes that read the file `PATH`, or one below that folder")
 	cmd.Flags().StringVar(&run.key, "lookup", "", "only nodes that look up the Hiera `KEY`")
 	cmd.Flags().StringVar(&run.class, "class", "", "only nodes that have the class `NAME`")
@@ -59,7 +60,7 @@ func (r *nodesCmd) question(w *project.Workspace) change.Question {
 }
 
 func (r *nodesCmd) run(ctx context.Context, w *project.Workspace) error {
-	nodes, err := w.Fleet(ctx)
+	nodes, err := r.fleet(ctx, w)
 	if err != nil {
 		return err
 	}

@@ -42,6 +42,7 @@ The exit status is 1 if a catalog differs, or only one of the two compiles it.`,
 		},
 	}
 	addRevisionFlags(cmd.Flags(), &run.revision)
+	c.addSelectionFlags(cmd.Flags())
 	run.puppet.addFlags(cmd.Flags())
 	run.addFlags(cmd.Flags())
 	c.addReportFlag(cmd.Flags())
@@ -89,13 +90,14 @@ What PuppetDB itself does to a catalog is no difference.`,
 		},
 	}
 	addRevisionFlags(cmd.Flags(), &run.revision)
+	c.addSelectionFlags(cmd.Flags())
 	run.addFlags(cmd.Flags())
 	c.addReportFlag(cmd.Flags())
 	return cmd
 }
 
 func (r *auditCmd) run(ctx context.Context, w *project.Workspace, names []string, other realpuppet.Engine) (*rules.Report, error) {
-	nodes, err := w.Fleet(ctx)
+	nodes, err := r.fleet(ctx, w)
 	if err != nil {
 		return nil, err
 	}

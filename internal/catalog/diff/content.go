@@ -2,9 +2,11 @@ package diff
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
@@ -127,7 +129,18 @@ func (c *comparison) sameFile(old, current *fileserver.File) bool {
 	}
 	was, errBefore := c.before.Files.Read(*old)
 	is, errAfter := c.after.Files.Read(*current)
+	if errBefore != nil && errAfter != nil {
+		return identityOf(errBefore) != "" && identityOf(errBefore) == identityOf(errAfter)
+	}
 	return errBefore == nil && errAfter == nil && was == is
+}
+
+// identityOf returns what stands for the content of a file that a git filter keeps from being read, or "".
+func identityOf(err error) string {
+	if filtered, ok := errors.AsType[*files.FilteredError](err); ok {
+		return filtered.Filter + " " + filtered.Identity
+	}
+	return ""
 }
 
 // onlyMoves reports whether the same text goes from a served file into the content parameter, or back.
@@ -169,7 +182,7 @@ func read(side *Side, file fileserver.File) value.Value {
 	}
 	text, err := side.Files.Read(file)
 	if err != nil {
-		return value.NewUnknown(&value.Cause{What: "file " + file.Path, Why: err.Error()}, "read", value.Str(file.Path))
+		return value.NewUnknown(&value.Cause{What: "file " + file.Path, Why: err.Error()}, "read", value.Str(cmp.Or(identityOf(err), file.Path)))
 	}
 	return value.Str(text)
 }
@@ -185,27 +198,31 @@ type piece struct {
 // assembled returns the files that the concat targets build. One in a structured format, which the agent
 // merges rather than joins, is shown as its fragments one below the other.
 func assembled(side *Side) (all []*managed) {
-	for _, concat := range side.Catalog.Concats() {
-		file := asManaged(concat.Target)
-		m := &managed{Resource: file, declared: concat.Target}
-		endLines := catalog.IsTrue(file.Get("ensure_newline")) || cmp.Or(file.Text("format"), "plain") != "plain"
-		var content value.Builder
-		for _, fragment := range concat.Fragments {
-			p := newPiece(side, fragment)
-			content.Write(p.content)
-			if text, known := catalog.Text(p.content); endLines && (!known || !strings.HasSuffix(text, "\n")) {
-				content.WriteText("\n")
-			}
-			m.pieces = append(m.pieces, p)
-		}
-		file.Params = append(slices.Clip(file.Params), catalog.Param{Name: "content", Value: content.Value(), Pos: file.Pos})
-		// The target takes the mark of any fragment. Marking its content would hide all the plain fragments too.
-		if slices.ContainsFunc(concat.Fragments, func(r *catalog.Resource) bool { return isSensitive(r.Get("content")) }) {
-			m.sensitive = true
-		}
-		all = append(all, m)
+	for _, concat := range side.concats() {
+		all = append(all, assemble(side, concat))
 	}
 	return all
+}
+
+func assemble(side *Side, concat catalog.Concat) *managed {
+	file := asManaged(concat.Target)
+	m := &managed{Resource: file, declared: concat.Target}
+	endLines := catalog.IsTrue(file.Get("ensure_newline")) || cmp.Or(file.Text("format"), "plain") != "plain"
+	var content value.Builder
+	for _, fragment := range concat.Fragments {
+		p := newPiece(side, fragment)
+		content.Write(p.content)
+		if text, known := catalog.Text(p.content); endLines && (!known || !strings.HasSuffix(text, "\n")) {
+			content.WriteText("\n")
+		}
+		m.pieces = append(m.pieces, p)
+	}
+	file.Params = append(slices.Clip(file.Params), catalog.Param{Name: "content", Value: content.Value(), Pos: file.Pos})
+	// The target takes the mark of any fragment. Marking its content would hide all the plain fragments too.
+	if slices.ContainsFunc(concat.Fragments, func(r *catalog.Resource) bool { return isSensitive(r.Get("content")) }) {
+		m.sensitive = true
+	}
+	return m
 }
 
 func newPiece(side *Side, fragment *catalog.Resource) piece {

@@ -26,7 +26,8 @@ type Side struct {
 	// not keep the order of resources and of keys, nor which values are Sensitive, so those are not compared.
 	Foreign bool
 
-	graph *graph.Graph
+	graph         *graph.Graph
+	concatTargets []catalog.Concat
 }
 
 // Graph returns the agent's graph, which is built once and only on demand.

@@ -31,6 +31,14 @@ func At(side *project.Side) *Revision {
 	return &Revision{Side: side, Files: fileserver.New(side.Environment)}
 }
 
+// Apart is At with a compiler of its own, which records no coverage.
+func Apart(side *project.Side) *Revision {
+	own := *side
+	own.CompilerOptions.Coverage = nil
+	own.Compiler = compiler.New(own.Environment, own.CompilerOptions)
+	return At(&own)
+}
+
 // Build is one compile of one node. It belongs to one goroutine.
 type Build struct {
 	*compiler.Result
@@ -114,15 +122,24 @@ func (b *Build) Problem() *Problem {
 	if b.Err != nil {
 		return &Problem{Pos: b.Err.Pos, Message: b.Err.Message}
 	}
+	if refusals := b.Graph().Refusals(); len(refusals) > 0 {
+		return refused(refusals[0])
+	}
+	return b.cycle()
+}
+
+func refused(refusal restype.Refusal) *Problem {
+	return &Problem{Pos: refusal.Pos(), Message: "the agent refuses " + refusal.Resource.ShownRef() + ": " + refusal.Message, OnAgent: true}
+}
+
+// cycle returns the first dependency cycle, or nil.
+func (b *Build) cycle() *Problem {
 	g := b.Graph()
-	if refusals := g.Refusals(); len(refusals) > 0 {
-		first := refusals[0]
-		return &Problem{Pos: first.Pos(), Message: "the agent refuses " + first.Resource.ShownRef() + ": " + first.Message, OnAgent: true}
+	cycles := g.Cycles()
+	if len(cycles) == 0 {
+		return nil
 	}
-	if cycles := g.Cycles(); len(cycles) > 0 {
-		return &Problem{Pos: g.Pos(cycles[0][0]), Message: "the agent finds a dependency cycle: " + g.Spell(cycles[0]), OnAgent: true}
-	}
-	return nil
+	return &Problem{Pos: g.Pos(cycles[0][0]), Message: "the agent finds a dependency cycle: " + g.Spell(cycles[0]), OnAgent: true}
 }
 
 // String returns the message with its place.

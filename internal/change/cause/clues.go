@@ -125,6 +125,7 @@ func (c *Clues) rank(reach map[edits.AffectedRead]int) []rules.Cause {
 	type candidate struct {
 		cause        rules.Cause
 		score, reach int
+		read         edits.AffectedRead
 	}
 	var candidates []candidate
 	for _, t := range slices.SortedFunc(maps.Keys(reach), edits.CompareReads) {
@@ -133,17 +134,29 @@ func (c *Clues) rank(reach map[edits.AffectedRead]int) []rules.Cause {
 		if pin := t.Edit.Pin; pin != nil {
 			cause = rules.Cause{Location: rules.Location{File: pin.Puppetfile.Path, Line: pin.Line, Column: 1}}
 		}
-		candidates = append(candidates, candidate{cause, score, reach[t]})
+		candidates = append(candidates, candidate{cause, score, reach[t], t})
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(b.score-a.score, b.reach-a.reach) })
 	var causes []rules.Cause
 	for i, next := range candidates {
 		fileNamed := slices.ContainsFunc(causes, func(named rules.Cause) bool { return named.File == next.cause.File })
-		if i == 0 || next.score > scoreLoaded && !fileNamed && len(causes) <= maxOtherCauses {
+		if i == 0 || !fileNamed && len(causes) <= maxOtherCauses && c.pointAt(next.read) {
 			causes = append(causes, next.cause)
 		}
 	}
 	return causes
+}
+
+// pointAt reports whether the clues tie a read to the change, by more than lying in the same file or class.
+func (c *Clues) pointAt(t edits.AffectedRead) bool {
+	hunks := t.Edit.Hunks()
+	if t.Key != nil {
+		hunks = hunksAt(hunks, t.Line())
+	}
+	return slices.Contains(c.served, t.Edit.Path) || slices.Contains(c.keys, t.KeyName()) || slices.ContainsFunc(hunks, func(h edits.Hunk) bool {
+		distance, inFile := c.distance(t.Edit.Path, h)
+		return inFile && distance == 0 || c.words.Shared(h.Words) > 0
+	})
 }
 
 // fit scores a read, and returns the line of its file that fits best.

@@ -19,9 +19,11 @@ type Hunk struct {
 	// Comment says that only comments and blank lines are in it.
 	Comment bool
 
-	// removed and added are the text of the lines, and offset is where added starts at the head.
+	// Offset is the byte at which it starts at the head.
+	Offset int
+
+	// removed and added are the text of the lines.
 	removed, added string
-	offset         int
 }
 
 // LineRange runs from Start to before End. If it is empty, Start is the line that follows the gap.
@@ -48,7 +50,7 @@ func hunksOf(before, after string) (hunks []Hunk) {
 		}
 		h.removed = removed
 		h.added = replaced.New
-		h.offset = replaced.Start + growth
+		h.Offset = replaced.Start + growth
 		growth += len(replaced.New) - len(removed)
 		// A gap at the end of a file has no line after it.
 		h.Line = max(min(h.After.Start+max(firstCode(replaced.New), 0), lastLine), 1)
@@ -172,4 +174,14 @@ func (e *Edit) LineAfter(line int) int {
 		return h.Line
 	}
 	return max(line+h.After.End-h.Before.End, 1)
+}
+
+// EditedLines returns the larger of the counts of added and of removed lines.
+func (e *Edit) EditedLines() int {
+	var added, removed int
+	for _, h := range e.Hunks() {
+		added += h.After.End - h.After.Start
+		removed += h.Before.End - h.Before.Start
+	}
+	return max(added, removed)
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"puppet-impact/internal/base/files"
+
 	"puppet-impact/internal/puppet/syntax"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
@@ -13,9 +15,9 @@ import (
 	"puppet-impact/rules"
 )
 
-// NewWord is a word of code that an edit adds or changes.
-type NewWord struct {
-	// Offset and Line are where it starts at the head.
+// Word is a word of code that an edit adds, changes or removes.
+type Word struct {
+	// Offset and Line are where it starts.
 	Offset, Line int
 }
 
@@ -26,10 +28,17 @@ var codeWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 // NewWords returns the words that the edit adds. Lines would be too coarse: an edit of 'a' in
 // `$os ? { 'Debian' => 'a', default => 'b' }` is exercised by a Debian node, and so is a block that is only
 // indented anew.
-func (e *Edit) NewWords() []NewWord {
-	var found []NewWord
-	comments := e.comments()
-	for _, h := range e.Hunks() {
+func (e *Edit) NewWords() []Word { return e.wordsAddedBy(e.Hunks(), e.Versions().After) }
+
+// OldWords returns the words that the edit removes, with their places at the base.
+func (e *Edit) OldWords() []Word {
+	v := e.Versions()
+	return e.wordsAddedBy(hunksOf(textOf(v.After), textOf(v.Before)), v.Before)
+}
+
+func (e *Edit) wordsAddedBy(hunks []Hunk, result *files.Blob) (found []Word) {
+	comments := e.commentsIn(result)
+	for _, h := range hunks {
 		places := codeWord().FindAllStringIndex(h.added, -1)
 		line := h.After.Start
 		counted := 0
@@ -37,7 +46,7 @@ func (e *Edit) NewWords() []NewWord {
 			for _, place := range places[differing.ReplStart:differing.ReplEnd] {
 				line += strings.Count(h.added[counted:place[0]], "\n")
 				counted = place[0]
-				word := NewWord{Offset: h.offset + place[0], Line: line}
+				word := Word{Offset: h.Offset + place[0], Line: line}
 				if !within(comments, word.Offset) {
 					found = append(found, word)
 				}
@@ -47,13 +56,13 @@ func (e *Edit) NewWords() []NewWord {
 	return found
 }
 
-// comments returns those of a manifest at the head, in order. A template or a Ruby file needs none picked
-// out: all of it lies in a unit that has run if the file has, and in a manifest there is room between the classes.
-func (e *Edit) comments() (spans []syntax.Span) {
+// commentsIn returns those of a manifest, in order. A template or a Ruby file needs none picked out: all
+// of it lies in a unit that has run if the file has, while a manifest has room between its classes.
+func (e *Edit) commentsIn(version *files.Blob) (spans []syntax.Span) {
 	if e.Class.Purpose != rules.Manifest {
 		return nil
 	}
-	for _, token := range syntax.Tokens(textOf(e.Versions().After), syntax.Manifest) {
+	for _, token := range syntax.Tokens(textOf(version), syntax.Manifest) {
 		if token.Kind == syntax.TokenComment {
 			spans = append(spans, token.Span)
 		}

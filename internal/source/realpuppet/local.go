@@ -71,7 +71,7 @@ func requestFor(node *inventory.Node) value.Value {
 	}
 	request.Set(value.Str("name"), value.Str(node.Name))
 	request.Set(value.Str("facts"), AgentFacts(node, value.Undef))
-	request.Set(value.Str("trusted"), node.Trusted())
+	request.Set(value.Str("trusted"), AgentTrusted(node))
 	request.Set(value.Str("classes"), classes.Hash())
 	request.Set(value.Str("parameters"), cmp.Or(node.Parameters, value.EmptyHash))
 	return request.Hash()

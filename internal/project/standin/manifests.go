@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/project/index"
+	"puppet-impact/internal/puppet/names"
+
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/compile/parsecache"
@@ -13,8 +16,8 @@ import (
 	"puppet-impact/internal/puppet/syntax"
 )
 
-// site is what the manifests say about nodes.
-type site struct {
+// manifests is what the main manifests and the role module say about nodes.
+type manifests struct {
 	// names has the names in node blocks, and an example for each regular expression in one.
 	names      []string
 	literal    map[string]bool
@@ -23,21 +26,24 @@ type site struct {
 	hasDefault bool
 	// assigned holds the variables that the main manifests set.
 	assigned map[string]bool
-	// roles are the classes of the role module, and text is that of the main manifests.
-	roles []string
-	text  string
+	// roles are the classes of the role module, and classes the names that the main manifests spell.
+	roles   []string
+	classes map[string]bool
+	// readsExtensions says that they look at the extensions of the certificate.
+	readsExtensions bool
 }
 
 // read passes over what it cannot read or parse, which compiling the nodes will report.
-func (s *site) read(env *environment.Environment) {
+func (s *manifests) read(env *environment.Environment) {
 	if s.literal == nil {
 		s.literal = map[string]bool{}
 		s.assigned = map[string]bool{}
+		s.classes = map[string]bool{}
 	}
-	manifests, _ := env.Manifests(trace.Untracked)
-	for _, name := range manifests {
-		if file, err := parsecache.PP.Load(env.Tree, nil, name); err == nil {
-			s.text += file.Text
+	main, _ := env.Manifests(trace.Untracked)
+	for _, name := range main {
+		if file, err := parsecache.PP.Load(env.Tree, trace.Untracked, name); err == nil {
+			file.Inspect(s.noteName)
 			file.Inspect(s.visit)
 		}
 	}
@@ -48,9 +54,9 @@ func (s *site) read(env *environment.Environment) {
 	}
 }
 
-func (s *site) readRoles(env *environment.Environment, module *environment.Module) {
-	manifests, _ := env.Tree.Walk(trace.Untracked, module.File("manifests"))
-	for _, file := range manifests {
+func (s *manifests) readRoles(env *environment.Environment, module *environment.Module) {
+	paths, _ := env.Tree.Walk(trace.Untracked, module.File("manifests"))
+	for _, file := range paths {
 		below, _ := files.Below(file, module.File("manifests"))
 		if stem, ok := strings.CutSuffix(below, ".pp"); ok && stem != "init" {
 			s.roles = addNew(s.roles, module.Name+"::"+strings.ReplaceAll(stem, "/", "::"))
@@ -60,10 +66,10 @@ func (s *site) readRoles(env *environment.Environment, module *environment.Modul
 
 // includable returns the classes of a module that can be included as they are, going by their code alone.
 func includable(env *environment.Environment, module *environment.Module) (classes []string) {
-	manifests, _ := env.Tree.Walk(trace.Untracked, module.File("manifests"))
+	paths, _ := env.Tree.Walk(trace.Untracked, module.File("manifests"))
 	hasData := env.Tree.IsFile(trace.Untracked, module.File("hiera.yaml"))
-	for _, name := range manifests {
-		file, err := parsecache.PP.Load(env.Tree, nil, name)
+	for _, name := range paths {
+		file, err := parsecache.PP.Load(env.Tree, trace.Untracked, name)
 		if err != nil || !strings.HasSuffix(name, ".pp") || strings.Contains(file.Text, "assert_private") {
 			continue
 		}
@@ -80,11 +86,21 @@ func includable(env *environment.Environment, module *environment.Module) (class
 
 // derives reports whether the main manifests work a variable out for themselves, so that no fact and no
 // certificate extension can set it.
-func (s *site) derives(name string) bool {
-	return s.assigned[name] && !strings.Contains(s.text, "extensions")
+func (s *manifests) derives(name string) bool {
+	return s.assigned[name] && !s.readsExtensions
 }
 
-func (s *site) visit(node syntax.Node) bool {
+func (s *manifests) noteName(node syntax.Node) bool {
+	if expr, isExpr := node.(syntax.Expr); isExpr {
+		if text, isLiteral := index.Literal(expr); isLiteral {
+			s.classes[names.Canonical(text)] = true
+			s.readsExtensions = s.readsExtensions || strings.Contains(text, "extensions")
+		}
+	}
+	return true
+}
+
+func (s *manifests) visit(node syntax.Node) bool {
 	switch node := node.(type) {
 	case *syntax.Assignment:
 		if variable, ok := node.Target.(*syntax.Variable); ok {
@@ -101,20 +117,29 @@ func (s *site) visit(node syntax.Node) bool {
 	return true
 }
 
-func (s *site) addMatch(match syntax.Expr) {
-	var name string
+// nameMatching returns a certname that one match of a node block takes: "default" for that, and "" if it
+// finds none. pattern is set for a regular expression.
+func nameMatching(match syntax.Expr) (name string, pattern *regexp.Regexp) {
 	switch match := match.(type) {
 	case *syntax.String:
-		name = strings.ToLower(match.Value)
-		s.literal[name] = true
+		return strings.ToLower(match.Value), nil
 	case *syntax.Regex:
 		// Ruby's syntax and Go's agree on what host names call for.
-		if pattern, err := regexp.Compile(match.Pattern); err == nil {
-			s.patterns = append(s.patterns, pattern)
-			name = exampleOf(pattern)
+		pattern, err := regexp.Compile(match.Pattern)
+		if err != nil {
+			return "", nil
 		}
-	default:
-		name = "default"
+		return exampleOf(pattern), pattern
+	}
+	return "default", nil
+}
+
+func (s *manifests) addMatch(match syntax.Expr) {
+	name, pattern := nameMatching(match)
+	if pattern != nil {
+		s.patterns = append(s.patterns, pattern)
+	} else if name != "" {
+		s.literal[name] = true
 	}
 	s.hasDefault = s.hasDefault || name == "default"
 	if name == "default" || name == "" {
@@ -126,12 +151,11 @@ func (s *site) addMatch(match syntax.Expr) {
 	}
 }
 
-func (s *site) mentions(class string) bool {
-	return regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(class, "?")) + `([^\w:]|$)`).MatchString(s.text)
-}
+// mentions reports whether the main manifests name a class.
+func (s *manifests) mentions(class string) bool { return s.classes[class] }
 
 // blockOf returns the name or the pattern by which a node matches a node block, or "".
-func (s *site) blockOf(name string) string {
+func (s *manifests) blockOf(name string) string {
 	if s.literal[name] {
 		return name
 	}
@@ -142,7 +166,7 @@ func (s *site) blockOf(name string) string {
 }
 
 // qualify gives a host the domain with which it matches a node block.
-func (s *site) qualify(host string) string {
+func (s *manifests) qualify(host string) string {
 	for _, domain := range s.domains {
 		if name := host + "." + domain; s.blockOf(name) != "" {
 			return name

@@ -1,0 +1,76 @@
+package build
+
+import (
+	"context"
+	"slices"
+
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/diff"
+	"puppet-impact/internal/catalog/restype"
+	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/puppet/inventory"
+	"puppet-impact/internal/source/fleet"
+)
+
+// Probed is one compile of a probe.
+type Probed struct {
+	*Build
+	// Choices are the branches that it took on unknown values, and Forced says that there were any.
+	Choices *compiler.Choices
+	Forced  bool
+	// Certain says that its error rests on nothing that is made up.
+	Certain bool
+}
+
+// Probe is Compile for a probe. It collects nothing but its own exports.
+func (r *Revision) Probe(ctx context.Context, node *inventory.Node, request compiler.Probe) *Probed {
+	// The facts of a declared node are as good as real ones, so nothing about it is made up or forced.
+	if request.Subject == compiler.WholeNode && !node.StandIn {
+		return &Probed{Build: r.Compile(ctx, node, fleet.Exports{}), Certain: true}
+	}
+	node = r.Node(node)
+	tools := r.tools()
+	result := tools.compiler.WithExports(fleet.Exports{}.From).Probe(ctx, node, request)
+	// What was passed over is missing from the catalog just as skipped code is.
+	for _, problem := range result.PassedOver {
+		cause := &value.Cause{Source: value.Skipped, What: "code that a probe cannot run", Why: problem.Message}
+		result.Skipped = append(result.Skipped, compiler.Skip{Cause: cause, Pos: problem.Pos, Closed: true})
+	}
+	return &Probed{Build: tools.finish(result.Result, node), Choices: result.Choices, Forced: result.Forced, Certain: result.Certain}
+}
+
+// Emptied returns the probe with an empty catalog, for the revision that lacks what it is for.
+func (p *Probed) Emptied() *Probed {
+	empty := &catalog.Catalog{Node: p.Node.Name}
+	b := &Build{Result: &compiler.Result{Catalog: empty, Reads: p.Reads}, Node: p.Node, Agent: diff.Side{Catalog: empty}}
+	return &Probed{Build: b}
+}
+
+// Named returns the build with a copy of its node that has another name.
+func (p *Probed) Named(name string) *Build {
+	node := *p.Node
+	node.Name = name
+	b := *p.Build
+	b.Node = &node
+	return &b
+}
+
+// AgentProblemSince returns a reason for which any agent would refuse the catalog, and that an earlier catalog does
+// not have. More resources cannot undo a cycle or a bad value. A resource that a relationship names may well
+// come from the rest of a node, so its absence counts only if the probe is all of a node and nothing was skipped.
+func (p *Probed) AgentProblemSince(earlier *Probed, wholeNode bool) *Problem {
+	complete := wholeNode && len(p.Skipped) == 0
+	for _, refusal := range p.Graph().Refusals() {
+		wasRefused := slices.ContainsFunc(earlier.Graph().Refusals(), func(old restype.Refusal) bool {
+			return old.Resource.Ref() == refusal.Resource.Ref() && old.Attribute == refusal.Attribute
+		})
+		if !wasRefused && !refusal.Resource.UnknownTitle && (complete || refusal.Target == "") {
+			return refused(refusal)
+		}
+	}
+	if len(earlier.Graph().Cycles()) > 0 {
+		return nil
+	}
+	return p.cycle()
+}

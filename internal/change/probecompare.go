@@ -1,0 +1,156 @@
+package change
+
+import (
+	"context"
+	"slices"
+
+	"puppet-impact/internal/base/coverage"
+	"puppet-impact/internal/change/build"
+	"puppet-impact/internal/change/edits"
+	"puppet-impact/internal/change/probe"
+	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/project/index"
+	"puppet-impact/rules"
+)
+
+// probeRun is a probe at both revisions.
+type probeRun struct {
+	probe.Probe
+	request       compiler.Probe
+	before, after *build.Probed
+}
+
+// compareProbe compiles a probe at both revisions. It returns nil if the change does not reach it.
+func (p *prober) compareProbe(ctx context.Context, next probe.Probe, wanted map[string][]coverage.Span) *nodeResult {
+	request := requestFor(next)
+	request.Reach = wanted
+	run := p.compileBoth(ctx, next, request)
+	n := &nodeResult{name: next.Name, probe: &rules.Probe{Name: next.Name, Declared: next.Declared}}
+	var problem *build.Problem
+	if run.after.Err != nil {
+		n.probe.Problem = run.after.Problem().String()
+		problem = p.newCompileProblem(run)
+	}
+	if problem == nil && !run.hasCatalogs() {
+		// A probe fails mostly for what it lacks, and the rest of its catalog still shows the edit.
+		request.KeepGoing = true
+		run = p.compileBoth(ctx, next, request)
+	}
+	affected := sortedReads(p.edits.Affected(run.before.Reads), p.edits.Affected(run.after.Reads))
+	if len(affected) == 0 && !p.untraced {
+		return nil
+	}
+	if run.hasCatalogs() {
+		problem = p.newAgentProblem(ctx, run)
+	}
+
+	n.base = summarize(run.before.Build, p.inputs(), nil)
+	n.comparison = &comparison{affected: affected, head: summarize(run.after.Build, p.inputs(), nil)}
+	switch {
+	case problem != nil:
+		n.probe.Problem = problem.String()
+		p.observeBroken(n, run)
+		p.comparer.noteProblem(n, problem)
+	case run.hasCatalogs():
+		if next.Declared || run.isLikeANode() && run.after.Problem() == nil {
+			p.linter.observe(run.before.Named(n.name), run.after.Named(n.name))
+		}
+		p.comparer.compareProbe(n, run.before.Build, run.after.Build)
+	}
+	n.probe.Outcome = outcomeOfProbe(n)
+	return n
+}
+
+func (p *prober) compileBoth(ctx context.Context, next probe.Probe, request compiler.Probe) probeRun {
+	run := probeRun{Probe: next, request: request, after: p.head.Probe(ctx, next.Node, request)}
+	// The base takes the branches that the head took, so that the two differ only by the change.
+	request.Reach = nil
+	request.Choices = run.after.Choices
+	run.before = p.base.Probe(ctx, next.Node, request)
+	if next.New && run.before.Catalog == nil {
+		run.before = run.before.Emptied()
+	}
+	if next.Gone && run.after.Catalog == nil {
+		run.after = run.after.Emptied()
+	}
+	return run
+}
+
+func (r probeRun) hasCatalogs() bool { return r.before.Catalog != nil && r.after.Catalog != nil }
+
+// isLikeANode reports whether the catalog is one that some node could get as it is.
+func (r probeRun) isLikeANode() bool {
+	return (r.Subject == nil || r.IsRole()) && !r.after.Forced && !r.request.KeepGoing && !r.WithoutDefaults
+}
+
+func requestFor(next probe.Probe) compiler.Probe {
+	request := compiler.Probe{Subject: compiler.WholeNode, UnknownParameters: next.WithoutDefaults, SkipBranches: next.Declared}
+	if next.Subject != nil {
+		subjects := map[index.Kind]compiler.Subject{
+			index.Class: compiler.Class, index.ResourceType: compiler.Define, index.Function: compiler.Function, index.Template: compiler.Template,
+		}
+		request.Subject = subjects[next.Subject.Kind]
+		request.Name = next.Subject.Name
+	}
+	return request
+}
+
+// newCompileProblem returns the head's error if that is the change's doing for certain, and not that of a made-up
+// fact, a forced branch or the missing rest of a node.
+func (p *prober) newCompileProblem(run probeRun) *build.Problem {
+	problem := run.after.Problem()
+	if passedLimit(run.after.Build) || !run.after.Certain && !(run.Declared && run.before.Err == nil) {
+		return nil
+	}
+	// If the base fails earlier, the problem may have been there all along, unless the change wrote it.
+	if old := run.before.Err; old != nil && (old.Message == problem.Message || !p.isEdited(problem)) {
+		return nil
+	}
+	return problem
+}
+
+// newAgentProblem returns a cycle or a refusal that only the head has, and that any node with this code would have.
+func (p *prober) newAgentProblem(ctx context.Context, run probeRun) *build.Problem {
+	problem := run.after.AgentProblemSince(run.before, run.isLikeANode())
+	if problem == nil || !run.after.Forced {
+		return problem
+	}
+	// Forced branches may not go together on any node, so the problem must also show without them.
+	request := run.request
+	request.SkipBranches = true
+	unforced := p.compileBoth(ctx, run.Probe, request)
+	if !unforced.hasCatalogs() {
+		return nil
+	}
+	return unforced.after.AgentProblemSince(unforced.before, false)
+}
+
+func (p *prober) isEdited(problem *build.Problem) bool {
+	if problem.Pos == nil || p.edits.At(problem.Pos.File) == nil {
+		return false
+	}
+	return slices.ContainsFunc(p.edits.At(problem.Pos.File).Hunks(), func(h edits.Hunk) bool {
+		return h.After.Start <= problem.Pos.Line && problem.Pos.Line < h.After.End
+	})
+}
+
+// observeBroken shows the rules a probe that breaks for certain as if it were a node, so that they report an error.
+func (p *prober) observeBroken(n *nodeResult, run probeRun) {
+	was := run.before.Named(n.name)
+	is := run.after.Named(n.name)
+	was.Node.StandIn = false
+	is.Node.StandIn = false
+	p.linter.observe(was, is)
+}
+
+func outcomeOfProbe(n *nodeResult) rules.Outcome {
+	switch {
+	case n.failed():
+		return rules.Failed
+	case n.changed():
+		return rules.Changed
+	case n.probe.Problem != "" || n.base.problem != nil:
+		return rules.Uncertain
+	}
+	return rules.Unchanged
+}
