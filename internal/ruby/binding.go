@@ -10,14 +10,14 @@ import (
 
 var bindingClass = NewClass("Binding", ObjectClass)
 
-// place is the Data of a Binding: a running frame, and the names of the variables that it can see.
-type place struct {
+// bindingSite is the Data of a Binding: a running frame, and the names of the variables that it can see.
+type bindingSite struct {
 	frame *frame
 	scope *scope
 }
 
-// needsPlace reports whether a call is one of those that see the caller's variables.
-func needsPlace(n *node) bool {
+// needsBinding reports whether a call is one of those that see the caller's variables.
+func needsBinding(n *node) bool {
 	return n.Receiver() == nil && n.Block() == nil && ((n.Text == "binding" || n.Text == "local_variables") && len(n.Args()) == 0 || n.Text == "eval" && len(n.Args()) > 0)
 }
 
@@ -36,7 +36,7 @@ func (c *compiler) evaluation(n *node) code {
 		if site.find(f.vm, f.self.dispatchClass()) != nil {
 			return site.call(f, f.self, args, nil)
 		}
-		args = append(args, NewObject(bindingClass, place{f, scope}))
+		args = append(args, NewObject(bindingClass, bindingSite{f, scope}))
 		switch site.name {
 		case "binding":
 			return args[0]
@@ -49,9 +49,9 @@ func (c *compiler) evaluation(n *node) code {
 
 // Eval runs source as a block at the place of a Binding. parse is given the names of the variables there.
 func (vm *VM) Eval(source, binding Value, parse func(source string, variables []string) (*parser.File, error)) Value {
-	var at place
+	var at bindingSite
 	if object, ok := binding.(*Object); ok {
-		at, _ = object.Data.(place)
+		at, _ = object.Data.(bindingSite)
 	}
 	if at.frame == nil || vm.TaintOf(source) != 0 {
 		vm.CannotRun("running a secret or an unknown as code, or code without a binding, is not supported")
@@ -59,8 +59,8 @@ func (vm *VM) Eval(source, binding Value, parse func(source string, variables []
 	text := vm.AsText(source)
 	vm.spendProduct(len(text), 50, 1)
 	file, err := parse(text, at.scope.variables())
-	if fault, ok := errors.AsType[*parser.Error](err); ok && fault.Unsupported {
-		vm.CannotRun("%s", fault.Message)
+	if problem, ok := errors.AsType[*parser.Error](err); ok && problem.Unsupported {
+		vm.CannotRun("%s", problem.Message)
 	} else if err != nil {
 		vm.Raise(SyntaxError, "%v", err)
 	}

@@ -127,7 +127,7 @@ func (c *compiler) receiver(n *node) code {
 }
 
 func (c *compiler) call(n *node) code {
-	if needsPlace(n) {
+	if needsBinding(n) {
 		return c.evaluation(n)
 	}
 	site := newCallSite(n, n.Text)

@@ -37,7 +37,12 @@ func (c *compiler) literal(n *node) code {
 		return func(f *frame) Value { return f.vm.Call(text(f), "to_sym") }
 	case parser.FileName:
 		name := c.name
-		return func(*frame) Value { return NewString(name) }
+		return func(f *frame) Value {
+			if f.vm.host.FileName != nil {
+				return NewString(f.vm.host.FileName(f.vm, name))
+			}
+			return NewString(name)
+		}
 	case parser.Str:
 		return c.text(n)
 	case parser.Interp:

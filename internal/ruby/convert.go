@@ -40,9 +40,9 @@ func (vm *VM) fromValue(v value.Value, frozen bool) Value {
 		for i, item := range v.Items {
 			items[i] = vm.fromValue(item, frozen)
 		}
-		return &Array{h, items}
+		return &Array{header: h, Items: items, origin: v}
 	case *value.Hash:
-		return &Hash{header: h, source: v, frozenSource: frozen}
+		return &Hash{header: h, source: v, origin: v, frozenSource: frozen}
 	case *value.Regexp:
 		return &Regexp{Regexp: v.Regexp}
 	case *value.Unknown:
@@ -60,6 +60,22 @@ func (vm *VM) fromValue(v value.Value, frozen bool) Value {
 		vm.CannotRun("Puppet's own data types are not available here")
 	}
 	return vm.host.Wrap(vm, v)
+}
+
+// Origin returns the Puppet array or hash that v was converted from, or nil if there is none or v has changed since.
+// Each conversion makes a new Ruby object, so this is what tells that two are one object in Puppet.
+func (vm *VM) Origin(v Value) value.Value {
+	switch v := v.(type) {
+	case *Array:
+		if v.origin != nil && v.origin != value.EmptyArray && !vm.Changed(v) {
+			return v.origin
+		}
+	case *Hash:
+		if v.origin != nil && v.origin != value.EmptyHash && !vm.Changed(v) {
+			return v.origin
+		}
+	}
+	return nil
 }
 
 // ToValue returns a Puppet copy of a Ruby value. It aborts on one that neither it nor the Host can convert.

@@ -35,7 +35,10 @@ func (vm *VM) send(m *Method, receiver Value, name string, args []Value, block *
 		m.visibility == protected && vm.frame != nil && vm.IsA(vm.frame.self, m.owner)) {
 		return vm.invoke(m, receiver, args, block)
 	}
-	if is[*Unknown](receiver) {
+	if unknown, ok := receiver.(*Unknown); ok {
+		if known := vm.askUnknown(unknown, name, args); known != nil {
+			return known
+		}
 		return vm.sendToUnknown(receiver, name, args, block)
 	}
 	class := receiver.dispatchClass()
@@ -67,11 +70,16 @@ func (vm *VM) NoMethod(receiver Value, name string) {
 }
 
 func (vm *VM) noMethod(class *Class, format string, receiver Value, name string) {
+	if vm.LacksCode && (is[*Object](receiver) || is[*Class](receiver)) {
+		vm.CannotRun("the method %s may be in code that is not loaded", name)
+	}
 	after := ":" + ClassOf(receiver).name
 	if is[*Object](receiver) {
 		after = ""
 	}
-	vm.raiseAbout(class, fmt.Sprintf(format, name), receiver, after)
+	missing := vm.exceptionAbout(class, fmt.Sprintf(format, name), receiver, after)
+	exceptionState(missing).method = name
+	vm.RaiseException(missing)
 }
 
 func (vm *VM) invoke(m *Method, self Value, args []Value, block *Proc) Value {

@@ -18,6 +18,8 @@ type Hash struct {
 	index   map[identity]int
 	// source is a Puppet hash that has not been converted. Until it is, entries holds only what was read from it.
 	source *value.Hash
+	// origin is the Puppet hash that this was converted from, if any.
+	origin *value.Hash
 	// frozenSource makes everything that is read from source frozen.
 	frozenSource bool
 	// keywords marks a hash that was written as keyword arguments, until a method binds it.

@@ -200,7 +200,7 @@ func qualify(c *Class, name string) string {
 // findConst looks through the ancestors of c, and through Object only if top is set. It returns nil for a constant
 // that real Ruby would not have either, and aborts for one that it may.
 func (vm *VM) findConst(c *Class, name string, top bool) Value {
-	var doubt *Class
+	var unsure *Class
 	for k := range vm.ancestors(c) {
 		if k == ObjectClass && c != ObjectClass {
 			break
@@ -210,12 +210,12 @@ func (vm *VM) findConst(c *Class, name string, top bool) Value {
 		}
 		if k.owner == nil && k.attached == nil && k.values.find(name) < 0 {
 			if line := realLine(k.name + "::"); line[name] != 0 || line == nil && !top {
-				doubt = k
+				unsure = k
 			}
 		}
 	}
-	if doubt != nil {
-		vm.CannotRun("%s is not supported", qualify(doubt, name))
+	if unsure != nil {
+		vm.CannotRun("%s is not supported", qualify(unsure, name))
 	}
 	if top && c != ObjectClass {
 		return vm.findConst(ObjectClass, name, true)
@@ -242,6 +242,9 @@ func (vm *VM) constUnder(c *Class, path string) Value {
 func (vm *VM) missingConst(c *Class, name string) Value {
 	if m := vm.findMethod(c.meta, "const_missing"); m != nil {
 		return vm.invoke(m, c, []Value{Symbol(name)}, nil)
+	}
+	if vm.LacksCode {
+		vm.CannotRun("%s may be in code that is not loaded", qualify(c, name))
 	}
 	vm.Raise(NameError, "uninitialized constant %s", qualify(c, name))
 	return nil

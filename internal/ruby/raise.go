@@ -14,8 +14,10 @@ type exception struct {
 	cause   *Object
 	// subject is the value that the message is about, if any.
 	subject Value
-	file    string
-	line    int
+	// method is the one that a NoMethodError is about.
+	method string
+	file   string
+	line   int
 }
 
 func (e *exception) Clone() any {
@@ -64,6 +66,10 @@ func (vm *VM) RaiseException(object *Object) {
 
 // raiseAbout raises an exception whose message quotes v, secrets marked.
 func (vm *VM) raiseAbout(class *Class, before string, v Value, after string) {
+	vm.RaiseException(vm.exceptionAbout(class, before, v, after))
+}
+
+func (vm *VM) exceptionAbout(class *Class, before string, v Value, after string) *Object {
 	mustKnow(v)
 	message := NewString(before)
 	if vm.secretNames {
@@ -75,7 +81,7 @@ func (vm *VM) raiseAbout(class *Class, before string, v Value, after string) {
 		message.append(vm.Inspect(v))
 	}
 	message.appendText(after)
-	vm.RaiseException(NewObject(class, &exception{message: message, subject: v}))
+	return NewObject(class, &exception{message: message, subject: v})
 }
 
 // typeName names the class of v as conversion errors do.

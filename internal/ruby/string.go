@@ -27,6 +27,15 @@ type marks struct {
 // NewString returns a UTF-8 string.
 func NewString(text string) *String { return &String{text: text} }
 
+// NewFrozenString returns a UTF-8 string that refuses changes.
+func NewFrozenString(text string) *String { return &String{header: header{frozen: true}, text: text} }
+
+// WithClass makes s an instance of a subclass of String.
+func (s *String) WithClass(class *Class) *String {
+	s.class = class
+	return s
+}
+
 // NewBinary returns a string whose encoding is ASCII-8BIT.
 func NewBinary(bytes string) *String { return &String{text: bytes, binary: true} }
 

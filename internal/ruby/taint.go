@@ -145,6 +145,27 @@ var decoders = strings.Fields("bytes each_byte getbyte ord codepoints each_codep
 var mutators = strings.Fields(`<< add append clear concat delete delete_at delete_if extend fill initialize insert
 	instance_variable_set keep_if pop prepend push replace send public_send __send__ setbyte shift store unshift update`)
 
+// askUnknown answers a call from what is known of an unknown, or returns nil.
+func (vm *VM) askUnknown(u *Unknown, name string, args []Value) Value {
+	switch {
+	case name == "nil?" && !u.Kinds().Has(value.KindUndef):
+		return False
+	case len(args) == 0 || !is[*String](args[0]):
+		return nil
+	}
+	entry := u.KnownEntry(vm.ToValue(args[0]))
+	switch {
+	case entry == nil:
+	case name == "[]" || name == "fetch":
+		return vm.FromFrozenValue(entry)
+	case name == "dig":
+		return vm.dig(vm.FromFrozenValue(entry), args[1:])
+	case name == "key?" || name == "has_key?" || name == "include?":
+		return True
+	}
+	return nil
+}
+
 // sendToUnknown stands in for a call whose receiver or arguments hold an unknown.
 func (vm *VM) sendToUnknown(receiver Value, name string, args []Value, block *Proc) Value {
 	if u, ok := receiver.(*Unknown); ok && len(args) == 0 && name == "to_s" {

@@ -130,6 +130,8 @@ func (h *header) classOr(plain *Class) *Class {
 type Array struct {
 	header
 	Items []Value
+	// origin is the Puppet array that this was converted from, if any.
+	origin *value.Array
 }
 
 // NewArray returns an array that takes over items.
@@ -197,7 +199,7 @@ func ClassOf(v Value) *Class {
 	return c
 }
 
-// Truthy reports whether v counts as true. It aborts on an unknown.
+// Truthy reports whether v counts as true. It aborts on an unknown that may be nil or false.
 func Truthy(v Value) bool {
 	switch v := v.(type) {
 	case Bool:
@@ -205,7 +207,9 @@ func Truthy(v Value) bool {
 	case NilType:
 		return false
 	case *Unknown:
-		panic(dependsOn(v.Unknown))
+		if _, known := value.Truth(v.Unknown); !known {
+			panic(dependsOn(v.Unknown))
+		}
 	}
 	return true
 }

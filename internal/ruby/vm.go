@@ -14,6 +14,10 @@ type Host struct {
 	// Require handles require, and require_relative when from is the name of the calling Program. It returns what
 	// require returns, raises LoadError, or aborts.
 	Require func(vm *VM, name, from string) bool
+	// FileName returns __FILE__ for the name of a Program, which serves as it is without this hook.
+	FileName func(vm *VM, name string) string
+	// Platform returns RUBY_ENGINE or RUBY_PLATFORM. Without it they are those of C Ruby on Linux.
+	Platform func(vm *VM, constant string) Value
 	// Wrap converts a Puppet value that has no plain Ruby form: a type, Sensitive, Deferred or a rich value.
 	Wrap func(vm *VM, v value.Value) Value
 	// Unwrap converts a Ruby value that has no plain Puppet form, such as an *Object or a Symbol, or returns nil.
@@ -33,6 +37,9 @@ type VM struct {
 	// Data is for the embedder: it is how a method written in Go finds the node's state.
 	Data any
 	host *Host
+	// LacksCode says that the real Ruby has loaded code which this one has not. A missing constant, or a missing
+	// method of an object, then aborts. Raising an error would let a rescue turn it into a refusal.
+	LacksCode bool
 
 	frame     *frame
 	spare     []*frame
@@ -89,6 +96,9 @@ type Error struct {
 	// File and Line say where it was raised. File is the name of a Program.
 	File string
 	Line int
+	// Method and Receiver are those of a call of a method that does not exist, and are otherwise empty.
+	Method   string
+	Receiver Value
 }
 
 func (e *Error) Error() string { return e.Message.Masked() }
@@ -222,6 +232,10 @@ func (vm *VM) Protect(body func()) error {
 func (vm *VM) describe(exception *Object) error {
 	state := exceptionState(exception)
 	e := &Error{Exception: exception, File: state.file, Line: state.line, Message: value.Str(ClassOf(exception).name)}
+	if state.method != "" {
+		e.Method = state.method
+		e.Receiver = state.subject
+	}
 	thrown := vm.try(func() {
 		switch message := vm.ToS(vm.Call(exception, "message")).export().(type) {
 		case *value.String:

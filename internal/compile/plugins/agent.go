@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/restype"
 	"puppet-impact/internal/puppet/names"
@@ -21,6 +22,13 @@ type agentSide struct {
 	agent *agentCatalog
 }
 
+func (l *Loader) newAgentSession(reads *trace.Set) *Session {
+	s := l.NewSession(reads)
+	s.forAgent = true
+	s.vm.LacksCode = true
+	return s
+}
+
 // agentCatalog is what the blocks of a resource type see of the other resources.
 type agentCatalog struct {
 	catalog restype.Catalog
@@ -35,6 +43,8 @@ type catalogUse struct {
 	listed, searched bool
 	// opened are the types of the resources of which it has read more than the type.
 	opened []string
+	// usedOtherType is set once it has needed the code of another custom type.
+	usedOtherType bool
 }
 
 func (a *agentCatalog) list() (resources []*catalog.Resource) {
@@ -64,6 +74,7 @@ func defineTypeAPI(puppet *ruby.Class) {
 		return ruby.Bool(c.Protect(func() { c.Yield(c.Block) }) == nil)
 	}).Transparent()
 	native.Static(sandbox, "give_up", 0, 0, func(c native.Call) ruby.Value { return c.Refuse("provider", "the node") })
+	native.Unknowns(sandbox, "provider", "the node")
 	native.Static(sandbox, "defines?", 2, 2, func(c native.Call) ruby.Value {
 		class, _ := c.Args[0].(*ruby.Class)
 		return ruby.Bool(class != nil && defines(c.VM, class, c.AsName(c.Args[1])))
@@ -138,8 +149,10 @@ func defineAgentResource(class, handle *ruby.Class) {
 		}
 		t := restype.Core(r.Type)
 		if t == nil {
+			// The node has read the type of each of its resources.
 			s := sessionOf(c.VM)
-			t = s.loader.Type(s.reads, strings.ToLower(r.Type))
+			s.agent.usedOtherType = true
+			t = s.loader.Type(trace.Untracked, strings.ToLower(r.Type))
 		}
 		if t == nil {
 			t = &restype.Type{}

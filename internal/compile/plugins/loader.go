@@ -7,7 +7,9 @@ package plugins
 
 import (
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"puppet-impact/internal/base/coverage"
@@ -17,13 +19,16 @@ import (
 	"puppet-impact/internal/catalog/restype"
 	"puppet-impact/internal/puppet/environment"
 	"puppet-impact/internal/ruby"
+	"puppet-impact/internal/ruby/native"
 	"puppet-impact/internal/ruby/parser"
 )
 
 // Options are what a Loader needs besides the environment.
 type Options struct {
-	// PuppetVersion is a full version, such as 8.10.0.
+	// PuppetVersion is not used.
 	PuppetVersion string
+	// ServerVersion is $serverversion: a full version, or text with a hole for the part that is not stated.
+	ServerVersion value.Value
 	// Coverage, if set, records which parts of the templates and functions that it watches have run.
 	Coverage *coverage.Recorder
 	// Alias returns a type alias such as Stdlib::Port, or nil if there is none of that name.
@@ -34,15 +39,18 @@ type Options struct {
 // Loader finds and loads the plugins of an environment, each once. It is safe for concurrent use.
 type Loader struct {
 	Options
-	env           *environment.Environment
-	functions     trace.Memo[string, []*Function]
-	loaded        trace.Memo[*Function, loadedFunction]
-	reaches       trace.Memo[*files.Blob, *reach]
-	libraries     trace.Memo[string, *files.Blob]
-	types         trace.Memo[string, *restype.Type]
-	folders       trace.Memo[string, map[string][]string]
-	providers     trace.Memo[string, providerSet]
-	recordings    trace.Memo[*files.Blob, *recordings]
+	env              *environment.Environment
+	functions        trace.Memo[string, []*Function]
+	loaded           trace.Memo[*Function, loadedFunction]
+	reaches          trace.Memo[*files.Blob, *reach]
+	libraries        trace.Memo[string, *files.Blob]
+	types            trace.Memo[string, *restype.Type]
+	folders          trace.Memo[string, map[string][]string]
+	providers        trace.Memo[string, providerSet]
+	recordings       trace.Memo[*files.Blob, *recordings]
+	possibleVersions []string
+	// filtered holds a *files.FilteredError for each blob that stands for a file which cannot be read here.
+	filtered      sync.Map
 	recordedBytes atomic.Int64
 	snapshots     trace.Memo[value.Digest, value.Value]
 	programs      trace.Memo[*parser.File, *ruby.Program]
@@ -51,7 +59,13 @@ type Loader struct {
 
 // NewLoader returns a loader that has read nothing yet.
 func NewLoader(env *environment.Environment, options Options) *Loader {
-	return &Loader{Options: options, env: env}
+	if options.ServerVersion == nil {
+		var version value.Builder
+		version.WriteText(strconv.Itoa(env.PuppetVersion) + ".")
+		version.WriteUnknown(value.NewUnknown(native.NewCause("Puppet.version", "it needs the server's version"), "Puppet.version"))
+		options.ServerVersion = version.Value()
+	}
+	return &Loader{Options: options, env: env, possibleVersions: possibleVersions(env)}
 }
 
 // Function returns the Ruby function of a name as code in the given module sees it, or nil.
@@ -94,7 +108,7 @@ func (l *Loader) findFunctions(reads *trace.Set, name string) (found []*Function
 	const modern, legacy = "lib/puppet/functions", "lib/puppet/parser/functions"
 	look := func(module *environment.Module, folder string) {
 		file := module.File(folder, strings.ReplaceAll(name, "::", "/")+".rb")
-		if blob, err := l.env.Tree.Read(reads, trace.Ruby, file); err == nil {
+		if blob, err := l.readRuby(reads, file); err == nil {
 			found = append(found, &Function{Name: name, Module: module.Name, File: blob, Legacy: folder == legacy})
 		}
 	}

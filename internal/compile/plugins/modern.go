@@ -159,9 +159,10 @@ func (s *Session) completeModern(d *definition) {
 			s.vm.Raise(ruby.ArgumentError, "the function %s has neither a dispatch nor a method named %s", d.name, way.method)
 		}
 		for _, p := range parameters {
-			if p.Kind == "req" || p.Kind == "opt" || p.Kind == "rest" {
-				way.parameters = append(way.parameters, parameter{p.Name, "Any", p.Kind != "req", p.Kind == "rest"})
+			if p.Kind != "req" && p.Kind != "opt" && p.Kind != "rest" {
+				s.vm.Raise(ruby.ArgumentError, "Puppet cannot load the function %s, whose method takes a block or keywords but has no dispatch; add one", d.name)
 			}
+			way.parameters = append(way.parameters, parameter{p.Name, "Any", p.Kind != "req", p.Kind == "rest"})
 		}
 		d.dispatches = []*dispatch{way}
 	}

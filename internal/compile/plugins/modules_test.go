@@ -44,7 +44,7 @@ func TestFunctionsOfRealModulesRun(t *testing.T) {
 		for i, call := range calls {
 			result := c.Compile(t.Context(), fleet.NewNode(fmt.Sprint("n", i), value.NewHash()))
 			for _, cause := range result.Unknowns {
-				if (!strings.HasPrefix(cause.Why, "it needs") || strings.Contains(cause.Why, "library puppet")) && !reported[cause.What] {
+				if (!strings.HasPrefix(cause.Why, "it needs") && cause.Setting.Section != "server_settings" || strings.Contains(cause.Why, "library puppet")) && !reported[cause.What] {
 					reported[cause.What] = true
 					t.Errorf("Puppet %d: %s: %s", version, call, cause.Why)
 				}

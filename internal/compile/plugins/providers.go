@@ -2,19 +2,22 @@ package plugins
 
 import (
 	"path"
-	"regexp"
 	"slices"
-	"sync"
+	"strings"
 
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/catalog/restype"
+	"puppet-impact/internal/compile/parsecache"
+	"puppet-impact/internal/ruby/parser"
 )
 
 // providerSet is the providers that modules give to one type.
 type providerSet struct {
 	names []string
-	// open says that there may be more: in a module that is not at hand, or under a computed name.
+	// open says that there may be more: in a module that is not installed, or under a computed name.
 	open bool
+	// conditional says that some provider may not suit every node.
+	conditional bool
 }
 
 // WithProviders returns a type that knows its providers, be they Puppet's own or those of modules.
@@ -27,7 +30,7 @@ func (l *Loader) WithProviders(t *restype.Type) *restype.Type {
 		if restype.ShipsProvider(t.Name, name) {
 			return true
 		}
-		set := l.providers.Get(reads, t.Name, func(reads *trace.Set) providerSet { return l.findProviders(reads, t.Name) })
+		set := l.providersOf(reads, t.Name)
 		return set.open || slices.Contains(set.names, name)
 	}
 	return &own
@@ -59,27 +62,52 @@ func (l *Loader) providerFolders(reads *trace.Set) map[string][]string {
 	})
 }
 
-// The text is searched rather than run or parsed, since providers use all of Ruby and of the agent.
-var providerDeclaration = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\.\s*provide\b[(\s]*(?:(?::?["']|:)([\w-]+)["']?(?:[\s,)]|$))?`)
-})
-
 // findProviders goes by what the files declare, since the agent loads them all whatever their names.
 func (l *Loader) findProviders(reads *trace.Set, typeName string) providerSet {
 	set := providerSet{open: l.env.LacksAny(reads)}
 	for _, file := range l.providerFiles(reads, typeName) {
-		blob, err := l.env.Tree.Read(reads, trace.Ruby, file)
+		tree, err := parsecache.Ruby.Load(l.env.Tree, reads, file)
 		if err != nil {
 			return providerSet{open: true}
 		}
-		declarations := providerDeclaration().FindAllStringSubmatch(blob.Text, -1)
-		for _, declaration := range declarations {
-			set.names = append(set.names, declaration[1])
-			set.open = set.open || declaration[1] == ""
-		}
-		if declarations == nil { // it may leave that to a library
-			set.names = append(set.names, path.Base(file[:len(file)-len(".rb")]))
+		declares := false
+		parser.Walk(tree.Body, func(n *parser.Node) bool {
+			if n.Kind != parser.Call {
+				return true
+			}
+			if n.Text == "provide" {
+				name, isLiteral := literal(n.Args())
+				set.names = append(set.names, name)
+				set.open = set.open || !isLiteral
+				// A provider has its parent's conditions too.
+				set.conditional = set.conditional || len(n.Args()) > 1
+				declares = true
+			}
+			set.conditional = set.conditional || slices.Contains(conditionMethods, n.Text)
+			return true
+		})
+		if !declares { // it may leave that to a library
+			set.names = append(set.names, strings.TrimSuffix(path.Base(file), ".rb"))
+			set.conditional = true
 		}
 	}
 	return set
+}
+
+// conditionMethods are those by which a provider says which nodes it suits.
+var conditionMethods = strings.Fields("confine commands has_command include extend")
+
+// certainProvider returns the provider that a type has by default on every node, or "" if that depends on the node.
+func (l *Loader) certainProvider(reads *trace.Set, typeName string) string {
+	if len(l.providerFiles(reads, typeName)) != 1 {
+		return ""
+	}
+	if set := l.providersOf(reads, typeName); len(set.names) == 1 && !set.open && !set.conditional {
+		return set.names[0]
+	}
+	return ""
+}
+
+func (l *Loader) providersOf(reads *trace.Set, typeName string) providerSet {
+	return l.providers.Get(reads, typeName, func(reads *trace.Set) providerSet { return l.findProviders(reads, typeName) })
 }

@@ -13,7 +13,7 @@ import (
 func TestProviders(t *testing.T) {
 	const dir = "modules/m/lib/puppet/provider/"
 	loader := plugins.NewLoader(environmentOf(map[string]string{
-		dir + "package/snap.rb":               "Puppet::Type.type(:package).provide :snap, parent: :apt do\nend",
+		dir + "package/snap.rb":               "Puppet::Type.type(:package).provide :snap, parent: :apt do\nend # .provide(:gems)",
 		dir + "package/misnamed.rb":           "Puppet::Type.type(:package).provide(\n  'brew',\n) do\nend",
 		dir + "package/indirect.rb":           "Helper.declare_provider(__FILE__)",
 		dir + "service/many.rb":               `%w[a b].each { |name| Puppet::Type.type(:service).provide("init_#{name}") {} }`,
@@ -21,7 +21,7 @@ func TestProviders(t *testing.T) {
 		dir + "gadget/tool.rb":                "Puppet::Type.type(:gadget).provide(:tool) do\nend",
 		"modules/m/lib/puppet/type/widget.rb": "Puppet::Type.newtype(:widget) { newparam(:name) }",
 		"modules/m/lib/puppet/type/gadget.rb": "Puppet::Type.newtype(:gadget) { newparam(:name); newparam(:provider) }",
-	}, files.Access{}), plugins.Options{PuppetVersion: "8.10.0"})
+	}, files.Access{}), plugins.Options{})
 	for _, c := range []struct {
 		native     *restype.Type
 		has, lacks string

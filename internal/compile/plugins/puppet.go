@@ -6,7 +6,6 @@ import (
 
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog/restype"
-	"puppet-impact/internal/compile/functions"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
 )
@@ -36,7 +35,8 @@ func definePuppet() {
 	}
 	parser := native.Module(puppet, "Parser")
 	pops := native.Module(puppet, "Pops")
-	defineSettings(puppet)
+	defineServer(puppet)
+	defineJava()
 	defineLogging(puppet.Meta())
 	defineUtil(native.Module(puppet, "Util"))
 	defineEnvironment(puppet, parser)
@@ -66,7 +66,7 @@ func stacktrace(c native.Call) ruby.Value {
 	return frames
 }
 
-func isPuppet7(vm *ruby.VM) bool { return strings.HasPrefix(sessionOf(vm).loader.PuppetVersion, "7.") }
+func isPuppet7(vm *ruby.VM) bool { return sessionOf(vm).loader.env.PuppetVersion == 7 }
 
 // definePSON defines Puppet 7's own JSON, which for valid text is JSON with other characters than ASCII escaped.
 func definePSON() {
@@ -89,29 +89,6 @@ func definePSON() {
 		}
 		return text
 	}).Transparent()
-}
-
-func defineSettings(puppet *ruby.Class) {
-	native.Static(puppet, "version", 0, 0, func(c native.Call) ruby.Value { return ruby.NewString(sessionOf(c.VM).loader.PuppetVersion) })
-	puppet.LazyConst("PUPPETVERSION", func(vm *ruby.VM) ruby.Value { return vm.Call(puppet, "version") })
-	native.Static(puppet, "settings", 0, 0, native.Itself)
-	native.Static(puppet, "[] value", 1, 1, func(c native.Call) ruby.Value {
-		s := sessionOf(c.VM)
-		name := c.AsName(c.Args[0])
-		switch {
-		case name == "strict" && isPuppet7(c.VM):
-			return ruby.Symbol("warning")
-		case name == "strict":
-			return ruby.Symbol("error")
-		case s.scope != nil:
-			if v := s.scope.Var("settings::" + name); v != nil {
-				return c.FromValue(v)
-			}
-		}
-		return c.Outside("Puppet.settings", "a setting of the server")
-	})
-	native.Static(puppet, "features", 0, 0, func(c native.Call) ruby.Value { return c.Outside("Puppet.features", "to know what is installed") })
-	native.Refused(puppet, "Network HTTP SSL", "the network")
 }
 
 func defineLogging(class *ruby.Class) {
@@ -140,10 +117,7 @@ func failWith(class *ruby.Class) native.Func {
 }
 
 func defineUtil(util *ruby.Class) {
-	native.Static(native.Module(util, "Package"), "versioncmp", 2, 3, func(c native.Call) ruby.Value {
-		args := []value.Value{value.Str(c.Text(0)), value.Str(c.Text(1)), value.Bool(ruby.Truthy(c.Arg(2)))}
-		return sessionOf(c.VM).result(functions.Find("versioncmp").Call(args, nil))
-	})
+	native.Static(native.Module(util, "Package"), "versioncmp", 2, 3, versioncmp).Transparent()
 	draw := func(c native.Call) ruby.Value {
 		return c.Call(c.Call(c.Const("Random"), "new", c.Args[0]), "rand", c.Args[1])
 	}

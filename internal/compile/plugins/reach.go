@@ -9,6 +9,7 @@ import (
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/compile/parsecache"
+	"puppet-impact/internal/puppet/builtin"
 	"puppet-impact/internal/ruby/parser"
 )
 
@@ -29,9 +30,6 @@ type reach struct {
 var (
 	openMethods = strings.Fields(`catalog compiler findresource setvar resource classes all_tags lookupdefaults
 		eval binding method loader loaders`)
-	openFunctions = strings.Fields(`lookup hiera hiera_array hiera_hash hiera_include include contain require
-		create_resources realize tag tagged defined getvar template inline_template epp inline_epp file binary_file
-		find_file find_template generate call`)
 	readingMethods = strings.Fields("read readlines binread load_file safe_load_file foreach open glob entries children")
 	listingMethods = strings.Fields("instance_variables instance_variable_get instance_variable_defined?")
 )
@@ -82,8 +80,8 @@ func (f *reachFinder) file(sources *treeParser, blob *files.Blob) {
 	}
 	f.seen[blob] = true
 	parsed, err := sources.Of(blob)
-	if err != nil {
-		f.identity = f.identity + blob.Text
+	if err != nil || f.loader.filterOf(blob) != nil {
+		f.identity += blob.Text
 		f.open = true
 		return
 	}
@@ -152,7 +150,7 @@ func (f *reachFinder) call(from *files.Blob, receiver *parser.Node, method strin
 
 func (f *reachFinder) function(name string) {
 	f.functions = append(f.functions, name)
-	if slices.Contains(openFunctions, name) {
+	if builtin.TraitsOf(name).Has(builtin.Effects &^ builtin.Fails) {
 		f.open = true
 	} else if function := f.loader.Function(f.reads, name, ""); function != nil {
 		f.file(parsecache.Ruby, function.File)

@@ -178,6 +178,8 @@ func (s *recordedScope) Classes() []string       { return s.unrecorded().Classes
 func (s *recordedScope) Tags() []string          { return s.unrecorded().Tags() }
 func (s *recordedScope) Skip(cause *value.Cause) { s.unrecorded().Skip(cause) }
 
+func (s *recordedScope) Assume(assumption value.Assumption) { s.unrecorded().Assume(assumption) }
+
 func (s *recordedScope) Rebind(name string, before, after value.Value) {
 	s.unrecorded().Rebind(name, before, after)
 }

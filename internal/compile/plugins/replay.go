@@ -110,7 +110,7 @@ func (s *Session) replayOrRecord(use *fileUse, call *invocation) outcome {
 			use.balance.Add(int64(callCost + next.steps - cost))
 			s.reads.Replay(&next.reads)
 			s.steps += next.steps
-			return outcome{value: next.result, err: next.err}
+			return outcome{value: value.FreshIfSmall(next.result), err: next.err}
 		}
 		made := exchange{next.call, next.call(callee{s, call.scope, call.context})}
 		if s.vm.Writes() != writes && s.vm.WrittenSince(writes, *names) {

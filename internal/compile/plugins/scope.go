@@ -51,6 +51,8 @@ type Scope interface {
 
 	// Warn reports a warning from Ruby. The message holds no secret.
 	Warn(message string)
+	// Assume reports something about an unknown value that Ruby takes for granted.
+	Assume(assumption value.Assumption)
 	// Skip reports that Ruby which can look up data or declare resources was not run to its end.
 	Skip(cause *value.Cause)
 }

@@ -90,6 +90,11 @@ func (s *Session) choose(d *definition, args []value.Value, block Block) int {
 			s.vm.Resume(&ruby.Abort{Reason: "an argument is not known", Unknown: value.FirstUnknown(args[i])})
 		}
 	}
+	if s.scope != nil && value.TaintOfAll(args)&value.HoldsUnknown != 0 {
+		for _, assumption := range d.signatures.all[chosen].Assumptions(args) {
+			s.scope.Assume(assumption)
+		}
+	}
 	return chosen
 }
 
@@ -99,8 +104,15 @@ func isWhollyUnknown(v value.Value) bool {
 }
 
 func (s *Session) checkReturn(d *definition, chosen int, result value.Value) {
-	if t := d.signatures.returns[chosen]; t != nil && !t.Accepts(result) {
+	t := d.signatures.returns[chosen]
+	if t == nil {
+		return
+	}
+	switch answer := types.Check(t, result); {
+	case answer == types.No:
 		s.refuse(fmt.Sprintf("value returned from function '%s' has wrong type, %s", d.name, types.Mismatch(t, result)))
+	case answer == types.Maybe && s.scope != nil:
+		s.scope.Assume(types.Assumption(t, result))
 	}
 }
 

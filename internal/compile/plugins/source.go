@@ -19,6 +19,9 @@ import (
 // program returns the code in a file, which trees parses as Ruby or as ERB. It raises SyntaxError where Ruby would,
 // and aborts on syntax that is not supported.
 func (s *Session) program(trees *treeParser, blob *files.Blob) *ruby.Program {
+	if filtered := s.loader.filterOf(blob); filtered != nil {
+		s.vm.CannotRun("%s is stored through the git filter %s", blob.Path, filtered.Filter)
+	}
 	tree, err := trees.Of(blob)
 	if problem, ok := errors.AsType[*parser.Error](err); ok && !problem.Unsupported {
 		s.vm.Raise(ruby.SyntaxError, "%s:%v", blob.Path, err)
@@ -64,6 +67,25 @@ func compileWatched(recorder *coverage.Recorder, blob *files.Blob, tree *parser.
 	})
 }
 
+// readRuby reads a Ruby file. For one behind a git filter it returns a blob that cannot be run, and whose text
+// changes with the file.
+func (l *Loader) readRuby(reads *trace.Set, name string) (*files.Blob, error) {
+	blob, err := l.env.Tree.Read(reads, trace.Ruby, name)
+	filtered, ok := errors.AsType[*files.FilteredError](err)
+	if !ok {
+		return blob, err
+	}
+	blob = &files.Blob{Path: filtered.Path, Text: filtered.Identity}
+	l.filtered.Store(blob, filtered)
+	return blob, nil
+}
+
+func (l *Loader) filterOf(blob *files.Blob) *files.FilteredError {
+	found, _ := l.filtered.Load(blob)
+	filtered, _ := found.(*files.FilteredError)
+	return filtered
+}
+
 // library returns the file that require finds for a name, or require_relative when from is the calling file.
 // The result is nil if there is none in the environment or its modules.
 func (l *Loader) library(reads *trace.Set, name, from string) *files.Blob {
@@ -74,13 +96,13 @@ func (l *Loader) library(reads *trace.Set, name, from string) *files.Blob {
 	return l.libraries.Get(reads, name, func(reads *trace.Set) *files.Blob {
 		// A path made from __FILE__ is relative when that file is in the repo.
 		if from != "" || path.IsAbs(name) || strings.Contains("/"+name, "/lib/") {
-			blob, err := l.env.Tree.Read(reads, trace.Ruby, name)
+			blob, err := l.readRuby(reads, name)
 			if !errors.Is(err, fs.ErrNotExist) || from != "" {
 				return blob
 			}
 		}
 		if found := l.env.FindPlugin(reads, path.Join("lib", name)); found != "" {
-			blob, _ := l.env.Tree.Read(reads, trace.Ruby, found)
+			blob, _ := l.readRuby(reads, found)
 			return blob
 		}
 		return nil

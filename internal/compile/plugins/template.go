@@ -43,7 +43,12 @@ func defineTemplate(parser *ruby.Class) {
 	self := func(c native.Call) template { return native.Data[template](c.VM, c.Self) }
 	native.Method(templateClass, "scope", 0, 0, func(c native.Call) ruby.Value { return newScope(self(c).scope) }).Transparent()
 	defineTemplateMaker()
-	native.Method(templateClass, "file", 0, 0, func(c native.Call) ruby.Value { return textOrNil(self(c).file) })
+	native.Method(templateClass, "file", 0, 0, func(c native.Call) ruby.Value {
+		if self(c).file == "" {
+			return ruby.Nil
+		}
+		return ruby.NewString(fileName(c.VM, self(c).file))
+	})
 	native.Method(templateClass, "has_variable?", 1, 1, func(c native.Call) ruby.Value {
 		return hasValue(c, self(c).scope, c.AsName(c.Args[0]))
 	})
@@ -94,11 +99,13 @@ func (s *Session) Render(scope Scope, blob *files.Blob) (value.Value, error) {
 	return s.render(template{scope, blob.Path}, blob)
 }
 
+const inlineTemplateName = "inline template"
+
 // RenderInline renders the argument of inline_template.
 func (s *Session) RenderInline(scope Scope, text *value.String) (value.Value, error) {
 	blob := s.loader.inline.Get(trace.Untracked, text.Text, func(*trace.Set) *files.Blob {
 		// A file loses one byte order mark, and a string keeps its own.
-		return &files.Blob{Path: "inline template", Text: "\ufeff" + text.Text}
+		return &files.Blob{Path: inlineTemplateName, Text: "\ufeff" + text.Text}
 	})
 	result, err := s.render(template{scope: scope}, blob)
 	if !text.IsSecret() {

@@ -38,11 +38,17 @@ type customType struct {
 	// mentioned are the types that the source could pick out of catalog.resources.
 	mentioned []string
 
-	// identity starts the key of each verdict.
-	identity       value.Digest
-	sharedVerdicts *memo[verdict]
-	localVerdicts  memo[verdict]
-	titles         memo[parsedTitle]
+	// hasProviders says that Puppet gives the type its provider attribute. defaultProvider is "" if the node decides.
+	hasProviders    bool
+	defaultProvider string
+	// loadReads is what loading the type read. It is in the trace of every node that has such a resource.
+	loadReads *trace.Set
+
+	// identity starts the key of each result.
+	identity      value.Digest
+	sharedResults *memo[agentResult]
+	localResults  memo[agentResult]
+	titles        memo[parsedTitle]
 }
 
 // Type returns the custom resource type of a lower-case name, or nil. A type whose file cannot be run
@@ -54,8 +60,8 @@ func (l *Loader) Type(reads *trace.Set, name string) *restype.Type {
 			return nil
 		}
 		t := &customType{Type: &restype.Type{Name: name}, loader: l}
-		s := l.NewSession(reads)
-		s.forAgent = true
+		s := l.newAgentSession(reads)
+		providers := l.providerFiles(reads, name)
 		blob, err := l.env.Tree.Read(reads, trace.Ruby, file)
 		if err == nil {
 			err = s.vm.Protect(func() { s.runOnce(blob) })
@@ -67,8 +73,14 @@ func (l *Loader) Type(reads *trace.Set, name string) *restype.Type {
 		} else {
 			t.unit = s.vm.Share()
 			t.mentioned = mentionedTypes(blob)
-			t.sharedVerdicts, _ = sharedVerdicts.Of(blob)
-			t.identity = l.codeIdentity(reads)
+			t.sharedResults, _ = sharedResults.Of(blob)
+			if !t.simple && !slices.Contains(t.Attributes, "provider") {
+				t.hasProviders = providers != nil
+				t.defaultProvider = l.certainProvider(reads, name)
+			}
+			l.readLateLibraries(reads, s.required)
+			t.loadReads = reads
+			t.identity = value.NewFingerprinter(l.codeIdentity(reads)).Text(t.defaultProvider).Value(value.Bool(t.hasProviders)).Sum()
 			t.Validate = t.validate
 			if len(t.automatic) > 0 {
 				t.Automatic = t.relations
@@ -80,7 +92,6 @@ func (l *Loader) Type(reads *trace.Set, name string) *restype.Type {
 		if len(t.Namevars) == 0 {
 			t.Namevars = []string{"name"}
 		}
-		providers := l.providerFiles(reads, name)
 		if refusal := l.unloadable(reads, append([]string{file}, providers...)); refusal != nil {
 			t.Validate = func(*catalog.Resource, restype.Catalog) *restype.Refusal { return new(*refusal) }
 		}
@@ -92,6 +103,20 @@ func (l *Loader) Type(reads *trace.Set, name string) *restype.Type {
 		}
 		return t.Type
 	})
+}
+
+// readLateLibraries reads the libraries that a type's blocks require when they run. By then the node's trace is complete.
+func (l *Loader) readLateLibraries(reads *trace.Set, loaded []*files.Blob) {
+	finder := &reachFinder{loader: l, reads: reads, seen: map[*files.Blob]bool{}}
+	for _, blob := range loaded {
+		finder.file(parsecache.Ruby, blob)
+	}
+}
+
+// readAtLoad reports whether all that a block has read is in the trace of the node. If it is not, an edit could
+// change what the block does without that node being compiled, so its outcome is not used.
+func (t *customType) readAtLoad(reads *trace.Set) bool {
+	return !slices.ContainsFunc(reads.IDs(), func(id trace.ID) bool { return !t.loadReads.Has(id) })
 }
 
 func nameList(vm *ruby.VM, list ruby.Value) (texts []string) {
@@ -109,8 +134,8 @@ func (l *Loader) unloadable(reads *trace.Set, paths []string) *restype.Refusal {
 		if err == nil {
 			_, err = parsecache.Ruby.Of(blob)
 		}
-		if fault, ok := errors.AsType[*parser.Error](err); ok && !fault.Unsupported {
-			return &restype.Refusal{Message: "its type cannot be loaded, as " + file + " is not valid Ruby", Remedy: "mend the syntax of that file"}
+		if problem, ok := errors.AsType[*parser.Error](err); ok && !problem.Unsupported {
+			return &restype.Refusal{Message: "its type cannot be loaded, as " + file + " is not valid Ruby", Remedy: "fix the syntax of that file"}
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package plugins_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -65,7 +66,7 @@ func typeLoader() *plugins.Loader {
 		"modules/m/lib/puppet/provider/widget/tool.rb": "",
 		"modules/m/lib/puppet/type/nameless.rb":        "Puppet::Type.newtype(:nameless) { newparam(:a) }",
 		"modules/m/lib/puppet/type/opaque.rb":          "Puppet::Type.newtype(:opaque) { newparam(:a); `ls`.split.each { |name| newparam(name) } }",
-	}, files.Access{}), plugins.Options{PuppetVersion: "8.10.0"})
+	}, files.Access{}), plugins.Options{})
 }
 
 // others is a catalog of the resources around the one under test.
@@ -90,6 +91,67 @@ func widget(namesAndValues ...string) *catalog.Resource {
 		}
 	}
 	return r
+}
+
+func TestTypeSeesItsProvider(t *testing.T) {
+	const gate = `Puppet::Type.newtype(:gate) do
+		newparam(:name)
+		newproperty(:peer) { munge { |peer| resource[:provider] == :plain ? peer : raise('only plain has peers') } }
+		newproperty(:port) { munge { |port| Missing::Library.check(port) rescue raise('no such port') } }
+		newproperty(:after) { munge { |name| resource[:require] = name } }
+		newparam(:late)
+		def initialize(*args)
+			super
+			raise 'too late' if self[:late] == 'yes'
+		end
+	end`
+	const plain, other = "Puppet::Type.type(:gate).provide(:plain) { }", "Puppet::Type.type(:gate).provide(:other) { }"
+	const confined = "Puppet::Type.type(:gate).provide(:other) { confine kernel: :linux }"
+	for _, c := range []struct {
+		providers, params []string
+		refused           bool
+	}{
+		{[]string{plain}, []string{"peer", "a"}, false},
+		{[]string{other}, []string{"peer", "a"}, true},
+		{[]string{confined}, []string{"peer", "a"}, false},
+		{[]string{plain, other}, []string{"peer", "a"}, false},
+		{[]string{plain, other}, []string{"peer", "a", "provider", "plain"}, false},
+		{[]string{plain, other}, []string{"peer", "a", "provider", "other"}, true},
+		{[]string{plain}, []string{"port", "1", "after", "a", "late", "no"}, false},
+		{[]string{plain}, []string{"late", "yes"}, true},
+	} {
+		repo := map[string]string{"modules/m/lib/puppet/type/gate.rb": gate}
+		for i, provider := range c.providers {
+			repo[fmt.Sprintf("modules/m/lib/puppet/provider/gate/p%d.rb", i)] = provider
+		}
+		loader := plugins.NewLoader(environmentOf(repo, files.Access{}), plugins.Options{})
+		if refusal := loader.Type(trace.Untracked, "gate").Validate(widget(c.params...), others{}); (refusal != nil) != c.refused {
+			t.Errorf("%q with %q: got %v", c.params, c.providers, refusal)
+		}
+	}
+}
+
+func TestLateReadsOfATypeAreTraced(t *testing.T) {
+	env := environmentOf(map[string]string{
+		"modules/m/lib/puppet/type/gate.rb": `Puppet::Type.newtype(:gate) do
+			newparam(:name)
+			newparam(:named) { validate { |_| require 'puppet_x/named'; raise 'no' } }
+			newparam(:computed) { validate { |name| require "puppet_x/#{name}"; raise 'no' } }
+		end`,
+		"modules/m/lib/puppet_x/named.rb":    "",
+		"modules/m/lib/puppet_x/computed.rb": "",
+	}, files.Access{})
+	var reads trace.Set
+	gate := plugins.NewLoader(env, plugins.Options{}).Type(&reads, "gate")
+	if !reads.Has(env.Tree.Inputs().ID(trace.Input{Kind: trace.Ruby, Path: "modules/m/lib/puppet_x/named.rb"})) {
+		t.Error("a library that a block requires is not in the trace")
+	}
+	if gate.Validate(widget("named", "a"), others{}) == nil {
+		t.Error("a block that reads only what is traced refuses nothing")
+	}
+	if refusal := gate.Validate(widget("computed", "computed"), others{}); refusal != nil {
+		t.Errorf("a refusal rests on a file that is in no trace: %v", refusal)
+	}
 }
 
 func TestTypeDeclarations(t *testing.T) {
@@ -165,7 +227,7 @@ end`
 			repo["modules/m/lib/puppet_x/"+name+".rb"] = &fstest.MapFile{Data: []byte(strings.ToUpper(name) + " = '" + message + "'")}
 		}
 		env := environment.New(files.NewTree(store, repo, files.Access{}), environment.Config{})
-		gadgets := plugins.NewLoader(env, plugins.Options{PuppetVersion: "8.10.0"}).Type(trace.Untracked, "gadget")
+		gadgets := plugins.NewLoader(env, plugins.Options{}).Type(trace.Untracked, "gadget")
 		for name, message := range revision {
 			if got := gadgets.Validate(widget(name, "x"), others{}); got == nil || got.Message != name+": "+message {
 				t.Errorf("%s in %v: got %v", name, revision, got)
@@ -191,7 +253,7 @@ func TestTypesOfRealModules(t *testing.T) {
 		t.Fatalf("%v: %.300s", err, output)
 	}
 	tree := files.NewTree(new(files.Store), fstest.MapFS{}, files.Access{Folders: []string{reference}})
-	loader := plugins.NewLoader(environment.New(tree, environment.Config{BaseModulePath: []string{modules}}), plugins.Options{PuppetVersion: "8.10.0"})
+	loader := plugins.NewLoader(environment.New(tree, environment.Config{BaseModulePath: []string{modules}}), plugins.Options{})
 	for _, want := range real {
 		got := loader.Type(trace.Untracked, want.Name)
 		if got.Open {

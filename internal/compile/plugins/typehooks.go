@@ -2,9 +2,7 @@ package plugins
 
 import (
 	"errors"
-	"regexp"
 	"slices"
-	"sync"
 
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
@@ -14,8 +12,7 @@ import (
 )
 
 func (t *customType) newSession(reads *trace.Set) *Session {
-	s := t.loader.NewSession(reads)
-	s.forAgent = true
+	s := t.loader.newAgentSession(reads)
 	_ = s.vm.Protect(func() { s.vm.Import(t.unit) }) // a new VM has nothing for the unit to clash with
 	return s
 }
@@ -27,9 +24,13 @@ type parsedTitle struct {
 
 func (t *customType) parseTitle(title *value.String) ([]catalog.Param, bool) {
 	parsed := t.titles.get(value.Fingerprint(value.Digest{}, title), func() (parsedTitle, bool) {
-		vm := t.newSession(trace.Untracked).vm
+		var reads trace.Set
+		vm := t.newSession(&reads).vm
 		found := value.Value(value.NewHash())
 		_ = vm.Protect(func() { found = vm.ToValue(vm.Call(t.class, "parse_title", vm.FromValue(title))) }) // the title then gives nothing
+		if !t.readAtLoad(&reads) {
+			found = value.NewHash()
+		}
 		fields, ok := found.(*value.Hash)
 		parsed := parsedTitle{matched: ok}
 		if ok {
@@ -48,7 +49,7 @@ func (t *customType) parseTitle(title *value.String) ([]catalog.Param, bool) {
 // next ones, and refuses nothing.
 type evaluation struct {
 	*customType
-	verdict
+	agentResult
 	vm   *ruby.VM
 	self ruby.Value
 }
@@ -59,6 +60,9 @@ func (e *evaluation) run(r *catalog.Resource) {
 	written := writtenParameters(e.Type, r)
 	if e.vm.Protect(func() { e.start(r, written) }) != nil {
 		return
+	}
+	if e.hasProviders {
+		e.setProvider(written["provider"])
 	}
 	for _, name := range e.order {
 		if v := written[name]; v != nil {
@@ -71,17 +75,35 @@ func (e *evaluation) run(r *catalog.Resource) {
 		}
 	}
 	e.step("", func() { e.vm.Call(e.self, "validate_resource") })
+	// Types check more in an initialize of their own, after the call of super that does all of the above.
+	e.step("", func() { e.vm.Call(e.self, "initialize", e.vm.FromValue(unknownOnAgent)) })
 	for i, relation := range e.automatic {
 		_ = e.vm.Protect(func() { // a block that cannot be run adds no edge
 			for _, title := range e.vm.AsArray(e.vm.Call(e.self, "related", ruby.Int(i))).Items {
 				if text, known := e.vm.ToValue(title).(*value.String); known {
 					relation.Title = text.Text
-					e.verdict.relations = append(e.verdict.relations, relation)
+					e.agentResult.relations = append(e.agentResult.relations, relation)
 				}
 			}
 		})
 	}
-	slices.SortStableFunc(e.verdict.relations, func(a, b restype.Relation) int { return int(a.How) - int(b.How) })
+	slices.SortStableFunc(e.agentResult.relations, func(a, b restype.Relation) int { return int(a.How) - int(b.How) })
+}
+
+// setProvider gives the resource its provider, as the agent does before it sets anything but the name.
+func (e *evaluation) setProvider(written value.Value) {
+	if list, ok := written.(*value.Array); ok && len(list.Items) > 0 {
+		written = list.Items[0]
+	}
+	e.step("", func() {
+		provider := e.vm.FromValue(unknownOnAgent)
+		if name, ok := written.(*value.String); ok {
+			provider = ruby.Symbol(name.Text)
+		} else if written == nil && e.defaultProvider != "" {
+			provider = ruby.Symbol(e.defaultProvider)
+		}
+		e.vm.Call(e.self, "assume_provider", provider)
+	})
 }
 
 // writtenParameters returns a resource's parameters together with those that its title gives.
@@ -153,11 +175,11 @@ func (e *evaluation) step(attribute string, body func()) bool {
 	return err == nil
 }
 
-var methodOfPlainValue = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("(?s)undefined method `([^']+)' for .*:(?:Integer|Float|TrueClass|FalseClass|Array|Hash)$")
-})
-
+// wantsString reports whether an error comes from calling a method of String on a number, a boolean or a collection.
 func (e *evaluation) wantsString(raised *ruby.Error) bool {
-	match := methodOfPlainValue().FindStringSubmatch(raised.Error())
-	return match != nil && e.vm.RespondsTo(ruby.NewString(""), match[1])
+	switch raised.Receiver.(type) {
+	case ruby.Int, ruby.Float, ruby.Bool, *ruby.Array, *ruby.Hash:
+		return e.vm.RespondsTo(ruby.NewString(""), raised.Method)
+	}
+	return false
 }

@@ -78,6 +78,10 @@ func failReading(c native.Call, err error) ruby.Value {
 		raise(c.VM, "Errno::ENOENT", "No such file or directory @ rb_sysopen - %s", c.AsPath(c.Args[0]))
 	}
 	c.Args = []ruby.Value{ruby.NewString(c.AsPath(c.Args[0]))}
+	if filtered, ok := errors.AsType[*files.FilteredError](err); ok {
+		c.Args = append(c.Args, ruby.NewString(filtered.Identity))
+		return c.Outside("File.read", "a file that is stored through the git filter "+filtered.Filter)
+	}
 	return c.Outside("File.read", serverFiles)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/ruby"
 	"puppet-impact/internal/ruby/native"
@@ -63,10 +64,10 @@ type yamlLoader struct {
 var documents, _ = lru.New[string, *datafile.Node](64)
 
 func parseDocument(text string) (*datafile.Node, error) {
-	if node, ok := documents.Get(text); ok {
+	if node, ok := documents.Get(text); ok && caching.On() {
 		return node, nil
 	}
-	node, err := datafile.ParseYAML("YAML", text, datafile.Options{MarkSecrets: true, KeepSymbols: true, Regexps: true})
+	node, err := datafile.ParseYAML("YAML", text, datafile.Options{MarkSecrets: true, KeepSymbols: true, Regexps: true, AsHiera: true})
 	if err == nil && len(text) <= 1<<20 {
 		documents.Add(text, node)
 	}
@@ -87,7 +88,7 @@ func (l yamlLoader) load(c native.Call) ruby.Value {
 	c.Args[0] = contents(c, c.Args[0])
 	c.Spend(len(c.Text(0)))
 	node, err := parseDocument(c.Text(0))
-	if fault, ok := errors.AsType[*datafile.Error](err); ok && fault.Syntax {
+	if problem, ok := errors.AsType[*datafile.Error](err); ok && problem.Syntax {
 		raise(c.VM, "Psych::SyntaxError", "%v", err)
 	} else if errors.Is(err, datafile.ErrDate) && !l.dates {
 		raise(c.VM, "Psych::DisallowedClass", "Tried to load unspecified class: Date")

@@ -32,12 +32,16 @@ type yamlDumper struct {
 	// anchors numbers the collections that occur twice, and has 0 for the others.
 	anchors map[ruby.Value]int
 	written map[ruby.Value]bool
+	// converted holds the first Ruby object for each Puppet collection, and digests the contents of those.
+	converted map[value.Value]ruby.Value
+	digests   map[value.Digest]bool
 }
 
 func dumpYAML(c native.Call, document ruby.Value) ruby.Value {
 	d := &yamlDumper{
 		VM: c.VM, step: 2, width: defaultYAMLWidth, foldAbove: math.MaxInt,
 		anchors: map[ruby.Value]int{}, written: map[ruby.Value]bool{},
+		converted: map[value.Value]ruby.Value{}, digests: map[value.Digest]bool{},
 	}
 	if c.Flag("canonical", false) || c.Flag("version", false) {
 		c.CannotRun("this option of to_yaml is not supported")
@@ -83,7 +87,30 @@ func (d *yamlDumper) contents(v ruby.Value) (items []ruby.Value, isCollection bo
 	return nil, false
 }
 
+// identity returns one Ruby object for all that were converted from the same Puppet array or hash.
+func (d *yamlDumper) identity(v ruby.Value) ruby.Value {
+	origin := d.Origin(v)
+	if origin == nil {
+		return v
+	}
+	if first := d.converted[origin]; first != nil {
+		if first != v {
+			d.MarkUncacheable()
+		}
+		return first
+	}
+	d.converted[origin] = v
+	// Equal collections may be one object on another node, which the key of a recording does not show.
+	digest := value.DigestOf("", origin)
+	if d.digests[digest] {
+		d.MarkUncacheable()
+	}
+	d.digests[digest] = true
+	return v
+}
+
 func (d *yamlDumper) findRepeats(v ruby.Value, count *int) {
+	v = d.identity(v)
 	items, isCollection := d.contents(v)
 	if number, seen := d.anchors[v]; seen && number == 0 {
 		*count++
@@ -140,6 +167,7 @@ func (d *yamlDumper) indent(column int) {
 
 // node writes v inside a collection whose entries are at the column outer, which is -1 at the top.
 func (d *yamlDumper) node(v ruby.Value, outer int, inMapping bool) {
+	v = d.identity(v)
 	items, isCollection := d.contents(v)
 	if !isCollection {
 		d.scalar(v, max(outer, 0)+d.step, false)

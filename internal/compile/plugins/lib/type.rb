@@ -27,6 +27,7 @@ module Puppet
     end
 
     include Puppet::Sandbox::Reporting
+    include Puppet::Util
 
     attr_reader :resource
 
@@ -35,6 +36,7 @@ module Puppet
     end
 
     def name = self.class.name
+    def provider = Puppet::Sandbox.provider
     def respond_to?(method, _all = false) = Puppet::Sandbox.defines?(self.class, method) || Object.new.respond_to?(method)
     def value = @value.nil? ? nil : unmunge(@value)
     def unmunge(value) = value
@@ -134,6 +136,7 @@ module Puppet
 
   class Type
     include Puppet::Sandbox::Reporting
+    include Puppet::Util
 
     RELATIONSHIPS = %i[require subscribe before notify].freeze
 
@@ -214,7 +217,7 @@ module Puppet
 
     attr_reader :title, :parameters, :original_parameters
 
-    # Sets the resource up without calling an initialize that the type may have.
+    # Sets the resource up, before any attribute is set.
     def start(title, written)
       @title = title
       @original_parameters = written
@@ -234,11 +237,12 @@ module Puppet
     def managed? = @parameters.values.any? { |attribute| attribute.is_a?(Property) && attribute.should }
     def validate_resource = nil
     def assume(name, unknown) = attribute(name).assume(unknown)
+    def assume_provider(name) = (@parameters[:provider] = Parameter.new(self)).assume(name)
     def delete(name) = @parameters.delete(name.to_sym)
 
     def [](name)
       name = canonical(name)
-      self.class.validattr?(name) ? @parameters[name]&.value : @original_parameters[name]
+      self.class.validattr?(name) || name == :provider ? @parameters[name]&.value : @original_parameters[name]
     end
 
     def []=(name, value)
@@ -267,7 +271,11 @@ module Puppet
 
     private
 
-    def attribute(name) = @parameters[name] ||= self.class.attributes.fetch(name).new(self)
+    # The resource is complete by the time that a type's own initialize calls this.
+    def initialize(*) = nil
+
+    # A name that the type does not declare may be a metaparameter.
+    def attribute(name) = @parameters[name] ||= self.class.attributes.fetch(name) { Puppet::Sandbox.give_up }.new(self)
 
     def canonical(name)
       name = name.to_sym
@@ -289,6 +297,8 @@ module Puppet
     def self.register_type(definition)
       Puppet::Type.newtype(definition[:name]) do
         definition[:attributes].each do |name, options|
+          # Reading the type now puts its aliases in the trace of each node that has such a resource.
+          Puppet::Sandbox.attempt { Puppet::Pops::Types::TypeParser.singleton.parse(options[:type]) }
           parameter = %i[namevar parameter].include?((options[:behaviour] || options[:behavior])&.to_sym)
           namevar = (options[:behaviour] || options[:behavior]).to_s == 'namevar'
           send(parameter ? :newparam : :newproperty, name, { namevar: namevar, array_matching: options[:type].include?('Array') ? :all : :first }) do

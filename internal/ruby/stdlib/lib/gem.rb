@@ -5,6 +5,8 @@ module Gem
     attr_reader :version, :segments
     alias to_s version
 
+    # Puppet.version has this method while part of it is unknown.
+    def self.new(text) = text.respond_to?(:to_gem_version) ? text.to_gem_version : super
     def self.correct?(text) = text.to_s.match?(/\A\s*(\d+(\.[0-9a-zA-Z]+)*(-[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?)?\s*\z/)
     def self.create(text) = text.nil? || text.is_a?(Version) ? text : new(text)
 

@@ -4,6 +4,8 @@ class StringIO
   attr_reader :string
   attr_accessor :pos
 
+  def self.open(*args) = block_given? ? yield(new(*args)) : new(*args)
+
   def initialize(string = +'', mode = 'r+')
     @string = mode.start_with?('w') ? string.clear : string
     @pos = mode.start_with?('a') ? string.bytesize : 0

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
@@ -21,6 +22,10 @@ type memo[V any] struct {
 
 // get returns the result under a key. compute also says whether its result depends on nothing else.
 func (m *memo[V]) get(key value.Digest, compute func() (V, bool)) V {
+	if !caching.On() {
+		result, _ := compute()
+		return result
+	}
 	m.mu.RLock()
 	result, ok := m.results[key]
 	m.mu.RUnlock()
@@ -38,12 +43,12 @@ func (m *memo[V]) get(key value.Digest, compute func() (V, bool)) V {
 	return result
 }
 
-// sharedVerdicts gives the revisions that have the same file for a type one memo of its verdicts.
-var sharedVerdicts = &files.Parser[*memo[verdict]]{Parse: func(*files.Blob) (*memo[verdict], error) { return new(memo[verdict]), nil }}
+// sharedResults gives the revisions that have the same file for a type one memo of its results.
+var sharedResults = &files.Parser[*memo[agentResult]]{Parse: func(*files.Blob) (*memo[agentResult], error) { return new(memo[agentResult]), nil }}
 
 // codeIdentity covers the code that loading a type read, so it is equal where the type is the same.
 func (l *Loader) codeIdentity(reads *trace.Set) value.Digest {
-	digest := value.NewFingerprinter(value.Digest{}).Text(l.PuppetVersion)
+	digest := value.NewFingerprinter(value.Digest{}).Value(l.ServerVersion)
 	inputs := l.env.Tree.Inputs().Inputs()
 	for _, id := range reads.IDs() {
 		if input := inputs[id]; input.Kind == trace.Ruby || input.Kind == trace.Manifest {
@@ -55,8 +60,8 @@ func (l *Loader) codeIdentity(reads *trace.Set) value.Digest {
 	return digest.Sum()
 }
 
-// verdict is what the agent makes of one resource.
-type verdict struct {
+// agentResult is what the agent makes of one resource.
+type agentResult struct {
 	refusal   *restype.Refusal
 	relations []restype.Relation
 	catalogUse
@@ -76,11 +81,13 @@ func (t *customType) relations(found []restype.Relation, r *catalog.Resource, c 
 	return append(found, t.judge(r, c).relations...)
 }
 
-// judge looks first for a verdict that rests on the resource alone, as most do. One that rests on a list
-// of the catalog depends on how many resources that has, and on all of the types that it looked into.
-func (t *customType) judge(r *catalog.Resource, c restype.Catalog) verdict {
-	var fresh *verdict
-	evaluate := func() (verdict, bool) {
+// judge returns what the agent makes of a resource. Most results depend on the resource alone, and are cached under its
+// digest. If the type's code listed catalog.resources, that first entry only says which types it looked into, and the
+// result is cached under a second key: the resources of those types, and the number of each other type that it names.
+// For example, a Concat_file is judged again only when the node's set of Concat_fragment resources is a new one.
+func (t *customType) judge(r *catalog.Resource, c restype.Catalog) agentResult {
+	var fresh *agentResult
+	evaluate := func() (agentResult, bool) {
 		if fresh == nil {
 			fresh = t.evaluate(r, c)
 		}
@@ -98,17 +105,17 @@ func (t *customType) judge(r *catalog.Resource, c restype.Catalog) verdict {
 			key = key.Then(value.Digest{Lo: uint64(len(c.OfType(name)))})
 		}
 	}
-	return t.recall(key, func() (verdict, bool) {
+	return t.recall(key, func() (agentResult, bool) {
 		found, cacheable := evaluate()
 		return found, cacheable && !slices.ContainsFunc(found.opened, func(name string) bool { return !slices.Contains(first.opened, name) })
 	})
 }
 
-// recall is get on the memo that the verdict belongs in.
-func (t *customType) recall(key value.Digest, evaluate func() (verdict, bool)) verdict {
-	return t.sharedVerdicts.get(key, func() (verdict, bool) {
+// recall is get on the memo that the result belongs in.
+func (t *customType) recall(key value.Digest, evaluate func() (agentResult, bool)) agentResult {
+	return t.sharedResults.get(key, func() (agentResult, bool) {
 		cacheable := false
-		found := t.localVerdicts.get(key, func() (fresh verdict, _ bool) {
+		found := t.localResults.get(key, func() (fresh agentResult, _ bool) {
 			fresh, cacheable = evaluate()
 			return fresh, cacheable && fresh.local
 		})
@@ -116,13 +123,16 @@ func (t *customType) recall(key value.Digest, evaluate func() (verdict, bool)) v
 	})
 }
 
-func (t *customType) evaluate(r *catalog.Resource, c restype.Catalog) *verdict {
+func (t *customType) evaluate(r *catalog.Resource, c restype.Catalog) *agentResult {
 	var reads trace.Set
 	s := t.newSession(&reads)
 	s.agent = &agentCatalog{catalog: c, mentioned: t.mentioned}
 	e := evaluation{customType: t, vm: s.vm}
 	e.run(r)
+	if !t.readAtLoad(&reads) {
+		e.agentResult = agentResult{}
+	}
 	e.catalogUse = s.agent.catalogUse
-	e.local = len(reads.IDs()) > 0
-	return &e.verdict
+	e.local = e.usedOtherType || len(reads.IDs()) > 0
+	return &e.agentResult
 }

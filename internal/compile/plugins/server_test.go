@@ -1,0 +1,51 @@
+package plugins_test
+
+import (
+	"testing"
+
+	"puppet-impact/internal/base/value"
+)
+
+func TestNothingOfTheServerIsMadeUp(t *testing.T) {
+	for _, body := range []string{
+		"Puppet.version", "Puppet::PUPPETVERSION", "Puppet.version.split('.')[1]", "Puppet.version.to_f > 8.5",
+		"Puppet::Util::Package.versioncmp(Puppet.version, '8.5.0')", "Gem::Version.new(Puppet.version) > Gem::Version.new('8.5')",
+		"Puppet[:vardir]", "Puppet.settings[:certname]", "Facter.value(:fqdn)", "ENV['HOME']", "Socket.gethostname",
+		"Time.at(0).hour", "java.lang.System.getProperty('user.dir')",
+	} {
+		mustBeUnknown(t, withFunction(body, ""))
+	}
+}
+
+func TestWhatEveryServerHas(t *testing.T) {
+	for body, want := range map[string]string{
+		"RUBY_PLATFORM + ' ' + RUBY_ENGINE": "java jruby",
+		"Puppet[:strict].to_s":              "error",
+		"Puppet.version.to_i":               "8",
+		"org.apache.commons.codec.digest.Crypt.crypt('secret'.to_java_bytes, '$1$salt')": "$1$salt$ez2vlPGdaLYkJam5pWs/Y1",
+	} {
+		if result, got := compile(t, withFunction(body, "")); got == nil || value.Display(got) != want {
+			t.Errorf("%s: got %v, error %v", body, got, result.Err)
+		}
+	}
+}
+
+func TestFilteredFilesAreUnknown(t *testing.T) {
+	const function = "modules/m/lib/puppet/functions/m/f.rb"
+	for path, body := range map[string]string{
+		"modules/m/files/key":  "File.read('modules/m/files/key')",
+		"modules/m/lib/key.rb": "require 'key'; KEY",
+		function:               "",
+	} {
+		origins := map[value.Digest]bool{}
+		for _, ciphertext := range []string{"one", "two"} {
+			repo := withFunction(body, "")
+			repo[path] = "\x00GITCRYPT\x00" + ciphertext
+			_, unknown := mustBeUnknown(t, repo)
+			origins[unknown.Origin] = true
+		}
+		if len(origins) != 2 {
+			t.Errorf("a change to %s does not change the result", path)
+		}
+	}
+}
