@@ -23,8 +23,10 @@ type ENC func(ctx context.Context, node string) (answer []byte, label string, er
 
 // CommandENC runs a command in dir with the certname as its last argument. As on a server, the command
 // is split at spaces and no shell sees it.
-func CommandENC(command, dir string) ENC {
-	words := strings.Fields(command)
+func CommandENC(command, dir string) ENC { return ProgramENC(command, strings.Fields(command), dir) }
+
+// ProgramENC is CommandENC for a command that has been split into words. Messages show command.
+func ProgramENC(command string, words []string, dir string) ENC {
 	return func(ctx context.Context, node string) ([]byte, string, error) {
 		line := command + " " + node
 		if len(words) == 0 || strings.HasPrefix(node, "-") {
@@ -37,11 +39,16 @@ func CommandENC(command, dir string) ENC {
 		run.Dir = dir
 		run.WaitDelay = time.Second
 		answer, err := run.Output()
-		if err != nil {
-			// What it printed may hold a secret.
-			return nil, "", fmt.Errorf("the ENC failed (%w); run `%s` to see why", cmp.Or(context.Cause(ctx), err), line)
+		if err == nil {
+			return answer, "the output of `" + line + "`", nil
 		}
-		return answer, "the output of `" + line + "`", nil
+		// What the command printed is left out, since it may hold a secret.
+		failure := fmt.Errorf("the ENC failed (%w); run `%s` to see why", cmp.Or(context.Cause(ctx), err), line)
+		if _, exited := errors.AsType[*exec.ExitError](err); exited && ctx.Err() == nil {
+			// A status other than 0 is how an ENC says that it does not know a node.
+			return nil, "", noNodeError{failure}
+		}
+		return nil, "", failure
 	}
 }
 
@@ -51,7 +58,7 @@ func FolderENC(system fs.FS, label string) (ENC, error) {
 	return func(_ context.Context, node string) ([]byte, string, error) {
 		file := cmp.Or(files[node], files["default"])
 		if file == "" {
-			return nil, "", fmt.Errorf("%s has no answer for %s; save the ENC's output as %[2]s.yaml there, or add a default.yaml", label, node)
+			return nil, "", noNodeError{fmt.Errorf("%s has no answer for %s; save the ENC's output as %[2]s.yaml there, or add a default.yaml", label, node)}
 		}
 		answer, err := fs.ReadFile(system, file)
 		return answer, path.Join(label, file), err

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -40,7 +41,7 @@ func decode(file string, data []byte) (value.Value, error) {
 func decodeFacts(file string, data []byte) (value.Value, error) {
 	document, err := decode(file, data)
 	if err != nil {
-		return nil, fmt.Errorf("%w; mend the file, or %s", err, factsRemedy)
+		return nil, fmt.Errorf("%w; fix the file, or %s", err, factsRemedy)
 	}
 	return document, nil
 }
@@ -58,8 +59,42 @@ func parseNodes(file string, document value.Value) ([]*inventory.Node, error) {
 		if nodes[i] == nil {
 			return nil, fmt.Errorf("%s holds no facts; %s", file, factsRemedy)
 		}
+		if what := otherDocument(nodes[i].Facts); what != "" {
+			return nil, fmt.Errorf("%s holds %s, not facts; %s", file, what, factsRemedy)
+		}
 	}
 	return nodes, nil
+}
+
+// otherDocuments are what gets saved in place of facts by mistake, each with keys that give it away.
+var otherDocuments = []struct{ what, keys string }{
+	{"an error reply", "error errors error_message message msg detail issue_kind status_code statusCode"},
+	{"a catalog or a report", "resources edges catalog_uuid resource_statuses"},
+	{"an ENC's answer", "classes parameters"},
+	{"PuppetDB's record of a node", "deactivated facts_timestamp catalog_timestamp"},
+	{"a wrapper of an unknown form", "facts values results items result data"},
+}
+
+// otherDocument says what a document is if it is plainly not facts, or returns "".
+func otherDocument(facts *value.Hash) string {
+	if hasFactsOfFacter(facts) {
+		return ""
+	}
+	for _, other := range otherDocuments {
+		if slices.ContainsFunc(strings.Fields(other.keys), func(key string) bool { return facts.Field(key) != nil }) {
+			return other.what
+		}
+	}
+	return ""
+}
+
+// hasFactsOfFacter reports whether there is a fact that Facter itself reports. The names that an error
+// reply may have too do not count.
+func hasFactsOfFacter(facts *value.Hash) bool {
+	return slices.ContainsFunc(facts.Entries, func(entry value.Entry) bool {
+		name := text(entry.Key)
+		return (inventory.IsCoreFact(name) || inventory.IsLegacyFact(name)) && !slices.Contains([]string{"path", "id", "uuid"}, name)
+	})
 }
 
 // groupRows turns the rows of PuppetDB's facts endpoint, each one fact, into a record for each node.
@@ -97,7 +132,7 @@ func fromRows(rows []value.Value) *value.Hash {
 	return facts.Hash()
 }
 
-// parseNode returns nil for a record without facts.
+// parseNode returns nil for a record without facts. The node's Name is the certname that the record states.
 func parseNode(record value.Value) *inventory.Node {
 	name := cmp.Or(text(field(record, "certname")), text(field(record, "name")))
 	facts := hash(record)
@@ -114,14 +149,21 @@ func parseNode(record value.Value) *inventory.Node {
 	default: // puppet facts show, facter
 		name = ""
 	}
-	if facts == nil || facts.Len() == 0 && name == "" {
+	if facts == nil || facts.Len() == 0 {
 		return nil
 	}
-	node := NewNode(name, facts)
-	// The inventory keeps trusted beside the facts, and so does onceover, with only the extensions in it.
-	if outer := hash(field(record, "trusted")); outer != nil && facts.Field("trusted") == nil {
-		node.Extensions = cmp.Or(hash(outer.Field("extensions")), outer)
+	// The inventory keeps trusted beside the facts, and so does onceover.
+	trusted := cmp.Or(hash(facts.Field("trusted")), hash(field(record, "trusted")), value.EmptyHash)
+	node := NewNode(cmp.Or(text(trusted.Field("certname")), text(field(record, "certname")), text(facts.Field("clientcert")), name), facts)
+	extensions := hash(trusted.Field("extensions"))
+	isOnceover := trusted == hash(field(record, "trusted")) && field(record, "values") != nil && trusted.Field("certname") == nil
+	if extensions == nil && isOnceover {
+		// onceover lists the extensions themselves under trusted.
+		extensions = trusted
 	}
+	node.Extensions = cmp.Or(extensions, value.EmptyHash)
+	node.ExtensionsUnknown = extensions == nil
+	node.External = cmp.Or(hash(trusted.Field("external")), hash(field(record, "trusted_external")))
 	return node
 }
 

@@ -1,6 +1,9 @@
 package fleet
 
 import (
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"archive/tar"
 	"bytes"
 	"cmp"
@@ -19,54 +22,31 @@ import (
 	"puppet-impact/internal/puppet/inventory"
 )
 
-// memory is a source whose nodes are all at hand.
-type memory struct {
-	nodes    map[string]*inventory.Node
-	names    []string
-	identity string
-}
-
-// FromNodes returns a source of the given nodes. identity is that of each, or "".
-func FromNodes(nodes []*inventory.Node, identity string) (Source, error) {
-	byName := make(map[string]*inventory.Node, len(nodes))
-	for _, node := range nodes {
-		if byName[node.Name] != nil {
-			return nil, fmt.Errorf("the node %s is there twice; keep its newest facts", node.Name)
-		}
-		byName[node.Name] = node
-	}
-	return &memory{byName, slices.Sorted(maps.Keys(byName)), identity}, nil
-}
-
-func (m *memory) Names() []string        { return m.names }
-func (m *memory) Identity(string) string { return m.identity }
-
-func (m *memory) Load(_ context.Context, name string) (*inventory.Node, error) {
-	if node := m.nodes[name]; node != nil {
-		return node, nil
-	}
-	return nil, unknownNode(name, m.names)
-}
-
 // FromFile returns the nodes in one file: the facts of a node, a reply of PuppetDB, or the archive that
 // `puppet db export` writes.
 func FromFile(file string, data []byte) (Source, error) {
-	read := readNodes
 	if bytes.HasPrefix(data, []byte("\x1f\x8b")) {
-		read = readExport
+		return fromExport(file, data)
 	}
-	nodes, err := read(file, data)
+	if source, ok := fromReply(file, data); ok {
+		return source, nil
+	}
+	nodes, err := readNodes(file, data)
 	if err != nil {
 		return nil, err
 	}
 	if len(nodes) == 0 {
-		return nil, fmt.Errorf("%s holds no node; check the query or the export that made it", file)
+		return nil, emptyError(file)
 	}
 	source, err := FromNodes(nodes, digest(data))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	return source, nil
+}
+
+func emptyError(file string) error {
+	return fmt.Errorf("%s holds no node; check the query or the export that made it", file)
 }
 
 func readNodes(file string, data []byte) ([]*inventory.Node, error) {
@@ -80,11 +60,13 @@ func readNodes(file string, data []byte) ([]*inventory.Node, error) {
 	}
 	_, isList := document.(*value.Array)
 	for _, node := range nodes {
-		if !isList {
-			node.Name = cmp.Or(nameOfFile(file, node.Name), text(field(document, "trusted", "certname")))
+		if !isList && isNamedAfterNode(file, node.Name) {
+			if err := checkName(file, node); err != nil {
+				return nil, err
+			}
+			node.Name = stem(file)
 		}
-		node.Name = cmp.Or(node.Name, text(node.Facts.Field("clientcert")),
-			strings.ToLower(cmp.Or(text(field(node.Facts, "networking", "fqdn")), text(node.Facts.Field("fqdn")))))
+		node.Name = cmp.Or(node.Name, fqdnOf(node))
 		if node.Name == "" {
 			return nil, fmt.Errorf("%s does not say whose facts it holds; save them as CERTNAME.json, or add the fact clientcert", file)
 		}
@@ -92,42 +74,116 @@ func readNodes(file string, data []byte) ([]*inventory.Node, error) {
 	return nodes, nil
 }
 
-// nameOfFile chooses between the name of a single file and the certname that it declares, which may be
-// "". A name such as facts.json was not meant as a certname.
-func nameOfFile(file, declared string) string {
+// isNamedAfterNode reports whether the name of a single file was meant as a certname, which facts.json is
+// not. stated is the certname in the file, or "".
+func isNamedAfterNode(file, stated string) bool {
 	name := stem(file)
-	if !isFactsFile(file) || name == "facts" || name == "facter" || declared != "" && !strings.Contains(name, ".") {
-		return declared
+	switch {
+	case !isFactsFile(file) || name == "facts" || name == "facter":
+		return false
+	case stated == "":
+		return true
 	}
-	return name
+	// Neither web01.json nor web01.example.com.old.json contradicts the certname web01.example.com.
+	return strings.Contains(name, ".") && !strings.Contains(name, stated)
 }
 
-func readExport(file string, data []byte) (nodes []*inventory.Node, err error) {
+// unparsed is a source that keeps each node as JSON, which takes a fraction of the memory of its values.
+type unparsed struct {
+	file  string
+	texts map[string][][]byte
+	names []string
+}
+
+// recordHeader is the part of a record of PuppetDB that says whose it is.
+type recordHeader struct {
+	Certname string `json:"certname"`
+	// Fact is set in a row of the facts endpoint, of which a node has many.
+	Fact string `json:"name"`
+}
+
+// fromReply splits a JSON array of PuppetDB's records by their certnames. It reports false for anything
+// else, which the full parser then reads or explains.
+func fromReply(file string, data []byte) (Source, bool) {
+	var records []jsontext.Value
+	if jsontext.Value(data).Kind() != '[' || json.Unmarshal(data, &records) != nil || len(records) == 0 {
+		return nil, false
+	}
+	texts := map[string][][]byte{}
+	for _, record := range records {
+		var header recordHeader
+		if json.Unmarshal(record, &header) != nil || header.Certname == "" || header.Fact == "" && texts[header.Certname] != nil {
+			return nil, false
+		}
+		texts[header.Certname] = append(texts[header.Certname], record)
+	}
+	return &unparsed{file, texts, slices.Sorted(maps.Keys(texts))}, true
+}
+
+func (u *unparsed) Names() []string { return u.names }
+
+func (u *unparsed) Identity(name string) string { return digest(bytes.Join(u.texts[name], nil)) }
+
+func (u *unparsed) Load(_ context.Context, name string) (*inventory.Node, error) {
+	if u.texts[name] == nil {
+		return nil, unknownNode(name, u.names)
+	}
+	return FromRecords(u.file, name, u.texts[name]...)
+}
+
+// FromRecords returns a node from PuppetDB's records of it, in JSON. origin names their source in messages.
+func FromRecords(origin, name string, records ...[]byte) (*inventory.Node, error) {
+	label := fmt.Sprintf("%s (facts of %s)", origin, name)
+	document, err := decodeFacts(label, slices.Concat([]byte("["), bytes.Join(records, []byte(",")), []byte("]")))
+	if err != nil {
+		return nil, err
+	}
+	nodes, err := parseNodes(label, document)
+	if err != nil {
+		return nil, err
+	}
+	if len(nodes) != 1 || text(field(document.(*value.Array).Items[0], "certname")) != name {
+		return nil, fmt.Errorf("%s does not hold just that node; save it from PuppetDB again", label)
+	}
+	nodes[0].Name = name
+	return nodes[0], nil
+}
+
+func fromExport(file string, data []byte) (Source, error) {
 	damaged := func(err error) error { return fmt.Errorf("%s: %w; make it again with `puppet db export`", file, err) }
 	inflated, err := gzip.NewReader(bytes.NewReader(data))
 	if err != nil {
 		return nil, damaged(err)
 	}
-	for archive := tar.NewReader(inflated); ; {
-		header, err := archive.Next()
+	archive := tar.NewReader(inflated)
+	texts := map[string][][]byte{}
+	for {
+		member, err := archive.Next()
 		if errors.Is(err, io.EOF) {
-			return nodes, nil
+			break
 		}
 		if err != nil {
 			return nil, damaged(err)
 		}
-		if path.Base(path.Dir(header.Name)) != "facts" || path.Ext(header.Name) != ".json" {
+		if path.Base(path.Dir(member.Name)) != "facts" || path.Ext(member.Name) != ".json" {
 			continue
 		}
-		member, err := io.ReadAll(io.LimitReader(archive, files.MaxSize))
+		record, err := io.ReadAll(io.LimitReader(archive, files.MaxSize))
 		if err != nil {
 			return nil, damaged(err)
 		}
 		// A member is named by a digest when the certname is long, so only its content counts.
-		found, err := readNodes(file+", member "+stem(header.Name)+" of facts", member)
-		if err != nil {
-			return nil, err
+		var header recordHeader
+		if json.Unmarshal(record, &header) != nil || header.Certname == "" {
+			return nil, damaged(fmt.Errorf("%s is not the facts of a node", member.Name))
 		}
-		nodes = append(nodes, found...)
+		if texts[header.Certname] != nil {
+			return nil, fmt.Errorf("%s: %w", file, duplicateError(header.Certname))
+		}
+		texts[header.Certname] = [][]byte{record}
 	}
+	if len(texts) == 0 {
+		return nil, emptyError(file)
+	}
+	return &unparsed{file, texts, slices.Sorted(maps.Keys(texts))}, nil
 }

@@ -5,6 +5,7 @@ package fleet
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,11 +26,20 @@ type Source interface {
 	Identity(name string) string
 }
 
+// ErrNoNode matches the error for a node that a source has no facts for, or that its ENC gives no answer for.
+var ErrNoNode = errors.New("no such node")
+
+// noNodeError is an error that matches ErrNoNode, and keeps its own message.
+type noNodeError struct{ error }
+
+func (noNodeError) Is(target error) bool { return target == ErrNoNode }
+
 // Fleet is the nodes of a run.
 type Fleet struct {
 	Source
 	// Base supplies the nodes as they are at the base of a change. It is nil unless the change may edit what
 	// describes them: committed facts or ENC answers, or anything that an ENC in the repo can read.
+	// A node may be on one side only. If it has the same Identity on both, it is the same.
 	Base Source
 	// DescribedBy reports whether a file of the repo holds facts or ENC answers, which only Base and Source
 	// read. It may be nil.
@@ -42,6 +52,8 @@ type Fleet struct {
 	StandIn bool
 	// Origin tells people where the nodes are from, such as "facts in ./facts".
 	Origin string
+	// Notes are things about the nodes that a reader of any result should know.
+	Notes []string
 	// Taken is when the facts were saved, if they are from a snapshot.
 	Taken time.Time
 	// Exports are those that PuppetDB holds, also of other nodes than these. It is nil without PuppetDB.
@@ -67,7 +79,7 @@ func unknownNode(name string, names []string) error {
 		guess = names[i]
 	}
 	if guess != "" {
-		return fmt.Errorf("there are no facts for the node %s; did you mean %s?", name, guess)
+		return noNodeError{fmt.Errorf("there are no facts for the node %s; did you mean %s?", name, guess)}
 	}
-	return fmt.Errorf("there are no facts for the node %s; supply them with --facts, or name one of %s", name, humanize.Nodes(names, 5))
+	return noNodeError{fmt.Errorf("there are no facts for the node %s; supply them with --facts, or name one of %s", name, humanize.Nodes(names, 5))}
 }

@@ -67,29 +67,39 @@ func single(key string, v value.Value) *value.Hash {
 	return value.NewHash(value.Entry{Key: value.Str(key), Value: v})
 }
 
-type overridden struct {
-	Source
-	overrides []Override
+// Overridden returns the nodes of source with facts overridden.
+func Overridden(source Source, overrides []Override) Source {
+	key := ""
+	for _, o := range overrides {
+		key += fmt.Sprintf("%q%q", o.keys, o.text)
+	}
+	return Adjusted(source, key, func(node *inventory.Node) *inventory.Node { return ApplyOverrides(node, overrides) })
 }
 
-// Overridden returns the nodes of source with facts overridden.
-func Overridden(source Source, overrides []Override) Source { return overridden{source, overrides} }
+type adjusted struct {
+	Source
+	key    string
+	adjust func(*inventory.Node) *inventory.Node
+}
 
-func (s overridden) Load(ctx context.Context, name string) (*inventory.Node, error) {
+// Adjusted returns the nodes of source as a function changes them. key stands for all that the function
+// depends on, and becomes part of each identity.
+func Adjusted(source Source, key string, adjust func(*inventory.Node) *inventory.Node) Source {
+	return adjusted{source, key, adjust}
+}
+
+func (s adjusted) Load(ctx context.Context, name string) (*inventory.Node, error) {
 	node, err := s.Source.Load(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	return ApplyOverrides(node, s.overrides), nil
+	return s.adjust(node), nil
 }
 
-func (s overridden) Identity(name string) string {
-	identity := []byte(s.Source.Identity(name))
-	if len(identity) == 0 {
+func (s adjusted) Identity(name string) string {
+	identity := s.Source.Identity(name)
+	if identity == "" {
 		return ""
 	}
-	for _, o := range s.overrides {
-		identity = fmt.Appendf(identity, "%q%q", o.keys, o.text)
-	}
-	return digest(identity)
+	return digest([]byte(identity + s.key))
 }

@@ -90,8 +90,8 @@ func (a *Answers) reply(ctx context.Context, query string) ([]byte, error) {
 	return reply, err
 }
 
-// Err returns why a query went unanswered through no fault of the code. A compile takes that for the
-// node's own failure, so no result counts until this is checked.
+// Err returns why a query went unanswered for a reason other than the code. A compile takes that
+// for the node's own failure, so no result counts until this is checked.
 func (a *Answers) Err() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()

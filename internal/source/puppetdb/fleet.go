@@ -62,6 +62,7 @@ func (c *Client) Take(ctx context.Context, environment string, narrowing Narrowi
 		return nil, nil, err
 	}
 	s.Nodes = names.withFacts
+	s.OtherEnvironments = &names.otherEnvironments
 	s.Whole = !narrowing.Any() && len(names.factless) == 0
 	s.Facts = func(node string) ([]byte, error) { return facts[node], nil }
 	if len(names.factless) > 0 {
@@ -70,7 +71,12 @@ func (c *Client) Take(ctx context.Context, environment string, narrowing Narrowi
 	return s, notes, nil
 }
 
-type choice struct{ withFacts, factless []string }
+// choice is the nodes that a search finds.
+type choice struct {
+	withFacts, factless []string
+	// otherEnvironments says that some active node is not in the environment that was asked for.
+	otherEnvironments bool
+}
 
 func (c *Client) choose(ctx context.Context, environment string, narrowing Narrowing) (chosen choice, _ error) {
 	nodes, err := c.nodes(ctx, "nodes", extract(active, "certname", "catalog_environment", "facts_environment"))
@@ -80,6 +86,9 @@ func (c *Client) choose(ctx context.Context, environment string, narrowing Narro
 	environments := map[string]bool{}
 	for _, node := range nodes {
 		environments[cmp.Or(node.CatalogEnvironment, node.FactsEnvironment)] = true
+		if environment != "" && cmp.Or(node.CatalogEnvironment, node.FactsEnvironment, environment) != environment {
+			chosen.otherEnvironments = true
+		}
 	}
 	if len(narrowing.Nodes) > 0 {
 		if nodes, err = c.named(nodes, narrowing.Nodes); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"puppet-impact/internal/puppet/datafile"
+	"puppet-impact/internal/source/fleet"
 	"puppet-impact/internal/source/gitfs"
 )
 
@@ -71,6 +72,7 @@ func Open(system fs.FS, label string) (*Snapshot, error) {
 		}
 		return row, nil
 	}
+	s.factsDigest = func(node string) string { return fleet.DigestOf(system, factsFile(node)) }
 	return s, nil
 }
 
@@ -80,7 +82,7 @@ func Key(query []byte) string {
 	return string(compact)
 }
 
-// isSnapshot also recognises one that has lost its manifest, lest it pass for a folder of facts.
+// isSnapshot also recognises one that has lost its manifest, so that it is not taken for a folder of facts.
 func isSnapshot(system fs.FS) bool {
 	if text, err := fs.ReadFile(system, manifestFile); err == nil && strings.Contains(string(text), format) {
 		return true
@@ -96,9 +98,17 @@ func (s *Snapshot) checkNodes(system fs.FS) error {
 	}
 	slices.Sort(s.Nodes)
 	s.Nodes = slices.Compact(s.Nodes)
+	entries, err := fs.ReadDir(system, FactsDir)
+	if err != nil {
+		return err
+	}
+	present := make(map[string]bool, len(entries))
+	for _, entry := range entries {
+		present[path.Join(FactsDir, entry.Name())] = true
+	}
 	for _, node := range s.Nodes {
-		if _, err := fs.Stat(system, factsFile(node)); err != nil {
-			return err
+		if !present[factsFile(node)] {
+			return fmt.Errorf("%s: %w", factsFile(node), fs.ErrNotExist)
 		}
 	}
 	return nil

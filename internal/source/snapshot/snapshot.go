@@ -4,7 +4,6 @@ package snapshot
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"path"
 	"slices"
@@ -31,6 +30,9 @@ type Manifest struct {
 	Environment string `json:"environment"`
 	// Whole says that no active node of the environment is left out.
 	Whole bool `json:"whole"`
+	// OtherEnvironments says that active nodes are in other environments. It is nil in a snapshot that was
+	// taken before this was recorded, and there may then be some.
+	OtherEnvironments *bool `json:"other_environments,omitzero"`
 	// Nodes are sorted.
 	Nodes []string `json:"nodes"`
 }
@@ -40,6 +42,8 @@ type Snapshot struct {
 	Manifest
 	// Facts returns a node's row of PuppetDB's inventory, in JSON.
 	Facts func(node string) ([]byte, error)
+	// factsDigest, if set, tells the rows of a node apart without reading them.
+	factsDigest func(node string) string
 	// Exports is a JSON array of the exported resources of all active nodes, in PuppetDB's form.
 	Exports []byte
 	// Answers holds the JSON of replies by the JSON of their queries.
@@ -52,7 +56,10 @@ func (s *Snapshot) Fleet(origin string) (*fleet.Fleet, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", origin, err)
 	}
-	return &fleet.Fleet{Source: source{s, origin, s.answersDigest()}, Whole: s.Whole, Origin: origin, Exports: exports}, nil
+	return &fleet.Fleet{
+		Source: source{s, origin, s.answersDigest()}, Whole: s.Whole, Origin: origin, Exports: exports,
+		OtherEnvironments: s.OtherEnvironments == nil || *s.OtherEnvironments,
+	}, nil
 }
 
 func parseExports(data []byte) (fleet.Exports, error) {
@@ -94,25 +101,26 @@ type source struct {
 
 func (s source) Names() []string { return s.Nodes }
 
-func (s source) Load(ctx context.Context, name string) (*inventory.Node, error) {
+func (s source) Load(_ context.Context, name string) (*inventory.Node, error) {
 	if _, known := slices.BinarySearch(s.Nodes, name); !known {
-		return nil, fmt.Errorf("%s has no node %s: %w", s.origin, name, fs.ErrNotExist)
+		return nil, fmt.Errorf("%s has no node %s: %w", s.origin, name, fleet.ErrNoNode)
 	}
 	row, err := s.Facts(name)
 	if err != nil {
 		return nil, err
 	}
-	one, err := fleet.FromFile(s.origin+", facts of "+name, slices.Concat([]byte("["), row, []byte("]")))
-	if err != nil {
-		return nil, err
-	}
-	return one.Load(ctx, name)
+	return fleet.FromRecords(s.origin, name, row)
 }
 
 // Identity covers the answers too, since any node may have asked for them.
 func (s source) Identity(name string) string {
-	row, err := s.Facts(name)
-	if err != nil {
+	var row []byte
+	if s.factsDigest != nil {
+		row = []byte(s.factsDigest(name))
+	} else {
+		row, _ = s.Facts(name) // Load reports a row that cannot be read
+	}
+	if len(row) == 0 {
 		return ""
 	}
 	return fmt.Sprintf("%x", xxh3.Hash128Seed(row, s.answers).Bytes())

@@ -1,0 +1,43 @@
+package fleet
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"puppet-impact/internal/puppet/inventory"
+)
+
+// memory is a source whose nodes are all in memory.
+type memory struct {
+	nodes    map[string]*inventory.Node
+	names    []string
+	identity string
+}
+
+// FromNodes returns a source of the given nodes. identity is that of each, or "".
+func FromNodes(nodes []*inventory.Node, identity string) (Source, error) {
+	byName := make(map[string]*inventory.Node, len(nodes))
+	for _, node := range nodes {
+		if byName[node.Name] != nil {
+			return nil, duplicateError(node.Name)
+		}
+		byName[node.Name] = node
+	}
+	return &memory{byName, slices.Sorted(maps.Keys(byName)), identity}, nil
+}
+
+func (m *memory) Names() []string        { return m.names }
+func (m *memory) Identity(string) string { return m.identity }
+
+func (m *memory) Load(_ context.Context, name string) (*inventory.Node, error) {
+	if node := m.nodes[name]; node != nil {
+		return node, nil
+	}
+	return nil, unknownNode(name, m.names)
+}
+
+func duplicateError(node string) error {
+	return fmt.Errorf("the node %s is there twice; keep its newest facts", node)
+}
