@@ -15,6 +15,7 @@ import (
 	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/project"
 	"puppet-impact/internal/project/modcache"
+"puppet-impact/internal/project/modules"
 	"puppet-impact/internal/source/gitfs"
 )
 
@@ -37,12 +38,12 @@ func (c *command) modulesCommand() *cobra.Command {
 	return cmd
 }
 
-func listModules(out io.Writer, modules []project.ModuleStatus) error {
+func listModules(out io.Writer, pinned []modules.Status) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "MODULE\tSOURCE\tPINNED\tUSED")
-	for _, m := range modules {
+	for _, m := range pinned {
 		used := strings.TrimSpace(fmt.Sprintf("%s %s", cmp.Or(m.Copy.Place, "none"), m.Copy.Version))
-		if m.Copy.Fit == project.Misfits {
+		if m.Copy.Fit == modules.Misfits {
 			used += ", which is not the pinned version"
 		}
 		fmt.Fprintln(table, printable(fmt.Sprintf("%s\t%s\t%s\t%s", m.Name, m.Source, m.Pin, used)))
@@ -117,7 +118,7 @@ func (c *command) fetchModules(ctx context.Context, comparison project.Compariso
 		return fmt.Errorf("%s could not be fetched; the lines above say what to do", humanize.Count(failed, "module"))
 	}
 	if fetched == 0 {
-		c.tell("every pinned module is at hand already")
+		c.tell("every pinned module is available already")
 	}
 	return nil
 }

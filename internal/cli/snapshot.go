@@ -49,7 +49,10 @@ func (c *command) snapshot(ctx context.Context, w *project.Workspace, dir string
 	if err := w.Err(); err != nil {
 		return err
 	}
-	taken := w.Snapshot()
+	taken, err := w.Snapshot(ctx)
+	if err != nil {
+return err
+}
 	if err := taken.Write(c.local(dir)); err != nil {
 		return err
 	}

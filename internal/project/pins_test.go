@@ -68,14 +68,14 @@ func editing(t *testing.T, before, after string) (*gittest.Repo, project.Options
 	return r, options
 }
 
-func wantUnsettled(t *testing.T, w *project.Workspace, want string) {
+func wantUnresolved(t *testing.T, w *project.Workspace, want string) {
 	t.Helper()
 	var got []string
-	for _, u := range w.Unsettled {
+	for _, u := range w.Unresolved {
 		got = append(got, u.Why)
 	}
 	if strings.Join(got, "\n") != want {
-		t.Errorf("unsettled are %q, want %q", got, want)
+		t.Errorf("unresolved are %q, want %q", got, want)
 	}
 }
 
@@ -90,12 +90,12 @@ func TestBump(t *testing.T) {
 				options.ModulePath = filepath.Join(newRepo(t, release("base/m", "1.0.0")...).Dir, "base")
 			}
 			w := compare(t, options, project.Comparison{})
-			wantUnsettled(t, w, "m goes from 1.0.0 to 2.0.0, and "+missing+" not at hand")
+			wantUnresolved(t, w, "m goes from 1.0.0 to 2.0.0, and "+missing+" not available")
 			wantChanges(t, w.ModuleChanges)
 
 			fetch(t, w)
 			w = compare(t, options, project.Comparison{})
-			wantUnsettled(t, w, "")
+			wantUnresolved(t, w, "")
 			wantChanges(t, w.Changes, "modified Puppetfile")
 			wantChanges(t, w.ModuleChanges, "modified modules/m/manifests/init.pp", "modified modules/m/metadata.json")
 			if got := text(w.Base, "modules/m/manifests/init.pp") + " " + text(w.Head, "modules/m/manifests/init.pp"); got != "1.0.0 2.0.0" {
@@ -117,7 +117,7 @@ func TestAddedAndRemovedModules(t *testing.T) {
 	if !head.Lacks(trace.Untracked, "absent") || head.Lacks(trace.Untracked, "old") || base.Lacks(trace.Untracked, "absent") {
 		t.Error("only a module that a side pins can be lacking there")
 	}
-	wantUnsettled(t, w, "absent is added at 1.0.0, and 1.0.0 is not at hand")
+	wantUnresolved(t, w, "absent is added at 1.0.0, and 1.0.0 is not available")
 	wantChanges(t, w.Changes, "modified Puppetfile")
 }
 
@@ -127,12 +127,12 @@ func TestUnchangedPins(t *testing.T) {
 	// These are not even ignored, and still no part of the change.
 	r.Write(".gitignore", "").Write(release("modules/stale", "1.0.0")...).Write(release("modules/floating", "1.0.0")...)
 	w := compare(t, options, project.Comparison{})
-	wantUnsettled(t, w, "")
+	wantUnresolved(t, w, "")
 	wantChanges(t, append(w.Changes, w.ModuleChanges...), "modified .gitignore", "modified Puppetfile")
 	wantNote(t, w, "stale (1.0.0, pinned to 2.0.0)")
 	wantNote(t, w, "float, so the server may have others: floating")
 	wantNote(t, w, "uncertain: data")
-	if got := text(w.Head, "data/common.yaml"); !strings.Contains(got, "not at hand") {
+	if got := text(w.Head, "data/common.yaml"); !strings.Contains(got, "not available") {
 		t.Errorf("data that r10k would bring must be unknown, and not absent: %s", got)
 	}
 }
@@ -140,7 +140,7 @@ func TestUnchangedPins(t *testing.T) {
 func TestUnreadablePuppetfile(t *testing.T) {
 	_, options := editing(t, "", "mod 'acme-m', `cat version`")
 	w := compare(t, options, project.Comparison{})
-	wantUnsettled(t, w, "the Puppetfile cannot be read to its end, so any module may differ")
+	wantUnresolved(t, w, "the Puppetfile cannot be read to its end, so any module may differ")
 	if !w.Head.Environment.Lacks(trace.Untracked, "m") {
 		t.Error("any module may be lacking")
 	}

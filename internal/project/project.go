@@ -1,5 +1,9 @@
 // Package project turns what the user asked for, and what the repo says about itself, into things
 // ready to compile: the environment and compiler of each revision, the changed files, and the fleet.
+//
+// Each step is a package that returns a value: revisions chooses the states of the repo, settings reads
+// what it says of itself, layout finds the environment, modules adds what git does not hold, and inputs
+// finds what describes the nodes. A Workspace holds the results, and does not change once it is open.
 package project
 
 import (
@@ -58,18 +62,19 @@ type Options struct {
 
 	// CacheDir is this program's own folder for what it keeps between runs, or "" if there is none.
 	CacheDir string
+	// NoCache says to keep nothing in CacheDir but modules.
+	NoCache bool
 	// Getenv defaults to os.Getenv.
 	Getenv gitfs.Getenv
 	Stdin  io.Reader
 }
 
-// Workspace is one or two revisions of a control repo.
+// Workspace is one or two revisions of a control repo. It is safe for concurrent use.
 type Workspace struct {
-	// Dir is the local folder to which the paths of the repo are relative.
-	Dir string
+	location
 	// Top is the folder of the repo that holds the environment or the modules around Options.Targets.
 	Top string
-	// Settings are those of the head, and serve both sides.
+	// Settings serve both sides. They are those of the head or, if it has none, those on disk.
 	Settings *settings.Settings
 	// BaseSettings are those of the base, for the rules that a change may not loosen. They are nil unless
 	// the workspace is from Compare.
@@ -89,29 +94,23 @@ type Workspace struct {
 	// ModuleChanges are the files that differ because the Puppetfile pins other versions. Each has the
 	// path at which r10k installs it, which is also where the sides' trees have it.
 	ModuleChanges []gitfs.Change
-	// Unsettled are the modules that differ between the sides in ways that ModuleChanges cannot show.
-	Unsettled []Unsettled
-	// Notes are things about the set-up that a reader of any result should know.
+	// Pins are the modules that the Puppetfile gains, loses or pins differently.
+	Pins []rules.ModuleChange
+	// Unresolved are the modules that differ between the sides in ways that ModuleChanges cannot show.
+	Unresolved []modules.Unresolved
+	// Deprecated: Unsettled is Unresolved.
+	Unsettled []modules.Unresolved
+	// Notes are things about the set-up that a reader of any result should know. Those about the nodes are
+	// in the fleet's Notes.
 	Notes []string
 
-	options Options
-	answers *puppetdb.Answers
-	taken   *snapshot.Snapshot
-	// repo is nil for a plain folder.
-	repo *gitfs.Repo
-	// start is Options.Dir as a path of the repo.
-	start string
-}
-
-// Unsettled is a module of which one side's version is not at hand. Nodes that use it are uncertain.
-type Unsettled struct {
-	// Module is "" if any module may differ.
-	Module string
-	// File and Line are where its version is pinned.
-	File string
-	Line int
-	// Why says what changed and what is missing, and Remedy how to supply that.
-	Why, Remedy string
+	builder      *builder
+	installation *modules.Installation
+	// change is nil unless the workspace is from Compare.
+	change *change
+	nodes  *fleetLoader
+	// isBorrowed says that another workspace opened the repo, and closes it.
+	isBorrowed bool
 }
 
 // Revision chooses one state of the repo. The zero value is the working tree.
@@ -125,142 +124,84 @@ type Revision struct {
 // Open returns a workspace of one revision. The working tree is read as a server would read that
 // checkout, ignored files included, and needs no git.
 func Open(options Options, revision Revision) (*Workspace, error) {
-	w, err := locate(options, revision != Revision{})
+	where, err := locate(options, revision != Revision{})
 	if err != nil {
 		return nil, err
 	}
-	head := w.folder(w.Dir)
-	if revision != (Revision{}) {
-		head, err = w.revision(revision)
-	}
-	if err == nil {
-		err = w.prepare(head, nil)
-	}
-	return w.orClose(err)
-}
-
-// locate finds the repo. Unless git is needed, a folder that git cannot read, or knows nothing of,
-// counts as a plain one.
-func locate(options Options, needsGit bool) (*Workspace, error) {
-	if options.Getenv == nil {
-		options.Getenv = os.Getenv
-	}
-	dir, err := localDir(cmp.Or(options.Dir, "."))
+	w, err := open(options, where, revision)
 	if err != nil {
-		return nil, fmt.Errorf("%w; give -C the folder of the control repo", err)
-	}
-	options.Dir = dir
-	w := &Workspace{Dir: dir, Store: new(files.Store), Coverage: new(coverage.Recorder), options: options, start: ".", answers: &puppetdb.Answers{Client: options.PuppetDB}}
-	if len(options.Targets) > 0 {
-		if dir, err = w.targetDir(); err != nil {
-			return nil, err
-		}
-		w.surround(dir)
-	}
-	repo, err := gitfs.Open(dir, options.Getenv)
-	switch {
-	case errors.Is(err, gitfs.ErrNoRepo) && needsGit:
-		return nil, fmt.Errorf("%w; run this in a clone of the control repo, or name one with -C", err)
-	case err != nil && needsGit:
-		return nil, err
-	case err != nil:
-		return w, nil
-	}
-	start, inside := relative(repo.Dir, dir)
-	if !needsGit && (!inside || start != "." && !tracks(repo, start)) {
-		return w, repo.Close()
-	}
-	w.repo = repo
-	if inside {
-		w.Dir = repo.Dir
-		w.start = start
+		return nil, errors.Join(err, where.close())
 	}
 	return w, nil
 }
 
-func tracks(repo *gitfs.Repo, name string) bool {
-	index, err := repo.Index()
-	return err != nil || index.Has(name)
-}
-
-func localDir(name string) (string, error) {
-	dir, err := filepath.Abs(name)
-	if err != nil {
-		return "", err
-	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return "", fmt.Errorf("there is no folder %s", dir)
-	}
-	return filepath.EvalSymlinks(dir)
-}
-
-// relative returns a local path as a path of the repo whose top is given.
-func relative(top, local string) (string, bool) {
-	name, err := filepath.Rel(top, local)
-	return filepath.ToSlash(name), top != "" && err == nil && filepath.IsLocal(name)
-}
-
-// Local returns the absolute form of a path that the user gave.
-func (w *Workspace) Local(given string) string {
-	if filepath.IsAbs(given) {
-		return filepath.Clean(given)
-	}
-	return filepath.Join(w.options.Dir, given)
-}
-
-// Path returns a path that the user gave as package files spells it: relative to the top of the repo if
-// it lies there, and absolute otherwise.
-func (w *Workspace) Path(given string) string {
-	local := w.Local(given)
-	if name, inside := relative(w.Dir, local); inside {
-		return name
-	}
-	if resolved, err := filepath.EvalSymlinks(local); err == nil {
-		if name, inside := relative(w.Dir, resolved); inside {
-			return name
+func open(options Options, where location, revision Revision) (_ *Workspace, err error) {
+	head := revisions.Folder(where.Dir)
+	if revision != (Revision{}) {
+		if head, err = revisions.One(where.repo, revision.Head, revision.Staged); err != nil {
+			return nil, err
 		}
 	}
-	return filepath.ToSlash(local)
-}
-
-func (w *Workspace) note(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(w.Notes, text) {
-		w.Notes = append(w.Notes, text)
+	store := new(files.Store)
+	found, err := where.readSettings(store, head)
+	if err != nil {
+		return nil, err
 	}
+	b, err := newBuilder(options, where, store, found, head)
+	if err != nil {
+		return nil, err
+	}
+	w, err := b.workspace(draft{revision: head})
+	if err != nil {
+		return nil, err
+	}
+	// One revision proves nothing, so its guesses are only notes.
+	for _, guess := range w.Head.Layout.Guesses {
+		w.Notes = append(w.Notes, guess.What+"; "+guess.Remedy())
+	}
+	w.nodes = newFleetLoader(w, new(streams))
+	return w, nil
 }
 
-// Err returns an error if git or PuppetDB could not supply what was asked for. Both are read lazily, so
-// a command calls it when its work is done, and reports nothing else if it fails.
+// ReadSettings returns the settings that hold in a folder, for a command that needs nothing else of a repo.
+func ReadSettings(options Options) (*settings.Settings, error) {
+	where, err := locate(options, false)
+	if err != nil {
+		return nil, err
+	}
+	found, err := where.readSettings(new(files.Store), revisions.Folder(where.Dir))
+	return found.Settings, errors.Join(err, where.close())
+}
+
+// Options returns those that the workspace was opened with.
+func (w *Workspace) Options() Options { return w.builder.options }
+
+// SettingsDir returns the folder of the repo in which the settings file is, or should be.
+func (w *Workspace) SettingsDir() string { return w.Head.Layout.SettingsDir }
+
+// FetchModules brings the modules that the sides pin into the cache, except for those that are installed
+// at the pinned version. They are used by workspaces that are opened afterwards.
+func (w *Workspace) FetchModules(ctx context.Context, forge *modcache.Forge) []modules.Download {
+	return w.installation.Fetch(ctx, forge)
+}
+
+// AskedPuppetDB reports whether a compile rests on a reply that may be another the next time.
+func (w *Workspace) AskedPuppetDB() bool { return w.builder.answers.Asked() }
+
+// Err returns an error if git or PuppetDB could not supply what was asked for. Both are read lazily, and a
+// compile takes such a failure for its own, so no result counts while this is not nil.
 func (w *Workspace) Err() error {
-	if err := w.answers.Err(); err != nil || w.repo == nil {
+	if err := w.builder.answers.Err(); err != nil || w.repo == nil {
 		return err
 	}
 	return w.repo.Err()
 }
 
-// Close releases the repo's files.
+// Close releases the repo's files, and removes the temporary ones.
 func (w *Workspace) Close() error {
-	if w.repo == nil {
-		return nil
+	err := w.nodes.close()
+	if w.isBorrowed {
+		return err
 	}
-	return w.repo.Close()
-}
-
-func (w *Workspace) orClose(err error) (*Workspace, error) {
-	if err != nil {
-		return nil, errors.Join(err, w.Close())
-	}
-	return w, nil
-}
-
-func parseOverrides(flag string, assignments []string) ([]fleet.Override, error) {
-	overrides := make([]fleet.Override, len(assignments))
-	for i, assignment := range assignments {
-		var err error
-		overrides[i], err = fleet.ParseOverride(assignment)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", flag, err)
-		}
-	}
-	return overrides, nil
+	return errors.Join(err, w.location.close())
 }

@@ -44,7 +44,7 @@ func Parse(file, text string) (*Settings, error) {
 		"environment":          func(n *datafile.Node) { r.Environment = r.text(n) },
 		"environment_dir":      func(n *datafile.Node) { r.EnvironmentDir = r.path(n) },
 		"global_hiera":         func(n *datafile.Node) { r.GlobalHiera = r.path(n) },
-		"basemodulepath":       func(n *datafile.Node) { r.BaseModulePath = listOf(n, r.path) },
+		"basemodulepath":       func(n *datafile.Node) { r.BaseModulePath = append([]string{}, listOf(n, r.path)...) },
 		"facts":                func(n *datafile.Node) { r.Facts = r.path(n) },
 		"enc_answers":          func(n *datafile.Node) { r.ENCAnswers = r.path(n) },
 		"path_map":             r.pathMap,

@@ -40,6 +40,7 @@ type Settings struct {
 	Environment    string
 	EnvironmentDir string
 	GlobalHiera    string
+	// BaseModulePath is nil unless it is stated.
 	BaseModulePath []string
 	// PathMap maps the server's absolute paths into the repo.
 	PathMap []files.Mount

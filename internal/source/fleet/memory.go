@@ -41,3 +41,29 @@ func (m *memory) Load(_ context.Context, name string) (*inventory.Node, error) {
 func duplicateError(node string) error {
 	return fmt.Errorf("the node %s is there twice; keep its newest facts", node)
 }
+
+type orElse struct {
+	Source
+	fallback Source
+}
+
+// OrElse returns the nodes of source, but takes from fallback each one that source lists and cannot read.
+// It is for the base of a change that fixes a file of facts.
+func OrElse(source, fallback Source) Source { return orElse{source, fallback} }
+
+func (s orElse) Load(ctx context.Context, name string) (*inventory.Node, error) {
+	node, err := s.Source.Load(ctx, name)
+	if err != nil && !errors.Is(err, ErrNoNode) {
+		return s.fallback.Load(ctx, name)
+	}
+	return node, err
+}
+
+// Identity covers both sources where they differ, since either may supply the node.
+func (s orElse) Identity(name string) string {
+	own := s.Source.Identity(name)
+	if other := s.fallback.Identity(name); own != "" && other != own {
+		return own + other
+	}
+	return own
+}
