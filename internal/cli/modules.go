@@ -15,7 +15,7 @@ import (
 	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/project"
 	"puppet-impact/internal/project/modcache"
-"puppet-impact/internal/project/modules"
+	"puppet-impact/internal/project/modules"
 	"puppet-impact/internal/source/gitfs"
 )
 
@@ -75,6 +75,8 @@ func (c *command) addForgeFlag(flags *pflag.FlagSet) {
 // openForFetch falls back on the head alone, since compile and lint want modules too, and a repo may
 // have nothing to compare with.
 func (c *command) openForFetch(comparison project.Comparison) (*project.Workspace, error) {
+	// Modules are wanted even where the two sides are the same commit.
+	comparison.WhatIf = true
 	w, noBase := project.Compare(c.options, comparison)
 	if noBase == nil || comparison.Base != "" || comparison.BaseDir != "" {
 		return w, noBase

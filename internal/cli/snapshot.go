@@ -51,8 +51,8 @@ func (c *command) snapshot(ctx context.Context, w *project.Workspace, dir string
 	}
 	taken, err := w.Snapshot(ctx)
 	if err != nil {
-return err
-}
+		return err
+	}
 	if err := taken.Write(c.local(dir)); err != nil {
 		return err
 	}

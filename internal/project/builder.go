@@ -3,25 +3,19 @@ package project
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/coverage"
 	"puppet-impact/internal/base/files"
-	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/internal/project/layout"
 	"puppet-impact/internal/project/modules"
 	"puppet-impact/internal/project/revisions"
 	"puppet-impact/internal/project/settings"
 	"puppet-impact/internal/puppet/environment"
-	"puppet-impact/internal/source/gitfs"
 	"puppet-impact/internal/source/puppetdb"
 )
 

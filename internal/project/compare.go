@@ -31,6 +31,9 @@ type Comparison struct {
 	BasePuppetVersion int
 	// HeadFacts hold NAME=VALUE pairs that override facts at the head only.
 	HeadFacts []string
+	// WhatIf says that the run has more to compare than the files, such as an OpenTofu plan, so that a commit
+	// may be compared with itself even in CI.
+	WhatIf bool
 }
 
 // change is what a comparison is made from, whichever settings it is judged under.
@@ -95,7 +98,7 @@ func (c *change) chooseRevisions() (err error) {
 	chosen := c.comparison
 	c.pair, err = revisions.Compare(c.where.repo, revisions.Choice{
 		Head: chosen.Head, Staged: chosen.Staged, Base: chosen.Base, Tips: chosen.Tips,
-		WhatIf: len(chosen.HeadFacts) > 0 || chosen.BaseVersion.Major != 0,
+		WhatIf: chosen.WhatIf || len(chosen.HeadFacts) > 0 || chosen.BaseVersion.Major != 0,
 		Inputs: c.where.inputPaths(c.options),
 	})
 	return err
@@ -212,6 +215,15 @@ func (w *Workspace) isLooseInput(name string, head *Side, inputs []string) bool 
 		return inside
 	})
 	return isInput && head.Commit == "" && (w.repo == nil || !w.Committed(name))
+}
+
+// UserLines maps a file of the head, which may be the result of a merge, to the user's own copy: it returns
+// the name there, and a function from a line at the head to the line there.
+func (w *Workspace) UserLines(file string) (string, func(line int) int) {
+	if w.change == nil {
+		return file, func(line int) int { return line }
+	}
+	return w.change.pair.UserLines(file)
 }
 
 // At returns a further commit of the repo, set up as the base is.

@@ -3,6 +3,7 @@ package project
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 
 	"github.com/go-json-experiment/json"
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"puppet-impact/internal/project/layout"
 	"puppet-impact/internal/source/gitfs"

@@ -1,9 +1,23 @@
 package project
 
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/puppet/environment"
+	"puppet-impact/internal/source/gitfs"
+)
+
 // pathFlags applies the flags that name paths. Only these can make anything outside the repo readable.
 type pathFlags struct {
 	location
-	head *gitfs.Snapshot
+	head   *gitfs.Snapshot
 	config environment.Config
 	access files.Access
 }

@@ -7,21 +7,18 @@
 package project
 
 import (
-	"cmp"
+	"context"
 	"errors"
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-	"slices"
 
 	"puppet-impact/internal/base/coverage"
 	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/project/modcache"
+	"puppet-impact/internal/project/modules"
+	"puppet-impact/internal/project/revisions"
 	"puppet-impact/internal/project/settings"
-	"puppet-impact/internal/source/fleet"
 	"puppet-impact/internal/source/gitfs"
 	"puppet-impact/internal/source/puppetdb"
-	"puppet-impact/internal/source/snapshot"
 	"puppet-impact/rules"
 )
 

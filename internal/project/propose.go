@@ -1,21 +1,14 @@
 package project
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/project/settings"
-	"puppet-impact/internal/puppet/environment"
 )
 
 // ProposeSettings returns the local path and the text of a first settings file.
@@ -49,7 +42,7 @@ func (w *Workspace) Missing() (missing []string) {
 			}
 		}
 	}
-	if decrypts && w.options.EyamlKey == "" {
+	if decrypts && w.Options().EyamlKey == "" {
 		add("eyaml values are compared as ciphertext, which is enough to see that one changed; --eyaml-key decrypts them")
 	}
 	return missing

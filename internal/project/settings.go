@@ -2,6 +2,7 @@ package project
 
 import (
 	"fmt"
+	"strings"
 
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/project/revisions"

@@ -1,9 +1,13 @@
 package project
 
 import (
+	"path"
 	"path/filepath"
+	"strings"
 
+	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/internal/project/layout"
 	"puppet-impact/internal/project/modules"

@@ -6,19 +6,18 @@
 package inputs
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/project/revisions"
 	"puppet-impact/internal/source/fleet"
 	"puppet-impact/internal/source/gitfs"
+	"puppet-impact/internal/source/snapshot"
 )
 
 // Repo is one revision of a repo, or the two of a change.

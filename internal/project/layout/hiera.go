@@ -12,6 +12,7 @@ import (
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/environment"
 )
 
 // dataFolders are the names that sites give the folder of their Hiera data.

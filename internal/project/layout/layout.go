@@ -11,12 +11,12 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/project/settings"
 	"puppet-impact/internal/puppet/environment"
 	"puppet-impact/internal/source/gitfs"
 )
