@@ -12,6 +12,7 @@ import (
 )
 
 func (c *compilation) arithmetic(pos *catalog.Pos, op syntax.Op, a, b value.Value) value.Value {
+	c.scan(pos, sizeOf(b))
 	array, isArray := a.(*value.Array)
 	if isArray && op == syntax.OpShiftLeft {
 		return value.NewArray(append(slices.Clip(array.Items), b)...)

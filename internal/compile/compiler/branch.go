@@ -101,9 +101,11 @@ func (t *translator) equality(e *syntax.Binary) test {
 	left := t.expr(e.Left)
 	right := t.expr(e.Right)
 	negated := e.Op == syntax.OpNotEqual
+	pos := t.pos(e)
 	return func(f *frame, want wish) value.Value {
 		a := left(f)
 		b := right(f)
+		f.c.scan(pos, min(sizeOf(a), sizeOf(b)))
 		result := equal(a, b)
 		if unknown, ok := result.(*value.Unknown); ok && want.priority != noChoice {
 			if negated {

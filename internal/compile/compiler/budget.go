@@ -2,7 +2,6 @@ package compiler
 
 import (
 	"runtime/metrics"
-	"time"
 
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
@@ -16,16 +15,15 @@ const (
 	maxRounds = 1000
 )
 
-// budget is what one compile may spend. A step can be slow or build much, so time and memory back up the count.
+// budget is what one compile may spend. Time is counted in steps, so a busy machine gives the same result.
 type budget struct {
 	steps int
-	time  time.Duration
 	// heap is the live memory of the whole process. Only a compile that has built an eighth of it is
 	// held to it, so an ordinary node never pays for a runaway beside it.
 	heap int
 }
 
-var defaultBudget = budget{steps: 20_000_000, time: time.Minute, heap: 1 << 30}
+var defaultBudget = budget{steps: 20_000_000, heap: 1 << 30}
 
 // Rough sizes in bytes.
 const (
@@ -37,10 +35,11 @@ const (
 
 // spending is what a compile has spent.
 type spending struct {
-	began time.Time
 	steps int
 	// built counts the bytes of the values made, garbage included, and written those of the catalog.
 	built, written int
+	// rubySteps are those of the Ruby session that steps already counts.
+	rubySteps int
 }
 
 // tick counts one step of work. Whatever can repeat calls it.
@@ -57,11 +56,38 @@ func (c *compilation) audit(pos *catalog.Pos) {
 	case err != nil:
 		panic(&Error{Code: Canceled, Message: err.Error(), Cause: err})
 	case c.spent.steps > c.budget.steps:
-		c.failf(pos, Limit, "", "the compile takes more than the limit of %d steps", c.budget.steps)
-	case time.Since(c.spent.began) > c.budget.time:
-		c.failf(pos, Limit, "", "the compile takes longer than the limit of %s", c.budget.time)
+		c.rememberEndlessLoop(pos)
+		c.failForSteps(pos)
 	case c.spent.built+c.spent.steps*stepSize > c.budget.heap/8 && liveHeap() > c.budget.heap:
 		c.failf(pos, Limit, "", "the compile needs more memory than the limit of %d MiB", c.budget.heap>>20)
+	}
+}
+
+func (c *compilation) failForSteps(pos *catalog.Pos) {
+	c.failf(pos, Limit, "", "the compile takes more than the limit of %d steps", c.budget.steps)
+}
+
+// What costs about as much as a step of Puppet code.
+const (
+	bytesPerStep     = 4 << 10
+	rubyStepsPerStep = 16
+)
+
+// scan counts the work of going through a value of some size.
+func (c *compilation) scan(pos *catalog.Pos, size int) {
+	if size >= bytesPerStep {
+		c.spent.steps += size / bytesPerStep
+		c.tick(pos)
+	}
+}
+
+// countRuby counts the steps that Ruby has taken since it was last called.
+func (c *compilation) countRuby(pos *catalog.Pos) {
+	fresh := (c.session().Steps() - c.spent.rubySteps) / rubyStepsPerStep
+	c.spent.rubySteps += fresh * rubyStepsPerStep
+	c.spent.steps += fresh
+	if c.spent.steps > c.budget.steps {
+		c.audit(pos)
 	}
 }
 
@@ -91,6 +117,7 @@ func (c *compilation) made(pos *catalog.Pos, v value.Value) value.Value {
 
 func (c *compilation) build(pos *catalog.Pos, size int) {
 	c.spent.built += size
+	c.scan(pos, size)
 	if size > largeSize {
 		c.audit(pos)
 	}
@@ -121,6 +148,7 @@ func (c *compilation) limitValue(pos *catalog.Pos, v value.Value) {
 	}
 	size, depth := value.Measure(v)
 	c.limitSize(pos, size)
+	c.scan(pos, size)
 	if depth > value.MaxDepth {
 		c.failf(pos, Limit, "", "a value nests deeper than the limit of %d", value.MaxDepth)
 	}
@@ -133,6 +161,7 @@ func (c *compilation) limitArguments(pos *catalog.Pos, args []value.Value) {
 		total += sizeOf(arg)
 	}
 	c.limitSize(pos, total)
+	c.scan(pos, total)
 }
 
 func (c *compilation) limitSize(pos *catalog.Pos, size int) {

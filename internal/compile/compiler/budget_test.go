@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
@@ -67,16 +66,27 @@ func TestBudget(t *testing.T) {
 	for _, c := range []struct {
 		code, want  string
 		steps, heap int
-		patience    time.Duration
 	}{
 		{code: endless, steps: 1000, want: "steps"},
-		{code: endless, patience: time.Nanosecond, want: "longer"},
-		{code: `$x = inline_template('<% sleep %>')`, patience: time.Nanosecond, want: "longer"},
+		{code: large + `100.each |$n| { $x = $text =~ /y/ }`, steps: 20_000, want: "steps"},
+		{code: `$x = inline_template('<% 100000.times { |n| n.to_s } %>')`, steps: 1000, want: "steps"},
 		{code: large, heap: 1024, want: "memory"},
 	} {
 		f := open(t, c.code, compiler.Options{})
-		f.Tighten(c.steps, c.patience, c.heap)
+		f.Tighten(c.steps, c.heap)
 		expectLimit(t, f.Compile(t.Context(), node("n1")), c.code, c.want)
+	}
+}
+
+func TestEndlessLoopIsPaidForOnce(t *testing.T) {
+	f := open(t, `$n = if $clientcert == small { 2 } else { 100 } 100.each |$a| { $n.each |$b| { } }`, compiler.Options{})
+	f.Tighten(1000, 0)
+	expectLimit(t, f.Compile(t.Context(), node("first")), "the first node", "steps")
+	// With steps to spare, only the memory of the first node can stop the second.
+	f.Tighten(1_000_000, 0)
+	expectLimit(t, f.Compile(t.Context(), node("second")), "the second node", "steps")
+	if err := f.Compile(t.Context(), node("small")).Err; err != nil {
+		t.Errorf("a node with other inputs: %v", err)
 	}
 }
 
@@ -101,7 +111,7 @@ func TestManyCollectorsFindTheSameWithinFewSteps(t *testing.T) {
 		}
 		Notify <| title == 'd1-5' |> { tag => 'late' }
 		Notify <| tag == 'late' |> { message => 'found' }`, compiler.Options{})
-	f.Tighten(100_000, 0, 0)
+	f.Tighten(100_000, 0)
 	result := f.Compile(t.Context(), node("n1"))
 	param(t, result, "Notify[d1-5]", "message")
 	notifies := slices.DeleteFunc(result.Catalog.Resources, func(r *catalog.Resource) bool { return r.Type != "Notify" })

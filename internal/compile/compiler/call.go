@@ -191,6 +191,7 @@ func (k call) inRuby(run func(*plugins.Session, plugins.Scope) (value.Value, err
 	result, err := run(c.session(), (*host)(k.f))
 	c.leave()
 	c.check(k.pos, err)
+	c.countRuby(k.pos)
 	return c.noted(result)
 }
 
@@ -206,6 +207,7 @@ func (t *translator) call(e *syntax.Call) expr {
 	}
 	name := e.Name
 	isMethod := e.Style == syntax.MethodCall
+	isLoop := block != nil && builtin.TraitsOf(name).Has(builtin.Iterates)
 	isStatement := t.discarded[e]
 	onContext := isMethod && plugins.IsContextMethod(name)
 	translated := func(f *frame) value.Value {
@@ -220,6 +222,9 @@ func (t *translator) call(e *syntax.Call) expr {
 		}
 		if onContext && len(k.args) > 0 && plugins.IsContext(k.args[0]) {
 			return k.onContext()
+		}
+		if isLoop {
+			return k.invokeLoop(target, blockRegion)
 		}
 		return k.invoke(target)
 	}

@@ -2,7 +2,6 @@ package compiler
 
 import (
 	"context"
-	"time"
 
 	"github.com/bits-and-blooms/bitset"
 
@@ -23,6 +22,7 @@ type compilation struct {
 	replayed bitset.BitSet
 	spent    spending
 	trail    []step
+	loops    []loop
 
 	facts       *value.Hash
 	globals     map[string]value.Value
@@ -91,7 +91,6 @@ func (c *Compiler) newCompilation(ctx context.Context, node *inventory.Node) *co
 		Compiler:    c,
 		ctx:         ctx,
 		node:        node,
-		spent:       spending{began: time.Now()},
 		reads:       new(trace.Set),
 		classScopes: make(map[string]*scope, size/6),
 		resources:   make([]*resource, 0, size),

@@ -277,7 +277,12 @@ func (d declaration) declare(pos *catalog.Pos, title *value.String, settings []s
 		if d.form != syntax.Regular {
 			c.refuse(pos, "a class cannot be virtual or exported")
 		}
-		r := c.declareClass(s, c.class(pos, c.classes.of(names.Canonical(title.Text)), title.Masked()), pos, settings)
+		class := c.class(pos, c.classes.of(names.Canonical(title.Text)), title.Masked())
+		if c.probe != nil && c.probe.subject != nil && c.probe.subject.definition == class {
+			// The subject has led to the class that declares it, which a real node evaluates first.
+			return c.probe.subject
+		}
+		r := c.declareClass(s, class, pos, settings)
 		c.evaluate(r)
 		return r
 	}

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"unicode"
 
+	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/compile/parsecache"
@@ -63,6 +64,14 @@ func (r *revision) translateEPP(file *syntax.File, err error) found[*template] {
 	return found[*template]{it: &template{body: code, hasParameters: file.HasParams, whole: t.region(asLambda, asLambda)}}
 }
 
+func (r *revision) inlineTemplate(text string) found[*template] {
+	translate := func(*trace.Set) found[*template] { return r.translateEPP(syntax.ParseEPP("", text)) }
+	if !caching.On() {
+		return translate(trace.Untracked)
+	}
+	return r.inlineEPP.Get(trace.Untracked, text, translate)
+}
+
 // findEPP takes the argument of epp(), to which Puppet adds the extension unless it names a file as it is.
 func (r *revision) findEPP(reads *trace.Set, reference string) found[*template] {
 	if !strings.HasSuffix(reference, ".epp") && (!strings.HasPrefix(reference, "/") || !r.env.Tree.IsFile(reads, reference)) {
@@ -87,9 +96,7 @@ func renderEPP(k call) value.Value {
 	}
 	source := k.text(k.args[0])
 	if k.name == "inline_epp" {
-		inline := c.inlineEPP.Get(trace.Untracked, source.Text, func(*trace.Set) found[*template] {
-			return c.translateEPP(syntax.ParseEPP("", source.Text))
-		})
+		inline := c.inlineTemplate(source.Text)
 		c.check(k.pos, inline.err)
 		f := c.newFrame(k.f.scope, inline.it.body)
 		f.caller = k.f

@@ -100,6 +100,7 @@ func (c *compilation) adopt(pos *catalog.Pos, err error) error {
 // guard runs code that may unwind, and returns the *Error or *jump with which it did.
 func (c *compilation) guard(run func()) (err error) {
 	depth := len(c.trail)
+	loops := len(c.loops)
 	defer func() {
 		switch thrown := recover().(type) {
 		case nil:
@@ -112,6 +113,7 @@ func (c *compilation) guard(run func()) (err error) {
 			panic(thrown)
 		}
 		c.trail = c.trail[:depth]
+		c.loops = c.loops[:loops]
 	}()
 	run()
 	return nil

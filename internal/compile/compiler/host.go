@@ -33,9 +33,13 @@ func (c *compilation) here() *catalog.Pos {
 
 func (h *host) Var(name string) value.Value {
 	v := (*frame)(h).variable(name)
-	if v == nil && h.c.probe != nil && h.c.probe.Subject == Template && !h.c.inPrelude() {
+	switch p := h.c.probe; {
+	case p == nil:
+	case p.blind && (v == nil || v == value.Value(h.c.facts)):
+		return value.NewUnknown(madeUpFact(name), "variable "+name)
+	case v == nil && p.Subject == Template && !p.inPrelude:
 		// A template that is rendered alone has no class to take its variables from.
-		return h.c.unknownParameter(h.c.probe.Name, names.Relative(name))
+		return h.c.unknownParameter(p.Name, names.Relative(name))
 	}
 	return v
 }

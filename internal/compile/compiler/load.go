@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +15,7 @@ import (
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/restype"
 	"puppet-impact/internal/compile/parsecache"
+	"puppet-impact/internal/puppet/environment"
 	"puppet-impact/internal/puppet/names"
 	"puppet-impact/internal/puppet/syntax"
 )
@@ -102,14 +102,13 @@ func (r *revision) findDefinition(reads *trace.Set, name string, kind catalog.Ki
 	if !syntax.IsClassName(name) {
 		return found[*definition]{}
 	}
-	segments := strings.Split(name, "::")
-	module := r.env.Module(reads, segments[0])
+	module, paths := r.env.Autoload(reads, environment.ManifestsFolder, name)
 	if module == nil {
-		return found[*definition]{lacking: r.env.Lacks(reads, segments[0])}
+		return found[*definition]{lacking: r.env.Lacks(reads, names.Module(name))}
 	}
-	for n := len(segments); n > 0; n-- {
-		within := manifestOf(segments[:n])
-		loaded := r.loadManifest(reads, moduleFile{module.Name, module.File(within)}, within)
+	for _, path := range paths {
+		within, _ := files.Below(path, module.Path)
+		loaded := r.loadManifest(reads, moduleFile{module.Name, path}, within)
 		if loaded.err != nil {
 			return found[*definition]{err: loaded.err}
 		}
@@ -120,14 +119,6 @@ func (r *revision) findDefinition(reads *trace.Set, name string, kind catalog.Ki
 		}
 	}
 	return found[*definition]{}
-}
-
-// manifestOf returns the path within its module of the file that is named after a class.
-func manifestOf(segments []string) string {
-	if len(segments) == 1 {
-		return "manifests/init.pp"
-	}
-	return "manifests/" + path.Join(segments[1:]...) + ".pp"
 }
 
 func (r *revision) findClass(reads *trace.Set, name string) found[*definition] {
@@ -193,25 +184,20 @@ func (r *revision) accept(file *syntax.File, err error) (*syntax.File, error) {
 // loadSingle returns the function or type alias that a module, or the environment, keeps in a file of
 // its own under folder. With no such file the statement is nil.
 func (r *revision) loadSingle(reads *trace.Set, folder, name string) (*translator, found[syntax.Definition]) {
-	var none found[syntax.Definition]
-	owner, rest, qualified := strings.Cut(name, "::")
-	at := moduleFile{path: r.env.Path(path.Join(folder, owner+".pp"))}
-	within := path.Join(folder, strings.ReplaceAll(rest, "::", "/")+".pp")
-	switch {
-	case !syntax.IsClassName(name):
-		return nil, none
-	case qualified && owner == "environment" && folder == "functions":
-		at.path = r.env.Path(within)
-	case qualified:
-		module := r.env.Module(reads, owner)
-		if module == nil {
-			return nil, found[syntax.Definition]{lacking: r.env.Lacks(reads, owner)}
-		}
-		at = moduleFile{module.Name, module.File(within)}
+	if !syntax.IsClassName(name) {
+		return nil, found[syntax.Definition]{}
 	}
-	file, err := r.parseManifest(reads, at.path)
+	module, paths := r.env.Autoload(reads, folder, name)
+	if paths == nil {
+		return nil, found[syntax.Definition]{lacking: r.env.Lacks(reads, names.Module(name))}
+	}
+	file, err := r.parseManifest(reads, paths[0])
 	if file == nil {
-		return nil, found[syntax.Definition]{err: err, lacking: err == nil && !qualified && r.env.LacksAny(reads)}
+		return nil, found[syntax.Definition]{err: err, lacking: err == nil && !strings.Contains(name, "::") && r.env.LacksAny(reads)}
+	}
+	moduleName := ""
+	if module != nil {
+		moduleName = module.Name
 	}
 	if len(file.Definitions) != 1 || len(file.Body.Statements) != 1 || singleName(file.Definitions[0], folder) != name {
 		return nil, found[syntax.Definition]{err: &Error{
@@ -219,7 +205,7 @@ func (r *revision) loadSingle(reads *trace.Set, folder, name string) (*translato
 			Message: fmt.Sprintf("a file under %s/ must define %s and nothing else", folder, name),
 		}}
 	}
-	return r.translator(file, at.module), found[syntax.Definition]{it: file.Definitions[0]}
+	return r.translator(file, moduleName), found[syntax.Definition]{it: file.Definitions[0]}
 }
 
 func singleName(statement syntax.Definition, folder string) string {

@@ -151,6 +151,7 @@ func narrower(a, b value.Value, orEqual bool) value.Value {
 
 // find returns the groups of the first match, or nil.
 func (c *compilation) find(pos *catalog.Pos, pattern *regex.Regexp, text *value.String) *captures {
+	c.scan(pos, len(text.Text))
 	offsets, err := pattern.Find(text.Text, 0)
 	if err != nil {
 		c.failf(pos, Limit, "", "%s", err)
@@ -292,6 +293,7 @@ func some(n int, test func(int) value.Value) value.Value  { return first(value.T
 
 // in is the operator of that name.
 func (f *frame) in(pos *catalog.Pos, needle, haystack value.Value) value.Value {
+	f.c.scan(pos, sizeOf(haystack))
 	switch haystack := haystack.(type) {
 	case *value.Array:
 		return some(len(haystack.Items), func(i int) value.Value { return f.isElement(pos, needle, haystack.Items[i]) })

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
@@ -160,22 +161,27 @@ func (c *compilation) pathsFor(word, dir string) []string {
 
 // contentOf returns a value that stands for the content of a file, or of all the files in a folder.
 func (r *revision) contentOf(reads *trace.Set, path string) value.Value {
-	return r.contents.Get(reads, path, func(reads *trace.Set) value.Value {
-		paths := []string{path}
-		if r.env.Tree.IsDir(reads, path) {
-			paths, _ = r.env.Tree.Walk(reads, path) // what cannot be listed is the same on both sides
+	if !caching.On() {
+		return r.readContent(reads, path)
+	}
+	return r.contents.Get(reads, path, func(reads *trace.Set) value.Value { return r.readContent(reads, path) })
+}
+
+func (r *revision) readContent(reads *trace.Set, path string) value.Value {
+	paths := []string{path}
+	if r.env.Tree.IsDir(reads, path) {
+		paths, _ = r.env.Tree.Walk(reads, path) // what cannot be listed is the same on both sides
+	}
+	digest := value.NewFingerprinter(value.Digest{})
+	for _, name := range paths {
+		digest.Text(strings.TrimPrefix(name, path))
+		blob, err := r.env.Tree.Read(reads, trace.Bytes, name)
+		if filtered, ok := errors.AsType[*files.FilteredError](err); ok {
+			digest.Text(filtered.Identity)
+		} else if err == nil {
+			digest.Text(blob.Text)
 		}
-		digest := value.NewFingerprinter(value.Digest{})
-		for _, name := range paths {
-			digest.Text(strings.TrimPrefix(name, path))
-			blob, err := r.env.Tree.Read(reads, trace.Bytes, name)
-			if filtered, ok := errors.AsType[*files.FilteredError](err); ok {
-				digest.Text(filtered.Identity)
-			} else if err == nil {
-				digest.Text(blob.Text)
-			}
-		}
-		sum := digest.Sum()
-		return value.NewArray(value.Int(sum.Hi), value.Int(sum.Lo))
-	})
+	}
+	sum := digest.Sum()
+	return value.NewArray(value.Int(sum.Hi), value.Int(sum.Lo))
 }

@@ -276,13 +276,14 @@ func (c *compilation) addResult(title string, result value.Value) {
 	c.set(c.callsResource(c.top, value.Str(title), nil), catalog.Param{Name: "result", Value: result})
 }
 
-// withoutFacts returns a hash of facts with every value unknown.
+// withoutFacts returns a hash of facts with every value unknown. An unknown key stands for any further facts.
 func withoutFacts(facts *value.Hash) *value.Hash {
 	entries := slices.Clone(facts.Entries)
 	for i, fact := range entries {
 		entries[i].Value = value.NewUnknown(madeUpFact(value.Display(fact.Key)), "fact", fact.Key)
 	}
-	return value.NewHash(entries...)
+	further := value.NewUnknown(madeUpFact("facts"), "further facts")
+	return value.NewHash(append(entries, value.Entry{Key: further, Value: further})...)
 }
 
 func madeUpFact(name string) *value.Cause {

@@ -80,6 +80,13 @@ class m { notify { n: message => $top } }`, compiler.Options{})
 	}
 }
 
+func TestProbeOfAClassThatItsParentDeclares(t *testing.T) {
+	result := probeClass(t, `class m inherits m::base { notify { n: } } class m::base { class { 'm': } }`, compiler.Probe{})
+	if got := listed(t, result.Result); got != "Notify[n]" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestProbeReachesTheEdit(t *testing.T) {
 	for _, body := range []string{
 		`if $u { notice('the longer of the two arms') } else { notify { 'HERE': } }`,
@@ -111,18 +118,20 @@ func TestChoicesCarryOverToAnotherRevision(t *testing.T) {
 
 func TestCertaintyOfAnError(t *testing.T) {
 	for body, want := range map[string]bool{
-		`file { "/${u}": } file { "/${u}": }`:             true,
-		`if $u { notify { a: } } notify { [b, b]: }`:      true,
-		`if $u { file { '/a': onwer => root } }`:          true,
-		`if $u { include m::gone }`:                       true,
-		`notice(epp('m/gone.epp'))`:                       true,
-		`m::d { x: }`:                                     true,
-		`m::d { x: p => text }`:                           true,
-		`if $u { notify { a: } } if $v { notify { a: } }`: false,
-		`notice(epp("m/${kernel}.epp"))`:                  false,
-		`m::d { x: p => $kernel }`:                        false,
-		`m::d { x: p => $text }`:                          false,
-		`if $kernel == 'Linux' { fail() }`:                false,
+		`file { "/${u}": } file { "/${u}": }`:                                    true,
+		`if $u { notify { a: } } notify { [b, b]: }`:                             true,
+		`if $u { file { '/a': onwer => root } }`:                                 true,
+		`if $u { include m::gone }`:                                              true,
+		`notice(epp('m/gone.epp'))`:                                              true,
+		`m::d { x: }`:                                                            true,
+		`m::d { x: p => text }`:                                                  true,
+		`if $u { notify { a: } } if $v { notify { a: } }`:                        false,
+		`notice(epp("m/${kernel}.epp"))`:                                         false,
+		`notice(inline_template('<%= @rack["row"] + @facts["rack"]["row"] %>'))`: false,
+		`notice($facts.dig(rack)[row])`:                                          false,
+		`m::d { x: p => $kernel }`:                                               false,
+		`m::d { x: p => $text }`:                                                 false,
+		`if $kernel == 'Linux' { fail() }`:                                       false,
 	} {
 		result := probeClass(t, "class m ($u, $v, $text = a) { "+body+" } define m::d (Integer $p) {}", compiler.Probe{})
 		if result.Err == nil || result.Certain != want {

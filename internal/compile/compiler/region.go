@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
@@ -35,6 +36,8 @@ type region struct {
 
 	analyze sync.Once
 	effects effects
+	// endless is set once the region, as the body of a loop, has used up a compile's steps.
+	endless atomic.Pointer[endlessLoop]
 }
 
 // effects is what the code of a region could do, as far as its syntax tells.

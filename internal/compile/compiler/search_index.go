@@ -3,6 +3,7 @@ package compiler
 import (
 	"strings"
 
+	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/puppet/syntax"
 )
@@ -25,7 +26,7 @@ func requiredTerm(op syntax.Op, attribute string, wanted value.Value) term {
 // one round of collectors, and only while no resource is added or tagged.
 func (c *compilation) candidates(k *collector) []*resource {
 	all := c.ofType[k.typ.index]
-	if k.term == (term{}) || c.searchIndex == nil || c.hasUnknownTags || len(all)*len(c.collectors) < worthIndexing {
+	if k.term == (term{}) || c.searchIndex == nil || c.hasUnknownTags || !caching.On() || len(all)*len(c.collectors) < worthIndexing {
 		return all
 	}
 	if c.searchIndex[k.typ] == nil {

@@ -3,6 +3,7 @@ package compiler
 import (
 	"fmt"
 
+	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/base/regex"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
@@ -29,6 +30,7 @@ type translator struct {
 	// parameters holds those of the signature whose defaults are being translated.
 	parameters map[string]bool
 	folding    bool
+	inFunction bool
 	// discarded holds the declarations and calls whose value nothing uses.
 	discarded map[syntax.Node]bool
 	// readers holds the translated calls that only read data or a file, for a region that is skipped to make.
@@ -58,7 +60,7 @@ func (t *translator) expr(e syntax.Expr) expr {
 	if v := literal(e); v != nil {
 		return constant(v)
 	}
-	if !t.folding && isConstant(e) {
+	if !t.folding && caching.On() && isConstant(e) && !t.needsFreshCollection(e) {
 		return t.fold(e)
 	}
 	switch e := e.(type) {
@@ -158,6 +160,13 @@ func isConstant(e syntax.Expr) bool {
 		return same
 	})
 	return same
+}
+
+// needsFreshCollection reports whether e is an array or hash in code that may run many times. Each run then makes
+// an object of its own, which Ruby can tell from the others: to_yaml writes an anchor for one that occurs twice.
+func (t *translator) needsFreshCollection(e syntax.Expr) bool {
+	_, isType := e.(*syntax.Access)
+	return !isType && (t.inFunction || t.layout != nil && t.layout.parent != nil)
 }
 
 func isText(e syntax.Expr) bool {

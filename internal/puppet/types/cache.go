@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"sync/atomic"
 
+	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/base/value"
 )
 
@@ -26,7 +27,7 @@ func recall[T interface {
 	value.Type
 }](t T, text string) (slot *atomic.Pointer[verdict], result Answer, found bool) {
 	slot = &verdicts[(maphash.String(verdictSeed, text)^maphash.Comparable(verdictSeed, t))%uint64(len(verdicts))]
-	if known := slot.Load(); known != nil && known.asked == value.Type(t) && known.text == text {
+	if known := slot.Load(); known != nil && known.asked == value.Type(t) && known.text == text && caching.On() {
 		return slot, known.answer, true
 	}
 	return slot, No, false
