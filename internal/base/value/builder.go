@@ -1,12 +1,18 @@
 package value
 
-import "strings"
+import (
+	"strings"
+
+	"puppet-impact/internal/base/rubytext"
+)
 
 // Builder joins text, keeping secret spans and leaving holes for unknowns. The zero value is ready to use.
 type Builder struct {
-	text    strings.Builder
-	secrets []Span
-	parts   []Value
+	// startsWithBytes says that the first piece is a string of bytes. Ruby gives joined text the encoding of that piece.
+	startsWithBytes bool
+	text            strings.Builder
+	secrets         []Span
+	parts           []Value
 }
 
 // Grow makes room for n more bytes.
@@ -32,7 +38,12 @@ func (b *Builder) WriteSpans(text string, secrets []Span) {
 }
 
 // WriteString adds a string with its secrets.
-func (b *Builder) WriteString(s *String) { b.WriteSpans(s.Text, s.Secrets()) }
+func (b *Builder) WriteString(s *String) {
+	if s.IsBytes() && b.text.Len() == 0 {
+		b.startsWithBytes = true
+	}
+	b.WriteSpans(s.Text, s.Secrets())
+}
 
 // WriteUnknown adds a hole.
 func (b *Builder) WriteUnknown(u *Unknown) {
@@ -56,7 +67,11 @@ func (b *Builder) flush() {
 // Value returns the result: a *String, or an *Unknown if there is a hole in it.
 func (b *Builder) Value() Value {
 	if b.parts == nil {
-		return StrWithSecrets(b.text.String(), b.secrets)
+		text := StrWithSecrets(b.text.String(), b.secrets)
+		if b.startsWithBytes && rubytext.IsASCII(text.Text) {
+			return text.AsBytes()
+		}
+		return text
 	}
 	b.flush()
 	unknown := Derive("text", b.parts...)

@@ -52,7 +52,7 @@ func StrWithSecrets(text string, secrets []Span) *String {
 }
 
 // AsBytes returns the string as one that Ruby made without an encoding. That changes nothing but how a catalog
-// writes it, and a string that is computed from it is text again.
+// writes it. A slice of it, and text that starts with it, are bytes too.
 func (s *String) AsBytes() *String {
 	return &String{Text: s.Text, marks: &marks{secrets: s.Secrets(), bytes: true}}
 }
@@ -92,6 +92,9 @@ func (s *String) Slice(start, end int) *String {
 		if from, to := max(span.Start, start), min(span.End, end); from < to {
 			kept = append(kept, Span{from - start, to - start})
 		}
+	}
+	if s.IsBytes() {
+		return StrWithSecrets(s.Text[start:end], kept).AsBytes()
 	}
 	return StrWithSecrets(s.Text[start:end], kept)
 }

@@ -9,6 +9,7 @@ import (
 
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/puppet/names"
 	"puppet-impact/internal/puppet/types"
 )
@@ -90,7 +91,7 @@ func (c converter) hash(h *value.Hash) value.Value {
 	for i, entry := range h.Entries {
 		entries[i] = value.Entry{Key: c.data(entry.Key), Value: c.data(entry.Value)}
 	}
-	if !slices.ContainsFunc(entries, hasOddKey) {
+	if !slices.ContainsFunc(entries, hasOddKey) && !slices.ContainsFunc(h.Entries, hasSymbolKey) {
 		return value.NewHash(entries...)
 	}
 	var flat []value.Value
@@ -98,6 +99,12 @@ func (c converter) hash(h *value.Hash) value.Value {
 		flat = append(flat, entry.Key, entry.Value)
 	}
 	return tagged("Hash", value.NewArray(flat...))
+}
+
+// hasSymbolKey finds a key that Ruby made. It is written as a string, but in the form for other keys than strings.
+func hasSymbolKey(entry value.Entry) bool {
+	_, isSymbol := entry.Key.(datafile.Symbol)
+	return isSymbol
 }
 
 func hasOddKey(entry value.Entry) bool {

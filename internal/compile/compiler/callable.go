@@ -291,7 +291,6 @@ func (c *compilation) newFrame(s *scope, b *body) *frame {
 }
 
 func (t *translator) functionBody(definition *syntax.Function) *body {
-	t.inFunction = true
 	return t.body(definition, nil, definition.Params, definition.Returns, definition.Body)
 }
 

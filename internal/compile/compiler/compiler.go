@@ -10,7 +10,6 @@ package compiler
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"sync/atomic"
 
@@ -101,23 +100,17 @@ func New(env *environment.Environment, options Options) *Compiler {
 	r.typeNames.init(&r.serials, r.findTypeName)
 	r.functions.init(&r.serials, r.findFunction)
 	r.templates.init(&r.serials, r.findEPP)
-	r.ruby = plugins.NewLoader(env, plugins.Options{PuppetVersion: r.versionForRuby(), Coverage: options.Coverage, Alias: r.resolveType})
+	r.ruby = plugins.NewLoader(env, plugins.Options{ServerVersion: r.serverVersion(), Coverage: options.Coverage, Alias: r.resolveType})
 	r.data = r.newData()
 	return &Compiler{revision: r}
 }
 
-// versionForRuby returns the version that Ruby plugins see: the stated one, or else the release that is imitated.
-func (r *revision) versionForRuby() string {
-	stated, isStated := r.options.ServerFacts["serverversion"].(*value.String)
-	switch {
-	case isStated:
-		return stated.Text
-	case r.env.PuppetMinor != nil:
-		return fmt.Sprintf("%d.%d.0", r.env.PuppetVersion, *r.env.PuppetMinor)
-	case r.env.PuppetVersion == 7:
-		return "7.23.0"
+// serverVersion returns the version as it is stated, or as far as it is known.
+func (r *revision) serverVersion() value.Value {
+	if stated, isStated := r.options.ServerFacts["serverversion"].(*value.String); isStated {
+		return stated
 	}
-	return "8.10.0"
+	return r.unknownVersion()
 }
 
 // isStrict reports whether the server refuses what it can also merely warn about, as Puppet 8 does by default.

@@ -30,7 +30,6 @@ type translator struct {
 	// parameters holds those of the signature whose defaults are being translated.
 	parameters map[string]bool
 	folding    bool
-	inFunction bool
 	// discarded holds the declarations and calls whose value nothing uses.
 	discarded map[syntax.Node]bool
 	// readers holds the translated calls that only read data or a file, for a region that is skipped to make.
@@ -60,7 +59,7 @@ func (t *translator) expr(e syntax.Expr) expr {
 	if v := literal(e); v != nil {
 		return constant(v)
 	}
-	if !t.folding && caching.On() && isConstant(e) && !t.needsFreshCollection(e) {
+	if !t.folding && caching.On() && isConstant(e) {
 		return t.fold(e)
 	}
 	switch e := e.(type) {
@@ -162,13 +161,6 @@ func isConstant(e syntax.Expr) bool {
 	return same
 }
 
-// needsFreshCollection reports whether e is an array or hash in code that may run many times. Each run then makes
-// an object of its own, which Ruby can tell from the others: to_yaml writes an anchor for one that occurs twice.
-func (t *translator) needsFreshCollection(e syntax.Expr) bool {
-	_, isType := e.(*syntax.Access)
-	return !isType && (t.inFunction || t.layout != nil && t.layout.parent != nil)
-}
-
 func isText(e syntax.Expr) bool {
 	_, ok := literal(e).(*value.String)
 	return ok
@@ -190,10 +182,19 @@ func (t *translator) fold(e syntax.Expr) expr {
 	})
 	return func(f *frame) value.Value {
 		if v := folded.get(f.c); v != nil {
-			return v
+			return f.builtAnew(v)
 		}
 		return plain(f)
 	}
+}
+
+// builtAnew stands for Puppet's building of a constant or a looked-up value each time that the code runs. That
+// shows in the anchors of to_yaml, and only where the values of several runs can meet: in a lambda or a function.
+func (f *frame) builtAnew(v value.Value) value.Value {
+	if f.block != nil && (f.block.parent != nil || f != &f.scope.frame) {
+		return value.FreshIfSmall(v)
+	}
+	return v
 }
 
 func (t *translator) exprs(list []syntax.Expr) []expr {

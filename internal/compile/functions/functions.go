@@ -121,6 +121,9 @@ func (f *Function) CallIn(caller Caller, args []value.Value, block Block) (value
 	} else {
 		result, err = f.run(c)
 	}
+	if err == nil && len(args) > 0 {
+		result = keepingBytes(f.name, args[0], result)
+	}
 	switch {
 	case err != nil && block == nil && (errors.Is(err, regex.ErrUnsupported) || errors.Is(err, regex.ErrTimeout)):
 		cause := &value.Cause{Source: value.UnrunRuby, What: "function " + f.name, Why: err.Error(), Remedy: "simplify the regular expression"}
@@ -260,4 +263,23 @@ func mapped(items []value.Value, change func(value.Value) (value.Value, error)) 
 		}
 	}
 	return value.NewArray(out...), nil
+}
+
+// keepEncoding are the functions whose strings Ruby makes in the encoding of the first argument.
+var keepEncoding = []string{"capitalize", "chomp", "chop", "downcase", "lstrip", "regsubst", "rstrip", "split", "strip", "upcase"}
+
+// keepingBytes makes a result a string of bytes if it was cut from one. A catalog writes those as Binary.
+func keepingBytes(function string, first, result value.Value) value.Value {
+	if text, ok := result.(*value.String); ok && text.IsBytes() && function == "sprintf" {
+		return value.StrWithSecrets(text.Text, text.Secrets()) // the format decides, and not what fills it
+	}
+	if text, ok := first.(*value.String); !ok || !text.IsBytes() || !slices.Contains(keepEncoding, function) {
+		return result
+	}
+	return value.Replace(result, func(leaf value.Value) value.Value {
+		if text, ok := leaf.(*value.String); ok {
+			return text.AsBytes()
+		}
+		return nil
+	})
 }
