@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 
@@ -167,7 +168,7 @@ func (c *Config) ReadRC(name string, read ReadFile) error {
 	}
 	flags := pflag.NewFlagSet(name, pflag.ContinueOnError)
 	c.AddFlags(flags, func(other string) (string, error) {
-		if other == name {
+		if path.Clean(other) == path.Clean(name) {
 			return "", errors.New("the file includes itself")
 		}
 		return read(other)

@@ -57,7 +57,7 @@ func Lint(file File, config *Config) []Problem {
 		}
 	}
 	for _, check := range all {
-		if config.Enabled(check) {
+		if config.Enabled(check) && !p.unreadable {
 			p.check = check
 			first := len(p.problems)
 			check.run(p)

@@ -12,9 +12,11 @@ import (
 // that the tree is walked once.
 type source struct {
 	*syntax.File
-	errors   []*syntax.Error
-	tokens   []syntax.Token
-	comments []syntax.Token
+	errors []*syntax.Error
+	// unreadable says that the parser refused the file as a whole, so there is nothing to check.
+	unreadable bool
+	tokens     []syntax.Token
+	comments   []syntax.Token
 	// slashComments holds the offset of each "//" that starts a comment. File.Text has "# " there.
 	slashComments []int
 
@@ -67,6 +69,10 @@ func read(file File) *source {
 	s := new(source)
 	dialect := syntax.DialectOf("", file.Text)
 	s.File, s.errors = syntax.Recover(file.Path, file.Text, dialect)
+	if len(s.errors) > 0 && (s.errors[0].Kind == syntax.BadEncoding || s.errors[0].Kind == syntax.PastLimit) {
+		s.unreadable = true
+		return s
+	}
 	s.tokens = syntax.Tokens(file.Text, dialect)
 	s.readSlashComments(dialect)
 	for _, token := range s.tokens {

@@ -120,6 +120,7 @@ func (d *document) arrangeBrackets(opener int) {
 			d.oneOnEachLine(items[:min(1, len(items))], closer)
 		}
 		d.setTrailingComma(opener)
+		d.alignBarePairs(children)
 	default:
 		d.arrangeArguments(opener, children)
 	}
@@ -155,7 +156,11 @@ func (d *document) arrangeArguments(opener int, children []int) {
 	if !d.startsLine(closer) {
 		d.tokens[d.previous(closer)].comma = false
 	}
-	// Pairs without braces, as in f(a => 1), are aligned where each starts a line.
+	d.alignBarePairs(children)
+}
+
+// alignBarePairs aligns pairs without braces, as in f(a => 1), where each starts a line.
+func (d *document) alignBarePairs(children []int) {
 	var arrows []int
 	ownLine := false
 	for _, i := range children {
@@ -214,6 +219,9 @@ func (d *document) arrangeResource(opener int, children []int) {
 	titlesOnOwnLines := d.startsLine(first.title) || len(list) > 1 && d.breaksWithin(opener, closer)
 	if len(list) == 1 && first.end != closer {
 		d.tokens[first.end].omitted = true
+		if d.startsLine(first.end) {
+			d.startLine(first.end + 1)
+		}
 	}
 
 	for _, body := range list {

@@ -13,6 +13,9 @@ package format
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"puppet-impact/internal/puppet/syntax"
 )
@@ -31,7 +34,13 @@ func Source(path, text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	d := scan(before, dialect)
+	braced := before
+	if completed := bracePairs(before); completed != text {
+		if braced, err = parse(path, completed); err != nil {
+			return "", meaningChanged(path)
+		}
+	}
+	d := scan(braced, dialect)
 	d.classify()
 	d.arrange()
 	formatted := d.print()
@@ -39,7 +48,40 @@ func Source(path, text string) (string, error) {
 		return text, nil
 	}
 	if after, err := parse(path, formatted); err != nil || after.Digest() != before.Digest() {
-		return "", fmt.Errorf("%s: formatting would change what the file means; this is a bug in puppet-impact, so please report it", path)
+		return "", meaningChanged(path)
 	}
 	return formatted, nil
+}
+
+func meaningChanged(path string) error {
+	return fmt.Errorf("%s: formatting would change what the file means; this is a bug in puppet-impact, so please report it", path)
+}
+
+// bracePairs returns the text with braces around the pairs that lack them in a resource's attributes, as in
+// "content => epp('a', b => 1)". It is the same hash either way. Without braces, puppet-lint takes the
+// arrow for one of the resource's own, and wants it in their column.
+func bracePairs(file *syntax.File) string {
+	braces := map[int]string{}
+	bodyEnd := 0
+	file.Inspect(func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Interpolation:
+			return false
+		case *syntax.ResourceBody:
+			bodyEnd = max(bodyEnd, n.End)
+		case *syntax.Hash:
+			if n.Start < bodyEnd && len(n.Entries) > 0 && n.Entries[0].Start == n.Start {
+				braces[n.Start] += "{"
+				braces[n.End] += "}"
+			}
+		}
+		return true
+	})
+	var out strings.Builder
+	done := 0
+	for _, offset := range slices.Sorted(maps.Keys(braces)) {
+		out.WriteString(file.Text[done:offset] + braces[offset])
+		done = offset
+	}
+	return out.String() + file.Text[done:]
 }
