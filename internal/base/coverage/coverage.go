@@ -15,6 +15,7 @@ package coverage
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"sync"
 	"sync/atomic"
 )
@@ -88,16 +89,29 @@ func (r *Recorder) Ran(path string) func(offset int) bool {
 	type state struct {
 		Span
 		ran bool
+		// outer is the index of the nearest unit around this one, or -1.
+		outer int
 	}
 	var units []state
 	r.mu.Lock()
 	for span, unit := range r.files[path] {
-		units = append(units, state{span, unit.ran.Load()})
+		units = append(units, state{Span: span, ran: unit.ran.Load()})
 	}
 	r.mu.Unlock()
-	slices.SortFunc(units, func(a, b state) int { return cmp.Or((a.End-a.Start)-(b.End-b.Start), a.Start-b.Start) })
+	// In this order, the units around an offset are the last one that starts by then and those around that one.
+	slices.SortFunc(units, func(a, b state) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
+	innermost := func(candidate, offset int) int {
+		for candidate >= 0 && !units[candidate].Contains(offset) {
+			candidate = units[candidate].outer
+		}
+		return candidate
+	}
+	for i := range units {
+		units[i].outer = innermost(i-1, units[i].Start)
+	}
 	return func(offset int) bool {
-		i := slices.IndexFunc(units, func(u state) bool { return u.Contains(offset) })
+		started := sort.Search(len(units), func(i int) bool { return units[i].Start > offset })
+		i := innermost(started-1, offset)
 		return i >= 0 && units[i].ran
 	}
 }

@@ -114,7 +114,7 @@ func (l *lookupCall) run() value.Value {
 	if skipped := l.undecidedBy(names...); skipped != nil {
 		return skipped
 	}
-	v := l.find(names, 0)
+	v := l.f.builtAnew(l.find(names, 0))
 	switch t := orUndef(l.valueType).(type) {
 	case value.Type:
 		if !l.f.c.conforms(l.pos, t, v) {

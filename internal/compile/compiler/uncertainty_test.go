@@ -117,12 +117,13 @@ define d {} d { "x-${servername}": }`)
 
 func TestWhatIsKnownOfTheServer(t *testing.T) {
 	for code, want := range map[string]string{
-		`$servername`:                                       "(unknown: $servername)",
-		`$server_facts['serverip'] == $serverip`:            "true",
-		`$server_facts['environment']`:                      "production",
-		`$serverversion`:                                    "8.(unknown: $serverversion)",
-		`versioncmp($serverversion, '6.1.0')`:               "1",
-		`versioncmp($serverversion, '8.5')`:                 "(unknown: $serverversion)",
+		`$servername`:                            "(unknown: $servername)",
+		`$server_facts['serverip'] == $serverip`: "true",
+		`$server_facts['environment']`:           "production",
+		`$serverversion`:                         "8.(unknown: $serverversion)",
+		`versioncmp($serverversion, '6.1.0')`:    "1",
+		`versioncmp($serverversion, '8.5')`:      "(unknown: $serverversion)",
+		`getvar('serverversion') ? { undef => none, default => versioncmp(getvar('serverversion'), '6.0') }`: "1",
 		`$serverversion == '7.1.0'`:                         "false",
 		`$servername =~ String`:                             "true",
 		`[$servername] =~ Array[Pattern[/a/]]`:              "(unknown: $servername)",

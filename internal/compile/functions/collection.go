@@ -253,10 +253,12 @@ func get(c call) (value.Value, error) {
 	switch {
 	case data == value.Undef:
 		return fallback, nil
-	case isUnknown(c.args[1]), isUnknown(data) && value.PossibleKinds(data) != value.KindsOf(value.KindHash):
+	case isUnknown(c.args[1]):
 		return c.unknown()
-	case c.text(1).Text == "":
+	case c.text(1).Text == "" && (fallback == value.Undef || !mayBe(value.KindUndef, data)):
 		return data, nil
+	case isUnknown(data) && value.PossibleKinds(data) != value.KindsOf(value.KindHash):
+		return c.unknown()
 	case !is[*value.Hash](data) && !is[*value.Array](data) && !isUnknown(data):
 		return nil, fmt.Errorf("'dig' parameter 'data' expects a value of type Undef or Collection, got %s", types.Of(data, types.Generalized))
 	}
