@@ -26,7 +26,7 @@ func (p *page) excerpt(number int, hideValue bool) string {
 	switch {
 	case len(line) > maxExcerpt, strings.Contains(p.path, ".tfstate"):
 		return ""
-	case index.HasDataExtension(p.path):
+	case p.isData():
 		if key := keyLength(line); hideValue && key < len(line) {
 			return line[:key] + secret.Mask
 		}
@@ -46,6 +46,8 @@ func (p *page) excerpt(number int, hideValue bool) string {
 	}
 	return secret.Masked(line)
 }
+
+func (p *page) isData() bool { return index.HasDataExtension(p.path) || p.repo.DataFile(p.path) != nil }
 
 // lineStart returns the offset of a line in the file.
 func (p *page) lineStart(number int) (offset int) {
@@ -91,7 +93,7 @@ func maskSpans(line string, offset int, spans []syntax.Span) string {
 
 // secretLiterals returns the spans of the literals that end up as secrets, judged within the file.
 func (p *page) secretLiterals() []syntax.Span {
-	if index.HasDataExtension(p.path) {
+	if p.isData() {
 		return p.dataSecrets()
 	}
 	file := p.repo.Source(p.path).File

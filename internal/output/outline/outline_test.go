@@ -24,7 +24,8 @@ func TestWhichVariantsFold(t *testing.T) {
 	}{
 		{[]string{"+a 10.0.0.1;\n+b\n", "+a 10.0.0.21;\n+b\n"}, []string{"+a «1»;\n+b\n"}},
 		{[]string{"+x h1\n+y h1\n", "+x h2\n+y h2\n", "+x h3\n+y h3\n"}, []string{"+x «1»\n+y «1»\n"}},
-		{[]string{"+mode primary\n", "+mode replica\n"}, []string{"+mode primary\n", "+mode replica\n"}},
+		{[]string{"+mode primary\n", "+mode replica\n"}, []string{"+mode «1»\n"}},
+		{[]string{"+primary\n", "+replica\n"}, []string{"+primary\n", "+replica\n"}},
 		{[]string{"+a 1\n+b\n", "+a 2\n+b\n", "+a 3\n+b\n+c\n"}, []string{"+a «1»\n+b\n", "+a 3\n+b\n+c\n"}},
 		{[]string{"+allow a\n+b\n", "+deny a\n+b\n"}, []string{"+allow a\n+b\n", "+deny a\n+b\n"}},
 	} {
@@ -86,5 +87,13 @@ func TestWhatAClassDestroysIsNotFolded(t *testing.T) {
 	})
 	if len(plan.Classes[0].Changes) != 1 || len(plan.Destroyed()) != 1 {
 		t.Errorf("got %+v", plan)
+	}
+}
+
+func TestSlotsOfTheSameNodesAreExplainedTogether(t *testing.T) {
+	change := rules.Change{Variants: variantsWithDiffs("-max 1\n+max 2\n", "-max 3\n+max 4\n")}
+	slots := NewPlan(&rules.Impact{Changes: []rules.Change{change}}).Causes[0].Changes[0].Variants[0].Slots
+	if got, want := fmt.Sprint(slots), "[{«1», «2» [{1, 2 [n0] []} {3, 4 [n1] []}]}]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -66,6 +66,9 @@ func NewPlan(r *rules.Impact) *Plan {
 	}
 	for _, change := range foldOwnNames(r.Changes) {
 		folded := Change{Change: change, Variants: foldVariants(change.Variants)}
+		for i := range folded.Variants {
+			folded.Variants[i].Slots = joinSlots(folded.Variants[i].Slots)
+		}
 		// Several roles can gain one class. What a class destroys is never folded away.
 		owners := classes[classKey{change.Within, change.Action}]
 		if len(owners) == 0 || change.Destroys {

@@ -38,7 +38,7 @@ const maxSlots = 5
 //	on web01:             on web02:                  on web01 and web02:
 //	+listen 192.0.2.1     +listen 192.0.2.2     =>   +listen «1»
 //	+backlog 512          +backlog 512               +backlog 512
-//	                                                 «1» is 192.0.2.1 on web01, and 192.0.2.2 on web02
+//	                                                 «1» = 192.0.2.1 on web01, and 192.0.2.2 on web02
 func foldVariants(variants []rules.Variant) (folded []Variant) {
 	if len(variants) == 1 {
 		return []Variant{{Variant: variants[0]}}
@@ -161,6 +161,7 @@ func foldGroup(group []rules.Variant) (Variant, bool) {
 		if len(slots) > maxSlots {
 			return Variant{}, false
 		}
+		sharesText = sharesText || prefix+suffix != ""
 		shared[i] = prefix + slotMark(slot) + suffix
 	}
 	// Two short values read better side by side than as a mark and its explanation.
@@ -182,6 +183,24 @@ func foldGroup(group []rules.Variant) (Variant, bool) {
 		folded.Slots = append(folded.Slots, Slot{slotMark(i), slotValues(group, column)})
 	}
 	return folded, true
+}
+
+// joinSlots makes one slot of those that divide the nodes alike, as an old and a new value often do, so that
+// each group of nodes is named once: "«1», «2» = 1920mb, 2304mb on cache01".
+func joinSlots(slots []Slot) (joined []Slot) {
+	sameMembers := func(a, b SlotValue) bool { return slices.Equal(a.Nodes, b.Nodes) && slices.Equal(a.Probes, b.Probes) }
+	for _, slot := range slots {
+		i := slices.IndexFunc(joined, func(other Slot) bool { return slices.EqualFunc(other.Values, slot.Values, sameMembers) })
+		if i < 0 {
+			joined = append(joined, slot)
+			continue
+		}
+		joined[i].Mark += ", " + slot.Mark
+		for j, value := range slot.Values {
+			joined[i].Values[j].Text += ", " + value.Text
+		}
+	}
+	return joined
 }
 
 func slotMark(index int) string { return "«" + strconv.Itoa(index+1) + "»" }

@@ -81,7 +81,7 @@ func (b *browser) open(r *rules.Report) {
 }
 
 // drawn waits for the page's script, which goes on after the load event.
-func drawn() chromedp.Action[chromedp.Void] { return chromedp.WaitReady(chromedp.CSS("#kind option")) }
+func drawn() chromedp.Action[chromedp.Void] { return chromedp.WaitReady(chromedp.CSS("body.ready")) }
 
 func (b *browser) click(selector string) { b.Helper(); b.do(chromedp.Click(chromedp.CSS(selector))) }
 func (b *browser) press(keys string)     { b.Helper(); b.do(chromedp.KeyEvent(keys)) }

@@ -149,7 +149,7 @@ func subjects(nodes, probes []string) string {
 func (m *markdown) verdict(r *rules.Report) {
 	m.paragraph("### %s %s", verdictIcon(r), prose(outline.Headline(r)))
 	m.gates(r.Gates)
-	list(m, outline.ProofGaps(r), max(m.minorItems(), 1), "gap", func(gap string) { m.line("- Not proven: %s", prose(gap)) })
+	list(m, outline.ProofGaps(r), max(m.minorItems(), 1), "gap", func(gap string) { m.line("- **Not proven**, as %s", prose(gap)) })
 	m.paragraph("Compared %s.", prose(outline.Comparison(r.Impact)))
 	for _, row := range outline.NodeRows(&r.Nodes) {
 		m.line("- **%d %s**: %s", len(row.Names), row.Label, nodeList(row.Names))

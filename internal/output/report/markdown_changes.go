@@ -42,7 +42,10 @@ func (m *markdown) reaches(verb string, reaches []rules.Reach) {
 
 func (m *markdown) class(class outline.Class) {
 	summary := htmlCode(class.Title()) + " on " + outline.Count(len(class.Nodes), len(class.Probes))
-	m.fold(summary+", with "+humanize.Count(len(class.Changes), "resource"), func() {
+	if len(class.Changes) > 0 {
+		summary += ", with " + humanize.Count(len(class.Changes), "resource")
+	}
+	m.fold(summary, func() {
 		m.paragraph("On %s.", subjects(class.Nodes, class.Probes))
 		if len(class.With) > 0 {
 			m.paragraph("With the classes %s.", code(humanize.List(class.With, usualLimits.items)))
@@ -114,7 +117,7 @@ func (m *markdown) change(change outline.Change) {
 			for i := range min(len(slot.Values), limit) {
 				slot.Values[i].Text = code(slot.Values[i].Text)
 			}
-			m.paragraph("%s is %s", code(slot.Mark), slotLegend(slot, limit, subjects))
+			m.paragraph("%s = %s", code(slot.Mark), slotLegend(slot, limit, subjects))
 		}
 	})
 }

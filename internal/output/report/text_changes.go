@@ -144,7 +144,7 @@ func (t *terminal) variant(change outline.Change, variant outline.Variant) {
 	})
 	for _, slot := range variant.Slots {
 		t.capped = t.capped || len(slot.Values) > t.unlessFull(maxSlotValues)
-		t.line("      %s is %s", t.paint(slot.Mark, color.FgCyan), slotLegend(slot, t.unlessFull(maxSlotValues), t.who))
+		t.line("      %s = %s", t.paint(slot.Mark, color.FgCyan), slotLegend(slot, t.unlessFull(maxSlotValues), t.who))
 	}
 	each(t, variant.Ordering, t.limits.details, "      ", "relationship", func(text string) { t.line("      %s", text) })
 }

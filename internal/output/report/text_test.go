@@ -128,9 +128,9 @@ func TestNoFormatWordsProbesAsNodes(t *testing.T) {
 func TestOwnValuesAreShownOnce(t *testing.T) {
 	expectParts(t, render(t, "text", review(), Options{}),
 		"|  (differs by node)\n      |  workers 4\n      | +listen «1»:80\n      | +backlog 512\n", "backlog 512",
-		"«1» is 192.0.2.1 on web01.example.com; 192.0.2.2 on web02.example.com; 192.0.2.3 on web03.example.com; and 3 more values",
+		"«1» = 192.0.2.1 on web01.example.com; 192.0.2.2 on web02.example.com; 192.0.2.3 on web03.example.com; and 3 more values",
 		"also from common.yaml:4 app::backlog")
-	expectParts(t, render(t, "markdown", review(), Options{}), "backlog 512", "`«1»` is `192.0.2.1` on `web01.example.com`")
+	expectParts(t, render(t, "markdown", review(), Options{}), "backlog 512", "`«1»` = `192.0.2.1` on `web01.example.com`")
 	expectParts(t, render(t, "json", review(), Options{}), "192.0.2.6")
 }
 

@@ -65,7 +65,7 @@ function paged(container, items, size, noun, draw) {
 
 // If a page that was opened from a file uses storage before Chromium's main process has taken note of the page, it gets
 // one that is empty and never saved. Any answer from that process shows that it has.
-await navigator.locks?.query().catch(() => {});
+const storageIsReady = navigator.locks?.query().catch(() => {});
 
 // Storage can be forbidden, as in a CI server's sandboxed frame. Ticks then last until the page is closed.
 function remember(key, value) {

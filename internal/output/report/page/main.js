@@ -94,7 +94,6 @@ function drawRefreshes(refreshes) {
 }
 
 function start() {
-  if (recall('theme')) document.documentElement.dataset.theme = recall('theme');
   for (const caveat of document.querySelectorAll('.caveat')) fill(caveat, withCode(caveat.textContent));
   if (report.totals) {
     drawTotals(report.totals);
@@ -117,3 +116,9 @@ function start() {
 }
 
 start();
+
+// The page is whole without storage, so it is drawn first: a tool that prints or photographs it does not wait.
+await storageIsReady;
+if (recall('theme')) document.documentElement.dataset.theme = recall('theme');
+recallTicks();
+document.body.classList.add('ready');

@@ -7,7 +7,13 @@ const storageKey = (entry) => entry.withheld ? `${entry.id} ${location.pathname}
 const wholly = 'reviewed';
 
 // Each value is wholly, or a 0 or 1 for each member of the entry.
-const ticks = new Map(report.entries.map((entry) => [entry.id, recall(storageKey(entry))]));
+const ticks = new Map();
+
+function recallTicks() {
+  for (const entry of report.entries) ticks.set(entry.id, recall(storageKey(entry)));
+  document.querySelectorAll('.card').forEach(showTick);
+  drawProgress();
+}
 
 function tickedMembers(entry) {
   const tick = ticks.get(entry.id);
