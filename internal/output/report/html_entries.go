@@ -113,7 +113,7 @@ func (d *pageData) addPlan(plan *outline.Plan) {
 	foldedIndexes := map[string]int{}
 	for _, class := range plan.Classes {
 		entry := pageEntry{Section: "Changes", Kind: "class", Title: class.Title(), Who: d.set(class.Nodes, class.Probes)}
-		if contents := class.Contents(usualLimits.details); contents != "" {
+		if contents := class.Contents(maxNodeGroups); contents != "" {
 			entry.Remarks = []string{contents}
 		}
 		if len(class.With) > 0 {
@@ -127,7 +127,7 @@ func (d *pageData) addPlan(plan *outline.Plan) {
 			partIDs = append(partIDs, part.ID)
 			entry.Withheld = entry.Withheld || part.Withheld
 			if entry.Places == nil {
-				entry.Places = part.Places
+				entry.Places = causePlace(change.Cause)
 			}
 		}
 		entry.ID = entryID(entry, slices.Concat(class.Nodes, class.Probes), partIDs...)

@@ -3,7 +3,7 @@
 // Marks the words between what a line and its counterpart start and end with.
 function marked(text, other) {
   if (other === undefined) return text;
-  const [words, others] = [text, other].map((line) => line.match(/\w+|\W/gu) ?? []);
+  const [words, others] = [text, other].map((line) => line.match(/«\w+»|\w+|\W/gu) ?? []);
   const shortest = Math.min(words.length, others.length);
   let start = 0;
   let end = 0;
@@ -11,7 +11,7 @@ function marked(text, other) {
   while (start + end < shortest && words.at(-1 - end) === others.at(-1 - end)) end++;
   const middle = words.slice(start, words.length - end).join('');
   if (!middle || middle === text) return text;
-  return [words.slice(0, start).join(''), h('mark', middle), words.slice(words.length - end).join('')];
+  return [words.slice(0, start).join(''), h('mark', withSlots(middle)), words.slice(words.length - end).join('')];
 }
 
 // Numbers the lines of a unified diff, and pairs each removed line with the one that replaces it.
@@ -45,11 +45,15 @@ function parseDiff(diff) {
 const withSlots = (content) => [content].flat().map((part) =>
   typeof part === 'string' ? part.split(/(«\w+»)/).map((text, i) => i % 2 ? h('span.slot', text) : text) : part);
 
+// What the Go package diff puts in the place of a line of context that the nodes do not share.
+const differsByNode = '(differs by node)';
+
 const rowClasses = {'+': 'div.row.plus', '-': 'div.row.minus', ' ': 'div.row', '': 'div.row.muted'};
 
 const drawDiff = (diff) => paged(h('div.diff'), parseDiff(diff), 40, 'line', (row) =>
   h(rowClasses[row.sign], h('span.number', `${row.before || ''}`), h('span.number', `${row.after || ''}`),
-    h('span.sign', row.sign), h('span', withSlots(marked(row.text, row.other)))));
+    h('span.sign', row.sign),
+    row.sign === ' ' && row.text === differsByNode ? h('i.muted', row.text) : h('span', withSlots(marked(row.text, row.other)))));
 
 function drawParameter(p, bothSides) {
   const name = h('span.name', p.name);
