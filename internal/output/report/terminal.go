@@ -31,6 +31,8 @@ type textLimits struct {
 	dense bool
 	// namesOnly leaves out values, and all of a finding but its first line.
 	namesOnly bool
+	// bare also leaves out all that is advice or explanation.
+	bare bool
 }
 
 const unlimited = math.MaxInt
@@ -48,7 +50,8 @@ var (
 		{items: 3, details: 2, variants: 1, findings: 2, notes: 1, diffLines: 4, dense: true},
 		{items: 8, details: 2, findings: 3, notes: 1, dense: true, namesOnly: true},
 		{items: 3, details: 1, findings: 2, dense: true, namesOnly: true},
-		{items: 1, details: 1, findings: 1, dense: true, namesOnly: true},
+		{items: 3, details: 1, findings: 2, dense: true, namesOnly: true, bare: true},
+		{items: 1, details: 1, findings: 1, dense: true, namesOnly: true, bare: true},
 	}
 )
 
@@ -144,6 +147,14 @@ func (t *terminal) who(nodes, probes []string) string {
 		return humanize.Pick(len(probes), "the probe ", "the probes ") + strings.Join(probes, ", ")
 	}
 	return outline.Count(len(nodes), len(probes))
+}
+
+// eachLine is each for items of one line. To say that one of those is left out would take as much room as to show it.
+func eachLine[T any](t *terminal, items []T, limit int, indent styled, noun string, show func(T)) {
+	if len(items)-1 == limit {
+		limit++
+	}
+	each(t, items, limit, indent, noun, show)
 }
 
 // each shows the first items of a list, and says how many it leaves out.

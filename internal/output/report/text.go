@@ -61,18 +61,16 @@ func fittedText(r *rules.Report, options Options) (t *terminal) {
 func roomFor(r *rules.Impact) int {
 	edited := 0
 	for _, file := range r.Files {
-		if editedLines(file) == 0 {
+		if file.EditedLines == 0 {
 			return unlimited
 		}
-		edited += editedLines(file)
+		edited += file.EditedLines
 	}
 	if edited == 0 || len(r.Infrastructure) > 0 {
 		return unlimited
 	}
 	return roomForOneLine + roomPerEditedLine*(edited-1)
 }
-
-func editedLines(rules.File) int { return 0 }
 
 func (t *terminal) impact(r *rules.Report, files []outline.File, plan *outline.Plan) {
 	t.verdict(r)
@@ -84,18 +82,26 @@ func (t *terminal) impact(r *rules.Report, files []outline.File, plan *outline.P
 		t.optionalHeading("Findings: " + outline.FindingTotals(r.Findings))
 		t.findings(r.Findings)
 	}
-	t.doubts(r.Doubts)
-	if command := trialCommand(r.Impact); command != "" {
+	if t.limits.bare {
+		t.capped = true
+	} else {
+		t.doubts(r.Doubts)
+		t.canaries(r.Impact)
+	}
+	t.footer(r)
+}
+
+func (t *terminal) canaries(r *rules.Impact) {
+	if command := trialCommand(r); command != "" {
 		t.gap()
 		t.line("%s on %s: %s", t.paint("Try it first", color.Bold), t.nodes(r.Canaries), command)
 	}
-	t.footer(r)
 }
 
 func (t *terminal) verdict(r *rules.Report) {
 	t.line("%s  %s", t.paint(r.Level.String(), color.Bold, levelColors[r.Level]), outline.Sentence(r))
 	indent := styled(strings.Repeat(" ", len(r.Level.String())+2))
-	each(t, outline.ProofGaps(r), max(t.limits.details, 2), indent, "gap", func(gap string) { t.line("%s%s", indent, gap) })
+	eachLine(t, outline.ProofGaps(r), max(t.limits.details, 2), indent, "gap", func(gap string) { t.line("%s%s", indent, gap) })
 	t.line("%s%s", indent, t.paint(outline.Comparison(r.Impact), color.Faint))
 	t.gates(r.Gates)
 }
@@ -128,8 +134,9 @@ func (t *terminal) outcomes(r *rules.Impact) {
 		t.outcome(row, t.nodes(row.Names))
 	}
 	rows := outline.ProbeRows(r.Probes)
-	if t.limits.dense {
-		rows = rows[:min(len(rows), 1)]
+	if t.limits.dense && len(rows) > 1 {
+		t.capped = true
+		rows = rows[:1]
 	}
 	for _, row := range rows {
 		t.outcome(row, humanize.List(row.Names, t.unlessFull(maxBriefItems)))
@@ -167,9 +174,9 @@ func (t *terminal) files(files []outline.File) {
 // edit shows what the edit of a file says by itself.
 func (t *terminal) edit(file outline.File) {
 	each(t, file.Data, t.limits.details, "    ", "key", t.dataChange)
-	each(t, file.Modules, t.limits.items, "    ", "module", func(change rules.ModuleChange) { t.line("    %s", change.Summary()) })
+	eachLine(t, file.Modules, t.limits.items, "    ", "module", func(change rules.ModuleChange) { t.line("    %s", change.Summary()) })
 	// Where real nodes read the edit, they say more exactly what reaches it.
-	if reach := file.Reach(t.unlessFull(maxBriefItems)); reach != "" && (len(file.Nodes) == 0 || t.Full) {
+	if reach := file.Reach(t.unlessFull(maxBriefItems)); reach != "" && (len(file.Nodes) == 0 && !t.limits.bare || t.Full) {
 		t.line("    %s", reach)
 	}
 	if lines := file.UnexercisedLines(t.unlessFull(maxNodeGroups)); lines != "" {

@@ -25,7 +25,7 @@ func (t *terminal) brief(r *rules.Report) {
 		errors = len(findings)
 	}
 	t.findings(findings[:errors])
-	each(t, findings[errors:], maxBriefItems, "", "finding", t.findingLine)
+	eachLine(t, findings[errors:], maxBriefItems, "", "finding", t.findingLine)
 	if len(r.Unproven) > 0 {
 		t.setupGap(r)
 	}
@@ -38,16 +38,16 @@ func (t *terminal) brief(r *rules.Report) {
 func (t *terminal) briefEffect(r *rules.Impact) {
 	plan := outline.NewPlan(r)
 	if plan.IsEmpty() {
-		each(t, r.DataChanges, maxBriefItems, "  ", "key", func(change rules.DataChange) {
+		eachLine(t, r.DataChanges, maxBriefItems, "  ", "key", func(change rules.DataChange) {
 			t.line("  %s: %s", change.Key, change.Summary(maxInlineValue))
 		})
-		each(t, r.ModuleChanges, maxBriefItems, "  ", "module", func(change rules.ModuleChange) { t.line("  %s", change.Summary()) })
+		eachLine(t, r.ModuleChanges, maxBriefItems, "  ", "module", func(change rules.ModuleChange) { t.line("  %s", change.Summary()) })
 		return
 	}
 	t.line("  %s", plan.Summary)
-	each(t, plan.Destroyed(), t.limits.details, "  ", "resource", func(change outline.Change) {
+	eachLine(t, plan.Destroyed(), t.limits.details, "  ", "resource", func(change outline.Change) {
 		t.line("  %s on %s", t.paint("destroys "+change.Resource, color.FgRed), t.who(change.Nodes, change.Probes))
 	})
-	each(t, plan.Classes, maxBriefItems, "  ", "class change", func(class outline.Class) { t.line("  %s", class.Title()) })
-	each(t, r.OrderChanges, 1, "  ", "move", func(move rules.OrderChange) { t.line("  %s", move.Summary()) })
+	eachLine(t, plan.Classes, maxBriefItems, "  ", "class change", func(class outline.Class) { t.line("  %s", class.Title()) })
+	eachLine(t, r.OrderChanges, 1, "  ", "move", func(move rules.OrderChange) { t.line("  %s", move.Summary()) })
 }

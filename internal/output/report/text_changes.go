@@ -59,7 +59,7 @@ func destroyersFirst[T interface{ IsDestructive() bool }](items []T, limit int) 
 }
 
 func (t *terminal) reaches(verb string, reaches []rules.Reach) {
-	each(t, reaches, t.limits.details, "  ", "resource", func(reach rules.Reach) {
+	eachLine(t, reaches, t.limits.details, "  ", "resource", func(reach rules.Reach) {
 		t.line("  %s %s on %s", verb, reach.Resource, t.who(reach.Nodes, nil))
 	})
 }
@@ -67,7 +67,7 @@ func (t *terminal) reaches(verb string, reaches []rules.Reach) {
 func (t *terminal) class(class outline.Class) {
 	mark := actionMarkers[class.Action]
 	t.line("  %s  %s", t.paint(mark.sign+" "+class.Title(), mark.color, color.Bold), t.paint("on "+t.who(class.Nodes, class.Probes), color.Faint))
-	if contents := class.Contents(maxBriefItems); contents != "" {
+	if contents := class.Contents(maxBriefItems); contents != "" && !t.limits.bare {
 		t.line("      %s", contents)
 	}
 	if !t.Full {
@@ -88,7 +88,7 @@ func (t *terminal) cause(cause outline.Cause) {
 		t.line("  %s", t.paint(causeName(*cause.Cause, "  "), color.Bold))
 	}
 	each(t, destroyersFirst(cause.Changes, t.limits.items), t.limits.items, "  ", "resource", t.change)
-	each(t, cause.Moves, t.limits.details, "  ", "move", func(move rules.OrderChange) {
+	eachLine(t, cause.Moves, t.limits.details, "  ", "move", func(move rules.OrderChange) {
 		t.line("  %s  %s", t.paint("> "+move.Summary(), color.FgCyan), t.paint("on "+t.who(move.Nodes, move.Probes), color.Faint))
 	})
 }
@@ -146,7 +146,7 @@ func (t *terminal) variant(change outline.Change, variant outline.Variant) {
 		t.capped = t.capped || len(slot.Values) > t.unlessFull(maxSlotValues)
 		t.line("      %s = %s", t.paint(slot.Mark, color.FgCyan), slotLegend(slot, t.unlessFull(maxSlotValues), t.who))
 	}
-	each(t, variant.Ordering, t.limits.details, "      ", "relationship", func(text string) { t.line("      %s", text) })
+	eachLine(t, variant.Ordering, t.limits.details, "      ", "relationship", func(text string) { t.line("      %s", text) })
 }
 
 const maxSlotValues = 3
@@ -165,7 +165,7 @@ func slotLegend(slot outline.Slot, limit int, who func(nodes, probes []string) s
 
 func (t *terminal) diff(hunks string) {
 	lines := narrowContext(strings.Split(strings.TrimSuffix(hunks, "\n"), "\n"), t.limits.context)
-	each(t, lines, t.limits.diffLines, "      ", "line", func(line string) { t.line("      | %s", t.paint(line, diffColor(line))) })
+	eachLine(t, lines, t.limits.diffLines, "      ", "line", func(line string) { t.line("      | %s", t.paint(line, diffColor(line))) })
 }
 
 // narrowContext keeps the edited lines of a diff and at most context lines around each. The headers of the hunks

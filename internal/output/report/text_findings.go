@@ -35,8 +35,8 @@ func (t *terminal) finding(f rules.Finding) {
 			t.line("%s %s", t.paint("       |", color.Faint), t.paint(t.underline(f), severityColors[f.Severity]))
 		}
 	}
-	each(t, f.Flow, t.limits.items, "    ", "step", func(step rules.Step) { t.line("    -> %s%s", place(step.Location), step.Message) })
-	each(t, f.Related, t.limits.details, "    ", "place", func(step rules.Step) { t.line("    see %s%s", place(step.Location), step.Message) })
+	eachLine(t, f.Flow, t.limits.items, "    ", "step", func(step rules.Step) { t.line("    -> %s%s", place(step.Location), step.Message) })
+	eachLine(t, f.Related, t.limits.details, "    ", "place", func(step rules.Step) { t.line("    see %s%s", place(step.Location), step.Message) })
 	if len(f.Nodes) > 0 {
 		t.line("    on %s: %s", humanize.Count(len(f.Nodes), "node"), t.nodes(f.Nodes))
 	}

@@ -179,3 +179,22 @@ func TestManifestOrderIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestAOneLineEditTakesAtMost20Lines(t *testing.T) {
+	oneLine := func(r *rules.Report) *rules.Report {
+		r.Files = r.Files[:1]
+		r.Files[0].EditedLines = 1
+		return r
+	}
+	crowded := quoting(func() string { return "text" })
+	crowded.Infrastructure = nil
+	crowded.ModuleChanges = nil
+	for name, r := range map[string]*rules.Report{"probes": probed(), "variants": review(), "many": fleetWide(100, 300), "crowded": crowded} {
+		got := render(t, "text", oneLine(r), Options{})
+		if strings.Count(got, "\n") > roomForOneLine {
+			t.Errorf("%s has %d lines:\n%s", name, strings.Count(got, "\n"), got)
+		}
+	}
+	// The values are the last thing to go.
+	expectParts(t, render(t, "text", oneLine(fleetWide(100, 1)), Options{}), "-port = 80\n", "+port = 8000\n")
+}
