@@ -10,7 +10,7 @@ import (
 
 // addCompletion adds the completion command, and tells it the values of the flags that have only a few.
 func addCompletion(root *cobra.Command) {
-	versions := []string{"7", "8"}
+	versions := []string{"7", "8", "openvox"}
 	choices := map[string][]string{
 		"format": report.Names(), "fail-on": rules.LevelNames(), "puppet-version": versions, "base-puppet-version": versions,
 	}

@@ -30,11 +30,24 @@ func (c *command) addSharedFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&o.FileMounts, "file-mount", nil, "find a mount of fileserver.conf here, as `NAME=DIR`")
 	flags.StringVar(&o.EyamlKey, "eyaml-key", "", "decrypt eyaml values with the private key in `FILE`")
 	c.addServerFlags(flags)
+	flags.Lookup("node-list").Value = (*nameList)(&o.Narrowing.Nodes)
+	flags.Lookup("node-list").DefValue = ""
 	flags.IntVar(&c.jobs, "jobs", 0, "work on `N` nodes at once (default: one for each core)")
-	flags.BoolVar(&c.noCache, "no-cache", false, "neither use nor keep traces of earlier runs")
+	flags.BoolVar(&c.noCache, "no-cache", false, "neither use nor keep what earlier runs worked out")
 	flags.StringVar(&c.format, "format", "text", "write the report as `FORMAT`: "+strings.Join(report.Names(), ", "))
 	flags.StringVarP(&c.output, "output", "o", "", "write to `FILE` instead of standard output")
 	flags.BoolVar(&c.full, "full", false, "do not shorten long lists in the text report")
+}
+
+// nameList is the value of a flag that takes names with commas, spaces or line ends between them.
+type nameList []string
+
+func (l *nameList) String() string { return strings.Join(*l, ",") }
+func (l *nameList) Type() string   { return "names" }
+
+func (l *nameList) Set(text string) error {
+	*l = append(*l, strings.Fields(strings.ReplaceAll(text, ",", " "))...)
+	return nil
 }
 
 // addRevisionFlags lets a command choose a state of the repo other than the working tree.
@@ -46,7 +59,7 @@ func addRevisionFlags(flags *pflag.FlagSet, revision *project.Revision) {
 // checkFlags refuses bad flags before any work is done, and fills in the defaults.
 func (c *command) checkFlags(cmd *cobra.Command) error {
 	// An unset variable in a CI script must not turn into a default that hides the change.
-	for _, name := range []string{"directory", "facts", "base", "head", "puppetdb", "puppet-server", "puppet-ruby"} {
+	for _, name := range []string{"directory", "facts", "base", "head", "puppetdb", "node-list", "puppet-server", "puppet-ruby"} {
 		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
 			return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
 		}
@@ -57,6 +70,7 @@ func (c *command) checkFlags(cmd *cobra.Command) error {
 	if c.jobs == 0 {
 		c.jobs = runtime.GOMAXPROCS(0)
 	}
+	c.options.NoCache = c.noCache
 	c.options.Getenv = c.getenv
 	c.options.Stdin = c.stdin
 	if dir, err := os.UserCacheDir(); err == nil {

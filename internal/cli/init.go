@@ -1,103 +1,122 @@
 package cli
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"fmt"
 	"io"
-	"maps"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/change/setup"
 	"puppet-impact/internal/project"
+	"puppet-impact/internal/project/settings"
 )
 
-const (
-	// A sample of this many nodes shows what a fleet lacks.
-	surveyedNodes = 100
-	shownGaps     = 10
-)
+// shownGaps is how many gaps of each kind init lists without --full.
+const shownGaps = 15
 
 func (c *command) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init",
 		Short: "Write a first settings file, and say what is still missing",
-		Long: `Looks at the repo, writes .puppet-impact.yaml unless there is one, and tries the nodes. It then lists
-what this machine lacks for an exact answer, and how to supply each thing. Run it again at any time.`,
-		Example: "  puppet-impact init\n  puppet-impact init --facts facts",
+		Long: `Writes .puppet-impact.yaml unless there is one, with the flags that it is given and the version that the
+facts show. It then tries the nodes, and lists all that a check would be uncertain about: the most costly
+first, each with the setting or the flag that settles it. Run it again at any time.`,
+		Example: "  puppet-impact init\n  puppet-impact init --facts facts --enc enc",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			var outcome string
-			err := c.inWorkspace(project.Revision{}, func(w *project.Workspace) error {
-				outcome = "Kept " + w.Settings.File
-				if w.Settings.File != "" {
-					return nil
-				}
-				name, text := w.ProposeSettings()
-				if _, err := os.Lstat(name); err == nil {
-					return fmt.Errorf("%s is a symlink that leads to no file of the repo; remove it", name)
-				}
-				outcome = "Wrote " + name
-				return writeFile(name, []byte(text), publicFile)
-			})
-			if err != nil {
-				return err
-			}
-			return c.inWorkspace(project.Revision{}, func(w *project.Workspace) error { return c.survey(cmd.Context(), w, outcome) })
-		},
+		RunE:    func(cmd *cobra.Command, _ []string) error { return c.initialize(cmd.Context()) },
 	}
 }
 
-// survey compiles some nodes, and writes what stands between them and an exact answer.
-func (c *command) survey(ctx context.Context, w *project.Workspace, outcome string) (err error) {
-	run := &compilation{command: c, side: w.Head, gaps: map[string][]string{}, quiet: true}
-	run.nodes, err = w.Fleet(ctx)
+func (c *command) initialize(ctx context.Context) error {
+	// The repo is opened twice, before and after it has settings, and each time may read the facts.
+	var stdin []byte
+	var err error
+	if c.options.Facts == "-" {
+		if stdin, err = io.ReadAll(c.stdin); err != nil {
+			return err
+		}
+	}
+	var outcome string
+	c.options.Stdin = bytes.NewReader(stdin)
+	err = c.inWorkspace(project.Revision{}, func(w *project.Workspace) (err error) {
+		outcome, err = writeFirstSettings(ctx, w)
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	var sample []string
-	for group := range slices.Chunk(run.nodes.Names(), len(run.nodes.Names())/surveyedNodes+1) {
-		sample = append(sample, group[0])
-	}
-	if err := run.compileAll(ctx, sample, io.Discard); err != nil {
-		return err
-	}
-	missing := slices.Concat(w.Notes, w.Missing(), costliest(run.gaps))
-	return c.write(ctx, publicFile, func(out io.Writer) error {
-		fmt.Fprintf(out, "%s.\nTried %s (%s): %d compiled.\n\n", printable(outcome), humanize.Count(len(sample), "node"), printable(run.nodes.Origin), len(sample)-run.failed)
-		if len(missing) == 0 {
-			fmt.Fprintln(out, "Nothing is missing.")
-		} else {
-			fmt.Fprintln(out, "Still missing:")
+	c.options.Stdin = bytes.NewReader(stdin)
+	return c.inWorkspace(project.Revision{}, func(w *project.Workspace) error {
+		bar := c.newProgress()
+		advice, err := setup.Advise(ctx, w, c.workers(bar, "compiling"))
+		bar.clear()
+		if err != nil {
+			return err
 		}
-		for _, item := range missing {
-			fmt.Fprintln(out, "  -", indented(item, "    "))
-		}
-		_, err := fmt.Fprintln(out, "\nNext, make a change and run `puppet-impact check`.")
-		return err
+		return c.write(ctx, publicFile, func(out io.Writer) error {
+			_, err := io.WriteString(out, printable(outcome+"\n"+c.adviceText(advice)))
+			return err
+		})
 	})
 }
 
-// costliest describes the gaps that reach most nodes, one for each remedy and one for each absent source.
-func costliest(gaps map[string][]string) (lines []string) {
-	order := slices.SortedFunc(maps.Keys(gaps), func(a, b string) int { return cmp.Or(len(gaps[b])-len(gaps[a]), cmp.Compare(a, b)) })
-	remedies := map[string]bool{}
-	for _, gap := range order {
-		remedy := gap[strings.LastIndex(gap, ";")+1:]
-		if _, source, ok := strings.Cut(gap, ": it may come from "); ok {
-			remedy, _, _ = strings.Cut(source, ",")
+// writeFirstSettings returns a sentence that says what it did.
+func writeFirstSettings(ctx context.Context, w *project.Workspace) (string, error) {
+	if w.Settings.File != "" {
+		return "Kept " + w.Settings.File + " as it is.", nil
+	}
+	name, text, err := setup.Propose(ctx, w)
+	if err != nil {
+		return "", err
+	}
+	if _, err := os.Lstat(name); err == nil {
+		return "", fmt.Errorf("%s is a symlink that leads to no file of the repo; remove it", name)
+	}
+	return "Wrote " + name + ".", writeFile(name, []byte(text), publicFile)
+}
+
+func (c *command) adviceText(advice *setup.Advice) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "Tried %s (%s): %d compiled.\n", humanize.Count(advice.Tried, "node"), advice.Origin, advice.Working)
+	if len(advice.Broad)+len(advice.Narrow) == 0 {
+		out.WriteString("\nNothing is missing.\n")
+	}
+	c.writeGaps(&out, "Still missing, the most costly first:", advice.Broad)
+	c.writeGaps(&out, "Unknown, which counts only when a change reaches the value:", advice.Narrow)
+	if len(advice.Notes) > 0 {
+		out.WriteString("\nNotes:\n")
+	}
+	for _, note := range advice.Notes {
+		fmt.Fprintf(&out, "  - %s\n", indented(note, "    "))
+	}
+	fmt.Fprintf(&out, "\nNext, make a change and run `%s`.\n", strings.Join(append([]string{"puppet-impact check"}, advice.Flags...), " "))
+	return out.String()
+}
+
+func (c *command) writeGaps(out io.Writer, heading string, gaps []setup.Gap) {
+	if len(gaps) == 0 {
+		return
+	}
+	fmt.Fprintf(out, "\n%s\n", heading)
+	for i, gap := range gaps {
+		if i == shownGaps && !c.full {
+			fmt.Fprintf(out, "  - %d more, which --full lists\n", len(gaps)-i)
+			return
 		}
-		if len(lines) < shownGaps && !remedies[remedy] {
-			lines = append(lines, fmt.Sprintf("%s: %s", humanize.Count(len(gaps[gap]), "node"), gap))
-			remedies[remedy] = true
+		fmt.Fprintf(out, "  - %s\n", indented(gap.String(), "    "))
+		if gap.Remedy != "" {
+			fmt.Fprintf(out, "    %s\n", indented(gap.Remedy, "    "))
+		}
+		if gap.Flag != "" {
+			fmt.Fprintf(out, "      flag:     %s\n", gap.Flag)
+		}
+		if gap.Setting.Key != "" {
+			fmt.Fprintf(out, "      setting:  %s\n", strings.Join(settings.Lines(gap.Setting), "\n                "))
 		}
 	}
-	if left := len(order) - len(lines); left > 0 {
-		lines = append(lines, fmt.Sprintf("%d more, which `puppet-impact compile --out DIR` lists", left))
-	}
-	return lines
 }

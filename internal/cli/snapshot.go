@@ -2,11 +2,12 @@ package cli
 
 import (
 	"context"
-	"io"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
 	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/change/build"
 	"puppet-impact/internal/project"
 	"puppet-impact/internal/source/snapshot"
 )
@@ -37,13 +38,24 @@ Give the folder to --facts. It can hold secrets, and only its owner can read it.
 	return cmd
 }
 
-func (c *command) snapshot(ctx context.Context, w *project.Workspace, dir string) (err error) {
-	run := &compilation{command: c, side: w.Head, gaps: map[string][]string{}, quiet: true}
-	run.nodes, err = w.Fleet(ctx)
+func (c *command) snapshot(ctx context.Context, w *project.Workspace, dir string) error {
+	nodes, err := w.Fleet(ctx)
 	if err != nil {
 		return err
 	}
-	if err := run.compileAll(ctx, run.nodes.Names(), io.Discard); err != nil {
+	// The nodes are compiled for the queries that they make.
+	bar := c.newProgress()
+	revision := build.At(w.Head)
+	var failed atomic.Int64
+	err = c.workers(bar, "compiling").Each(ctx, len(nodes.Names()), func(ctx context.Context, i int) error {
+		compiled, err := revision.Named(ctx, nodes, nodes.Names()[i])
+		if err == nil && compiled.Err != nil {
+			failed.Add(1)
+		}
+		return err
+	})
+	bar.clear()
+	if err != nil {
 		return err
 	}
 	if err := w.Err(); err != nil {
@@ -57,8 +69,11 @@ func (c *command) snapshot(ctx context.Context, w *project.Workspace, dir string
 		return err
 	}
 	c.tellNotes(w)
-	if run.failed > 0 {
-		c.tell("%s did not compile, so answers to puppetdb_query may be missing; `puppet-impact compile` says why", humanize.Count(run.failed, "node"))
+	for _, note := range nodes.Notes {
+		c.tell("%s", note)
+	}
+	if failed.Load() > 0 {
+		c.tell("%s did not compile, so answers to puppetdb_query may be missing; `puppet-impact compile` says why", humanize.Count(int(failed.Load()), "node"))
 	}
 	c.tell("saved %s and %s to puppetdb_query in %s", humanize.Count(len(taken.Nodes), "node"), humanize.Count(len(taken.Answers), "answer"), dir)
 	return nil

@@ -154,7 +154,7 @@ func open(options Options, where location, revision Revision) (_ *Workspace, err
 	}
 	// One revision proves nothing, so its guesses are only notes.
 	for _, guess := range w.Head.Layout.Guesses {
-		w.Notes = append(w.Notes, guess.What+"; "+guess.Remedy())
+		w.Notes = append(w.Notes, guess.String())
 	}
 	w.nodes = newFleetLoader(w, new(streams))
 	return w, nil

@@ -75,6 +75,9 @@ func (g Guess) Remedy() string {
 	return fmt.Sprintf("confirm or correct that with %s in the settings", cmp.Or(g.Setting.Section, g.Setting.Key))
 }
 
+// String returns the guess with its remedy.
+func (g Guess) String() string { return g.What + "; " + g.Remedy() }
+
 // HasEnvironment is false for modules that come without one.
 func (l *Layout) HasEnvironment() bool { return path.Base(l.Config.Root) != noEnvironment }
 
