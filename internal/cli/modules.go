@@ -17,6 +17,7 @@ import (
 	"puppet-impact/internal/project/modcache"
 	"puppet-impact/internal/project/modules"
 	"puppet-impact/internal/source/gitfs"
+	"puppet-impact/rules"
 )
 
 func (c *command) modulesCommand() *cobra.Command {
@@ -88,38 +89,71 @@ func (c *command) openForFetch(comparison project.Comparison) (*project.Workspac
 	return w, err
 }
 
-// fetchModules tries every module before it fails for any.
-func (c *command) fetchModules(ctx context.Context, comparison project.Comparison) error {
+// fetched is the outcome of downloading the modules of a change.
+type fetched struct {
+	downloads []modules.Download
+	// puppetfileErr says why the head's Puppetfile was not read to its end.
+	puppetfileErr error
+}
+
+// download tries every module, and says how each fared. A module that fails is no error.
+func (c *command) download(ctx context.Context, comparison project.Comparison) (fetched, error) {
 	forge, err := modcache.NewForge(cmp.Or(c.forge, c.getenv("PUPPET_IMPACT_FORGE"), modcache.PublicForge), c.getenv("PUPPET_FORGE_TOKEN"))
 	if err != nil {
-		return err
+		return fetched{}, err
 	}
 	w, err := c.openForFetch(comparison)
 	if err != nil {
-		return err
+		return fetched{}, err
 	}
 	defer w.Close()
-	fetched := 0
-	failed := 0
-	for _, download := range w.FetchModules(ctx, forge) {
+	downloads := w.FetchModules(ctx, forge)
+	if err := ctx.Err(); err != nil {
+		return fetched{}, err
+	}
+	for _, download := range downloads {
 		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
 		case download.Err != nil:
-			failed++
 			c.tell("%s, %s: %v", download.Name, download.Pin, download.Err)
 		case download.Resolved != "":
-			fetched++
 			c.tell("fetched %s %s", download.Name, download.Resolved)
 		}
 	}
-	if err := w.Head.PuppetfileErr; err != nil {
-		return fmt.Errorf("%w; the modules from there on were not fetched", err)
+	return fetched{downloads, w.Head.PuppetfileErr}, nil
+}
+
+// failedGates returns a gate for each pin that the change adds and that could not be fetched.
+func (f fetched) failedGates() (gates []rules.Gate) {
+	for _, download := range f.downloads {
+		if download.FailsChange() {
+			gates = append(gates, rules.Gate{Name: "--fetch", Why: fmt.Sprintf("the change pins %s to %s, which could not be fetched", download.Name, download.Pin)})
+		}
 	}
-	if failed > 0 {
+	return gates
+}
+
+// fetchModules is the command, which fails if any module that can be fetched was not.
+func (c *command) fetchModules(ctx context.Context, comparison project.Comparison) error {
+	result, err := c.download(ctx, comparison)
+	if err != nil {
+		return err
+	}
+	failed := 0
+	tried := 0
+	for _, download := range result.downloads {
+		if download.Outcome != (modcache.Outcome{}) {
+			tried++
+		}
+		if download.Err != nil && !errors.Is(download.Err, modcache.ErrUnsupportedSource) {
+			failed++
+		}
+	}
+	switch {
+	case result.puppetfileErr != nil:
+		return fmt.Errorf("%w; the modules from there on were not fetched", result.puppetfileErr)
+	case failed > 0:
 		return fmt.Errorf("%s could not be fetched; the lines above say what to do", humanize.Count(failed, "module"))
-	}
-	if fetched == 0 {
+	case tried == 0:
 		c.tell("every pinned module is available already")
 	}
 	return nil

@@ -52,7 +52,11 @@ func Split(target string) (address, environment string) {
 // New returns the server that a target names, with the given environment if the target has none.
 func New(target, environment string, options puppetapi.Options) (*Server, error) {
 	address, named := Split(target)
-	if environment = cmp.Or(named, environment); environment == "" || environment != names.Environment(environment) {
+	environment = cmp.Or(named, environment)
+	if environment == "" {
+		return nil, errors.New("no branch holds this revision, so its environment is not known; commit and deploy it, or write HOST/ENVIRONMENT")
+	}
+	if environment != names.Environment(environment) {
 		return nil, fmt.Errorf("%q is not the name of an environment; write HOST/ENVIRONMENT, with only letters, digits and _ in the name", environment)
 	}
 	api, err := puppetapi.New(service, address, options)
