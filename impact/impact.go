@@ -95,12 +95,8 @@ func (r *Repo) Check(ctx context.Context, c Change) (*rules.Report, error) {
 		return nil, err
 	}
 	defer w.Close()
-	nodes, err := w.Fleet(ctx)
-	if err != nil {
-		return nil, err
-	}
 	return change.Check(ctx, &change.Request{
-		Workspace: w, Fleet: nodes, CacheDir: r.options.CacheDir, Workers: r.workers,
+		Workspace: w, CacheDir: r.options.CacheDir, Workers: r.workers,
 		Gates: change.Gates{FailOn: c.FailOn, ExpectNoOp: c.ExpectNoOp},
 	})
 }

@@ -8,6 +8,9 @@ import (
 	"github.com/bits-and-blooms/bitset"
 )
 
+// mostCanaries bounds the nodes to try first. Where each node has a change of its own, no few would cover them.
+const mostCanaries = 10
+
 // canaries returns nodes that between them get every change and run every operating system that
 // changes. The smallest such set is hard to find, so this takes the node that adds most each time.
 func canaries(changes []rules.Change, members []rules.Member) (chosen []string) {
@@ -49,7 +52,7 @@ func canaries(changes []rules.Change, members []rules.Member) (chosen []string) 
 				}
 			}
 		}
-		if best.gain == 0 {
+		if best.gain == 0 || len(chosen) == mostCanaries {
 			slices.Sort(chosen)
 			return chosen
 		}

@@ -1,7 +1,7 @@
 // Package change does the work of the commands: it turns a change to a control repo into a report, and
 // also lints, compiles and compares.
 //
-// Check shows the order of the phases. Each takes the values that the earlier ones returned.
+// checkOnce shows the order of the phases. Each takes the values that the earlier ones returned.
 package change
 
 import (
@@ -31,7 +31,9 @@ var ErrNoNodes = errors.New("there are no nodes to try the change on; give their
 type Request struct {
 	// Workspace must come from project.Compare.
 	Workspace *project.Workspace
+	// Fleet may be nil, for the nodes of the workspace that Selection picks.
 	Fleet     *fleet.Fleet
+	Selection Selection
 	// Infrastructure joins the report and the verdict.
 	Infrastructure []rules.InfrastructureChange
 	// EveryNode compiles all nodes at the head, whatever their traces say.
@@ -76,7 +78,18 @@ type evidence struct {
 
 // Check works out what a change does to a fleet. An error means that nothing is known.
 func Check(ctx context.Context, request *Request) (*rules.Report, error) {
-	c, err := newChecker(ctx, request)
+	report, err := checkOnce(ctx, *request)
+	if err != nil {
+		return nil, err
+	}
+	if request.Workspace.SettingsChanged() && request.hasGates() {
+		addGatesOfBase(ctx, *request, report)
+	}
+	return report, ctx.Err()
+}
+
+func checkOnce(ctx context.Context, request Request) (*rules.Report, error) {
+	c, err := newChecker(ctx, &request)
 	if err != nil {
 		return nil, err
 	}
@@ -109,6 +122,7 @@ func Check(ctx context.Context, request *Request) (*rules.Report, error) {
 	if err := c.Workspace.Err(); err != nil {
 		return nil, err
 	}
+	pointIntoUserFiles(c.Workspace, report)
 	report.Gates = c.Gates.failed(report, c.Workspace.Messages)
 	c.comparer.secrets.Apply(report)
 	return report, nil
@@ -116,11 +130,21 @@ func Check(ctx context.Context, request *Request) (*rules.Report, error) {
 
 func newChecker(ctx context.Context, request *Request) (*checker, error) {
 	w := request.Workspace
+	if request.Fleet == nil {
+		all, err := w.Fleet(ctx)
+		if err != nil {
+			return nil, err
+		}
+		request.Fleet, err = request.Selection.Narrow(ctx, w.Head, all, request.Workers)
+		if err != nil {
+			return nil, err
+		}
+	}
 	if !request.Fleet.StandIn && len(request.Fleet.Names()) == 0 {
 		return nil, ErrNoNodes
 	}
 	c := &checker{Request: request, started: time.Now(), base: build.At(w.Base), head: build.At(w.Head), edits: edits.Of(w)}
-	c.rules = settings.Stricter(w.Settings, w.Settings)
+	c.rules = w.Rules()
 	c.newFacts = newFacts(c.edits.All)
 	c.untraced = w.WhatIf() || !sameLayout(w.Base.Environment, w.Head.Environment) ||
 		slices.ContainsFunc(c.edits.All, (*edits.Edit).EscapesTraces)

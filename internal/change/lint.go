@@ -57,14 +57,13 @@ func Lint(ctx context.Context, request *LintRequest) (*LintResult, error) {
 		return nil, fmt.Errorf("found no Puppet code in %s; name a control repo, a module or a manifest", request.where())
 	}
 
-	nodes := *request.Fleet
-	nodes.Source, err = w.NodesFor(ctx, request.Fleet, mainClasses(repo))
+	nodes, err := w.NodesFor(ctx, request.Fleet, mainClasses(repo))
 	if err != nil {
 		return nil, err
 	}
 	var secrets mask.Secrets
 	judged := fleetViolations{policies: policies}
-	err = build.At(w.Head).Deployed(ctx, &nodes, request.Workers, func(b *build.Build) {
+	err = build.At(w.Head).Deployed(ctx, nodes, request.Workers, func(b *build.Build) {
 		secrets.Collect(b.Catalog)
 		run.Observe(b.Node, b.Result, b.Graph)
 		judged.observe(b)
@@ -81,7 +80,7 @@ func Lint(ctx context.Context, request *LintRequest) (*LintResult, error) {
 
 	result := &LintResult{Report: &rules.Report{
 		Schema: rules.Schema, Findings: found.Findings, Rules: rulesWith(policies), Source: repo.Text,
-		Notes: slices.Concat(w.Notes, uncheckedTargets(w, repo), judged.notes(request.Fleet), found.Notes),
+		Notes: slices.Concat(w.Notes, nodes.Notes, uncheckedTargets(w, repo), judged.notes(request.Fleet), found.Notes),
 	}}
 	// Masking drops the fixes that quote a secret, so the files are fixed first.
 	if request.Fix {

@@ -60,7 +60,7 @@ func (c *checker) otherVersions(nodes []*nodeResult) []rules.Unproven {
 	var names []string
 	for _, module := range c.head.Modules {
 		uses := func(n *nodeResult) bool { return n.latest().reads != nil && c.usesModule(n.latest(), module.Name) }
-		if int(module.Copy.Fit) == int(modules.Misfits) && slices.ContainsFunc(nodes, uses) {
+		if module.Copy.Fit == modules.Misfits && slices.ContainsFunc(nodes, uses) {
 			names = append(names, module.Name)
 		}
 	}

@@ -15,6 +15,10 @@ func (c *checker) report(ctx context.Context, found *evidence) (*rules.Report, e
 	impact := describe(found)
 	impact.Base = revisionOf(c.base)
 	impact.Head = revisionOf(c.head)
+	// An environment holds only what is committed.
+	if c.head.Commit == "" && len(c.Workspace.Messages) == 0 {
+		impact.Head.Branch = ""
+	}
 	impact.Fleet = FleetOf(c.Fleet)
 	impact.Infrastructure = c.Infrastructure
 	addNodes(impact, found)
@@ -22,6 +26,7 @@ func (c *checker) report(ctx context.Context, found *evidence) (*rules.Report, e
 		return nil, err
 	}
 	impact.Canaries = canaries(impact.Changes, impact.Fleet.Members)
+	impact.ModuleChanges = c.Workspace.Pins
 	impact.CodeChanges = c.codeChanges()
 	impact.DataChanges = c.dataChanges(found.nodes)
 	left, err := c.leftByProbes(ctx, found)
@@ -34,7 +39,7 @@ func (c *checker) report(ctx context.Context, found *evidence) (*rules.Report, e
 	findings, lintNotes := c.findings(found)
 	return &rules.Report{
 		Schema: rules.Schema, Impact: impact, Findings: findings, Rules: rulesWith(c.comparer.policies), Source: c.linter.head.Text,
-		Notes:     slices.Concat(c.Workspace.Notes, lintNotes, found.notes, unknownValueNotes(found.nodes)),
+		Notes:     slices.Concat(c.Workspace.Notes, c.fleetNotes(), lintNotes, found.notes, unknownValueNotes(found.nodes)),
 		SetupGaps: c.setupGaps(),
 	}, nil
 }
@@ -98,6 +103,14 @@ func addNodes(impact *rules.Impact, found *evidence) {
 			impact.Nodes.Compiled++
 		}
 	}
+}
+
+// fleetNotes leaves out those about stand-ins, for which the set-up gaps speak.
+func (c *checker) fleetNotes() []string {
+	if c.Fleet.StandIn {
+		return nil
+	}
+	return c.Fleet.Notes
 }
 
 // setupGaps names the largest things that stand between this run and an exact answer.

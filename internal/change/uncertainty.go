@@ -223,7 +223,7 @@ func (c *checker) stubbedKeys(n *nodeResult, edited []keyEdit) (found []Uncertai
 // missingVersions covers the modules and submodules that a node reads from, and of which one version is
 // not available.
 func (c *checker) missingVersions(n *nodeResult) (found []Uncertainty) {
-	for _, module := range c.Workspace.Unsettled {
+	for _, module := range c.Workspace.Unresolved {
 		if module.Module == "" || c.usesModule(&n.base, module.Module) || c.usesModule(n.latest(), module.Module) {
 			found = append(found, Uncertainty{What: module.File, Why: module.Why, Remedy: module.Remedy})
 		}

@@ -49,7 +49,7 @@ introduces an error or fails a gate that you set; the verdict alone fails nothin
 	run.addVerdictFlags(flags)
 	flags.StringArrayVar(&run.groupBy, "group-by", nil, "let the map in the HTML report group nodes by `FACT` too, such as os.family")
 	run.puppet.addFlags(flags)
-	flags.IntVar(&run.comparison.BasePuppetVersion, "base-puppet-version", 0, "compile the base as Puppet `7|8` does, to see what an upgrade changes")
+	flags.Var(&run.comparison.BaseVersion, "base-puppet-version", "compile the base as Puppet or OpenVox `VERSION` does, to see what an upgrade changes")
 	flags.StringArrayVar(&run.comparison.HeadFacts, "head-fact", nil, "set a fact at the head only, as `NAME=VALUE`, to see what it changes")
 	flags.StringVar(&run.tofuPlan, "tofu-plan", "", "add the OpenTofu plan in `FILE`, from tofu show -json, to the report and the verdict")
 	flags.BoolVar(&run.everyNode, "every-node", false, "compile every node at the head, also those that read nothing changed")
@@ -72,6 +72,7 @@ func (r *checkCmd) run(ctx context.Context) error {
 			return err
 		}
 	}
+	r.comparison.WhatIf = r.tofuPlan != ""
 	w, err := project.Compare(r.options, r.comparison)
 	if err != nil {
 		return err
@@ -90,7 +91,7 @@ func (r *checkCmd) run(ctx context.Context) error {
 func (r *checkCmd) check(ctx context.Context, w *project.Workspace) (_ *rules.Report, err error) {
 	bar := r.newProgress()
 	defer bar.clear()
-	request := &change.Request{Workspace: w, EveryNode: r.everyNode, GroupBy: r.groupBy, Gates: r.gates, Workers: r.workers(bar, "compiling")}
+	request := &change.Request{Workspace: w, EveryNode: r.everyNode, GroupBy: r.groupBy, Gates: r.gates, Selection: r.selection, Workers: r.workers(bar, "compiling")}
 	if !r.noCache {
 		request.CacheDir = r.options.CacheDir
 	}
@@ -108,10 +109,6 @@ func (r *checkCmd) check(ctx context.Context, w *project.Workspace) (_ *rules.Re
 	} else if request.Puppet != nil {
 		defer request.Puppet.Base.Close()
 		defer request.Puppet.Head.Close()
-	}
-	request.Fleet, err = r.fleet(ctx, w)
-	if err != nil {
-		return nil, err
 	}
 	return change.Check(ctx, request)
 }

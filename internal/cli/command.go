@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"puppet-impact/internal/change"
@@ -143,8 +144,8 @@ func (c *command) inWorkspace(revision project.Revision, work func(*project.Work
 	return err
 }
 
-func (c *command) tellNotes(w *project.Workspace) {
-	for _, note := range w.Notes {
+func (c *command) tellNotes(w *project.Workspace, more ...string) {
+	for _, note := range slices.Concat(w.Notes, more) {
 		c.tell("%s", note)
 	}
 }

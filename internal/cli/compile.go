@@ -98,7 +98,7 @@ func (r *compilation) run(ctx context.Context, w *project.Workspace, names []str
 	if names, err = r.nodes.Select(names); err != nil {
 		return err
 	}
-	r.tellNotes(w)
+	r.tellNotes(w, r.nodes.Notes...)
 	if r.outDir == "" {
 		err = r.write(ctx, privateFile, func(out io.Writer) error { return r.compileAll(ctx, names, out) })
 	} else if err = makeFolder(r.local(r.outDir)); err == nil {

@@ -113,7 +113,7 @@ func (r *graphCmd) build(ctx context.Context, w *project.Workspace, name string)
 		r.tell("%s: %v", name, b.Err)
 		return nil, errFailed
 	}
-	for _, note := range slices.Concat(w.Notes, describeGaps(b)) {
+	for _, note := range slices.Concat(w.Notes, nodes.Notes, describeGaps(b)) {
 		r.tell("%s", note)
 	}
 	return b.Graph(), nil

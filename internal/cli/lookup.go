@@ -79,7 +79,7 @@ func (r *lookupCmd) run(ctx context.Context, w *project.Workspace, key string, m
 	if err != nil {
 		return err
 	}
-	r.tellNotes(w)
+	r.tellNotes(w, nodes.Notes...)
 	explanation, stopped, failure := w.Head.Compiler.Explain(ctx, w.Head.Node(node), key, merge)
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -124,7 +124,7 @@ func (r *lookupCmd) acrossFleet(ctx context.Context, w *project.Workspace, key s
 	if err != nil {
 		return err
 	}
-	r.tellNotes(w)
+	r.tellNotes(w, nodes.Notes...)
 	if err := r.writeAnswers(ctx, answers, answerFields{subject: "file", value: "value"}, r.showSecrets); err != nil {
 		return err
 	}

@@ -66,7 +66,7 @@ func (r *nodesCmd) run(ctx context.Context, w *project.Workspace) error {
 	}
 	users := &change.Users{Nodes: nodes.Names()}
 	if question := r.question(w); question != nil {
-		r.tellNotes(w)
+		r.tellNotes(w, nodes.Notes...)
 		if users, err = change.UsersOf(ctx, w.Head, nodes, build.Workers{Jobs: r.jobs}, question); err != nil {
 			return err
 		}

@@ -78,7 +78,7 @@ func (r *queryCmd) run(ctx context.Context, w *project.Workspace, pattern diff.P
 	if err != nil {
 		return err
 	}
-	r.tellNotes(w)
+	r.tellNotes(w, nodes.Notes...)
 	return r.writeAnswers(ctx, answers, answerFields{subject: "resource", value: "parameters"}, r.showSecrets)
 }
 

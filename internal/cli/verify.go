@@ -127,6 +127,6 @@ func (r *auditCmd) run(ctx context.Context, w *project.Workspace, names []string
 	if err = cmp.Or(err, w.Err()); err != nil {
 		return nil, err
 	}
-	report.Notes = slices.Concat(w.Notes, report.Notes)
+	report.Notes = slices.Concat(w.Notes, nodes.Notes, report.Notes)
 	return report, r.concludeCatalogs(ctx, report)
 }

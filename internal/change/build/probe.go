@@ -37,7 +37,36 @@ func (r *Revision) Probe(ctx context.Context, node *inventory.Node, request comp
 		cause := &value.Cause{Source: value.Skipped, What: "code that a probe cannot run", Why: problem.Message}
 		result.Skipped = append(result.Skipped, compiler.Skip{Cause: cause, Pos: problem.Pos, Closed: true})
 	}
+	if result.Catalog != nil {
+		result.Catalog = withUncollected(result.Catalog)
+	}
 	return &Probed{Build: tools.finish(result.Result, node), Choices: result.Choices, Forced: result.Forced, Certain: result.Certain}
+}
+
+// withUncollected adds to a catalog what it exports or leaves virtual, as @@Host[db] and @User[ops]. On a real
+// fleet those show where they are collected or realized, and a probe has no such place.
+func withUncollected(c *catalog.Catalog) *catalog.Catalog {
+	extended := *c
+	extended.Resources = slices.Clip(c.Resources)
+	seen := map[*catalog.Resource]bool{}
+	for _, r := range slices.Concat(c.Exports, c.Unrealized) {
+		if seen[r] {
+			continue
+		}
+		seen[r] = true
+		shown := *r
+		shown.Kind = catalog.Native
+		shown.Type = "@" + r.Type
+		if r.Exported {
+			shown.Type = "@@" + r.Type
+		}
+		shown.Params = slices.DeleteFunc(slices.Clone(r.Params), func(param catalog.Param) bool {
+			_, isRelationship := restype.RelationshipOf(param.Name)
+			return isRelationship
+		})
+		extended.Resources = append(extended.Resources, &shown)
+	}
+	return &extended
 }
 
 // Emptied returns the probe with an empty catalog, for the revision that lacks what it is for.

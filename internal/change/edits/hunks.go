@@ -22,7 +22,8 @@ type Hunk struct {
 	// Offset is the byte at which it starts at the head.
 	Offset int
 
-	// removed and added are the text of the lines.
+	// removed and added are the text of the lines, and oldOffset is where removed starts at the base.
+	oldOffset      int
 	removed, added string
 }
 
@@ -49,6 +50,7 @@ func hunksOf(before, after string) (hunks []Hunk) {
 			Comment:  firstCode(removed) < 0 && firstCode(replaced.New) < 0,
 		}
 		h.removed = removed
+		h.oldOffset = replaced.Start
 		h.added = replaced.New
 		h.Offset = replaced.Start + growth
 		growth += len(replaced.New) - len(removed)

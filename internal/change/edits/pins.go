@@ -29,7 +29,7 @@ func changedFiles(w *project.Workspace) []gitfs.Change {
 	changes := slices.Concat(w.Changes, w.ModuleChanges)
 	name := w.Head.Environment.PuppetfilePath()
 	listed := slices.ContainsFunc(w.Changes, func(c gitfs.Change) bool { return c.Path == name })
-	if !listed && len(w.ModuleChanges)+len(w.Unsettled) > 0 {
+	if !listed && len(w.ModuleChanges)+len(w.Unresolved) > 0 {
 		changes = append(changes, gitfs.Change{Action: gitfs.Modified, Path: name})
 	}
 	return changes
@@ -41,7 +41,7 @@ func (c *Set) tieToPuppetfile(w *project.Workspace) {
 	if puppetfile == nil {
 		return
 	}
-	puppetfile.ModuleMissing = len(w.Unsettled) > 0
+	puppetfile.ModuleMissing = len(w.Unresolved) > 0
 	lines := map[string]int{}
 	for _, module := range w.Head.Modules {
 		lines[module.Name] = module.Line

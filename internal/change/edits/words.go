@@ -28,32 +28,46 @@ var codeWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 // NewWords returns the words that the edit adds. Lines would be too coarse: an edit of 'a' in
 // `$os ? { 'Debian' => 'a', default => 'b' }` is exercised by a Debian node, and so is a block that is only
 // indented anew.
-func (e *Edit) NewWords() []Word { return e.wordsAddedBy(e.Hunks(), e.Versions().After) }
+func (e *Edit) NewWords() []Word {
+	return e.wordsAddedBy(e.Hunks(), e.Versions().Before, e.Versions().After)
+}
 
 // OldWords returns the words that the edit removes, with their places at the base.
 func (e *Edit) OldWords() []Word {
 	v := e.Versions()
-	return e.wordsAddedBy(hunksOf(textOf(v.After), textOf(v.Before)), v.Before)
+	return e.wordsAddedBy(hunksOf(textOf(v.After), textOf(v.Before)), v.After, v.Before)
 }
 
-func (e *Edit) wordsAddedBy(hunks []Hunk, result *files.Blob) (found []Word) {
-	comments := e.commentsIn(result)
+func (e *Edit) wordsAddedBy(hunks []Hunk, from, to *files.Blob) (found []Word) {
+	oldComments := e.commentsIn(from)
+	newComments := e.commentsIn(to)
 	for _, h := range hunks {
-		places := codeWord().FindAllStringIndex(h.added, -1)
-		line := h.After.Start
-		counted := 0
-		for _, differing := range lcs.DiffLines(codeWord().FindAllString(h.removed, -1), codeWord().FindAllString(h.added, -1)) {
-			for _, place := range places[differing.ReplStart:differing.ReplEnd] {
-				line += strings.Count(h.added[counted:place[0]], "\n")
-				counted = place[0]
-				word := Word{Offset: h.Offset + place[0], Line: line}
-				if !within(comments, word.Offset) {
-					found = append(found, word)
-				}
+		oldTexts, _ := wordsIn(h.removed, Word{h.oldOffset, h.Before.Start}, oldComments)
+		newTexts, words := wordsIn(h.added, Word{h.Offset, h.After.Start}, newComments)
+		for _, differing := range lcs.DiffLines(oldTexts, newTexts) {
+			found = append(found, words[differing.ReplStart:differing.ReplEnd]...)
+			// To take a word out of a line, as the ! of a condition, changes the statement that is left.
+			if differing.ReplStart == differing.ReplEnd && len(words) > 0 {
+				found = append(found, words[min(differing.ReplStart, len(words)-1)])
 			}
 		}
 	}
 	return found
+}
+
+// wordsIn returns the words of some lines that begin at start, apart from those in comments.
+func wordsIn(lines string, start Word, comments []syntax.Span) (texts []string, words []Word) {
+	line := start.Line
+	counted := 0
+	for _, place := range codeWord().FindAllStringIndex(lines, -1) {
+		line += strings.Count(lines[counted:place[0]], "\n")
+		counted = place[0]
+		if offset := start.Offset + place[0]; !within(comments, offset) {
+			texts = append(texts, lines[place[0]:place[1]])
+			words = append(words, Word{Offset: offset, Line: line})
+		}
+	}
+	return texts, words
 }
 
 // commentsIn returns those of a manifest, in order. A template or a Ruby file needs none picked out: all

@@ -128,11 +128,31 @@ func (p *Planner) addForDefinition(plan *Plan, d *index.Definition) {
 	if counterpart(p.head, d) == nil {
 		reachers = append(reachers, p.base.Reachers(d.Kind, d.Name)...)
 	}
+	if d.Kind == index.File || d.Kind == index.Template {
+		reachers = append(p.namersOf(d.File), reachers...)
+	}
 	p.addReachers(plan, slices.Concat([]*index.Definition{d}, reachers), nil)
 	// A function or template that nothing uses yet can still be run.
 	if len(plan.Small) == 0 && (d.Kind == index.Function || d.Kind == index.Template) {
 		plan.Small = append(plan.Small, p.byItself(d, p.site.Plain(), ""))
 	}
+}
+
+// namersOf returns the definitions in a file's module that spell its name. Where the path is computed, as by a
+// define that serves "plugins/${title}", only they lead to this very file.
+func (p *Planner) namersOf(file string) (namers []*index.Definition) {
+	module, _ := p.head.Env.ModuleOf(trace.Untracked, file)
+	if module == nil {
+		return nil
+	}
+	stem, _, _ := strings.Cut(strings.ToLower(path.Base(file)), ".")
+	for _, manifest := range p.head.FilesBelow(module.File("manifests")) {
+		text := p.head.LowerText(manifest)
+		if strings.Contains(text, "'"+stem+"'") || strings.Contains(text, strings.ToLower(path.Base(file))) {
+			namers = append(namers, p.head.Definitions(manifest)...)
+		}
+	}
+	return namers
 }
 
 // addReachers adds the roles among some definitions, then the node blocks if there is room, and the first
