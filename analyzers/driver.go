@@ -74,6 +74,9 @@ func StartContext(ctx context.Context, repo *Repo, checks []*Check, options Opti
 	if err := analysis.Validate(roots); err != nil {
 		return nil, err
 	}
+	if repo.isMostlyInScope() {
+		repo.ExpectManyQuestions()
+	}
 	actions := actions{input: func() (any, error) { return r, nil }}
 	var tasks []func(context.Context) error
 	for _, root := range roots {

@@ -76,6 +76,12 @@ func (r *Repo) listScope() []string {
 	return index.Filter(r.AllFiles(), r.InScope)
 }
 
+// isMostlyInScope reports whether so much of the repo is checked that reading all of it costs little more.
+func (r *Repo) isMostlyInScope() bool {
+	const share = 4
+	return r.Scope == nil || r.change == nil && share*len(r.filesInScope()) > len(r.AllFiles())
+}
+
 // Files returns the repo's own files that are in scope and whose names end with suffix.
 func (r *Repo) Files(suffix string) []string {
 	return index.Filter(r.filesInScope(), func(name string) bool { return strings.HasSuffix(name, suffix) })
@@ -105,7 +111,7 @@ func (r *Repo) Reports(name string) bool { return r.IsOwn(name) }
 
 // IsPublished reports whether a file is part of a module that is written for more than this site.
 func (r *Repo) IsPublished(name string) bool {
-	module, _ := r.Env.ModuleOf(trace.Untracked, name)
+	module, _ := r.ModuleOf(name)
 	if module == nil || strings.Contains(module.Name, "profile") || strings.Contains(module.Name, "role") {
 		return false
 	}

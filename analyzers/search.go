@@ -11,7 +11,7 @@ import (
 )
 
 // maxSearches is the number of words after which one summary of all files is cheaper than a search for each.
-const maxSearches = 50
+const maxSearches = 20
 
 // Search returns a function that summarises what some files say about a word, for rules that need to know how the rest
 // of the repo uses a name. A run on the whole repo makes one summary of all the files. A run on a few files parses only
@@ -22,7 +22,7 @@ func Search[T any](repo *Repo, files func() []string, summarise func(files []str
 	var byWord trace.Memo[string, T]
 	var searches atomic.Int32
 	return func(word string) T {
-		if repo.Scope == nil || word == "" {
+		if repo.isMostlyInScope() || word == "" {
 			return whole()
 		}
 		word = strings.ToLower(word)

@@ -35,7 +35,7 @@ func (r *Repo) isVendored(name string) bool {
 	if !r.IsPublished(name) || len(r.MainManifests()) == 0 {
 		return false
 	}
-	module, _ := r.Env.ModuleOf(trace.Untracked, name)
+	module, _ := r.ModuleOf(name)
 	return slices.ContainsFunc([]string{"LICENSE", "LICENSE.md", "LICENSE.txt", "COPYING"}, func(licence string) bool {
 		return r.Env.Tree.IsFile(trace.Untracked, module.File(licence))
 	})

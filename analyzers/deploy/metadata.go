@@ -26,7 +26,7 @@ whole module out, and nodes fail with a message about a missing class. A module 
 		if path.Base(name) != "metadata.json" {
 			continue
 		}
-		module, rest := pass.Env.ModuleOf(trace.Untracked, name)
+		module, rest := pass.ModuleOf(name)
 		if rest != "metadata.json" {
 			continue
 		}

@@ -32,7 +32,9 @@ hierarchy:
 		if refusal, ok := errors.AsType[*datafile.Error](l.Err); ok {
 			finding := refusalFinding(pass, refusal, "so every lookup in this layer fails")
 			if errors.Is(l.Err, hierasim.ErrVersion3) {
-				finding.Severity = rules.Warning
+				// The server may well have it as its global one, which the repo does not show.
+				finding.Severity = rules.Note
+				finding.Message = refusal.Cause + ", so it works only if the server uses it as that"
 			}
 			pass.Report(finding)
 		}

@@ -17,7 +17,8 @@ import (
 
 func newUsage() *usage {
 	return &usage{
-		words: map[string]bool{}, keys: map[string]bool{}, modules: map[string]bool{}, lookups: map[string][]lookupCall{},
+		words: map[string]bool{}, keys: map[string]bool{}, modules: map[string]bool{}, modulesOfKeys: map[string]bool{},
+		lookups:   map[string][]lookupCall{},
 		variables: map[string]bool{}, indexes: map[string]bool{}, switches: map[string]bool{}, dugInto: map[string]bool{},
 	}
 }
@@ -39,8 +40,8 @@ func usageIn(repo *analyzers.Repo, files []string) *usage {
 			if source := repo.RubySource(file); source.Err == nil {
 				return func() { u.addRuby(source) }
 			}
-		case path.Ext(file) == ".pp" && !repo.IsPlan(file):
-			return func() {} // an example or a test
+		case path.Ext(file) == ".pp" && !repo.IsPlan(file) && repo.ModuleFolder(file) != "":
+			return func() {} // an example, a test or a served file
 		}
 		return func() { u.addUnparsed(repo.Text(file)) }
 	})
@@ -127,6 +128,7 @@ func (u *usage) addData(entries []index.Entry) {
 
 func (u *usage) addLookup(name string, call lookupCall) {
 	u.lookups[name] = append(u.lookups[name], call)
+	u.modulesOfKeys[moduleOf(name)] = true
 	if root, _, isDotted := strings.Cut(name, "."); isDotted {
 		u.dugInto[root] = true
 	}

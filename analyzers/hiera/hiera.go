@@ -42,7 +42,7 @@ var inScope = analyzers.NewShared("hiera", "finds and parses the Hiera files in 
 func moduleLayers(repo *analyzers.Repo) (layers []*index.Layer) {
 	seen := map[string]bool{}
 	for _, name := range index.Filter(repo.Files(""), index.HasDataExtension) {
-		module, _ := repo.Env.ModuleOf(trace.Untracked, name)
+		module, _ := repo.ModuleOf(name)
 		if module == nil || seen[module.Name] {
 			continue
 		}

@@ -148,7 +148,7 @@ func inLikelyClass(repo *analyzers.Repo, class, name string) string {
 		return ""
 	}
 	var classes []string
-	for _, key := range parameterKeys(repo, module) {
+	for _, key := range parameterKeys(repo, module, name) {
 		if other, ok := strings.CutSuffix(key, "::"+name); ok {
 			classes = append(classes, strings.TrimPrefix(other, module))
 		}
@@ -159,9 +159,9 @@ func inLikelyClass(repo *analyzers.Repo, class, name string) string {
 	return ""
 }
 
-// parameterKeys returns the keys of the parameters of all the classes of a module.
-func parameterKeys(repo *analyzers.Repo, module string) (keys []string) {
-	for _, file := range moduleFiles(repo, module, "manifests") {
+// parameterKeys returns the keys of the parameters of those classes of a module that may have one of a name.
+func parameterKeys(repo *analyzers.Repo, module, name string) (keys []string) {
+	for _, file := range repo.FilesWith(moduleFiles(repo, module, "manifests"), "$"+name) {
 		for _, d := range index.Filter(repo.Definitions(file), isClass) {
 			for _, param := range d.Params() {
 				keys = append(keys, d.Name+"::"+param.Name)

@@ -131,7 +131,7 @@ func pathsInCode(repo *analyzers.Repo) string {
 func otherConfigs(repo *analyzers.Repo) string {
 	text := repo.Text(repo.Env.Path("spec/fixtures/" + hierasim.ConfigName))
 	for _, name := range repo.AllFiles() {
-		_, inModule := repo.Env.ModuleOf(trace.Untracked, name)
+		_, inModule := repo.ModuleOf(name)
 		isLayer := func(l *index.Layer) bool { return l.Config != nil && l.Config.Path == name }
 		if index.HasDataExtension(name) && strings.HasPrefix(path.Base(name), "hiera") && inModule != hierasim.ConfigName && !slices.ContainsFunc(repo.SiteLayers(), isLayer) {
 			text += repo.Text(name)

@@ -2,6 +2,7 @@ package hiera
 
 import (
 	"slices"
+	"strings"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/trace"
@@ -29,13 +30,22 @@ backup_host: backup.example.com`,
 		if pass.KeyScope(e.File.Path, e.Name) == analyzers.KeyWhole && k.isUnused(e) {
 			input := trace.Input{Kind: trace.Key, Name: e.Name}
 			findings[input] = append(findings[input], analyzers.Finding{
-				At: e.At(), Key: e.Name, Group: e.Name,
+				At: e.At(), Key: e.Name, Group: k.causeOfUnused(e.Name),
 				Message: "nothing looks up " + e.Name + ", so it has no effect", Remedy: "remove it, unless another tool reads it",
 			})
 		}
 	}
 	pass.ReportUnlessRead(findings)
 }, inScope, usersOfKeys)
+
+// causeOfUnused returns the module that has gone and left a key behind, with others, or else the key.
+func (k *keyUsers) causeOfUnused(key string) string {
+	module := moduleOf(key)
+	if module != "" && k.Env.Module(trace.Untracked, module) == nil && !k.own(module).modulesOfKeys[module] {
+		return module + "::"
+	}
+	return key
+}
 
 func (k *keyUsers) isUnused(e index.Entry) bool {
 	if owner, _ := ownerOf(k.Repo, e.Name); owner != nil || hasAnchor(e) || k.isAskedFor(e.Name) || k.mayBeComputed(e.Name) {
@@ -58,7 +68,7 @@ func (k *keyUsers) mayBeOnServer(module string) bool {
 	switch {
 	case k.Env.Module(trace.Untracked, module) != nil:
 		return false
-	case k.Env.Lacks(trace.Untracked, module) || analyzers.ComesWithEnterprise(module) || k.own(module).modules[module]:
+	case k.Env.Lacks(trace.Untracked, module) || k.IsInstalledOtherwise(module) || k.own(module).modules[module]:
 		return true
 	}
 	// Nothing lists the modules that the absent ones depend on.

@@ -59,6 +59,8 @@ type usage struct {
 	words, keys map[string]bool
 	// modules are those that code uses, or that a list or the data could name a class of.
 	modules map[string]bool
+	// modulesOfKeys are the first segments of the keys that are looked up by name.
+	modulesOfKeys map[string]bool
 	// lookups lists the calls for each literal name, as it is written.
 	lookups map[string][]lookupCall
 	// variables are the names that manifests give to variables and parameters, and indexes the literal keys that they read.

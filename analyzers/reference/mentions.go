@@ -68,7 +68,7 @@ func (f *finder) visit(n syntax.Node) bool {
 func (f *finder) class(name string, n syntax.Node) {
 	name = names.Canonical(name)
 	if d := f.ClassOrDefine(name); d == nil && name != "settings" && name != "main" || d != nil && isDefine(d) {
-		f.add(class, name, moduleOf(name), n)
+		f.add(class, name, names.Module(name), n)
 	}
 }
 
@@ -87,17 +87,17 @@ func (f *finder) resourceType(name string, n syntax.Node) {
 
 // qualifier returns the module of a qualified name, or "".
 func qualifier(name string) string {
-	if !strings.Contains(name, "::") || moduleOf(name) == "environment" {
+	if !strings.Contains(name, "::") || names.Module(name) == "environment" {
 		return ""
 	}
-	return moduleOf(name)
+	return names.Module(name)
 }
 
 func (f *finder) dataType(n syntax.Node) bool {
 	if t, ok := n.(*syntax.TypeName); ok && qualifier(names.Canonical(t.Value)) != "" {
 		name := names.Canonical(t.Value)
-		if f.TypeAlias(name) == nil && f.ClassOrDefine(name) == nil && !f.definesTypesOtherwise(moduleOf(name)) {
-			f.add(dataType, t.Value, moduleOf(name), t)
+		if f.TypeAlias(name) == nil && f.ClassOrDefine(name) == nil && !f.definesTypesOtherwise(names.Module(name)) {
+			f.add(dataType, t.Value, names.Module(name), t)
 		}
 	}
 	return true

@@ -20,7 +20,7 @@ var missingModule = analyzers.New(analyzers.Doc{
 This is what removing a module from the Puppetfile too early looks like. The finding is at the first use, and is an
 error where a node is seen to fail.`,
 	Quiet: "A module that the Puppetfile lists but that is not installed here is named in a note, as is any if the repo does not say which modules it has. " +
-		"The modules of Puppet Enterprise, and those of Bolt in functions that only plans call.",
+		"The modules of Puppet Enterprise and of any other Puppetfile in the repo, and those of Bolt in functions that only plans call.",
 	Bad: `
 -- manifests/site.pp --
 include ntp
@@ -39,7 +39,7 @@ class ntp {}`,
 		if hasMetadata(pass, module) {
 			continue // syntax/metadata says why it does not count
 		}
-		if !s.listed || analyzers.ComesWithEnterprise(module) || pass.Env.Lacks(trace.Untracked, module) || isInPuppetfile(pass, module) {
+		if !s.listed || pass.IsInstalledOtherwise(module) || pass.Env.Lacks(trace.Untracked, module) || isInPuppetfile(pass, module) {
 			unchecked = append(unchecked, module)
 			continue
 		}

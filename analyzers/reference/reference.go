@@ -2,7 +2,7 @@
 package reference
 
 import (
-	"strings"
+	"slices"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/trace"
@@ -77,12 +77,20 @@ func report(pass *analyzers.Pass, of sort, code compiler.Code, describe func(men
 			}
 			finding.Severity = rules.Warning
 		}
+		// Data or a caller may always replace a default.
+		if isInDefault(pass.Repo, m) {
+			finding.Severity = rules.Warning
+		}
 		finding.Message, finding.Remedy = describe(m)
 		pass.Report(finding)
 	}
 }
 
-func moduleOf(name string) string {
-	module, _, _ := strings.Cut(name, "::")
-	return module
+// isInDefault reports whether a name is in the default of a parameter.
+func isInDefault(repo *analyzers.Repo, m mention) bool {
+	at := m.node.Range().Start
+	d := repo.DefinitionAt(m.source.Path, at)
+	return d != nil && slices.ContainsFunc(d.Params(), func(param *syntax.Param) bool {
+		return param.Default != nil && param.Default.Range().Start <= at && at < param.End
+	})
 }

@@ -44,6 +44,9 @@ func suggestName(pass *analyzers.Pass, m mention, folder string) string {
 }
 
 func suggestFile(pass *analyzers.Pass, m mention, folders ...string) string {
+	if short, isURL := strings.CutPrefix(m.name, modulesMount); isURL && m.sort == template {
+		return "a function takes no puppet: URL; write " + short
+	}
 	_, rest, _ := strings.Cut(strings.TrimPrefix(m.name, modulesMount), "/")
 	for _, folder := range folders {
 		names := filesIn(pass, m, folder)

@@ -224,7 +224,7 @@ func (f *fleetReach) findModules() {
 		reached = append(reached, d.File)
 	}
 	for _, name := range reached {
-		if m, rest := env.ModuleOf(trace.Untracked, name); m != nil && strings.Contains(rest, "/") {
+		if m, rest := f.repo.ModuleOf(name); m != nil && strings.Contains(rest, "/") {
 			use(env.Module(trace.Untracked, m.Name))
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
-	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/project/index"
 	"puppet-impact/rules"
 )
@@ -29,7 +28,7 @@ func reportDead(pass *analyzers.Pass, kind index.Kind, noun string) {
 			return
 		}
 		for _, name := range pass.Files("") {
-			owner, _ := pass.Env.ModuleOf(trace.Untracked, name)
+			owner, _ := pass.ModuleOf(name)
 			if pass.IsPublished(name) || owner != nil && !fleet.usesModule(owner) || !mayDefine(pass.Repo, name, kind) {
 				continue
 			}

@@ -37,7 +37,7 @@ func (ix *Index) SiteLayers() []*Layer { return ix.layers() }
 func (ix *Index) findLayers() []*Layer {
 	layers := []*Layer{ix.Layer(hierasim.GlobalLayer, "")}
 	// Where the repo is one module, the hiera.yaml at its root is the module's.
-	if module, _ := ix.Env.ModuleOf(trace.Untracked, ix.Env.HieraPath()); module == nil {
+	if module, _ := ix.ModuleOf(ix.Env.HieraPath()); module == nil {
 		layers = append(layers, ix.Layer(hierasim.EnvironmentLayer, ""))
 	}
 	return slices.DeleteFunc(layers, func(l *Layer) bool { return l == nil })
@@ -86,7 +86,7 @@ func (ix *Index) DataFile(name string) *DataFile {
 }
 
 func (ix *Index) place(name string) *DataFile {
-	module, _ := ix.Env.ModuleOf(trace.Untracked, name)
+	module, _ := ix.ModuleOf(name)
 	if module != nil && ix.ModuleFolder(name) != "manifests" {
 		if placement, ok := ix.Hiera().PlaceInModule(module.Name, name); ok {
 			return &DataFile{Path: name, Placement: placement, Module: module.Name}

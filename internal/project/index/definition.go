@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/puppet/environment"
 	"puppet-impact/internal/puppet/names"
 	"puppet-impact/internal/puppet/syntax"
 )
@@ -73,6 +74,7 @@ func (d *Definition) Param(name string) *syntax.Param {
 // path promises, without a Node. A template, a served file and a Ruby plugin are one definition each, and a data file
 // has one for each key.
 func (ix *Index) Definitions(name string) []*Definition {
+	name = ix.withoutModuleLink(name)
 	return ix.outlines.get(name, func() []*Definition {
 		if !ix.Env.Tree.IsFile(trace.Untracked, name) {
 			return nil
@@ -114,7 +116,7 @@ func (ix *Index) DefinitionAt(name string, offset int) (innermost *Definition) {
 // NameByPath returns what Puppet would look for in a file, which need not exist. The kind is "" if that is nothing,
 // and Class for any manifest in a module's manifests folder.
 func (ix *Index) NameByPath(name string) (Kind, string) {
-	module, rest := ix.Env.ModuleOf(trace.Untracked, name)
+	module, rest := ix.ModuleOf(name)
 	prefix := ""
 	if module != nil {
 		prefix = module.Name + "/"
@@ -233,7 +235,7 @@ func (d *Definition) key() definitionKey {
 }
 
 // ClassOrDefine returns what Puppet would load for the name of a class or a defined type, from any module, or nil.
-func (ix *Index) ClassOrDefine(name string) *Definition { return ix.find(Class, "manifests", name) }
+func (ix *Index) ClassOrDefine(name string) *Definition { return ix.find(Class, environment.ManifestsFolder, name) }
 
 // IsClass reports whether there is a class of a name.
 func (ix *Index) IsClass(name string) bool {
@@ -242,10 +244,10 @@ func (ix *Index) IsClass(name string) bool {
 }
 
 // Function returns a function that is written in Puppet, or nil.
-func (ix *Index) Function(name string) *Definition { return ix.find(Function, "functions", name) }
+func (ix *Index) Function(name string) *Definition { return ix.find(Function, environment.FunctionsFolder, name) }
 
 // TypeAlias returns a type alias, or nil.
-func (ix *Index) TypeAlias(name string) *Definition { return ix.find(DataType, "types", name) }
+func (ix *Index) TypeAlias(name string) *Definition { return ix.find(DataType, environment.TypesFolder, name) }
 
 func (ix *Index) find(kind Kind, folder, name string) *Definition {
 	key := definitionKey{kind, names.Canonical(name)}
@@ -253,7 +255,8 @@ func (ix *Index) find(kind Kind, folder, name string) *Definition {
 		if d := ix.main()[key]; d != nil || !syntax.IsClassName(key.name) {
 			return d
 		}
-		for _, candidate := range ix.candidates(folder, key.name) {
+		_, candidates := ix.Env.Autoload(trace.Untracked, folder, key.name)
+		for _, candidate := range candidates {
 			for _, d := range ix.Definitions(candidate) {
 				// A file that does not parse ends Puppet's search too.
 				if d.key() == key || d.Source != nil && d.Source.File == nil {
@@ -265,24 +268,6 @@ func (ix *Index) find(kind Kind, folder, name string) *Definition {
 	})
 }
 
-// candidates returns the files that may hold a definition, in the order in which Puppet tries them.
-func (ix *Index) candidates(folder, name string) (paths []string) {
-	segments := strings.Split(name, "::")
-	if folder != "manifests" && (len(segments) == 1 || segments[0] == "environment") {
-		return []string{ix.Env.Path(path.Join(folder, path.Join(segments...)) + ".pp")}
-	}
-	module := ix.Env.Module(trace.Untracked, segments[0])
-	if module == nil {
-		return nil
-	}
-	for n := len(segments); n > 1; n-- {
-		paths = append(paths, module.File(folder, path.Join(segments[1:n]...)+".pp"))
-	}
-	if folder != "manifests" {
-		return paths[:1]
-	}
-	return append(paths, module.File("manifests", "init.pp"))
-}
 
 func (ix *Index) indexMainManifests() map[definitionKey]*Definition {
 	byKey := map[definitionKey]*Definition{}

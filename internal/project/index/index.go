@@ -35,16 +35,17 @@ type Index struct {
 	// Fset holds the files that a Range has been made in.
 	Fset *token.FileSet
 
-	allFiles   func() []string
-	ownCode    func() []string
-	main       func() map[definitionKey]*Definition
-	layers     func() []*Layer
-	siteData   func() []*DataFile
-	allData    func() []*DataFile
-	siteKeys   func() map[string][]Entry
-	facts      func() map[string]bool
-	tokenFiles memo[string, *token.File]
-	byName     func() *referenceTable
+	allFiles      func() []string
+	linkedModules func() []*environment.Module
+	ownCode       func() []string
+	main          func() map[definitionKey]*Definition
+	layers        func() []*Layer
+	siteData      func() []*DataFile
+	allData       func() []*DataFile
+	siteKeys      func() map[string][]Entry
+	facts         func() map[string]bool
+	tokenFiles    memo[string, *token.File]
+	byName        func() *referenceTable
 	// userSearches and holderSearches count the names that were searched for in the text of the files.
 	userSearches, holderSearches atomic.Int32
 	walks                        memo[string, []string]
@@ -63,6 +64,7 @@ type Index struct {
 func New(env *environment.Environment, c *compiler.Compiler) *Index {
 	ix := &Index{Env: env, Compiler: c, Top: ".", Fset: token.NewFileSet()}
 	ix.allFiles = sync.OnceValue(func() []string { return slices.Sorted(slices.Values(ix.FilesBelow(ix.Top))) })
+	ix.linkedModules = sync.OnceValue(ix.findLinkedModules)
 	ix.ownCode = sync.OnceValue(ix.findOwnCode)
 	ix.main = sync.OnceValue(ix.indexMainManifests)
 	ix.layers = sync.OnceValue(ix.findLayers)
@@ -79,6 +81,13 @@ type memo[K comparable, V any] struct{ results trace.Memo[K, V] }
 
 func (m *memo[K, V]) get(key K, compute func() V) V {
 	return m.results.Get(trace.Untracked, key, func(*trace.Set) V { return compute() })
+}
+
+// ExpectManyQuestions says that Users and Holders will be asked about much of the repo, so that they tabulate it at once
+// and do not start by searching its text.
+func (ix *Index) ExpectManyQuestions() {
+	ix.userSearches.Store(maxSearches)
+	ix.holderSearches.Store(maxSearches)
 }
 
 // Hiera returns the revision's Hiera.
@@ -144,15 +153,6 @@ func (ix *Index) Blob(name string) *files.Blob {
 		return nil
 	}
 	return blob
-}
-
-// ModuleFolder returns the folder of its module that holds a file, such as "templates", or "" outside modules.
-func (ix *Index) ModuleFolder(name string) string {
-	module, rest := ix.Env.ModuleOf(trace.Untracked, name)
-	if folder, _, nested := strings.Cut(rest, "/"); module != nil && nested {
-		return folder
-	}
-	return ""
 }
 
 // IsTemplate reports whether a file lies where template() and epp() look, or is a target outside any module.

@@ -2,9 +2,11 @@ package index_test
 
 import (
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
@@ -194,6 +196,39 @@ func TestFacts(t *testing.T) {
 	for name, defined := range map[string]bool{"rack": true, "row": true, "cage": true, "zone": true, "commented": false} {
 		if ix.DefinesFact(name) != defined {
 			t.Errorf("DefinesFact(%s) is not %t", name, defined)
+		}
+	}
+}
+
+func TestModuleBehindSymlink(t *testing.T) {
+	system := fstest.MapFS{
+		"modules/profile":          {Mode: fs.ModeSymlink, Data: []byte("../profile")},
+		"profile/manifests/web.pp": {Data: []byte("class profile::web { include \"${module_name}::tls\" }")},
+		"profile/manifests/tls.pp": {Data: []byte("class profile::tls {}")},
+	}
+	env := environment.New(files.NewTree(new(files.Store), system, files.Access{}), environment.Config{})
+	ix := index.New(env, compiler.New(env, compiler.Options{}))
+	users := ix.Users(index.Class, "profile::tls")
+	if len(users) != 1 || users[0].In != ix.ClassOrDefine("profile::web") || users[0].In.File != "profile/manifests/web.pp" {
+		t.Errorf("the users are %v", users)
+	}
+}
+
+func TestTableAgreesWithSearch(t *testing.T) {
+	searching := open(t, repo)
+	tabulating := open(t, repo)
+	tabulating.ExpectManyQuestions()
+	places := func(ix *index.Index, d *index.Definition) (list []string) {
+		for _, r := range ix.Users(d.Kind, d.Name) {
+			list = append(list, fmt.Sprint(r.In.File, r.Span))
+		}
+		return list
+	}
+	for _, file := range searching.AllFiles() {
+		for _, d := range searching.Definitions(file) {
+			if diff := cmp.Diff(places(open(t, repo), d), places(tabulating, d)); diff != "" {
+				t.Errorf("%s %s: %s", d.Kind, d.Name, diff)
+			}
 		}
 	}
 }

@@ -111,7 +111,7 @@ func (ix *Index) resourceType(name string) *Definition {
 func (ix *Index) function(name string, caller *Definition) *Definition {
 	from := ""
 	if caller != nil {
-		if module, _ := ix.Env.ModuleOf(trace.Untracked, caller.File); module != nil {
+		if module, _ := ix.ModuleOf(caller.File); module != nil {
 			from = module.Name
 		}
 	}

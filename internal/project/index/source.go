@@ -29,13 +29,14 @@ type Source struct {
 // Source returns any manifest or EPP template, the repo's own or not. A name that does not end in
 // ".pp" is a template.
 func (ix *Index) Source(name string) *Source {
+	name = ix.withoutModuleLink(name)
 	return ix.sources.get(name, func() *Source {
 		s := &Source{Path: name, index: ix}
 		trees := parsecache.EPP
 		if path.Ext(name) == ".pp" && ix.ModuleFolder(name) != "templates" {
 			trees = parsecache.PP
 		}
-		s.Module, s.InModule = ix.Env.ModuleOf(trace.Untracked, name)
+		s.Module, s.InModule = ix.ModuleOf(name)
 		s.File, s.Err = trees.Load(ix.Env.Tree, trace.Untracked, name)
 		if s.Err != nil {
 			s.File = nil
@@ -69,6 +70,7 @@ type RubySource struct {
 
 // RubySource returns a Ruby file or an ERB template, the repo's own or not.
 func (ix *Index) RubySource(name string) *RubySource {
+	name = ix.withoutModuleLink(name)
 	trees := parsecache.ERB
 	if path.Ext(name) == ".rb" && !ix.IsTemplate(name) {
 		trees = parsecache.Ruby

@@ -34,7 +34,7 @@ func (ix *Index) Users(kind Kind, name string) []Reference {
 
 // maxSearches is the number of names after which one table of everything is cheaper than a search of the text for each.
 // Both give the same answers.
-const maxSearches = 50
+const maxSearches = 20
 
 // searchedFor returns the repo's own files that can refer to a kind of thing.
 func (ix *Index) searchedFor(kind Kind) []string {

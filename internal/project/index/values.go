@@ -3,7 +3,6 @@ package index
 import (
 	"slices"
 
-	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/puppet/names"
 	"puppet-impact/internal/puppet/syntax"
 )
@@ -138,7 +137,7 @@ func (c *collector) variableValues(name string, depth int) []possibleValue {
 		c.findBindings()
 	}
 	bound := c.bindings[name]
-	switch module, _ := c.Env.ModuleOf(trace.Untracked, c.in.File); {
+	switch module, _ := c.ModuleOf(c.in.File); {
 	case len(bound) > 0:
 		// While its values are worked out the variable is unknown, which ends a cycle among variables of one name.
 		c.bindings[name] = []syntax.Expr{nil}
