@@ -19,6 +19,8 @@ import (
 type Options struct {
 	// Severity returns the severity that the user gave a rule, or else standard. It may be nil.
 	Severity func(id string, standard rules.Severity) rules.Severity
+	// Named reports whether the user gave a rule its severity by its own ID, and not by a pattern. It may be nil.
+	Named func(id string) bool
 	// Ignored reports whether findings in a file are unwanted. It may be nil.
 	Ignored func(path string) bool
 	// LegacyFacts says that the agents send the legacy facts, as with include_legacy_facts.
@@ -30,7 +32,15 @@ type Options struct {
 // OptionsOf returns the choices in a repo's settings.
 func OptionsOf(settings *settings.Settings) Options {
 	legacy := settings.IncludeLegacyFacts
-	return Options{Severity: settings.SeverityOf, Ignored: settings.Ignores, LegacyFacts: legacy != nil && *legacy}
+	named := func(id string) bool {
+		for _, override := range settings.Severities {
+			if override.Pattern == id {
+				return true
+			}
+		}
+		return false
+	}
+	return Options{Severity: settings.SeverityOf, Named: named, Ignored: settings.Ignores, LegacyFacts: legacy != nil && *legacy}
 }
 
 // severity returns the severity of a rule's finding, and whether the user chose that.

@@ -88,6 +88,11 @@ func (p *Pass) Context() context.Context { return p.run.ctx }
 // SendsLegacyFacts reports whether the settings say that the agents send the legacy facts.
 func (p *Pass) SendsLegacyFacts() bool { return p.run.options.LegacyFacts }
 
+// NamedInSettings reports whether the settings give a rule its severity by its own ID, and not by a pattern.
+func (p *Pass) NamedInSettings(id string) bool {
+	return p.run.options.Named != nil && p.run.options.Named(id)
+}
+
 // Note says what could not be checked. Equal notes are said once.
 func (p *Pass) Note(text string) { p.run.note(text) }
 

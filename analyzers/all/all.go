@@ -11,6 +11,7 @@ import (
 	"puppet-impact/analyzers/hiera"
 	"puppet-impact/analyzers/ordering"
 	"puppet-impact/analyzers/reference"
+	"puppet-impact/analyzers/style"
 	"puppet-impact/analyzers/undef"
 	"puppet-impact/analyzers/unused"
 	"puppet-impact/analyzers/wellformed"
@@ -25,6 +26,7 @@ func Checks() []*analyzers.Check {
 		deploy.Checks,
 		failure.Checks,
 		reference.Checks,
+		style.Checks(),
 		undef.Checks,
 		unused.Checks,
 		wellformed.Checks,

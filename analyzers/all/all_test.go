@@ -15,6 +15,9 @@ import (
 
 func TestExamples(t *testing.T) {
 	for _, check := range Checks() {
+		if rules.Family(check.ID) == "style" {
+			continue // its own package runs its examples, each in a module's file
+		}
 		t.Run(check.ID, func(t *testing.T) {
 			bad := append(analyzers.Example(check.Bad), txtar.File{Name: linttest.WholeFleet})
 			good := analyzers.Example(check.Good)

@@ -2,7 +2,6 @@ package hiera
 
 import (
 	"slices"
-	"strings"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/trace"

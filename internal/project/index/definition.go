@@ -235,7 +235,9 @@ func (d *Definition) key() definitionKey {
 }
 
 // ClassOrDefine returns what Puppet would load for the name of a class or a defined type, from any module, or nil.
-func (ix *Index) ClassOrDefine(name string) *Definition { return ix.find(Class, environment.ManifestsFolder, name) }
+func (ix *Index) ClassOrDefine(name string) *Definition {
+	return ix.find(Class, environment.ManifestsFolder, name)
+}
 
 // IsClass reports whether there is a class of a name.
 func (ix *Index) IsClass(name string) bool {
@@ -244,10 +246,14 @@ func (ix *Index) IsClass(name string) bool {
 }
 
 // Function returns a function that is written in Puppet, or nil.
-func (ix *Index) Function(name string) *Definition { return ix.find(Function, environment.FunctionsFolder, name) }
+func (ix *Index) Function(name string) *Definition {
+	return ix.find(Function, environment.FunctionsFolder, name)
+}
 
 // TypeAlias returns a type alias, or nil.
-func (ix *Index) TypeAlias(name string) *Definition { return ix.find(DataType, environment.TypesFolder, name) }
+func (ix *Index) TypeAlias(name string) *Definition {
+	return ix.find(DataType, environment.TypesFolder, name)
+}
 
 func (ix *Index) find(kind Kind, folder, name string) *Definition {
 	key := definitionKey{kind, names.Canonical(name)}
@@ -267,7 +273,6 @@ func (ix *Index) find(kind Kind, folder, name string) *Definition {
 		return nil
 	})
 }
-
 
 func (ix *Index) indexMainManifests() map[definitionKey]*Definition {
 	byKey := map[definitionKey]*Definition{}
