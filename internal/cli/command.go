@@ -80,6 +80,7 @@ func (c *command) subcommands() []*cobra.Command {
 		c.driftCommand(),
 		c.verifyCommand(),
 		c.initCommand(),
+		c.keysCommand(),
 		c.modulesCommand(),
 		c.graphCommand(),
 	}
@@ -127,6 +128,7 @@ Exit status: 0 if it passed, 1 if something is wrong with the change, 2 if it co
 	c.addSharedFlags(root.PersistentFlags())
 	root.AddCommand(c.subcommands()...)
 	addCompletion(root)
+	groupSharedFlags(root)
 	return root
 }
 

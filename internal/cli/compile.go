@@ -26,15 +26,13 @@ import (
 	"puppet-impact/internal/source/realpuppet"
 )
 
-// compilation is one run of the compile command.
-type compilation struct {
+// compileCmd is one run of the compile command.
+type compileCmd struct {
 	*command
 	revision    project.Revision
 	outDir      string
 	showSecrets bool
 	puppet      realPuppet
-	// quiet counts a node's problem among the gaps instead of telling it.
-	quiet bool
 
 	side  *project.Side
 	nodes *fleet.Fleet
@@ -58,7 +56,7 @@ type compiled struct {
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 func (c *command) compileCommand() *cobra.Command {
-	run := &compilation{command: c, gaps: map[string][]string{}}
+	run := &compileCmd{command: c, gaps: map[string][]string{}}
 	cmd := &cobra.Command{
 		Use:   "compile [NODE...]",
 		Short: "Compile catalogs, as JSON",
@@ -83,7 +81,7 @@ Secrets are replaced by a mark that an agent refuses to apply, unless --show-sec
 	return cmd
 }
 
-func (r *compilation) run(ctx context.Context, w *project.Workspace, names []string) (err error) {
+func (r *compileCmd) run(ctx context.Context, w *project.Workspace, names []string) (err error) {
 	r.side = w.Head
 	r.engine, err = r.engineFor(r.puppet, w.Head, w.Head.Environment.Name)
 	if err != nil {
@@ -116,7 +114,7 @@ func (r *compilation) run(ctx context.Context, w *project.Workspace, names []str
 }
 
 // compileAll writes the nodes in order.
-func (r *compilation) compileAll(ctx context.Context, names []string, out io.Writer) error {
+func (r *compileCmd) compileAll(ctx context.Context, names []string, out io.Writer) error {
 	bar := r.newProgress()
 	defer bar.clear()
 	toTerminal := out != io.Discard && r.isTerminal(r.stdout)
@@ -128,7 +126,7 @@ func (r *compilation) compileAll(ctx context.Context, names []string, out io.Wri
 	})
 }
 
-func (r *compilation) render(ctx context.Context, b *build.Build) (_ *compiled, err error) {
+func (r *compileCmd) render(ctx context.Context, b *build.Build) (_ *compiled, err error) {
 	if r.engine != nil {
 		b.Result, err = realpuppet.Beside(ctx, r.engine, b.Node, b.Result)
 		if err != nil {
@@ -160,7 +158,7 @@ func describeGaps(b *build.Build) (lines []string) {
 }
 
 // save writes a node's file, and removes the other kind if an earlier run left one.
-func (r *compilation) save(result *compiled) error {
+func (r *compileCmd) save(result *compiled) error {
 	if strings.ContainsAny(result.node, `/\`) || !filepath.IsLocal(result.node) {
 		return fmt.Errorf("the node %q cannot name a file; correct its certname in the facts", result.node)
 	}
@@ -180,14 +178,10 @@ func (r *compilation) save(result *compiled) error {
 	return writeFile(name, data, privateFile)
 }
 
-func (r *compilation) record(result *compiled, out io.Writer) error {
+func (r *compileCmd) record(result *compiled, out io.Writer) error {
 	if result.problem != nil {
 		r.failed++
-		if r.quiet {
-			result.gaps = append(result.gaps, "does not compile: "+result.problem.Message)
-		} else {
-			r.tell("%s: %v", result.node, result.problem)
-		}
+		r.tell("%s: %v", result.node, result.problem)
 	}
 	for _, gap := range result.gaps {
 		r.gaps[gap] = append(r.gaps[gap], result.node)
@@ -200,7 +194,7 @@ func (r *compilation) record(result *compiled, out io.Writer) error {
 	return err
 }
 
-func (r *compilation) tellGaps() {
+func (r *compileCmd) tellGaps() {
 	for _, gap := range slices.Sorted(maps.Keys(r.gaps)) {
 		r.tell("%s (%s)", gap, humanize.Nodes(r.gaps[gap], 3))
 	}

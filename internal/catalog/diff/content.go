@@ -3,6 +3,7 @@ package diff
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -227,6 +228,9 @@ func assemble(side *Side, concat catalog.Concat) *managed {
 
 func newPiece(side *Side, fragment *catalog.Resource) piece {
 	p := piece{fragment: fragment, content: catalog.Unwrap(fragment.Get("content"))}
+	if p.content != nil && p.content.Kind() == value.KindDeferred {
+		p.content = deferredAsText(p.content)
+	}
 	if p.content != nil {
 		return p
 	}
@@ -244,6 +248,17 @@ func newPiece(side *Side, fragment *catalog.Resource) piece {
 		p.content = value.NewUnknown(cause, "source", inputs...)
 	}
 	return p
+}
+
+// deferredAsText writes a call that the agent makes, for the content of a concat target. The text masks Sensitive
+// arguments, so a secret span after it stands for them, and makes the content differ when they do.
+func deferredAsText(call value.Value) value.Value {
+	var text value.Builder
+	text.Write(call)
+	if value.HasSecret(call) {
+		text.Write(value.SecretStr(fmt.Sprintf("%x", value.DigestOf("arguments", call))))
+	}
+	return text.Value()
 }
 
 // differingPieces returns where the fragments are that came, went, moved or changed.
