@@ -4,6 +4,7 @@ package settings
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -122,7 +123,8 @@ type IgnoredChange struct {
 func (s *Settings) SeverityOf(id string, standard rules.Severity) rules.Severity {
 	severity := standard
 	for _, override := range s.Severities {
-		if override.matches(id) {
+		// "*" sets the severity of the rules that are on. It does not turn on a whole family, such as style/.
+		if override.matches(id) && (standard != rules.Off || !strings.HasPrefix(override.Pattern, "*")) {
 			severity = override.Severity
 		}
 	}
