@@ -58,7 +58,7 @@ func (b *builder) workspace(drafts ...draft) (*Workspace, error) {
 	head := sides[0]
 	w := &Workspace{
 		location: b.location, Top: head.Layout.Top, Settings: b.settings.Settings, Coverage: recorder, Store: b.store, Head: head,
-		Pins: installation.Pins, Unresolved: installation.Unresolved, Unsettled: installation.Unresolved,
+		Pins: installation.Pins, Unresolved: installation.Unresolved,
 		Notes:   slices.Concat(b.settings.notes, head.Layout.Notes, installation.Notes),
 		builder: b, installation: installation,
 	}

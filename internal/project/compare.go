@@ -27,8 +27,6 @@ type Comparison struct {
 
 	// BaseVersion is the version of the base, if it is not that of the head.
 	BaseVersion settings.PuppetVersion
-	// Deprecated: BasePuppetVersion is BaseVersion without a minor version.
-	BasePuppetVersion int
 	// HeadFacts hold NAME=VALUE pairs that override facts at the head only.
 	HeadFacts []string
 	// WhatIf says that the run has more to compare than the files, such as an OpenTofu plan, so that a commit
@@ -50,7 +48,6 @@ type change struct {
 
 // Compare returns a workspace of two revisions, with the files that differ.
 func Compare(options Options, comparison Comparison) (*Workspace, error) {
-	comparison.BaseVersion = cmp.Or(comparison.BaseVersion, settings.PuppetVersion{Major: comparison.BasePuppetVersion})
 	c := &change{options: options, comparison: comparison, store: new(files.Store)}
 	w, err := c.open()
 	if err != nil {

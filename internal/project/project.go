@@ -95,8 +95,6 @@ type Workspace struct {
 	Pins []rules.ModuleChange
 	// Unresolved are the modules that differ between the sides in ways that ModuleChanges cannot show.
 	Unresolved []modules.Unresolved
-	// Deprecated: Unsettled is Unresolved.
-	Unsettled []modules.Unresolved
 	// Notes are things about the set-up that a reader of any result should know. Those about the nodes are
 	// in the fleet's Notes.
 	Notes []string
@@ -152,7 +150,8 @@ func open(options Options, where location, revision Revision) (_ *Workspace, err
 	if err != nil {
 		return nil, err
 	}
-	// One revision proves nothing, so its guesses are only notes.
+	// A comparison has its guesses in Unproven, and its report has one line for what the set-up lacks. For one
+	// revision both are notes.
 	for _, guess := range w.Head.Layout.Guesses {
 		w.Notes = append(w.Notes, guess.String())
 	}

@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -72,7 +71,8 @@ func Advise(ctx context.Context, w *project.Workspace, workers build.Workers) (*
 		switch {
 		case nodes.StandIn && (surveyed.Cause == nil || strings.HasPrefix(gap.Flag, "--facts ")):
 			// What a stand-in lacks, or breaks on, is no problem of the repo. Real facts settle it.
-		case surveyed.Broad:
+		case surveyed.Broad || slices.ContainsFunc(broad, gap.joins):
+			// The survey has the broad gaps first.
 			broad = merge(broad, gap)
 		default:
 			narrow = merge(narrow, gap)
@@ -137,11 +137,13 @@ func gapOf(surveyed change.Gap, w *project.Workspace) Gap {
 		gap.Setting = value.Setting{Key: "absent_keys_file", Value: "absent-keys.yaml"}
 	case setting.Section == "stubs.functions" && readsRepo(setting.Key, w):
 		// A stub would answer for the repo's own files too, and so hide every edit of them.
-		gap.Flag = cmp.Or(gap.Flag, "--path-map SERVER=LOCAL")
 		gap.Setting = value.Setting{Section: "stubs", Key: "calls", Value: fmt.Sprintf("[{function: %s, arguments: [ARGUMENTS], returns: VALUE}]", setting.Key)}
 	case setting.Section == "stubs.keys" && gap.Flag != "":
-		// The keys of one absent source are one gap, which its flag settles.
-		gap.Setting.Key = "KEY"
+		// The keys of one absent source are one gap, which its flag settles. A key that decides what is
+		// compiled keeps a line of its own, since it is worth a stub.
+		if !surveyed.Broad {
+			gap.Setting.Key = "KEY"
+		}
 	case setting.Key == "" && gap.Flag == "", gap.Flag == "--fetch":
 		gap.Remedy = surveyed.Remedy
 		gap.Flag = ""
@@ -158,20 +160,30 @@ func readsRepo(function string, w *project.Workspace) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc([]string{"load", "file", "template", "epp", "read", "glob", "lookup", "hiera"}, func(word string) bool {
-		return strings.Contains(function, word)
+	words := strings.FieldsFunc(function, func(r rune) bool { return r == ':' || r == '_' })
+	return slices.ContainsFunc(words, func(word string) bool {
+		return strings.HasPrefix(word, "load") || slices.Contains([]string{"file", "files", "template", "epp", "read", "glob", "dir"}, word)
 	})
 }
 
-// merge adds a gap to a list. Gaps with the same reason and the same remedy become one.
+// joins reports whether two gaps are one to the user: the same line settles both, or they differ only in
+// their subjects.
+func (g Gap) joins(other Gap) bool {
+	hasLine := g.Setting.Key != "" || g.Flag != ""
+	return g.Setting == other.Setting && g.Flag == other.Flag && g.Remedy == other.Remedy && (hasLine || g.Why == other.Why)
+}
+
+// merge adds a gap to a list, or to the gap in it that it joins.
 func merge(gaps []Gap, gap Gap) []Gap {
-	i := slices.IndexFunc(gaps, func(other Gap) bool {
-		return other.Why == gap.Why && other.Setting == gap.Setting && other.Flag == gap.Flag && other.Remedy == gap.Remedy
-	})
+	i := slices.IndexFunc(gaps, gap.joins)
 	if i < 0 {
 		return append(gaps, gap)
 	}
-	gaps[i].Subjects = append(gaps[i].Subjects, gap.Subjects...)
+	for _, subject := range gap.Subjects {
+		if !slices.Contains(gaps[i].Subjects, subject) {
+			gaps[i].Subjects = append(gaps[i].Subjects, subject)
+		}
+	}
 	gaps[i].Nodes = slices.Compact(slices.Sorted(slices.Values(slices.Concat(gaps[i].Nodes, gap.Nodes))))
 	return gaps
 }

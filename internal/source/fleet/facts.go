@@ -154,6 +154,10 @@ func parseNode(record value.Value) *inventory.Node {
 	}
 	// The inventory keeps trusted beside the facts, and so does onceover.
 	trusted := cmp.Or(hash(facts.Field("trusted")), hash(field(record, "trusted")), value.EmptyHash)
+	if name == "localhost" {
+		// Saved fact sets often have this in place of a certname.
+		name = ""
+	}
 	node := NewNode(cmp.Or(text(trusted.Field("certname")), text(field(record, "certname")), text(facts.Field("clientcert")), name), facts)
 	extensions := hash(trusted.Field("extensions"))
 	isOnceover := trusted == hash(field(record, "trusted")) && field(record, "values") != nil && trusted.Field("certname") == nil
