@@ -78,7 +78,7 @@ func secretPieces(s dataScalar) (pieces []string) {
 		return nil
 	}
 	spans := secret.Find(s.Text)
-	if (s.Secret || secret.IsName(s.name)) && !secret.IsSwitch(s.Text) {
+	if (s.Secret || secret.IsName(s.name)) && !secret.IsHarmless(s.Text) {
 		spans = nil
 		done := 0
 		for token := range hierasim.Tokens(s.Text) {

@@ -51,11 +51,16 @@ func IsName(name string) bool {
 	}
 	found := false
 	previous := ""
+	last := ""
 	for word, rest := nextWord(name); word != ""; word, rest = nextWord(rest) {
 		found = found || isSecretWord(previous, word)
+		// user_name and file_name end in their qualifier as much as user and file do.
+		if word != "name" {
+			last = word
+		}
 		previous = word
 	}
-	return found && !slices.Contains(qualifiers, previous)
+	return found && !slices.Contains(qualifiers, last)
 }
 
 // hasClue reports whether a name holds three letters that some secret word has. It rules out nearly all names
@@ -92,6 +97,19 @@ func nextWord(name string) (word, rest string) {
 	end := skip(name, start, isUpper)
 	end = skip(name, end, func(c byte) bool { return isLetter(c) && !isUpper(c) })
 	return strings.ToLower(name[start:end]), name[end:]
+}
+
+// IsHarmless reports whether a value is plainly no secret, whatever name it stands under.
+func IsHarmless(text string) bool { return IsSwitch(text) || isSystemPath(text) }
+
+var systemFolders = []string{"/etc/", "/opt/", "/var/", "/usr/", "/srv/", "/run/", "/home/", "/root/", "/bin/", "/sbin/"}
+
+// isSystemPath accepts the paths at which keys are kept. A password may start with a slash too, but not with one
+// of these folders and with only the letters that such a path has.
+func isSystemPath(text string) bool {
+	isPathByte := func(c byte) bool { return c == '/' || isWordByte(c) && !isUpper(c) }
+	return slices.ContainsFunc(systemFolders, func(folder string) bool { return strings.HasPrefix(text, folder) }) &&
+		skip(text, 0, isPathByte) == len(text)
 }
 
 // switches turn something on or off, or stand for no value.

@@ -15,7 +15,7 @@ func TestNames(t *testing.T) {
 		}
 	}
 	for _, name := range strings.Fields(`password_file proxy_pass ssh_key bypass bypass_hosts passenger_pool keyboard compass
-		tokenizer secretary server_tokens token_ttl PasswordAuthentication NOPASSWD tls_protocols public_key passive_mode`) {
+		tokenizer secretary server_tokens token_ttl PasswordAuthentication NOPASSWD secret_user_name tls_protocols public_key passive_mode`) {
 		if IsName(name) {
 			t.Errorf("%s is a secret's name", name)
 		}
@@ -39,6 +39,7 @@ var examples = []string{
 	`curl -H "Authorization: Bearer «abc»" https://example.com`, "curl -s -u me:«x» https://example.com", "mysql -u root -p«x» db",
 	"CREATE USER a IDENTIFIED BY '«x»'", "ALTER ROLE a PASSWORD '«x»'",
 	"-----BEGIN RSA PRIVATE KEY-----\n«AAAA\nBBBB»\n-----END RSA PRIVATE KEY-----\n-----BEGIN CERTIFICATE-----\nCCCC\n-----END CERTIFICATE-----",
+	`{"k": "-----BEGIN PRIVATE KEY-----\n«AAAA\nBBBB»\n-----END PRIVATE KEY-----\n"}`,
 	"-----BEGIN PGP PRIVATE KEY BLOCK-----\n«AAAA»\n", "-----BEGIN OpenVPN Static key V1-----\n«00ff»\n-----END OpenVPN Static key V1-----",
 	"alice:«$apr1$saltsalt$0123456789abcdefghijkl»", "root:«$6$salt$0123456789abcdefghijkl»:19000:0", "bob:{SHA}«0123456789abcdefghij=»",
 	"login «gh" + "p_" + strings.Repeat("a1B", 12) + "».", "«gl" + "pat-" + strings.Repeat("a1B2", 5) + "»", "id «AK" + "IA" + strings.Repeat("A2", 8) + "»",

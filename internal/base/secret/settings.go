@@ -145,17 +145,13 @@ func isPlaceholder(text string) bool {
 	return slices.ContainsFunc(placeholders, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
-var (
-	// systemFolders start the paths at which keys are kept. A password may start with a slash too, but not with these.
-	systemFolders = []string{"/etc/", "/opt/", "/var/", "/usr/", "/srv/", "/run/", "/home/", "/root/", "/bin/", "/sbin/"}
-	// nameServices follow "passwd:" in nsswitch.conf.
-	nameServices = []string{"files", "compat", "sss", "ldap", "nis", "db", "winbind", "systemd"}
-)
+// nameServices follow "passwd:" in nsswitch.conf.
+var nameServices = []string{"files", "compat", "sss", "ldap", "nis", "db", "winbind", "systemd"}
 
+// isOrdinary goes by the first word, so that it also accepts a program with its arguments.
 func isOrdinary(text string) bool {
 	first, _, _ := strings.Cut(text, " ")
-	return slices.Contains(nameServices, first) ||
-		slices.ContainsFunc(systemFolders, func(folder string) bool { return strings.HasPrefix(text, folder) })
+	return slices.Contains(nameServices, first) || isSystemPath(first)
 }
 
 // byteAt returns 0 outside the text.

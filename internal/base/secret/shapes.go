@@ -46,7 +46,7 @@ func (s *scanner) match(shapes []shape) {
 
 // A block that has no end, as in a fragment of a file, is secret to the end of the text.
 var keyBlocks = []shape{
-	newShape(`(?s)-{4,5} ?BEGIN [\w ]*(?:PRIVATE KEY|Static key)[\w ]*-{4,5}\s*(.+?)\s*(?:-{4,5} ?END|\z)`, "PRIVATE KEY", "Static key"),
+	newShape(`(?s)-{4,5} ?BEGIN [\w ]*(?:PRIVATE KEY|Static key)[\w ]*-{4,5}(?:\s|\\n)*(.+?)(?:\s|\\n)*(?:-{4,5} ?END|\z)`, "PRIVATE KEY", "Static key"),
 	newShape(`Private-Lines: \d+\s+((?:[A-Za-z0-9+/=]+\r?\n)*[A-Za-z0-9+/=]+)\r?\n`, "Private-Lines"),
 }
 

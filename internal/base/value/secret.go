@@ -17,10 +17,10 @@ type secretHolder interface {
 func MarkSecret(v Value) Value { return mapStrings(v, markWhole) }
 
 // MarkNamed returns v as the value of a key, parameter or variable for which SecretName holds.
-// Strings that only switch something on or off stay plain.
+// Switches and the paths of files stay plain.
 func MarkNamed(v Value) Value {
 	return mapStrings(v, func(s *String) *String {
-		if s.IsWhollySecret() || secret.IsSwitch(s.Text) {
+		if s.IsWhollySecret() || secret.IsHarmless(s.Text) {
 			return s
 		}
 		marked := markWhole(s)

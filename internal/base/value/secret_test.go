@@ -22,6 +22,8 @@ func TestShow(t *testing.T) {
 		{"db_password", Str("canary"), "'(sensitive)'"},
 		{"db_password", Int(57120938), "'(sensitive)'"},
 		{"password_rounds", Int(5000), "5000"},
+		{"private_key", Str("/etc/ssl/app.key"), "'/etc/ssl/app.key'"},
+		{"private_key", Str("/etc/Xy7+q"), "'(sensitive)'"},
 		{"use_token", Str("no"), "'no'"},
 		{"tls_protocols", NewArray(Str("TLSv1.3")), "['TLSv1.3']"},
 		{"", Str("echo 'a://me:canary@host'"), `'echo \'a://me:(sensitive)@host\''`},

@@ -116,7 +116,7 @@ func (m *masker) parameter(p *rules.Parameter) {
 func (m *masker) dataChange(c *rules.DataChange) {
 	for _, side := range []*string{&c.Old, &c.New} {
 		masked := m.literals.Replace(*side)
-		isPlainText := strings.HasPrefix(masked, "'") && !secret.IsSwitch(strings.Trim(masked, "'"))
+		isPlainText := strings.HasPrefix(masked, "'") && !secret.IsHarmless(strings.Trim(masked, "'"))
 		if m.known[masked] || isPlainText && secret.IsName(c.Key) {
 			masked = value.Quote(secret.Mask)
 		}

@@ -194,7 +194,6 @@ func narrowContext(lines []string, context int) (kept []string) {
 }
 
 func (t *terminal) parameter(p rules.Parameter, bothSides bool) {
-	name := strings.TrimSpace(p.Name + " " + p.Note)
 	switch {
 	case p.Diff != "":
 		t.line("      %s", strings.TrimSpace(p.Name+": "+p.Note))
@@ -202,16 +201,16 @@ func (t *terminal) parameter(p rules.Parameter, bothSides bool) {
 	case showsOnlyNote(p):
 		t.line("      %s: %s", p.Name, p.Note)
 	case bothSides && min(len(p.Old), len(p.New)) > maxInlineValue:
-		t.line("      %s:\n      | %s\n      | %s", name, t.paint("-"+p.Old, color.FgRed), t.paint("+"+p.New, color.FgGreen))
+		t.line("      %s:\n      | %s\n      | %s", p.Name, t.paint("-"+p.Old, color.FgRed), t.paint("+"+p.New, color.FgGreen))
 	case bothSides:
-		t.line("      %s: %s -> %s", name, t.paint(cmp.Or(p.Old, "(not set)"), color.FgRed), t.paint(cmp.Or(p.New, "(not set)"), color.FgGreen))
+		t.line("      %s: %s -> %s", p.Name, t.paint(cmp.Or(p.Old, "(not set)"), color.FgRed), t.paint(cmp.Or(p.New, "(not set)"), color.FgGreen))
 	default:
-		t.line("      %s: %s", name, cmp.Or(p.New, p.Old))
+		t.line("      %s: %s", p.Name, cmp.Or(p.New, p.Old))
 	}
 }
 
 // showsOnlyNote reports whether a parameter's values say nothing that its note does not, as when both are masked
-// from end to end. Values with a secret or unknown part are shown beside their note.
+// from end to end. Other values are shown, with their secret and unknown parts marked.
 func showsOnlyNote(p rules.Parameter) bool {
 	isBlank := func(text string) bool { return text == "" || strings.Trim(text, `'"`) == secret.Mask }
 	return p.Note != "" && (p.Old == p.New || isBlank(p.Old) && isBlank(p.New))
