@@ -56,6 +56,8 @@ type Method struct {
 	owner       *Class
 	visibility  visibility
 	transparent bool
+	// ignoresText says that the method does nothing, whatever text it is given.
+	ignoresText bool
 	least, most int
 	fn          Func
 	proc        *Proc
@@ -67,6 +69,13 @@ type Method struct {
 func (m *Method) Transparent() *Method {
 	m.transparent = true
 	return m
+}
+
+// IgnoresText says that the method does nothing and returns nil, as one that writes to a log does here. A call with
+// an interpolated string then evaluates what is in the string, but does not build it.
+func (m *Method) IgnoresText() *Method {
+	m.ignoresText = true
+	return m.Transparent()
 }
 
 // Private lets the method be called only without a receiver.

@@ -152,7 +152,11 @@ func (c *compiler) stmt(n *node) code {
 	if n == nil {
 		return constant(Nil)
 	}
-	body := c.construct(n)
+	return c.watched(n, c.construct(n))
+}
+
+// watched makes the code of a node mark the node's unit, if it has one.
+func (c *compiler) watched(n *node, body code) code {
 	if c.unitAt == nil || n.Start >= n.End {
 		return body
 	}

@@ -44,7 +44,7 @@ func (vm *VM) fromValue(v value.Value, frozen bool) Value {
 	case *value.Hash:
 		return &Hash{header: h, source: v, origin: v, frozenSource: frozen}
 	case *value.Regexp:
-		return &Regexp{Regexp: v.Regexp}
+		return &Regexp{Regexp: v.Regexp, isData: true}
 	case *value.Unknown:
 		if v.Parts == nil {
 			return &Unknown{v}

@@ -67,6 +67,9 @@ func hashOf(c classCall) Value {
 	return h
 }
 
+// hashIndex is Hash#[].
+var hashIndex *Method
+
 func defineHash() {
 	definer[*Class]{HashClass.meta, true}.def("[]", 0, Variadic, hashOf)
 	d := definer[*Hash]{HashClass, true}
@@ -75,7 +78,7 @@ func defineHash() {
 		c.self.defaultProc = c.block
 		return Nil
 	}).Private()
-	d.def("[]", 1, 1, func(c hashCall) Value { return c.self.lookup(c.VM, c.args[0]) })
+	hashIndex = d.def("[]", 1, 1, func(c hashCall) Value { return c.self.lookup(c.VM, c.args[0]) })
 	d.def("dig", 1, Variadic, func(c hashCall) Value { return c.dig(c.self.lookup(c.VM, c.args[0]), c.args[1:]) })
 	d.def("fetch", 1, 2, fetch)
 	d.def("values_at", 0, Variadic, func(c hashCall) Value {
@@ -143,7 +146,7 @@ func defineHash() {
 }
 
 func yieldPair(c hashCall, key, v Value) {
-	if !c.block.lambda && arity(c.block.Parameters(), false) > 1 {
+	if fn := c.block.fn; !c.block.lambda && fn != nil && (fn.plain && fn.required > 1 || arity(fn.parameters, false) > 1) {
 		c.yield(key, v)
 	} else {
 		c.yield(NewArray(key, v))

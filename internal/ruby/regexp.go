@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/base/regex"
 	"puppet-impact/internal/base/rubytext"
 	"puppet-impact/internal/base/value"
@@ -26,18 +27,27 @@ func (vm *VM) newRegexp(source *String, flags regex.Flags) *Regexp {
 	if err != nil {
 		vm.Raise(RegexpError, "%v", err)
 	}
-	return &Regexp{compiled, source.secrets() != nil}
+	return &Regexp{Regexp: compiled, secret: source.secrets() != nil}
 }
 
 func (vm *VM) search(re *Regexp, s *String, from int) *MatchData {
 	if from == 0 && s.binary && !rubytext.IsASCII(s.text) {
 		vm.CannotRun("matching binary data is not supported")
 	}
+	// A table of patterns in data is tried against the same text, such as the node's name, for every key.
+	remembers := re.isData && from == 0 && s.Text() != "" && caching.On()
+	if remembers && vm.lastMisses[re.Regexp] == s.text {
+		vm.spendBytes(len(s.text))
+		return nil
+	}
 	at, err := re.Find(s.Text(), from)
 	if err != nil {
 		vm.CannotRun("%v", err)
 	}
 	if at == nil {
+		if remembers {
+			put(&vm.lastMisses, re.Regexp, s.text)
+		}
 		vm.spendBytes(len(s.text) - from)
 		return nil
 	}

@@ -40,7 +40,7 @@ type Watch struct {
 }
 
 // NewWatch returns a Watch that has seen nothing.
-func NewWatch() *Watch { return &Watch{Read: make(Names, 32)} }
+func NewWatch() *Watch { return &Watch{Read: Names{}} }
 
 // Keeper is a set of the places from which an object can be reached after its run has ended.
 type Keeper uint8
@@ -225,13 +225,7 @@ func (vm *VM) readVariable(name string, v Value) Value {
 
 // Keep records that the running code got v, which may be nil, from a place that outlives the run, or has put it there.
 func (vm *VM) Keep(v Value, keeper Keeper) {
-	switch v := v.(type) {
-	case *String:
-		if v.frozen && v.vars == nil {
-			return
-		}
-	case *Array, *Hash, *Object, *Proc, *Range:
-	default:
+	if _, canChange := v.(mutable); !canChange && !is[*Range](v) || is[*Class](v) || isConstantText(v) {
 		return
 	}
 	vm.markKept(v, keeper)
@@ -243,6 +237,12 @@ func (vm *VM) Keep(v Value, keeper Keeper) {
 	}
 }
 
+// isConstantText reports whether v is a string that nothing can change. Programs share some of those among all VMs.
+func isConstantText(v Value) bool {
+	s, ok := v.(*String)
+	return ok && s.frozen && s.vars == nil
+}
+
 // markKept marks v and all that it holds. An object that is marked already is skipped unless a load has come
 // between, since only a load can put an unmarked object into it without making the objects' name volatile.
 func (vm *VM) markKept(v Value, keeper Keeper) {
@@ -251,7 +251,7 @@ func (vm *VM) markKept(v Value, keeper Keeper) {
 		vm.markKept(span.End, keeper)
 	}
 	object, ok := v.(mutable)
-	if !ok || is[*Class](v) {
+	if !ok || is[*Class](v) || isConstantText(v) {
 		return
 	}
 	h := object.head()

@@ -74,7 +74,7 @@ func (vm *VM) MarkSecret(v Value) Value {
 	case Symbol:
 		put(&vm.secretSymbols, v, true)
 	case *Regexp:
-		return &Regexp{v.Regexp, true}
+		return &Regexp{Regexp: v.Regexp, secret: true}
 	case *Array:
 		for i, item := range v.Items {
 			v.Items[i] = vm.MarkSecret(item)
@@ -95,7 +95,13 @@ func (vm *VM) invokeGuarded(m *Method, self Value, args []Value, block *Proc) Va
 	if m.visibility == private && m.name != "initialize" {
 		receiver = Nil // a function such as format, whose self is beside the point
 	}
-	taint := vm.TaintOf(receiver) | vm.taintOfAll(args...)
+	taint := vm.TaintOf(receiver)
+	for _, arg := range args {
+		taint |= vm.TaintOf(arg)
+	}
+	if taint == 0 && block == nil && !vm.inSecret {
+		return m.fn(vm, self, args, nil)
+	}
 	if taint&value.HoldsUnknown != 0 {
 		return vm.sendToUnknown(receiver, m.name, args, block)
 	}

@@ -92,6 +92,8 @@ type Range struct {
 type Regexp struct {
 	*regex.Regexp
 	secret bool
+	// isData says that it came from a Puppet value rather than from Ruby's source.
+	isData bool
 }
 
 // header is what every mutable value starts with.

@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"puppet-impact/internal/base/regex"
 	"puppet-impact/internal/base/value"
 )
 
@@ -73,6 +74,9 @@ type VM struct {
 	// SecretsLost is set when a secret becomes a number, which carries no mark. Any text that the running code makes
 	// may then be secret. The embedder clears it.
 	SecretsLost bool
+
+	// lastMisses holds, for a pattern, the last text that it did not match.
+	lastMisses map[*regex.Regexp]string
 
 	handling   *Object // $!
 	catchTags  []Value

@@ -49,6 +49,8 @@ type Loader struct {
 	providers        trace.Memo[string, providerSet]
 	recordings       trace.Memo[*files.Blob, *recordings]
 	possibleVersions []string
+	// versionAnswers holds a value.Value for each versionQuestion.
+	versionAnswers sync.Map
 	// filtered holds a *files.FilteredError for each blob that stands for a file which cannot be read here.
 	filtered      sync.Map
 	recordedBytes atomic.Int64

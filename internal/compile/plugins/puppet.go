@@ -92,7 +92,7 @@ func definePSON() {
 }
 
 func defineLogging(class *ruby.Class) {
-	native.Method(class, "debug info notice", 0, 1, native.Returns(ruby.Nil)).Transparent()
+	native.Method(class, "debug info notice", 0, 1, native.Returns(ruby.Nil)).IgnoresText()
 	warn := func(message int) native.Func {
 		return func(c native.Call) ruby.Value {
 			if scope := sessionOf(c.VM).scope; scope != nil {

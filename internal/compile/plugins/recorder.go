@@ -35,8 +35,8 @@ type exchange struct {
 	answer
 }
 
-// keyAfter returns the key of the step that follows this answer, and false for an answer that no key can cover.
-func (a *answer) keyAfter(key value.Digest) (value.Digest, bool) {
+// keyAfter returns the key of the step that follows an answer, and false for an answer that no key can cover.
+func (s *Session) keyAfter(key value.Digest, a answer) (value.Digest, bool) {
 	r := a.resource
 	switch {
 	case a.err != nil || !isComparable(a.value) || r != nil && !isComparable(r.Params):
@@ -46,7 +46,7 @@ func (a *answer) keyAfter(key value.Digest) (value.Digest, bool) {
 	case r != nil:
 		return value.Fingerprint(key, value.Str(r.ref()), r.Params, value.Bool(r.Virtual), value.Bool(r.Exported)), true
 	}
-	return value.Fingerprint(key, a.value), true
+	return s.digestOf(key, a.value), true
 }
 
 // maxRecordedCalls bounds the calls of a run that is recorded.

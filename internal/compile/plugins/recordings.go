@@ -32,7 +32,10 @@ type recordings struct {
 
 // replayStep is what the Ruby does next: it makes a call or, if that is nil, it ends.
 type replayStep struct {
+	key  value.Digest
 	call scopeCall
+	// likely is the step that came next when this one was recorded. Most replays go there, without a search.
+	likely *replayStep
 	// result is nil if the Ruby is a Hiera backend that finds nothing, and err then says so.
 	result value.Value
 	err    error
@@ -78,7 +81,7 @@ const (
 )
 
 // add files a run, given the key of its first step.
-func (r *recordings) add(key value.Digest, log []exchange, last *replayStep) {
+func (r *recordings) add(s *Session, key value.Digest, log []exchange, last *replayStep) {
 	if r.bytes.Load() > maxRecordedBytes {
 		return
 	}
@@ -86,21 +89,36 @@ func (r *recordings) add(key value.Digest, log []exchange, last *replayStep) {
 	for i, made := range log {
 		keys[i] = key
 		var usable bool
-		key, usable = made.keyAfter(key)
+		key, usable = s.keyAfter(key, made.answer)
 		if !usable {
 			return
 		}
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for i, made := range log {
-		if r.steps[keys[i]] == nil {
-			r.steps[keys[i]] = &replayStep{call: made.call}
-			r.bytes.Add(stepBytes)
-		}
+	known := 0
+	for known < len(log) && r.steps[keys[known]] != nil {
+		known++
 	}
-	r.steps[key] = last
-	r.bytes.Add(int64(stepBytes + sizeOf(last.result)))
+	// The new steps lie side by side in memory, since a replay reads them one after another.
+	added := make([]replayStep, len(log)-known+1)
+	for i, made := range log[known:] {
+		added[i] = replayStep{key: keys[known+i], call: made.call, likely: &added[i+1]}
+	}
+	last.key = key
+	added[len(added)-1] = *last
+	for i := range added {
+		r.steps[added[i].key] = &added[i]
+	}
+	r.bytes.Add(int64(stepBytes*len(added) + sizeOf(last.result)))
+}
+
+// after returns the step under a key that follows another step, or nil.
+func (r *recordings) after(step *replayStep, key value.Digest) *replayStep {
+	if step.likely.key == key {
+		return step.likely
+	}
+	return r.find(key)
 }
 
 // Costs are in steps of the interpreter. They decide only how fast a compile is.

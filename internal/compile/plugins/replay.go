@@ -101,11 +101,11 @@ func (s *Session) replayOrRecord(use *fileUse, call *invocation) outcome {
 	log := few[:0]
 	names := use.names
 	writes := use.writes
-	arguments := value.Fingerprint(value.Digest{}, call.args...)
+	arguments := s.digestOf(value.Digest{}, call.args...)
 	key := arguments.Then(use.state)
 	cost := lookupCost(call.args...)
 	// A step that was added after the names were taken may depend on others.
-	for next := use.find(key); next != nil && use.read.Load() == names; next = use.find(key) {
+	for next := use.find(key); next != nil && use.read.Load() == names; next = use.after(next, key) {
 		if next.call == nil {
 			use.balance.Add(int64(callCost + next.steps - cost))
 			s.reads.Replay(&next.reads)
@@ -120,7 +120,7 @@ func (s *Session) replayOrRecord(use *fileUse, call *invocation) outcome {
 		log = append(log, made)
 		cost += lookupCost(made.value)
 		var usable bool
-		key, usable = made.keyAfter(key)
+		key, usable = s.keyAfter(key, made.answer)
 		if !usable {
 			break
 		}
@@ -128,6 +128,26 @@ func (s *Session) replayOrRecord(use *fileUse, call *invocation) outcome {
 	use.balance.Add(int64(-cost))
 	s.recorder = &recorder{callee: callee{s, call.scope, call.context}, file: call.file, reads: s.reads, log: append([]exchange(nil), log...)}
 	return s.record(use.recordings, call, arguments, writes)
+}
+
+// digestOf extends a digest by values, which may be nil. A compile passes the same large collections again and again, so
+// it takes the digest of each once.
+func (s *Session) digestOf(before value.Digest, values ...value.Value) value.Digest {
+	const large = 256
+	digest := value.NewFingerprinter(before)
+	for _, v := range values {
+		if v == nil || v.Kind() != value.KindArray && v.Kind() != value.KindHash || sizeOf(v) < large {
+			digest.Value(v)
+			continue
+		}
+		known, ok := s.digests[v]
+		if !ok {
+			known = value.Fingerprint(value.Digest{}, v)
+			remember(&s.digests, v, known)
+		}
+		digest.Value(nil).Value(value.Int(known.Hi)).Value(value.Int(known.Lo)) //nolint:gosec // only the bits matter
+	}
+	return digest.Sum()
 }
 
 // record runs Ruby under the session's recorder. writes is the VM's count from before the calls in the recorder's log.
@@ -150,7 +170,7 @@ func (s *Session) record(r *recordings, call *invocation, arguments value.Digest
 	}
 	names := r.addNames(rec.watch.Read)
 	if state, repeatable := s.vm.StateOf(names); repeatable && !s.vm.WrittenSince(writes, names) {
-		r.add(arguments.Then(state), rec.log, last)
+		r.add(s, arguments.Then(state), rec.log, last)
 	}
 	return result
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/compile/functions"
 	"puppet-impact/internal/puppet/environment"
@@ -56,23 +57,41 @@ func isPartialVersion(v ruby.Value) bool {
 	return ok && ruby.ClassOf(text) == partialVersionClass
 }
 
+// versionQuestion is an operation on the version, with the text of its other operands.
+type versionQuestion struct{ operation, operands string }
+
 // forAllVersions returns what compute gives for each possible version, or an unknown if that is not always the same.
 func forAllVersions(c native.Call, operation string, operands []ruby.Value, compute func(version ruby.Value) ruby.Value) ruby.Value {
 	loader := sessionOf(c.VM).loader
-	var agreed ruby.Value
-	for _, version := range loader.possibleVersions {
-		result := compute(ruby.NewString(version))
-		if agreed != nil && !c.Equal(agreed, result) {
-			return c.FromValue(value.Derive("ruby "+operation, loader.ServerVersion, value.Str(c.Inspect(ruby.NewArray(operands...)).Text())))
-		}
-		agreed = result
+	question := versionQuestion{operation, c.Inspect(ruby.NewArray(operands...)).Text()}
+	if known, ok := loader.versionAnswers.Load(question); ok && caching.On() {
+		return c.FromValue(known.(value.Value))
 	}
-	return agreed
+	var agreed value.Value
+	// The steps are not the caller's, which would otherwise pay for them only if it asks first.
+	_, err := c.Attempt(ruby.MaxSteps, nil, func() {
+		for _, version := range loader.possibleVersions {
+			result := c.ToValue(compute(ruby.NewString(version)))
+			if agreed != nil && !value.Identical(agreed, result) {
+				agreed = value.Derive("ruby "+operation, loader.ServerVersion, value.Str(question.operands))
+				return
+			}
+			agreed = result
+		}
+	})
+	if err != nil {
+		c.Resume(err)
+	}
+	loader.versionAnswers.Store(question, agreed)
+	return c.FromValue(agreed)
 }
 
 func definePartialVersion() {
 	for name := range strings.FieldsSeq("to_i < <= > >= <=> == != =~ !~ match? start_with? []") {
 		native.Method(partialVersionClass, name, 0, ruby.Variadic, func(c native.Call) ruby.Value {
+			if pattern, ok := c.Arg(0).(*ruby.Regexp); ok && name == "=~" && len(pattern.Names()) > 1 {
+				c.Refuse("Puppet.version", "the server's version")
+			}
 			return forAllVersions(c, name, c.Args, func(version ruby.Value) ruby.Value { return c.Call(version, name, c.Args...) })
 		}).Transparent()
 	}
