@@ -81,7 +81,9 @@ type Installation struct {
 	Pins []rules.ModuleChange
 	// Unresolved are the modules that differ between the sides in ways that their files cannot show.
 	Unresolved []Unresolved
-	// Notes are things about the modules that a reader of any result should know.
+	// MissingNote names the pinned modules of the head that are not installed, or is "".
+	MissingNote string
+	// Notes are further things about the modules that a reader of any result should know.
 	Notes []string
 
 	site Site

@@ -208,7 +208,7 @@ func (in *installer) noteModules(modules []Status) {
 		}
 	}
 	if len(absent) > 0 {
-		in.note("not installed, so what needs them is uncertain: %s; %s, or name their folder with --modulepath", humanize.List(absent, 8), fetchRemedy)
+		in.MissingNote = fmt.Sprintf("not installed, so what needs them is uncertain: %s; %s, or name their folder with --modulepath", humanize.List(absent, 8), fetchRemedy)
 	}
 	if len(misfits) > 0 {
 		in.note("compiled with a version other than the pinned one: %s; %s", humanize.List(misfits, 8), fetchRemedy)
