@@ -14,8 +14,16 @@ import (
 // A secret number becomes a string, since only strings carry marks. So the result is not to be computed with or compared.
 func Guard(name string, v Value) Value { return guard(v, SecretName(name)) }
 
-// GuardWhole is Guard for a value that is secret whatever its name, such as one from private data.
-func GuardWhole(v Value) Value { return MarkSecret(guard(v, true)) }
+// GuardNumbers returns v with its long numbers as secret strings. It is for showing a value from private data,
+// whose strings carry their marks already.
+func GuardNumbers(v Value) Value {
+	return Replace(v, func(leaf Value) Value {
+		if n, isNumber := leaf.(Int); isNumber && isLongNumber(n) {
+			return guard(n, true)
+		}
+		return nil
+	})
+}
 
 // Show returns a value as a manifest would have it, with each secret masked. name is as for Guard.
 func Show(name string, v Value) string { return Inspect(withMasks(Guard(name, v))) }
