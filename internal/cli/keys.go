@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"io"
 	"strconv"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"puppet-impact/internal/base/humanize"
+	"puppet-impact/internal/change/setup"
 	"puppet-impact/internal/project"
 )
 
@@ -23,13 +23,16 @@ absent, only those keys are then unknown. Run it again when the data gains a key
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return c.inWorkspace(project.Revision{}, func(w *project.Workspace) error {
-				text, err := absentKeysText(w)
+				keys, unlisted, err := setup.AbsentKeys(w)
 				if err != nil {
 					return err
 				}
 				c.tellNotes(w)
+				if len(unlisted) > 0 {
+					c.tell("the list may lack keys that come from %s; add those under absent_keys in the settings", humanize.List(unlisted, 5))
+				}
 				return c.write(cmd.Context(), publicFile, func(out io.Writer) error {
-					_, err := io.WriteString(out, text)
+					_, err := io.WriteString(out, absentKeysText(keys))
 					return err
 				})
 			})
@@ -37,16 +40,7 @@ absent, only those keys are then unknown. Run it again when the data gains a key
 	}
 }
 
-// absentKeysText refuses to write part of the list, since a key that is missing from it is taken to be absent.
-func absentKeysText(w *project.Workspace) (string, error) {
-	keys, unlisted, err := w.Head.Compiler.Data().PrivateKeys()
-	switch {
-	case err != nil:
-		return "", err
-	case len(unlisted) > 0:
-		return "", errors.New("the list would lack the keys of " + humanize.List(unlisted, 5) +
-			"; map each folder with --path-map, an empty one if it holds nothing, and list the keys of other backends under absent_keys")
-	}
+func absentKeysText(keys []string) string {
 	lines := []string{"# The keys of the Hiera data that this repo does not hold. `puppet-impact keys` writes this file."}
 	for _, key := range keys {
 		lines = append(lines, "- "+strconv.Quote(key))
@@ -54,5 +48,5 @@ func absentKeysText(w *project.Workspace) (string, error) {
 	if len(keys) == 0 {
 		lines = append(lines, "[]")
 	}
-	return strings.Join(lines, "\n") + "\n", nil
+	return strings.Join(lines, "\n") + "\n"
 }

@@ -152,6 +152,9 @@ func open(options Options, where location, revision Revision) (_ *Workspace, err
 	}
 	// A comparison has its guesses in Unproven, and its report has one line for what the set-up lacks. For one
 	// revision both are notes.
+	if note := w.installation.MissingNote; note != "" {
+		w.Notes = append(w.Notes, note)
+	}
 	for _, guess := range w.Head.Layout.Guesses {
 		w.Notes = append(w.Notes, guess.String())
 	}
