@@ -60,7 +60,7 @@ func TestFindingHasItsRuleFlowLinksAndFix(t *testing.T) {
 		Rules: []rules.Rule{{ID: "ordering/cycle", Severity: rules.Error, Summary: "A cycle", Help: strings.Repeat("é", 2000) + "\n\nMore."}},
 		Notes: []string{"no facts"},
 		Findings: []rules.Finding{{
-			Rule: "ordering/cycle", Severity: rules.Error, Location: at, Message: "[x](1) in %{y}", Remedy: "mend it", Nodes: []string{"n1", "n2"},
+			Rule: "ordering/cycle", Severity: rules.Error, Location: at, Message: "[x](1) in %{y}", Remedy: "fix it", Nodes: []string{"n1", "n2"},
 			Related: []rules.Step{step, step}, Flow: []rules.Step{step, {Message: "automatic"}},
 			Fixes: []rules.Fix{{Title: "no edits"}, {Title: "quote", Edits: []rules.Edit{{Location: at, Text: "'no'"}}}},
 		}},
@@ -69,7 +69,7 @@ func TestFindingHasItsRuleFlowLinksAndFix(t *testing.T) {
 	rule := run.Tool.Driver.Rules[0]
 	want := `\[x\](1) in %{{y}}
 On 2 nodes: n\[1-2\]
-Help: mend it
+Help: fix it
 See: [File\[a\] is here](1)
 See: [File\[a\] is here](2)`
 	if got := *result.Message.Text; got != want {

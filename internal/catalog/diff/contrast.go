@@ -13,21 +13,31 @@ import (
 // Two graphs differ when some pair of resources that both have is ordered, or joined by a refresh, in
 // only one. The path of such a pair runs through an edge that only that graph has. So it is enough to
 // take each such edge, look left and right for the nearest shared resources, and ask the other graph
-// about those pairs. A redundant edge yields none, and the others name the cause.
+// about those pairs. A redundant edge yields none, and the others name the cause. For example:
+//
+//	old: Package[a] -> File[b] -> Service[c], and Package[a] -> Service[c]
+//	new: Package[a] -> File[b]
+//
+// The old graph has two edges of its own. For File[b] -> Service[c] the pair is those two, and the new graph does
+// not order them, so that is reported. Had only Package[a] -> Service[c] gone, the new graph would still lead from
+// one to the other through File[b], and nothing would be reported.
 
 // contrast finds what holds in one graph and not in the other.
 type contrast struct {
+	// have is the graph whose order is examined, and lack the one that may lack it.
 	have, lack *graph.Graph
 	// same maps the resources of have to those of lack.
 	same []graph.Vertex
 	// refresh is whether this is about refreshes or about order.
 	refresh bool
-	// throughOwn also follows order through the resources that only have holds. It is set for losses:
-	// that a new resource orders its neighbours is no news.
+	// throughOwn also follows order through the resources that are only in have. It is set when looking for lost
+	// order, and not for gained order, since a new resource nearly always orders its neighbours.
 	throughOwn bool
-	// settled holds, for a resource of have, those of lack that it reaches there or was reported for.
-	settled map[graph.Vertex]*bitset.BitSet
-	near    map[search][]graph.Vertex
+	// accounted maps a resource of have to the resources of lack that need no report with it: those that follow
+	// it in lack too, and those that a breach has counted already.
+	accounted map[graph.Vertex]*bitset.BitSet
+	// near memoises nearest.
+	near map[search][]graph.Vertex
 }
 
 type search struct {
@@ -35,7 +45,7 @@ type search struct {
 	direction graph.Direction
 }
 
-// breach is the pairs that differ through one edge, with the most telling of them.
+// breach counts the pairs that differ because of one edge. from and to are the pair that best explains it.
 type breach struct {
 	edge     graph.Edge
 	from, to graph.Vertex
@@ -43,7 +53,7 @@ type breach struct {
 }
 
 func (k *contrast) breaches() (found []breach) {
-	k.settled = map[graph.Vertex]*bitset.BitSet{}
+	k.accounted = map[graph.Vertex]*bitset.BitSet{}
 	k.near = map[search][]graph.Vertex{}
 	for _, edge := range k.ownEdges() {
 		if b := k.breachThrough(edge); b.pairs > 0 {
@@ -60,10 +70,10 @@ func (k *contrast) breachThrough(edge graph.Edge) breach {
 		if later == nil {
 			break
 		}
-		settled := k.settledFor(from)
+		accounted := k.accountedFor(from)
 		for _, to := range later {
-			if !settled.Test(uint(k.same[to])) {
-				settled.Set(uint(k.same[to]))
+			if !accounted.Test(uint(k.same[to])) {
+				accounted.Set(uint(k.same[to]))
 				b.pairs++
 				if b.pairs == 1 {
 					b.from = from
@@ -145,14 +155,15 @@ func (k *contrast) nearest(start graph.Vertex, direction graph.Direction) []grap
 	slices.SortFunc(found, func(a, b graph.Vertex) int {
 		x := k.have.Resource(a)
 		y := k.have.Resource(b)
-		return cmp.Or(cmp.Compare(dullness(x, direction), dullness(y, direction)), cmp.Compare(x.Title, y.Title), cmp.Compare(x.Type, y.Type))
+		return cmp.Or(cmp.Compare(rankAsExample(x, direction), rankAsExample(y, direction)), cmp.Compare(x.Title, y.Title), cmp.Compare(x.Type, y.Type))
 	})
 	k.near[search{start, direction}] = found
 	return found
 }
 
-// dullness ranks the resources that could stand for many: what configures, then what acts on it.
-func dullness(r *catalog.Resource, direction graph.Direction) int {
+// rankAsExample orders the resources of which one is named for a whole breach. The lowest rank goes to a
+// configuration file on the earlier side, and to a service on the later side.
+func rankAsExample(r *catalog.Resource, direction graph.Direction) int {
 	telling := []string{"Service", "Exec", "Package"}
 	if direction == graph.Earlier {
 		telling = []string{catalog.ConcatFile, "File", "Package"}
@@ -166,21 +177,21 @@ func dullness(r *catalog.Resource, direction graph.Direction) int {
 	return len(telling)
 }
 
-func (k *contrast) settledFor(from graph.Vertex) *bitset.BitSet {
-	if settled := k.settled[from]; settled != nil {
-		return settled
+func (k *contrast) accountedFor(from graph.Vertex) *bitset.BitSet {
+	if accounted := k.accounted[from]; accounted != nil {
+		return accounted
 	}
-	settled := bitset.New(uint(k.lack.Size()))
+	accounted := bitset.New(uint(k.lack.Size()))
 	k.lack.Walk(k.same[from], graph.Later, func(edge graph.Edge, far graph.Vertex) graph.Next {
 		if !k.counts(edge) {
 			return graph.Ignore
 		}
-		settled.Set(uint(far))
+		accounted.Set(uint(far))
 		if k.refresh && isReal(k.lack, far) {
 			return graph.Halt
 		}
 		return graph.Follow
 	})
-	k.settled[from] = settled
-	return settled
+	k.accounted[from] = accounted
+	return accounted
 }

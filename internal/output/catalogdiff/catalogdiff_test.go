@@ -1,7 +1,6 @@
 package catalogdiff
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/go-json-experiment/json"
 
 	"puppet-impact/rules"
 )

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -21,6 +22,12 @@ import (
 var jsonOptions = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 
 func writeJSON(w io.Writer, r *rules.Report, _ Options) error {
+	// Scripts that were written before setup_gaps existed look for this among the notes.
+	if gap := outline.SetupGap(r); gap != "" {
+		withGap := *r
+		withGap.Notes = append(slices.Clip(r.Notes), gap)
+		r = &withGap
+	}
 	document := struct {
 		Summary string `json:"summary,omitzero"`
 		*rules.Report
