@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/ruby/parser"
 )
 
@@ -36,7 +37,7 @@ func newCallSite(n *node, name string) *callSite {
 }
 
 func (s *callSite) find(vm *VM, class *Class) *Method {
-	if class.owner == vm || vm.remixed || vm.patchedNames&s.bit != 0 && vm.redefined[s.name] {
+	if class.owner == vm || vm.remixed || vm.patchedNames&s.bit != 0 && vm.redefined[s.name] || !caching.On() {
 		return vm.findMethod(class, s.name)
 	}
 	vm.NoteRead(s.name)
@@ -145,13 +146,8 @@ func (c *compiler) call(n *node) code {
 			return site.call(f, v, []Value{piece}, nil)
 		}
 	}
-	if n.Block() == nil && !safe && len(n.Args()) == 1 {
-		switch arg := n.Args()[0]; {
-		case arg.Kind == parser.Interp:
-			return c.callWithText(site, receiver, arg)
-		case n.Text == "[]" && c.plainText(arg) && arg.Start == arg.End:
-			return c.indexByLiteral(site, receiver, arg)
-		}
+	if shortcut := c.shortcut(n, site, receiver); shortcut != nil {
+		return shortcut
 	}
 	arguments := c.arguments(n.Args())
 	if n.Block() == nil && !safe {
@@ -164,61 +160,6 @@ func (c *compiler) call(n *node) code {
 			return Nil
 		}
 		return call(f, v, arguments(f))
-	}
-}
-
-// callWithText compiles a call whose argument is an interpolated string, as in Puppet.debug("found #{key}").
-func (c *compiler) callWithText(site *callSite, receiver code, text *node) code {
-	parts := make([]code, len(text.Kids))
-	literals := make([]*String, len(text.Kids))
-	for i, part := range text.Kids {
-		if c.plainText(part) {
-			literals[i] = NewString(part.Text)
-		} else {
-			parts[i] = c.expr(part)
-		}
-	}
-	build := c.watched(text, func(f *frame) Value {
-		out := &String{}
-		for i, part := range parts {
-			if part == nil {
-				f.vm.Append(out, literals[i])
-			} else {
-				f.vm.Append(out, f.vm.ToS(part(f)))
-			}
-		}
-		return out
-	})
-	return func(f *frame) Value {
-		v := receiver(f)
-		if m := site.find(f.vm, v.dispatchClass()); m == nil || !m.ignoresText || text.Start < text.End {
-			return site.call(f, v, append(f.vm.roomFor(1), build(f)), nil)
-		}
-		for _, part := range parts {
-			if part == nil {
-				continue
-			}
-			// Only an object's to_s can have an effect.
-			if object, ok := part(f).(*Object); ok {
-				f.vm.ToS(object)
-			}
-		}
-		return Nil
-	}
-}
-
-// indexByLiteral compiles a call such as options['path']. A plain hash is searched without making the string.
-func (c *compiler) indexByLiteral(site *callSite, receiver code, key *node) code {
-	shared := NewFrozenString(key.Text)
-	own := c.expr(key)
-	return func(f *frame) Value {
-		v := receiver(f)
-		if h, ok := v.(*Hash); ok && h.defaultProc == nil && site.find(f.vm, h.dispatchClass()) == hashIndex {
-			f.line = site.line
-			f.vm.Spend(1)
-			return h.lookup(f.vm, shared)
-		}
-		return site.call(f, v, append(f.vm.roomFor(1), own(f)), nil)
 	}
 }
 

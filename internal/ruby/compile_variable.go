@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/ruby/parser"
 )
 
@@ -151,7 +152,7 @@ type builtInConstant struct {
 
 func (s *constantSite) find(f *frame) Value {
 	vm := f.vm
-	if vm.remixed || vm.patchedNames&s.bit != 0 {
+	if vm.remixed || vm.patchedNames&s.bit != 0 || !caching.On() {
 		return f.lexicalConst(s.name)
 	}
 	within := f.lexical.written()

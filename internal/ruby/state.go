@@ -37,6 +37,8 @@ type Watch struct {
 	ReadVariables bool
 	// Uncacheable says that the run wrote state, or read some that has no name.
 	Uncacheable bool
+
+	recent [16]string
 }
 
 // NewWatch returns a Watch that has seen nothing.
@@ -144,7 +146,20 @@ func (vm *VM) MarkUncacheable() {
 // NoteRead records that the running code depends on a name.
 func (vm *VM) NoteRead(name string) {
 	if watch := vm.current.watch; watch != nil {
-		watch.Read[name] = struct{}{}
+		watch.note(name)
+	}
+}
+
+func (w *Watch) note(name string) {
+	if name == "" {
+		w.Uncacheable = true
+		return
+	}
+	// A loop reads the same few names again and again, and comparing a name with itself is quicker than a map.
+	slot := &w.recent[(len(name)*7+int(name[0])+int(name[len(name)-1]))%len(w.recent)]
+	if *slot != name {
+		*slot = name
+		w.Read[name] = struct{}{}
 	}
 }
 

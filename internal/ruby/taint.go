@@ -144,6 +144,9 @@ func (vm *VM) invokeGuarded(m *Method, self Value, args []Value, block *Proc) Va
 	return vm.MarkSecret(result)
 }
 
+// InSecret reports whether the running method, which is written in Go, was given a secret.
+func (vm *VM) InSecret() bool { return vm.inSecret }
+
 // decoders are the methods that turn text into numbers from which it can be made again.
 var decoders = strings.Fields("bytes each_byte getbyte ord codepoints each_codepoint unpack unpack1 hex oct to_i to_f Integer Float")
 

@@ -13,6 +13,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"puppet-impact/internal/base/caching"
+
 	"github.com/dlclark/regexp2/v2"
 	lru "github.com/hashicorp/golang-lru/v2"
 )
@@ -72,7 +74,7 @@ var cache, _ = lru.New[cacheKey, *Regexp](maxCached)
 func Compile(source string, flags Flags) (*Regexp, error) {
 	key := cacheKey{source, flags}
 	r, ok := cache.Get(key)
-	if ok {
+	if ok && caching.On() {
 		return r, nil
 	}
 	p, err := parse(source, flags)

@@ -25,8 +25,6 @@ import (
 
 // Options are what a Loader needs besides the environment.
 type Options struct {
-	// PuppetVersion is not used.
-	PuppetVersion string
 	// ServerVersion is $serverversion: a full version, or text with a hole for the part that is not stated.
 	ServerVersion value.Value
 	// Coverage, if set, records which parts of the templates and functions that it watches have run.

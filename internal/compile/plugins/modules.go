@@ -78,7 +78,7 @@ func findWith(find func(*environment.Environment, *trace.Set, string) (string, e
 			return ruby.Nil
 		case err != nil:
 			c.Args = c.Args[:1]
-			return c.Outside("Puppet::Parser::Files", "a file that only the server has")
+			return c.OutsidePath("Puppet::Parser::Files", c.Text(0))
 		}
 		return ruby.NewString(s.loader.env.ServerPath(found))
 	}

@@ -110,6 +110,8 @@ func TestReadersSeeWhatOthersWrote(t *testing.T) {
 		{"", "$word = 'new'", "$word || 'old'"},
 		{"WORD = 'new'", "", "defined?(WORD) ? WORD : 'old'"},
 		{"class String; def upcase = 'new'; end", "", "'old'.upcase.downcase"},
+		{"class Integer; def ^(other) = 'new'; end", "", "(1 ^ 1) == 0 ? 'old' : 'new'"},
+		{"class Hash; def [](key) = 'new'; end", "", "{'a' => 'old'}['a']"},
 		{"module Loud; def word = 'new'; end; String.include(Loud)", "", "''.respond_to?(:word) ? ''.word : 'old'"},
 		{"module Lib; def self.word = 'new'; end", "", "Lib.word"},
 		{"Lib::LIST[0] << 'new'", "", "Lib::LIST[0][0] || 'old'"},

@@ -1,6 +1,8 @@
 package plugins_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"puppet-impact/internal/base/value"
@@ -46,6 +48,19 @@ func TestFilteredFilesAreUnknown(t *testing.T) {
 		}
 		if len(origins) != 2 {
 			t.Errorf("a change to %s does not change the result", path)
+		}
+	}
+}
+
+func TestAFileOfTheServerIsNamed(t *testing.T) {
+	for _, body := range []string{"File.read(args[0])", "File.exist?(args[0]) ? 1 : 2", "YAML.load_file(args[0])", "Pathname.new(args[0]).read"} {
+		_, unknown := mustBeUnknown(t, withFunction(body, "'/etc/site/a.yaml'"))
+		if cause := unknown.Cause; !strings.Contains(cause.Why, "/etc/site/a.yaml") || cause.Flag != "--path-map /etc/site=DIR" || cause.Setting.Key != "" {
+			t.Errorf("%s: %+v", body, cause)
+		}
+		_, unknown = mustBeUnknown(t, withFunction(body, "Sensitive('/etc/hunter2/a').unwrap"))
+		if shown := fmt.Sprint(*unknown.Cause); strings.Contains(shown, "hunter2") {
+			t.Errorf("%s: %s", body, shown)
 		}
 	}
 }

@@ -46,7 +46,15 @@ func attribute(cause *value.Cause, code unfinished) *value.Cause {
 	if !ok {
 		return cause
 	}
-	return &value.Cause{Source: cause.Source, What: code.what, Why: cause.Why + " (" + call + ")", Remedy: code.remedy, Setting: code.setting}
+	renamed := *cause
+	renamed.What = code.what
+	renamed.Why += " (" + call + ")"
+	// A stub of loadyaml, say, would also hide the files of the repo, so the call's own remedy comes first.
+	if cause.Remedy == "" {
+		renamed.Remedy = code.remedy
+		renamed.Setting = code.setting
+	}
+	return &renamed
 }
 
 // attributed is attribute for the unknown, if any, that a finished call returned.

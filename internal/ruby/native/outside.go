@@ -1,6 +1,7 @@
 package native
 
 import (
+	"path"
 	"strings"
 	"sync"
 
@@ -9,12 +10,15 @@ import (
 )
 
 // causeCalls holds the name of the Ruby call behind each cause that NewCause has made, and causes holds each of
-// those causes under its content. Both grow only with the number of different calls.
+// those causes under its content. Both grow only with the number of different calls and paths.
 var causeCalls, causes sync.Map
 
 // NewCause returns the cause of a value that one of Ruby's own calls, such as Time.now, takes from outside the repo.
-func NewCause(call, why string) *value.Cause {
-	content := value.Cause{Source: value.Outside, What: "Ruby's " + call, Why: why}
+func NewCause(call, why string) *value.Cause { return internCause(call, value.Cause{Why: why}) }
+
+func internCause(call string, content value.Cause) *value.Cause {
+	content.Source = value.Outside
+	content.What = "Ruby's " + call
 	cause, _ := causes.LoadOrStore(content, &content)
 	causeCalls.Store(cause, call)
 	return cause.(*value.Cause)
@@ -40,7 +44,27 @@ func (c Call) Refuse(name, needs string) ruby.Value {
 }
 
 func (c Call) outside(name, needs string) *value.Unknown {
-	return value.NewUnknown(NewCause(name, "it needs "+needs), "ruby "+name, value.Str(c.Inspect(ruby.NewArray(c.Args...)).Text()))
+	return c.unknown(name, NewCause(name, "it needs "+needs))
+}
+
+func (c Call) unknown(name string, cause *value.Cause) *value.Unknown {
+	return value.NewUnknown(cause, "ruby "+name, value.Str(c.Inspect(ruby.NewArray(c.Args...)).Text()))
+}
+
+// OutsidePath is Outside for a call that needs a file or folder which only the server has. The cause names the
+// path unless it is secret.
+func (c Call) OutsidePath(name, file string) *ruby.Unknown {
+	cause := value.Cause{
+		Why:    "it needs a file outside the repo, the module path and the mapped paths",
+		Remedy: "map its folder to a local one, with --path-map or under path_map in .puppet-impact.yaml",
+	}
+	if !c.InSecret() {
+		cause.Why = "it needs " + file + ", which is outside the repo, the module path and the mapped paths"
+		if path.IsAbs(file) {
+			cause.Flag = "--path-map " + path.Dir(file) + "=DIR"
+		}
+	}
+	return c.FromValue(c.unknown(name, internCause(name, cause))).(*ruby.Unknown)
 }
 
 // Unknowns defines class methods whose result is a value from outside.

@@ -21,8 +21,6 @@ type Filer interface {
 	Files() (*files.Tree, *trace.Set)
 }
 
-const serverFiles = "a file outside the repo, the module path and the mapped paths"
-
 func treeOf(c native.Call) (*files.Tree, *trace.Set) {
 	filer, ok := c.Data.(Filer)
 	if ok {
@@ -67,7 +65,7 @@ func defineTest(class *ruby.Class, names string, test func(isDir bool) bool) {
 		name := c.AsPath(c.Args[0])
 		isDir, err := tree.Stat(reads, name)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return c.Outside("File."+strings.Fields(names)[0], serverFiles)
+			return c.OutsidePath("File."+strings.Fields(names)[0], name)
 		}
 		return ruby.Bool(err == nil && name != "" && test(isDir))
 	})
@@ -82,7 +80,7 @@ func failReading(c native.Call, err error) ruby.Value {
 		c.Args = append(c.Args, ruby.NewString(filtered.Identity))
 		return c.Outside("File.read", "a file that is stored through the git filter "+filtered.Filter)
 	}
-	return c.Outside("File.read", serverFiles)
+	return c.OutsidePath("File.read", c.Text(0))
 }
 
 func read(c native.Call) ruby.Value {
@@ -145,7 +143,8 @@ func children(c native.Call) (names []string) {
 	entries, err := tree.List(reads, c.AsPath(c.Args[0]))
 	if err != nil {
 		failReading(c, err)
-		c.Refuse("Dir.entries", serverFiles)
+		unknown := c.OutsidePath("Dir.entries", c.AsPath(c.Args[0])).Unknown
+		c.Resume(&ruby.Abort{Reason: unknown.Cause.Why, Unknown: unknown})
 	}
 	for _, entry := range entries {
 		names = append(names, entry.Name)
@@ -163,7 +162,7 @@ func glob(c native.Call) ruby.Value {
 		dir, pattern := doublestar.SplitPattern(c.AsPath(item))
 		matches, err := globUnder(c, dir, "", pattern)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return c.Outside("Dir.glob", serverFiles)
+			return c.OutsidePath("Dir.glob", c.AsPath(item))
 		}
 		found = append(found, matches...)
 	}
