@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"puppet-impact/rules"
 )
@@ -33,7 +34,7 @@ func TestShapeIsWhatTheViewerReads(t *testing.T) {
 	r.Doubts = []rules.Doubt{{What: "no catalog", Why: "new has none", Nodes: []string{"unsure"}}}
 
 	data, err := Marshal(r, Options{Depth: 1})
-	var top map[string]json.RawMessage
+	var top map[string]jsontext.Value
 	if err != nil || json.Unmarshal(data, &top) != nil || strings.Contains(string(data), "null") {
 		t.Fatalf("%v, or a null in %s", err, data)
 	}
