@@ -194,6 +194,8 @@ func TestSeverities(t *testing.T) {
 	}{
 		"right by position": {linttest.Repo{"manifests/site.pp": "package { 'memcached': } service { 'memcached': ensure => running }"}, rules.Note},
 		"wrong now":         {linttest.Repo{"manifests/site.pp": "service { 'memcached': ensure => running } package { 'memcached': }"}, rules.Warning},
+		"other system":      {linttest.Repo{"manifests/site.pp": "if $facts['os']['family'] == 'Debian' { $a = 1 } notice($a)"}, rules.Note},
+		"other parameter":   {linttest.Repo{"manifests/site.pp": "class a (Boolean $b) { if $b { $a = 1 } notice($a) }"}, rules.Warning},
 		"named branch":      {linttest.Repo{"Puppetfile": "mod 'a', git: 'https://example.com/a.git', branch: 'main'"}, rules.Note},
 		"copied and unused": {vendored("notice(1)", fmt.Sprintf(unknown, "part")), rules.Note},
 		"copied and used":   {vendored("if false { include ntp::part }", fmt.Sprintf(unknown, "part")), rules.Error},
@@ -268,5 +270,21 @@ func TestUpgradeIntroducesEachUseThatIsReached(t *testing.T) {
 	}
 	if want := []string{"manifests/site.pp", "modules/app/manifests/init.pp", "modules/app/templates/a.erb"}; !slices.Equal(files, want) {
 		t.Errorf("got findings in %v, want %v", files, want)
+	}
+}
+
+func TestVariablesFromOutsideNeedNodes(t *testing.T) {
+	repo, _ := linttest.Repo{
+		"manifests/site.pp":               "class config { $root = 1 } notice($::datacenter)",
+		"manifests/other_site.pp":         "class config {}",
+		"modules/app/manifests/init.pp":   "class app ($log_dir) { notice($app_flavour, $datacenter, $config::root, $config::other, $logdir, $port) }",
+		"modules/app/manifests/server.pp": "class app::server ($port) {}",
+	}.Open(t, environment.Config{})
+	var found []string
+	for _, f := range run(t, repo, all.Checks()...).Finish().Findings {
+		found = append(found, strings.Fields(f.Message)[0])
+	}
+	if want := []string{"$logdir", "$port"}; !slices.Equal(found, want) {
+		t.Errorf("found %v, want %v", found, want)
 	}
 }

@@ -86,8 +86,20 @@ func (k *keyUsers) unknownParameter(e index.Entry) (finding analyzers.Finding, o
 	finding.Message += ", and nothing looks the key up, so it does nothing"
 	if likely != "" {
 		finding.Remedy = "did you mean " + likely + "?"
+	} else if owner != nil && len(k.staleKeys(owner, e.File)) > maxSlips {
+		finding.Group = owner.Name // so many are left over from one rewrite of the class
 	}
 	return finding, true
+}
+
+const maxSlips = 3
+
+// staleKeys returns the entries of a file that are named for a class or a define, and set no parameter of it.
+func (k *keyUsers) staleKeys(owner *analyzers.Definition, f *index.DataFile) []index.Entry {
+	return index.Filter(f.Entries(), func(e index.Entry) bool {
+		name, ok := strings.CutPrefix(e.Name, owner.Name+"::")
+		return ok && !strings.Contains(name, ":") && owner.Param(name) == nil && !k.isAskedFor(e.Name)
+	})
 }
 
 // nestsParameters reports whether an entry has the name of a class, holds its parameters, and is not looked up.

@@ -20,7 +20,7 @@ var unreachable = analyzers.New(analyzers.Doc{
 	Summary:  "No level of the hierarchy can name a file in the datadir",
 	Why: `Whatever the facts are, Hiera never opens the file, so its keys do nothing. The usual causes are .yml for .yaml,
 a misspelt folder, and a level that was removed.`,
-	Quiet: "A file that a symlink, the code or another hiera.yaml names, a file with no keys, and layers with a backend function that may read it.",
+	Quiet: "A file that a symlink, the code or another hiera.yaml names, a file with no keys, an example, and layers with a backend function that may read it.",
 	Bad: `
 -- data/os/Debian.yml --
 ntp::servers: [ntp.example.com]`,
@@ -43,7 +43,8 @@ ntp::servers: [ntp.example.com]`,
 			used := otherwiseUsed(pass.Repo, dirs, strays)
 			for _, name := range slices.DeleteFunc(strays, func(name string) bool { return used[name] }) {
 				findings[trace.Input{Kind: trace.Bytes, Path: name}] = []analyzers.Finding{{
-					At: pass.AtLine(name, 1, 1), Key: path.Base(name), Remedy: renameAdvice(pass.Repo, name),
+					At: pass.AtLine(name, 1, 1), Key: path.Base(name), Group: path.Dir(name) + path.Ext(name),
+					Remedy:  renameAdvice(pass.Repo, name),
 					Message: "no level of " + l.Config.Path + " can name this file, so its keys do nothing",
 				}}
 			}
@@ -59,7 +60,7 @@ func mayReadAnyFile(level *hierasim.Level) bool {
 func straysIn(repo *analyzers.Repo, dirs []string) (names []string) {
 	for _, name := range repo.Files("") {
 		inDatadir := func(dir string) bool { _, ok := files.Below(name, dir); return ok }
-		if !index.HasDataExtension(name) || !slices.ContainsFunc(dirs, inDatadir) || path.Base(name)[0] == '.' || path.Base(name) == hierasim.ConfigName || repo.DataFile(name) != nil {
+		if !index.HasDataExtension(name) || !slices.ContainsFunc(dirs, inDatadir) || path.Base(name)[0] == '.' || path.Base(name) == hierasim.ConfigName || repo.DataFile(name) != nil || index.IsSample(name) {
 			continue
 		}
 		if root := loadStray(repo, name); root == nil || len(root.Pairs) > 0 {

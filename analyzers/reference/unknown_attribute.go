@@ -91,10 +91,11 @@ func checkAttributes(pass *analyzers.Pass, s *analyzers.Source, d analyzers.Decl
 
 // typeOf returns the attributes of what is declared, or nil, and how sure a problem in them is.
 func typeOf(pass *analyzers.Pass, d analyzers.Declaration) (*restype.Type, rules.Severity) {
-	if core := restype.Core(d.Name); core != nil && !d.IsClass {
-		return core, rules.Error
+	// The compiler's type has the attributes of the server's version.
+	if restype.Core(d.Name) != nil && !d.IsClass {
+		return pass.Compiler.NativeType(d.Name), rules.Error
 	}
-	if definition := pass.ClassOrDefine(d.Name); definition != nil && definition.Node != nil && isDefine(definition) != d.IsClass {
+	if definition := pass.ClassOrDefine(d.Name); definition != nil && !definition.HasRival && definition.Node != nil && isDefine(definition) != d.IsClass {
 		t := &restype.Type{Name: d.Name}
 		for _, param := range definition.Params() {
 			t.Attributes = append(t.Attributes, param.Name)

@@ -2,6 +2,7 @@ package undef
 
 import (
 	"strings"
+	"sync"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
@@ -64,14 +65,21 @@ func reportEmptyData(pass *analyzers.Pass) {
 	if pass.Scope == nil {
 		return
 	}
-	// The data of a class in scope may be out of scope.
+	// The data of a class in scope may be out of scope. Few files have an empty string at all.
+	withEmpty := sync.OnceValue(func() []*index.DataFile {
+		return index.Filter(pass.AllData(), func(f *index.DataFile) bool {
+			return strings.Contains(pass.Text(f.Path), "''") || strings.Contains(pass.Text(f.Path), `""`)
+		})
+	})
+	emptyData := func(class string) (entries []index.Entry) {
+		for _, f := range index.Filter(withEmpty(), func(f *index.DataFile) bool { return strings.Contains(pass.Text(f.Path), class+"::") }) {
+			entries = append(entries, index.Filter(f.Entries(), func(e index.Entry) bool { return strings.HasPrefix(e.Name, class+"::") })...)
+		}
+		return entries
+	}
 	for _, s := range index.Parsed(pass.Manifests()) {
-		for _, class := range index.Filter(pass.Definitions(s.Path), func(d *analyzers.Definition) bool { return d.Kind == index.Class }) {
-			for _, param := range class.Params() {
-				if flow.TakenForSet(class.Node, param.Name) != nil {
-					report(pass.Holders(class.Name + "::" + param.Name))
-				}
-			}
+		for _, class := range index.Filter(pass.Definitions(s.Path), func(d *analyzers.Definition) bool { return d.Kind == index.Class && len(d.Params()) > 0 }) {
+			report(emptyData(class.Name))
 		}
 	}
 }

@@ -1,9 +1,13 @@
 package undef
 
 import (
+	"slices"
+	"strings"
+
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
 	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
 
@@ -13,7 +17,8 @@ var maybeUnset = analyzers.New(analyzers.Doc{
 	Summary:  "A variable is set on only some of the paths that read it",
 	Why: `The code works until a node or a parameter takes the other path: a new operating system, a switch turned off.
 Puppet 8 then fails the compile, and Puppet 7 goes on with undef. Set the variable in every branch, or end the others
-with fail(). The finding is an error where a node is seen to fail.`,
+with fail(). The finding is an error where a node is seen to fail, and only a note where the missing branch is that of another
+operating system.`,
 	Quiet: `A read under the same conditions as the assignment, however they are written; a case that covers its subject's
 Enum or Boolean; a read under a test of other facts, which may imply the first.`,
 	Bad: `
@@ -44,8 +49,13 @@ package { $editor: ensure => installed }`,
 					continue
 				}
 			}
+			severity := rules.Warning
+			if isForOtherSystems(use) {
+				severity = rules.Note
+			}
 			pass.Report(analyzers.Finding{
-				At: use.At, Key: use.Name, Group: use.Cause, Explains: analyzers.Explanation{Code: compiler.UnknownVariable},
+				Severity: severity,
+				At:       use.At, Key: use.Name, Group: use.Cause, Explains: analyzers.Explanation{Code: compiler.UnknownVariable},
 				Message: spelled(use) + " is not set on every path to here, and on the others " + effect,
 				Remedy:  "set it in every branch, or end the others with fail()",
 				Related: use.Origin.At().Related("it is set here"),
@@ -53,3 +63,26 @@ package { $editor: ensure => installed }`,
 		}
 	})
 }, flows, TopScope, supply)
+
+// isForOtherSystems reports whether a variable is set in a branch on the operating system, and read outside it. Only a kind
+// of node that the code was never meant for then goes without.
+func isForOtherSystems(use flow.Use) bool {
+	conditions := use.Origin.Conditions()
+	return len(conditions) > 0 && asksForSystem(conditions[len(conditions)-1])
+}
+
+func asksForSystem(condition syntax.Expr) (found bool) {
+	syntax.Inspect(condition, func(n syntax.Node) bool {
+		name := ""
+		switch n := n.(type) {
+		case *syntax.Variable:
+			name = bareName(n.Name)
+		case *syntax.String:
+			name, _, _ = strings.Cut(n.Value, ".")
+		}
+		found = found || slices.Contains([]string{"os", "osfamily", "kernel", "architecture"}, name) ||
+			strings.Contains(name, "operatingsystem") || strings.HasPrefix(name, "lsb")
+		return !found
+	})
+	return found
+}

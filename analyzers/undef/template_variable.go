@@ -30,7 +30,8 @@ max = <%= @max_clients %>`,
 }, func(pass *analyzers.Pass) {
 	for _, use := range flows.Of(pass).of(flow.NoSigil) {
 		pass.Report(analyzers.Finding{
-			At: use.At, Key: use.Name, Message: use.Name + " has no @, so Ruby takes it for a method and the compile fails", Remedy: "write @" + use.Name,
+			At: use.At, Key: use.Name, Group: use.At.File + " @",
+			Message: use.Name + " has no @, so Ruby takes it for a method and the compile fails", Remedy: "write @" + use.Name,
 		})
 	}
 	pass.AfterNodes(func() {

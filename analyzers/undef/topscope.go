@@ -1,6 +1,7 @@
 package undef
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -92,12 +93,15 @@ func (t *Top) MayHave(name string) bool {
 // nodes can settle that. Without them, it is one if other code reads it as one.
 func (t *Top) mayBeUnseen(name string) bool { return t.nodes == 0 && t.readAsFacts(name)[name] }
 
-// hasUnseenSource reports whether the repo shows that something outside it sets variables, and no real node shows which.
+// hasUnseenSource reports whether the repo shows that something outside it sets variables: its hierarchy is not available,
+// or that or the code names a variable of the top scope which nothing here sets.
 func (t *Top) hasUnseenSource() bool {
 	isUnseen := func(name string) bool {
-		return !t.Sets(name) && !inventory.IsLegacyFact(name) && !t.repo.DefinesFact(name)
+		return name != "" && !strings.Contains(name, "::") && !t.Sets(name) && !inventory.IsLegacyFact(name) && !t.repo.DefinesFact(name) &&
+			!slices.Contains(fromStdlib, name) && !strings.HasPrefix(name, "client")
 	}
-	return t.nodes == 0 && (slices.ContainsFunc(t.inHierarchy, isUnseen) || !t.repo.KnowsHierarchy() && len(t.repo.SiteData()) > 0)
+	return slices.ContainsFunc(t.inHierarchy, isUnseen) || !t.repo.KnowsHierarchy() && len(t.repo.SiteData()) > 0 ||
+		len(t.repo.MainManifests()) > 0 && slices.ContainsFunc(slices.Collect(maps.Keys(t.readAsFacts(""))), isUnseen)
 }
 
 // hierarchyVariables returns the first segment of each variable and fact that the site's hierarchy names.

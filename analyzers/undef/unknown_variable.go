@@ -13,6 +13,7 @@ import (
 	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/catalog/restype"
 	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/names"
 	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
@@ -27,7 +28,8 @@ misspelt, set further down, or set in a lambda or another class, whose variables
 error where a node is seen to fail, or where the class that a qualified name points to never sets it.`,
 	Quiet: `A name counts as set if it is a core fact, a fact of a module, a fact or ENC parameter of any node, a variable
 of the main manifests or of the hierarchy, or if defined() asks about it first. Without facts, $::name is taken for a fact,
-and so is a name that other code reads as one.
+and so is a name that other code reads as one. Where the repo relies on facts or an ENC that it does not define, so is
+any name that is no slip and that nothing in the module sets.
 A metaparameter that every caller passes, and a default that data replaces.`,
 	Bad: `
 class app (String $log_dir = '/var/log/app') {
@@ -105,11 +107,30 @@ func isUnknown(pass *analyzers.Pass, use flow.Use) bool {
 	if strings.HasPrefix(use.Name, "::") {
 		return t.nodes > 0 && !pass.SomeNodes || nearInTop(t, use) != ""
 	}
-	if use.Elsewhere || use.Near != "" && isSlipFor(use.Name, use.Near) {
+	if use.Elsewhere || use.Near != "" && (isSlipFor(use.Name, use.Near) || levenshtein.ComputeDistance(use.Name, use.Near) == 1) {
 		return true
 	}
-	// Templates have no way to mark a variable as one of the top scope, and those of an ENC mostly have one word for a name.
-	return !t.mayBeUnseen(use.Name) && (use.ERB == nil || strings.Contains(use.Name, "_") || !t.hasUnseenSource())
+	// A name that other code of the module gives to a variable was likely copied from there. Any other may come from outside.
+	return !t.mayBeUnseen(use.Name) && (t.nodes > 0 || isBoundInModule(pass, use) || !t.hasUnseenSource())
+}
+
+// isBoundInModule reports whether some manifest of the module that a use is in has a variable or a parameter of its name.
+func isBoundInModule(pass *analyzers.Pass, use flow.Use) (found bool) {
+	if use.Source.Module == nil {
+		return false
+	}
+	manifests := index.Filter(pass.FilesBelow(use.Source.Module.File("manifests")), pass.IsManifest)
+	for _, source := range index.Parsed(pass.Sources(pass.FilesWith(manifests, "$"+strings.ToLower(use.Name)))) {
+		source.Inspect(func(n syntax.Node) bool {
+			switch n.(type) {
+			case *syntax.Param, *syntax.Assignment:
+				name, _ := analyzers.Named(n)
+				found = found || name == use.Name
+			}
+			return !found
+		})
+	}
+	return found
 }
 
 func nearInTop(t *Top, use flow.Use) string {

@@ -60,7 +60,7 @@ func unnamedClasses(pass *analyzers.Pass) map[trace.Input][]analyzers.Finding {
 			}
 			findings[trace.Input{Kind: trace.Class, Name: d.Name}] = []analyzers.Finding{{
 				At: source.At(d.NameSpan), Key: d.Name, Remedy: "remove it, unless an ENC assigns it",
-				Message: "nothing declares class " + d.Name + ", so it reaches no node",
+				Message: "nothing in the repo declares class " + d.Name,
 			}}
 		}
 	}

@@ -66,7 +66,7 @@ func (a *analysis) class(name string) *scope {
 	}
 	s := &scope{open: true}
 	a.classes[name] = s
-	if !a.repo.IsClass(name) {
+	if !a.repo.IsClass(name) || a.repo.ClassOrDefine(name).HasRival {
 		return s
 	}
 	definition := a.repo.ClassOrDefine(name)

@@ -118,6 +118,18 @@ type Origin struct {
 // At returns the place of the origin.
 func (o *Origin) At() analyzers.Range { return o.source.At(o.span) }
 
+// Conditions returns the subjects of the branches that the origin lies in.
+func (o *Origin) Conditions() (subjects []syntax.Expr) {
+	o.source.Inspect(func(n syntax.Node) bool {
+		holds := n.Range().Start <= o.span.Start && o.span.End <= n.Range().End
+		if subject := SubjectOf(n); holds && subject != nil {
+			subjects = append(subjects, subject)
+		}
+		return holds
+	})
+	return subjects
+}
+
 // Rendering is one call of epp().
 type Rendering struct {
 	Path string

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/files"
@@ -68,6 +69,15 @@ func HasDataExtension(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".eyaml", ".json"}, path.Ext(name))
 }
 
+// IsSample reports whether a word in a file's path says that it is only there to be read or copied.
+func IsSample(name string) bool {
+	// The file of a node may well be that of web.example.com.
+	words := strings.FieldsFunc(strings.ReplaceAll(strings.ToLower(name), ".example.", "."), func(r rune) bool { return !unicode.IsLetter(r) })
+	return slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains([]string{"example", "sample", "template"}, strings.TrimSuffix(word, "s"))
+	})
+}
+
 // DataFile returns a file as Hiera data, or nil if it is none. The file need not exist, and is not read yet.
 func (ix *Index) DataFile(name string) *DataFile {
 	if path.Base(name) == hierasim.ConfigName {
@@ -96,7 +106,7 @@ func (ix *Index) place(name string) *DataFile {
 		return &DataFile{Path: name, Placement: placement}
 	}
 	isInFolder := func(folder string) bool { return within(name, ix.Env.Path(folder)) }
-	if module == nil && !ix.KnowsHierarchy() && slices.ContainsFunc(usualDataFolders, isInFolder) {
+	if module == nil && !ix.KnowsHierarchy() && slices.ContainsFunc(usualDataFolders, isInFolder) && !IsSample(name) && !strings.HasPrefix(path.Base(name), "hiera") {
 		return &DataFile{Path: name}
 	}
 	return nil

@@ -44,6 +44,10 @@ type Definition struct {
 	// Entry is set for a Hiera key, which has a definition in each data file that sets it.
 	Entry *Entry
 
+	// HasRival says that the main manifests have more than one definition of the name, as when each site that shares the
+	// repo has its own and picks it by a symlink. It is set on the one that ClassOrDefine and its like return.
+	HasRival bool
+
 	once       sync.Once
 	references []Reference
 }
@@ -278,6 +282,7 @@ func (ix *Index) indexMainManifests() map[definitionKey]*Definition {
 	byKey := map[definitionKey]*Definition{}
 	for _, source := range ix.MainManifests() {
 		for _, d := range ix.Definitions(source.Path) {
+			d.HasRival = byKey[d.key()] != nil
 			byKey[d.key()] = d
 		}
 	}
