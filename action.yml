@@ -8,7 +8,7 @@ inputs:
   base:
     description: >-
       What to compare with. By default the target of the pull request or the merge queue, or for a push to the
-      trunk the commit before it.
+      default branch the commit before it.
     default: ''
   fail-on:
     description: As --fail-on, such as WARNING or destroy,uncertain. By default only errors fail.

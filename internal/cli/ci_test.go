@@ -85,9 +85,9 @@ func expectAll(t *testing.T, output string, wanted ...string) {
 func TestActionChecksAPullRequest(t *testing.T) {
 	s := newScratch(t)
 	check := actionStep(t, "check")
-	output := s.run(mergeRequest+`bash -e -c "$STEP" || echo "status $?"; cat ../output ../summary; . ../output; ls "$reports"`,
+	output := s.run(mergeRequest+`echo '{"repository": {"default_branch": "stable"}}' > ../event; bash -e -c "$STEP" || echo "status $?"; cat ../output ../summary; . ../output; ls "$reports"`,
 		"STEP="+check, "FACTS=facts", "FAIL_ON=WARNING", "ARGS=--whole-fleet\n--no-cache", "GITHUB_BASE_REF=stable", "GITHUB_HEAD_REF=new-tls",
-		"RUNNER_TEMP="+s.dir, "GITHUB_OUTPUT=../output", "GITHUB_STEP_SUMMARY=../summary")
+		"RUNNER_TEMP="+s.dir, "GITHUB_EVENT_PATH=../event", "GITHUB_OUTPUT=../output", "GITHUB_STEP_SUMMARY=../summary")
 	expectAll(t, output, "against origin/stable", "--environment new_tls", "::warning file=data/common.yaml,", "status 1", "\nlevel=WARNING\n",
 		"WARNING: changes 5 of 10 nodes\n\n", "report.html\nreport.json\nreport.md\nreport.sarif\n")
 }
@@ -97,7 +97,7 @@ func TestGitLabJobChecksAMergeRequest(t *testing.T) {
 	job := readGitLabJob(t)
 	output := s.run(mergeRequest+"export CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git rev-parse HEAD~); git update-ref -d refs/remotes/origin/stable\n"+
 		strings.Join(job.Script, "\n")+"\ncat report.md "+job.Artifacts.Reports.Codequality+"; ls "+strings.Join(job.Artifacts.Paths, " "),
-		"CI_MERGE_REQUEST_TARGET_BRANCH_NAME=stable", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME=new-tls")
+		"CI_DEFAULT_BRANCH=stable", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME=stable", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME=new-tls")
 	expectAll(t, output, "changes 5 of 10 nodes", "--environment new_tls", `"check_name": "impact/change"`, "<!-- puppet-impact -->")
 }
 

@@ -23,6 +23,8 @@ type job struct {
 	fromFork bool
 	// before is the commit that the branch was at before a push, or "".
 	before string
+	// defaultBranch is the repo's, or "". A CI checkout has no origin/HEAD to tell it.
+	defaultBranch string
 }
 
 // The variables of each system, in the order GitHub (with Gitea and Forgejo), GitLab, Jenkins, Bitbucket,
@@ -61,7 +63,8 @@ func readJob(getenv gitfs.Getenv) job {
 		targetCommit: cmp.Or(
 			first("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA", "BITBUCKET_PR_DESTINATION_COMMIT"),
 			event.PullRequest.Base.SHA, event.MergeGroup.BaseSHA),
-		source: first(sourceVariables...),
+		source:        first(sourceVariables...),
+		defaultBranch: cmp.Or(getenv("CI_DEFAULT_BRANCH"), event.Repository.DefaultBranch),
 		fromFork: isOn("CHANGE_FORK") || isOn("SYSTEM_PULLREQUEST_ISFORK") || event.PullRequest.Head.Repo != event.PullRequest.Base.Repo ||
 			getenv("CI_MERGE_REQUEST_SOURCE_PROJECT_ID") != getenv("CI_MERGE_REQUEST_PROJECT_ID"),
 	}
@@ -85,13 +88,16 @@ func readJob(getenv gitfs.Getenv) job {
 	return j
 }
 
-// gitHubEvent is the part of a workflow's event that names commits.
+// gitHubEvent is the part of a workflow's event that names commits and branches.
 type gitHubEvent struct {
 	Before      string `json:"before"`
 	PullRequest struct {
 		Base gitHubBranch `json:"base"`
 		Head gitHubBranch `json:"head"`
 	} `json:"pull_request"`
+	Repository struct {
+		DefaultBranch string `json:"default_branch"`
+	} `json:"repository"`
 	MergeGroup struct {
 		BaseRef string `json:"base_ref"`
 		BaseSHA string `json:"base_sha"`

@@ -210,6 +210,11 @@ func TestTrunkOfAnotherName(t *testing.T) {
 	if reasons := compare(t, r, revisions.Choice{}, "").Unproven("production"); reasons != nil {
 		t.Errorf("got %+v", reasons)
 	}
+	r.SetRef("refs/remotes/origin/stable", base)
+	const request = "CI_MERGE_REQUEST_TARGET_BRANCH_NAME=stable CI_DEFAULT_BRANCH="
+	if compare(t, r, revisions.Choice{}, request+"stable").Unproven("production") != nil || compare(t, r, revisions.Choice{}, request+"main").Unproven("production") == nil {
+		t.Error("only the default branch may stand for production")
+	}
 }
 
 func TestStaleSubmodule(t *testing.T) {

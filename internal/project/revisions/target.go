@@ -36,9 +36,9 @@ func findTarget(repo *gitfs.Repo, c Choice, ci job) (target, error) {
 		return target{}, fmt.Errorf("CI names the target branch %[1]s, which this clone lacks; run `git fetch origin %[1]s:refs/remotes/origin/%[1]s`, "+
 			"or clone in full (fetch-depth: 0, GIT_DEPTH: 0)", ci.target)
 	}
-	trunk := trunkOf(repo)
+	trunk := trunkOf(repo, ci)
 	switch {
-	case ci.before != "" && (trunk == ci.source || trunk == "" && isTrunkName(ci.source)):
+	case ci.before != "" && ci.source != "" && (ci.source == trunk || ci.source == ci.defaultBranch || isTrunkName(ci.source)):
 		found, err := resolve(repo, ci.before, ci.source)
 		found.pushed = true
 		return found, err
@@ -85,8 +85,8 @@ var trunkNames = []string{"production", "main", "master"}
 func isTrunkName(branch string) bool { return slices.Contains(trunkNames, branch) }
 
 // trunkOf returns the branch that changes go to unless something says otherwise, or "".
-func trunkOf(repo *gitfs.Repo) string {
-	for _, name := range append([]string{"HEAD"}, trunkNames...) {
+func trunkOf(repo *gitfs.Repo, ci job) string {
+	for _, name := range append([]string{"HEAD", cmp.Or(ci.defaultBranch, "HEAD")}, trunkNames...) {
 		if branch := cmp.Or(repo.BranchOf("refs/heads/"+name), repo.BranchOf("refs/remotes/origin/"+name)); branch != "" {
 			return branch
 		}
@@ -105,6 +105,6 @@ func deploys(repo *gitfs.Repo, branch, environment string) bool {
 	if slices.ContainsFunc(repo.Branches(), func(other string) bool { return names.Environment(other) == environment }) {
 		return false
 	}
-	isTrunk := isTrunkName(branch) || branch == repo.BranchOf("origin/HEAD")
+	isTrunk := isTrunkName(branch) || branch == trunkOf(repo, readJob(repo.Getenv))
 	return strings.HasSuffix(environment, "_"+own) || isTrunk && branch != "production"
 }
