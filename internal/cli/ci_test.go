@@ -89,7 +89,7 @@ func TestActionChecksAPullRequest(t *testing.T) {
 		"STEP="+check, "FACTS=facts", "FAIL_ON=WARNING", "ARGS=--whole-fleet\n--no-cache", "GITHUB_BASE_REF=stable", "GITHUB_HEAD_REF=new-tls",
 		"RUNNER_TEMP="+s.dir, "GITHUB_EVENT_PATH=../event", "GITHUB_OUTPUT=../output", "GITHUB_STEP_SUMMARY=../summary")
 	expectAll(t, output, "against origin/stable", "--environment new_tls", "::warning file=data/common.yaml,", "status 1", "\nlevel=WARNING\n",
-		"WARNING: changes 5 of 10 nodes\n\n", "report.html\nreport.json\nreport.md\nreport.sarif\n")
+		"#### Try it first", "report.html\nreport.json\nreport.md\nreport.sarif\n")
 }
 
 func TestGitLabJobChecksAMergeRequest(t *testing.T) {
