@@ -34,6 +34,31 @@ type Explanation struct {
 	Steps      []*Step
 	// Value is nil if the key was not found.
 	Value value.Value
+
+	// private says that data from outside the repo went into the value.
+	private bool
+}
+
+// Guard marks all that is secret in the explanation's values, as value.Guard does. They are then only for showing.
+func (e *Explanation) Guard() { e.guard(e.private) }
+
+func (e *Explanation) guard(private bool) {
+	guarded := func(v value.Value) value.Value {
+		if v == nil {
+			return nil
+		}
+		if private {
+			v = value.GuardNumbers(v)
+		}
+		return value.Guard(e.Key, v)
+	}
+	e.Value = guarded(e.Value)
+	for _, step := range e.Steps {
+		step.Value = guarded(step.Value)
+		for _, nested := range step.Nested {
+			nested.guard(private)
+		}
+	}
 }
 
 // Step is one location that was tried.
@@ -62,6 +87,7 @@ func (s *Session) Explain(scope Scope, key *Key, request Request) (*Explanation,
 		v = s.Required(key)
 	}
 	q.explanation.Value = v
+	q.explanation.private = answer.Private
 	if err == nil {
 		q.addShadowed()
 	} else {

@@ -22,6 +22,8 @@ type Catalog struct {
 
 	// The rest is known only to our own compiler.
 
+	// Kernel is the node's fact of that name, such as "Linux" or "windows". It is "" unless the node's system is certain.
+	Kernel string
 	// Whole says that no code was skipped.
 	Whole bool
 	// Exports are the resources that this node exports, whether or not it collects them itself.

@@ -31,7 +31,7 @@ func (w *writer) tags(tags *catalog.Tags) *writer {
 	t := w.tagWriter
 	list := t.List(tags)
 	for _, name := range t.Names[len(t.ends)-1:] {
-		if !slices.ContainsFunc(w.unmarked, func(secret string) bool { return strings.Contains(name, strings.ToLower(secret)) }) {
+		if !slices.ContainsFunc(w.guard.unmarked, func(secret string) bool { return strings.Contains(name, strings.ToLower(secret)) }) {
 			t.quoted = append(appendQuoted(t.quoted, name), ',')
 		}
 		t.ends = append(t.ends, len(t.quoted))

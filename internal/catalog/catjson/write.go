@@ -18,7 +18,7 @@ func Append(out []byte, c *catalog.Catalog, showSecrets bool) []byte {
 	w.tagWriter = newTagWriter()
 	defer tagWriters.Put(w.tagWriter)
 	if !showSecrets {
-		w.findSecrets(c)
+		w.guard = *NewGuard(c)
 	}
 	w.raw(`{"tags":`).tags(c.Tags)
 	w.raw(`,"name":`).text(c.Node)
@@ -38,35 +38,11 @@ func Append(out []byte, c *catalog.Catalog, showSecrets bool) []byte {
 type writer struct {
 	out []byte
 	converter
-	// hidden holds the content that some resource hides, which may also be a parameter of the defines
-	// and classes that passed it on. unmarked holds the secrets that carry no mark where
-	// they are repeated: numbers, and the secrets in titles, which references and tags repeat.
-	hidden   map[string]bool
-	unmarked []string
+	// guard is empty if secrets are shown.
+	guard Guard
 
 	tagWriter *tagWriter
 	joined    []byte
-}
-
-func (w *writer) findSecrets(c *catalog.Catalog) {
-	w.hidden = map[string]bool{}
-	w.unmarked = c.SecretNumbers()
-	for _, r := range c.Resources {
-		if r.HidesContent() {
-			w.hidden[r.Text("content")], w.hidden[r.Text("value")] = true, true
-		}
-		for _, span := range r.GuardedTitle().Secrets() {
-			w.unmarked = append(w.unmarked, r.Title[span.Start:span.End])
-		}
-	}
-	for _, concat := range c.Concats() {
-		if concat.Target.HidesContent() {
-			for _, fragment := range concat.Fragments {
-				w.hidden[fragment.Text("content")] = true
-			}
-		}
-	}
-	delete(w.hidden, "")
 }
 
 func (w *writer) resource(r *catalog.Resource) {
@@ -97,7 +73,7 @@ func (w *writer) parameters(r *catalog.Resource, params []catalog.Param) {
 		}
 		v := catalog.Unwrap(param.Value)
 		if !w.showSecrets {
-			v = w.guard(r, param)
+			v = w.guard.Param(r, param)
 		}
 		w.separate(i).text(param.Name).raw(":")
 		w.value(v)
@@ -126,21 +102,6 @@ func (w *writer) value(v value.Value) {
 	}
 }
 
-func (w *writer) guard(r *catalog.Resource, param catalog.Param) value.Value {
-	v := r.Guard(param.Name, param.Value)
-	if text, _ := catalog.Text(v); w.hidden[text] && (r.Kind != catalog.Native || param.Name == "content") {
-		return value.MarkSecret(v)
-	}
-	if w.unmarked == nil {
-		return v
-	}
-	// A reference forgets which part of its title is secret, so it is searched as the string it becomes.
-	if items := catalog.Items(v); len(items) > 0 && items[0].Kind() == value.KindType && !value.HasSecret(v) {
-		v = Data(v)
-	}
-	return value.MarkOccurrences(v, w.unmarked)
-}
-
 func (w *writer) ref(r *catalog.Resource) *writer {
 	w.joined = append(append(append(append(w.joined[:0], r.Type...), '['), w.title(r)...), ']')
 	w.out = appendQuoted(w.out, w.joined)
@@ -148,10 +109,7 @@ func (w *writer) ref(r *catalog.Resource) *writer {
 }
 
 func (w *writer) title(r *catalog.Resource) string {
-	if w.showSecrets {
-		return r.Title
-	}
-	if w.unmarked == nil {
+	if len(w.guard.unmarked) == 0 {
 		return r.Title
 	}
 	return r.GuardedTitle().Masked()

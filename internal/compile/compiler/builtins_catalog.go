@@ -85,7 +85,11 @@ func (k call) isDefined(v value.Value) value.Value {
 		}
 		return value.Bool(v.Text == "main" || v.Text == "settings" || v.Text != "" && c.hasType(k.pos, v.Text, true))
 	case *types.Resource, *types.Class:
-		if _, _, titled := referent(v); titled {
+		if typeName, _, titled := referent(v); titled {
+			if typeName == nodeType.name {
+				// Puppet first looks for the resource's type, and finds none of that name.
+				return value.False
+			}
 			isDeclared := c.resolve(k.pos, v) != nil
 			if !isDeclared && c.isAlone() {
 				return k.definedElsewhere(v)

@@ -100,6 +100,11 @@ func coreFunction(name string, core *functions.Function) function {
 		if iterates && c.forcesBranches() && k.block != nil && len(k.args) > 0 && k.args[0].Kind() == value.KindUnknown {
 			k.args = slices.Concat([]value.Value{k.oneItemOf(k.args[0].(*value.Unknown))}, k.args[1:])
 		}
+		if name == "versioncmp" && len(k.args) == 2 {
+			if order := c.compareAgentVersion(k.args[0], k.args[1]); order != nil {
+				return order
+			}
+		}
 		result, err := core.CallIn((*functionCaller)(c), k.args, k.block)
 		if err == nil {
 			return c.notedIfUnknown(result)

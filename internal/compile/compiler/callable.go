@@ -41,7 +41,9 @@ type parameter struct {
 	slot         int
 	typ, initial expr
 	rest, secret bool
-	pos          *catalog.Pos
+	// hasConstantType says that typ can be evaluated in any frame.
+	hasConstantType bool
+	pos             *catalog.Pos
 }
 
 // containerVariables are set in every class, define and node block, in the first slots of its frame.
@@ -76,6 +78,8 @@ func (t *translator) body(whole syntax.Node, given []string, params []*syntax.Pa
 		p.reserved = isReserved(param.Name)
 		if param.Type != nil {
 			p.typ = t.expr(param.Type)
+			_, isName := param.Type.(*syntax.TypeName)
+			p.hasConstantType = isName || isConstant(param.Type)
 		}
 		if param.Default != nil {
 			p.initial = t.expr(param.Default)

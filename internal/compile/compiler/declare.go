@@ -222,7 +222,7 @@ func (d declaration) run(typeOf func(*frame) (*resourceType, bool), bodies []res
 		settings[i] = b.attributes.evaluate(d.f, nil)
 		if slices.Contains(value.Flatten(nil, titles[i]), value.Value(value.Default)) {
 			if defaults != nil {
-				d.f.c.refuse(b.pos, "the title default is used twice")
+				d.f.c.failf(b.pos, DuplicateDeclaration, "default", "the title default is used twice")
 			}
 			defaults = append([]setting{}, settings[i]...)
 		}

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"puppet-impact/internal/base/caching"
+	"puppet-impact/internal/base/limit"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/compile/parsecache"
@@ -97,6 +98,9 @@ func renderEPP(k call) value.Value {
 	source := k.text(k.args[0])
 	if k.name == "inline_epp" {
 		inline := c.inlineTemplate(source.Text)
+		if inline.err != nil && !limit.Passed(inline.err) {
+			c.failf(k.pos, Syntax, "", "%s", inline.err)
+		}
 		c.check(k.pos, inline.err)
 		f := c.newFrame(k.f.scope, inline.it.body)
 		f.caller = k.f

@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -68,6 +69,7 @@ func (c *compilation) adopt(pos *catalog.Pos, err error) error {
 			// Faults in loading are shared by all nodes, and each has its own way there.
 			copied := *own
 			copied.Chain = c.chain()
+			copied.Related = cmp.Or(own.Related, pos)
 			return &copied
 		}
 		return own

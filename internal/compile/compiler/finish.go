@@ -19,6 +19,9 @@ func (c *compilation) finish() *catalog.Catalog {
 		Resources: make([]*catalog.Resource, 0, len(c.resources)), Edges: make([]catalog.Edge, 0, len(c.edges)),
 	}
 	result.NamedValues = c.namedValues
+	if !c.node.StandIn && c.probe == nil {
+		result.Kernel = catalog.Word(c.node.Facts.Field("kernel"))
+	}
 	c.tolerate(func() { result.Arrows = c.drawArrows() })
 	c.tolerate(c.applyLateOverrides)
 	for _, r := range c.resources {

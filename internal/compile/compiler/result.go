@@ -25,8 +25,6 @@ type Result struct {
 	HierarchyVariables []hierasim.Variable
 	// Stubbed names the functions for which a stub answered, sorted.
 	Stubbed []string
-	// StubCalls is always nil. Assumed has the calls of stubs.
-	StubCalls map[string]value.Digest
 	// Assumed are the things that were taken to go well, and that only the server could tell.
 	Assumed []value.Assumption
 	// Queries are the distinct arguments of puppetdb_query, whether or not there was an answer. They may hold unknowns.

@@ -2,7 +2,9 @@ package compiler
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -160,12 +162,26 @@ func (c *compilation) evaluateSite() {
 	c.openTopScope(loaded.it.main)
 	f := &c.top.frame
 	c.enter(step{container: c.top.resource})
+	c.resolveParameterTypes(loaded.it)
 	for _, code := range loaded.it.code {
 		f.block = code.layout
 		f.vars = make([]value.Value, code.size)
 		c.tolerate(func() { code.run(f) })
 	}
 	c.leave()
+}
+
+// resolveParameterTypes fails if a class or define of the main manifests has a parameter of a type that does not
+// exist. Puppet resolves those when it loads the file, whether or not the node uses the definition.
+func (c *compilation) resolveParameterTypes(s *site) {
+	for _, name := range slices.Sorted(maps.Keys(s.definitions)) {
+		code := s.definitions[name].body()
+		for i := range code.parameters {
+			if p := &code.parameters[i]; p.hasConstantType {
+				c.tolerate(func() { p.typ(c.newFrame(c.top, code)) })
+			}
+		}
+	}
 }
 
 func (c *compilation) evaluateNodeBlock() {

@@ -5,6 +5,7 @@ import (
 
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/compile/functions"
 	"puppet-impact/internal/puppet/names"
 )
 
@@ -83,6 +84,20 @@ func unknownAgentFact(name string) *value.Unknown {
 		What: "$" + name, Why: "the agent adds it to its facts, and the node's facts lack it",
 		Remedy: "take the facts from PuppetDB or `puppet facts`, or add " + name + " to them",
 	}, "$"+name)
+}
+
+// oldestAgent is older than any agent that a server of version 7 or 8 is expected to serve.
+const oldestAgent = "6.0.0"
+
+// compareAgentVersion is versioncmp() for an agent's version that is unknown and one that is long past, as many
+// modules test. It assumes that the agent is newer. For any other arguments it returns nil.
+func (c *compilation) compareAgentVersion(agent, other value.Value) value.Value {
+	old, isText := other.(*value.String)
+	if !isText || !value.Identical(agent, unknownAgentVersion) || functions.Versioncmp(old.Text, oldestAgent) > 0 {
+		return nil
+	}
+	c.Assume(value.Assume("be later than "+oldestAgent, unknownAgentVersion))
+	return value.Int(1)
 }
 
 // agentFacts returns the node's facts with those that the agent adds to Facter's.

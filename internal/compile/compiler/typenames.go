@@ -122,6 +122,9 @@ func (r *revision) findTypeName(reads *trace.Set, name string) namedType {
 	if name == "puppet::lookupcontext" {
 		return namedType{found: found[value.Type]{it: types.Any}}
 	}
+	if name == "node" {
+		return namedType{found: found[value.Type]{it: types.NewResource(nodeType.name, "")}}
+	}
 	r.aliasLock.Lock()
 	defer r.aliasLock.Unlock()
 	root := r.resolveAlias(name)

@@ -95,7 +95,7 @@ func orUndef(v value.Value) value.Value {
 
 // mustBeSet returns v, the value of a variable, and deals with there being none.
 func (c *compilation) mustBeSet(pos *catalog.Pos, name string, v value.Value) value.Value {
-	if unknown, ok := v.(*value.Unknown); ok && !strings.Contains(names.Relative(name), "::") {
+	if unknown, ok := v.(*value.Unknown); ok && unknown.Kinds() != value.KindsOf(value.KindHash) {
 		c.noted(unknown)
 		if c.mayBeUnset(name, v) && c.refusesUnknownVariables() {
 			c.Assume(value.Assume("be set", value.Derive("is set", unknown)))
@@ -219,6 +219,9 @@ func (c *compilation) partOf(pos *catalog.Pos, whole value.Value, names []string
 		part = from.Field(names[i])
 	case *types.Class:
 		part = c.classVariable(from.Name, names[i])
+		if part == nil {
+			c.failf(pos, UnknownVariable, from.Name+"::"+names[i], "unknown variable $%s::%s", from.Name, names[i])
+		}
 	default:
 		items := []value.Value{whole}
 		if array, ok := whole.(*value.Array); ok {

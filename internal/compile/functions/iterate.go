@@ -62,7 +62,12 @@ func (c call) visit(take func(key, item, result value.Value) bool) error {
 		return nil
 	}
 	items, err := types.Items(c.args[0])
+	iterator, isIterator := c.args[0].(*types.Iterator)
 	for i, item := range items {
+		if isIterator {
+			// An iterator is used up as it goes. It never leaves the compile that made it.
+			iterator.Items = items[i+1:]
+		}
 		if more, err := one(value.Int(i), item, false); !more {
 			return err
 		}

@@ -92,7 +92,8 @@ func extreme(c call, direction int) (value.Value, error) {
 		order = c.blockOrder
 	case !slices.ContainsFunc(items, func(v value.Value) bool {
 		_, err := types.Compare(items[0], v)
-		return err != nil || is[*value.String](v)
+		// Puppet 7.23 compares versions as text.
+		return err != nil || is[*value.String](v) || is[*types.SemVer](v) && !c.mayBeAtLeast(7, 24)
 	}):
 		order = types.Compare
 	}

@@ -12,12 +12,14 @@ import (
 	"testing"
 	"time"
 
+	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog/catjson"
 	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/puppet/environment"
+	"puppet-impact/internal/puppet/inventory"
 	"puppet-impact/internal/source/fleet"
 )
 
@@ -41,8 +43,11 @@ func TestAgreesWithPuppet(t *testing.T) {
 			}
 			agreed := 0
 			for _, c := range s.cases {
-				result := c.compile(t)
-				same := agrees(result, c.recorded)
+				result, err := c.compile(t)
+				same := slices.Equal(result, c.recorded)
+				if err != nil {
+					same = sameError(err, c.recorded)
+				}
 				if same {
 					agreed++
 				}
@@ -57,13 +62,34 @@ func TestAgreesWithPuppet(t *testing.T) {
 	}
 }
 
+func TestCachesChangeNoResult(t *testing.T) {
+	for _, s := range loadSuites(t) {
+		if s.usesRealModules() && os.Getenv("PUPPET_REFERENCE") == "" {
+			continue
+		}
+		for _, c := range s.cases {
+			restore := caching.TurnOff()
+			without := c.spell(t, c.run(t.Context(), t))
+			restore()
+			// The first compile fills the caches, and the second is served from them.
+			warm, node := c.open(t)
+			for range 2 {
+				if with := c.spell(t, warm.Compile(t.Context(), node)); !slices.Equal(with, without) {
+					t.Errorf("%s:%d: %q with caches, and %q without", s.path, c.line, with, without)
+				}
+			}
+		}
+	}
+}
+
 func (c *testCase) report(t *testing.T, who string, result []string) {
 	t.Helper()
 	t.Errorf("%s:%d\n%s\nrecorded: %s\n%s gave: %s", filepath.Base(c.suite.path), c.line,
 		strings.Join(c.code, "\n"), strings.Join(c.recorded, "\n"), who, strings.Join(result, "\n"))
 }
 
-func (c *testCase) compile(t *testing.T) (lines []string) {
+// compile returns our result, and the error that it spells if it is one.
+func (c *testCase) compile(t *testing.T) (lines []string, err *compiler.Error) {
 	t.Helper()
 	defer func() {
 		// As a result, a panic names its case and lets the others run.
@@ -72,13 +98,24 @@ func (c *testCase) compile(t *testing.T) (lines []string) {
 		}
 	}()
 	result := c.run(t.Context(), t)
+	return c.spell(t, result), result.Err
+}
+
+func (c *testCase) spell(t *testing.T, result *compiler.Result) []string {
+	t.Helper()
 	if result.Err != nil {
-		return failed(result.Err.Error())
+		return []string{fmt.Sprintf("%s%s: %s", failure, result.Err.Code, result.Err)}
 	}
 	return c.result(t, catjson.Append(nil, result.Catalog, true))
 }
 
 func (c *testCase) run(ctx context.Context, t *testing.T) *compiler.Result {
+	t.Helper()
+	cold, node := c.open(t)
+	return cold.Compile(ctx, node)
+}
+
+func (c *testCase) open(t *testing.T) (*compiler.Compiler, *inventory.Node) {
 	t.Helper()
 	checkout := c.checkout(t)
 	text, err := fs.ReadFile(checkout, factsFile)
@@ -97,7 +134,7 @@ func (c *testCase) run(ctx context.Context, t *testing.T) *compiler.Result {
 	node.Facts = c.suite.agentFacts().Merge(node.Facts)
 	node.ExtensionsUnknown = false
 	node.External = value.EmptyHash
-	return compiler.New(env, c.suite.server()).Compile(ctx, node)
+	return compiler.New(env, c.suite.server()), node
 }
 
 // FuzzCompile compiles any manifest in the environment of one of the files of cases.

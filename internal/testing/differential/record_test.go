@@ -5,7 +5,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -48,7 +50,7 @@ func consultPuppet(t *testing.T, suites []*suite) {
 		if *record != "check" {
 			c.recorded = result
 			changed[c.suite] = true
-		} else if !agrees(result, c.recorded) {
+		} else if !sameRecording(result, c.recorded) {
 			c.report(t, "Puppet", result)
 		}
 	}
@@ -62,11 +64,21 @@ func consultPuppet(t *testing.T, suites []*suite) {
 func (c *testCase) puppetsResult(t *testing.T, stem string) []string {
 	t.Helper()
 	if message, err := os.ReadFile(stem + ".error"); err == nil {
-		return failed(string(message))
+		return puppetsError(string(message))
 	}
 	catalog, err := os.ReadFile(stem + ".json")
 	if err != nil {
 		t.Fatal(err)
 	}
 	return c.result(t, catalog)
+}
+
+// sameRecording compares two results of Puppet's. Its messages may hold an address in memory or a temporary folder.
+func sameRecording(a, b []string) bool {
+	if len(a) != 1 || len(b) != 1 || !strings.HasPrefix(a[0], failure) || !strings.HasPrefix(b[0], failure) {
+		return slices.Equal(a, b)
+	}
+	messageA, placeA := splitError(a[0])
+	messageB, placeB := splitError(b[0])
+	return placeA == placeB && kindOf(messageA) == kindOf(messageB)
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -87,13 +86,4 @@ func literal(t *testing.T, raw json.RawMessage) string {
 		return string(raw)
 	}
 	return value.Inspect(v)
-}
-
-var noise = regexp.MustCompile(`(?s)Evaluation Error: |Error while evaluating an? [\w '=,]+?, | \((?:file|line): [^)]*\)| on node .*|\n.*`)
-
-// failed spells an error, shortened to what helps a reader of the recording.
-func failed(message string) []string {
-	const longest = 140
-	text := []rune(noise.ReplaceAllString(message, ""))
-	return []string{failure + strings.TrimSpace(string(text[:min(len(text), longest)]))}
 }

@@ -80,7 +80,9 @@ func (s *suite) minor() int {
 	return 10
 }
 
-func (s *suite) release() value.Value { return value.Str(fmt.Sprintf("%d.%d.0", s.version(), s.minor())) }
+func (s *suite) release() value.Value {
+	return value.Str(fmt.Sprintf("%d.%d.0", s.version(), s.minor()))
+}
 
 // agentFacts are those that scripts/puppet-catalogs adds, as an agent does.
 func (s *suite) agentFacts() *value.Hash {
@@ -161,10 +163,4 @@ func (c *testCase) checkout(t *testing.T) fs.FS {
 		t.Fatal(err)
 	}
 	return checkout
-}
-
-// agrees compares two results. Any two failures agree.
-func agrees(a, b []string) bool {
-	failed := func(result []string) bool { return len(result) == 1 && strings.HasPrefix(result[0], failure) }
-	return slices.Equal(a, b) || failed(a) && failed(b)
 }
