@@ -47,6 +47,7 @@ var examples = []string{
 	strings.Repeat("0a", 32) + "  tool.tar.gz", "ssh-ed25519 " + strings.Repeat("AAAAC3Nz", 8) + " me@host",
 	"passwd: files systemd\npassword requisite pam_pwquality.so retry=3\n%admin ALL=NOPASSWD: /usr/bin/true\n",
 	"PasswordAuthentication no\nPermitEmptyPasswords no\nPASS_MAX_DAYS 99999\npass in all\n# Set the password here\n",
+	"token = get_token(args)\nconnect(password=args.password)\nmy $password = $ENV{PW};\nPW=`pwgen`\npassword = «abc(1)»\npw = «$ecret»\n",
 	"password=${DB_PASS}\nTOKEN=$TOKEN run\nsecret = <%= @secret %>\nprivate_key = /etc/ssl/a.pem\ngrep a /etc/passwd b\n",
 }
 

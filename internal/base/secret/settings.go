@@ -53,6 +53,8 @@ func (s *scanner) assigned(nameStart, nameEnd, afterOperator int) int {
 		return nameEnd
 	case isQuote(first), first == '\\' && isQuote(s.byteAt(start+1)):
 		return s.quoted(start, nameEnd)
+	case first == '`', first == '$' && s.byteAt(nameStart-1) == '$', isExpression(s.text[start:s.lineEnd(start)]):
+		return nameEnd
 	case first == '[':
 		return s.value(start+1, indexAny(s.text, start, "]"))
 	case (first == '|' || first == '>') && strings.Trim(s.text[start:s.lineEnd(start)], "|>+- ") == "":
@@ -68,6 +70,18 @@ func (s *scanner) assigned(nameStart, nameEnd, afterOperator int) int {
 	return s.value(start, indexAny(s.text, start, " \t\r\n\"';&"))
 }
 
+// isExpression reports whether an unquoted value is code that fetches a secret, as in a script: read_token(path) or
+// args.password. A password may hold a bracket or a dot too, so the code must start with a name of several words.
+func isExpression(text string) bool {
+	end := skip(text, 0, func(c byte) bool { return isLetter(c) || c == '_' || c == '.' })
+	name := text[:end]
+	if strings.HasPrefix(text[end:], "(") {
+		return strings.ContainsAny(name, "_.") && strings.Contains(text, ")")
+	}
+	_, member, isMember := strings.Cut(name, ".")
+	return isMember && IsName(member) && name == strings.ToLower(name) && (end == len(text) || text[end] == ',' || text[end] == ')')
+}
+
 // directive records a value that only blanks separate from its name. Sentences and PAM's lines look much the
 // same, so the value must be quoted, or follow an option, or be all that is left of the line.
 func (s *scanner) directive(nameStart, nameEnd, start int) int {
@@ -80,7 +94,9 @@ func (s *scanner) directive(nameStart, nameEnd, start int) int {
 		return s.quoted(start, nameEnd)
 	case strings.ContainsRune("-{#<>|&", rune(s.byteAt(start))), strings.HasPrefix(line, "#"):
 		return nameEnd
-	case s.byteAt(nameStart) == '-', strings.HasPrefix(line, "machine "), s.startsLine(nameStart) && isLast:
+	case s.byteAt(nameStart) == '-':
+		return s.value(start, min(end, indexAny(s.text, start, `"'`)))
+	case strings.HasPrefix(line, "machine "), s.startsLine(nameStart) && isLast:
 		return s.value(start, end)
 	}
 	return nameEnd
