@@ -127,7 +127,8 @@ var topScopeFacts = &Check{
 				continue
 			}
 			var edits []Edit
-			if !slices.Contains(serverVariables, name) {
+			// Of the variables that the server sets, only those about the client are facts too.
+			if !slices.Contains(serverVariables, name) || strings.HasPrefix(name, "client") {
 				edits = append(edits, replace(variable, p.factsAccess(variable, "['"+name+"']")))
 			}
 			p.report(variable, "top scope fact instead of facts hash", edits...)

@@ -57,7 +57,7 @@ func (p *pass) reportCapitals(message string) {
 	}
 }
 
-// serverVariables are set in every scope by the server or the compiler, and are no facts.
+// serverVariables are set in every scope by the server or the compiler.
 var serverVariables = []string{
 	"name", "title", "module_name", "caller_module_name", "facts", "trusted", "server_facts", "environment",
 	"clientcert", "clientversion", "servername", "serverip", "serverversion",

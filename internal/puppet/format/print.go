@@ -80,6 +80,10 @@ func (d *document) indent() []int {
 	for i := range d.tokens {
 		t := &d.tokens[i]
 		top := &stack[len(stack)-1]
+		if t.Kind == syntax.TokenDot && d.tokens[d.previous(i)].closes() && d.startsLine(d.previous(i)) {
+			// A chain of calls goes on below the brace that closed its last lambda, and not deeper.
+			top.item = spaces[d.previous(i)]/indentWidth - 1
+		}
 		if t.breaks > 0 && !t.omitted {
 			level = d.levelOf(i, top)
 			spaces[i] = level * indentWidth

@@ -30,3 +30,8 @@ if $a {
 unless (
 $a
 ) { $e = [*$a, - 1] }
+$f = $a.map |$b| {
+$b
+}
+.flatten
+.unique
