@@ -69,7 +69,8 @@ var unquotedNodeName = &Check{
 	run: func(p *pass) {
 		for _, node := range p.nodes {
 			for _, match := range node.Matches {
-				if name, _ := literalText(match); p.isBareWord(match) {
+				if p.isBareWord(match) {
+					name, _ := literalText(match)
 					p.report(match, "unquoted node name found", replace(match, "'"+name+"'"))
 				}
 			}

@@ -34,6 +34,9 @@ type Problem struct {
 	// Ignored says that a control comment covers the problem, and Reason is the rest of that comment.
 	Ignored bool
 	Reason  string
+	// Advisory marks a syntax error that puppet-lint does not notice, since it only splits a file into
+	// tokens. It is worth telling, and must not fail a run.
+	Advisory bool
 	// Fixed is set by Fix.
 	Fixed bool
 }
@@ -50,12 +53,7 @@ func Lint(file File, config *Config) []Problem {
 		return lintYAML(file, config)
 	}
 	p := &pass{source: read(file), config: config, check: syntaxCheck}
-	for _, err := range p.errors {
-		// Code that fails a static check has a whole tree. Some of it is what the checks are there to explain.
-		if err.Kind != syntax.Invalid {
-			p.report(syntax.Span{Start: err.Offset, End: err.End}, "Syntax error ("+err.Message+")")
-		}
-	}
+	p.reportSyntax()
 	for _, check := range all {
 		if config.Enabled(check) && !p.unreadable {
 			p.check = check
@@ -66,6 +64,18 @@ func Lint(file File, config *Config) []Problem {
 	}
 	markIgnored(p.problems, p.File, p.comments)
 	return p.problems
+}
+
+// reportSyntax reports the errors that leave the tree incomplete. Code that fails one of Puppet's static
+// checks has a whole tree, and some of it is what the checks are there to explain.
+func (p *pass) reportSyntax() {
+	scannable := !p.unreadable && !slices.ContainsFunc(p.tokens, func(t syntax.Token) bool { return t.Kind == syntax.TokenError })
+	for _, err := range p.errors {
+		if err.Kind != syntax.Invalid {
+			p.report(spanOf(err.Offset, err.End), "Syntax error ("+err.Message+")")
+			p.problems[len(p.problems)-1].Advisory = scannable
+		}
+	}
 }
 
 // pass is the state of the checks on one file.

@@ -207,6 +207,10 @@ var unquotedResourceTitle = &Check{
 	Good:    "service { 'sshd': }",
 	run: func(p *pass) {
 		for body := range p.bodies() {
+			// puppet-lint overlooks a title with a space before its colon.
+			if !strings.HasPrefix(p.Text[body.Title.Range().End:], ":") {
+				continue
+			}
 			for _, title := range elements(body.Title) {
 				if p.isBareWord(title) {
 					p.report(title, "unquoted resource title", p.quote(title))

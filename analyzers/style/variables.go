@@ -74,7 +74,12 @@ var variableScope = &Check{
 	Good:    "class app {\n  notice($facts['datacenter'])\n}",
 	run: func(p *pass) {
 		for _, d := range p.definitions {
-			p.checkScope(d.Body, append(assignedIn(d.Body), paramNames(d.Params)...))
+			local := append(assignedIn(d.Body), paramNames(d.Params)...)
+			// puppet-lint takes a variable in a parameter's default for one more parameter.
+			for _, param := range d.Params {
+				local = append(local, variablesIn(param)...)
+			}
+			p.checkScope(d.Body, local)
 		}
 	},
 }
@@ -108,15 +113,20 @@ func paramNames(params []*syntax.Param) []string {
 // assignedIn returns the variables that are assigned anywhere in a body.
 func assignedIn(body *syntax.Block) []string {
 	var names []string
-	addTarget := func(n syntax.Node) bool {
-		if variable, ok := n.(*syntax.Variable); ok {
-			names = append(names, variable.Name)
-		}
-		return true
-	}
 	syntax.Inspect(body, func(n syntax.Node) bool {
 		if assignment, ok := n.(*syntax.Assignment); ok {
-			syntax.Inspect(assignment.Target, addTarget)
+			names = append(names, variablesIn(assignment.Target)...)
+		}
+		return true
+	})
+	return names
+}
+
+func variablesIn(n syntax.Node) []string {
+	var names []string
+	syntax.Inspect(n, func(n syntax.Node) bool {
+		if variable, ok := n.(*syntax.Variable); ok {
+			names = append(names, variable.Name)
 		}
 		return true
 	})

@@ -48,7 +48,7 @@ func (c *command) styleCommand() *cobra.Command {
 Settings come from .puppet-lint.rc and from the Rakefile, which is read and never run.
 Without a PATH, it checks what "rake lint" would.`,
 		Example: `  puppet-impact style manifests site-modules
-  puppet-impact style --no-140chars-check --fail-on-warnings .
+  puppet-impact style --only-checks legacy_facts --fail-on-warnings .
   puppet-impact style --fix manifests/site.pp`,
 		// The flags are puppet-lint's, and so are the rules for reading them.
 		DisableFlagParsing: true,
@@ -183,6 +183,9 @@ func (s *styleCmd) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
+	for i := range files {
+		s.tellSyntaxErrors(&files[i])
+	}
 	if err := s.writeResults(ctx, files, line); err != nil {
 		return err
 	}
@@ -211,6 +214,16 @@ func (s *styleCmd) check(name string) (styledFile, error) {
 	fixed, problems := style.Fix(file, &s.config)
 	result.problems = problems
 	return result, rewrite(fullPath, text, fixed)
+}
+
+// tellSyntaxErrors moves the errors that puppet-lint would not notice from a file's findings to standard error.
+func (s *styleCmd) tellSyntaxErrors(file *styledFile) {
+	for _, p := range file.problems {
+		if p.Advisory {
+			s.tell("%s:%d:%d: %s; the code there was not checked, and the file cannot be fixed", file.path, p.Line, p.Column, p.Message)
+		}
+	}
+	file.problems = slices.DeleteFunc(file.problems, func(p style.Problem) bool { return p.Advisory })
 }
 
 func (s *styleCmd) fails(file styledFile) bool {
