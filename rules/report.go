@@ -16,7 +16,7 @@ type Report struct {
 	*Impact
 	Findings []Finding `json:"findings"`
 	// Notes say, once each, what could not be checked or what else a reader should know.
-	Notes []string `json:"notes,omitempty"`
+	Notes []string `json:"notes"`
 
 	// Gates are those that the user set and that the run did not pass, such as --fail-on. Each fails the run.
 	Gates []Gate `json:"failed_gates,omitempty"`

@@ -122,7 +122,7 @@ func checkOnce(ctx context.Context, request Request) (*rules.Report, error) {
 	if err := c.Workspace.Err(); err != nil {
 		return nil, err
 	}
-	pointIntoUserFiles(c.Workspace, report)
+	c.Workspace.PointAtUserFiles(report)
 	report.Gates = c.Gates.failed(report, c.Workspace.Messages)
 	c.comparer.secrets.Apply(report)
 	return report, nil

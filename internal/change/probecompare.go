@@ -62,11 +62,27 @@ func (p *prober) compareProbe(ctx context.Context, next probe.Probe, wanted map[
 }
 
 func (p *prober) compileBoth(ctx context.Context, next probe.Probe, request compiler.Probe) probeRun {
-	run := probeRun{Probe: next, request: request, after: p.head.Probe(ctx, next.Node, request)}
-	// The base takes the branches that the head took, so that the two differ only by the change.
-	request.Reach = nil
-	request.Choices = run.after.Choices
-	run.before = p.base.Probe(ctx, next.Node, request)
+	base := p.base
+	head := p.head
+	if next.Mocked {
+		base = p.mockedBase
+		head = p.mockedHead
+	}
+	run := probeRun{Probe: next, request: request}
+	if request.SkipBranches {
+		// Declared nodes can be many, and the change reaches few of them.
+		run.before = base.Probe(ctx, next.Node, request)
+		run.after = run.before
+		if p.untraced || len(p.edits.Affected(run.before.Reads)) > 0 {
+			run.after = head.Probe(ctx, next.Node, request)
+		}
+	} else {
+		run.after = head.Probe(ctx, next.Node, request)
+		// The base takes the branches that the head took, so that the two differ only by the change.
+		request.Reach = nil
+		request.Choices = run.after.Choices
+		run.before = base.Probe(ctx, next.Node, request)
+	}
 	if next.New && run.before.Catalog == nil {
 		run.before = run.before.Emptied()
 	}

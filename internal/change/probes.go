@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/change/build"
+
 	"puppet-impact/internal/base/coverage"
 	"puppet-impact/internal/change/edits"
 	"puppet-impact/internal/change/probe"
@@ -33,6 +35,8 @@ type target struct {
 type prober struct {
 	*checker
 	planner *probe.Planner
+	// mockedBase and mockedHead are the revisions with onceover's mocked functions.
+	mockedBase, mockedHead *build.Revision
 	// tried holds the names of the probes so far, and results those that the change reaches.
 	tried   map[string]bool
 	results []*nodeResult
@@ -45,22 +49,21 @@ type prober struct {
 // their defaults, which reaches the code behind a parameter that nothing sets.
 func (c *checker) runProbes(ctx context.Context, found *evidence) ([]*nodeResult, error) {
 	wanted := c.editsToProbe(found)
-	declares := len(c.Workspace.Settings.Nodes) > 0 && (c.untraced || slices.ContainsFunc(c.edits.All, (*edits.Edit).Readable))
+	hasDeclared := len(c.Workspace.Settings.Nodes) > 0 || probe.HasOnceover(c.linter.head.Index)
+	declares := hasDeclared && (c.untraced || slices.ContainsFunc(c.edits.All, (*edits.Edit).Readable))
 	if len(wanted) == 0 && !declares && !(c.Fleet.StandIn && c.untraced) {
 		return nil, nil
 	}
-	var real fleet.Source
+	var nodes fleet.Source
 	if !c.Fleet.StandIn {
-		real = c.Fleet.Source
+		nodes = c.Fleet.Source
 	}
 	site := standin.Read(c.Workspace.StandInRevisions())
-	p := &prober{checker: c, planner: probe.NewPlanner(c.linter.base.Index, c.linter.head.Index, site, real), tried: map[string]bool{}}
-	declared, err := p.planner.Declared(ctx, c.Workspace.Settings)
-	if err != nil {
-		return nil, err
-	}
-	if err := p.run(ctx, declared); err != nil {
-		return nil, err
+	p := &prober{checker: c, planner: probe.NewPlanner(c.linter.base.Index, c.linter.head.Index, site, nodes), tried: map[string]bool{}}
+	if declares {
+		if err := p.runDeclared(ctx); err != nil {
+			return nil, err
+		}
 	}
 
 	var targets []target
@@ -86,6 +89,21 @@ func (c *checker) runProbes(ctx context.Context, found *evidence) ([]*nodeResult
 	}
 	slices.SortFunc(p.results, func(a, b *nodeResult) int { return strings.Compare(a.name, b.name) })
 	return p.results, nil
+}
+
+// runDeclared compiles the nodes of the settings and of onceover's file.
+func (p *prober) runDeclared(ctx context.Context) error {
+	declared, err := p.planner.Declared(ctx, p.Workspace.Settings)
+	if err != nil {
+		return err
+	}
+	onceover, err := p.planner.Onceover()
+	if err != nil {
+		return err
+	}
+	p.mockedBase = p.base.WithStubs(onceover.Functions)
+	p.mockedHead = p.head.WithStubs(onceover.Functions)
+	return p.run(ctx, append(declared, onceover.Probes...))
 }
 
 // editsToProbe returns what the nodes left unexercised. Without nodes that is also what only removes something.

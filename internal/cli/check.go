@@ -67,11 +67,15 @@ func (r *checkCmd) addVerdictFlags(flags *pflag.FlagSet) {
 }
 
 func (r *checkCmd) run(ctx context.Context) error {
+	var downloaded fetched
 	if r.fetch {
-		if err := r.fetchModules(ctx, r.comparison); err != nil {
+		var err error
+		downloaded, err = r.download(ctx, r.comparison)
+		if err != nil {
 			return err
 		}
 	}
+	// A plan is a change of its own, also on a commit that the target has already.
 	r.comparison.WhatIf = r.tofuPlan != ""
 	w, err := project.Compare(r.options, r.comparison)
 	if err != nil {
@@ -85,6 +89,7 @@ func (r *checkCmd) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	report.Gates = append(report.Gates, downloaded.failedGates()...)
 	return r.conclude(ctx, report)
 }
 

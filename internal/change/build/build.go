@@ -4,6 +4,9 @@ package build
 
 import (
 	"context"
+	"maps"
+
+	"puppet-impact/internal/base/value"
 
 	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/base/trace"
@@ -37,6 +40,18 @@ func Apart(side *project.Side) *Revision {
 	own.CompilerOptions.Coverage = nil
 	own.Compiler = compiler.New(own.Environment, own.CompilerOptions)
 	return At(&own)
+}
+
+// WithStubs returns the revision with further functions stubbed. The stubs of the settings win over them.
+func (r *Revision) WithStubs(functions map[string]value.Value) *Revision {
+	if len(functions) == 0 {
+		return r
+	}
+	own := *r.Side
+	own.CompilerOptions.Functions = maps.Clone(functions)
+	maps.Copy(own.CompilerOptions.Functions, r.CompilerOptions.Functions)
+	own.Compiler = compiler.New(own.Environment, own.CompilerOptions)
+	return &Revision{Side: &own, Files: r.Files}
 }
 
 // Build is one compile of one node. It belongs to one goroutine.

@@ -27,6 +27,9 @@ type Probe struct {
 	New, Gone bool
 	// Declared says that the settings ask for the probe, and vouch for its facts.
 	Declared bool
+	// Mocked says that onceover's mocked functions answer for the probe, and Preconditions are the manifests to run first.
+	Mocked        bool
+	Preconditions []string
 	// WithoutDefaults makes all the parameters of the Subject unknown.
 	WithoutDefaults bool
 }
