@@ -10,6 +10,7 @@ import (
 
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/catalog/catjson"
 	"puppet-impact/internal/catalog/diff"
 	"puppet-impact/internal/change/build"
 	"puppet-impact/internal/project"
@@ -86,10 +87,11 @@ func Query(ctx context.Context, side *project.Side, nodes *fleet.Fleet, pattern 
 		if len(b.Skipped) > 0 {
 			found.doubt(b.Node.Name, "some code did not run, because of "+b.Skipped[0].Cause.What)
 		}
+		guard := catjson.NewGuard(b.Catalog)
 		for _, m := range b.Agent.Managed(pattern) {
 			var entries []value.Entry
 			for _, param := range m.Params {
-				entries = append(entries, value.Entry{Key: value.Str(param.Name), Value: m.Guard(param.Name, param.Value)})
+				entries = append(entries, value.Entry{Key: value.Str(param.Name), Value: guard.Param(m.Resource, param)})
 			}
 			slices.SortFunc(entries, func(a, b value.Entry) int { return strings.Compare(value.Display(a.Key), value.Display(b.Key)) })
 			found.add(b.Node.Name, m.ShownRef(), value.NewHash(entries...))
@@ -115,7 +117,8 @@ func LookUp(ctx context.Context, side *project.Side, nodes *fleet.Fleet, key str
 			found.doubt(names[i], "the main manifests stop early: "+stopped.Message)
 		}
 		if failure == nil && explanation != nil && explanation.Value != nil {
-			found.add(names[i], firstSource(explanation), value.Guard(key, explanation.Value))
+			explanation.Guard()
+			found.add(names[i], firstSource(explanation), explanation.Value)
 		}
 		return nil
 	})

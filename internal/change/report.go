@@ -15,10 +15,6 @@ func (c *checker) report(ctx context.Context, found *evidence) (*rules.Report, e
 	impact := describe(found)
 	impact.Base = revisionOf(c.base)
 	impact.Head = revisionOf(c.head)
-	// An environment holds only what is committed.
-	if c.head.Commit == "" && len(c.Workspace.Messages) == 0 {
-		impact.Head.Branch = ""
-	}
 	impact.Fleet = FleetOf(c.Fleet)
 	impact.Infrastructure = c.Infrastructure
 	addNodes(impact, found)

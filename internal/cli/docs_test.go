@@ -169,6 +169,10 @@ func TestCommandsInDocsExist(t *testing.T) {
 	visit(root)
 	for name, text := range texts {
 		for _, match := range commandLine.FindAllStringSubmatch(strings.ReplaceAll(text, "\\\n", ""), -1) {
+			// style reads puppet-lint's flags itself, and has tests of its own for them.
+			if strings.HasPrefix(match[1], "style") {
+				continue
+			}
 			if err := checkCommandLine(root, match[1]); err != nil {
 				t.Errorf("%s: puppet-impact %s: %v", name, match[1], err)
 			}

@@ -137,10 +137,13 @@ func (r *lookupCmd) acrossFleet(ctx context.Context, w *project.Workspace, key s
 
 func (r *lookupCmd) render(explanation *hierasim.Explanation) string {
 	writer := datafile.JSONWriter{ShowSecrets: r.showSecrets}
+	if !r.showSecrets {
+		explanation.Guard()
+	}
 	if r.explain && r.format == "text" {
 		return printable(explanation.Text(func(v value.Value) string { return string(writer.Append(nil, v)) }))
 	}
-	result := value.Guard(explanation.Key, explanation.Value)
+	result := explanation.Value
 	if r.explain {
 		result = explanation.Data()
 	}
