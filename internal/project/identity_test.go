@@ -34,3 +34,21 @@ func TestBumpOfModuleInstalledElsewhereAltersTheSetup(t *testing.T) {
 		t.Error("the bump leaves the setup of the base as it was")
 	}
 }
+
+// This fails when an option is added that the setup cannot spell.
+func TestSetupIsRepeatableAndHoldsTheFlags(t *testing.T) {
+	repo := newRepo(t, "manifests/site.pp", "", ".puppet-impact.yaml", "server_facts: {a: [1]}\nstubs: {calls: [{function: f, arguments: [1], returns: {}}]}")
+	repo.Commit()
+	setup := func(version string) string {
+		options := in(repo.Dir)
+		if err := options.PuppetVersion.Set(version); err != nil {
+			t.Fatal(err)
+		}
+		w := compare(t, options, project.Comparison{})
+		text, _ := w.Setup(w.Head)
+		return text
+	}
+	if first := setup("8.10"); first != setup("8.10") || first == setup("8.11") {
+		t.Errorf("the setup is %s", first)
+	}
+}

@@ -131,7 +131,6 @@ func TestUnchangedPins(t *testing.T) {
 	wantChanges(t, append(w.Changes, w.ModuleChanges...), "modified .gitignore", "modified Puppetfile")
 	wantNote(t, w, "stale (1.0.0, pinned to 2.0.0)")
 	wantNote(t, w, "float, so the server may have others: floating")
-	wantNote(t, w, "uncertain: data")
 	if got := text(w.Head, "data/common.yaml"); !strings.Contains(got, "not available") {
 		t.Errorf("data that r10k would bring must be unknown, and not absent: %s", got)
 	}

@@ -13,6 +13,7 @@ import (
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/project"
+	"puppet-impact/internal/project/settings"
 	"puppet-impact/internal/source/gitfs"
 	"puppet-impact/internal/testing/gittest"
 )
@@ -75,8 +76,8 @@ func TestSides(t *testing.T) {
 	options.Facts = "facts"
 	w := compare(t, options, project.Comparison{})
 	wantChanges(t, w.Changes, "added committed", "added staged", "added unstaged")
-	if w.Base.Name != "production" || w.Head.Branch != "feature" {
-		t.Errorf("the base is %q, and the head's branch %q", w.Base.Name, w.Head.Branch)
+	if w.Base.Name != "production" || !w.Head.Environment.Tree.IsFile(trace.Untracked, "upstream") {
+		t.Errorf("the base is %q, and the head must be the result of the merge", w.Base.Name)
 	}
 	wantChanges(t, compare(t, options, project.Comparison{Revision: project.Revision{Staged: true}}).Changes, "added staged")
 	head := project.Revision{Head: "HEAD"}
@@ -153,7 +154,7 @@ func TestIgnoredFilesServeBothSides(t *testing.T) {
 func TestWhatIf(t *testing.T) {
 	r := newRepo(t, "facts/a.json", `{"osfamily": "Debian", "site": "ams"}`, ".puppet-impact.yaml", "facts: facts")
 	r.Commit()
-	w := compare(t, in(r.Dir), project.Comparison{BasePuppetVersion: 7, HeadFacts: []string{"site=iad"}})
+	w := compare(t, in(r.Dir), project.Comparison{BaseVersion: settings.PuppetVersion{Major: 7}, HeadFacts: []string{"site=iad"}})
 	nodes, err := w.Fleet(t.Context())
 	if err != nil {
 		t.Fatal(err)
@@ -178,12 +179,8 @@ func TestGuessedHierarchyLowersNothing(t *testing.T) {
 		options.WholeFleet = true
 		options.GlobalHiera = confirmed
 		w := compare(t, options, project.Comparison{})
-		nodes, err := w.Fleet(t.Context())
-		if err != nil {
-			t.Fatal(err)
-		}
-		if _, placed := w.Head.Compiler.Data().Place("hieradata/common.yaml"); !placed || nodes.Whole != (confirmed != "") {
-			t.Errorf("with --global-hiera %q, the data is placed: %v, and the fleet is whole: %v", confirmed, placed, nodes.Whole)
+		if _, placed := w.Head.Compiler.Data().Place("hieradata/common.yaml"); !placed || (len(w.Unproven) == 0) != (confirmed != "") {
+			t.Errorf("with --global-hiera %q, the data is placed: %v, and unproven is %v", confirmed, placed, w.Unproven)
 		}
 	}
 }

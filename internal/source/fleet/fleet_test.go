@@ -6,9 +6,12 @@ import (
 	"compress/gzip"
 	"fmt"
 	"os"
+	"path"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -92,7 +95,7 @@ func TestForms(t *testing.T) {
 }
 
 func TestFolder(t *testing.T) {
-	system := folderOf("b.test.yml", "name: b\nlist: [~]\ndb_password: canary", "a.test.json", `{"name": "other", "values": {"a": 1}}`, "README.md", "", "._a.json", "")
+	system := folderOf("b.test.yml", "name: b\nlist: [~]\ndb_password: canary", "a.test.json", `{"name": "a.test", "values": {"a": 1}}`, "README.md", "", "._a.json", "")
 	source := must(fleet.FromFolder(system, "facts"))
 	if got := strings.Join(source.Names(), " "); got != "a.test b.test" || must(source.Load(t.Context(), "a.test")).Name != "a.test" {
 		t.Errorf("the nodes are %s, and each must be named after its file", got)
@@ -113,7 +116,7 @@ func TestBadFacts(t *testing.T) {
 		"{}":                          "holds no facts",
 		"[]":                          "holds no node",
 		"kernel => Linux":             "holds no facts",
-		`{"kernel": `:                 "mend the file",
+		`{"kernel": `:                 "fix the file",
 		`{"kernel": "Linux"}`:         "does not say whose",
 		`[{"fqdn":"a"},{"fqdn":"a"}]`: "there twice",
 		"\x1f\x8b cut":                "puppet db export",
@@ -183,5 +186,87 @@ func TestENCCommand(t *testing.T) {
 	}
 	if _, err := source.Load(t.Context(), "unknown"); err == nil || strings.Contains(err.Error(), "canary") || !strings.Contains(err.Error(), "exit status 1") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestFileOfAnotherNodeOrOfNoFacts(t *testing.T) {
+	const sound = `{"kernel": "Linux", "networking": {"fqdn": "a.test"}}`
+	for _, c := range []struct{ file, content, want string }{
+		{"web.json", `{"kernel": "Linux", "clientcert": "web.test"}`, "holds the facts of web.test; rename it"},
+		{"db.test.json", `{"kernel": "Linux", "trusted": {"certname": "web.test"}}`, "holds the facts of web.test"},
+		{"db.test.json", `{"name": "web.test", "values": {"kernel": "Linux"}}`, "holds the facts of web.test"},
+		{"web.json", `{"networking": {"fqdn": "web.test"}}`, "add that as the fact clientcert"},
+		{"WEB.test.json", `{"fqdn": "web.test"}`, "rename it to web.test.json"},
+		{"db.test.json", `{"error": "No information is known", "path": "/pdb"}`, "an error reply"},
+		{"db.test.json", `{"name": "db.test", "resources": []}`, "a catalog"},
+		{"db.test.yaml", `classes: [base]`, "an ENC's answer"},
+		{"db.test.json", `{"certname": "db.test", "facts": {}}`, "holds no facts"},
+		{"db.test.json", `{"anything": "else"}`, "unlike the files beside it"},
+		{"i-0a1b.json", `{"networking": {"fqdn": "ip-10-0-0-1.internal"}}`, ""},
+		{"web.json", `{"clientcert": "web", "networking": {"fqdn": "web.test"}}`, ""},
+	} {
+		source := must(fleet.FromFolder(folderOf("a.test.json", sound, c.file, c.content), "facts"))
+		_, err := source.Load(t.Context(), strings.TrimSuffix(c.file, path.Ext(c.file)))
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s with %s gives %v, want %q", c.file, c.content, err, c.want)
+		}
+	}
+	factSets := must(fleet.FromFolder(folderOf("Debian-12.json", `{"clientcert": "box.test", "kernel": "Linux"}`), "spec/factsets"))
+	if _, err := factSets.Load(t.Context(), "Debian-12"); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestTrustedIsKnownOnlyIfTheFactsCarryIt(t *testing.T) {
+	for trusted, want := range map[string]string{
+		`"other": 1`:                                    "true false",
+		`"trusted": {"certname": "a"}`:                  "true false",
+		`"trusted": {"extensions": {}}`:                 "false false",
+		`"trusted": {"extensions": {}, "external": {}}`: "false true",
+	} {
+		node := must(must(fleet.FromFile("a.json", []byte(`{"kernel": "Linux", `+trusted+"}"))).Load(t.Context(), "a"))
+		if got := fmt.Sprint(node.ExtensionsUnknown, node.External != nil); got != want {
+			t.Errorf("%s gives %s, want %s", trusted, got, want)
+		}
+	}
+}
+
+func TestEachNodeOfAReplyHasItsOwnIdentity(t *testing.T) {
+	reply := func(kernel string) fleet.Source {
+		return must(fleet.FromFile("all.json", []byte(`[{"certname": "a", "facts": {"kernel": "Linux"}}, {"certname": "b", "facts": {"kernel": "`+kernel+`"}}]`)))
+	}
+	if reply("x").Identity("a") != reply("y").Identity("a") || reply("x").Identity("b") == reply("y").Identity("b") {
+		t.Error("an identity must change with its own node only")
+	}
+}
+
+// BenchmarkFolder reports the cost of one node with some 30 kB of facts.
+func BenchmarkFolder(b *testing.B) {
+	var mounts []string
+	for i := range 150 {
+		mounts = append(mounts, fmt.Sprintf(`"/mnt/%d": {"available": "1.2 GiB", "available_bytes": %[1]d00000, "capacity": "12%%", "device": "/dev/sda%[1]d", "filesystem": "ext4", "options": ["rw", "relatime", "nosuid"], "size": "2 GiB"}`, i))
+	}
+	dir := b.TempDir()
+	cache := b.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "a.json"), []byte(`{"kernel": "Linux", "mountpoints": {`+strings.Join(mounts, ",")+"}}"), 0o600); err != nil {
+		b.Fatal(err)
+	}
+	// The digest of a file that has just been written is not kept.
+	time.Sleep(4 * time.Second)
+	first := fleet.NewLocalFolder(dir, cache)
+	first.Digest("a.json")
+	first.Save()
+	cold := must(fleet.FromFolder(os.DirFS(dir), "facts"))
+	warm := must(fleet.FromFolder(fleet.NewLocalFolder(dir, cache), "facts"))
+	for name, work := range map[string]func(){
+		"load":          func() { must(cold.Load(b.Context(), "a")) },
+		"identity":      func() { cold.Identity("a") },
+		"kept identity": func() { warm.Identity("a") },
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				work()
+			}
+		})
 	}
 }
