@@ -94,6 +94,7 @@ func TestENCCommandRunsAtEachRevision(t *testing.T) {
 
 	r.Commit()
 	r.Checkout("production")
+	r.Write("ignored", "_x")
 	elsewhere := project.Comparison{Revision: project.Revision{Head: "change"}, Base: "production"}
 	if got, w := classes(elsewhere); got != "db_x was web_x" || len(w.Unproven) > 0 {
 		t.Errorf("with the data of a commit that is not checked out, got %s and %v", got, w.Unproven)
@@ -103,6 +104,7 @@ func TestENCCommandRunsAtEachRevision(t *testing.T) {
 	r.Checkout("change")
 	r.Write("enc.sh", "touch "+ran+"\n"+script).Commit()
 	r.Checkout("production")
+	r.Write("ignored", "_x")
 	_, w := classes(elsewhere)
 	if _, err := os.Stat(ran); err == nil || len(w.Unproven) != 1 {
 		t.Errorf("the code of a commit that is not checked out must not run, nor prove anything: %v", w.Unproven)

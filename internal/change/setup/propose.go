@@ -60,7 +60,7 @@ func Propose(ctx context.Context, w *project.Workspace) (local, text string, err
 	lines := []string{"# Settings of puppet-impact. Paths are relative to this file.", fmt.Sprintf("version: %d", settings.Version)}
 	lines = slices.Concat(lines, version, settings.Lines(stated...))
 	if usesPuppetLint(w) {
-		lines = append(lines, "", "# The checks of puppet-lint, as this repo configures them.", "rules:", "  style: warning")
+		lines = append(lines, "", "# The checks of puppet-lint, as this repo configures them.", "rules:", "  style/*: warning")
 	}
 	for _, guess := range found.Guesses {
 		lines = append(lines, "", "# A guess: "+strings.Join(strings.Fields(guess.What), " ")+".", "# If the server has it so, uncomment this. Until then no level is lowered.")

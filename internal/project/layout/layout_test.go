@@ -18,7 +18,7 @@ func find(t *testing.T, names string, base *layout.Layout) *layout.Layout {
 		name, datadir, isHiera := strings.Cut(word, "=")
 		switch {
 		case datadir == "v3":
-			repo.Write(name, ":backends: [yaml]\n:hierarchy: [common]\n:yaml: {':datadir': /etc/puppet/hieradata}")
+			repo.Write(name, ":backends: [yaml]\n:hierarchy: [common]\n:yaml:\n  :datadir: /etc/puppet/hieradata")
 		case isHiera:
 			repo.Write(name, "version: 5\ndefaults: {datadir: '"+datadir+"', data_hash: yaml_data}\nhierarchy: [{name: a, path: common.yaml}]")
 		default:
