@@ -13,14 +13,17 @@ import (
 
 // describe turns diagnostics into the findings of a report.
 func (r *Run) describe(found []*gathered) *Result {
-	type group struct{ rule, name string }
+	type group struct {
+		rule, name string
+		severity   rules.Severity
+	}
 	findings := make([]rules.Finding, 0, len(found))
 	first := map[group]int{}
 	others := map[int]int{}
 	for _, g := range found {
 		r.lowerIfVendored(g)
-		key := group{g.rule, g.details.Group}
-		if i, ok := first[key]; ok && findings[i].Severity == g.severity {
+		key := group{g.rule, g.details.Group, g.severity}
+		if i, ok := first[key]; ok {
 			others[i]++
 			r.fold(&findings[i], g, others[i])
 			continue

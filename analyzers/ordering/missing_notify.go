@@ -24,7 +24,7 @@ A file belongs to a service if it lies under the service's name in /etc, is its 
 known to go with it, or is ordered before it by the class that declares both. Where restarts are left to people on
 purpose, suppress the rule.`,
 	Quiet: `A file that refreshes an exec, other than a check or daemon-reload, is taken to be reloaded by that.
-Scripts, keys, data, timers, files with replace => false and files that are ordered after the service are left alone.
+Scripts, keys, data, timers and their services, files with replace => false and files that are ordered after the service are left alone.
 So are those of a class or define whose parameter for restarts, such as restart_on_change, is false.`,
 	Bad: `
 file { '/etc/chrony/chrony.conf': content => "pool pool.example.com\n" }
@@ -36,7 +36,7 @@ file { '/etc/chrony/chrony.conf': content => "pool pool.example.com\n" }
 	eachTie(pass, expectorder.ConfigService, func(node *analyzers.Node, g *graph.Graph, tie expectorder.Tie) {
 		file := declaration(pass, g.Resource(tie.First))
 		service := g.Resource(tie.Then)
-		if file == nil || optsOut(file) || takesEffect(g, tie) || g.Precedes(tie.Then, tie.First) && !isBackwards(g, tie) {
+		if file == nil || optsOut(file) || startsAfresh(node.Catalog, service) || takesEffect(g, tie) || g.Precedes(tie.Then, tie.First) && !isBackwards(g, tie) {
 			return
 		}
 		message := fmt.Sprintf("%s does not refresh %s, which keeps its old settings when the file changes", file.ShownRef(), service.ShownRef())
@@ -57,6 +57,12 @@ file { '/etc/chrony/chrony.conf': content => "pool pool.example.com\n" }
 // isBackwards reports whether the service refreshes the file, which does nothing.
 func isBackwards(g *graph.Graph, tie expectorder.Tie) bool {
 	return slices.ContainsFunc(g.Out(tie.Then), func(e graph.Edge) bool { return e.To == tie.First && e.Refresh })
+}
+
+// startsAfresh reports whether a service is a timer or is started by one, and so reads its settings for each run.
+func startsAfresh(c *catalog.Catalog, service *catalog.Resource) bool {
+	timer := strings.TrimSuffix(service.Title, ".service") + ".timer"
+	return strings.HasSuffix(service.Title, ".timer") || slices.ContainsFunc(c.Resources, func(r *catalog.Resource) bool { return r.Title == timer })
 }
 
 // optsOut reports whether a class or define around a file has a switch for restarts, and it is off.

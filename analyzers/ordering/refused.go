@@ -25,12 +25,19 @@ a provider suits it, or whether a path is absolute on Windows or elsewhere. Whil
 }, func(pass *analyzers.Pass) {
 	eachGraph(pass, func(node *analyzers.Node, _ *graph.Graph) {
 		for _, refusal := range node.Graph().Refusals() {
-			if refusal.Target == "" {
+			if refusal.Target == "" && !mayHaveUnseenDefault(pass, node, refusal) {
 				reportRefusal(pass, node, refusal)
 			}
 		}
 	})
 })
+
+// mayHaveUnseenDefault reports whether a stand-in's exec has no path in a repo whose main manifest is not available. That is
+// where sites give all execs one.
+func mayHaveUnseenDefault(pass *analyzers.Pass, node *analyzers.Node, refusal restype.Refusal) bool {
+	r := refusal.Resource
+	return node.StandIn && r.Type == "Exec" && r.Get("path") == nil && len(pass.MainManifests()) == 0
+}
 
 func reportRefusal(pass *analyzers.Pass, node *analyzers.Node, refusal restype.Refusal) {
 	r := refusal.Resource

@@ -39,7 +39,7 @@ package { $editor: ensure => installed }`,
 		for _, use := range flows.Of(pass).of(flow.Unset) {
 			// A branch may only be overriding a fact or a variable of the top scope.
 			shadows := use.Owner != "" && TopScope.Of(pass).MayHave(use.Name)
-			if shadows || crossesGuard(pass, use) {
+			if shadows || crossesGuard(pass, use) || isSetWhereMissing(use) || hasValidatedSubject(use) {
 				continue
 			}
 			effect := consequence(pass)
@@ -63,6 +63,31 @@ package { $editor: ensure => installed }`,
 		}
 	})
 }, flows, TopScope, supply)
+
+// isSetWhereMissing tells "if !$port { $port = 80 }", which gives a variable of an outer scope a default.
+func isSetWhereMissing(use flow.Use) bool {
+	return slices.ContainsFunc(use.Origin.Conditions(), func(condition syntax.Expr) bool {
+		return slices.ContainsFunc(flow.VariablesIn(condition), func(v *syntax.Variable) bool { return v.Name == use.Name })
+	})
+}
+
+// hasValidatedSubject reports whether the branches are on a variable that validate_re() has limited to some words, which
+// they may well cover.
+func hasValidatedSubject(use flow.Use) (found bool) {
+	conditions := use.Origin.Conditions()
+	if len(conditions) == 0 {
+		return false
+	}
+	subjects := flow.VariablesIn(conditions[len(conditions)-1])
+	use.Source.Inspect(func(n syntax.Node) bool {
+		if call, ok := n.(*syntax.Call); ok && call.Name == "validate_re" && len(call.Args) > 0 {
+			checked, ok := call.Args[0].(*syntax.Variable)
+			found = found || ok && slices.ContainsFunc(subjects, func(v *syntax.Variable) bool { return v.Name == checked.Name })
+		}
+		return !found
+	})
+	return found
+}
 
 // isForOtherSystems reports whether a variable is set in a branch on the operating system, and read outside it. Only a kind
 // of node that the code was never meant for then goes without.

@@ -44,6 +44,14 @@ class app (String $log_dir = '/var/log/app') {
 		for _, uses := range byVariable(flows.Of(pass).of(flow.Free, flow.NotInClass)) {
 			if !inTemplate(pass, uses[0]) && isUnknown(pass, uses[0]) && !isSupplied(pass, uses) {
 				finding := unknown(pass, uses[0], consequence(pass))
+				if param := defaultedBy(pass, uses[0]); param != nil && len(uses) == 1 {
+					finding.Message += " unless $" + param.Name + " is given a value"
+					// Data that the repo does not show may always give one.
+					key := uses[0].Owner + "::" + param.Name
+					if !pass.KnowsHierarchy() && len(pass.MainManifests()) > 0 || pass.Hiera().MayHaveUnseen(key) {
+						finding.Severity = rules.Note
+					}
+				}
 				for _, use := range uses[1:] {
 					finding.Related = append(finding.Related, use.At.Related("it is also read here")...)
 				}
