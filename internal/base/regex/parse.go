@@ -19,7 +19,7 @@ type options struct {
 	charset rune
 }
 
-// parser reports a fault by panicking with a *SyntaxError, which parse recovers.
+// parser reports a problem by panicking with a *SyntaxError, which parse recovers.
 type parser struct {
 	pattern
 	rest string

@@ -1,13 +1,14 @@
 package regex
 
 import (
-	"encoding/json"
 	"errors"
 	"os"
 	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
 )
 
 type recording struct {
@@ -22,7 +23,7 @@ type recording struct {
 func recorded(t testing.TB) (r recording) {
 	data, err := os.ReadFile("testdata/recorded.json")
 	if err == nil {
-		err = json.Unmarshal(data, &r)
+		err = json.Unmarshal(data, &r, json.MatchCaseInsensitiveNames(true))
 	}
 	if err != nil {
 		t.Fatal(err)

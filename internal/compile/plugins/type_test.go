@@ -1,7 +1,6 @@
 package plugins_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -10,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -249,7 +250,7 @@ func TestTypesOfRealModules(t *testing.T) {
 	modules := filepath.Join(reference, "modules8")
 	output, err := exec.CommandContext(t.Context(), filepath.Join(reference, "bin/ruby8"), "testdata/types.rb", modules).Output()
 	var real []described
-	if err != nil || json.Unmarshal(output, &real) != nil || len(real) == 0 {
+	if err != nil || json.Unmarshal(output, &real, json.MatchCaseInsensitiveNames(true)) != nil || len(real) == 0 {
 		t.Fatalf("%v: %.300s", err, output)
 	}
 	tree := files.NewTree(new(files.Store), fstest.MapFS{}, files.Access{Folders: []string{reference}})
