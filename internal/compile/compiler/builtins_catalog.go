@@ -134,22 +134,22 @@ func (f *frame) sees(name string) bool {
 func (c *compilation) hasType(pos *catalog.Pos, name string, orClass bool) bool {
 	t := c.resourceTypes.of(name).get(c)
 	c.check(pos, t.err)
-	if t.it != nil && !t.lacking || orClass && c.hasClass(pos, name) {
+	if t.value != nil && !t.notInstalled || orClass && c.hasClass(pos, name) {
 		return true
 	}
-	if t.lacking {
-		c.lack(pos, "resource type", names.Canonical(name))
+	if t.notInstalled {
+		c.recordMissingModule(pos, "resource type", names.Canonical(name))
 	}
-	return t.lacking
+	return t.notInstalled
 }
 
 func (c *compilation) hasClass(pos *catalog.Pos, name string) bool {
 	class := c.classes.of(names.Canonical(name)).get(c)
 	c.check(pos, class.err)
-	if class.lacking {
-		c.lack(pos, "class", class.it.name)
+	if class.notInstalled {
+		c.recordMissingModule(pos, "class", class.value.name)
 	}
-	return class.it != nil
+	return class.value != nil
 }
 
 func realize(k call) value.Value {

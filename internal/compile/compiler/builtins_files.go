@@ -60,7 +60,7 @@ func (k call) outsideFile(reference value.Value) value.Value {
 func (k call) unreadable(name *value.String, err error) value.Value {
 	c := k.f.c
 	if errors.Is(err, environment.ErrLacking) {
-		return c.lack(k.pos, "file", name.Masked(), append([]value.Value{value.Str(k.name)}, k.args...)...)
+		return c.recordMissingModule(k.pos, "file", name.Masked(), append([]value.Value{value.Str(k.name)}, k.args...)...)
 	}
 	cause := &value.Cause{What: "file " + name.Masked()}
 	inputs := append([]value.Value{value.Str(k.name)}, k.args...)
@@ -170,7 +170,7 @@ func moduleDirectory(k call) value.Value {
 			return value.Str(c.env.ServerPath(module.Path))
 		}
 		if c.env.Lacks(c.reads, name.Text) {
-			return c.lack(k.pos, "folder", name.Masked()+"/")
+			return c.recordMissingModule(k.pos, "folder", name.Masked()+"/")
 		}
 	}
 	return value.Undef

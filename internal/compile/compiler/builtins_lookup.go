@@ -175,7 +175,7 @@ func (l *lookupCall) otherwise(keyNames []value.Value) value.Value {
 			return c.noted(v)
 		}
 		if module := names.Module(key.Text); module != key.Text && c.env.Module(c.reads, module) == nil && c.env.Lacks(c.reads, module) {
-			return c.lack(l.pos, "key", key.Masked())
+			return c.recordMissingModule(l.pos, "key", key.Masked())
 		}
 	}
 	if len(keyNames) > 0 && c.node.StandIn {

@@ -49,13 +49,13 @@ func (c *Compiler) HasFunction(reads *trace.Set, name string) bool {
 		return true
 	}
 	f := c.function(name, "").load(reads)
-	return f.it != nil || f.lacking || f.err != nil
+	return f.value != nil || f.notInstalled || f.err != nil
 }
 
 func (r *revision) findFunction(reads *trace.Set, key functionName) found[function] {
 	stubs := slices.DeleteFunc(slices.Clone(r.options.Calls), func(stub CallStub) bool { return names.Relative(stub.Function) != key.name })
 	if len(stubs) > 0 {
-		return found[function]{it: r.withCallStubs(key, stubs)}
+		return found[function]{value: r.withCallStubs(key, stubs)}
 	}
 	return r.findUnstubbed(reads, key)
 }
@@ -63,34 +63,34 @@ func (r *revision) findFunction(reads *trace.Set, key functionName) found[functi
 // findUnstubbed finds what answers the calls that have no stub for their arguments.
 func (r *revision) findUnstubbed(reads *trace.Set, key functionName) found[function] {
 	if result := r.options.Functions[key.name]; result != nil {
-		return found[function]{it: stubFunction(result)}
+		return found[function]{value: stubFunction(result)}
 	}
 	// A function of the main manifests hides one of Puppet's own. Every compile has read those already.
-	if site := r.site.load(trace.Untracked).it; site != nil {
+	if site := r.site.load(trace.Untracked).value; site != nil {
 		if own, ok := site.singles[singleKey{"functions", key.name}]; ok {
 			return r.translateFunction(own.t, own.statement)
 		}
 	}
 	if own := scopedFunction(key.name); own != nil {
-		return found[function]{it: own}
+		return found[function]{value: own}
 	}
 	if core := functions.Find(key.name); core != nil {
-		return found[function]{it: coreFunction(key.name, core)}
+		return found[function]{value: coreFunction(key.name, core)}
 	}
 	if ruby := r.ruby.Function(reads, key.name, key.module); ruby != nil {
-		return found[function]{it: rubyFunction(ruby)}
+		return found[function]{value: rubyFunction(ruby)}
 	}
 	t, loaded := r.findSingle(reads, "functions", strings.ToLower(key.name))
-	if loaded.it == nil {
-		return found[function]{lacking: loaded.lacking, err: loaded.err}
+	if loaded.value == nil {
+		return found[function]{notInstalled: loaded.notInstalled, err: loaded.err}
 	}
-	return r.translateFunction(t, loaded.it)
+	return r.translateFunction(t, loaded.value)
 }
 
 // translateFunction uses a translator of its own, since that of a main manifest serves every module that calls it.
 func (r *revision) translateFunction(t *translator, statement syntax.Definition) found[function] {
 	definition := statement.(*syntax.Function)
-	return found[function]{it: puppetFunction(definition.Name, r.translator(t.file, t.module).functionBody(definition))}
+	return found[function]{value: puppetFunction(definition.Name, r.translator(t.file, t.module).functionBody(definition))}
 }
 
 func coreFunction(name string, core *functions.Function) function {
@@ -242,19 +242,19 @@ func (t *translator) call(e *syntax.Call) expr {
 func (k call) invoke(target *lazy[found[function]]) value.Value {
 	c := k.f.c
 	resolved := target.get(c)
-	if resolved.it != nil {
+	if resolved.value != nil {
 		c.limitArguments(k.pos, k.args)
-		return c.made(k.pos, resolved.it(k))
+		return c.made(k.pos, resolved.value(k))
 	}
 	c.check(k.pos, resolved.err)
 	// What looks like a method may be an attribute of whatever an unknown is.
 	if len(k.args) == 1 && k.args[0].Kind() == value.KindUnknown && slices.Contains(attributeNames, k.name) {
 		return value.Derive(k.name, k.args[0])
 	}
-	if !resolved.lacking {
+	if !resolved.notInstalled {
 		c.failf(k.pos, UnknownFunction, k.name, "there is no function %s", k.name)
 	}
-	result := c.lack(k.pos, "function", k.name, k.args...)
+	result := c.recordMissingModule(k.pos, "function", k.name, k.args...)
 	if k.isStatement {
 		k.addToBoundary()
 	}

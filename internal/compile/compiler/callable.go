@@ -31,6 +31,8 @@ type body struct {
 	run       expr
 	// prelude holds the statements of a main manifest that run before a probe's subject.
 	prelude []statement
+	// isPrecondition marks a manifest that a probe has added to the main ones.
+	isPrecondition bool
 	// unit is the whole definition, with its parameters, or nil if its file is not watched.
 	unit *coverage.Unit
 }
@@ -231,8 +233,8 @@ func (p *parameter) bindUnknown(f *frame, unknown *value.Unknown) {
 }
 
 // completeByName evaluates the defaults of the parameters that were given no value or undef, and checks
-// them all. It tells took of each default, and returns the first parameter at fault.
-func (b *body) completeByName(f *frame, took func(*parameter, value.Value)) (fault *parameter, code Code, problem string) {
+// them all. It tells took of each default, and returns the first parameter that is wrong.
+func (b *body) completeByName(f *frame, took func(*parameter, value.Value)) (failure *parameter, code Code, problem string) {
 	for i := range b.parameters {
 		if p := &b.parameters[i]; p.initial != nil && (f.vars[p.slot] == nil || f.vars[p.slot] == value.Undef) {
 			took(p, p.bind(f, p.initialValue(f)))

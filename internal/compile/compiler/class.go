@@ -14,16 +14,16 @@ import (
 func (c *compilation) class(pos *catalog.Pos, named *lazy[found[*definition]], name string) *definition {
 	class := named.get(c)
 	c.check(pos, class.err)
-	if class.it == nil {
+	if class.value == nil {
 		if known := c.loadedClass(names.Canonical(name)); known != nil {
 			return known
 		}
 		c.failf(pos, UnknownClass, names.Canonical(name), "there is no class %s", names.Canonical(name))
 	}
-	if class.lacking {
-		c.lack(pos, "class", class.it.name)
+	if class.notInstalled {
+		c.recordMissingModule(pos, "class", class.value.name)
 	}
-	return class.it
+	return class.value
 }
 
 // loadedClass finds a class that is not where its name says, but that Puppet has met in the file of another.
@@ -42,13 +42,6 @@ func (c *compilation) loadedClass(name string) *definition {
 		}
 	}
 	return nil
-}
-
-func (c *compilation) recordClass(name string, tags *catalog.Tags) {
-	c.classNames = append(c.classNames, name)
-	if tags == nil {
-		c.tags = c.tags.With(tagsOf(name)...)
-	}
 }
 
 // addContainer adds the resource of a class or a node block, after that of the class which it inherits.
@@ -92,13 +85,6 @@ func (c *compilation) declareClass(s *scope, d *definition, pos *catalog.Pos, se
 	r.Pos = pos
 	c.inclusions = append(c.inclusions, catalog.Inclusion{By: &s.resource.Resource, Class: &r.Resource, How: "class", Pos: pos})
 	return r
-}
-
-func (c *compilation) contain(container, class *resource) {
-	if !slices.Contains(class.containers, container) {
-		class.containers = append(class.containers, container)
-		c.link(container, class)
-	}
 }
 
 // evaluate runs the code of a class or a define, unless it has run.
@@ -181,7 +167,7 @@ func (c *compilation) evaluateIn(r *resource, s *scope) {
 func (c *compilation) completeParameters(r *resource, f *frame, code *body) {
 	complete := func(code *body) {
 		if wrong, problemCode, problem := code.completeByName(f, r.record); wrong != nil {
-			panic(r.parameterFault(wrong, problemCode, problem))
+			panic(r.parameterError(wrong, problemCode, problem))
 		}
 	}
 	if !c.keepsGoing {
@@ -256,10 +242,10 @@ func (r *resource) record(p *parameter, v value.Value) {
 }
 
 func (r *resource) unknownParameter(param *catalog.Param) *Error {
-	return faultOf(r, param.Pos, UnknownParameter, param.Name, "%s has no parameter named '%s'", r.ShownRef(), param.Name)
+	return errorOf(r, param.Pos, UnknownParameter, param.Name, "%s has no parameter named '%s'", r.ShownRef(), param.Name)
 }
 
-func (r *resource) parameterFault(p *parameter, code Code, problem string) *Error {
+func (r *resource) parameterError(p *parameter, code Code, problem string) *Error {
 	name := p.name
 	pos := r.at
 	if r.Kind == catalog.Class {
@@ -268,7 +254,7 @@ func (r *resource) parameterFault(p *parameter, code Code, problem string) *Erro
 	if given := r.Param(p.name); given != nil && given.Pos != nil {
 		pos = given.Pos
 	}
-	err := faultOf(r, pos, code, name, "%s: %s", r.ShownRef(), problem)
+	err := errorOf(r, pos, code, name, "%s: %s", r.ShownRef(), problem)
 	err.Related = p.pos
 	if err.Pos == nil {
 		err.Pos = p.pos

@@ -10,6 +10,19 @@ import (
 	"puppet-impact/internal/puppet/syntax"
 )
 
+// collection is the collectors and overrides of one compile, which act on resources after they are declared.
+type collection struct {
+	collectors []*collector
+	// collects lists the types whose exported resources were asked for.
+	collects []string
+	// searchIndex is nil while it would be out of date.
+	searchIndex map[*resourceType]map[term][]*resource
+	// overrides are those of resources that were not declared yet.
+	overrides []*override
+	// overriding holds the code that has overridden through a collector, and so may override anything.
+	overriding map[*definition]bool
+}
+
 // collector is a collector expression that has been evaluated, or a call of realize. It goes on
 // collecting for as long as defines add resources.
 type collector struct {
@@ -188,9 +201,6 @@ func (c *compilation) realize(k *collector) {
 }
 
 func (c *compilation) collect(k *collector) {
-	if int(k.typ.index) >= len(c.ofType) {
-		return
-	}
 	var fresh []*resource
 	for _, r := range c.candidates(k) {
 		if !r.given && !k.has[r] && (!k.exported || r.Exported) && c.selects(k, r) {

@@ -8,81 +8,38 @@ import (
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
-	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/compile/plugins"
 	"puppet-impact/internal/puppet/inventory"
 )
 
-// compilation is the state of one node's compile.
+// compilation is the state of one node's compile. Each embedded part has one job, and its own file.
 type compilation struct {
 	*Compiler
-	ctx      context.Context
-	node     *inventory.Node
+	ctx  context.Context
+	node *inventory.Node
+	// reads is the trace. replayed marks the lazies whose reads it already has.
 	reads    *trace.Set
 	replayed bitset.BitSet
-	spent    spending
-	trail    []step
-	loops    []loop
 
-	facts       *value.Hash
-	globals     map[string]value.Value
-	top         *scope
-	nodeScope   *scope
-	classScopes map[string]*scope
+	scopes
+	resourceSet
+	collection
+	ordering
+	diagnostics
+	uncertainty
 
-	resources  []*resource
-	table      map[resourceKey]*resource
-	ofType     [][]*resource
-	waiting    []*resource // defines and classes that are yet to be evaluated
-	edges      []edge
-	classNames []string
-	tags       *catalog.Tags
-	inclusions []catalog.Inclusion
-	// namedValues become catalog.Catalog.NamedValues.
-	namedValues []catalog.Param
-
-	collectors []*collector
-	// searchIndex is nil while it would be out of date.
-	searchIndex map[*resourceType]map[term][]*resource
-	arrows      []arrow
-	// appended holds what arrows add to the array of a before or notify attribute.
-	appended  map[*value.Array][]value.Value
-	overrides []*override // of resources that were not declared yet
-	// overriding holds the code that has overridden through a collector, and so may override anything.
-	overriding map[*definition]bool
+	spent spending
+	// loops are the iterations that are running, outermost first.
+	loops []loop
 
 	annotations map[annotated]value.Value
-
 	rubySession *plugins.Session
 	dataSession *hierasim.Session
-
-	uncertainty
-	unknownTitles []unknownTitle
-	// settingPaths maps the origin of each unknown setting that was read and holds a path to its usual value.
-	settingPaths map[value.Digest]string
-	tagCalls     []string
-	// hasUnknownTags says that some resource has a tag which is unknown.
-	hasUnknownTags bool
-
-	notices  []*Error
-	collects []string
-	// secretNames are the secrets that have served as names.
-	secretNames []string
-	questions   []question
 
 	// probe is nil unless the compile is one.
 	probe *probing
 	// keepsGoing says that statements which fail are passed over.
 	keepsGoing bool
-}
-
-// step is a class, define or call that is being evaluated.
-type step struct {
-	container *resource
-	function  string
-	// args are set for a call of Ruby.
-	args []value.Value
-	pos  *catalog.Pos
 }
 
 func (c *Compiler) newCompilation(ctx context.Context, node *inventory.Node) *compilation {
@@ -92,10 +49,8 @@ func (c *Compiler) newCompilation(ctx context.Context, node *inventory.Node) *co
 		ctx:         ctx,
 		node:        node,
 		reads:       new(trace.Set),
-		classScopes: make(map[string]*scope, size/6),
-		resources:   make([]*resource, 0, size),
-		table:       make(map[resourceKey]*resource, size+size/4),
-		edges:       make([]edge, 0, size+size/8),
+		scopes:      scopes{classScopes: make(map[string]*scope, size/6)},
+		resourceSet: newResourceSet(size),
 	}
 }
 

@@ -4,7 +4,7 @@
 // closures, with local variables in numbered slots and other names bound to lazies. Those are
 // immutable and shared. All that belongs to one node is in a compilation, which runs on one goroutine.
 //
-// Inside the package a fault unwinds the Go stack as a panic with an *Error, and so do return, next
+// Inside the package an error unwinds the Go stack as a panic with an *Error, and so do return, next
 // and break. compilation.guard turns them into errors wherever control leaves the package.
 package compiler
 
@@ -79,6 +79,10 @@ type revision struct {
 	inlineEPP     trace.Memo[string, found[*template]]
 	contents      trace.Memo[string, value.Value]
 
+	// preconditions are further main manifests. extended holds the revisions that have some, by their paths.
+	preconditions []string
+	extended      trace.Memo[string, *revision]
+
 	aliasLock sync.Mutex
 	aliases   map[string]*alias
 
@@ -130,8 +134,8 @@ func (c *Compiler) Compile(ctx context.Context, node *inventory.Node) *Result {
 
 // NativeType is the restype.Lookup of this revision.
 func (c *Compiler) NativeType(name string) *restype.Type {
-	if t := c.resourceTypes.of(name).load(trace.Untracked); t.it != nil && !t.lacking {
-		return t.it.native
+	if t := c.resourceTypes.of(name).load(trace.Untracked); t.value != nil && !t.notInstalled {
+		return t.value.native
 	}
 	return nil
 }

@@ -62,7 +62,7 @@ func (r *revision) translateEPP(file *syntax.File, err error) found[*template] {
 	t := r.translator(file, "")
 	code := t.body(syntax.Span{End: len(file.Text)}, nil, file.Params, nil, file.Body)
 	asLambda := &syntax.Lambda{Params: file.Params, Body: file.Body}
-	return found[*template]{it: &template{body: code, hasParameters: file.HasParams, whole: t.region(asLambda, asLambda)}}
+	return found[*template]{value: &template{body: code, hasParameters: file.HasParams, whole: t.region(asLambda, asLambda)}}
 }
 
 func (r *revision) inlineTemplate(text string) found[*template] {
@@ -102,10 +102,10 @@ func renderEPP(k call) value.Value {
 			c.failf(k.pos, Syntax, "", "%s", inline.err)
 		}
 		c.check(k.pos, inline.err)
-		f := c.newFrame(k.f.scope, inline.it.body)
+		f := c.newFrame(k.f.scope, inline.value.body)
 		f.caller = k.f
 		// Parsing loses the spans, so a secret in the template's own text covers all its output.
-		return value.MarkResult(k.runEPP(inline.it, f), source)
+		return value.MarkResult(k.runEPP(inline.value, f), source)
 	}
 	file := c.templates.of(source.Text).get(c)
 	if errors.Is(file.err, fs.ErrNotExist) {
@@ -113,7 +113,7 @@ func renderEPP(k call) value.Value {
 	} else if file.err != nil {
 		return asText(k.unreadable(source, file.err))
 	}
-	return k.runEPP(file.it, c.newFrame(k.f.scope.global(), file.it.body))
+	return k.runEPP(file.value, c.newFrame(k.f.scope.global(), file.value.body))
 }
 
 func (k call) runEPP(t *template, f *frame) value.Value {
@@ -126,9 +126,9 @@ func (k call) runEPP(t *template, f *frame) value.Value {
 	var out output
 	out.Grow(int(t.lastSize.Load()))
 	f.output = &out
-	if fault, code, problem := t.completeByName(f, func(*parameter, value.Value) {}); fault != nil {
-		err := c.errorf(k.pos, code, fault.name, "the template %s", problem)
-		err.Related = fault.pos
+	if failure, code, problem := t.completeByName(f, func(*parameter, value.Value) {}); failure != nil {
+		err := c.errorf(k.pos, code, failure.name, "the template %s", problem)
+		err.Related = failure.pos
 		panic(err)
 	}
 	if result, ending := t.runCatching(f, "return"); ending != "" {

@@ -15,6 +15,26 @@ import (
 	"puppet-impact/internal/puppet/syntax"
 )
 
+// diagnostics is what one compile needs to say where it is and what went wrong.
+type diagnostics struct {
+	// trail is the way to the code that is running, outermost first.
+	trail   []step
+	notices []*Error
+	// questions may turn out to have been premature.
+	questions []question
+	// secretNames are the secrets that have served as names.
+	secretNames []string
+}
+
+// step is a class, define or call that is being evaluated.
+type step struct {
+	container *resource
+	function  string
+	// args are set for a call of Ruby.
+	args []value.Value
+	pos  *catalog.Pos
+}
+
 // jump is a call of return, next or break on its way out.
 type jump struct {
 	function string
@@ -27,17 +47,17 @@ func (j *jump) Error() string { return j.function + "() is not allowed here" }
 // Of a runaway recursion, this much of the chain is enough.
 const maxChain = 40
 
-func (c *compilation) errorf(pos *catalog.Pos, code Code, name, format string, args ...any) *Error {
-	return &Error{Code: code, Name: name, Message: fmt.Sprintf(format, args...), Pos: pos, Chain: c.chain()}
+func (d *diagnostics) errorf(pos *catalog.Pos, code Code, name, format string, args ...any) *Error {
+	return &Error{Code: code, Name: name, Message: fmt.Sprintf(format, args...), Pos: pos, Chain: d.chain()}
 }
 
-func (c *compilation) failf(pos *catalog.Pos, code Code, name, format string, args ...any) {
-	panic(c.errorf(pos, code, name, format, args...))
+func (d *diagnostics) failf(pos *catalog.Pos, code Code, name, format string, args ...any) {
+	panic(d.errorf(pos, code, name, format, args...))
 }
 
-// refuse is failf for the faults that have no code of their own.
-func (c *compilation) refuse(pos *catalog.Pos, format string, args ...any) {
-	c.failf(pos, Evaluation, "", format, args...)
+// refuse is failf for the errors that have no code of their own.
+func (d *diagnostics) refuse(pos *catalog.Pos, format string, args ...any) {
+	d.failf(pos, Evaluation, "", format, args...)
 }
 
 // strictly fails if the server's setting strict is "error", and otherwise leaves a notice.
@@ -48,11 +68,11 @@ func (c *compilation) strictly(err *Error) {
 	c.notice(err)
 }
 
-func (c *compilation) notice(err *Error) {
+func (d *diagnostics) notice(err *Error) {
 	const maxNotices = 200
 	same := func(other *Error) bool { return other.Pos == err.Pos && other.Message == err.Message }
-	if len(c.notices) < maxNotices && !slices.ContainsFunc(c.notices, same) {
-		c.notices = append(c.notices, err)
+	if len(d.notices) < maxNotices && !slices.ContainsFunc(d.notices, same) {
+		d.notices = append(d.notices, err)
 	}
 }
 
@@ -66,7 +86,7 @@ func (c *compilation) check(pos *catalog.Pos, err error) {
 func (c *compilation) adopt(pos *catalog.Pos, err error) error {
 	if own, ok := errors.AsType[*Error](err); ok {
 		if own.Chain == nil {
-			// Faults in loading are shared by all nodes, and each has its own way there.
+			// Errors in loading are shared by all nodes, and each has its own way there.
 			copied := *own
 			copied.Chain = c.chain()
 			copied.Related = cmp.Or(own.Related, pos)
@@ -140,22 +160,22 @@ func (c *compilation) noteNamed(name string, v value.Value) {
 
 // asName returns a string as the name of an attribute or a function. Names carry no marks, so a secret
 // in one is noted for masked.
-func (c *compilation) asName(name *value.String) string {
+func (d *diagnostics) asName(name *value.String) string {
 	for _, span := range name.Secrets() {
-		c.secretNames = append(c.secretNames, name.Text[span.Start:span.End])
+		d.secretNames = append(d.secretNames, name.Text[span.Start:span.End])
 	}
 	return name.Text
 }
 
-func (c *compilation) masked(fault *Error) *Error {
-	if fault == nil || c.secretNames == nil {
-		return fault
+func (c *compilation) masked(failure *Error) *Error {
+	if failure == nil || c.secretNames == nil {
+		return failure
 	}
 	mask := func(text string) string { return value.Display(value.MarkOccurrences(value.Str(text), c.secretNames)) }
-	copied := *fault
-	copied.Name = mask(fault.Name)
-	copied.Message = mask(fault.Message)
-	copied.Chain = slices.Clone(fault.Chain)
+	copied := *failure
+	copied.Name = mask(failure.Name)
+	copied.Message = mask(failure.Message)
+	copied.Chain = slices.Clone(failure.Chain)
 	for i, step := range copied.Chain {
 		copied.Chain[i].What = mask(step.What)
 	}
@@ -163,10 +183,10 @@ func (c *compilation) masked(fault *Error) *Error {
 }
 
 // chain describes the way to the code that is running, innermost first.
-func (c *compilation) chain() []Step {
+func (d *diagnostics) chain() []Step {
 	chain := []Step{}
 	var outermost *resource
-	for _, s := range slices.Backward(c.trail) {
+	for _, s := range slices.Backward(d.trail) {
 		if s.container == nil {
 			chain = append(chain, Step{What: s.function + "()", Pos: s.pos})
 		} else if outermost = s.container; outermost.parent != nil {
@@ -189,8 +209,8 @@ func lineage(r *resource) []Step {
 	return chain
 }
 
-// faultOf returns a fault of a resource that is found when the code that declared it has long run.
-func faultOf(r *resource, pos *catalog.Pos, code Code, name, format string, args ...any) *Error {
+// errorOf returns an error of a resource that is found when the code that declared it has long run.
+func errorOf(r *resource, pos *catalog.Pos, code Code, name, format string, args ...any) *Error {
 	if pos == nil {
 		pos = r.at
 	}

@@ -76,7 +76,7 @@ func (c *compilation) validate(r *resource) {
 		p := &code.parameters[i]
 		if given := r.Get(p.name); given != nil || p.initial == nil && r.Param(unknownAttributes) == nil {
 			if problemCode, problem := p.verify(f, given); problem != "" {
-				panic(r.parameterFault(p, problemCode, problem))
+				panic(r.parameterError(p, problemCode, problem))
 			}
 		}
 	}
@@ -175,7 +175,7 @@ func (c *compilation) nameByTitle(r *resource, native *restype.Type) {
 	}
 	parsed, ok := native.Patterns(r.TitleValue())
 	if !ok {
-		panic(faultOf(r, nil, Evaluation, "", "the title of %s has no form that its type knows", r.ShownRef()))
+		panic(errorOf(r, nil, Evaluation, "", "the title of %s has no form that its type knows", r.ShownRef()))
 	}
 	for _, param := range parsed {
 		text, isText := param.Value.(*value.String)

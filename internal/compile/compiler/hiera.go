@@ -190,7 +190,7 @@ func (d *dataHost) CallBackend(at hierasim.Scope, backend *hierasim.Backend, key
 	if backend.Kind == hierasim.Hiera4Function {
 		return at.(*host).Call(backend.Function, nil, nil)
 	}
-	if function := c.ruby.Function(c.reads, backend.Function, backend.Module); function != nil || c.function(backend.Function, "").get(c).it != nil {
+	if function := c.ruby.Function(c.reads, backend.Function, backend.Module); function != nil || c.function(backend.Function, "").get(c).value != nil {
 		return c.session().CallBackend(at.(*host), function, backend, key)
 	}
 	// Hiera reports it, as a source that cannot be asked.

@@ -109,7 +109,8 @@ func (f *frame) rebind(name string, before, after value.Value) bool {
 	return false
 }
 
-// Replace passes over the frames of other defines: their constants are shared here, and are not in Puppet.
+// Replace puts a collection that Ruby has changed in place into every variable that holds the old one. It leaves
+// the frames of other defines alone: they may hold the same constant here, while in Puppet each has its own copy.
 func (h *host) Replace(before, after value.Value) {
 	replace := func(f *frame) {
 		if !slices.Contains(f.vars, before) {
@@ -158,7 +159,7 @@ func (h *host) Stack() []catalog.Pos {
 }
 
 func (h *host) Resource(typeName, title string) (found *plugins.Resource) {
-	// A type that does not load has no resources, and whatever declares one reports the fault.
+	// A type that does not load has no resources, and whatever declares one reports the error.
 	_ = h.c.guard(func() {
 		if r := h.c.resourceNamed(nil, typeName, title); r != nil {
 			found = r.forRuby()

@@ -63,8 +63,8 @@ func (r *registry[K, T]) of(name K) *lazy[T] {
 
 // found is the outcome of looking for something by name. With nothing set, there is no such thing.
 type found[T any] struct {
-	it T
-	// lacking says that it is not here, but that the server may have it.
-	lacking bool
-	err     error
+	value T
+	// notInstalled says that it is not here, but that the server may have it.
+	notInstalled bool
+	err          error
 }

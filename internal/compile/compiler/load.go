@@ -94,9 +94,9 @@ func (r *revision) definitionOf(file *syntax.File, module string, statement synt
 
 // findDefinition looks in the main manifests, then in the file of that name, then in those of its namespaces.
 func (r *revision) findDefinition(reads *trace.Set, name string, kind catalog.Kind) found[*definition] {
-	if site := r.site.load(reads).it; site != nil {
+	if site := r.site.load(reads).value; site != nil {
 		if d := site.definitions[name]; d != nil && d.kind == kind {
-			return found[*definition]{it: d}
+			return found[*definition]{value: d}
 		}
 	}
 	if !syntax.IsClassName(name) {
@@ -104,7 +104,7 @@ func (r *revision) findDefinition(reads *trace.Set, name string, kind catalog.Ki
 	}
 	module, paths := r.env.Autoload(reads, environment.ManifestsFolder, name)
 	if module == nil {
-		return found[*definition]{lacking: r.env.Lacks(reads, names.Module(name))}
+		return found[*definition]{notInstalled: r.env.Lacks(reads, names.Module(name))}
 	}
 	for _, path := range paths {
 		within, _ := files.Below(path, module.Path)
@@ -112,9 +112,9 @@ func (r *revision) findDefinition(reads *trace.Set, name string, kind catalog.Ki
 		if loaded.err != nil {
 			return found[*definition]{err: loaded.err}
 		}
-		for _, d := range loaded.it {
+		for _, d := range loaded.value {
 			if d.name == name && d.kind == kind {
-				return found[*definition]{it: d}
+				return found[*definition]{value: d}
 			}
 		}
 	}
@@ -123,8 +123,8 @@ func (r *revision) findDefinition(reads *trace.Set, name string, kind catalog.Ki
 
 func (r *revision) findClass(reads *trace.Set, name string) found[*definition] {
 	class := r.findDefinition(reads, name, catalog.Class)
-	if class.lacking {
-		class.it = r.newDefinition(catalog.Class, name, names.Module(name))
+	if class.notInstalled {
+		class.value = r.newDefinition(catalog.Class, name, names.Module(name))
 	}
 	return class
 }
@@ -145,13 +145,13 @@ func (r *revision) loadManifest(reads *trace.Set, at moduleFile, within string) 
 			} else if d == nil {
 				continue
 			}
-			if i := slices.IndexFunc(result.it, func(other *definition) bool { return other.name == d.name }); i >= 0 {
-				return found[[]*definition]{err: redefined(d, result.it[i])}
+			if i := slices.IndexFunc(result.value, func(other *definition) bool { return other.name == d.name }); i >= 0 {
+				return found[[]*definition]{err: redefined(d, result.value[i])}
 			}
-			result.it = append(result.it, d)
+			result.value = append(result.value, d)
 		}
-		for _, d := range result.it {
-			d.neighbours = result.it
+		for _, d := range result.value {
+			d.neighbours = result.value
 		}
 		return result
 	})
@@ -189,11 +189,11 @@ func (r *revision) loadSingle(reads *trace.Set, folder, name string) (*translato
 	}
 	module, paths := r.env.Autoload(reads, folder, name)
 	if paths == nil {
-		return nil, found[syntax.Definition]{lacking: r.env.Lacks(reads, names.Module(name))}
+		return nil, found[syntax.Definition]{notInstalled: r.env.Lacks(reads, names.Module(name))}
 	}
 	file, err := r.parseManifest(reads, paths[0])
 	if file == nil {
-		return nil, found[syntax.Definition]{err: err, lacking: err == nil && !strings.Contains(name, "::") && r.env.LacksAny(reads)}
+		return nil, found[syntax.Definition]{err: err, notInstalled: err == nil && !strings.Contains(name, "::") && r.env.LacksAny(reads)}
 	}
 	moduleName := ""
 	if module != nil {
@@ -205,7 +205,7 @@ func (r *revision) loadSingle(reads *trace.Set, folder, name string) (*translato
 			Message: fmt.Sprintf("a file under %s/ must define %s and nothing else", folder, name),
 		}}
 	}
-	return r.translator(file, moduleName), found[syntax.Definition]{it: file.Definitions[0]}
+	return r.translator(file, moduleName), found[syntax.Definition]{value: file.Definitions[0]}
 }
 
 func singleName(statement syntax.Definition, folder string) string {

@@ -271,7 +271,7 @@ func (f *frame) matches(pos *catalog.Pos, subject, pattern value.Value) value.Va
 
 // first returns the decisive Boolean as soon as a test gives it. Failing that, it is unknown if any test was.
 func first(decisive value.Bool, n int, test func(int) value.Value) value.Value {
-	var doubts []value.Value
+	var unknowns []value.Value
 	for i := range n {
 		switch result := test(i).(type) {
 		case value.Bool:
@@ -279,11 +279,11 @@ func first(decisive value.Bool, n int, test func(int) value.Value) value.Value {
 				return decisive
 			}
 		default:
-			doubts = append(doubts, result)
+			unknowns = append(unknowns, result)
 		}
 	}
-	if doubts != nil {
-		return unknownBoolean("first", append(doubts, decisive)...)
+	if unknowns != nil {
+		return unknownBoolean("first", append(unknowns, decisive)...)
 	}
 	return !decisive
 }

@@ -121,11 +121,11 @@ func (c *compilation) applyLateOverrides() {
 
 // outranks reports whether code may override what other code has set.
 func (c *compilation) outranks(code, other *definition) bool {
-	for ; !c.overriding[code]; code = code.parent.get(c).it {
+	for ; !c.overriding[code]; code = code.parent.get(c).value {
 		if code.parent == nil {
 			return false
 		}
-		if code.parent.get(c).it == other {
+		if code.parent.get(c).value == other {
 			break
 		}
 	}

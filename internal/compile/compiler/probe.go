@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"puppet-impact/internal/base/coverage"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/puppet/inventory"
@@ -44,6 +45,9 @@ type Probe struct {
 	Subject Subject
 	// Name is the class, define or function, or the template as epp() or template() is given it.
 	Name string
+	// Preconditions are manifests that set the scene, as those of onceover do. They count as further main manifests,
+	// and all their code runs before the subject.
+	Preconditions []string
 	// Reach holds, by file, the code that branches on unknowns are to lead to.
 	Reach map[string][]coverage.Span
 	// Choices, if set, are those of another probe, which this one then makes too.
@@ -87,6 +91,7 @@ const maxProbeTries = 4
 
 // Probe compiles a probe on a node's facts.
 func (c *Compiler) Probe(ctx context.Context, node *inventory.Node, probe Probe) *ProbeResult {
+	c = c.withPreconditions(probe.Preconditions)
 	standIn := *node
 	standIn.StandIn = true
 	if probe.Subject != WholeNode {
@@ -107,6 +112,20 @@ func (c *Compiler) Probe(ctx context.Context, node *inventory.Node, probe Probe)
 			Certain: result.Err != nil && c.isCertain(ctx, &standIn, probe, result.Err),
 		}
 	}
+}
+
+// withPreconditions returns a compiler with further main manifests. It shares no definitions with c, since those
+// manifests may define any name anew.
+func (c *Compiler) withPreconditions(paths []string) *Compiler {
+	if len(paths) == 0 {
+		return c
+	}
+	extended := c.extended.Get(trace.Untracked, strings.Join(paths, "\x00"), func(*trace.Set) *revision {
+		r := New(c.env, c.options).revision
+		r.preconditions = paths
+		return r
+	})
+	return &Compiler{revision: extended, exports: c.exports}
 }
 
 func (c *Compiler) runProbe(ctx context.Context, node *inventory.Node, p *probing) *Result {
@@ -164,19 +183,23 @@ func (c *compilation) evaluateAlone() {
 }
 
 // evaluatePrelude runs those statements of the main manifests that set something up for the classes, and passes
-// over any that fail. They include no class.
+// over any that fail. They include no class. The preconditions then run in full.
 func (c *compilation) evaluatePrelude() {
 	loaded := c.site.get(c)
 	c.check(nil, loaded.err)
-	c.openTopScope(loaded.it.main)
-	c.probe.inPrelude = true
+	c.openTopScope(loaded.value.main)
 	c.keepsGoing = true
 	f := &c.top.frame
 	c.enter(step{container: c.top.resource})
-	for _, code := range loaded.it.code {
+	for _, code := range loaded.value.code {
 		f.block = code.layout
 		f.vars = make([]value.Value, code.size)
-		f.runEach(code.prelude)
+		c.probe.inPrelude = !code.isPrecondition
+		if code.isPrecondition {
+			c.tolerate(func() { code.run(f) })
+		} else {
+			f.runEach(code.prelude)
+		}
 	}
 	c.leave()
 	c.probe.inPrelude = false
@@ -248,7 +271,7 @@ func (c *compilation) unknownArguments(owner string, code *body) (arguments []va
 func (c *compilation) callAlone(name string) value.Value {
 	t, loaded := c.findSingle(c.reads, "functions", name)
 	c.check(nil, loaded.err)
-	definition, ok := loaded.it.(*syntax.Function)
+	definition, ok := loaded.value.(*syntax.Function)
 	if !ok {
 		c.failf(nil, UnknownFunction, name, "there is no function %s that is written in Puppet", name)
 	}
@@ -266,8 +289,8 @@ func (c *compilation) renderAlone(reference string) value.Value {
 		return renderERB(k)
 	}
 	k.name = "epp"
-	if file := c.templates.of(reference).get(c); file.it != nil {
-		k.args = append(k.args, value.NewHash(c.unknownArguments(reference, file.it.body)...))
+	if file := c.templates.of(reference).get(c); file.value != nil {
+		k.args = append(k.args, value.NewHash(c.unknownArguments(reference, file.value.body)...))
 	}
 	return renderEPP(k)
 }

@@ -87,6 +87,24 @@ func TestProbeOfAClassThatItsParentDeclares(t *testing.T) {
 	}
 }
 
+func TestPreconditions(t *testing.T) {
+	f := open(t, `$top = 1
+class m { stub::thing { "x${pre}": } }
+-- spec/pre.pp --
+$pre = $top + 1
+notify { first: }
+define stub::thing { notify { $title: } }
+`, compiler.Options{})
+	probe := compiler.Probe{Subject: compiler.Class, Name: "m", Preconditions: []string{"spec/pre.pp"}}
+	if got, want := listed(t, f.Probe(t.Context(), node("n1"), probe).Result), "Notify[first]; Notify[x2]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	probe.Preconditions = nil
+	if err := f.Probe(t.Context(), node("n1"), probe).Err; err == nil || err.Code != compiler.UnknownType {
+		t.Errorf("without the preconditions: %v", err)
+	}
+}
+
 func TestProbeReachesTheEdit(t *testing.T) {
 	for _, body := range []string{
 		`if $u { notice('the longer of the two arms') } else { notify { 'HERE': } }`,

@@ -293,8 +293,8 @@ func (in *regionInputs) addTemplate(f *frame, name string, depth int) {
 		in.open = true
 		return
 	}
-	e := file.it.whole.analyzed()
-	inner := c.newFrame(f.scope.global(), file.it.body).inputsOf(e, depth+1)
+	e := file.value.whole.analyzed()
+	inner := c.newFrame(f.scope.global(), file.value.body).inputsOf(e, depth+1)
 	in.values = append(append(in.values, value.Str(e.digest)), inner.values...)
 	// Its parameters may refuse the arguments.
 	in.fails = true

@@ -11,6 +11,13 @@ import (
 	"puppet-impact/internal/puppet/types"
 )
 
+// ordering is the chaining arrows of one compile.
+type ordering struct {
+	arrows []arrow
+	// appended holds what arrows add to the array of a relationship attribute.
+	appended map[*value.Array][]value.Value
+}
+
 // arrow is a chaining arrow between references and collectors. It takes effect when the catalog is complete.
 type arrow struct {
 	sources, targets []value.Value
@@ -226,7 +233,7 @@ func (c *compilation) finishRelationship(r *resource, param *catalog.Param) {
 		}
 		if c.partial == nil {
 			name := shownReference(ref)
-			panic(faultOf(r, param.Pos, MissingTarget, name, "%s of %s refers to %s, which is not declared", param.Name, r.ShownRef(), name))
+			panic(errorOf(r, param.Pos, MissingTarget, name, "%s of %s refers to %s, which is not declared", param.Name, r.ShownRef(), name))
 		}
 		return false
 	}

@@ -52,13 +52,6 @@ type setting struct {
 	add bool
 }
 
-type resourceKey struct {
-	typ   uint32
-	title string
-}
-
-type edge struct{ source, target *resource }
-
 func (r *resource) accepts(name string) bool {
 	if r.definition == nil {
 		return r.Boundary || r.typ.attributes[name] || r.typ.native != nil && r.typ.native.Open
@@ -183,16 +176,9 @@ func (c *compilation) add(r *resource, key string) {
 
 func (c *compilation) insert(r *resource, key string) {
 	c.claim(r, key)
-	r.index = len(c.resources)
 	c.searchIndex = nil
-	c.resources = append(c.resources, r)
-	if grow := int(r.typ.index) + 1 - len(c.ofType); grow > 0 {
-		c.ofType = append(c.ofType, make([][]*resource, grow)...)
-	}
-	c.ofType[r.typ.index] = append(c.ofType[r.typ.index], r)
+	c.append(r)
 }
-
-func (c *compilation) link(container, r *resource) { c.edges = append(c.edges, edge{container, r}) }
 
 // claim files a resource under its title or another name.
 func (c *compilation) claim(r *resource, name string) {
@@ -233,17 +219,6 @@ func (c *compilation) addAliases(r *resource) {
 	}
 }
 
-// resourceOf returns the resource of a type that has a title, an alias or a name, or nil.
-func (c *compilation) resourceOf(t *resourceType, title string) *resource {
-	if r := c.table[resourceKey{t.index, title}]; r != nil || t.native == nil {
-		return r
-	}
-	if key, ok := t.native.TitleKey(title); ok && key != title {
-		return c.table[resourceKey{t.index, key}]
-	}
-	return nil
-}
-
 // resourceNamed is resourceOf for the name of a type in any case.
 func (c *compilation) resourceNamed(pos *catalog.Pos, typeName, title string) *resource {
 	switch {
@@ -254,21 +229,21 @@ func (c *compilation) resourceNamed(pos *catalog.Pos, typeName, title string) *r
 	}
 	t := c.resourceTypes.of(typeName).get(c)
 	c.check(pos, t.err)
-	if t.it == nil {
+	if t.value == nil {
 		return nil
 	}
-	return c.resourceOf(t.it, title)
+	return c.resourceOf(t.value, title)
 }
 
 // resourceType returns a type that must exist.
 func (c *compilation) resourceType(pos *catalog.Pos, named *lazy[found[*resourceType]], name string) *resourceType {
 	t := named.get(c)
 	c.check(pos, t.err)
-	if t.it == nil {
+	if t.value == nil {
 		c.failf(pos, UnknownType, name, "there is no resource type %s", name)
 	}
-	if t.lacking {
-		c.lack(pos, "resource type", names.Canonical(name))
+	if t.notInstalled {
+		c.recordMissingModule(pos, "resource type", names.Canonical(name))
 	}
-	return t.it
+	return t.value
 }

@@ -31,7 +31,7 @@ type Result struct {
 	Queries []value.Value
 	// Skipped is the code that was not evaluated. With any, the catalog is partial.
 	Skipped []Skip
-	// Notices are faults that Puppet only warns about.
+	// Notices are errors that Puppet only warns about.
 	Notices []*Error
 	// Premature are the calls of defined() and getvar() that came too early to find what they asked for.
 	Premature []Premature
@@ -93,10 +93,10 @@ const (
 	UnknownAttribute
 )
 
-// Code is the sort of a fault, for those who treat some apart.
+// Code is the sort of an error, for those who treat some apart.
 type Code string
 
-// The sorts of fault. Error.Name holds the name that the comment gives.
+// The sorts of error. Error.Name holds the name that the comment gives.
 const (
 	Evaluation           Code = "evaluation"
 	Syntax               Code = "syntax"
@@ -122,7 +122,7 @@ type Error struct {
 	Code    Code
 	Name    string
 	Message string
-	// Pos is nil when the fault lies in no manifest, such as a node that matches no node block.
+	// Pos is nil when the error lies in no manifest, such as a node that matches no node block.
 	Pos *catalog.Pos
 	// Related is another place involved, or nil.
 	Related *catalog.Pos
@@ -132,11 +132,11 @@ type Error struct {
 	ResourceType, ResourceTitle string
 	// Unevaluated says that the class which an UnknownVariable is of has not been evaluated.
 	Unevaluated bool
-	// Cause is the error of the package that found the fault, if it was not this one.
+	// Cause is the error of the package that found the error, if it was not this one.
 	Cause error
 }
 
-// Step is one class, define or call on the way to a fault.
+// Step is one class, define or call on the way to an error.
 type Step struct {
 	// What is a reference such as Class[Profile::Web], or a call such as "epp()".
 	What string
@@ -159,7 +159,7 @@ func (e *Error) Error() string {
 	return out.String()
 }
 
-// IsLookup reports whether a lookup failed, which Ruby can rescue apart from other faults.
+// IsLookup reports whether a lookup failed, which Ruby can rescue apart from other errors.
 func (e *Error) IsLookup() bool { return e.Code == Lookup }
 
 // Is makes an error of the sort Limit one for limit.Passed.

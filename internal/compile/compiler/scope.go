@@ -12,6 +12,19 @@ import (
 	"puppet-impact/internal/puppet/names"
 )
 
+// scopes are the variables of one compile that code anywhere can reach.
+type scopes struct {
+	facts *value.Hash
+	// globals are the variables of the top scope. They hide facts of the same name.
+	globals map[string]value.Value
+	// nodeScope is nil without a node block.
+	top, nodeScope *scope
+	// classScopes holds the classes whose evaluation has begun.
+	classScopes map[string]*scope
+	// settingPaths maps the origin of each unknown setting that was read and holds a path to its usual value.
+	settingPaths map[value.Digest]string
+}
+
 // layout numbers the variables that one body or lambda assigns. A lambda cannot outlive its call, so
 // its slots are in the frame of the body around it, after those of the enclosing layouts.
 type layout struct {

@@ -25,7 +25,7 @@ func requiredTerm(op syntax.Op, attribute string, wanted value.Value) term {
 // candidates returns, in order, the resources among which a collector's finds are. The index lasts for
 // one round of collectors, and only while no resource is added or tagged.
 func (c *compilation) candidates(k *collector) []*resource {
-	all := c.ofType[k.typ.index]
+	all := c.allOf(k.typ)
 	if k.term == (term{}) || c.searchIndex == nil || c.hasUnknownTags || !caching.On() || len(all)*len(c.collectors) < worthIndexing {
 		return all
 	}

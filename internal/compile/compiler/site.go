@@ -53,19 +53,21 @@ func (r *revision) loadSite(reads *trace.Set) found[*site] {
 		singles:     map[singleKey]single{},
 		nodes:       map[string]*definition{},
 	}
-	for _, name := range paths {
+	for i, name := range slices.Concat(paths, r.preconditions) {
 		file, err := r.parse(reads, parsecache.PP, name)
 		if err != nil {
 			return found[*site]{err: err}
 		}
-		s.code = append(s.code, r.translator(file, "").topLevel())
+		code := r.translator(file, "").topLevel()
+		code.isPrecondition = i >= len(paths)
+		s.code = append(s.code, code)
 		for _, statement := range file.Definitions {
 			if err := r.addToSite(s, file, statement); err != nil {
 				return found[*site]{err: err}
 			}
 		}
 	}
-	return found[*site]{it: s}
+	return found[*site]{value: s}
 }
 
 func (r *revision) addToSite(s *site, file *syntax.File, statement syntax.Definition) error {
@@ -159,11 +161,11 @@ func (r *revision) patternName(pattern string) string {
 func (c *compilation) evaluateSite() {
 	loaded := c.site.get(c)
 	c.check(nil, loaded.err)
-	c.openTopScope(loaded.it.main)
+	c.openTopScope(loaded.value.main)
 	f := &c.top.frame
 	c.enter(step{container: c.top.resource})
-	c.resolveParameterTypes(loaded.it)
-	for _, code := range loaded.it.code {
+	c.resolveParameterTypes(loaded.value)
+	for _, code := range loaded.value.code {
 		f.block = code.layout
 		f.vars = make([]value.Value, code.size)
 		c.tolerate(func() { code.run(f) })
@@ -185,7 +187,7 @@ func (c *compilation) resolveParameterTypes(s *site) {
 }
 
 func (c *compilation) evaluateNodeBlock() {
-	s := c.site.get(c).it
+	s := c.site.get(c).value
 	if len(s.nodes) == 0 {
 		return
 	}

@@ -49,7 +49,7 @@ func (c *compilation) openTopScope(main *definition) {
 		c.recordClass(class.Name, nil)
 	}
 	c.recordClass("settings", nil)
-	stage := c.addGiven(c.resourceTypes.of("stage").get(c).it, "main", "main", nil)
+	stage := c.addGiven(c.resourceTypes.of("stage").get(c).value, "main", "main", nil)
 	settings := c.addGiven(classType, "settings", "Settings", classType.tags.With("settings"))
 	settings.definition = settingsClass
 	c.link(stage, settings)
@@ -125,11 +125,11 @@ func (c *compilation) agentFacts() *value.Hash {
 }
 
 // global returns a variable of the top scope, or nil.
-func (c *compilation) global(name string) value.Value {
-	if v, ok := c.globals[name]; ok {
+func (s *scopes) global(name string) value.Value {
+	if v, ok := s.globals[name]; ok {
 		return v
 	}
-	return c.facts.Field(name)
+	return s.facts.Field(name)
 }
 
 // mayBeUnset reports whether v, the value of a variable, is a fact that the server may not have.

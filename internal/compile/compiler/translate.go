@@ -43,7 +43,7 @@ func (r *revision) translator(file *syntax.File, module string) *translator {
 	}
 }
 
-// pos returns nil in an inline template, whose faults belong to the call.
+// pos returns nil in an inline template, whose errors belong to the call.
 func (t *translator) pos(n syntax.Node) *catalog.Pos {
 	if t.file.Path == "" {
 		return nil
@@ -355,17 +355,17 @@ func (t *translator) typeName(e *syntax.TypeName, hasKeys bool) expr {
 		resolved := named.get(f.c)
 		markRun(resolved.units)
 		f.c.check(pos, resolved.err)
-		if resolved.lacking {
-			unknown := f.c.lack(pos, "type", names.Capitalize(name))
-			if resolved.it == nil && hasKeys {
+		if resolved.notInstalled {
+			unknown := f.c.recordMissingModule(pos, "type", names.Capitalize(name))
+			if resolved.value == nil && hasKeys {
 				return types.NewResource(names.Capitalize(name), "")
-			} else if resolved.it == nil {
+			} else if resolved.value == nil {
 				return unknown
 			}
 		}
-		if resolved.it == nil {
+		if resolved.value == nil {
 			f.c.failf(pos, UnknownType, e.Value, "there is no resource type or data type %s", e.Value)
 		}
-		return resolved.it
+		return resolved.value
 	}
 }

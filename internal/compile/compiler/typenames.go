@@ -50,16 +50,16 @@ func (r *revision) findResourceType(reads *trace.Set, name string) found[*resour
 			return found[*resourceType]{err: define.err}
 		}
 	}
-	lacking := false
-	if native == nil && define.it == nil {
-		if lacking = define.lacking || !strings.Contains(name, "::") && r.env.LacksAny(reads); !lacking {
+	notInstalled := false
+	if native == nil && define.value == nil {
+		if notInstalled = define.notInstalled || !strings.Contains(name, "::") && r.env.LacksAny(reads); !notInstalled {
 			return found[*resourceType]{}
 		}
 		native = &restype.Type{Name: name, Open: true, Namevars: []string{"name"}, SharesNames: true}
 	}
 	t := &resourceType{
 		name: names.Capitalize(name), index: r.typeCount.Add(1), kind: catalog.Defined,
-		tags: (*catalog.Tags)(nil).With(tagsOf(name)...), native: native, definition: define.it, isBoundary: lacking,
+		tags: (*catalog.Tags)(nil).With(tagsOf(name)...), native: native, definition: define.value, isBoundary: notInstalled,
 	}
 	if native != nil {
 		t.kind = catalog.Native
@@ -68,7 +68,7 @@ func (r *revision) findResourceType(reads *trace.Set, name string) found[*resour
 	if name == "stage" {
 		t.kind = catalog.Stage
 	}
-	return found[*resourceType]{it: t, lacking: lacking}
+	return found[*resourceType]{value: t, notInstalled: notInstalled}
 }
 
 func (r *revision) findNative(reads *trace.Set, name string) *restype.Type {
@@ -116,14 +116,14 @@ type namedType struct {
 	units []*coverage.Unit
 }
 
-// findTypeName resolves a capitalised name that is not built in. With lacking set, the type may be
+// findTypeName resolves a capitalised name that is not built in. With notInstalled set, the type may be
 // there all the same: it is an alias with a part that is not here, and which accepts anything.
 func (r *revision) findTypeName(reads *trace.Set, name string) namedType {
 	if name == "puppet::lookupcontext" {
-		return namedType{found: found[value.Type]{it: types.Any}}
+		return namedType{found: found[value.Type]{value: types.Any}}
 	}
 	if name == "node" {
-		return namedType{found: found[value.Type]{it: types.NewResource(nodeType.name, "")}}
+		return namedType{found: found[value.Type]{value: types.NewResource(nodeType.name, "")}}
 	}
 	r.aliasLock.Lock()
 	defer r.aliasLock.Unlock()
@@ -137,7 +137,7 @@ func (r *revision) findTypeName(reads *trace.Set, name string) namedType {
 		}
 		seen[a] = true
 		reads.Add(a.reads.IDs()...)
-		result.lacking = result.lacking || a.lacking
+		result.notInstalled = result.notInstalled || a.notInstalled
 		if a.unit != nil {
 			result.units = append(result.units, a.unit)
 		}
@@ -164,26 +164,26 @@ func (r *revision) resolveAlias(name string) *alias {
 	}
 	a := new(alias)
 	r.aliases[name] = a
-	if t := r.resourceTypes.of(name).load(&a.reads); t.err != nil || t.it != nil && !t.lacking {
+	if t := r.resourceTypes.of(name).load(&a.reads); t.err != nil || t.value != nil && !t.notInstalled {
 		a.err = t.err
-		if t.it != nil {
-			a.it = types.NewResource(t.it.name, "")
+		if t.value != nil {
+			a.value = types.NewResource(t.value.name, "")
 		}
 		return a
 	}
 	t, loaded := r.findSingle(&a.reads, "types", name)
 	var set *syntax.TypeAlias
-	if loaded.it == nil && loaded.err == nil && !loaded.lacking {
-		t, set, loaded.it = r.findSetMember(&a.reads, name)
+	if loaded.value == nil && loaded.err == nil && !loaded.notInstalled {
+		t, set, loaded.value = r.findSetMember(&a.reads, name)
 	}
-	a.lacking = loaded.lacking
+	a.notInstalled = loaded.notInstalled
 	a.err = loaded.err
-	if loaded.it == nil {
+	if loaded.value == nil {
 		return a
 	}
-	statement := loaded.it.(*syntax.TypeAlias)
+	statement := loaded.value.(*syntax.TypeAlias)
 	named := types.NewAlias(statement.Name)
-	a.it = named
+	a.value = named
 	a.unit = t.unit(statement)
 	meaning, err := types.Eval(statement.Type, func(inner string) (value.Type, error) {
 		if set != nil {
@@ -197,7 +197,7 @@ func (r *revision) resolveAlias(name string) *alias {
 		err = named.Define(meaning)
 	}
 	if err != nil {
-		a.it = nil
+		a.value = nil
 		a.err = &Error{Code: UnknownType, Name: statement.Name, Pos: t.pos(statement), Message: err.Error(), Cause: err}
 	}
 	return a
@@ -210,13 +210,13 @@ func (r *revision) findSetMember(reads *trace.Set, name string) (_ *translator, 
 		return nil, nil, nil
 	}
 	t, loaded := r.findSingle(reads, "types", name[:cut])
-	if loaded.it == nil && !strings.Contains(name[:cut], "::") {
-		t, loaded.it = r.setOfModule(reads, name[:cut])
+	if loaded.value == nil && !strings.Contains(name[:cut], "::") {
+		t, loaded.value = r.setOfModule(reads, name[:cut])
 	}
-	if loaded.it == nil {
+	if loaded.value == nil {
 		return nil, nil, nil
 	}
-	set = loaded.it.(*syntax.TypeAlias)
+	set = loaded.value.(*syntax.TypeAlias)
 	own := *set
 	own.Name, own.Type = types.SetMember(set.Type, name[cut+2:])
 	if own.Type == nil {
@@ -229,7 +229,7 @@ func (r *revision) findSetMember(reads *trace.Set, name string) (_ *translator, 
 // setOfModule returns the TypeSet that is named after a module, or nil.
 func (r *revision) setOfModule(reads *trace.Set, name string) (*translator, syntax.Definition) {
 	if module := r.env.Module(reads, name); module != nil {
-		// With a fault in the file, its types are reported as missing.
+		// With an error in the file, its types are reported as missing.
 		file, _ := r.parseManifest(reads, module.File("types/init_typeset.pp"))
 		if file != nil && len(file.Definitions) == 1 && singleName(file.Definitions[0], "types") == name {
 			return r.translator(file, module.Name), file.Definitions[0]
@@ -243,9 +243,9 @@ func (r *revision) resolvePart(whole *alias, name string) (value.Type, error) {
 	part := r.resolveAlias(names.Canonical(name))
 	whole.parts = append(whole.parts, part)
 	switch {
-	case part.it != nil || part.err != nil:
-		return part.it, part.err
-	case part.lacking:
+	case part.value != nil || part.err != nil:
+		return part.value, part.err
+	case part.notInstalled:
 		return types.Any, nil
 	}
 	return types.Unresolved(name), nil
@@ -253,13 +253,13 @@ func (r *revision) resolvePart(whole *alias, name string) (value.Type, error) {
 
 // findSingle is loadSingle after a look at the main manifests.
 func (r *revision) findSingle(reads *trace.Set, folder, name string) (*translator, found[syntax.Definition]) {
-	if site := r.site.load(reads).it; site != nil {
+	if site := r.site.load(reads).value; site != nil {
 		if own, ok := site.singles[singleKey{folder, name}]; ok {
-			return own.t, found[syntax.Definition]{it: own.statement}
+			return own.t, found[syntax.Definition]{value: own.statement}
 		}
 	}
 	t, loaded := r.loadSingle(reads, folder, name)
-	if loaded.it == nil && loaded.err == nil && !loaded.lacking {
+	if loaded.value == nil && loaded.err == nil && !loaded.notInstalled {
 		return r.singleInManifests(reads, folder, name)
 	}
 	return t, loaded
@@ -277,12 +277,12 @@ func (r *revision) singleInManifests(reads *trace.Set, folder, name string) (*tr
 	for _, module := range homes {
 		paths, _ := r.env.Tree.Walk(reads, module.File("manifests"))
 		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return !strings.HasSuffix(path, ".pp") }) {
-			file, _ := r.parseManifest(reads, path) // its class reports a fault in it
+			file, _ := r.parseManifest(reads, path) // its class reports an error in it
 			if file == nil {
 				continue
 			}
 			if i := slices.IndexFunc(file.Definitions, func(d syntax.Definition) bool { return singleName(d, folder) == name }); i >= 0 {
-				return r.translator(file, module.Name), found[syntax.Definition]{it: file.Definitions[i]}
+				return r.translator(file, module.Name), found[syntax.Definition]{value: file.Definitions[i]}
 			}
 		}
 	}
@@ -303,10 +303,10 @@ func (r *revision) resolveType(reads *trace.Set, name string) (value.Type, error
 }
 
 func (t namedType) orAny() (value.Type, error) {
-	if t.it == nil && t.lacking {
+	if t.value == nil && t.notInstalled {
 		return types.Any, nil
 	}
-	return t.it, t.err
+	return t.value, t.err
 }
 
 // typeResolver resolves the names in a type that is given as text.

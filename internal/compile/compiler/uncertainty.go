@@ -20,7 +20,10 @@ type uncertainty struct {
 	// recorded holds the skips and assumptions so far, so that a loop adds each only once.
 	recorded map[recordKey]bool
 	// partial is the cause of the first skipped code that may have declared or set anything.
-	partial *value.Cause
+	partial       *value.Cause
+	unknownTitles []unknownTitle
+	// hasUnknownTags says that some resource has a tag which is unknown.
+	hasUnknownTags bool
 }
 
 type recordKey struct {
@@ -95,9 +98,9 @@ func (u *uncertainty) assumeKind(v value.Value, requirement string, kinds ...val
 	}
 }
 
-// lack records that something is in a module that is not installed, and returns its value. sort is a word such
+// recordMissingModule records that something is in a module that is not installed, and returns its value. sort is a word such
 // as "class" or "file", and inputs are what it is given.
-func (u *uncertainty) lack(pos *catalog.Pos, sort, name string, inputs ...value.Value) *value.Unknown {
+func (u *uncertainty) recordMissingModule(pos *catalog.Pos, sort, name string, inputs ...value.Value) *value.Unknown {
 	cause := &value.Cause{
 		Source: value.Skipped, What: sort + " " + name, Why: "it may be in a module that is not installed here",
 		Remedy: "run `puppet-impact modules fetch`, or name the installed modules with --modulepath", Flag: "--fetch",
@@ -187,10 +190,7 @@ type unknownTitle struct {
 // each title that it could be, so that a new resource of that type brings a new one.
 func (c *compilation) assumeDistinctTitles() {
 	for _, skipped := range c.unknownTitles {
-		if int(skipped.typ.index) >= len(c.ofType) {
-			continue
-		}
-		for _, r := range c.ofType[skipped.typ.index] {
+		for _, r := range c.allOf(skipped.typ) {
 			if skipped.title.MayEqual(r.Title) {
 				outcome := value.Derive("differs from", skipped.title, r.reference())
 				c.Assume(value.Assume("differ from the title of every other "+skipped.typ.name, outcome))

@@ -107,34 +107,34 @@ func (c *compilation) mustBeSet(pos *catalog.Pos, name string, v value.Value) va
 	if v = c.unsetVariable(pos, name); v != nil {
 		return v
 	}
-	fault := c.errorf(pos, UnknownVariable, name, "unknown variable $%s", name)
+	failure := c.errorf(pos, UnknownVariable, name, "unknown variable $%s", name)
 	if split := strings.LastIndex(name, "::"); split > 0 && c.classScopes[names.Canonical(name[:split])] == nil {
-		fault.Message += ": the class " + names.Canonical(name[:split]) + " has not been evaluated"
-		fault.Unevaluated = true
+		failure.Message += ": the class " + names.Canonical(name[:split]) + " has not been evaluated"
+		failure.Unevaluated = true
 	}
 	if c.refusesUnknownVariables() {
-		panic(fault)
+		panic(failure)
 	}
-	c.strictly(fault)
+	c.strictly(failure)
 	return value.Undef
 }
 
 func (r *revision) refusesUnknownVariables() bool { return *r.env.StrictVariables || r.isStrict() }
 
-// unsetVariable returns what a variable that is not set stands for, if that is no fault.
+// unsetVariable returns what a variable that is not set stands for, if that is no error.
 func (c *compilation) unsetVariable(pos *catalog.Pos, name string) value.Value {
 	bare := names.Relative(name)
 	split := strings.LastIndex(bare, "::")
 	switch {
 	case bare == "module_name" || bare == "caller_module_name":
 		return value.Undef
-	case split > 0 && c.classes.of(names.Canonical(bare[:split])).get(c).lacking:
-		return value.Derive(bare, c.lack(pos, "class", names.Canonical(bare[:split])))
-	case split > 0 && c.node.StandIn && c.classScopes[names.Canonical(bare[:split])] == nil && c.classes.of(names.Canonical(bare[:split])).get(c).it != nil:
+	case split > 0 && c.classes.of(names.Canonical(bare[:split])).get(c).notInstalled:
+		return value.Derive(bare, c.recordMissingModule(pos, "class", names.Canonical(bare[:split])))
+	case split > 0 && c.node.StandIn && c.classScopes[names.Canonical(bare[:split])] == nil && c.classes.of(names.Canonical(bare[:split])).get(c).value != nil:
 		return c.outside(&value.Cause{
 			What: "$" + bare, Why: "a real node may have evaluated its class by then", Remedy: "give the real facts with --facts", Flag: "--facts DIR",
 		})
-	case split > 0 && c.partial != nil && c.classScopes[names.Canonical(bare[:split])] == nil, c.inheritsLacking():
+	case split > 0 && c.partial != nil && c.classScopes[names.Canonical(bare[:split])] == nil, c.inheritsFromMissingClass():
 		return value.NewUnknown(c.partial, bare)
 	case split < 0 && c.node.StandIn:
 		return c.outside(madeUpFact(bare))
@@ -142,8 +142,8 @@ func (c *compilation) unsetVariable(pos *catalog.Pos, name string) value.Value {
 	return nil
 }
 
-// inheritsLacking reports whether the running class inherits from one that is not here.
-func (c *compilation) inheritsLacking() bool {
+// inheritsFromMissingClass reports whether the running class inherits from one that is not here.
+func (c *compilation) inheritsFromMissingClass() bool {
 	for i := len(c.trail) - 1; i >= 0 && c.partial != nil; i-- {
 		if r := c.trail[i].container; r != nil {
 			s := c.classScopes[r.definition.name]

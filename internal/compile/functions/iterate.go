@@ -87,7 +87,7 @@ func each(c call) (value.Value, error) {
 }
 
 func mapItems(c call) (value.Value, error) {
-	var out []value.Value
+	out := make([]value.Value, 0, sizeOf(c.args[0]))
 	err := c.visit(func(_, _, result value.Value) bool {
 		out = append(out, result)
 		return true
@@ -104,15 +104,18 @@ type judged struct {
 // judge runs the block on every item. If a verdict is one that undecided holds for, every item has
 // still had its turn, so no code is skipped and unknown is all that the result can be.
 func (c call) judge(undecided func(value.Value) bool) (items []judged, unknown value.Value, err error) {
-	inputs := []value.Value{c.args[0]}
+	items = make([]judged, 0, sizeOf(c.args[0]))
 	open := false
 	err = c.visit(func(key, item, result value.Value) bool {
 		items = append(items, judged{value.Entry{Key: key, Value: item}, result})
-		inputs = append(inputs, result)
 		open = open || undecided(result)
 		return true
 	})
 	if open {
+		inputs := []value.Value{c.args[0]}
+		for _, item := range items {
+			inputs = append(inputs, item.verdict)
+		}
 		unknown = value.Derive(c.name, inputs...)
 	}
 	return items, unknown, err

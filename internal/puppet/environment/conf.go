@@ -14,7 +14,7 @@ import (
 	"puppet-impact/internal/base/trace"
 )
 
-// ConfError is a fault in environment.conf, for which a server refuses the whole environment.
+// ConfError is an error in environment.conf, for which a server refuses the whole environment.
 type ConfError struct {
 	Path    string
 	Line    int

@@ -75,6 +75,7 @@ type Environment struct {
 	byName    trace.Memo[string, *Module]
 	homes     trace.Memo[string, []*Module]
 	plugins   trace.Memo[string, string]
+	files     trace.Memo[fileKey, foundFile]
 	metadata  trace.Memo[string, described]
 }
 

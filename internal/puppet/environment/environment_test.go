@@ -50,8 +50,8 @@ func TestModulePath(t *testing.T) {
 func TestFaultyConf(t *testing.T) {
 	for conf, line := range map[string]int{"# c\nmodulepath: a": 2, "\ufeffmodulepath = a": 1, "\n\nmodulepath = $nothing": 3} {
 		_, err := newEnv(environment.Config{}, conf).Manifests(trace.Untracked)
-		if fault, ok := errors.AsType[*environment.ConfError](err); !ok || fault.Line != line {
-			t.Errorf("%q gives %v, want a fault on line %d", conf, err, line)
+		if problem, ok := errors.AsType[*environment.ConfError](err); !ok || problem.Line != line {
+			t.Errorf("%q gives %v, want a problem on line %d", conf, err, line)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 )
@@ -34,7 +35,25 @@ func (e *Environment) FindTemplate(reads *trace.Set, reference string) (string, 
 	return e.find(reads, "templates", reference)
 }
 
+type fileKey struct{ folder, reference string }
+
+type foundFile struct {
+	path string
+	err  error
+}
+
 func (e *Environment) find(reads *trace.Set, folder, reference string) (string, error) {
+	if !caching.On() {
+		return e.search(reads, folder, reference)
+	}
+	found := e.files.Get(reads, fileKey{folder, reference}, func(reads *trace.Set) foundFile {
+		path, err := e.search(reads, folder, reference)
+		return foundFile{path, err}
+	})
+	return found.path, found.err
+}
+
+func (e *Environment) search(reads *trace.Set, folder, reference string) (string, error) {
 	if !files.InRepo(reference) {
 		return e.existing(reads, reference)
 	}

@@ -94,7 +94,7 @@ func sameSort(t value.Type, v value.Value) bool {
 	return generalize(t).Accepts(v)
 }
 
-// mismatchInside finds the item of a collection that is at fault. It is "" for other types.
+// mismatchInside finds the item of a collection that is wrong. It is "" for other types.
 func mismatchInside(t value.Type, v value.Value) string {
 	switch t := t.(type) {
 	case *arrayType:
@@ -160,7 +160,7 @@ func (b bounds) inWords() string {
 }
 
 // Tolerates reports whether a parameter of a class, define or template takes v. Puppet refuses such a value
-// only if it can describe the fault, and it finds none where the type has an Optional or a Variant without parameters.
+// only if it can describe the mismatch, and it finds none where the type has an Optional or a Variant without parameters.
 func Tolerates(t value.Type, v value.Value) bool {
 	if variant, ok := Unalias(t).(*variantType); ok && len(variant.options) == 0 {
 		return true
