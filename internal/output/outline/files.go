@@ -67,11 +67,15 @@ func (f *File) Reach(limit int) string {
 	if f.Code == nil {
 		return ""
 	}
+	origins := slices.Clone(f.Code.Roles)
+	for _, block := range f.Code.NodeBlocks {
+		origins = append(origins, "node "+block)
+	}
 	var clauses []string
 	for _, list := range []struct {
 		lead  string
 		names []string
-	}{{"edits ", f.Code.Defines}, {"used by ", f.Code.Classes}, {"reached from ", slices.Concat(f.Code.Roles, f.Code.NodeBlocks)}} {
+	}{{"edits ", f.Code.Defines}, {"used by ", f.Code.Classes}, {"reached from ", origins}} {
 		if len(list.names) > 0 {
 			clauses = append(clauses, list.lead+humanize.List(list.names, limit))
 		}

@@ -125,6 +125,7 @@ const find = "/" + kb.Backspace
 
 func followAFile(b *browser) {
 	b.expect("all('.level, h1, .drawing .resource text')", "DANGER,breaks 1 node,A[a],B[b]")
+	b.expect("all('.drawing .link.fault').length", "2")
 	b.click(".file:nth-child(2)")
 	b.expect("all('.cause, h3')", "data/role1.yaml:2,File[/etc/app/1.conf],data/role1.yaml:7,File[/etc/app/6.conf]")
 	b.expect("all('.card mark')", "80,8001,80,8006")
@@ -255,7 +256,7 @@ func expireTicks(b *browser) {
 
 func compareCounts(b *browser) {
 	b.expect("all('#legend button')", "1 broken,6 changed,2 uncertain,1 unchanged")
-	b.expect("all('#totals > *')", "12resources to change,A resource counts once on each node.")
+	b.expect("all('#totals > *')", "12resources to change,summed over the nodes")
 }
 
 func unfoldAClass(b *browser) {

@@ -152,7 +152,7 @@ func probed() *rules.Report {
 		Files:        []rules.File{{Path: file, Status: "modified", Level: rules.LevelWarning, Reason: "a manifest", Line: 3}},
 		Unproven:     []rules.Unproven{{Part: rules.WholeFleet, Why: "there are no facts of real nodes", Remedy: "name them with --facts"}},
 		Unexercised:  []rules.Lines{{File: file, Line: 3, EndLine: 3, Probed: true}},
-		CodeChanges:  []rules.CodeChange{{File: file, Defines: []string{"role::web"}, NodeBlocks: []string{"node /^web/"}}},
+		CodeChanges:  []rules.CodeChange{{File: file, Defines: []string{"role::web"}, NodeBlocks: []string{"/^web/"}}},
 		Probes:       []rules.Probe{{Name: probes[0], Outcome: rules.Changed}},
 		ClassChanges: []rules.ClassChange{{Class: "profile::tls", Action: rules.Added, By: "role::web", With: []string{"acme"}, Probes: probes}},
 	}

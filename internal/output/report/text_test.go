@@ -51,7 +51,7 @@ func TestLongListsAreCappedAndKeepErrors(t *testing.T) {
 }
 
 func TestJSONHasNoNull(t *testing.T) {
-	if got := render(t, "json", &rules.Report{Schema: rules.Schema}, Options{}); got != "{\n  \"schema\": 1,\n  \"findings\": []\n}\n" {
+	if got := render(t, "json", &rules.Report{Schema: rules.Schema}, Options{}); got != "{\n  \"schema\": 1,\n  \"findings\": [],\n  \"notes\": []\n}\n" {
 		t.Errorf("the report of lint is:\n%s", got)
 	}
 	if got := render(t, "json", &rules.Report{Impact: new(rules.Impact)}, Options{}); strings.Contains(got, "null") || !strings.Contains(got, `"level": "SAFE"`) {

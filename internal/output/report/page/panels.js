@@ -8,7 +8,7 @@ function drawTotals(totals) {
     h('b', n.toLocaleString('en')), `${n === 1 ? 'resource' : 'resources'} to ${kind}`);
   fill(byId('totals'), counts.map(drawTotal),
     totals.hidden && h('span.total', h('b', `${totals.hidden}`), `${totals.hidden === 1 ? 'change' : 'changes'} hidden as noise`),
-    counts.length && h('span.muted.small', 'A resource counts once on each node.'));
+    counts.length && h('span.muted.small', 'summed over the nodes'));
 }
 
 function drawProbes() {
