@@ -188,6 +188,8 @@ type Change struct {
 	Action   Action `json:"action"`
 	// Destroys says that the agent will delete something, where Removed alone leaves it unmanaged.
 	Destroys bool `json:"destroys,omitzero"`
+	// Purges goes with Destroys where the resource itself stays, and has the agent delete what Puppet does not manage.
+	Purges bool `json:"purges,omitzero"`
 	// Retitled says that the resource is added or removed only in name: the other side manages the same
 	// thing under another title.
 	Retitled bool     `json:"retitled,omitzero"`

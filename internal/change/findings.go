@@ -63,8 +63,9 @@ func startLinter(ctx context.Context, w *project.Workspace, chosen *settings.Set
 }
 
 func (l *linter) observe(before, after *build.Build) {
-	l.baseRun.Observe(before.Node, before.Result, before.Graph)
-	l.headRun.Observe(after.Node, after.Result, after.Graph)
+	l.headRun.ObserveSince(l.baseRun,
+		analyzers.Compiled{Node: before.Node, Result: before.Result, Graph: before.Graph},
+		analyzers.Compiled{Node: after.Node, Result: after.Result, Graph: after.Graph})
 }
 
 // findings returns what the change introduces. Every node or probe that it breaks is named by an error.

@@ -19,6 +19,7 @@ type difference struct {
 	resource   string
 	action     rules.Action
 	effect     diff.Effect
+	purges     bool
 	parameters []rules.Parameter
 	ordering   []string
 	boundary   bool
@@ -45,7 +46,7 @@ func (d *differences) intern(node string, change *diff.Change, within string) *d
 	known := d.byKey[change.Key]
 	if known == nil {
 		known = &difference{
-			resource: change.Resource, action: rules.Action(change.Action), effect: change.Effect,
+			resource: change.Resource, action: rules.Action(change.Action), effect: change.Effect, purges: change.Purges,
 			parameters: parametersOf(change), ordering: orderingOf(change), boundary: cmp.Or(change.New, change.Old).Boundary,
 		}
 		d.byKey[change.Key] = known
@@ -75,6 +76,9 @@ func parametersOf(change *diff.Change) (parameters []rules.Parameter) {
 		p := rules.Parameter{Name: attribute.Name, Old: attribute.Old, New: attribute.New, Diff: attribute.Diff, Note: withheldNotes[attribute.Withheld]}
 		if attribute.Path != "" {
 			p.Name += " of " + attribute.Path
+		}
+		if attribute.Unmanaged {
+			p.Note = "(no longer managed, so it stays as it is)"
 		}
 		if change.Action == diff.Added {
 			p.Note = strings.TrimPrefix(p.Note, "changed ")
@@ -135,7 +139,7 @@ func group(results []*nodeResult) ([]rules.Change, []rules.OrderChange) {
 		}
 		if _, known := index[id]; !known {
 			index[id] = len(changes)
-			changes = append(changes, rules.Change{Resource: d.resource, Action: d.action, Destroys: id.destroys, Retitled: id.retitled, Within: d.within, Boundary: d.boundary})
+			changes = append(changes, rules.Change{Resource: d.resource, Action: d.action, Destroys: id.destroys, Purges: d.purges, Retitled: id.retitled, Within: d.within, Boundary: d.boundary})
 		}
 		addVariant(&changes[index[id]], d, reached[d], causes)
 	}

@@ -77,6 +77,8 @@ type Change struct {
 	Resource string
 	Action   Action
 	Effect   Effect
+	// Purges says that the Effect is Destroy although the resource stays: it has the agent delete other things.
+	Purges bool
 	// Attributes are those that differ, sorted by name: all of them when Added, and none when Removed.
 	Attributes []Attribute
 	// Links say how a Reordered resource now stands to others.
@@ -97,6 +99,8 @@ type Attribute struct {
 	Path string
 	// Dropped says that the source no longer has that file.
 	Dropped bool
+	// Unmanaged says that the catalog no longer states a property, which therefore stays as it is on the machine.
+	Unmanaged bool
 	// Old and New are literals as in a manifest, or "" on a side without the parameter. Both are ""
 	// when there is a Diff.
 	Old, New string

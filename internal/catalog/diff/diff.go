@@ -213,6 +213,8 @@ func (c *comparison) judge(old, current *managed) {
 	}
 	change.Resource = shownRef(subject.Resource, cmp.Or(old, current).Resource)
 	change.Effect = c.effect(&change, old, current)
+	change.Purges = change.Effect == Destroy && current != nil && !isAbsent(current.Resource)
+	markUnmanaged(&change, current)
 	c.addRefreshes(&change, old)
 	change.Inputs = c.inputs(&change, subject)
 	c.record(change)

@@ -53,7 +53,11 @@ func describe(result *diff.Result) string {
 		fmt.Fprintln(&out, indent+strings.Join(strings.Fields(fmt.Sprintln(words...)), " "))
 	}
 	for _, change := range result.Changes {
-		line("", change.Resource, change.Action+":", change.Effect)
+		effect := string(change.Effect)
+		if change.Purges {
+			effect += " by a purge"
+		}
+		line("", change.Resource, change.Action+":", effect)
 		for _, a := range change.Attributes {
 			line("  ", a.Name, a.Path, a.Old, "=>", a.New, a.Withheld, strings.Join(a.Served, " "))
 			for text := range strings.Lines(a.Diff) {

@@ -71,7 +71,9 @@ func (r *Revision) Compile(ctx context.Context, node *inventory.Node, exports fl
 	if exports != nil {
 		native = native.WithExports(exports.From)
 	}
-	return tools.finish(native.Compile(ctx, node), node)
+	result := native.Compile(ctx, node)
+	result.Err = nameExporters(result.Err, node.Name, exports)
+	return tools.finish(result, node)
 }
 
 // Adopt returns the build for a catalog from another source, such as a file or real Puppet. r may be nil,

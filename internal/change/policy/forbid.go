@@ -49,6 +49,9 @@ func (p *Policy) forbiddenIn(change *diff.Change) (found []Violation) {
 	}
 	if r := cmp.Or(change.New, change.Old); p.pattern.Matches(r) {
 		add(effects[change.Effect], change.Resource)
+		if change.Purges && len(found) > 0 {
+			found[0].Problem = "purges what Puppet does not manage"
+		}
 		// An exec that is new or changed runs at once, unless it waits for a refresh.
 		if r.Type == "Exec" && (change.Effect == diff.Add || change.Effect == diff.Alter) && !catalog.IsTrue(r.Get("refreshonly")) {
 			add(settings.Run, change.Resource)
