@@ -142,7 +142,8 @@ func classify(nodes *fleet.Fleet, atHead, atBase fleet.ENC) {
 		return
 	}
 	if atBase != nil {
-		nodes.Base = fleet.Classified(cmp.Or(nodes.Base, nodes.Source), atBase)
+		facts := cmp.Or(nodes.Base, nodes.Source)
+		nodes.Base = fleet.Classified(facts, fleet.AllowingNewNodes(atBase, facts.Names()))
 	} else if nodes.Base != nil {
 		nodes.Base = fleet.Classified(nodes.Base, atHead)
 	}

@@ -52,7 +52,7 @@ type Found struct {
 	Base fs.FS
 	// path is the place in the repo, with links followed, or "" if it is outside.
 	path string
-	// local is set if the place is read from the disk through a cache of digests.
+	// local has the digests of the files that are read from the disk. It may be nil.
 	local *fleet.LocalFolder
 }
 
@@ -134,23 +134,27 @@ func (r *Repo) in(revision *gitfs.Snapshot, name string) (*Found, bool) {
 	if err != nil || !revision.Has(resolved) {
 		return nil, false
 	}
-	folder := &revisionFolder{snapshot: revision, tree: tree, dir: resolved}
-	if !tree.IsDir(trace.Untracked, resolved) {
+	isDir := tree.IsDir(trace.Untracked, resolved)
+	folder := &revisionFolder{snapshot: revision, tree: tree, dir: resolved, changed: map[string]bool{}}
+	if !isDir {
 		folder.dir = path.Dir(name)
+	}
+	folder.localDir = filepath.Join(r.Dir, folder.dir)
+	folder.local = fleet.NewLocalFolder(folder.localDir, r.CacheDir)
+	for _, change := range r.Changes {
+		folder.changed[change.Path] = true
+	}
+	if !isDir {
 		return &Found{Head: folder, File: path.Base(name), path: resolved}, true
 	}
 	entries, _ := revision.ReadDir(resolved) // whatever reads the folder reports a failure
 	hasNodes := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return fleet.IsNodeFile(entry.Name()) })
-	folder.loose = r.looseFiles(resolved)
-	return &Found{Head: folder, path: resolved}, hasNodes || revision.LocalPath(resolved) != ""
+	folder.loose = r.looseFiles(resolved, folder.changed)
+	return &Found{Head: folder, path: resolved, local: folder.local}, hasNodes || revision.LocalPath(resolved) != ""
 }
 
 // looseFiles returns the files on disk in a folder that are no part of any revision, by name.
-func (r *Repo) looseFiles(dir string) map[string]looseFile {
-	isChanged := make(map[string]bool, len(r.Changes))
-	for _, change := range r.Changes {
-		isChanged[change.Path] = true
-	}
+func (r *Repo) looseFiles(dir string, isChanged map[string]bool) map[string]looseFile {
 	loose := map[string]looseFile{}
 	entries, _ := gitfs.Folder(r.Dir).ReadDir(dir) // the folder need not be on disk
 	for _, entry := range entries {

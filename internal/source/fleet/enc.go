@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os/exec"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -56,6 +57,11 @@ func ProgramENC(command string, words []string, dir string) ENC {
 func FolderENC(system fs.FS, label string) (ENC, error) {
 	files, err := filesByNode(system, label)
 	return func(_ context.Context, node string) ([]byte, string, error) {
+		host, _, _ := strings.Cut(node, ".")
+		if files[node] == "" && files[host] != "" {
+			// To fall back on default.yaml would give the node the wrong classes.
+			return nil, "", fmt.Errorf("%s is not named after the certname; rename it to %s.yaml", path.Join(label, files[host]), node)
+		}
 		file := cmp.Or(files[node], files["default"])
 		if file == "" {
 			return nil, "", noNodeError{fmt.Errorf("%s has no answer for %s; save the ENC's output as %[2]s.yaml there, or add a default.yaml", label, node)}
@@ -63,6 +69,30 @@ func FolderENC(system fs.FS, label string) (ENC, error) {
 		answer, err := fs.ReadFile(system, file)
 		return answer, path.Join(label, file), err
 	}, err
+}
+
+// AllowingNewNodes returns the ENC of the base of a change, which may add nodes. One that enc does not know
+// gets no classes, as nothing is applied to it yet. If enc knows none of the nodes, it is taken to be
+// failing, and its error stands.
+func AllowingNewNodes(enc ENC, nodes []string) ENC {
+	var once sync.Once
+	var works bool
+	return func(ctx context.Context, node string) ([]byte, string, error) {
+		answer, label, err := enc(ctx, node)
+		if !errors.Is(err, ErrNoNode) {
+			return answer, label, err
+		}
+		once.Do(func() {
+			works = slices.ContainsFunc(nodes, func(other string) bool {
+				_, _, err := enc(ctx, other)
+				return err == nil
+			})
+		})
+		if !works {
+			return nil, "", fmt.Errorf("at the base of the change, %w", err)
+		}
+		return []byte("{}"), "no answer", nil
+	}
 }
 
 type classified struct {

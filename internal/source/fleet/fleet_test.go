@@ -270,3 +270,19 @@ func BenchmarkFolder(b *testing.B) {
 		})
 	}
 }
+
+func TestENCOfTheBase(t *testing.T) {
+	enc := must(fleet.FolderENC(folderOf("old.test.yaml", "classes: [base]", "short.yaml", "{}"), "enc"))
+	classify := func(name string, others ...string) (*inventory.Node, error) {
+		return fleet.Classified(nodesNamed(name), fleet.AllowingNewNodes(enc, others)).Load(t.Context(), name)
+	}
+	if node, err := classify("new.test", "old.test"); err != nil || node.Classes != nil {
+		t.Errorf("a new node is %+v, %v", node, err)
+	}
+	if _, err := classify("new.test", "other.test"); err == nil {
+		t.Error("an ENC that knows no node passes for one that gives no classes")
+	}
+	if _, err := classify("short.test", "old.test"); err == nil || !strings.Contains(err.Error(), "rename it to short.test.yaml") {
+		t.Errorf("an answer under a short name gives %v", err)
+	}
+}
