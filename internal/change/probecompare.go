@@ -100,7 +100,7 @@ func (r probeRun) isLikeANode() bool {
 }
 
 func requestFor(next probe.Probe) compiler.Probe {
-	request := compiler.Probe{Subject: compiler.WholeNode, UnknownParameters: next.WithoutDefaults, SkipBranches: next.Declared}
+	request := compiler.Probe{Subject: compiler.WholeNode, UnknownParameters: next.WithoutDefaults, SkipBranches: next.Declared, Preconditions: next.Preconditions}
 	if next.Subject != nil {
 		subjects := map[index.Kind]compiler.Subject{
 			index.Class: compiler.Class, index.ResourceType: compiler.Define, index.Function: compiler.Function, index.Template: compiler.Template,

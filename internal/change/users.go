@@ -52,6 +52,22 @@ type Users struct {
 
 // UsersOf compiles every node, with what the others export, to answer a question.
 func UsersOf(ctx context.Context, side *project.Side, nodes *fleet.Fleet, workers build.Workers, question Question) (*Users, error) {
+	traces, err := TraceFleet(ctx, side, nodes, workers)
+	if err != nil {
+		return nil, err
+	}
+	return traces.Users(question), nil
+}
+
+// Traces is what each node of a fleet reads. It answers any number of questions, and holds no catalog.
+type Traces struct {
+	inputs    *trace.Table
+	names     []string
+	summaries map[string]summary
+}
+
+// TraceFleet compiles every node, with what the others export.
+func TraceFleet(ctx context.Context, side *project.Side, nodes *fleet.Fleet, workers build.Workers) (*Traces, error) {
 	inputs := side.Environment.Tree.Inputs()
 	var mu sync.Mutex
 	summaries := map[string]summary{}
@@ -64,20 +80,25 @@ func UsersOf(ctx context.Context, side *project.Side, nodes *fleet.Fleet, worker
 	if err != nil {
 		return nil, err
 	}
+	return &Traces{inputs: inputs, names: nodes.Names(), summaries: summaries}, nil
+}
+
+// Users answers a question.
+func (t *Traces) Users(question Question) *Users {
 	var uses []trace.ID
-	for id, input := range inputs.Inputs() {
+	for id, input := range t.inputs.Inputs() {
 		if question(input) {
 			uses = append(uses, trace.ID(id))
 		}
 	}
 	users := new(Users)
-	for _, name := range nodes.Names() {
-		s := summaries[name]
+	for _, name := range t.names {
+		s := t.summaries[name]
 		if slices.ContainsFunc(uses, s.reads.Has) {
 			users.Nodes = append(users.Nodes, name)
 		} else if s.problem != nil || len(s.SkippedCode) > 0 {
 			users.Uncertain = append(users.Uncertain, name)
 		}
 	}
-	return users, nil
+	return users
 }

@@ -44,6 +44,11 @@ func (p *Parser[T]) Of(blob *Blob) (T, error) {
 	return result.(func() (T, error))()
 }
 
+// Set makes parsed the result for a blob that no one has parsed yet.
+func (p *Parser[T]) Set(blob *Blob, parsed T) {
+	blob.parsed.Store(p, func() (T, error) { return parsed, nil })
+}
+
 // Load reads a file and parses it.
 func (p *Parser[T]) Load(tree *Tree, reads *trace.Set, name string) (T, error) {
 	blob, err := tree.Read(reads, p.Kind, name)

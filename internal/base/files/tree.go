@@ -30,6 +30,13 @@ var ErrTooLarge = limit.Errorf("larger than the limit of %d MiB", MaxSize>>20)
 
 // Tree reads one revision. It is safe for concurrent use.
 type Tree struct {
+	*contents
+	// edited holds the blobs that take the place of files, by their real paths.
+	edited map[string]*Blob
+}
+
+// contents is what has been read of a revision.
+type contents struct {
 	store  *Store
 	repo   fs.FS
 	access Access
@@ -55,7 +62,13 @@ type loaded struct {
 // NewTree returns the tree of a revision. repo must be safe for concurrent use, and must implement
 // fs.ReadLinkFS if it holds symlinks.
 func NewTree(store *Store, repo fs.FS, access Access) *Tree {
-	return &Tree{store: store, repo: repo, access: access}
+	return &Tree{contents: &contents{store: store, repo: repo, access: access}}
+}
+
+// Edited returns the tree with other content for some of its files, by their real paths. It shares all that
+// t has read. The blobs do not enter the Store, so the texts that an editor goes through do not pile up.
+func (t *Tree) Edited(blobs map[string]*Blob) *Tree {
+	return &Tree{contents: t.contents, edited: blobs}
 }
 
 // Inputs returns the table that numbers this tree's reads.
@@ -104,6 +117,9 @@ func (t *Tree) Read(reads *trace.Set, kind trace.Kind, name string) (*Blob, erro
 	p := t.visit(reads, kind, name)
 	if p.err != nil {
 		return nil, p.err
+	}
+	if blob := t.edited[p.path]; blob != nil {
+		return blob, nil
 	}
 	result := t.blobs.Get(trace.Untracked, p.path, func(*trace.Set) loaded {
 		text, err := t.readText(p)

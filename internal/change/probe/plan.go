@@ -263,11 +263,26 @@ func (p *Planner) addForData(plan *Plan, e *edits.Edit) {
 	for _, key := range keys[:min(len(keys), mostKeys)] {
 		if within == nil {
 			p.addReachers(plan, p.head.Reachers(index.Key, key.Key), nil)
-		} else if users := p.head.Users(index.Key, key.Key); len(users) > 0 {
-			p.addReachers(plan, []*index.Definition{users[0].In}, within)
+		} else if user := p.firstUser(key.Key); user != nil {
+			p.addReachers(plan, []*index.Definition{user}, within)
 		}
 		p.addMissingClass(plan, key.Key, reader)
 	}
+}
+
+// firstUser returns a definition that looks a key up, or nil. The class that the key is named after nearly always
+// does, and asking it first spares a search of all the code.
+func (p *Planner) firstUser(key string) *index.Definition {
+	if cut := strings.LastIndex(key, "::"); cut > 0 {
+		class := p.head.ClassOrDefine(key[:cut])
+		if class != nil && slices.ContainsFunc(p.head.References(class), func(r index.Reference) bool { return r.Names(index.Key, key) }) {
+			return class
+		}
+	}
+	if users := p.head.Users(index.Key, key); len(users) > 0 {
+		return users[0].In
+	}
+	return nil
 }
 
 // addMissingClass adds the class that a key is a parameter of, where its module is not installed. The probe
