@@ -209,6 +209,9 @@ func (f *filler) addAll(l *filledLevel, locations []Template) error {
 	return nil
 }
 
+// maxBackendCandidates is the most files that a backend function is asked about in place of one unknown path.
+const maxBackendCandidates = 64
+
 // hole stands for an unknown in a path.
 const hole = "\x00"
 
@@ -249,6 +252,10 @@ func (f *filler) add(l *filledLevel, location Template) error {
 	case unknowns != nil:
 		src := &source{path: strings.ReplaceAll(full, hole, "*"), undecided: value.Derive("path", unknowns...)}
 		src.candidates, _, err = f.matches(l, widen(full, l.Locator == Globs, anyPath), src.path, location)
+		if l.Parser() == nil && (path.Ext(name) == "" || len(src.candidates) > maxBackendCandidates) {
+			// A function of the site's own may take a folder for its path, and must run once for each candidate and key.
+			src = l.unrunnable(src.path, "its path is unknown", "")
+		}
 		sources = []*source{src}
 	case strings.HasPrefix(name, "/") && !strings.HasPrefix(location.Text, "/") && f.data.isOutside(f.reads, full):
 		// An empty variable at the start makes a path absolute by accident. No server has a file there.

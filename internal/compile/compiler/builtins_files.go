@@ -156,7 +156,7 @@ func findFile(k call) value.Value {
 	case path == "":
 		return value.Undef
 	}
-	return value.Str(env.ServerPath(path))
+	return k.f.c.pathOnServer(path)
 }
 
 func moduleDirectory(k call) value.Value {
@@ -167,7 +167,7 @@ func moduleDirectory(k call) value.Value {
 		}
 		name := k.text(arg)
 		if module := c.env.Module(c.reads, name.Text); module != nil {
-			return value.Str(c.env.ServerPath(module.Path))
+			return c.pathOnServer(module.Path)
 		}
 		if c.env.Lacks(c.reads, name.Text) {
 			return c.recordMissingModule(k.pos, "folder", name.Masked()+"/")

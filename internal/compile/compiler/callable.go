@@ -312,6 +312,9 @@ func puppetFunction(name string, b *body) function {
 		if k.block != nil {
 			c.refuse(k.pos, "%s takes no block", callee)
 		}
+		if c.forcesBranches() && c.recursesOnUnknown(name, k.args) {
+			return value.Derive(name, k.args...)
+		}
 		c.enter(step{function: name, pos: k.pos})
 		f := c.newFrame(c.top, b)
 		b.bindInOrder(f, k.pos, callee, k.args)

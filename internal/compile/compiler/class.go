@@ -94,6 +94,9 @@ func (c *compilation) evaluate(r *resource) {
 	}
 	r.evaluated = true
 	r.Tags = r.Tags.Union(r.parent.Tags)
+	if r.unknownTitle != nil && r.isWithinOwnType() {
+		return
+	}
 	s := c.newScope(r, r.scope)
 	if d := r.definition; d.parent != nil {
 		c.evaluate(c.resourceOf(classType, d.parentName))
@@ -170,12 +173,20 @@ func (c *compilation) completeParameters(r *resource, f *frame, code *body) {
 			panic(r.parameterError(wrong, problemCode, problem))
 		}
 	}
-	if !c.keepsGoing {
+	isSubject := c.probe != nil && c.probe.subject == r
+	if !c.keepsGoing && !isSubject {
 		complete(code)
 		return
 	}
 	for i := range code.parameters {
-		if p := &code.parameters[i]; !c.tolerate(func() { complete(&body{parameters: code.parameters[i : i+1]}) }) {
+		p := &code.parameters[i]
+		completeOne := func() { complete(&body{parameters: code.parameters[i : i+1]}) }
+		if isSubject && f.vars[p.slot] == nil {
+			// A default that fails, as in `String $user = undef`, is a way to say that callers must give a value.
+			if c.attempt(completeOne) != nil {
+				p.bindUnknown(f, c.unknownParameter(r.definition.name, p.name))
+			}
+		} else if !c.tolerate(completeOne) {
 			f.vars[p.slot] = passedOverVariable(p.name, r.definition.name)
 		}
 	}

@@ -4,6 +4,9 @@
 // closures, with local variables in numbered slots and other names bound to lazies. Those are
 // immutable and shared. All that belongs to one node is in a compilation, which runs on one goroutine.
 //
+// What cannot be worked out is never made up. It is an unknown value, and Result lists the code that was skipped
+// and the checks that were taken to pass because of one. Only a Probe makes things up, and says so.
+//
 // Inside the package an error unwinds the Go stack as a panic with an *Error, and so do return, next
 // and break. compilation.guard turns them into errors wherever control leaves the package.
 package compiler
@@ -79,9 +82,9 @@ type revision struct {
 	inlineEPP     trace.Memo[string, found[*template]]
 	contents      trace.Memo[string, value.Value]
 
-	// preconditions are further main manifests. extended holds the revisions that have some, by their paths.
-	preconditions []string
-	extended      trace.Memo[string, *revision]
+	// mainManifests is zero except in one of the variants, which are the revisions that probes have asked for.
+	mainManifests mainManifests
+	variants      trace.Memo[mainManifests, *revision]
 
 	aliasLock sync.Mutex
 	aliases   map[string]*alias

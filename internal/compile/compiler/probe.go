@@ -57,7 +57,8 @@ type Probe struct {
 	UnknownParameters bool
 	// SkipBranches skips branches and loops on unknowns as Compile does, so that the catalog rests on no choice.
 	SkipBranches bool
-	// KeepGoing passes over each statement that fails, and makes what it assigns unknown.
+	// KeepGoing passes over each statement that fails, and makes what it assigns unknown. For a subject that is
+	// compiled alone, it also does without main manifests that do not load.
 	KeepGoing bool
 }
 
@@ -91,7 +92,7 @@ const maxProbeTries = 4
 
 // Probe compiles a probe on a node's facts.
 func (c *Compiler) Probe(ctx context.Context, node *inventory.Node, probe Probe) *ProbeResult {
-	c = c.withPreconditions(probe.Preconditions)
+	c = c.withMainManifestsOf(probe)
 	standIn := *node
 	standIn.StandIn = true
 	if probe.Subject != WholeNode {
@@ -114,18 +115,30 @@ func (c *Compiler) Probe(ctx context.Context, node *inventory.Node, probe Probe)
 	}
 }
 
-// withPreconditions returns a compiler with further main manifests. It shares no definitions with c, since those
-// manifests may define any name anew.
-func (c *Compiler) withPreconditions(paths []string) *Compiler {
-	if len(paths) == 0 {
+// mainManifests says how a probe's main manifests differ from the environment's.
+type mainManifests struct {
+	// ignored leaves out the environment's own.
+	ignored bool
+	// preconditions are the paths of further ones, a line each.
+	preconditions string
+}
+
+// withMainManifestsOf returns the compiler for a probe. One with other main manifests shares no definitions with c,
+// since those manifests may define any name anew.
+func (c *Compiler) withMainManifestsOf(probe Probe) *Compiler {
+	wanted := mainManifests{
+		ignored:       probe.KeepGoing && probe.Subject != WholeNode && c.site.load(trace.Untracked).err != nil,
+		preconditions: strings.Join(probe.Preconditions, "\n"),
+	}
+	if wanted == c.mainManifests {
 		return c
 	}
-	extended := c.extended.Get(trace.Untracked, strings.Join(paths, "\x00"), func(*trace.Set) *revision {
+	variant := c.variants.Get(trace.Untracked, wanted, func(*trace.Set) *revision {
 		r := New(c.env, c.options).revision
-		r.preconditions = paths
+		r.mainManifests = wanted
 		return r
 	})
-	return &Compiler{revision: extended, exports: c.exports}
+	return &Compiler{revision: variant, exports: c.exports}
 }
 
 func (c *Compiler) runProbe(ctx context.Context, node *inventory.Node, p *probing) *Result {
@@ -297,6 +310,23 @@ func (c *compilation) renderAlone(reference string) value.Value {
 
 func (c *compilation) addResult(title string, result value.Value) {
 	c.set(c.callsResource(c.top, value.Str(title), nil), catalog.Param{Name: "result", Value: result})
+}
+
+// recursesOnUnknown reports whether a function that is already running is called with an unknown. A probe does not
+// follow that call: each level would choose anew to go deeper, and none would end.
+func (c *compilation) recursesOnUnknown(function string, args []value.Value) bool {
+	return value.TaintOfAll(args)&value.HoldsUnknown != 0 &&
+		slices.ContainsFunc(c.trail, func(s step) bool { return s.function == function })
+}
+
+// isWithinOwnType is recursesOnUnknown for a define that declares itself.
+func (r *resource) isWithinOwnType() bool {
+	for outer := r.parent; outer != nil; outer = outer.parent {
+		if outer.typ == r.typ {
+			return true
+		}
+	}
+	return false
 }
 
 // withoutFacts returns a hash of facts with every value unknown. An unknown key stands for any further facts.

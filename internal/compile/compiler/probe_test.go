@@ -51,6 +51,7 @@ func TestProbeMakesUpWhatItLacks(t *testing.T) {
 	for definition, want := range map[string]string{
 		`class m (Integer $p, $q = 1) { notify { n: message => [$p, $q] } }`:                                        "Notify[n] message=[(unknown: $p), 1]",
 		`class m { notify { n: message => [$facts['rack']['row'], $::site, $m::o::v] } } class m::o {}`:             "Notify[n] message=[(unknown: $rack), (unknown: $site), (unknown: $m::o::v)]",
+		`class m (String $p = undef) { notify { n: message => $p } }`:                                               "Notify[n] message=(unknown: $p)",
 		`class m ($a, $b) { file { ["/${a}", "/${b}", "/${upcase($a)}"]: } }`:                                       "File[/(unknown: $a)]; File[/(unknown: $b)]; File[/(unknown 2: $a)]",
 		`class m ($a) { notify { $a: } notify { n: require => Notify["${a}"] } }`:                                   "Notify[(unknown: $a)]; Notify[n] require=Notify['(unknown: $a)']",
 		`class m (Hash $h) { $h.each |$k, $v| { notify { n: message => $v[x] } } }`:                                 "Notify[n] message=(unknown: $h)",
@@ -83,6 +84,24 @@ class m { notify { n: message => $top } }`, compiler.Options{})
 func TestProbeOfAClassThatItsParentDeclares(t *testing.T) {
 	result := probeClass(t, `class m inherits m::base { notify { n: } } class m::base { class { 'm': } }`, compiler.Probe{})
 	if got := listed(t, result.Result); got != "Notify[n]" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestProbeEndsRecursionOnUnknowns(t *testing.T) {
+	result := probeClass(t, `class m ($tree) { notify { n: message => m::depth($tree) } m::dir { $tree: } }
+define m::dir { if $title != '/' { m::dir { upcase($title): } } notify { $title: } }
+-- modules/m/functions/depth.pp --
+function m::depth($node) { if $node =~ Hash { 1 + m::depth($node['next']) } else { 0 } }`, compiler.Probe{})
+	if got, want := listed(t, result.Result), "Notify[n] message=(unknown: $tree); Notify[(unknown: $tree)]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestProbeKeepsGoingWithoutMainManifestsThatDoNotLoad(t *testing.T) {
+	f := open(t, "class twice {} class twice {}\n-- "+subjectFile+" --\nclass m { notify { n: } }", compiler.Options{})
+	probe := compiler.Probe{Subject: compiler.Class, Name: "m", KeepGoing: true}
+	if got := listed(t, f.Probe(t.Context(), node("n1"), probe).Result); got != "Notify[n]" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -161,7 +180,7 @@ func TestCertaintyOfAnError(t *testing.T) {
 func TestProbeKeepsGoing(t *testing.T) {
 	result := probeClass(t, `class m (String $p = 1) { $a = 1 / 0 m::d { x: other => 1 } fail() notify { n: message => [$a, $p] } }
 define m::d { notify { d: } }`, compiler.Probe{KeepGoing: true})
-	if got, want := listed(t, result.Result), "Notify[n] message=[(unknown: $a), (unknown: $p)]; Notify[d]"; got != want || len(result.PassedOver) != 4 {
+	if got, want := listed(t, result.Result), "Notify[n] message=[(unknown: $a), (unknown: $p)]; Notify[d]"; got != want || len(result.PassedOver) != 3 {
 		t.Errorf("got %s, past %d errors", got, len(result.PassedOver))
 	}
 }

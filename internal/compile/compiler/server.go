@@ -189,6 +189,15 @@ func (c *compilation) serverPath(v value.Value) value.Value {
 	return v
 }
 
+// pathOnServer returns the absolute path that code sees for a file. serverPath leads back from there.
+func (r *revision) pathOnServer(name string) *value.String {
+	path := r.env.ServerPath(name)
+	if rest, ok := strings.CutPrefix(path, serverEnvironments); ok && r.statedEnvironments != "" {
+		path = r.statedEnvironments + rest
+	}
+	return value.Str(path)
+}
+
 // withRepoPaths is withServerPaths for the arguments of a Ruby function, which may well return them. Only a path
 // into the environment is respelled, so that the function can read the file.
 func (c *compilation) withRepoPaths(args []value.Value) []value.Value {

@@ -44,16 +44,19 @@ type nodePattern struct {
 
 func (r *revision) loadSite(reads *trace.Set) found[*site] {
 	paths, err := r.env.Manifests(reads)
-	if err != nil {
+	if r.mainManifests.ignored {
+		paths = nil
+	} else if err != nil {
 		return found[*site]{err: err}
 	}
+	preconditions := strings.FieldsFunc(r.mainManifests.preconditions, func(c rune) bool { return c == '\n' })
 	s := &site{
 		main:        &definition{kind: catalog.Class, title: "main", moduleName: value.Empty, tags: classType.tags},
 		definitions: map[string]*definition{},
 		singles:     map[singleKey]single{},
 		nodes:       map[string]*definition{},
 	}
-	for i, name := range slices.Concat(paths, r.preconditions) {
+	for i, name := range slices.Concat(paths, preconditions) {
 		file, err := r.parse(reads, parsecache.PP, name)
 		if err != nil {
 			return found[*site]{err: err}

@@ -158,6 +158,33 @@ func TestStatedServer(t *testing.T) {
 	}
 }
 
+func TestStatedEnvironmentPathLeadsToTheRepo(t *testing.T) {
+	options := compiler.Options{ServerSettings: map[string]value.Value{"environmentpath": value.Str("/srv/code")}}
+	const source = "$path = find_file('m/a') notify { n: message => [$path, file($path)] }\n-- modules/m/files/a --\ntext\n"
+	got := value.Display(param(t, open(t, source, options).Compile(t.Context(), node("n1")), "Notify[n]", "message"))
+	if want := "[/srv/code/production/modules/m/files/a, text\n]"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestBackendWithAnUnknownFolderIsAbsentData(t *testing.T) {
+	result := compile(t, `notify { n: message => lookup('k') }
+-- hiera.yaml --
+version: 5
+hierarchy: [{name: own, lookup_key: 'm::backend', path: '%{servername}'}]
+-- data/ams/k.yaml --
+-- modules/m/lib/puppet/functions/m/backend.rb --
+Puppet::Functions.create_function(:'m::backend') do
+  def backend(key, options, context)
+    File.exist?("#{options['path']}/#{key}.yaml") ? 'found' : context.not_found
+  end
+end
+`)
+	if !value.HasUnknown(param(t, result, "Notify[n]", "message")) || len(result.AbsentData) != 1 {
+		t.Errorf("the absent data is %v", result.AbsentData)
+	}
+}
+
 func TestPartlyKnownExtensions(t *testing.T) {
 	n := node("n1")
 	n.Extensions = value.NewHash(value.Entry{Key: value.Str("pp_role"), Value: value.Str("web")})

@@ -1,11 +1,13 @@
 package environment
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"puppet-impact/internal/base/trace"
 )
@@ -27,6 +29,11 @@ type Dependency struct {
 // Module returns the name without its owner.
 func (d Dependency) Module() string { return d.Name[strings.LastIndexAny(d.Name, "/-")+1:] }
 
+// asRubyReads returns the options that accept what Ruby's parser does.
+func asRubyReads() []json.Options {
+	return []json.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+}
+
 type described struct {
 	metadata *Metadata
 	err      error
@@ -44,7 +51,7 @@ func (e *Environment) Metadata(reads *trace.Set, module *Module) (*Metadata, err
 			return described{err: err}
 		}
 		metadata := new(Metadata)
-		if err := json.Unmarshal([]byte(blob.Text), metadata); err != nil {
+		if err := json.Unmarshal([]byte(blob.Text), metadata, asRubyReads()...); err != nil {
 			return described{err: fmt.Errorf("%s is not valid module metadata: %w", name, err)}
 		}
 		return described{metadata: metadata}
@@ -62,8 +69,8 @@ func (e *Environment) MetadataFault(reads *trace.Set, module *Module) string {
 	if err != nil || blob.Text == "" {
 		return ""
 	}
-	var fields map[string]json.RawMessage
-	if err := json.Unmarshal([]byte(blob.Text), &fields); err != nil && e.PuppetVersion != 7 {
+	var fields map[string]jsontext.Value
+	if err := json.Unmarshal([]byte(blob.Text), &fields, asRubyReads()...); err != nil && e.PuppetVersion != 7 {
 		return "is not a JSON object: " + err.Error()
 	}
 	if len(fields) == 0 {

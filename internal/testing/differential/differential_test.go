@@ -2,7 +2,6 @@ package differential
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/base/files"
@@ -154,7 +155,7 @@ func FuzzCompile(f *testing.F) {
 		if (result.Err == nil) == (result.Catalog == nil) {
 			t.Fatalf("got the catalog %v and the error %v", result.Catalog, result.Err)
 		}
-		if result.Err == nil && !json.Valid(catjson.Append(nil, result.Catalog, false)) {
+		if result.Err == nil && !jsontext.Value(catjson.Append(nil, result.Catalog, false)).IsValid(jsontext.AllowDuplicateNames(true)) {
 			t.Error("the catalog is not valid JSON")
 		}
 	})

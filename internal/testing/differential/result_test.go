@@ -1,12 +1,14 @@
 package differential
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/puppet/datafile"
@@ -18,7 +20,7 @@ type document struct {
 		Type, Title string
 		Tags        []string
 		Exported    bool
-		Parameters  map[string]json.RawMessage
+		Parameters  map[string]jsontext.Value
 		Sensitive   []string `json:"sensitive_parameters"`
 	}
 	Edges []struct{ Source, Target string }
@@ -28,7 +30,7 @@ type document struct {
 var everyCatalogHas = []string{"Stage[main]", "Class[Settings]", "Class[main]"}
 
 // isBare reports whether a resource has no parameter but its name.
-func isBare(parameters map[string]json.RawMessage) bool {
+func isBare(parameters map[string]jsontext.Value) bool {
 	return len(parameters) == 0 || len(parameters) == 1 && parameters["name"] != nil
 }
 
@@ -36,7 +38,7 @@ func isBare(parameters map[string]json.RawMessage) bool {
 func (c *testCase) result(t *testing.T, catalog []byte) (lines []string) {
 	t.Helper()
 	var doc document
-	if err := json.Unmarshal(catalog, &doc); err != nil {
+	if err := json.Unmarshal(catalog, &doc, json.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
 		t.Fatal(err)
 	}
 	for _, r := range doc.Resources {
@@ -76,7 +78,7 @@ func listing(label string, items []string) string {
 	return label + " " + strings.Join(slices.Sorted(slices.Values(items)), " ")
 }
 
-func literal(t *testing.T, raw json.RawMessage) string {
+func literal(t *testing.T, raw jsontext.Value) string {
 	t.Helper()
 	if raw == nil {
 		return "undef"
