@@ -48,6 +48,9 @@ type Request struct {
 	// CacheDir is where traces are kept between runs, or "".
 	CacheDir string
 	Workers  build.Workers
+	// OnBreak, if set, is called as soon as a node is known to break, from any goroutine. It gets no message, since
+	// only the finished report is masked.
+	OnBreak func(node string, at rules.Location)
 }
 
 // checker is what all phases of one check work on. Only its comparer and its linter gather anything.

@@ -24,7 +24,7 @@ var brokenRule = rules.Rule{
 	ID: "impact/broken-node", Severity: rules.Error,
 	Summary: "This change breaks a node",
 	Help: "The node no longer compiles, or its agent would apply nothing of the catalog. This is reported when no " +
-		"other finding names the node, as when the fault shows in a third-party module or its rule is switched off.",
+		"other finding names the node, as when the problem shows in a third-party module or its rule is switched off.",
 }
 
 // Rules returns every rule that a report can name, sorted by ID.

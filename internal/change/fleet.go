@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
@@ -31,7 +32,7 @@ func (c *checker) compareNodes(ctx context.Context) (nodes []*nodeResult, notes 
 	if err := cache.restore(ctx, nodes); err != nil {
 		return nil, nil, err
 	}
-	if err := eachNode(ctx, c.Workers, nodes, c.compareAlone); err != nil {
+	if err := eachNode(ctx, c.Workers, unlikeFirst(nodes), c.compareAlone); err != nil {
 		return nil, nil, err
 	}
 	// Save the traces before collecting exports, so that a saved trace depends only on its own node.
@@ -39,6 +40,28 @@ func (c *checker) compareNodes(ctx context.Context) (nodes []*nodeResult, notes 
 		notes = append(notes, "the traces could not be saved, so the next run is no faster: "+err.Error())
 	}
 	return nodes, notes, c.compareCollectors(ctx, nodes)
+}
+
+// unlikeFirst puts one node of each kind before the second of any, so that a long run meets a broken role early.
+// Names that differ only in their digits are of one kind: db1 db2 web1 web2 becomes db1 web1 db2 web2.
+func unlikeFirst(nodes []*nodeResult) []*nodeResult {
+	withoutDigits := func(r rune) rune {
+		if unicode.IsDigit(r) {
+			return -1
+		}
+		return r
+	}
+	seen := map[string]int{}
+	var turns [][]*nodeResult
+	for _, n := range nodes {
+		kind := strings.Map(withoutDigits, n.name)
+		if seen[kind] == len(turns) {
+			turns = append(turns, nil)
+		}
+		turns[seen[kind]] = append(turns[seen[kind]], n)
+		seen[kind]++
+	}
+	return slices.Concat(turns...)
 }
 
 func (c *checker) compilesAll() bool { return c.EveryNode || c.untraced }
@@ -87,6 +110,9 @@ func (c *checker) compareBuilds(n *nodeResult, before, after *build.Build, affec
 	c.linter.observe(before, after)
 	n.comparison = &comparison{affected: sortedReads(affected, c.edits.Affected(after.Reads)), head: summarize(after, c.inputs(), nil)}
 	c.comparer.compare(n, before, after)
+	if n.failed() && c.OnBreak != nil {
+		c.OnBreak(n.name, n.comparison.breakage.Location)
+	}
 }
 
 // nodeVersions is a node at both revisions.

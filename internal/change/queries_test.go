@@ -10,13 +10,13 @@ import (
 func TestWhatAQueryCanSee(t *testing.T) {
 	everything := []queryScope{{}}
 	for query, want := range map[string][]queryScope{
-		`inventory[certname] { facts.kernel = "Linux" }`:                       nil,
-		`resources { type = "Class" and title = "Role::Web" }`:                 {{Type: "Class", Class: "Role::Web"}},
-		`resources { type = "User" and title = "ops" }`:                        {{Type: "User"}},
-		`nodes { resources { type = "Host" } }`:                                {{Type: "Host"}},
-		`resources { type = "Class" or type = "User" }`:                        everything,
-		`resources { !type = "Class" }`:                                        everything,
-		`resources { parameters.type = "primary" }`:                            everything,
+		`inventory[certname] { facts.kernel = "Linux" }`:                        nil,
+		`resources { type = "Class" and title = "Role::Web" }`:                  {{Type: "Class", Class: "Role::Web"}},
+		`resources { type = "User" and title = "ops" }`:                         {{Type: "User"}},
+		`nodes { resources { type = "Host" } }`:                                 {{Type: "Host"}},
+		`resources { type = "Class" or type = "User" }`:                         everything,
+		`resources { !type = "Class" }`:                                         everything,
+		`resources { parameters.type = "primary" }`:                             everything,
 		`nodes { resources { type = "Host" } and resources { tag = "front" } }`: everything,
 		`something new`: everything,
 	} {

@@ -97,6 +97,7 @@ func (r *checkCmd) check(ctx context.Context, w *project.Workspace) (_ *rules.Re
 	bar := r.newProgress()
 	defer bar.clear()
 	request := &change.Request{Workspace: w, EveryNode: r.everyNode, GroupBy: r.groupBy, Gates: r.gates, Selection: r.selection, Workers: r.workers(bar, "compiling")}
+	request.OnBreak = r.tellBreaksEarly(bar)
 	if !r.noCache {
 		request.CacheDir = r.options.CacheDir
 	}

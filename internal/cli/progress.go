@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"sync"
 	"time"
+
+	"puppet-impact/rules"
 
 	"puppet-impact/internal/change/build"
 
@@ -61,4 +64,30 @@ func (p *progress) clear() {
 // workers returns how nodes are worked on in one stage of a command.
 func (c *command) workers(bar *progress, stage string) build.Workers {
 	return build.Workers{Jobs: c.jobs, Progress: func(done, total int) { bar.update(stage, done, total) }}
+}
+
+// A run that has lasted this long tells of broken nodes before its report, at so many distinct places.
+const (
+	earlyBreakDelay = 5 * time.Second
+	mostEarlyBreaks = 3
+)
+
+// tellBreaksEarly returns a function that spares the user the wait for a long run which is going to fail.
+func (c *command) tellBreaksEarly(bar *progress) func(node string, at rules.Location) {
+	var mu sync.Mutex
+	told := map[rules.Location]bool{}
+	return func(node string, at rules.Location) {
+		mu.Lock()
+		defer mu.Unlock()
+		if time.Since(bar.started) < earlyBreakDelay || told[at] || len(told) == mostEarlyBreaks {
+			return
+		}
+		told[at] = true
+		place := ""
+		if at.File != "" {
+			place = fmt.Sprintf(" at %s:%d", at.File, at.Line)
+		}
+		bar.clear()
+		c.tell("%s breaks%s; the report follows when all nodes are done", node, place)
+	}
 }

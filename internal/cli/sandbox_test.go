@@ -142,7 +142,7 @@ func TestRubyStaysInTheSandbox(t *testing.T) {
 		write("site/m/lib/puppet/functions/f%d.rb", "Puppet::Functions.create_function(:f%d) { def f%[1]d(*) = { 'key' => (%s).to_s } }")
 		write("site/m/lib/puppet/parser/functions/old%d.rb", "Puppet::Parser::Functions.newfunction(:old%d, type: :rvalue) { |_| %s }")
 		write("site/m/lib/puppet/type/t%d.rb", "Puppet::Type.newtype(:t%d) { newparam(:name) { validate { |_| raise((%s).to_s) } } }")
-		// A node fails at its first fault, so each attempt gets nodes of its own.
+		// A node fails at its first error, so each attempt gets nodes of its own.
 		for kind, use := range []string{"template('m/%d.erb')", "f%d()", "old%d()", "t%d { a: }", "lookup('key', undef, undef, %d)"} {
 			s.Write(fmt.Sprintf("../facts/n%d-%d.json", i, kind), fmt.Sprintf(`{"slot": "%d-%d"}`, i, kind))
 			fmt.Fprintf(&code, "if $facts['slot'] == '%d-%d' { $v = if true { "+use+" } notify { n: message => $v } }\n", i, kind, i)

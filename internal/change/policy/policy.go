@@ -183,7 +183,7 @@ func (p *Policy) judgeCatalog(b *build.Build, subject *Subject) (found []Violati
 func (p *Policy) about(m diff.Managed, problem string) Violation {
 	v := Violation{Policy: p, Resource: m.ShownRef(), Problem: problem}
 	_, v.Served = m.Content()
-	// The parameter that the expression names is the likeliest to be at fault.
+	// The parameter that the expression names is the likeliest to be wrong.
 	for _, param := range m.Declared.Params {
 		if strings.Contains(p.Require.Source, param.Name) {
 			v.Places = append(v.Places, param.Pos)

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
+	"puppet-impact/internal/base/parallel"
 
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
@@ -52,16 +52,13 @@ func Beside(ctx context.Context, puppet Engine, node *inventory.Node, native ...
 
 // Both is Beside for the two sides of a comparison at once.
 func Both(ctx context.Context, old, current Engine, oldNode, node *inventory.Node, native ...*compiler.Result) (was, is *compiler.Result, _ error) {
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
+	err := parallel.All(ctx, func(ctx context.Context) (err error) {
 		was, err = Beside(ctx, old, oldNode, native...)
 		return err
-	})
-	group.Go(func() (err error) {
+	}, func(ctx context.Context) (err error) {
 		is, err = Beside(ctx, current, node, native...)
 		return err
 	})
-	err := group.Wait()
 	return was, is, err
 }
 
@@ -82,20 +79,20 @@ var (
 )
 
 // Failure returns the Result for one of Puppet's messages. Paths become relative to the folder of the
-// environment, and the node's name goes, so that one fault reads the same on all nodes.
+// environment, and the node's name goes, so that one problem reads the same on all nodes.
 func Failure(message, node, environment string) *compiler.Result {
 	inEnvironment := regexp.MustCompile(`[^\s'"(]*/environments/` + regexp.QuoteMeta(environment) + `/`)
 	message = inEnvironment.ReplaceAllString(strings.ReplaceAll(message, " on node "+node, ""), "")
-	fault := &compiler.Error{Code: compiler.Evaluation}
+	failure := &compiler.Error{Code: compiler.Evaluation}
 	if all := placePattern().FindAllStringSubmatch(message, -1); all != nil {
 		place := all[len(all)-1]
 		line, _ := strconv.Atoi(place[2])
 		column, _ := strconv.Atoi(place[3])
-		fault.Pos = &catalog.Pos{File: place[1], Line: max(1, line), Column: max(1, column)}
+		failure.Pos = &catalog.Pos{File: place[1], Line: max(1, line), Column: max(1, column)}
 		message = strings.Replace(message, place[0], "", 1)
 	}
-	fault.Message = maskQuoted(strings.TrimSpace(message))
-	return &compiler.Result{Err: fault}
+	failure.Message = maskQuoted(strings.TrimSpace(message))
+	return &compiler.Result{Err: failure}
 }
 
 // maskQuoted hides the values that a message quotes after it has named a secret, as a type mismatch does.
