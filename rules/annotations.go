@@ -162,6 +162,8 @@ func annotateCause(changes []Change, level Level) Finding {
 		probes = append(probes, change.Probes...)
 		resources = append(resources, change.Resource)
 		switch {
+		case change.Purges:
+			destroyed = append(destroyed, "what "+change.Resource+" purges")
 		case change.Destroys:
 			destroyed = append(destroyed, change.Resource)
 		case change.Within != "" && change.Action == Added:

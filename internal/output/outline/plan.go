@@ -117,7 +117,8 @@ func (p *Plan) Destroyed() (changes []Change) {
 func planSummary(r *rules.Impact) string {
 	var probes rules.Plan
 	counters := map[string]*int{
-		"Add": &probes.Add, "Change": &probes.Change, "Stop managing": &probes.Unmanage, "Destroy": &probes.Destroy, "Reorder": &probes.Reorder,
+		"Add": &probes.Add, "Change": &probes.Change, "Stop managing": &probes.Unmanage, "Reorder": &probes.Reorder,
+		"Destroy": &probes.Destroy, "Purge": &probes.Destroy,
 	}
 	onlyOnProbes := false
 	for _, change := range r.Changes {
@@ -147,6 +148,8 @@ var actionVerbs = map[rules.Action]string{
 // Verb says what a change does, such as "Stop managing".
 func Verb(change rules.Change) string {
 	switch {
+	case change.Purges:
+		return "Purge"
 	case change.Destroys:
 		return "Destroy"
 	case change.Retitled:
@@ -154,6 +157,9 @@ func Verb(change rules.Change) string {
 	}
 	return actionVerbs[change.Action]
 }
+
+// PurgeNote explains a change that purges.
+const PurgeNote = "deletes what Puppet does not manage"
 
 // BoundaryNote explains a change that is marked as a boundary.
 const BoundaryNote = "passed to a module that is not installed"

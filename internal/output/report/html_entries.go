@@ -167,8 +167,14 @@ func (d *pageData) change(change outline.Change) pageEntry {
 	for _, cause := range first(d, change.OtherCauses, d.limits.items) {
 		entry.Places = append(entry.Places, causePlace(&cause)...)
 	}
+	if change.Purges {
+		// The totals count a purge with what is destroyed, so a click on that total must find it.
+		entry.Badge = entry.Kind
+		entry.Kind = "destroy"
+		entry.Remarks = append(entry.Remarks, outline.PurgeNote)
+	}
 	if change.Boundary {
-		entry.Remarks = []string{outline.BoundaryNote}
+		entry.Remarks = append(entry.Remarks, outline.BoundaryNote)
 	}
 	var identity []string
 	for _, variant := range change.Variants {

@@ -15,8 +15,12 @@ func (m *markdown) plan(r *rules.Impact, plan *outline.Plan) {
 		return
 	}
 	m.paragraph("#### Plan: %s", plan.Summary)
-	list(m, plan.Destroyed(), max(m.minorItems(), 1), "destroyed resource", func(change outline.Change) {
-		m.line("- **Destroys** %s on %s", code(change.Resource), outline.Count(len(change.Nodes), len(change.Probes)))
+	list(m, plan.Destroyed(), max(m.minorItems(), 1), "destructive change", func(change outline.Change) {
+		effect := "**Destroys** " + code(change.Resource)
+		if change.Purges {
+			effect = "**Purges**: " + code(change.Resource) + " " + outline.PurgeNote
+		}
+		m.line("- %s on %s", effect, outline.Count(len(change.Nodes), len(change.Probes)))
 	})
 	m.reaches("Restarts", r.Plan.Restarts)
 	m.reaches("Runs", r.Plan.Execs)
@@ -86,7 +90,7 @@ func causeSummary(cause outline.Cause) string {
 	}
 	summary := humanize.And(parts) + " on " + outline.Count(len(nodes), len(probes))
 	if destroyed > 0 {
-		summary += fmt.Sprintf(", <b>%d destroyed</b>", destroyed)
+		summary += fmt.Sprintf(", <b>%d destructive</b>", destroyed)
 	}
 	if cause.Cause != nil {
 		summary += ", from " + htmlCode(causeName(*cause.Cause, " "))

@@ -46,7 +46,11 @@ func (t *terminal) briefEffect(r *rules.Impact) {
 	}
 	t.line("  %s", plan.Summary)
 	eachLine(t, plan.Destroyed(), t.limits.details, "  ", "resource", func(change outline.Change) {
-		t.line("  %s on %s", t.paint("destroys "+change.Resource, color.FgRed), t.who(change.Nodes, change.Probes))
+		effect := "destroys " + change.Resource
+		if change.Purges {
+			effect = change.Resource + " " + outline.PurgeNote
+		}
+		t.line("  %s on %s", t.paint(effect, color.FgRed), t.who(change.Nodes, change.Probes))
 	})
 	eachLine(t, plan.Classes, maxBriefItems, "  ", "class change", func(class outline.Class) { t.line("  %s", class.Title()) })
 	eachLine(t, r.OrderChanges, 1, "  ", "move", func(move rules.OrderChange) { t.line("  %s", move.Summary()) })

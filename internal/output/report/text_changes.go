@@ -111,6 +111,9 @@ func (t *terminal) change(change outline.Change) {
 	mark := actionMarkers[change.Action]
 	remark := "on " + t.who(change.Nodes, change.Probes)
 	switch {
+	case change.Purges:
+		mark = marker{"!", color.FgRed}
+		remark = outline.PurgeNote + ", " + remark
 	case change.Destroys:
 		mark = marker{"!", color.FgRed}
 		remark = "destroyed " + remark

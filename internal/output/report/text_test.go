@@ -198,3 +198,19 @@ func TestAOneLineEditTakesAtMost20Lines(t *testing.T) {
 	// The values are the last thing to go.
 	expectParts(t, render(t, "text", oneLine(fleetWide(100, 1)), Options{}), "-port = 80\n", "+port = 8000\n")
 }
+
+func TestWhatPurgesIsNotSaidToBeDestroyed(t *testing.T) {
+	r := fleetWide(10, 1)
+	r.Changes[0].Destroys = true
+	r.Changes[0].Purges = true
+	destroyed := regexp.MustCompile(`(?i)destroys\W+File|\]\s+destroyed`)
+	for _, c := range []struct {
+		format  string
+		options Options
+	}{{"text", Options{}}, {"text", Options{Brief: true}}, {"markdown", Options{}}, {"github", Options{}}} {
+		got := render(t, c.format, r, c.options)
+		if destroyed.MatchString(got) || !strings.Contains(got, "Puppet does not manage") && !strings.Contains(got, "purges") {
+			t.Errorf("%s:\n%s", c.format, got)
+		}
+	}
+}
