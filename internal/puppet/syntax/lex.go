@@ -106,7 +106,9 @@ func (s *scanner) previous() Kind {
 // step consumes one token, comment or piece of white space. A string may yield many tokens.
 func (s *scanner) step() {
 	switch c := s.src[s.at]; {
-	case c == ' ' || c == '\t' || c == '\r':
+	case c == ' ':
+		s.at = s.skipWhile(s.at, func(c byte) bool { return c == ' ' })
+	case c == '\t' || c == '\r':
 		s.at++
 	case c == '\n':
 		s.at = max(s.at+1, s.resume)

@@ -58,7 +58,6 @@ func Tokens(text string, dialect Dialect) []Token {
 			}
 			add(TokenComment, start, s.at)
 		default:
-			s.at = s.skipWhile(s.at, func(c byte) bool { return c == ' ' })
 			add(TokenSpace, start, s.at)
 		}
 	}
