@@ -118,6 +118,7 @@ func (s *styleCmd) parse(args []string) ([]string, error) {
 	s.addFlags(flags)
 	flags.StringVarP(&s.options.Dir, "directory", "C", s.options.Dir, "")
 	flags.StringVarP(&s.output, "output", "o", s.output, "")
+	flags.StringVar(&s.format, "format", s.format, "")
 	flags.IntVar(&s.jobs, "jobs", s.jobs, "")
 	flags.BoolVarP(&s.showHelp, "help", "h", false, "")
 	err := s.config.Parse(flags, args)

@@ -85,6 +85,8 @@ func (s *styleCmd) writeResults(ctx context.Context, files []styledFile, line lo
 	}
 	return s.write(ctx, publicFile, func(w io.Writer) error {
 		switch {
+		case s.format != "text":
+			return s.writeAs(s.format, w, files)
 		case s.config.SARIF:
 			return s.writeAs("sarif", w, files)
 		case s.config.JSON:

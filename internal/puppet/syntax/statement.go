@@ -24,7 +24,10 @@ func (p *parser) statements(closer Kind) []Expr {
 		}
 		start := p.index
 		p.statementStart = start
-		if !p.attempt(func() { list = append(list, p.statement(closer)) }) {
+		var statement Expr
+		if p.attempt(func() { statement = p.statement(closer) }) {
+			list = append(list, statement)
+		} else {
 			p.skipStatement(start, closer)
 		}
 	}
@@ -206,9 +209,11 @@ func (p *parser) atAttribute() bool {
 func (p *parser) attributes() []*Attribute {
 	var list []*Attribute
 	p.accept(TokenComma)
-	for !p.at(TokenBraceEnd) && !p.at(TokenSemicolon) {
-		if !p.item(func() { list = append(list, p.attribute()) }, TokenBraceEnd, afterAttribute) {
-			break
+	for more := true; more && !p.at(TokenBraceEnd) && !p.at(TokenSemicolon); {
+		var attribute *Attribute
+		more = p.item(func() { attribute = p.attribute() }, TokenBraceEnd, afterAttribute)
+		if attribute != nil {
+			list = append(list, attribute)
 		}
 	}
 	return list
