@@ -134,7 +134,7 @@ func TestNarrow(t *testing.T) {
 		"data/nodes/a.yaml":              "a.yaml",
 	} {
 		after := maps.Clone(files)
-		after[changed] += "\n"
+		after[changed] = strings.Replace(after[changed], "{ app::site { 'a': }", "{ $port = 1 app::site { 'b': }", 1) + "\n"
 		if index.HasDataExtension(changed) {
 			after[changed] += "app::db::port: 2"
 		}

@@ -46,6 +46,7 @@ func TestNarrowLosesNoFinding(t *testing.T) {
 		{"data/common.yaml", "app::web::host: a", ""},
 		{"modules/app/manifests/web.pp", "$port", "$listen"},
 		{"modules/app/manifests/web.pp", "Integer $port = 80", "String $port = '80'"},
+		{"modules/app/manifests/web.pp", "notice(1)", "notice($typo)"},
 		{"modules/app/manifests/site.pp", "$root", "$docroot"},
 		{"modules/app/functions/label.pp", "", ""},
 		{"modules/app/files/a", "", ""},

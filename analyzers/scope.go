@@ -12,7 +12,6 @@ import (
 	"puppet-impact/internal/project/puppetfile"
 	"puppet-impact/internal/project/settings"
 	"puppet-impact/internal/puppet/datafile"
-	"puppet-impact/internal/puppet/syntax"
 )
 
 // KeyScope is how far a key of a data file is worth analysing.
@@ -36,6 +35,11 @@ func (r *Repo) KeyScope(file, key string) KeyScope {
 	return r.change.keys[file][key]
 }
 
+// MayBeNewlyUnused reports whether it is worth a search of the repo to find out if anything declares a class.
+func (r *Repo) MayBeNewlyUnused(class string) bool {
+	return r.change == nil || r.change.mayBeUnused[class]
+}
+
 // changeScope is what a change can give new findings.
 type changeScope struct {
 	base, head *Repo
@@ -44,17 +48,20 @@ type changeScope struct {
 	keys map[string]map[string]KeyScope
 	// words are texts in lower case. A manifest or an EPP template that has one is affected.
 	words []string
-	// defined are the definitions in the changed manifests. Their users and their keys are affected.
+	// defined are the definitions that look different from outside. Their users and their keys are affected.
 	defined []*Definition
+	// mayBeUnused are the classes that are new, or that some manifest no longer declares.
+	mayBeUnused map[string]bool
 }
 
 // Narrow limits the scope of two revisions to what a change of some paths can give new findings: those files, the ones
 // that name them, and the ones that they name. A change of configuration leaves all in scope.
 //
 // The work follows the change. A new value for a Hiera key puts that key in scope, and reads no other file. An edit of
-// a class searches the text of the manifests and the data for its name, and parses only those that have it.
+// the resources in a class puts that manifest in scope. Only an edit of its parameters or variables searches the text of
+// the manifests and the data for its name, and then parses those that have it.
 func Narrow(base, head *Repo, changed []string) {
-	s := &changeScope{base: base, head: head, files: map[string]bool{}, keys: map[string]map[string]KeyScope{}}
+	s := &changeScope{base: base, head: head, files: map[string]bool{}, keys: map[string]map[string]KeyScope{}, mayBeUnused: map[string]bool{}}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(changed))) {
 		if !s.add(name) {
 			return
@@ -88,8 +95,9 @@ func (s *changeScope) add(name string) bool {
 	case s.head.DataFile(name) != nil:
 		s.addData(name)
 	case s.head.IsManifest(name):
-		s.addManifest(s.base, name)
-		s.addManifest(s.head, name)
+		s.addDeclared(name)
+		s.addManifest(s.base, s.head, name)
+		s.addManifest(s.head, s.base, name)
 	case folder == "templates" || folder == "files":
 		s.addTemplateOrFile(name, folder)
 	case folder == "facts.d" || s.head.IsPlugin(name):
@@ -120,71 +128,6 @@ func (s *changeScope) addPuppetfile(name string) bool {
 		}
 	}
 	return true
-}
-
-// addMainManifest takes in the classes that the node blocks gain or lose, unless the variables of the top scope or the
-// definitions in the file differ, which all code can see.
-func (s *changeScope) addMainManifest(name string) bool {
-	if !slices.Equal(globalNames(s.base, name), globalNames(s.head, name)) {
-		return false
-	}
-	before := declaredIn(s.base, name)
-	after := declaredIn(s.head, name)
-	for _, declared := range slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after))) {
-		if !slices.Equal(before[declared], after[declared]) {
-			s.addClassOrDefine(declared)
-		}
-	}
-	return true
-}
-
-// globalNames returns the variables that a main manifest sets, and the text of its classes, defines, functions and types.
-func globalNames(repo *Repo, name string) (list []string) {
-	source := repo.Source(name)
-	if source.File == nil {
-		return nil
-	}
-	source.Inspect(func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Assignment:
-			list = append(list, source.Source(n.Target))
-		case *syntax.Class, *syntax.Define, *syntax.Function, *syntax.TypeAlias:
-			list = append(list, source.Source(n))
-		}
-		return true
-	})
-	slices.Sort(list)
-	return slices.Compact(list)
-}
-
-// declaredIn returns, for each class and define that a manifest declares, the text of the declarations.
-func declaredIn(repo *Repo, name string) map[string][]string {
-	declared := map[string][]string{}
-	source := repo.Source(name)
-	if source.File == nil {
-		return declared
-	}
-	source.Inspect(func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Resource:
-			for _, d := range Declarations(n) {
-				declared[d.Name] = append(declared[d.Name], source.Source(n))
-			}
-		case *syntax.Call:
-			for _, named := range NamedBy(n) {
-				text, _ := index.Literal(named)
-				declared[text] = append(declared[text], source.Source(n))
-			}
-		}
-		return true
-	})
-	return declared
-}
-
-func (s *changeScope) addClassOrDefine(name string) {
-	if d := s.head.ClassOrDefine(name); d != nil {
-		s.files[d.File] = true
-	}
 }
 
 func (s *changeScope) addData(name string) {
@@ -219,26 +162,6 @@ func (s *changeScope) addKey(file, key string, scope KeyScope) {
 	}
 	if s.keys[file] != nil {
 		s.keys[file][key] = max(s.keys[file][key], scope)
-	}
-}
-
-// addManifest takes in what a manifest defines, and the classes, defines and EPP templates to which it gives values.
-func (s *changeScope) addManifest(repo *Repo, name string) {
-	for _, d := range repo.Definitions(name) {
-		isKnown := slices.ContainsFunc(s.defined, func(other *Definition) bool { return other.Kind == d.Kind && other.Name == d.Name })
-		if !isKnown && d.Kind != index.TopLevel {
-			s.defined = append(s.defined, d)
-		}
-		for _, r := range repo.References(d) {
-			if r.Use != index.Evaluates || r.Kind != index.Class && r.Kind != index.ResourceType && r.Kind != index.Template || r.ViaKey != "" {
-				continue
-			}
-			for _, named := range repo.Resolve(r) {
-				if named.Source != nil {
-					s.files[named.File] = true
-				}
-			}
-		}
 	}
 }
 
@@ -296,16 +219,4 @@ func (s *changeScope) addUsersOf(d *Definition, code []string) {
 			}
 		}
 	}
-}
-
-// hasSameParameters reports whether both revisions have a class or a define with parameters that are written alike.
-func (s *changeScope) hasSameParameters(d *Definition) bool {
-	before := s.base.ClassOrDefine(d.Name)
-	after := s.head.ClassOrDefine(d.Name)
-	if before == nil || after == nil || before.Kind != after.Kind || before.Node == nil || after.Node == nil {
-		return false
-	}
-	return slices.EqualFunc(before.Params(), after.Params(), func(a, b *syntax.Param) bool {
-		return before.Source.Source(a) == after.Source.Source(b)
-	})
 }

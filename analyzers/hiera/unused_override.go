@@ -27,9 +27,7 @@ ntp::servers: [ntp.example.com]`,
 -- data/os/Debian.yaml --
 ntp::servers: [debian.pool.ntp.org]`,
 }, func(pass *analyzers.Pass) {
-	common := sync.OnceValue(func() []*index.DataFile {
-		return index.Filter(pass.SiteData(), func(f *index.DataFile) bool { return f.Reach == hierasim.Everyone })
-	})
+	common := sync.OnceValue(pass.CommonData)
 	for _, e := range inScope.Of(pass).entries {
 		if !e.File.IsCertain() || e.File.Module != "" || e.File.Reach == hierasim.Everyone || value.HasSecret(e.Value.Value) || hasAnchor(e) {
 			continue

@@ -1,6 +1,7 @@
 package undef
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -71,6 +72,8 @@ func reportEmptyData(pass *analyzers.Pass) {
 			return strings.Contains(pass.Text(f.Path), "''") || strings.Contains(pass.Text(f.Path), `""`)
 		})
 	})
+	// For a few manifests it is cheaper to look at their tests first, and mostly to read no data.
+	const fewManifests = 20
 	emptyData := func(class string) (entries []index.Entry) {
 		for _, f := range index.Filter(withEmpty(), func(f *index.DataFile) bool { return strings.Contains(pass.Text(f.Path), class+"::") }) {
 			entries = append(entries, index.Filter(f.Entries(), func(e index.Entry) bool { return strings.HasPrefix(e.Name, class+"::") })...)
@@ -79,7 +82,10 @@ func reportEmptyData(pass *analyzers.Pass) {
 	}
 	for _, s := range index.Parsed(pass.Manifests()) {
 		for _, class := range index.Filter(pass.Definitions(s.Path), func(d *analyzers.Definition) bool { return d.Kind == index.Class && len(d.Params()) > 0 }) {
-			report(emptyData(class.Name))
+			isTaken := func(param *syntax.Param) bool { return flow.TakenForSet(class.Node, param.Name) != nil }
+			if len(pass.Manifests()) > fewManifests || slices.ContainsFunc(class.Params(), isTaken) {
+				report(emptyData(class.Name))
+			}
 		}
 	}
 }

@@ -55,7 +55,7 @@ func unnamedClasses(pass *analyzers.Pass) map[trace.Input][]analyzers.Finding {
 			continue
 		}
 		for _, d := range pass.Definitions(source.Path) {
-			if d.Kind != index.Class || isRole(d.Name) || holdsNamespace(d) || spelled(d.Name)[d.Name] || isNamed(pass.Repo, d) {
+			if d.Kind != index.Class || isRole(d.Name) || holdsNamespace(d) || !pass.MayBeNewlyUnused(d.Name) || spelled(d.Name)[d.Name] || isNamed(pass.Repo, d) {
 				continue
 			}
 			findings[trace.Input{Kind: trace.Class, Name: d.Name}] = []analyzers.Finding{{

@@ -239,6 +239,22 @@ func (ix *Index) DataFilesAmong(names []string) (list []*DataFile) {
 // SiteData returns the repo's own data files of the global and the environment layer, sorted. It lists only the datadirs.
 func (ix *Index) SiteData() []*DataFile { return ix.siteData() }
 
+// CommonData returns those of SiteData that every node loads. It lists no folder unless a glob names some of them.
+func (ix *Index) CommonData() []*DataFile {
+	isCommon := func(f *DataFile) bool { return f.Reach == hierasim.Everyone }
+	var paths []string
+	for _, layer := range ix.SiteLayers() {
+		if layer.Config != nil && slices.ContainsFunc(layer.Config.Levels, func(l *hierasim.Level) bool { return l.Locator == hierasim.Globs }) {
+			return Filter(ix.SiteData(), isCommon)
+		}
+		for _, name := range ix.Hiera().Paths(layer.Name) {
+			resolved, _ := ix.Env.Tree.Resolve(trace.Untracked, hierasim.InEnvironment(name, ix.Env.Name)) // what is outside is not listed
+			paths = append(paths, resolved)
+		}
+	}
+	return Filter(ix.DataFilesAmong(Filter(paths, ix.IsListed)), isCommon)
+}
+
 func (ix *Index) findSiteData() []*DataFile {
 	var dirs []string
 	for _, layer := range ix.SiteLayers() {
