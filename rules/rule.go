@@ -79,7 +79,7 @@ type Link struct {
 	// Label says why, such as "notifies" or "automatic".
 	Label string `json:"label"`
 	// Fault marks a link that the finding is about, and Missing one that should be there and is not.
-	Fault   bool `json:"problem,omitzero"`
+	Fault   bool `json:"fault,omitzero"`
 	Missing bool `json:"missing,omitzero"`
 }
 
