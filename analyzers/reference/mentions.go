@@ -25,6 +25,9 @@ type finder struct {
 }
 
 func missingIn(pass *analyzers.Pass, source *analyzers.Source) []mention {
+	if isHidden(pass.Repo, source) {
+		return nil
+	}
 	f := &finder{Pass: pass, source: source}
 	source.Inspect(f.visit)
 	// Bolt brings modules of its own, which are there for all code that only plans use.

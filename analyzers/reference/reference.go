@@ -82,6 +82,10 @@ func report(pass *analyzers.Pass, of sort, code compiler.Code, describe func(men
 			finding.Severity = rules.Warning
 		}
 		finding.Message, finding.Remedy = describe(m)
+		if home := hiddenHome(pass.Repo, m); home != "" {
+			finding.Group = home
+			finding.Remedy = pass.Env.Module(trace.Untracked, m.module).Path + " hides " + home + ", which has it; keep one module of that name"
+		}
 		pass.Report(finding)
 	}
 }

@@ -20,9 +20,9 @@ import (
 var fromPuppet = strings.Fields(`
 	facts trusted server_facts environment name title module_name caller_module_name servername serverip serverip6 serverversion`)
 
-// fromStdlib are the facts of stdlib, which nearly every site has, whether or not it is installed here.
+// fromStdlib are the facts of stdlib, which nearly every site has, and of Puppet Enterprise, whether or not it is installed here.
 var fromStdlib = strings.Fields(`
-	is_pe package_provider pe_version puppet_environmentpath puppet_server puppet_vardir root_home service_provider`)
+	is_pe package_provider pe_build pe_server_version pe_version puppet_environmentpath puppet_server puppet_vardir root_home service_provider`)
 
 // fromSites are what many sites have their ENC or their facts say of a node.
 var fromSites = strings.Fields(`application cluster datacenter env location role site tier zone`)

@@ -49,7 +49,7 @@ type frame struct {
 	path formula
 	// silent is set in another class's body, whose own analysis reports on it.
 	silent bool
-	// inMessage is set in the arguments of a function that only logs.
+	// inMessage is set in the arguments of a function that only logs, or that reworks them.
 	inMessage bool
 	// undefStrings gathers the strings with an undef in the value that is being assigned. It is nil outside assignments.
 	undefStrings *[]undefInString

@@ -20,7 +20,8 @@ var needFirst = []string{
 
 func (a *analysis) call(e *syntax.Call) value {
 	outer := a.inMessage
-	a.inMessage = outer || builtin.TraitsOf(e.Name).Has(builtin.Logs|builtin.Fails) || e.Name == "deprecation"
+	// Code that edits a text with a pattern may well be there to take out what an undef left empty.
+	a.inMessage = outer || e.Name == "regsubst" || builtin.TraitsOf(e.Name).Has(builtin.Logs|builtin.Fails) || e.Name == "deprecation"
 	args := a.evalAll(e.Args)
 	a.inMessage = outer
 	if v, ok := a.modelledCall(e, args); ok {
