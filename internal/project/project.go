@@ -7,6 +7,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -56,6 +57,11 @@ type Options struct {
 	EyamlKey string
 	// WholeFleet says that the nodes are all that use the environment.
 	WholeFleet bool
+
+	// Unsaved holds texts, by local path, that Open takes in place of the working tree's files. They need not exist.
+	Unsaved map[string]string
+	// Store, if set, is that of an earlier workspace, so that Open parses only the files that have changed since.
+	Store *files.Store
 
 	// CacheDir is this program's own folder for what it keeps between runs, or "" if there is none.
 	CacheDir string
@@ -132,12 +138,17 @@ func Open(options Options, revision Revision) (*Workspace, error) {
 
 func open(options Options, where location, revision Revision) (_ *Workspace, err error) {
 	head := revisions.Folder(where.Dir)
+	for local, text := range options.Unsaved {
+		if name := where.Path(local); files.InRepo(name) {
+			head.Files = head.Files.WithText(name, text)
+		}
+	}
 	if revision != (Revision{}) {
 		if head, err = revisions.One(where.repo, revision.Head, revision.Staged); err != nil {
 			return nil, err
 		}
 	}
-	store := new(files.Store)
+	store := cmp.Or(options.Store, new(files.Store))
 	found, err := where.readSettings(store, head)
 	if err != nil {
 		return nil, err
