@@ -29,6 +29,7 @@ func (c *comparison) effect(change *Change, old, current *managed) Effect {
 	}
 	switch {
 	case isAbsent(current.Resource) && (was == nil || !isAbsent(was)),
+		current.Type == "Tidy" && was == nil,
 		purges(current.Resource) && (was == nil || !purges(was) || dropsFile(change)):
 		return Destroy
 	case was == nil:
@@ -138,8 +139,7 @@ func sendsEvent(change *Change) bool {
 	if r.Type == "Anchor" || catalog.IsTrue(r.Get("noop")) || catalog.IsTrue(r.Get("refreshonly")) {
 		return false
 	}
-	return change.Action == Added ||
-		slices.ContainsFunc(change.Attributes, func(a Attribute) bool { return !slices.Contains(howAttributes, a.Name) })
+	return change.Action == Added || slices.ContainsFunc(change.Attributes, causesSync)
 }
 
 // refreshedFrom returns what acts once v is refreshed. It is kept, as all the changes in a class ask it of its end.

@@ -70,6 +70,7 @@ func Find(g *graph.Graph) []Tie {
 		f.tieService(service)
 	}
 	f.tieRepos(configs)
+	f.tieRefreshedIndexes()
 	slices.SortStableFunc(f.ties, func(a, b Tie) int { return int(a.Kind) - int(b.Kind) })
 	return f.ties
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/graph"
 	"puppet-impact/internal/testing/catalogtest"
 )
@@ -23,12 +25,13 @@ func recording(t *testing.T, name string) string {
 	return string(data)
 }
 
-func TestAgreesWithAgent(t *testing.T) {
-	lines := strings.Split(recording(t, "testdata/agent.txt"), "\n")
+// agree compares what we make of each manifest in a recording with the line below it.
+func agree(t *testing.T, name string, judge func(*graph.Graph) string) {
+	lines := strings.Split(recording(t, name), "\n")
 	for i, line := range lines {
 		if want, ok := strings.CutPrefix(line, "\t"); ok {
 			t.Run(fmt.Sprint("line ", i), func(t *testing.T) {
-				if got := outcome(catalogtest.Graph(t, lines[i-1])); got != want {
+				if got := judge(catalogtest.Graph(t, lines[i-1])); got != want {
 					t.Errorf("%s\n got %s\nwant %s", lines[i-1], got, want)
 				}
 			})
@@ -36,21 +39,55 @@ func TestAgreesWithAgent(t *testing.T) {
 	}
 }
 
-func TestRecordingHolds(t *testing.T) {
+func TestAgreesWithAgent(t *testing.T) { agree(t, "testdata/agent.txt", outcome) }
+
+func TestAgreesOnEachSystem(t *testing.T) {
+	agree(t, "testdata/systems.txt", func(g *graph.Graph) string {
+		var verdicts []string
+		for _, kernel := range []string{"Linux", "windows"} {
+			onSystem := *g.Catalog
+			onSystem.Kernel = kernel
+			verdict := " accepted"
+			if len(graph.Build(&onSystem, nil).Refusals()) > 0 {
+				verdict = " refused"
+			}
+			verdicts = append(verdicts, kernel+verdict)
+		}
+		return strings.Join(verdicts, ", ")
+	})
+}
+
+func TestUnsettledResourceIsNotRefused(t *testing.T) {
+	bad := catalog.Param{Name: "mode", Value: value.Int(644)}
+	for _, r := range []*catalog.Resource{
+		{Type: "File", Title: "a", Boundary: true, Params: []catalog.Param{bad}},
+		{Type: "File", Title: "a", UnknownTitle: true},
+		{Type: "Exec", Title: "a", Params: []catalog.Param{{Name: "*", Value: value.NewUnknown(&value.Cause{}, "lookup")}}},
+	} {
+		if refusals := graph.Build(&catalog.Catalog{Resources: []*catalog.Resource{r}}, nil).Refusals(); len(refusals) > 0 {
+			t.Errorf("%+v is refused: %s", r, refusals[0].Message)
+		}
+	}
+}
+
+func TestRecordingsHold(t *testing.T) {
 	reference := os.Getenv("PUPPET_REFERENCE")
 	if reference == "" || os.Getuid() != 0 {
 		t.Skip("needs $PUPPET_REFERENCE, and root as the agent has")
 	}
-	want := recording(t, "testdata/agent.txt")
-	fresh := filepath.Join(t.TempDir(), "agent.txt")
-	if err := os.WriteFile(fresh, []byte(want), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if out, err := exec.Command(filepath.Join(reference, "bin/ruby8"), "../../../scripts/record-agent", fresh).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-	if diff := cmp.Diff(want, recording(t, fresh)); diff != "" {
-		t.Error(diff)
+	for name, flags := range map[string][]string{"agent.txt": nil, "systems.txt": {"--systems"}} {
+		want := recording(t, "testdata/"+name)
+		fresh := filepath.Join(t.TempDir(), name)
+		if err := os.WriteFile(fresh, []byte(want), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		arguments := slices.Concat([]string{"../../../scripts/record-agent"}, flags, []string{fresh})
+		if out, err := exec.Command(filepath.Join(reference, "bin/ruby8"), arguments...).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+		if diff := cmp.Diff(want, recording(t, fresh)); diff != "" {
+			t.Error(diff)
+		}
 	}
 }
 

@@ -188,8 +188,12 @@ func (g *Graph) Refusals() []restype.Refusal {
 }
 
 func (g *Graph) validate() []restype.Refusal {
-	refusals := slices.Clone(g.broken)
+	refusals := slices.DeleteFunc(slices.Clone(g.broken), func(refusal restype.Refusal) bool { return !restype.IsSettled(refusal.Resource) })
+	system := restype.SystemOf(g.Catalog)
 	for i, r := range g.Catalog.Resources {
+		if !restype.IsSettled(r) {
+			continue
+		}
 		t := g.tableOf[i].description
 		refusal := restype.ValidateMetaparameters(r, t)
 		if refusal == nil {
@@ -197,6 +201,9 @@ func (g *Graph) validate() []restype.Refusal {
 		}
 		if refusal == nil && t != nil && t.Validate != nil {
 			refusal = t.Validate(r, g)
+		}
+		if refusal == nil && t != nil {
+			refusal = system.Validate(r)
 		}
 		if refusal != nil {
 			refusals = append(refusals, *refusal)

@@ -175,7 +175,7 @@ func boolean() attribute { return parameter(oneOf("true false yes no")) }
 
 func absolutePath() check { return text("be an absolute path", IsAbsolute) }
 
-// IsAbsolute reports whether a path is absolute on some system. A catalog does not say which the node runs.
+// IsAbsolute reports whether a path is absolute on some system. System.Validate goes on to the node's own.
 func IsAbsolute(path string) bool {
 	return strings.HasPrefix(path, "/") || strings.HasPrefix(path, `\\`) || hasDrive(path)
 }

@@ -1,6 +1,7 @@
 package restype
 
 import (
+	"iter"
 	"strconv"
 	"strings"
 
@@ -60,23 +61,31 @@ func commands(r *catalog.Resource, attribute string) []value.Value {
 }
 
 func validateCommands(r *catalog.Resource) *Refusal {
-	if r.Get("path") != nil {
-		return nil
-	}
-	if provider := r.Get("provider"); provider != nil && r.Text("provider") != "posix" && r.Text("provider") != "windows" {
-		return nil
-	}
-	for _, attribute := range []string{"command", "refresh", "unless", "onlyif"} {
-		for _, command := range commands(r, attribute) {
-			if line, ok := first(command).(*value.String); ok && !IsAbsolute(program(line).Text) {
-				shown := brief(program(line))
-				refusal := refuse(attribute, "%s runs %s, which is not an absolute path, and the exec has no path", attribute, shown)
-				refusal.Remedy = "give the program's full path, or set path"
-				return refusal
-			}
+	for attribute, name := range programsWithoutPath(r) {
+		if !IsAbsolute(name.Text) {
+			refusal := refuse(attribute, "%s runs %s, which is not an absolute path, and the exec has no path", attribute, brief(name))
+			refusal.Remedy = "give the program's full path, or set path"
+			return refusal
 		}
 	}
 	return nil
+}
+
+// programsWithoutPath yields, each with its attribute, the programs that an exec must name by an absolute path.
+func programsWithoutPath(r *catalog.Resource) iter.Seq2[string, *value.String] {
+	return func(yield func(string, *value.String) bool) {
+		provider := r.Text("provider")
+		if r.Get("path") != nil || r.Get("provider") != nil && provider != "posix" && provider != "windows" {
+			return
+		}
+		for _, attribute := range []string{"command", "refresh", "unless", "onlyif"} {
+			for _, command := range commands(r, attribute) {
+				if line, ok := first(command).(*value.String); ok && !yield(attribute, program(line)) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // program returns the first word of a command line, which may be quoted.

@@ -14,7 +14,7 @@ func Core(name string) *Type { return coreTypes()[name] }
 // module is not on the module path.
 func Bundled(name string) *Type { return bundledTypes()[name] }
 
-// Known is the Lookup for catalogs whose modules are not at hand.
+// Known is the Lookup for catalogs whose modules are not available.
 func Known(name string) *Type {
 	if t := Core(name); t != nil {
 		return t

@@ -104,15 +104,15 @@ type Relation struct {
 type Refusal struct {
 	// Resource is filled in by whoever calls Validate.
 	Resource *catalog.Resource
-	// Attribute is "" when the fault lies in no single one.
+	// Attribute is "" when the problem lies in no single one.
 	Attribute string
 	// Message completes "the agent refuses File[x]: ". Like Remedy, which is optional, it holds no secret.
 	Message, Remedy string
-	// Target is the reference that the agent cannot find, if that is the fault.
+	// Target is the reference that the agent cannot find, if that is the problem.
 	Target string
 }
 
-// Pos returns the place of the attribute at fault, or else of the resource. It can be nil.
+// Pos returns the place of the attribute with the problem, or else of the resource. It can be nil.
 func (r *Refusal) Pos() *catalog.Pos {
 	if param := r.Resource.Param(r.Attribute); param != nil && param.Pos != nil {
 		return param.Pos

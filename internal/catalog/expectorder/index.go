@@ -1,0 +1,54 @@
+package expectorder
+
+import (
+	"slices"
+	"strings"
+
+	"puppet-impact/internal/catalog"
+	"puppet-impact/internal/catalog/graph"
+)
+
+// tieRefreshedIndexes finds repositories by their shape, whatever they are named. A package that is ordered right after a
+// file needs what that file sets up. If the file refreshes an exec, such as the update of an index, it needs that too.
+func (f *finder) tieRefreshedIndexes() {
+	for _, pkg := range f.packages {
+		for _, edge := range f.g.In(pkg.vertex) {
+			if edge.Why != graph.Written || f.g.Resource(edge.From).Type != "File" {
+				continue
+			}
+			isTied := slices.ContainsFunc(f.ties, func(tie Tie) bool { return tie.Kind == RepoPackage && tie.Then == pkg.vertex })
+			if isTied {
+				break
+			}
+			for _, update := range f.indexUpdatesOf(edge.From) {
+				if !f.g.Precedes(pkg.vertex, update) {
+					f.ties = append(f.ties, Tie{Kind: RepoPackage, First: update, Then: pkg.vertex, Repo: edge.From})
+				}
+			}
+		}
+	}
+}
+
+// indexUpdatesOf returns the execs that run only when a file refreshes them, directly or through their containers. It leaves
+// out those that tell a running program of the file, which a package has no need to wait for.
+func (f *finder) indexUpdatesOf(file graph.Vertex) (updates []graph.Vertex) {
+	f.g.Walk(file, graph.Later, func(edge graph.Edge, far graph.Vertex) graph.Next {
+		// An edge to the end of a container leaves the file's own class, all of which then notifies.
+		if !edge.Refresh || far != f.g.Start(far) {
+			return graph.Ignore
+		}
+		if !f.g.IsNative(far) {
+			return graph.Follow
+		}
+		if r := f.g.Resource(far); r.Type == "Exec" && catalog.IsTrue(r.Get("refreshonly")) && !signalsProgram(r) {
+			updates = append(updates, far)
+		}
+		return graph.Halt
+	})
+	return updates
+}
+
+func signalsProgram(exec *catalog.Resource) bool {
+	command := exec.Title + " " + exec.Text("command")
+	return slices.ContainsFunc([]string{"reload", "restart", "systemctl", "kill", "sysctl"}, func(word string) bool { return strings.Contains(command, word) })
+}
