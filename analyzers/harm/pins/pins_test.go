@@ -1,0 +1,9 @@
+package pins
+
+import (
+	"testing"
+
+	"puppet-impact/analyzers/linttest"
+)
+
+func TestRules(t *testing.T) { linttest.Run(t, Checks...) }
