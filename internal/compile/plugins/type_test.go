@@ -101,6 +101,8 @@ func TestTypeSeesItsProvider(t *testing.T) {
 		newproperty(:port) { munge { |port| Missing::Library.check(port) rescue raise('no such port') } }
 		newproperty(:after) { munge { |name| resource[:require] = name } }
 		newparam(:late)
+		newparam(:quiet) { defaultto false }
+		validate { raise 'a default of false is kept' unless self[:quiet].nil? }
 		def initialize(*args)
 			super
 			raise 'too late' if self[:late] == 'yes'

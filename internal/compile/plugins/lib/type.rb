@@ -64,6 +64,13 @@ module Puppet
       @should = @shouldorig = [unknown]
     end
 
+    # Checks values as an attribute does, for code that is no attribute.
+    class ValueCollection
+      def initialize = @attribute = Class.new(Parameter)
+      def newvalues(*names) = @attribute.newvalues(*names)
+      def validate(value) = @attribute.new(nil).unsafe_validate(value)
+    end
+
     module Coercion
       def unsafe_munge(value)
         return true if %w[true yes].include?(value.to_s.downcase)
@@ -253,7 +260,8 @@ module Puppet
       return if @parameters.key?(name)
 
       default = attribute(name).default
-      default.nil? ? delete(name) : self[name] = default
+      # Puppet drops a default of false too.
+      default ? self[name] = default : delete(name)
     end
 
     # Gives the titles that one of the automatic blocks names.
@@ -299,11 +307,14 @@ module Puppet
         definition[:attributes].each do |name, options|
           # Reading the type now puts its aliases in the trace of each node that has such a resource.
           Puppet::Sandbox.attempt { Puppet::Pops::Types::TypeParser.singleton.parse(options[:type]) }
-          parameter = %i[namevar parameter].include?((options[:behaviour] || options[:behavior])&.to_sym)
-          namevar = (options[:behaviour] || options[:behavior]).to_s == 'namevar'
+          behaviour = (options[:behaviour] || options[:behavior])&.to_sym
+          parameter = %i[namevar parameter].include?(behaviour)
+          namevar = behaviour == :namevar
           send(parameter ? :newparam : :newproperty, name, { namevar: namevar, array_matching: options[:type].include?('Array') ? :all : :first }) do
-            defaultto(options[:default]) if options.key?(:default)
+            defaultto(options[:default]) if options.key?(:default) && behaviour != :read_only
             define_method(:value=) do |value|
+              raise ArgumentError, 'it is read-only' if behaviour == :read_only
+
               Puppet::ResourceApi.check(options[:type], value)
               super(value)
             end
