@@ -78,6 +78,9 @@ func (t *translator) binary(e *syntax.Binary) expr {
 // equal is ==. It is unknown only when an unknown could decide it.
 func equal(a, b value.Value) value.Value {
 	if value.Equal(a, b) {
+		if types.HoldsType(a) && !value.Eql(a, b) {
+			return types.NotImitated("== on types in a collection", a, b).OfKind(value.KindBool)
+		}
 		return value.True
 	}
 	if (value.HasUnknown(a) || value.HasUnknown(b)) && mayBeEqual(a, b) && mayBeEqual(b, a) {

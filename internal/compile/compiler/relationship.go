@@ -185,9 +185,11 @@ func (c *compilation) draw(a *arrow, source, target end, drawn []catalog.Arrow) 
 // drawHalf stands in for an arrow with an end that skipped code may have declared. A probe gives the other end a
 // parameter for it, so that an edit of the arrow shows.
 func (c *compilation) drawHalf(a *arrow, source, target end) {
-	forwards, backwards := "before", "require"
+	forwards := "before"
+	backwards := "require"
 	if a.refresh {
-		forwards, backwards = "notify", "subscribe"
+		forwards = "notify"
+		backwards = "subscribe"
 	}
 	switch {
 	case c.probe == nil:

@@ -325,6 +325,10 @@ func step(c call) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	if reversed, ok := c.args[0].(*types.Iterator); ok && c.block == nil && is[value.Int](reversed.Source) && len(items) > 1 && items[0].(value.Int) > items[1].(value.Int) {
+		// Puppet may lose the last step.
+		return types.NotImitated("step() through a reversed range", value.NewArray(items...), c.args[1]), nil
+	}
 	var kept []value.Value
 	for chunk := range slices.Chunk(items, int(c.args[1].(value.Int))) {
 		kept = append(kept, chunk[0])

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash"
 	"math/big"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -175,10 +176,21 @@ func formatArg(v value.Value) printf.Arg {
 	return types.FormatArg{Value: v}
 }
 
+func holdsReference(v value.Value) (holds bool) {
+	if types.HoldsType(v) {
+		value.Leaves(v, func(leaf value.Value) { holds = holds || is[value.Titled](leaf) })
+	}
+	return holds
+}
+
 func sprintf(c call) (value.Value, error) {
 	unknown := value.TaintOfAll(c.args)&value.HoldsUnknown != 0
 	if isUnknown(c.args[0]) || unknown && strings.ContainsAny(c.text(0).Text, "*<{") {
 		return c.unknown()
+	}
+	if slices.ContainsFunc(c.args, holdsReference) {
+		// Puppet turns each into an object of its own, and prints that.
+		return types.NotImitated("sprintf() of references in a collection", c.args...), nil
 	}
 	args := make([]printf.Arg, len(c.args)-1)
 	for i, arg := range c.args[1:] {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+	"strings"
 
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/puppet/syntax"
@@ -52,6 +53,8 @@ func Arithmetic(op syntax.Op, a, b value.Value) (result value.Value, handled boo
 	switch {
 	case is[timeValue](a) || is[timeValue](b):
 		result, err = timeArithmetic(op, a, b)
+	case op == syntax.OpAdd && isURI && (hasOwnRules(a) || hasOwnRules(b)):
+		result = NotImitated("+ on a URI of this scheme", a, b)
 	case op == syntax.OpAdd && isURI && (is[*URI](b) || is[*value.String](b)):
 		result, err = base.resolve(value.Interpolate(b).(*value.String))
 	case op == syntax.OpAdd && is[*Binary](a) && is[*Binary](b):
@@ -102,4 +105,14 @@ func Member(v value.Value, name string) (value.Value, bool) {
 		member = v.fields.Field(name)
 	}
 	return member, member != nil
+}
+
+// hasOwnRules reports whether v spells a URI of a scheme for which Ruby has a class that changes how it is joined.
+func hasOwnRules(v value.Value) bool {
+	text, isKnown := value.Interpolate(v).(*value.String)
+	if !isKnown {
+		return false
+	}
+	scheme, _, _ := strings.Cut(strings.ToLower(text.Text), ":")
+	return slices.Contains([]string{"ftp", "ldap", "ldaps", "mailto"}, scheme) && strings.Contains(text.Text, ":")
 }

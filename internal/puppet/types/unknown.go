@@ -180,3 +180,19 @@ func UnknownInstance(t value.Type, unknown *value.Unknown) value.Value {
 func Assumption(t value.Type, v value.Value) value.Assumption {
 	return value.Assume("be "+withArticle(spell(t, brief)), value.Derive("instance of", t, v))
 }
+
+// NotImitated returns the result of an operation that Puppet does in a way of its own, which we do not follow.
+func NotImitated(operation string, operands ...value.Value) *value.Unknown {
+	cause := &value.Cause{
+		Source: value.UnrunRuby, What: operation, Why: "Puppet has rules for it that are not imitated here", Remedy: "write it in another way",
+	}
+	return value.NewUnknown(cause, operation, operands...)
+}
+
+// HoldsType reports whether v is a collection with a type or a reference in it.
+func HoldsType(v value.Value) (holds bool) {
+	if is[*value.Array](v) || is[*value.Hash](v) {
+		value.Leaves(v, func(leaf value.Value) { holds = holds || leaf.Kind() == value.KindType })
+	}
+	return holds
+}
