@@ -110,16 +110,22 @@ func (p *Pair) updateSubmodules() error {
 
 // describeCommits sets what holds only for a change that is all committed: its messages and its branch.
 func (p *Pair) describeCommits(c Choice, ci job, ancestor, tip gitfs.Hash) error {
+	refusesSameCommit := ci.inCI && !c.WhatIf
+	if ancestor == tip && !refusesSameCommit {
+		// The change has no commits, as in a hook. To look for edits would diff the whole tree a second time.
+		p.Head.Branch = ""
+		return nil
+	}
 	edited, err := p.hasUncommittedEdits(c, ci, tip)
 	if err != nil || edited {
 		return err
 	}
-	if ci.inCI && ancestor == tip && !c.WhatIf {
+	if ancestor == tip {
 		return fmt.Errorf("%w: %s has all of %.8s already; check out the pull request's own commit, or name the commit before it with --base", ErrSameCommit, p.target.name, tip)
 	}
 	// A fork's branch is no environment of this server, and the target's environment lacks the change until it is pushed.
 	p.Head.Branch = p.Head.ControlBranch
-	if ci.fromFork || ancestor == tip || p.Head.Branch == p.target.branch && !p.target.pushed {
+	if ci.fromFork || p.Head.Branch == p.target.branch && !p.target.pushed {
 		p.Head.Branch = ""
 	}
 	p.Messages, err = p.repo.Messages(p.target.hash, tip)

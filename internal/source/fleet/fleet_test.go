@@ -244,7 +244,7 @@ func TestEachNodeOfAReplyHasItsOwnIdentity(t *testing.T) {
 func BenchmarkFolder(b *testing.B) {
 	var mounts []string
 	for i := range 150 {
-		mounts = append(mounts, fmt.Sprintf(`"/mnt/%d": {"available": "1.2 GiB", "available_bytes": %[1]d00000, "capacity": "12%%", "device": "/dev/sda%[1]d", "filesystem": "ext4", "options": ["rw", "relatime", "nosuid"], "size": "2 GiB"}`, i))
+		mounts = append(mounts, fmt.Sprintf(`"/mnt/%d": {"available": "1.2 GiB", "available_bytes": %[1]d00000, "capacity": "12%%", "device": "/dev/sda%[1]d", "filesystem": "ext4", "options": ["rw", "relatime", "nosuid"], "size": "2 GiB"}`, i+1))
 	}
 	dir := b.TempDir()
 	cache := b.TempDir()
