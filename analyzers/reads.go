@@ -33,24 +33,25 @@ func ReadAmong[T any](repo *Repo, node *Node, inputs map[trace.Input]T) (read []
 	return read
 }
 
-// ReportUnlessRead holds findings back until all nodes have gone by, and drops each whose input a node read.
-func (p *Pass) ReportUnlessRead(findings map[trace.Input][]Finding) {
-	if len(findings) == 0 {
+// UnlessRead holds items back until all nodes have gone by, and then calls judge for each whose input no node read.
+// A rule that would have to search the repo for a user of a key is spared that when a node is seen to use it.
+func UnlessRead[T any](p *Pass, items map[trace.Input][]T, judge func(T)) {
+	if len(items) == 0 {
 		return
 	}
 	var read sync.Map
 	p.EachNode(func(node *Node) {
-		for _, input := range ReadAmong(p.Repo, node, findings) {
+		for _, input := range ReadAmong(p.Repo, node, items) {
 			read.Store(input, true)
 		}
 	})
 	p.AfterNodes(func() {
-		for input, list := range findings {
+		for input, list := range items {
 			if _, ok := read.Load(input); ok {
 				continue
 			}
-			for _, finding := range list {
-				p.Report(finding)
+			for _, item := range list {
+				judge(item)
 			}
 		}
 	})

@@ -35,6 +35,17 @@ func (r *Repo) KeyScope(file, key string) KeyScope {
 	return r.change.keys[file][key]
 }
 
+// RepeatsOldKey reports whether the change adds to a data file a key that another file already had. If nothing looks the
+// key up, that is no news.
+func (r *Repo) RepeatsOldKey(file, key string) bool {
+	if r.change == nil || r != r.change.head {
+		return false
+	}
+	base := r.change.base
+	before := base.DataFile(file)
+	return (before == nil || before.Root().Field(key) == nil) && len(base.Holders(key)) > 0
+}
+
 // MayBeNewlyUnused reports whether it is worth a search of the repo to find out if anything declares a class.
 func (r *Repo) MayBeNewlyUnused(class string) bool {
 	return r.change == nil || r.change.mayBeUnused[class]

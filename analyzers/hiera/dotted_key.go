@@ -40,7 +40,7 @@ vm:
 			findings[input] = append(findings[input], finding)
 		}
 	}
-	pass.ReportUnlessRead(findings)
+	analyzers.UnlessRead(pass, findings, pass.Report)
 }, inScope, usersOfKeys)
 
 // isSplitInVain reports whether a lookup names a key without quotes, and no data has the first part to dig into.

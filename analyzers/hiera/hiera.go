@@ -82,3 +82,15 @@ func hasAnchor(e index.Entry) bool {
 func inputOf(e index.Entry) trace.Input {
 	return trace.Input{Kind: trace.DataKey, Path: e.File.Path, Name: e.Name}
 }
+
+// unlessLookedUp calls judge, after the nodes, for each entry whose key no node looked up and no class has as a parameter.
+func unlessLookedUp(pass *analyzers.Pass, entries []index.Entry, judge func(index.Entry)) {
+	byKey := map[trace.Input][]index.Entry{}
+	for _, e := range entries {
+		if parameterOf(pass.Repo, e.Name) == nil {
+			input := trace.Input{Kind: trace.Key, Name: e.Name}
+			byKey[input] = append(byKey[input], e)
+		}
+	}
+	analyzers.UnlessRead(pass, byKey, judge)
+}

@@ -31,21 +31,23 @@ app::prot: 8080`,
 app::port: 8080`,
 }, func(pass *analyzers.Pass) {
 	k := usersOfKeys.Of(pass)
-	findings := map[trace.Input][]analyzers.Finding{}
-	for _, e := range inScope.Of(pass).entries {
-		// A new value can only matter here by being a hash of parameters.
-		if pass.KeyScope(e.File.Path, e.Name) != analyzers.KeyWhole && !k.nestsParameters(e) {
-			continue
-		}
-		finding, ok := k.unknownParameter(e)
-		input := trace.Input{Kind: trace.Key, Name: e.Name}
-		if ok && isForeign(e) {
+	report := func(e index.Entry) {
+		if finding, ok := k.unknownParameter(e); ok {
 			pass.Report(finding)
-		} else if ok {
-			findings[input] = append(findings[input], finding)
 		}
 	}
-	pass.ReportUnlessRead(findings)
+	var candidates []index.Entry
+	for _, e := range inScope.Of(pass).entries {
+		switch {
+		// A new value can only matter here by being a hash of parameters.
+		case pass.KeyScope(e.File.Path, e.Name) != analyzers.KeyWhole && !k.nestsParameters(e):
+		case isForeign(e):
+			report(e)
+		default:
+			candidates = append(candidates, e)
+		}
+	}
+	unlessLookedUp(pass, candidates, report)
 	reportAttributes(pass, compiler.UnknownParameter, "correct the name, or remove the key")
 }, inScope, usersOfKeys)
 

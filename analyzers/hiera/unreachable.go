@@ -50,7 +50,7 @@ ntp::servers: [ntp.example.com]`,
 			}
 		}
 	}
-	pass.ReportUnlessRead(findings)
+	analyzers.UnlessRead(pass, findings, pass.Report)
 }, inScope)
 
 func mayReadAnyFile(level *hierasim.Level) bool {

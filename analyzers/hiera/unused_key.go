@@ -24,17 +24,15 @@ backup_host: backup.example.com`,
 	Good: `notice(lookup('backup_host'))`,
 }, func(pass *analyzers.Pass) {
 	k := usersOfKeys.Of(pass)
-	findings := map[trace.Input][]analyzers.Finding{}
-	for _, e := range inScope.Of(pass).entries {
-		if pass.KeyScope(e.File.Path, e.Name) == analyzers.KeyWhole && k.isUnused(e) {
-			input := trace.Input{Kind: trace.Key, Name: e.Name}
-			findings[input] = append(findings[input], analyzers.Finding{
+	candidates := index.Filter(inScope.Of(pass).entries, func(e index.Entry) bool { return pass.KeyScope(e.File.Path, e.Name) == analyzers.KeyWhole })
+	unlessLookedUp(pass, candidates, func(e index.Entry) {
+		if !pass.RepeatsOldKey(e.File.Path, e.Name) && k.isUnused(e) {
+			pass.Report(analyzers.Finding{
 				At: e.At(), Key: e.Name, Group: k.causeOfUnused(e.Name),
 				Message: "nothing looks up " + e.Name + ", so it has no effect", Remedy: "remove it, unless another tool reads it",
 			})
 		}
-	}
-	pass.ReportUnlessRead(findings)
+	})
 }, inScope, usersOfKeys)
 
 // causeOfUnused returns the module that has gone and left a key behind, with others, or else the key.

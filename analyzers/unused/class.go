@@ -40,7 +40,7 @@ class profile::backup {}`,
 			}
 		}
 	})
-	pass.ReportUnlessRead(candidates)
+	analyzers.UnlessRead(pass, candidates, pass.Report)
 }, reachOfFleet)
 
 // unnamedClasses returns a finding for each class in scope that no code or data names.
