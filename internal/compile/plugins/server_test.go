@@ -12,10 +12,14 @@ func TestNothingOfTheServerIsMadeUp(t *testing.T) {
 	for _, body := range []string{
 		"Puppet.version", "Puppet::PUPPETVERSION", "Puppet.version.split('.')[1]", "Puppet.version.to_f > 8.5",
 		"Puppet::Util::Package.versioncmp(Puppet.version, '8.5.0')", "Gem::Version.new(Puppet.version) > Gem::Version.new('8.5')",
+		"8.5 < Puppet.version.to_f", "8.1 == Puppet.version.to_f", "(8.0..8.5).cover?(Puppet.version.to_f)", "Puppet.version.to_f + 1",
+		"Gem::Version.new('8.5') <= Gem::Version.new(Puppet.version)", "Gem::Version.new('8.5') == Gem::Version.new(Puppet.version)",
+		"Gem::Requirement.new('> 8.5').satisfied_by?(Gem::Version.new(Puppet.version))", "Puppet.version.to_f.to_s",
+		"case Puppet.version.to_f when 8.1 then 1 else 2 end", "[Puppet.version.to_f, 8.5].max", "Puppet.version.to_f != 8.1",
 		"Puppet[:vardir]", "Puppet.settings[:certname]", "Facter.value(:fqdn)", "ENV['HOME']", "Socket.gethostname",
 		"Time.at(0).hour", "java.lang.System.getProperty('user.dir')",
 	} {
-		mustBeUnknown(t, withFunction(body, ""))
+		t.Run(body, func(t *testing.T) { mustBeUnknown(t, withFunction(body, "")) })
 	}
 }
 

@@ -116,6 +116,10 @@ func definePartialVersion() {
 func defineComparedVersion(conversion string, convert func(c native.Call, version ruby.Value) ruby.Value) {
 	class := ruby.NewClass("Puppet.version."+conversion, ruby.ObjectClass)
 	native.Method(partialVersionClass, conversion, 0, 0, func(native.Call) ruby.Value { return ruby.NewObject(class, nil) }).Transparent()
+	// These are what a number or a Gem::Version asks of the right side of an operator.
+	native.Method(class, "coerce is_a? kind_of? instance_of?", 1, 1, func(c native.Call) ruby.Value {
+		return c.Refuse("Puppet.version", "the server's version")
+	}).Transparent()
 	for name := range strings.FieldsSeq("< <= > >= <=> ==") {
 		native.Method(class, name, 1, 1, func(c native.Call) ruby.Value {
 			return forAllVersions(c, conversion+" "+name, c.Args, func(version ruby.Value) ruby.Value {
