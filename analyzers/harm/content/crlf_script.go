@@ -1,6 +1,7 @@
 package content
 
 import (
+	"path"
 	"strconv"
 	"strings"
 
@@ -29,7 +30,7 @@ interpreter, as in "#!/usr/bin/perl -w".`,
 		}
 		// A shell trips over the carriage returns however it is started.
 		program, hasArguments := filesyntax.Interpreter(u.content)
-		if !strings.HasSuffix(program, "sh") && (hasArguments || !mayBeExecutable(u.resource.Text("mode"))) {
+		if !strings.HasSuffix(program, "sh") && (hasArguments || !isExecutable(u.written)) {
 			return
 		}
 		finding := u.finding(pass, node)
@@ -50,7 +51,11 @@ func startsWithCRLF(text string) bool {
 	return strings.HasSuffix(line, "\r")
 }
 
-func mayBeExecutable(mode string) bool {
-	bits, err := strconv.ParseUint(mode, 8, 32)
-	return err != nil || bits&0o111 != 0
+// isExecutable goes by the folder where the mode is not managed.
+func isExecutable(file written) bool {
+	mode := file.resource.Text("mode")
+	if bits, err := strconv.ParseUint(mode, 8, 32); err == nil {
+		return bits&0o111 != 0
+	}
+	return strings.Contains(mode, "x") || mode == "" && strings.HasSuffix(path.Dir(file.path), "bin")
 }

@@ -53,7 +53,6 @@ var dropInFolders = map[string]dropInFolder{
 	"/etc/modules-load.d/":     {"systemd", []string{".conf"}},
 	"/etc/profile.d/":          {"the login shell", []string{".sh", ".csh", ".zsh", ".local"}},
 	"/etc/security/limits.d/":  {"pam_limits", []string{".conf"}},
-	"/etc/ssh/sshd_config.d/":  {"sshd", []string{".conf"}},
 	"/etc/sysctl.d/":           {"sysctl", []string{".conf"}},
 	"/etc/sysusers.d/":         {"systemd", []string{".conf"}},
 	"/etc/tmpfiles.d/":         {"systemd", []string{".conf"}},

@@ -27,7 +27,7 @@ again when it goes back. Write the module's name and the template's, or print Fi
 		eachPrinted(template.File, func(printed *parser.Node) {
 			if at := pathIn(printed); at != nil {
 				pass.Report(analyzers.Finding{
-					At:      template.At(at),
+					At: template.At(at), Group: "path",
 					Message: "the template prints its path on the server, so the file changes whenever a node changes its environment",
 					Remedy:  "print File.basename(file), or write the name out",
 				})

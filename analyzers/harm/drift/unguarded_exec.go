@@ -37,9 +37,9 @@ func isGuarded(r *catalog.Resource) bool {
 	return hasCheck || r.Get("refreshonly") != nil && !isOff(r, "refreshonly")
 }
 
-// repeatable matches the commands that sites run each time on purpose: those that only fetch an index, print or fail.
+// repeatable matches the commands whose second run changes nothing, and those that only print or fail.
 var repeatable = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\S*/)?((apt-get|apt|aptitude)( -\S+)* update( -\S+)*|(yum|dnf) makecache.*|true|false|(echo|logger|test) [^>|]*)$`)
+	return regexp.MustCompile(`^(\S*/)?((apt-get|apt|aptitude)( -\S+)* update( -\S+)*|(yum|dnf) makecache.*|true|false|(echo|logger|test|mkdir -p|chown|chmod) [^>|;&]*)$`)
 })
 
 func unguardedFinding(pass *analyzers.Pass, node *analyzers.Node, r *catalog.Resource) analyzers.Finding {

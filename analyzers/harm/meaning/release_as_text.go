@@ -77,7 +77,7 @@ func reportRelease(pass *analyzers.Pass, at analyzers.Range, fact, other string)
 		return
 	}
 	pass.Report(analyzers.Finding{
-		At: at, Key: fact,
+		At: at, Key: fact, Group: at.File + " " + fact,
 		Message: "the fact " + fact + " is compared as text, by which '10' comes before '9'",
 		Remedy:  "compare with versioncmp",
 	})

@@ -32,6 +32,8 @@ file { '/etc/app.conf': content => "port=${port}" }`,
 			switch n := n.(type) {
 			case *syntax.Call:
 				return !slices.Contains(takesPatterns, n.Name)
+			case *syntax.Interpolation:
+				return false // a part of its text may well start with a single quote
 			case *syntax.String:
 				reportSingleQuoted(pass, scope, n)
 			}

@@ -56,6 +56,7 @@ func (f *finder) tieRepos(configs []config) {
 
 func (f *finder) tieRepo(repo *catalog.Resource, name, definition string, candidates []member) {
 	words := wordsOf(name, definition)
+	candidates = f.declaredWith(repo, candidates)
 	packages := slices.DeleteFunc(slices.Clone(candidates), func(m member) bool {
 		first, _, _ := strings.Cut(m.name, "-")
 		return !slices.Contains(words, m.software) && !slices.Contains(words, first)
@@ -75,6 +76,18 @@ func (f *finder) tieRepo(repo *catalog.Resource, name, definition string, candid
 		}
 		f.ties = append(f.ties, Tie{Kind: RepoPackage, First: first, Then: m.vertex, Repo: v, Named: slices.Contains(wordsOf(name, ""), m.software)})
 	}
+}
+
+// declaredWith narrows the candidates to those of the nearest define around a repository that declares any. Such a define
+// adds the repository for its own packages, whichever others the name may bring to mind.
+func (f *finder) declaredWith(repo *catalog.Resource, candidates []member) []member {
+	for define := repo.Parent; define != nil && define.Kind == catalog.Defined; define = define.Parent {
+		own := slices.DeleteFunc(slices.Clone(candidates), func(m member) bool { return f.g.Resource(m.vertex).Parent != define })
+		if len(own) > 0 {
+			return own
+		}
+	}
+	return candidates
 }
 
 // ofOneVendor returns the packages if their names all start with one word, and otherwise none.
