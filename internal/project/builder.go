@@ -41,7 +41,8 @@ type draft struct {
 // newBuilder takes the head, since a path that it has is read from each revision and not from the disk.
 func newBuilder(options Options, where location, store *files.Store, found foundSettings, head revisions.Revision) (_ *builder, err error) {
 	b := &builder{location: where, options: options, settings: found, store: store, answers: &puppetdb.Answers{Client: options.PuppetDB}}
-	if b.request, err = b.layoutRequest(head); err != nil {
+	b.request, err = b.layoutRequest(head)
+	if err != nil {
 		return nil, err
 	}
 	b.compile, err = b.compilerOptions()

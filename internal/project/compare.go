@@ -65,7 +65,8 @@ func (c *change) open() (_ *Workspace, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.ofHead, err = c.where.readSettings(c.store, c.pair.Head); err != nil {
+	c.ofHead, err = c.where.readSettings(c.store, c.pair.Head)
+	if err != nil {
 		return nil, err
 	}
 	c.ofBase = c.where.readBaseSettings(c.store, c.pair.Base, c.ofHead)
@@ -76,7 +77,8 @@ func (c *change) chooseFolders() (err error) {
 	if c.comparison.Base != "" || c.comparison.Revision != (Revision{}) {
 		return errors.New("--base-dir compares two folders, so leave out --base, --head and --staged")
 	}
-	if c.where, err = plainFolder(c.options); err != nil {
+	c.where, err = plainFolder(c.options)
+	if err != nil {
 		return err
 	}
 	dir, err := localDir(c.where.Local(c.comparison.BaseDir))
@@ -89,7 +91,8 @@ func (c *change) chooseFolders() (err error) {
 }
 
 func (c *change) chooseRevisions() (err error) {
-	if c.where, err = locate(c.options, true); err != nil {
+	c.where, err = locate(c.options, true)
+	if err != nil {
 		return err
 	}
 	chosen := c.comparison
@@ -132,7 +135,8 @@ func (c *change) workspace(inUse foundSettings) (*Workspace, error) {
 	w.Head.overrides = overrides
 	keepsLegacyFacts := inUse.IncludeLegacyFacts != nil && *inUse.IncludeLegacyFacts
 	w.Head.dropsLegacyFacts = w.Base.Version.Major < w.Head.Version.Major && !keepsLegacyFacts
-	if w.Changes, w.ModuleChanges, err = w.ChangesBetween(w.Base, w.Head); err != nil {
+	w.Changes, w.ModuleChanges, err = w.ChangesBetween(w.Base, w.Head)
+	if err != nil {
 		return nil, err
 	}
 	w.nodes = newFleetLoader(w, &c.streams)

@@ -59,7 +59,8 @@ func Advise(ctx context.Context, w *project.Workspace, workers build.Workers) (*
 	}
 	advice := &Advice{Tried: len(names), Working: len(names), Origin: nodes.Origin}
 	_, advice.Flags = sortFlags(w)
-	if advice.Broad, err = repoGaps(ctx, w, nodes); err != nil {
+	advice.Broad, err = repoGaps(ctx, w, nodes)
+	if err != nil {
 		return nil, err
 	}
 	var broad, narrow []Gap
