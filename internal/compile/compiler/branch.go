@@ -16,6 +16,8 @@ type arm struct {
 	span coverage.Span
 	// givesUp says that the arm fails or leaves the body.
 	givesUp bool
+	// code is set for the arms that an if has written out.
+	code *region
 }
 
 var noArm = arm{run: constant(value.Undef)}
@@ -121,8 +123,10 @@ func (t *translator) conditional(e *syntax.If) expr {
 	condition := t.test(e.Condition)
 	arms := []arm{t.arm(e.Then, t.block(e.Then), e.Then.Statements...), noArm}
 	branches := t.region(e, e.Then)
+	arms[0].code = t.region(e.Then, e.Then)
 	if e.Else != nil {
 		arms[1] = t.arm(e.Else, t.block(e.Else), e.Else.Statements...)
+		arms[1].code = t.region(e.Else, e.Else)
 		branches.code = append(branches.code, e.Else)
 	}
 	if e.Unless {
@@ -132,14 +136,23 @@ func (t *translator) conditional(e *syntax.If) expr {
 	return func(f *frame) (result value.Value) {
 		outer := f.match
 		preferred, why := f.c.preferredArm(file, arms)
+		unsureAnswers := f.c.unsureAnswers
+		inCondition := f.c.inCondition
+		f.c.inCondition = true
 		decider := condition(f, wish{preferred == 0, why})
-		switch isTrue, known := value.Truth(decider); {
-		case !known:
+		f.c.inCondition = inCondition
+		isTrue, known := value.Truth(decider)
+		taken := 1
+		if isTrue {
+			taken = 0
+		}
+		if !known {
 			result = f.skipRegion(branches, decider)
-		case isTrue:
-			result = arms[0].run(f)
-		default:
-			result = arms[1].run(f)
+		} else {
+			if other := arms[1-taken].code; other != nil && f.c.unsureAnswers != unsureAnswers && f.c.probe == nil {
+				f.recordOtherArm(other)
+			}
+			result = arms[taken].run(f)
 		}
 		f.match = outer
 		return result

@@ -95,6 +95,11 @@ func (k call) isDefined(v value.Value) value.Value {
 				return k.definedElsewhere(v)
 			} else if !isDeclared {
 				c.questions = append(c.questions, question{pos: k.pos, reference: v})
+				if c.undecided != nil && !c.inCondition {
+					return value.NewUnknown(c.undecided, k.name, v).OfKind(value.KindBool)
+				} else if c.undecided != nil {
+					c.unsureAnswers++
+				}
 			}
 			return value.Bool(isDeclared)
 		}

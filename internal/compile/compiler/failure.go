@@ -123,6 +123,7 @@ func (c *compilation) adopt(pos *catalog.Pos, err error) error {
 func (c *compilation) guard(run func()) (err error) {
 	depth := len(c.trail)
 	loops := len(c.loops)
+	inCondition := c.inCondition
 	defer func() {
 		switch thrown := recover().(type) {
 		case nil:
@@ -136,6 +137,7 @@ func (c *compilation) guard(run func()) (err error) {
 		}
 		c.trail = c.trail[:depth]
 		c.loops = c.loops[:loops]
+		c.inCondition = inCondition
 	}()
 	run()
 	return nil

@@ -189,21 +189,7 @@ func isCapture(variable string) bool {
 func (f *frame) skipRegion(r *region, decider value.Value) *value.Unknown {
 	c := f.c
 	e := r.analyzed()
-	found := f.inputsOf(e, 0)
-	result := value.Derive(e.digest, append(found.values, decider)...)
-	skip := Skip{
-		Cause: undecided("a branch or loop", value.FirstUnknown(decider).Cause), Pos: r.pos,
-		Kind: SkippedCode, Origin: result.Origin, File: r.t.file, Code: r.code,
-		Closed: !found.open, Declares: found.open || found.declares,
-	}
-	if found.open {
-		result.Cause = skip.Cause
-	} else if found.declares {
-		skip.scope = f.scope
-	}
-	if skip.Declares || found.fails || e.returns || e.continues {
-		c.skip(skip)
-	}
+	result := f.recordSkip(r, decider)
 	c.noted(decider)
 	for _, name := range e.assigns {
 		if !f.isAssigned(name) {
@@ -220,6 +206,39 @@ func (f *frame) skipRegion(r *region, decider value.Value) *value.Unknown {
 		f.output.WriteUnknown(result)
 	}
 	return result
+}
+
+// recordSkip records that a region may have run, unless it only computes. It returns the region's value.
+func (f *frame) recordSkip(r *region, decider value.Value) *value.Unknown {
+	e := r.analyzed()
+	found := f.inputsOf(e, 0)
+	result := value.Derive(e.digest, append(found.values, decider)...)
+	skip := Skip{
+		Cause: undecided("a branch or loop", value.FirstUnknown(decider).Cause), Pos: r.pos,
+		Kind: SkippedCode, Origin: result.Origin, File: r.t.file, Code: r.code,
+		Closed: !found.open, Declares: found.open || found.declares,
+	}
+	if found.open {
+		result.Cause = skip.Cause
+	} else if found.declares {
+		skip.scope = f.scope
+	}
+	if skip.Declares || found.fails || e.returns || e.continues {
+		f.c.skip(skip)
+	}
+	return result
+}
+
+// recordOtherArm records the arm of an if that was not taken because defined() said no, where skipped code may
+// have made the answer yes. To make the answer unknown would skip each `unless defined(Package[x]) { ... }`, and
+// leave little of the catalog.
+func (f *frame) recordOtherArm(other *region) {
+	c := f.c
+	result := f.recordSkip(other, value.NewUnknown(c.undecided, "defined"))
+	if len(other.analyzed().assigns) > 0 {
+		// The code after the if goes on with the variables of the arm that was taken.
+		c.skip(Skip{Cause: c.undecided, Pos: other.pos, Kind: SkippedCode, Origin: result.Origin, Closed: true, File: other.t.file, Code: other.code})
+	}
 }
 
 // either returns the value of a body that ends with result, unless skipped code left it earlier. exit may be nil.

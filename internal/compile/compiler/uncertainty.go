@@ -20,7 +20,13 @@ type uncertainty struct {
 	// recorded holds the skips and assumptions so far, so that a loop adds each only once.
 	recorded map[recordKey]bool
 	// partial is the cause of the first skipped code that may have declared or set anything.
-	partial       *value.Cause
+	partial *value.Cause
+	// undecided is the cause of the first such code that an unknown decided, rather than a missing module.
+	undecided *value.Cause
+	// unsureAnswers counts the times that defined() said no to a resource which that code may have declared.
+	unsureAnswers int
+	// inCondition says that the condition of an if is being evaluated. Elsewhere such an answer is unknown.
+	inCondition   bool
 	unknownTitles []unknownTitle
 	// hasUnknownTags says that some resource has a tag which is unknown.
 	hasUnknownTags bool
@@ -55,6 +61,9 @@ func (u *uncertainty) isNew(key recordKey) bool {
 func (u *uncertainty) skip(s Skip) {
 	if s.Declares && u.partial == nil {
 		u.partial = s.Cause
+	}
+	if s.Declares && s.Kind != MissingModule && u.undecided == nil {
+		u.undecided = s.Cause
 	}
 	// Closed code that declares is recorded each time, since it does not do the same twice as once.
 	if s.Closed && s.Declares || u.isNew(recordKey{origin: s.Origin, pos: s.Pos, isSkip: true}) {

@@ -95,6 +95,20 @@ func TestSkipDependsOnWhatItReads(t *testing.T) {
 	}
 }
 
+func TestDefinedAfterSkippedCode(t *testing.T) {
+	const skipped = "if $servername == 'a' { notify { x: } }\n"
+	for code, want := range map[string]int{
+		skipped + `if defined(Notify[x]) { notify { y: } }`:             2,
+		skipped + `unless defined(Notify[x]) { notify { y: } }`:         1,
+		skipped + `$has = defined(Notify[x]) if $has { notify { y: } }`: 2,
+		`if defined(Notify[x]) { notify { y: } }`:                       0,
+	} {
+		if result := compile(t, code); result.Err != nil || len(result.Skipped) != want {
+			t.Errorf("%s: %v, with %d skips, want %d", code, result.Err, len(result.Skipped), want)
+		}
+	}
+}
+
 func TestSkipSaysWhatWasSkipped(t *testing.T) {
 	result := compile(t, `if $servername == 'a' { include one }
 if $servername == 'a' { include two }
