@@ -8,6 +8,7 @@ import (
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/deploy"
 	"puppet-impact/analyzers/failure"
+	"puppet-impact/analyzers/harm"
 	"puppet-impact/analyzers/hiera"
 	"puppet-impact/analyzers/ordering"
 	"puppet-impact/analyzers/reference"
@@ -21,6 +22,7 @@ import (
 // Checks returns every check, sorted by ID.
 func Checks() []*analyzers.Check {
 	checks := slices.Concat(
+		harm.Checks,
 		hiera.Checks,
 		ordering.Checks,
 		deploy.Checks,

@@ -49,7 +49,7 @@ func culprit(pass *analyzers.Pass, g *graph.Graph, chain graph.Chain) (index int
 	best := 0
 	for i, edge := range chain {
 		at := g.Pos(edge)
-		if !isOwn(pass, at) {
+		if !pass.IsOwnPos(at) {
 			continue
 		}
 		score := 1
@@ -67,7 +67,7 @@ func culprit(pass *analyzers.Pass, g *graph.Graph, chain graph.Chain) (index int
 	}
 	if pos == nil {
 		owner, _ := g.Parties(chain[0])
-		pos = blame(pass, g.Catalog, owner)
+		pos = pass.Blame(g.Catalog, owner)
 	}
 	return index, pos
 }
@@ -75,7 +75,7 @@ func culprit(pass *analyzers.Pass, g *graph.Graph, chain graph.Chain) (index int
 func flow(pass *analyzers.Pass, g *graph.Graph, chain graph.Chain) (steps []analysis.RelatedInformation) {
 	for _, edge := range chain {
 		var at analyzers.Range
-		if pos := g.Pos(edge); isOwn(pass, pos) {
+		if pos := g.Pos(edge); pass.IsOwnPos(pos) {
 			at = pass.At(pos)
 		}
 		steps = append(steps, at.Related(g.Explain(edge))...)

@@ -61,7 +61,7 @@ notify { "port ${app::port}": }`,
 })
 
 func reportPremature(pass *analyzers.Pass, node *analyzers.Node, question compiler.Premature) {
-	if !isOwn(pass, question.Pos) || suppliesItself(enclosing(pass, question.Pos)) {
+	if !pass.IsOwnPos(question.Pos) || suppliesItself(enclosing(pass, question.Pos)) {
 		return
 	}
 	pass.Report(analyzers.Finding{

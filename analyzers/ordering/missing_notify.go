@@ -34,7 +34,7 @@ file { '/etc/chrony/chrony.conf': content => "pool pool.example.com\n" }
 ~> service { 'chrony': ensure => running }`,
 }, func(pass *analyzers.Pass) {
 	eachTie(pass, expectorder.ConfigService, func(node *analyzers.Node, g *graph.Graph, tie expectorder.Tie) {
-		file := declaration(pass, g.Resource(tie.First))
+		file := pass.OwnDeclaration(g.Resource(tie.First))
 		service := g.Resource(tie.Then)
 		if file == nil || optsOut(file) || startsAfresh(node.Catalog, service) || takesEffect(g, tie) || g.Precedes(tie.Then, tie.First) && !isBackwards(g, tie) {
 			return

@@ -33,7 +33,7 @@ file { '/etc/aliases': content => "root: ops\n" }
 	execs := &idleExecs{byPlace: map[catalog.Pos]*idleExec{}}
 	eachGraph(pass, func(node *analyzers.Node, g *graph.Graph) {
 		for _, r := range g.OfType("Exec") {
-			if catalog.IsTrue(r.Get("refreshonly")) && isOwn(pass, r.Pos) {
+			if catalog.IsTrue(r.Get("refreshonly")) && pass.IsOwnPos(r.Pos) {
 				execs.note(node, r, isIdle(node, r) && (!pass.IsPublished(r.Pos.File) || followsAnything(g, r)))
 			}
 		}

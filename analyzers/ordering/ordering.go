@@ -75,50 +75,11 @@ func isSettled(node *analyzers.Node, v graph.Vertex) bool {
 	return true
 }
 
-func isOwn(pass *analyzers.Pass, pos *catalog.Pos) bool { return pos != nil && pass.Reports(pos.File) }
-
-// declaration returns the repo's own resource that r is, or that makes it through other people's
-// defines. It is nil for a resource of another's class.
-func declaration(pass *analyzers.Pass, r *catalog.Resource) *catalog.Resource {
-	for ; r != nil && r.Kind != catalog.Class; r = r.Parent {
-		if isOwn(pass, r.Pos) {
-			return r
-		}
-	}
-	return nil
-}
-
-// blame returns the nearest line of the repo's own code that led to a resource. A problem that breaks a
-// node is always reported, so the last resort is the top of the main manifest.
-func blame(pass *analyzers.Pass, c *catalog.Catalog, r *catalog.Resource) *catalog.Pos {
-	for range c.Resources {
-		if r == nil {
-			break
-		}
-		if isOwn(pass, r.Pos) {
-			return r.Pos
-		}
-		first := slices.IndexFunc(c.Inclusions, func(i catalog.Inclusion) bool { return i.Class == r })
-		switch {
-		case first < 0:
-			r = r.Parent
-		case isOwn(pass, c.Inclusions[first].Pos):
-			return c.Inclusions[first].Pos
-		default:
-			r = c.Inclusions[first].By
-		}
-	}
-	for _, source := range pass.MainManifests() {
-		return &catalog.Pos{File: source.Path, Line: 1, Column: 1}
-	}
-	return nil
-}
-
 // failurePos returns the nearest line of the repo's own code that led to a problem of the compile.
 func failurePos(pass *analyzers.Pass, failure *compiler.Error) *catalog.Pos {
 	pos := failure.Pos
 	for _, step := range failure.Chain {
-		if !isOwn(pass, pos) {
+		if !pass.IsOwnPos(pos) {
 			pos = step.Pos
 		}
 	}
@@ -146,7 +107,7 @@ func severityOf(g *graph.Graph, first, then graph.Vertex) rules.Severity {
 func unordered(pass *analyzers.Pass, node *analyzers.Node, tie expectorder.Tie, consequence string) (analyzers.Finding, bool) {
 	g := node.Graph()
 	first := g.Resource(tie.First)
-	then := declaration(pass, g.Resource(tie.Then))
+	then := pass.OwnDeclaration(g.Resource(tie.Then))
 	if then == nil || g.Precedes(tie.First, tie.Then) {
 		return analyzers.Finding{}, false
 	}
@@ -183,7 +144,7 @@ func declared(pass *analyzers.Pass, r *catalog.Resource) []analysis.RelatedInfor
 }
 
 func related(pass *analyzers.Pass, pos *catalog.Pos, message string) []analysis.RelatedInformation {
-	if !isOwn(pass, pos) {
+	if !pass.IsOwnPos(pos) {
 		return nil
 	}
 	return pass.At(pos).Related(message)

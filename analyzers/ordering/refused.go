@@ -17,9 +17,12 @@ var refused = analyzers.New(analyzers.Doc{
 	Summary:  "The catalog compiles, but the agent rejects it",
 	Why: `A server checks the names of attributes, and only the agent checks their values. One bad value stops the
 whole run: an integer mode, a relative path, content together with a source, a command without a path, or two
-resources for the same thing. The rule makes the checks of Puppet's own types and runs those of modules' types.`,
+resources for the same thing. The rule makes the checks of Puppet's own types and runs those of modules' types.
+
+The kernel fact decides what the node's own system refuses: a path that is absolute only elsewhere and, on Windows, an
+exec with a user or ensure => latest with the default provider of packages.`,
 	Quiet: `Values that are unknown or Deferred pass. So does what depends on the agent's machine, such as whether
-a provider suits it, or whether a path is absolute on Windows or elsewhere. While a module is missing, any provider may exist.`,
+a provider suits it. Without facts, a path of any system passes. While a module is missing, any provider may exist.`,
 	Bad:  `file { '/etc/motd': mode => 0644 }`,
 	Good: `file { '/etc/motd': mode => '0644' }`,
 }, func(pass *analyzers.Pass) {
@@ -51,21 +54,21 @@ func reportRefusal(pass *analyzers.Pass, node *analyzers.Node, refusal restype.R
 // refusalPos follows a value out of other people's code, to the parameter that passed it in.
 func refusalPos(pass *analyzers.Pass, c *catalog.Catalog, refusal restype.Refusal) *catalog.Pos {
 	for _, arrow := range c.Arrows {
-		if arrow.Source == refusal.Resource && arrow.Target.ShownRef() == refusal.Target && isOwn(pass, arrow.Pos) {
+		if arrow.Source == refusal.Resource && arrow.Target.ShownRef() == refusal.Target && pass.IsOwnPos(arrow.Pos) {
 			return arrow.Pos
 		}
 	}
-	if pos := refusal.Pos(); isOwn(pass, pos) {
+	if pos := refusal.Pos(); pass.IsOwnPos(pos) {
 		return pos
 	}
 	if bad := refusal.Resource.Get(refusal.Attribute); bad != nil {
 		for r := refusal.Resource.Parent; r != nil; r = r.Parent {
 			for _, param := range r.Params {
-				if isOwn(pass, param.Pos) && value.Eql(param.Value, bad) {
+				if pass.IsOwnPos(param.Pos) && value.Eql(param.Value, bad) {
 					return param.Pos
 				}
 			}
 		}
 	}
-	return blame(pass, c, refusal.Resource)
+	return pass.Blame(c, refusal.Resource)
 }

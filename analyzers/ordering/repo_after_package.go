@@ -18,7 +18,7 @@ var repoAfterPackage = analyzers.New(analyzers.Doc{
 not enough to require the source: the package has to wait for the update of the index, which is Class['apt::update'].
 
 A package belongs to a repository if the repository's name or address mentions it, or if a class declares just
-the two of them.`,
+the two of them. A file counts as a repository, whatever its name, if the package requires it and it refreshes an exec.`,
 	Quiet: "A package that is ordered before the repository is taken to be needed for adding it, unless the repository is named for it.",
 	Bad: `
 package { 'grafana': }
@@ -28,7 +28,7 @@ package { 'grafana': require => Yumrepo['grafana'] }
 yumrepo { 'grafana': baseurl => 'https://rpm.example.com/grafana' }`,
 }, func(pass *analyzers.Pass) {
 	eachTie(pass, expectorder.RepoPackage, func(node *analyzers.Node, g *graph.Graph, tie expectorder.Tie) {
-		repo := cmp.Or(declaration(pass, g.Resource(tie.Repo)), g.Resource(tie.Repo))
+		repo := cmp.Or(pass.OwnDeclaration(g.Resource(tie.Repo)), g.Resource(tie.Repo))
 		finding, ok := unordered(pass, node, tie, "it may be installed before "+repo.ShownRef()+" is in use")
 		isPrerequisite := g.Precedes(tie.Then, tie.Repo) && !tie.Named
 		if !ok || isPrerequisite || followsAnotherRepo(node, tie.Then) {

@@ -42,7 +42,7 @@ exec { '/opt/app/migrate': require => Class['database'] }`,
 			}
 			by := g.VertexOf(inclusion.By)
 			class := g.VertexOf(inclusion.Class)
-			if by == graph.None || class == graph.None || !isOwn(pass, inclusion.Pos) {
+			if by == graph.None || class == graph.None || !pass.IsOwnPos(inclusion.Pos) {
 				continue
 			}
 			if edges := relationshipsAround(g, by); edges != nil && isPart(pass, g, inclusion) && isSettled(node, class) {
