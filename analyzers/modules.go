@@ -9,9 +9,12 @@ import (
 )
 
 // IsInstalledOtherwise reports whether the server may have a module that the environment's Puppetfile does not list:
-// because Puppet Enterprise brings it, or because another Puppetfile of the repo does, such as one for a kind of machine.
+// because Puppet Enterprise brings it, because it is a submodule, or because another Puppetfile of the repo lists it.
 func (r *Repo) IsInstalledOtherwise(module string) bool {
 	if module == "puppet_enterprise" || strings.HasPrefix(module, "pe_") || module == "enterprise_tasks" {
+		return true
+	}
+	if r.Env.Module(trace.Untracked, module) != nil && !r.HasModule(module) {
 		return true
 	}
 	for _, name := range index.Filter(r.AllFiles(), func(name string) bool { return strings.Contains(name, "Puppetfile") }) {
@@ -25,4 +28,15 @@ func (r *Repo) IsInstalledOtherwise(module string) bool {
 		}
 	}
 	return false
+}
+
+// HasModule reports whether a module's content is available. An empty folder is none: git keeps no empty folders, so that is
+// a submodule which was not checked out.
+func (r *Repo) HasModule(name string) bool {
+	module := r.Env.Module(trace.Untracked, name)
+	if module == nil {
+		return false
+	}
+	entries, err := r.Env.Tree.List(trace.Untracked, module.Path)
+	return err != nil || len(entries) > 0
 }

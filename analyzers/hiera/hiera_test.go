@@ -1,9 +1,10 @@
 package hiera
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
+
+	"github.com/go-json-experiment/json"
 
 	"puppet-impact/analyzers/linttest"
 	"puppet-impact/internal/puppet/environment"

@@ -63,7 +63,7 @@ func (k *keyUsers) isUnused(e index.Entry) bool {
 // mayBeOnServer reports whether the server may have a module that is not here, with a class whose parameter a key is.
 func (k *keyUsers) mayBeOnServer(module string) bool {
 	switch {
-	case k.Env.Module(trace.Untracked, module) != nil:
+	case k.HasModule(module):
 		return false
 	case k.Env.Lacks(trace.Untracked, module) || k.IsInstalledOtherwise(module) || k.own(module).modules[module]:
 		return true

@@ -16,6 +16,7 @@ package linttest
 
 import (
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -53,7 +54,7 @@ hierarchy:
 // WholeFleet is the name of a file that, if a Repo has it, says that the nodes are the whole fleet.
 const WholeFleet = ".whole-fleet"
 
-// Repo is a repo in memory: the text of each file.
+// Repo is a repo in memory: the text of each file. A name that ends with a slash is an empty folder.
 type Repo map[string]string
 
 // Files returns the repo that holds the files. Of two with one name the later counts.
@@ -73,6 +74,10 @@ func (r Repo) Open(tb testing.TB, config environment.Config) (*analyzers.Repo, [
 	for name, text := range r {
 		if certname, ok := strings.CutPrefix(name, "facts/"); ok {
 			facts[strings.TrimSuffix(certname, ".json")] = text
+			continue
+		}
+		if dir, ok := strings.CutSuffix(name, "/"); ok {
+			system[dir] = &fstest.MapFile{Mode: fs.ModeDir}
 			continue
 		}
 		system[name] = &fstest.MapFile{Data: []byte(text)}

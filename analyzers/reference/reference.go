@@ -8,6 +8,7 @@ import (
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/internal/project/index"
+	"puppet-impact/internal/puppet/environment"
 	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
@@ -54,7 +55,7 @@ var unresolved = analyzers.NewShared("unresolved", "finds the names that nothing
 	missing := func(source *analyzers.Source) []mention { return missingIn(pass, source) }
 	for _, mentions := range index.Parallel(index.Parsed(pass.Manifests(), pass.Templates()), missing) {
 		for _, m := range mentions {
-			if m.module == "" || pass.Env.Module(trace.Untracked, m.module) != nil {
+			if m.module == "" || pass.HasModule(m.module) {
 				s.unknown[m.sort] = append(s.unknown[m.sort], m)
 			} else {
 				s.homeless[m.module] = append(s.homeless[m.module], m)
@@ -68,7 +69,8 @@ var unresolved = analyzers.NewShared("unresolved", "finds the names that nothing
 // could be in any, so it counts only if all are available, and is certain only where a node fails.
 func report(pass *analyzers.Pass, of sort, code compiler.Code, describe func(mention) (message, remedy string)) {
 	s := unresolved.Of(pass)
-	allAvailable := s.listed && !pass.Env.LacksAny(trace.Untracked) && len(s.homeless) == 0
+	allAvailable := s.listed && !pass.Env.LacksAny(trace.Untracked) && len(s.homeless) == 0 && len(s.unknown[of]) > 0 &&
+		!slices.ContainsFunc(pass.Env.Modules(trace.Untracked), func(m *environment.Module) bool { return !pass.HasModule(m.Name) })
 	for _, m := range s.unknown[of] {
 		finding := analyzers.Finding{At: m.source.At(m.node), Key: m.name, Group: m.name, Explains: analyzers.Explanation{Code: code}}
 		if m.module == "" {

@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"text/tabwriter"
 
+	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
 	"puppet-impact/internal/base/humanize"
@@ -30,7 +30,11 @@ func (c *command) rulesCommand() *cobra.Command {
 			return c.write(cmd.Context(), publicFile, func(out io.Writer) error {
 				switch {
 				case c.format == "json":
-					return json.NewEncoder(out).Encode(map[string][]rules.Rule{"rules": list})
+					if err := json.MarshalWrite(out, map[string][]rules.Rule{"rules": list}); err != nil {
+						return err
+					}
+					_, err := fmt.Fprintln(out)
+					return err
 				case len(args) == 1 && list[0].ID == args[0]:
 					_, err := io.WriteString(out, list[0].Page())
 					return err
