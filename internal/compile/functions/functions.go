@@ -230,12 +230,6 @@ func (c call) yield(v value.Value) (value.Value, error) {
 
 func isUnknown(v value.Value) bool { return v.Kind() == value.KindUnknown }
 
-// isOpaque reports whether v could be anything, unlike text with holes, which is a string.
-func isOpaque(v value.Value) bool {
-	unknown, ok := v.(*value.Unknown)
-	return ok && unknown.Parts == nil
-}
-
 // hasUnknownTruth reports whether v can be true or false, for all that is known of it.
 func hasUnknownTruth(v value.Value) bool {
 	_, known := value.Truth(v)
