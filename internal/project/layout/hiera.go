@@ -93,6 +93,9 @@ func (f *finder) hieraCandidates() (found []string) {
 		for _, dir := range dirs {
 			switch {
 			case isForTesting(dir):
+				// Where a repo has no other, a test machine's file is the best picture of the server's, unless it
+				// has data of its own.
+				found = append(found, slices.DeleteFunc(f.hieraFilesIn(dir), f.hasTestData)...)
 			case dir != "." && isModule(f.files, dir):
 				// A module's own hiera.yaml is not the server's, but the module may serve that as a file.
 				next = append(next, path.Join(dir, "files"))
@@ -107,6 +110,10 @@ func (f *finder) hieraCandidates() (found []string) {
 	}
 	slices.SortStableFunc(found, func(a, b string) int { return cmp.Compare(f.likelihood(b), f.likelihood(a)) })
 	return found
+}
+
+func (f *finder) hasTestData(name string) bool {
+	return slices.ContainsFunc(f.datadirsOf(name, hierasim.GlobalLayer), func(dir string) bool { return files.InRepo(dir) && isForTesting(dir) })
 }
 
 func (f *finder) isDataFolder(dir string) bool {
@@ -129,6 +136,9 @@ func (f *finder) hieraFilesIn(dir string) (found []string) {
 // likelihood scores a candidate. A server's copy is served by a module, or names its data by a path of the
 // server. One for Rake tasks or other environments is not.
 func (f *finder) likelihood(name string) (score int) {
+	if isForTesting(name) {
+		return -1
+	}
 	if strings.Contains(name, "/files/") {
 		score += 2
 	}

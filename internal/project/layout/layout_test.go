@@ -45,7 +45,9 @@ func TestGuesses(t *testing.T) {
 
 		site + "hiera.yaml=/etc/puppet/code/environments/%{environment}/hieradata":                                        "",
 		site + "modules/p/manifests/a.pp modules/p/files/hiera.yaml=environments/%{environment}/hieradata":                "global_hiera: modules/p/files/hiera.yaml",
-		site + "vagrant/hiera.yaml=../hieradata":                                                                          "",
+		site + "vagrant/hiera.yaml=../hieradata":                                                                          "global_hiera: vagrant/hiera.yaml",
+		site + "vagrant/hiera.yaml=data vagrant/data/a.yaml":                                                              "",
+		site + "vagrant/hiera.yaml=../hieradata z/z/hiera.yaml=../../hieradata":                                           "global_hiera: z/z/hiera.yaml",
 		site + "rake/hiera.yaml=../hieradata modules/p/manifests/a.pp modules/p/files/hiera/production.yaml=/a/hieradata": "global_hiera: modules/p/files/hiera/production.yaml path_map: /a/hieradata: hieradata",
 
 		"environments/production/manifests/a.pp hieradata/production/a.yaml hiera.yaml=/a/hieradata/%{environment}": "global_hiera: hiera.yaml path_map: /a/hieradata/production: hieradata/production",
