@@ -1,0 +1,11 @@
+package analyzers
+
+// Only limits the scope to some files, without listing the others. An editor asks for that at each keystroke.
+func (r *Repo) Only(names ...string) {
+	scope := &changeScope{head: r, files: map[string]bool{}}
+	for _, name := range names {
+		scope.files[name] = true
+	}
+	r.change = scope
+	r.Scope = func(name string) bool { return scope.files[name] }
+}
