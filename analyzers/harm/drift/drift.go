@@ -8,7 +8,9 @@ import (
 )
 
 // Checks are the rules of this package.
-var Checks = []*analyzers.Check{fileLineNewline, fragmentWithoutTarget, purgedByCase, templatePath, twoOwners, unguardedExec, volatileFact}
+var Checks = []*analyzers.Check{
+	conflictingResources, fileLineNewline, fragmentWithoutTarget, purgedByCase, templatePath, twoOwners, unguardedExec, volatileFact,
+}
 
 // isEnforced reports whether the agent certainly applies a resource at each run.
 func isEnforced(r *catalog.Resource) bool {

@@ -11,6 +11,7 @@ import (
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/diff"
 	"puppet-impact/internal/catalog/fileserver"
+	"puppet-impact/internal/catalog/restype"
 	"puppet-impact/rules"
 )
 
@@ -20,6 +21,7 @@ var twoOwners = analyzers.New(analyzers.Doc{
 	Summary:  "One resource sets the whole content of a file, and another edits it",
 	Why: `At each run the file or the concat puts its content back and the other resource edits it again, so both change and their services
 restart. The editors are file_line, ini_setting, augeas, host, mount, mailalias and the types that name a file as their target.
+A concat for the path of a file with content is reported too.
 Put the setting into the content, or let the file manage only its owner and mode.`,
 	Quiet: `A file with replace => false. An edit that the content seems to have already, content with an unknown part, and a pair of which
 the repo declares neither.`,
@@ -34,6 +36,12 @@ host { 'db': ip => '192.0.2.1' }`,
 			return
 		}
 		owners := owners{node: node, side: &diff.Side{Catalog: node.Catalog, Files: server}, contents: map[*catalog.Resource]value.Value{}}
+		for _, concat := range node.Resources(catalog.ConcatFile) {
+			file := node.Graph().Find("File", catalog.ConcatPath(concat).Text)
+			if file != nil && isPresent(concat) && cmp.Or(file.Get("content"), file.Get("source")) != nil {
+				reportOwners(pass, node, concat, file)
+			}
+		}
 		for _, typeName := range editorTypes {
 			for _, editor := range node.Resources(typeName) {
 				owner := owners.of(editedPath(editor))
@@ -103,6 +111,9 @@ type owners struct {
 
 // of returns the owner of the file that a path is, or lies in as a part of augeas's tree. It can be nil.
 func (o owners) of(name string) *catalog.Resource {
+	if restype.SystemOf(o.node.Catalog) == restype.Windows {
+		name = strings.ReplaceAll(name, `\`, "/")
+	}
 	for ; name != "" && name != path.Dir(name); name = path.Dir(name) {
 		owner := cmp.Or(o.node.Graph().Find(catalog.ConcatFile, name), o.node.Graph().Find("File", name))
 		if owner == nil {
@@ -185,7 +196,7 @@ func reportOwners(pass *analyzers.Pass, node *analyzers.Node, editor, owner *cat
 	}
 	pass.Report(analyzers.Finding{
 		At: pass.At(declaration.Pos), Key: editor.Type, Node: node,
-		Message: editor.ShownRef() + " edits a file whose whole content " + owner.ShownRef() + " sets, so each run undoes the last",
+		Message: editor.ShownRef() + " edits a file whose whole content " + owner.ShownRef() + " sets, so one undoes the other",
 		Remedy:  "put the setting into the content, or stop managing the content",
 		Related: pass.At(pass.Blame(node.Catalog, owner)).Related("the content comes from here"),
 	})

@@ -75,7 +75,18 @@ func (s *Scope) Inspect(visit func(syntax.Node) bool) {
 	})
 }
 
-// Fact returns the fact that a path stands for in the scope, or "". It follows variables that are assigned once: after
+// onlyValue returns the default of a parameter, or the value of a variable that is assigned in one place. Else it returns nil.
+func (s *Scope) onlyValue(name string) syntax.Expr {
+	if param := s.Params[name]; param != nil {
+		return param.Default
+	}
+	if len(s.Assigned[name]) == 1 {
+		return s.Assigned[name][0]
+	}
+	return nil
+}
+
+// Fact returns the fact that a path stands for in the scope, or "". It follows defaults and single assignments: after
 // $os = $facts['os'], the path os.release is that fact, while after $os = 'x' it is none.
 func (s *Scope) Fact(p Path) string {
 	const maxSteps = 8 // $a = $a must end
@@ -83,10 +94,7 @@ func (s *Scope) Fact(p Path) string {
 		if !s.Has(p.Root) {
 			return p.Dotted
 		}
-		if len(s.Assigned[p.Root]) != 1 || s.Assigned[p.Root][0] == nil {
-			break
-		}
-		origin := OfPuppet(s.Assigned[p.Root][0])
+		origin := OfPuppet(s.onlyValue(p.Root))
 		if origin.Dotted == "" {
 			break
 		}

@@ -24,7 +24,7 @@ var falseString = analyzers.New(analyzers.Doc{
 	Summary:  "The string 'false' is used as a condition, where it is true",
 	Why: `Every string is true in a condition. Quotes around false make a string, and so does "%{lookup('key')}" in data, even if that
 key is a Boolean. Drop the quotes, or use "%{alias('key')}", which keeps the type. A parameter of type Boolean turns the
-mistake into an error.`,
+mistake into an error. A fact or a parameter of the ENC that some node has as such a string is reported too.`,
 	Quiet: `A variable that is also compared, converted, or used as text inside the branch that it guards, and a parameter whose
 type does not name Boolean. Conditions in other people's modules.`,
 	Bad: `
@@ -49,6 +49,7 @@ class app (Boolean $debug = false) {
 		}
 	}
 	pass.EachNode(f.onNode)
+	f.watchTestedFacts(factpath.Scopes.Of(pass))
 }, factpath.Scopes)
 
 // falseStrings finds the string in code, in data and in catalogs. All three report on the condition, and so give one finding.

@@ -67,6 +67,8 @@ func hasPlaceholder(v value.Value) bool {
 		return hasPlaceholder(v.Value)
 	case *value.Unknown:
 		return slices.ContainsFunc(v.Parts, func(part value.Value) bool { return part.Kind() == value.KindString && hasPlaceholder(part) })
+	case *value.Deferred:
+		return v.Arguments != nil && hasPlaceholder(v.Arguments)
 	case *value.Array:
 		return slices.ContainsFunc(v.Items, hasPlaceholder)
 	case *value.Hash:

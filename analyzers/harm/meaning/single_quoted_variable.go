@@ -8,6 +8,7 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/harm/factpath"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
@@ -17,7 +18,7 @@ var singleQuotedVariable = analyzers.New(analyzers.Doc{
 	Severity: rules.Warning,
 	Summary:  "A Puppet variable in single quotes is not filled in",
 	Why: `Single quotes do not interpolate, so the node gets ${name} as it stands. The rule reports that where the name is a
-variable of the same class or define, a variable of another class, or $facts.`,
+variable of the same class or define or of the top scope, a variable of another class, or $facts.`,
 	Quiet: `Text that also has a ${name} which Puppet does not know, or that sets the variable itself, since it is for another
 language. Patterns for a replacement, inline templates, and lines where puppet-lint's check of this is ignored.`,
 	Bad: `
@@ -53,7 +54,7 @@ func reportSingleQuoted(pass *analyzers.Pass, scope *factpath.Scope, text *synta
 		return
 	}
 	found := placeholder().FindAllStringSubmatch(text.Value, -1)
-	isForeign := func(match []string) bool { return !isPuppetVariable(scope, text, match) }
+	isForeign := func(match []string) bool { return !isPuppetVariable(pass, scope, text, match) }
 	if len(found) == 0 || slices.ContainsFunc(found, isForeign) {
 		return
 	}
@@ -70,7 +71,7 @@ func reportSingleQuoted(pass *analyzers.Pass, scope *factpath.Scope, text *synta
 }
 
 // isPuppetVariable judges one match of placeholder in a text.
-func isPuppetVariable(scope *factpath.Scope, text *syntax.String, match []string) bool {
+func isPuppetVariable(pass *analyzers.Pass, scope *factpath.Scope, text *syntax.String, match []string) bool {
 	name := match[1]
 	rest := match[2]
 	if match[0][0] == '\\' || name == "" || rest != "" && rest[0] != '[' && rest[0] != '.' || isSetInText(text.Value, name) {
@@ -79,15 +80,26 @@ func isPuppetVariable(scope *factpath.Scope, text *syntax.String, match []string
 	switch name {
 	case "facts", "trusted":
 		return strings.HasPrefix(rest, "[")
-	case "title":
-		_, inDefine := scope.Node.(*syntax.Define)
-		return inDefine
+	case "title", "name":
+		if _, inDefine := scope.Node.(*syntax.Define); inDefine {
+			return true
+		}
 	}
 	if param := scope.Params[name]; param != nil {
 		return param.End <= text.Start
 	}
 	isEarlier := func(given syntax.Expr) bool { return given != nil && given.Range().End <= text.Start }
-	return strings.Contains(name, "::") && name == strings.ToLower(name) || slices.ContainsFunc(scope.Assigned[name], isEarlier)
+	if scope.Has(name) {
+		return slices.ContainsFunc(scope.Assigned[name], isEarlier)
+	}
+	return strings.Contains(name, "::") && name == strings.ToLower(name) || isSetAtTop(pass, name)
+}
+
+func isSetAtTop(pass *analyzers.Pass, name string) bool {
+	return slices.ContainsFunc(index.Parsed(pass.MainManifests()), func(source *index.Source) bool {
+		top, _ := factpath.NewScope(source, source.Body)
+		return top.Assigned[name] != nil
+	})
 }
 
 // isSetInText reports whether a text gives a variable its value, as a shell's does in "for f in *" or "f=a; echo ${f}". A line

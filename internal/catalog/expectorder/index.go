@@ -12,21 +12,35 @@ import (
 // file needs what that file sets up. If the file refreshes an exec, such as the update of an index, it needs that too.
 func (f *finder) tieRefreshedIndexes() {
 	for _, pkg := range f.packages {
-		for _, edge := range f.g.In(pkg.vertex) {
-			if edge.Why != graph.Written || f.g.Resource(edge.From).Type != "File" {
-				continue
-			}
-			isTied := slices.ContainsFunc(f.ties, func(tie Tie) bool { return tie.Kind == RepoPackage && tie.Then == pkg.vertex })
-			if isTied {
-				break
-			}
-			for _, update := range f.indexUpdatesOf(edge.From) {
+		if slices.ContainsFunc(f.ties, func(tie Tie) bool { return tie.Kind == RepoPackage && tie.Then == pkg.vertex }) {
+			continue
+		}
+		for _, file := range f.filesRequiredBy(pkg.vertex) {
+			for _, update := range f.indexUpdatesOf(file) {
 				if !f.g.Precedes(pkg.vertex, update) {
-					f.ties = append(f.ties, Tie{Kind: RepoPackage, First: update, Then: pkg.vertex, Repo: edge.From})
+					f.ties = append(f.ties, Tie{Kind: RepoPackage, First: update, Then: pkg.vertex, Repo: file})
 				}
 			}
 		}
 	}
+}
+
+// filesRequiredBy returns the files that a written relationship puts right before a package, by themselves or in a class
+// or define that holds little else.
+func (f *finder) filesRequiredBy(pkg graph.Vertex) (files []graph.Vertex) {
+	const smallContainer = 3
+	for _, edge := range f.g.In(pkg) {
+		switch {
+		case edge.Why != graph.Written:
+		case f.g.IsNative(edge.From):
+			files = append(files, edge.From)
+		case len(f.g.In(edge.From)) <= smallContainer:
+			for _, held := range f.g.In(edge.From) {
+				files = append(files, held.From)
+			}
+		}
+	}
+	return slices.DeleteFunc(files, func(v graph.Vertex) bool { return f.g.Resource(v).Type != "File" })
 }
 
 // indexUpdatesOf returns the execs that run only when a file refreshes them, directly or through their containers. It leaves
