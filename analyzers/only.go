@@ -1,8 +1,9 @@
 package analyzers
 
 // Only limits the scope to some files, without listing the others. An editor asks for that at each keystroke.
+// As for a change, no rule then searches the whole repo for the users of a class.
 func (r *Repo) Only(names ...string) {
-	scope := &changeScope{head: r, files: map[string]bool{}}
+	scope := &changeScope{files: map[string]bool{}}
 	for _, name := range names {
 		scope.files[name] = true
 	}

@@ -149,7 +149,16 @@ func (v *view) spanOfAttribute(file string, attribute *syntax.Attribute) syntax.
 
 // placeOfScalar returns the text of a key or a value of a data file, without its quotes.
 func (v *view) placeOfScalar(file string, n *datafile.Node) place {
-	return v.wordAt(file, v.Offset(file, n.Line, n.Column), n.Text)
+	return v.wordAt(file, v.afterMark(file, v.Offset(file, n.Line, n.Column)), n.Text)
+}
+
+// afterMark corrects an offset that was made from a line and a column of YAML or Ruby, whose parsers do not count a
+// byte order mark.
+func (v *view) afterMark(file string, offset int) int {
+	if in := v.textOf(file); strings.HasPrefix(in.content, byteOrderMark) && in.lineAt(offset) == 0 {
+		return min(offset+len(byteOrderMark), len(in.content))
+	}
+	return offset
 }
 
 // wordAt returns the place of a word that starts at an offset, or after the quote or the sigil that is there.
@@ -182,11 +191,7 @@ func (v *view) erbVariables(file string) (uses []variableUse) {
 	}
 	add := func(n *parser.Node, name string) {
 		_, last, _ := cutLastSegment(name)
-		start := v.Offset(file, int(n.Line), int(n.Column))
-		// The parser counts columns after a byte order mark.
-		if n.Line == 1 {
-			start += v.textOf(file).hidden
-		}
+		start := v.afterMark(file, v.Offset(file, int(n.Line), int(n.Column)))
 		end := v.wordAt(file, start, name).span.End
 		uses = append(uses, variableUse{name, syntax.Span{Start: max(0, end-len(last)), End: end}})
 	}

@@ -75,7 +75,12 @@ func (v *view) declarationsOf(s *symbol) []place {
 
 func (v *view) usersOf(kind index.Kind, name string) (places []place) {
 	for _, r := range index.Filter(v.Users(kind, name), v.IsMeant) {
-		places = append(places, v.placeOfReference(r))
+		at := v.placeOfReference(r)
+		// defined(Class['ntp']) is two references, one inside the other.
+		if last := len(places) - 1; last >= 0 && places[last].file == at.file && at.span.End <= places[last].span.End {
+			places = places[:last]
+		}
+		places = append(places, at)
 	}
 	return places
 }

@@ -84,7 +84,7 @@ func Serve(ctx context.Context, config Config, in io.Reader, out io.Writer) erro
 	s.ctx, s.end = context.WithCancelCause(ctx)
 	conn := jsonrpc2.NewConn(newStream(in, out, s.reportProblem), jsonrpc2.WithCodec(codec{}))
 	s.client = protocol.ClientDispatcher(conn)
-	conn.Go(s.ctx, protocol.CancelHandler(s.schedule(protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler))))
+	conn.Go(s.ctx, s.schedule(protocol.CancelHandler(protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler))))
 	select {
 	case <-conn.Done():
 		s.end(conn.Err())
@@ -116,17 +116,18 @@ func (s *server) schedule(next jsonrpc2.Handler) jsonrpc2.Handler {
 			jsonrpc2.Async(ctx)
 		}
 		err = parallel.Guard(func() (err error) {
-			result, err = next(context.WithValue(ctx, stateKey{}, current), request)
+			// The library reuses ctx for later messages, so no context may be derived from it.
+			result, err = next(context.WithValue(s.ctx, stateKey{}, current), request)
 			return err
 		})
 		switch {
 		case !request.IsCall():
 			s.reportProblem(err)
 			return nil, nil
-		case err != nil && ctx.Err() != nil:
-			return nil, protocol.ErrRequestCancelled
-		case errors.Is(err, context.Canceled):
+		case errors.Is(err, context.Canceled) && current != s.current.Load():
 			return nil, protocol.ErrContentModified
+		case errors.Is(err, context.Canceled):
+			return nil, protocol.ErrRequestCancelled
 		}
 		return result, err
 	}

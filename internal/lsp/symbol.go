@@ -232,9 +232,16 @@ func (v *view) placeOf(d *index.Definition) place {
 // and how long its value is, so the quotes are added here.
 func (v *view) placeOfReference(r index.Reference) place {
 	at := place{r.In.File, r.Span}
-	if content := v.Text(at.file); !isPuppet(at.file) && at.span.Start < len(content) && isQuote(content[at.span.Start]) {
-		at.span.End = min(at.span.End+len(`''`), len(content))
+	if isPuppet(at.file) {
+		return at
 	}
+	content := v.Text(at.file)
+	length := r.Span.End - r.Span.Start
+	at.span.Start = v.afterMark(at.file, r.Span.Start)
+	if at.span.Start < len(content) && isQuote(content[at.span.Start]) {
+		length += len(`''`)
+	}
+	at.span.End = min(at.span.Start+length, len(content))
 	return at
 }
 
