@@ -187,7 +187,10 @@ func stubbed(what, why string) Uncertainty {
 // stubbedReaders covers the functions that have a stub, and that might really read an edited file.
 func stubbedReaders(n *nodeResult) (found []Uncertainty) {
 	for _, name := range n.latest().Stubbed {
-		found = append(found, stubbed("function "+name, "it may read an edited file"))
+		// A function that asks PuppetDB or DNS reads no file of the repo.
+		if name != "puppetdb_query" && !strings.HasPrefix(name, "dns") {
+			found = append(found, stubbed("function "+name, "it may read an edited file"))
+		}
 	}
 	return found
 }

@@ -70,6 +70,7 @@ func (c *command) subcommands() []*cobra.Command {
 		c.lintCommand(),
 		c.styleCommand(),
 		c.fmtCommand(),
+		c.lspCommand(),
 		c.rulesCommand(),
 		c.nodesCommand(),
 		c.compileCommand(),

@@ -27,6 +27,8 @@ type lintCmd struct {
 	failOn   rules.FailOn
 	// targets are the paths that the user named.
 	targets []string
+	// stdinName is the path of the file that standard input holds.
+	stdinName string
 }
 
 func (c *command) lintCommand() *cobra.Command {
@@ -39,7 +41,8 @@ func (c *command) lintCommand() *cobra.Command {
 It needs neither facts nor installed modules. With them it finds more, and says what it could not check without.`,
 		Example: `  puppet-impact lint
   puppet-impact lint site-modules/profile --facts facts
-  puppet-impact lint --fix`,
+  puppet-impact lint --fix
+  puppet-impact lint - --stdin-filename site/profile/manifests/web.pp`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if run.fix && run.revision != (project.Revision{}) {
 				return errors.New("--fix edits the working tree, so it cannot go with --head or --staged")
@@ -49,6 +52,9 @@ It needs neither facts nor installed modules. With them it finds more, and says 
 			if len(paths) == 0 {
 				c.options.Targets = []string{"."}
 			}
+			if err := run.readStdin(); err != nil {
+				return err
+			}
 			return c.inWorkspace(run.revision, func(w *project.Workspace) error { return run.run(cmd.Context(), w) })
 		},
 	}
@@ -57,6 +63,7 @@ It needs neither facts nor installed modules. With them it finds more, and says 
 	c.addReportFlag(cmd.Flags())
 	cmd.Flags().BoolVar(&run.fix, "fix", false, "make the edits that can change no catalog")
 	cmd.Flags().BoolVar(&c.options.WholeFleet, "whole-fleet", false, "the nodes are all that use the environment, so what none of them reaches is dead")
+	cmd.Flags().StringVar(&run.stdinName, "stdin-filename", "", "with the path -, take standard input for the file at `PATH` (default stdin.pp)")
 	addFailOnFlag(cmd.Flags(), &run.failOn)
 	return cmd
 }

@@ -9,7 +9,7 @@ import (
 
 // steeringAttributes are those whose absence does not leave the machine alone: the agent then uses a default, and so may
 // manage another thing, or manage it further than before.
-var steeringAttributes = strings.Fields(`ensure ignore links name noop path provider recurselimit replace source_permissions
+var steeringAttributes = strings.Fields(`ignore links name noop path provider recurselimit replace source_permissions
 	sourceselect`)
 
 // steeringByType adds to steeringAttributes for one type.
@@ -43,7 +43,8 @@ func staysAsItIs(current *managed, attribute Attribute) bool {
 	case name == "content" || name == "source" && current.Type == "File":
 		return current.Get("content") == nil && current.Get("source") == nil && restype.LinkTarget(current.Resource) == nil
 	case name == "ensure":
-		return current.Type == "Service" // for the other types, any property implies that the thing exists
+		// For all but a service, any other property implies that the thing exists.
+		return current.Type == "Service" || attribute.Old != "'absent'" && attribute.Old != "'purged'"
 	case name == "purge" || name == "recurse":
 		return false
 	}
