@@ -86,7 +86,7 @@ func (f *finder) tieToPackage(c config) {
 	if packages == nil && c.software != "" && c.isOwn() && f.g.Find("File", path.Dir(c.path)) == nil {
 		packages = slices.DeleteFunc(only(f.siblings(c.Resource)), func(m member) bool { return !f.refreshesServiceOf(c, m) })
 	}
-	// Other packages bring this directory along, so only a class that sees to logrotate itself can be at fault.
+	// Other packages bring this directory along, so only a class that sees to logrotate itself can be to blame.
 	if strings.HasPrefix(c.path, "/etc/logrotate.d/") {
 		if slices.ContainsFunc(f.packagesOf[softwareOf(path.Base(c.path))], func(m member) bool { return f.g.Precedes(m.vertex, c.vertex) }) {
 			return
