@@ -46,14 +46,18 @@ func (t *timings) report(b *testing.B, name string, percentile int) {
 
 // BenchmarkSession opens 20 manifests that include a class, picked with a fixed seed, and types 50 keystrokes in each.
 // Half of those leave a syntax error. After each it waits for the diagnostics, and asks for a definition and a completion.
-// It then types 1,000 more in the last file, and compares the live heap before and after.
+// It then types 20 new keys in each of 10 data files, with the same requests. Last it types 1,000 more in a manifest,
+// and compares the live heap before and after.
 //
 //	go test ./internal/lsp -run - -bench Session -benchtime 1x -repo FOLDER
 func BenchmarkSession(b *testing.B) {
 	if *benchRepo == "" {
 		b.Skip("name a control repo with -repo")
 	}
-	manifests := manifestsWithInclude(b, 20)
+	manifests := sample(b, "{modules,site,site-modules}/*/manifests/**/*.pp", 20, func(content string) bool {
+		before, _, found := strings.Cut(content, " include ")
+		return found && strings.HasSuffix(strings.TrimRight(before, " "), "\n")
+	})
 	for b.Loop() {
 		var first, opening, keystroke, definition, completion timings
 		var e *editor
@@ -92,6 +96,29 @@ func BenchmarkSession(b *testing.B) {
 			})
 			typeIn(name, 50)
 		}
+		var data, keyDefinition, keyCompletion timings
+		for _, name := range sample(b, "{data,hieradata}/**/*.yaml", 10, func(content string) bool { return strings.Contains(content, "::") }) {
+			original := e.read(name)
+			for i := range 20 {
+				data.measure(func() {
+					e.set(name, fmt.Sprintf("%s\ntyped_%d: 1\n", original, i))
+					e.marks(name)
+				})
+				at := e.at(name, original+"\nty‸ped")
+				keyCompletion.measure(func() {
+					_, err := e.Completion(e.ctx, &protocol.CompletionParams{TextDocumentPositionParams: at})
+					must(b, err)
+				})
+				at = e.at(name, "::‸")
+				keyDefinition.measure(func() {
+					_, err := e.Definition(e.ctx, &protocol.DefinitionParams{TextDocumentPositionParams: at})
+					must(b, err)
+				})
+			}
+		}
+		keyDefinition.report(b, "key-definition-p95", 95)
+		keyCompletion.report(b, "key-completion-p95", 95)
+		data.report(b, "data-keystroke-p95", 95)
 		first.report(b, "first", 100)
 		opening.report(b, "open-p95", 95)
 		keystroke.report(b, "keystroke-p95", 95)
@@ -104,14 +131,15 @@ func BenchmarkSession(b *testing.B) {
 	}
 }
 
-func manifestsWithInclude(b *testing.B, count int) (names []string) {
-	all, err := doublestar.Glob(os.DirFS(*benchRepo), "{modules,site,site-modules}/*/manifests/**/*.pp", doublestar.WithNoFollow())
+// sample picks some of the files that match a pattern and are wanted, the same ones each time.
+func sample(b *testing.B, pattern string, count int, isWanted func(content string) bool) (names []string) {
+	all, err := doublestar.Glob(os.DirFS(*benchRepo), pattern, doublestar.WithNoFollow())
 	must(b, err)
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 	for _, name := range all {
 		data, err := os.ReadFile(filepath.Join(*benchRepo, name))
 		must(b, err)
-		if before, _, found := strings.Cut(string(data), " include "); found && strings.HasSuffix(strings.TrimRight(before, " "), "\n") {
+		if isWanted(string(data)) {
 			names = append(names, name)
 		}
 		if len(names) == count {
@@ -119,7 +147,7 @@ func manifestsWithInclude(b *testing.B, count int) (names []string) {
 		}
 	}
 	if len(names) == 0 {
-		b.Fatal("no manifest includes a class")
+		b.Fatalf("no file that suits matches %s", pattern)
 	}
 	return names
 }

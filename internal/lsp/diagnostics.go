@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -28,6 +29,8 @@ type marks struct {
 	text        *text
 	version     int32
 	diagnostics []protocol.Diagnostic
+	// lacksDeferred says that the deferred rules did not run.
+	lacksDeferred bool
 }
 
 func (m *marks) add(finding rules.Finding, locate func(rules.Location) protocol.Location) {
@@ -106,6 +109,14 @@ func (s *server) postLive(address uri.URI, found *marks) {
 	case now == nil || now.text != found.text:
 		return
 	default:
+		// What the deferred rules last found stays until they run again, so that it does not flicker.
+		if earlier := s.board.live[address]; found.lacksDeferred && earlier != nil {
+			for _, diagnostic := range earlier.movedTo(found.text) {
+				if isDeferred(fmt.Sprint(diagnostic.Code)) {
+					found.diagnostics = append(found.diagnostics, diagnostic)
+				}
+			}
+		}
 		s.board.live[address] = found
 	}
 	s.publish(address)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -74,13 +75,26 @@ func (s *server) DidOpen(ctx context.Context, params *protocol.DidOpenTextDocume
 		return nil
 	}
 	current := stateOf(ctx)
-	// Not every editor reports what other programs change, so this is the time to notice.
-	reason := filesChanged
-	if info, err := os.Stat(opened.URI.FsPath()); err == nil && info.ModTime().After(current.fleet.created) {
-		reason = diskChanged
-	}
-	s.lint(s.replace(current.documents.with(opened.URI, opened.Version, opened.Text), reason), opened.URI)
+	why := current.outdatedBy(opened.URI.FsPath())
+	s.lint(s.replace(current.documents.with(opened.URI, opened.Version, opened.Text), why), opened.URI)
 	return nil
+}
+
+// outdatedBy says what must be read again when a file is opened or closed. Not every editor reports what other programs
+// change, so this is the time to notice. A file that has been moved keeps its time, but its folder gets a new one.
+func (st *state) outdatedBy(local string) reason {
+	// Files get their times from a clock that may lag by a tick.
+	const tick = 20 * time.Millisecond
+	for _, changed := range []string{local, filepath.Dir(local)} {
+		info, err := os.Stat(changed)
+		if err != nil {
+			return filesChanged
+		}
+		if info.ModTime().After(st.fleet.created.Add(-tick)) {
+			return diskChanged
+		}
+	}
+	return textChanged
 }
 
 // DidChange takes a keystroke.
@@ -117,7 +131,7 @@ func (s *server) DidSave(ctx context.Context, params *protocol.DidSaveTextDocume
 func (s *server) DidClose(ctx context.Context, params *protocol.DidCloseTextDocumentParams) error {
 	open := maps.Clone(stateOf(ctx).documents)
 	delete(open, params.TextDocument.URI)
-	next := s.replace(open, filesChanged)
+	next := s.replace(open, stateOf(ctx).outdatedBy(params.TextDocument.URI.FsPath()))
 	s.postLive(params.TextDocument.URI, nil)
 	s.lint(next, "")
 	return nil

@@ -11,6 +11,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"puppet-impact/analyzers/all"
 	"puppet-impact/internal/puppet/format"
 	"puppet-impact/internal/puppet/syntax"
 )
@@ -47,7 +48,7 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 		return actions, nil
 	}
 	// The published findings may be those of an earlier text, and their fixes would then land in the wrong place.
-	findings, err := v.findings(ctx, []string{name})
+	findings, err := v.findings(ctx, []string{name}, all.Checks())
 	if err != nil {
 		return nil, err
 	}

@@ -34,6 +34,14 @@ func TestAnEditChecksTheOtherOpenFiles(t *testing.T) {
 	e.marks("manifests/site.pp", "size")
 }
 
+func TestDeferredFindingsStayWhileOneTypes(t *testing.T) {
+	e := startEditor(t, newRepo(t))
+	e.set(commonFile, e.read(commonFile))
+	e.marks(commonFile, "7:0 unused/key")
+	e.set(commonFile, "---\n"+e.read(commonFile))
+	expectParts(t, e.marks(commonFile), "8:0 unused/key")
+}
+
 func TestFilesThatAreNotInTheRepo(t *testing.T) {
 	e := startEditor(t, newRepo(t))
 	e.set("site/profile/manifests/new/part.pp", "class profile::new::part {\n  include profile::wep\n}\n")

@@ -2,7 +2,9 @@ package lsp
 
 import (
 	"context"
+	"maps"
 	"path"
+	"slices"
 	"time"
 
 	"go.lsp.dev/protocol"
@@ -10,62 +12,54 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/all"
-	"puppet-impact/internal/base/parallel"
 	"puppet-impact/internal/output/mask"
 	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
 
-// quietTime is the pause in typing after which the open files other than the edited one are checked again.
+// quietTime is the pause in typing after which the slower checks run.
 const quietTime = 300 * time.Millisecond
 
-// lint checks the open files in the background: first the one that was edited, if any, and later those that the
-// edit may bear on.
+// isDeferred reports whether a rule waits for that pause. To show that something is unused takes a search of the whole
+// repo, and what is being written is unused until it is finished.
+func isDeferred(rule string) bool { return rules.Family(rule) == "unused" }
+
+// lint checks the open files in the background: at once the one that was edited, if any, and after a pause all of them,
+// since the edit may bear on the others. The two are separate jobs, so that a keystroke never waits for the slower one.
 func (s *server) lint(st *state, edited uri.URI) {
-	s.restart(&s.linting, func(ctx context.Context) error {
+	s.restart(&s.lintingEdited, func(ctx context.Context) error {
+		v, err := st.exact()
+		if err != nil || st.documents[edited] == nil {
+			return err
+		}
+		return s.lintFiles(ctx, v, []string{v.names[edited]}, true)
+	})
+	s.restart(&s.lintingAll, func(ctx context.Context) error {
+		if err := pause(ctx, quietTime); err != nil || len(st.documents) == 0 {
+			return err
+		}
 		v, err := st.exact()
 		if err != nil {
 			return err
 		}
-		first, isOpen := v.names[edited]
-		if isOpen {
-			if err := s.lintFiles(ctx, v, []string{first}); err != nil {
-				return err
-			}
-		}
-		if err := pause(ctx, quietTime); err != nil {
-			return err
-		}
-		var others []string
-		for name := range v.open {
-			if name != first {
-				others = append(others, name)
-			}
-		}
-		if err := s.lintFiles(ctx, v, others); err != nil {
+		if err := s.lintFiles(ctx, v, slices.Collect(maps.Keys(v.open)), false); err != nil {
 			return err
 		}
 		// The first completion then finds the names ready.
-		s.background.start(func() {
-			s.log(parallel.Guard(func() error {
-				v.tree.nameList()
-				return nil
-			}))
-		})
+		v.tree.nameList()
 		return nil
 	})
 }
 
-func (s *server) lintFiles(ctx context.Context, v *view, names []string) error {
-	if len(names) == 0 {
-		return nil
-	}
-	findings, err := v.findings(ctx, names)
+// lintFiles leaves out the deferred rules if isQuick is set.
+func (s *server) lintFiles(ctx context.Context, v *view, names []string, isQuick bool) error {
+	checks := slices.DeleteFunc(all.Checks(), func(check *analyzers.Check) bool { return isQuick && isDeferred(check.ID) })
+	findings, err := v.findings(ctx, names, checks)
 	if err != nil {
 		return err
 	}
 	for _, name := range names {
-		found := &marks{text: v.open[name].text, version: v.open[name].version}
+		found := &marks{text: v.open[name].text, version: v.open[name].version, lacksDeferred: isQuick}
 		for _, finding := range findings {
 			if finding.File == name {
 				found.add(finding, v.locationOfStep)
@@ -76,8 +70,8 @@ func (s *server) lintFiles(ctx context.Context, v *view, names []string) error {
 	return nil
 }
 
-// findings runs the rules on some open files, without any node.
-func (v *view) findings(ctx context.Context, names []string) ([]rules.Finding, error) {
+// findings runs rules on some open files, without any node.
+func (v *view) findings(ctx context.Context, names []string, checks []*analyzers.Check) ([]rules.Finding, error) {
 	repo := analyzers.RepoOf(v.Index)
 	repo.Only(names...)
 	repo.SomeNodes = true
@@ -86,7 +80,7 @@ func (v *view) findings(ctx context.Context, names []string) ([]rules.Finding, e
 	options := analyzers.OptionsOf(settings)
 	options.EveryPlace = true
 	options.Ignored = func(name string) bool { return !repo.InScope(name) || settings.Ignores(name) }
-	run, err := analyzers.StartContext(ctx, repo, all.Checks(), options)
+	run, err := analyzers.StartContext(ctx, repo, checks, options)
 	if err != nil {
 		return nil, err
 	}

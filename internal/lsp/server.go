@@ -7,7 +7,7 @@
 // What is known is kept for three spans of time:
 //
 //   - a [view] is the repo with the unsaved texts, and lasts until the next keystroke;
-//   - a [checkout] is what has been read from the disk, and lasts until a file is opened, saved or closed;
+//   - a [checkout] is what has been read from the disk, and lasts until a file changes, or a new one is opened;
 //   - a [savedFleet] is the nodes and what each reads, and lasts until a file changes on the disk.
 //
 // Syntax trees outlast all three, in a files.Store.
@@ -66,8 +66,8 @@ type server struct {
 	// Only the handlers of notifications use these, and they run one at a time.
 	store *files.Store
 	// reloads counts the checkouts that have used store, and edits the keystrokes since the last checkout.
-	reloads, edits    int
-	linting, checking job
+	reloads, edits                      int
+	lintingEdited, lintingAll, checking job
 
 	background background
 	board      board
@@ -215,7 +215,8 @@ func (s *server) Initialized(context.Context, *protocol.InitializedParams) error
 // Shutdown stops the work in the background.
 func (s *server) Shutdown(context.Context) error {
 	s.isShutDown.Store(true)
-	s.linting.stop()
+	s.lintingEdited.stop()
+	s.lintingAll.stop()
 	s.checking.stop()
 	return nil
 }

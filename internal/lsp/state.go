@@ -36,7 +36,7 @@ type reason uint8
 
 const (
 	textChanged reason = iota
-	// filesChanged is for a file that is opened or closed, which may be one that the checkout lacks.
+	// filesChanged is for a file that is opened or closed, and is not on the disk.
 	filesChanged
 	diskChanged
 )
