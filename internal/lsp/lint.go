@@ -20,9 +20,11 @@ import (
 // quietTime is the pause in typing after which the slower checks run.
 const quietTime = 300 * time.Millisecond
 
-// isDeferred reports whether a rule waits for that pause. To show that something is unused takes a search of the whole
-// repo, and what is being written is unused until it is finished.
-func isDeferred(rule string) bool { return rules.Family(rule) == "unused" }
+// isDeferred reports whether a rule waits for that pause. To show that nothing takes a name needs a search of the whole
+// repo, and nothing takes a name that is half written.
+func isDeferred(rule string) bool {
+	return rules.Family(rule) == "unused" || rule == "hiera/unknown-parameter" || rule == "hiera/dotted-key"
+}
 
 // lint checks the open files in the background: at once the one that was edited, if any, and after a pause all of them,
 // since the edit may bear on the others. The two are separate jobs, so that a keystroke never waits for the slower one.

@@ -4,14 +4,17 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/project"
@@ -206,7 +209,15 @@ func (st *state) newView(blobOf func(*document, string) *files.Blob) (*view, err
 	}
 	v.side = t.Head.Edited(blobs)
 	v.Index = t.saved.Edited(v.side.Environment, v.side.Compiler)
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(blobs)), v.placesData) {
+		v.TakePlacements(t.saved)
+	}
 	return v, nil
+}
+
+// placesData reports whether a file has a say in which files are Hiera data.
+func (v *view) placesData(name string) bool {
+	return path.Base(name) == hierasim.ConfigName || name == v.Env.GlobalHiera || name == v.Env.ConfPath()
 }
 
 func (v *view) nameOf(address uri.URI) string {

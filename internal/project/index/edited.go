@@ -1,7 +1,10 @@
 package index
 
 import (
+	"sync"
+
 	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/internal/puppet/environment"
 )
 
@@ -14,6 +17,24 @@ func (ix *Index) Edited(env *environment.Environment, c *compiler.Compiler) *Ind
 	edited.linkedModules = ix.linkedModules
 	edited.ownCode = ix.ownCode
 	return edited
+}
+
+// TakePlacements makes an edited index list the data files as an earlier one does, which saves matching each path
+// against the hierarchy again. The two must have the same hiera.yaml and environment.conf files.
+func (ix *Index) TakePlacements(earlier *Index) {
+	adopt := func(list []*DataFile) []*DataFile {
+		adopted := make([]*DataFile, len(list))
+		for i, placed := range list {
+			adopted[i] = ix.dataFiles.get(placed.Path, func() *DataFile {
+				f := &DataFile{Path: placed.Path, Placement: placed.Placement, Module: placed.Module, index: ix}
+				f.load = sync.OnceValues(func() (*datafile.Node, error) { return ix.loadData(f) })
+				return f
+			})
+		}
+		return adopted
+	}
+	ix.siteData = sync.OnceValue(func() []*DataFile { return adopt(earlier.SiteData()) })
+	ix.allData = sync.OnceValue(func() []*DataFile { return adopt(earlier.AllData()) })
 }
 
 // IsMeant reports whether a reference is likely to be meant as one. A word in the data that spells a class may not be.
