@@ -57,9 +57,10 @@ func (r *Run) add(rule string, d analysis.Diagnostic, details Finding) {
 		certain = !node.StandIn || details.Failure != nil && details.Failure == node.Err && node.FailsForCertain()
 		rank = "\xff" + node.Name + "\x00" + rank
 	}
-	if details.Severity == rules.Error {
+	switch details.Severity {
+	case rules.Error:
 		rank = "\x00" + rank
-	} else if details.Severity == rules.Note {
+	case rules.Note:
 		rank = "\xff\xff" + rank
 	}
 	details.Node = nil

@@ -151,7 +151,8 @@ func TestOriginOfAListedKey(t *testing.T) {
 			t.Errorf("the origin does not follow %s", name)
 		}
 	}
-	if originOf(t, before.session(), "k") != originOf(t, before.session(), "k") {
+	first := originOf(t, before.session(), "k")
+	if first != originOf(t, before.session(), "k") {
 		t.Error("the same data must give the same origin")
 	}
 }

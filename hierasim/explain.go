@@ -233,11 +233,11 @@ func (e *Explanation) Text(spell func(value.Value) string) string {
 }
 
 func (e *Explanation) write(out *strings.Builder, indent string, spell func(value.Value) string) {
-	origin := ""
+	mergeSource := ""
 	if !e.MergeGiven && e.Merge != (Merge{}) {
-		origin = ", from " + OptionsKey
+		mergeSource = ", from " + OptionsKey
 	}
-	fmt.Fprintf(out, "%sLooking up %s (merge: %s%s)\n", indent, e.Key, e.Merge, origin)
+	fmt.Fprintf(out, "%sLooking up %s (merge: %s%s)\n", indent, e.Key, e.Merge, mergeSource)
 	var previous Step
 	for _, step := range e.Steps {
 		if step.Config != previous.Config {

@@ -66,20 +66,22 @@ func (k exactKey) Decrypt(random io.Reader, message []byte, _ crypto.DecrypterOp
 	return k.PrivateKey.Decrypt(random, message, nil)
 }
 
-// open returns nil if the key does not fit.
-func (k *EyamlKey) open(ciphertext string) *value.String {
+// decrypt returns the plaintext of a PKCS7 message in base64, as a secret. It returns nil if the message is
+// damaged, or is for another private key.
+func (k *EyamlKey) decrypt(ciphertext string) *value.String {
 	return cached(&k.plaintexts, trace.Untracked, ciphertext, func(*trace.Set) *value.String {
 		der, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(ciphertext, "="))
 		if err != nil {
 			return nil
 		}
-		var outline envelope
-		_, outlineErr := asn1.Unmarshal(der, &outline)
+		var header envelope
+		_, headerErr := asn1.Unmarshal(der, &header)
 		message, err := pkcs7.Parse(der)
-		if outlineErr != nil || err != nil {
+		if headerErr != nil || err != nil {
 			return nil
 		}
-		for _, recipient := range outline.Content.Recipients {
+		// The library asks for a certificate, and reads only its name. The message holds that, so users need only the key.
+		for _, recipient := range header.Content.Recipients {
 			certificate := &x509.Certificate{RawIssuer: recipient.Name.Issuer.FullBytes, SerialNumber: recipient.Name.Serial}
 			if plain, err := message.Decrypt(certificate, exactKey{k.key}); err == nil {
 				return value.SecretStr(string(plain))
@@ -220,7 +222,7 @@ func (d *Data) open(s *value.String) (opened openedText) {
 		ciphertext := strings.Join(strings.Fields(s.Text[match[4]:match[5]]), "")
 		cause := noEyamlKey
 		if key := d.options.EyamlKey; key != nil {
-			if plain := key.open(ciphertext); plain != nil {
+			if plain := key.decrypt(ciphertext); plain != nil {
 				out.WriteString(plain)
 				continue
 			}

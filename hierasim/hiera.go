@@ -165,10 +165,10 @@ func (d *Data) layerOf(reads *trace.Set, o *owner) *layer {
 		case GlobalLayer:
 			d.loadGlobal(reads, l)
 		case EnvironmentLayer:
-			d.loadBelowGlobal(reads, l, d.layout.Root)
+			d.loadEnvironmentOrModule(reads, l, d.layout.Root)
 		case ModuleLayer:
 			if dir, ok := d.layout.Module(reads, o.module); ok {
-				d.loadBelowGlobal(reads, l, dir)
+				d.loadEnvironmentOrModule(reads, l, dir)
 				d.loadDataProvider(reads, l)
 			}
 		}
@@ -202,10 +202,11 @@ var ErrVersion3 = &datafile.Problem{
 	Remedy: `add "version: 5" or, if it is the server's global file, name it with --global-hiera or global_hiera in the settings`,
 }
 
-func (d *Data) loadBelowGlobal(reads *trace.Set, l *layer, dir string) {
+func (d *Data) loadEnvironmentOrModule(reads *trace.Set, l *layer, dir string) {
 	name := path.Join(dir, ConfigName)
 	l.root = dir
-	if l.layer == EnvironmentLayer && name == path.Clean(d.layout.Global) {
+	servesAsGlobal := l.layer == EnvironmentLayer && name == path.Clean(d.layout.Global)
+	if servesAsGlobal {
 		return
 	}
 	config, err := configParsers[l.layer].Load(d.tree, reads, name)
@@ -215,7 +216,7 @@ func (d *Data) loadBelowGlobal(reads *trace.Set, l *layer, dir string) {
 		l.err = err
 	case config.Version > 3:
 		l.config = config
-	case d.strict():
+	case d.strict(): // otherwise Puppet ignores a file of version 3 in these layers
 		l.err = &datafile.Error{File: name, Line: 1, Column: 1, Cause: ErrVersion3.Cause, Remedy: ErrVersion3.Remedy, Err: ErrVersion3}
 	}
 }

@@ -128,8 +128,8 @@ type interpolator struct {
 	decrypts  bool
 	// lenient lets a variable be undefined.
 	lenient bool
-	// volatile, unless nil, collects the variables read that could yet change.
-	volatile *[]binding
+	// rechecked, unless nil, collects the variables read that could yet change.
+	rechecked *[]binding
 	// inLocation, unless nil, is told of each variable and its value, and returns the value to use.
 	inLocation func(*expression, value.Value) value.Value
 	// item, unless nil, is the current one of a mapped_paths.
@@ -265,8 +265,8 @@ func (in *interpolator) variable(e *expression, shown string) (value.Value, erro
 	}
 	v, err := Dig(root, e.segments)
 	isFixed := e.reserved || v != nil && v != value.Undef && strings.HasPrefix(e.root, "::")
-	if in.volatile != nil && !isFixed && !slices.ContainsFunc(*in.volatile, func(b binding) bool { return b.variable == e }) {
-		*in.volatile = append(*in.volatile, binding{e, v})
+	if in.rechecked != nil && !isFixed && !slices.ContainsFunc(*in.rechecked, func(b binding) bool { return b.variable == e }) {
+		*in.rechecked = append(*in.rechecked, binding{e, v})
 	}
 	if in.inLocation != nil && err == nil {
 		v = in.inLocation(e, v)

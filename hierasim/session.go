@@ -209,7 +209,7 @@ func (st *state) isSettled(scope Scope) bool {
 	if st.config == nil {
 		return st.err == nil
 	}
-	return st.view != nil && st.view.plain && st.view.holdsIn(scope)
+	return st.view != nil && st.view.filesOnly && st.view.holdsIn(scope)
 }
 
 // enter notes that name is being worked out, and refuses one that needs itself. leave undoes it.

@@ -21,10 +21,10 @@ import (
 type view struct {
 	levels, defaults []*filledLevel
 	legacyScope      bool
-	// volatile are the variables that another scope, or later code, could give another value.
-	volatile []binding
-	// plain says that a key which no loaded file holds is not found: no source is a function or fails.
-	plain bool
+	// rechecked are the variables that another scope, or later code, could give another value.
+	rechecked []binding
+	// filesOnly says that a key which no loaded file holds is not found: no source is a function or fails.
+	filesOnly bool
 	// absent are the sources of absent data.
 	absent []*absence
 	// variables are those of the locations.
@@ -73,7 +73,7 @@ func (v *view) sources(yield func(*source) bool) {
 }
 
 func (v *view) holdsIn(scope Scope) bool {
-	for _, b := range v.volatile {
+	for _, b := range v.rechecked {
 		now, err := Dig(variable(scope, b.variable.root, v.legacyScope), b.variable.segments)
 		if err != nil || now != b.value && (now == nil || b.value == nil || !value.Identical(now, b.value)) {
 			return false
@@ -129,23 +129,23 @@ type filler struct {
 func (q *query) newFiller(l *layer, reads *trace.Set) *filler {
 	f := &filler{layer: l, reads: reads}
 	f.query = &query{Session: q.Session, scope: q.scope, legacyScope: l.config.Version == 3}
-	f.volatile = &f.bindings
+	f.rechecked = &f.bindings
 	return f
 }
 
 func (f *filler) view() *view {
-	v := &view{plain: true, legacyScope: f.legacyScope}
+	v := &view{legacyScope: f.legacyScope}
 	v.levels, v.err = f.fillAll(f.layer.config.Levels)
 	if v.err == nil {
 		v.defaults, v.err = f.fillAll(f.layer.config.Defaults)
 	}
-	v.volatile = f.bindings
-	v.plain = v.err == nil
+	v.rechecked = f.bindings
+	v.filesOnly = v.err == nil
 	v.variables = f.variables
 	for src := range v.sources {
 		isFunction := src.state == present && src.file == nil
 		if src.err != nil || isFunction {
-			v.plain = false
+			v.filesOnly = false
 		}
 		if src.absence != nil {
 			v.absent = append(v.absent, src.absence)

@@ -12,11 +12,11 @@ func TestClassify(t *testing.T) {
 		{Place{Path: "README.md"}, LevelSafe, Documentation},
 		{Place{Path: "docs/img/flow.png"}, LevelSafe, Documentation},
 		{Place{Path: ".github/PULL_REQUEST_TEMPLATE.md"}, LevelSafe, Documentation},
-		{Place{Path: "docs/build.sh"}, LevelWarning, Unknown},
+		{Place{Path: "docs/build.sh"}, LevelWarning, Tooling},
 		{Place{Path: "hosts.txt"}, LevelWarning, Unknown},
 		{Place{Path: "elsewhere/m/files/README.md"}, LevelWarning, Unknown},
-		{Place{Path: ".github/workflows/ci.yml"}, LevelWarning, Unknown},
-		{Place{Path: "infra/main.tf"}, LevelWarning, Unknown},
+		{Place{Path: ".github/workflows/ci.yml"}, LevelWarning, Tooling},
+		{Place{Path: "infra/main.tf"}, LevelWarning, Tooling},
 		{Place{Path: "puppet/hiera.yaml"}, LevelDanger, Unknown},
 		{Place{Path: "manifests/site.pp", Purpose: Manifest}, LevelDanger, Manifest},
 		{Place{Path: "docs/a.yaml", Purpose: HieraData, Audience: OneNode}, LevelLimited, HieraData},
@@ -34,7 +34,7 @@ func TestClassify(t *testing.T) {
 		{inModule("lib/puppet/functions/m/f.rb"), LevelWarning, RubyFunction},
 		{inModule("lib/puppet/type/t.rb"), LevelWarning, Plugin},
 		{inModule("facts.d/site.txt"), LevelWarning, Fact},
-		{inModule("spec/a_spec.rb"), LevelWarning, ModuleOther},
+		{inModule("spec/a_spec.rb"), LevelWarning, Tooling},
 	} {
 		if got := Classify(c.place); got.Level != c.level || got.Purpose != c.purpose || got.Reason == "" {
 			t.Errorf("%s: got %+v, want %s and purpose %d", c.place.Path, got, c.level, c.purpose)

@@ -29,14 +29,16 @@ users: {}`,
 		options := f.Root().Field(hierasim.OptionsKey)
 		for i := 0; options != nil && i < len(options.Pairs); i++ {
 			o := option{f, options.Pairs[i]}
-			if finding, ok := k.overridden(o); ok {
+			if finding, ok := k.findIgnoredMerge(o); ok {
 				pass.Report(finding)
 			}
 		}
 	}
 }, inScope, usersOfKeys)
 
-func (k *keyUsers) overridden(o option) (finding analyzers.Finding, ok bool) {
+// findIgnoredMerge reports a merge in lookup_options that a call of lookup() overrides with its own. A class
+// parameter is exempt, since its automatic lookup still uses the one in lookup_options.
+func (k *keyUsers) findIgnoredMerge(o option) (finding analyzers.Finding, ok bool) {
 	key := o.Key.Text
 	spec := o.Value.Field("merge")
 	if spec == nil || parameterOf(k.Repo, key) != nil {

@@ -175,7 +175,7 @@ func misreading(repo *analyzers.Repo, e index.Entry, n *datafile.Node, t trap) a
 		finding.Message = finding.Message + ", which Puppet refuses, " + failsNodes
 		finding.Severity = failureSeverity(e.File)
 	case symbol:
-		finding.Message = finding.Message + ", so its lookup fails"
+		finding.Message += ", so its lookup fails"
 		finding.Explains = failsLookup(e)
 	default:
 		finding.Message += ", not as that text"

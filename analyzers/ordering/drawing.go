@@ -49,7 +49,7 @@ func drawGap(g *graph.Graph, first, then graph.Vertex, label string) []rules.Lin
 			}
 			if neighbour := link(g, edge); !slices.Contains(links, neighbour) {
 				links = append(links, neighbour)
-				shown = shown + 1
+				shown++
 			}
 		}
 	}

@@ -108,7 +108,7 @@ func (l *TagLister) List(t *Tags) []int32 {
 	for ; t != nil; t = t.base {
 		layers = append(layers, layer{t.names, l.listOnce(t.other)})
 	}
-	l.lists = l.lists + 1
+	l.lists++
 	l.list = l.list[:0]
 	for _, layer := range slices.Backward(layers) {
 		for _, name := range layer.names {

@@ -115,7 +115,8 @@ func requestFor(next probe.Probe) compiler.Probe {
 // fact, a forced branch or the missing rest of a node.
 func (p *prober) newCompileProblem(run probeRun) *build.Problem {
 	problem := run.after.Problem()
-	if passedLimit(run.after.Build) || !run.after.Certain && !(run.Declared && run.before.Err == nil) {
+	declaredAndCompiled := run.Declared && run.before.Err == nil
+	if passedLimit(run.after.Build) || !run.after.Certain && !declaredAndCompiled {
 		return nil
 	}
 	// If the base fails earlier, the problem may have been there all along, unless the change wrote it.

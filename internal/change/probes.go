@@ -51,7 +51,8 @@ func (c *checker) runProbes(ctx context.Context, found *evidence) ([]*nodeResult
 	wanted := c.editsToProbe(found)
 	hasDeclared := len(c.Workspace.Settings.Nodes) > 0 || probe.HasOnceover(c.linter.head.Index)
 	declares := hasDeclared && (c.untraced || slices.ContainsFunc(c.edits.All, (*edits.Edit).Readable))
-	if len(wanted) == 0 && !declares && !(c.Fleet.StandIn && c.untraced) {
+	reachesStandIns := c.Fleet.StandIn && c.untraced
+	if len(wanted) == 0 && !declares && !reachesStandIns {
 		return nil, nil
 	}
 	var nodes fleet.Source

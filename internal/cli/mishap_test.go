@@ -43,7 +43,7 @@ func TestPastALimitOneNodeIsUncertainAndTheOthersGoOn(t *testing.T) {
 				Level string
 				Nodes struct{ Changed, Failed, Uncertain []string }
 			}
-			f.check(json.Unmarshal([]byte(result.stdout), &report))
+			f.check(json.Unmarshal([]byte(result.stdout), &report, json.MatchCaseInsensitiveNames(true)))
 			if nodes := report.Nodes; report.Level == "SAFE" || !slices.Equal(nodes.Uncertain, []string{"n1"}) ||
 				!slices.Contains(nodes.Changed, "n2") || len(nodes.Failed) > 0 || !strings.Contains(result.stdout, "limit") {
 				t.Errorf("got %v", result)

@@ -213,5 +213,5 @@ func (w *Workspace) Close() error {
 	if w.isBorrowed {
 		return err
 	}
-	return errors.Join(err, w.location.close())
+	return errors.Join(err, w.close())
 }

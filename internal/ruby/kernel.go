@@ -273,22 +273,22 @@ func (vm *VM) format(format *String, values []Value) Value {
 
 // defineMarshal supports the one use of Marshal that modules have: Marshal.load(Marshal.dump(x)), a deep copy.
 func defineMarshal() {
-	d := definer[Value]{ObjectClass.Nest(NewModule("Marshal")).meta, true}
+	d := definer[Value]{class: ObjectClass.Nest(NewModule("Marshal")).meta, transparent: true}
 	dumped := NewClass("Marshal's data", BasicObjectClass)
 	deepCopy := func(c anyCall, v Value) Value {
+		// Own gives the same copy each time. With an empty table it copies afresh, and lists the copies to unfreeze.
 		outer := c.copies
 		c.copies = nil
 		defer func() { c.copies = outer }()
 		copied := c.Own(v)
-		for _, v := range c.copies {
-			h, isHash := v.(*Hash)
-			if object, ok := v.(mutable); !ok || is[*Proc](object) {
+		for _, part := range c.copies {
+			object, ok := part.(mutable)
+			if !ok || is[*Proc](object) {
 				c.CannotRun("Marshal.dump of a block is not supported")
-			} else {
-				object.head().frozen = false
-				if isHash {
-					h.frozenSource = false
-				}
+			}
+			object.head().frozen = false
+			if h, isHash := part.(*Hash); isHash {
+				h.frozenSource = false
 			}
 		}
 		return copied

@@ -166,7 +166,8 @@ func wouldEditLine(editor *catalog.Resource, content string) bool {
 	if !isPresent(editor) {
 		return hasLine && editor.Text("line") != ""
 	}
-	dependsOnMatch := editor.Get("match") != nil && !(isOnByDefault(editor, "replace") && isOnByDefault(editor, "append_on_no_match"))
+	alwaysWrites := isOnByDefault(editor, "replace") && isOnByDefault(editor, "append_on_no_match")
+	dependsOnMatch := editor.Get("match") != nil && !alwaysWrites
 	return !hasLine && !dependsOnMatch
 }
 

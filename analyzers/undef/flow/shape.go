@@ -123,8 +123,8 @@ func (s *shaper) union(members []syntax.Expr) (sum Shape) {
 	var whole Kinds
 	for _, member := range members {
 		shape := s.of(member)
-		sum.Kinds = sum.Kinds | shape.Kinds
-		whole = whole | shape.Kinds&^shape.Narrow
+		sum.Kinds |= shape.Kinds
+		whole |= shape.Kinds&^shape.Narrow
 		sum.Words = append(sum.Words, shape.Words...)
 		sum.Switches = append(sum.Switches, shape.Switches...)
 	}
@@ -157,7 +157,7 @@ func (a *analysis) instances(shape Shape) value {
 			v := a.opaque(a.fresh(), kind)
 			v.alternatives[0].trust, v.alternatives[0].narrow = independent, shape.Narrow&kind != 0
 			options = append(options, v)
-			kinds = kinds &^ kind
+			kinds &^= kind
 		}
 	}
 	return a.oneOf(options...)

@@ -69,7 +69,7 @@ func (s spec) integer(n *big.Int, verb byte) string {
 		power := new(big.Int).Exp(big.NewInt(int64(base)), big.NewInt(int64(len(digits)+1)), nil)
 		digits = fill + strings.TrimLeft(power.Add(power, n).Text(base), fill)
 		head = prefix + ".."
-		least = least - 2
+		least -= 2
 		if base == 8 {
 			head = ".."
 		}
@@ -95,7 +95,7 @@ func (s spec) float(f float64, verb byte) string {
 	switch verb {
 	case 'a':
 		digits, exponent, _ = strings.Cut(strconv.FormatFloat(size, 'x', precision, 64)[2:], "p")
-		head = head + "0x"
+		head += "0x"
 		exponent = "p" + exponent[:1] + strings.TrimPrefix(exponent[1:], "0")
 	case 'g':
 		digits, exponent = general(size, max(1, precision))

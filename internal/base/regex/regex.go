@@ -164,7 +164,7 @@ func (r *Regexp) findLinear(text string, from int) (found []int, ok bool) {
 		_, size := utf8.DecodeLastRuneInString(text[:from])
 		build = r.resumed
 		skip = 2
-		from = from - size
+		from -= size
 	}
 	engine := build()
 	if engine == nil {

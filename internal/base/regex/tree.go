@@ -80,7 +80,7 @@ func (n *node) width() (least int, fixed bool) {
 		fixed = true
 		for _, sub := range n.subs {
 			width, same := sub.width()
-			least = least + width
+			least += width
 			fixed = fixed && same
 		}
 		return least, fixed

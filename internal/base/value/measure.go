@@ -45,7 +45,7 @@ type summaryCache struct{ bits atomic.Uint64 }
 func (s *summary) add(part summary) {
 	s.size = min(s.size+part.size, 2*MaxSize)
 	s.depth = max(s.depth, part.depth)
-	s.taint = s.taint | part.taint
+	s.taint |= part.taint
 }
 
 func summarise(v Value) summary {

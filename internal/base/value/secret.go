@@ -111,7 +111,9 @@ func MarkOccurrences(v Value, texts []string) Value {
 }
 
 // Hiding returns the string with further secret spans, which may overlap and come in any order.
-func (s *String) Hiding(spans ...Span) *String { return s.hidingFound(convertSpans[secret.Span](spans)) }
+func (s *String) Hiding(spans ...Span) *String {
+	return s.hidingFound(convertSpans[secret.Span](spans))
+}
 
 func (s *String) hidingFound(found []secret.Span) *String {
 	if len(found) == 0 {

@@ -66,7 +66,8 @@ func dropAddedAlias(r, other *catalog.Resource) {
 	}
 }
 
-// restore returns flat with each string that stands for a richer part of exact replaced by that part.
+// restore undoes what PuppetDB and the catalog API do to rich values, such as a Sensitive: they turn them into
+// strings. Each string in flat that spells the same part of exact is replaced by that part, and so is no difference.
 func (p *Pair) restore(flat, exact value.Value) value.Value {
 	switch flat := flat.(type) {
 	case *value.String:

@@ -10,8 +10,8 @@ import (
 // Chain is a run of edges, each starting where the last one ends.
 type Chain []Edge
 
-// Brief leaves out the edges that merely cross a container from its start to its end. Which of its
-// contents they pass through is chance.
+// Brief returns a chain without the edges that only cross a container, since any of its contents would do as well.
+// Of A → start(C) → File[x] → end(C) → B it keeps A → start(C) and end(C) → B.
 func (g *Graph) Brief(chain Chain) (brief []Edge) {
 	for _, edge := range chain {
 		brief = append(brief, edge)

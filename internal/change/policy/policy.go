@@ -33,12 +33,14 @@ func Compile(chosen *settings.Settings) (policies []*Policy, _ error) {
 		p := &Policy{Policy: written, pattern: diff.Pattern{Type: written.Type, Title: written.Title}}
 		var err error
 		if written.Nodes.Source != "" {
-			if p.nodes, err = compile(nodeEnv, written.Nodes.Source); err != nil {
+			p.nodes, err = compile(nodeEnv, written.Nodes.Source)
+			if err != nil {
 				return nil, fmt.Errorf("%s:%d: policy %s: nodes: %w", p.File, written.Nodes.Line, p.Name, err)
 			}
 		}
 		if written.Require.Source != "" {
-			if p.require, err = compile(resourceEnv, written.Require.Source); err != nil {
+			p.require, err = compile(resourceEnv, written.Require.Source)
+			if err != nil {
 				return nil, fmt.Errorf("%s:%d: policy %s: require: %w", p.File, written.Require.Line, p.Name, err)
 			}
 		}

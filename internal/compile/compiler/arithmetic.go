@@ -245,8 +245,8 @@ func (c *compilation) divide(pos *catalog.Pos, op syntax.Op, x, y int64) value.V
 	quotient := x / y
 	remainder := x % y
 	if remainder != 0 && (remainder < 0) != (y < 0) {
-		quotient = quotient - 1
-		remainder = remainder + y
+		quotient--
+		remainder += y
 	}
 	if op == syntax.OpModulo {
 		return value.Int(remainder)

@@ -50,7 +50,9 @@ func (k call) outsideFile(reference value.Value) value.Value {
 	}
 	c := k.f.c
 	folder, _ := path.Split(unknown.Prefix().Text)
-	if _, err := c.env.Tree.Stat(c.reads, folder); !errors.Is(err, files.ErrOutside) || strings.HasPrefix(serverEnvironments+"/", folder) {
+	environments := serverEnvironments + "/"
+	mayBeInRepo := strings.HasPrefix(environments, folder)
+	if _, err := c.env.Tree.Stat(c.reads, folder); !errors.Is(err, files.ErrOutside) || mayBeInRepo {
 		return nil
 	}
 	return k.unreadable(value.Str(value.Display(unknown)), files.ErrOutside)

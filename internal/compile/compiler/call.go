@@ -172,7 +172,7 @@ func rubyFunction(ruby *plugins.Function) function {
 			return session.Call(at, ruby, c.withRepoPaths(k.args), k.block)
 		})
 		unknown, ok := result.(*value.Unknown)
-		if !ok || unknown.Parts != nil && len(unknown.Parts) > 1 {
+		if !ok || len(unknown.Parts) > 1 {
 			return result
 		}
 		// The function did not run to its end, or ran a program. Either may read the files that it is given.

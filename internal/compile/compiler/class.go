@@ -219,13 +219,14 @@ func (r *resource) titleAndName() (title, name value.Value) {
 func (c *compilation) bindGiven(r *resource, f *frame, code *body) {
 	for i := range r.Params {
 		given := &r.Params[i]
-		if position, ok := code.positions[given.Name]; ok {
+		position, isParameter := code.positions[given.Name]
+		switch {
+		case isParameter:
 			given.Value = code.parameters[position].bind(f, types.Bind(given.Value))
-		} else if isUnknownAttributes(given) {
-			continue
-		} else if !r.accepts(given.Name) {
+		case isUnknownAttributes(given):
+		case !r.accepts(given.Name):
 			c.tolerate(func() { panic(r.unknownParameter(given)) })
-		} else if given.Name != "name" {
+		case given.Name != "name":
 			f.define(given.Pos, given.Name, types.Bind(given.Value))
 		}
 	}

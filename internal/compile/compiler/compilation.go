@@ -74,7 +74,7 @@ func (c *compilation) compile(evaluate func()) *Result {
 	}
 	result.Notices = c.notices
 	result.Collects = c.collects
-	c.uncertainty.report(result)
+	c.report(result)
 	c.reportData(result)
 	return result
 }

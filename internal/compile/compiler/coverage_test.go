@@ -1,6 +1,7 @@
 package compiler_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,7 +52,7 @@ type M::Unused = Enum[idle]
 <% |$p = ran| %> ran <% if false { %> idle <%= idle %><% } else { %> ran <% } %> ran
 `
 	archive := txtar.Parse([]byte(source))
-	all := append(archive.Files, txtar.File{Name: "manifests/site.pp", Data: archive.Comment})
+	all := append(slices.Clone(archive.Files), txtar.File{Name: "manifests/site.pp", Data: archive.Comment})
 	recorder := new(coverage.Recorder)
 	for _, file := range all {
 		recorder.Watch(file.Name)

@@ -95,8 +95,8 @@ func (n *node) count() {
 	}{{&n.Added, percent(added, n.TotalInNew)}, {&n.Removed, percent(removed, n.TotalInOld)}, {&n.Changed, percent(changed, n.TotalInOld)}} {
 		*part.text = fmt.Sprintf("%.2f", part.share)
 		if part.share > 0 {
-			sum = sum + part.share
-			parts = parts + 1
+			sum += part.share
+			parts++
 		}
 	}
 	n.Percentage = sum / float64(max(parts, 1))

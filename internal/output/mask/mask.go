@@ -35,6 +35,7 @@ func (s *Secrets) Collect(c *catalog.Catalog) {
 		found[number] = true
 	}
 	for _, r := range c.Resources {
+		// A resource that hides its diff makes what it writes secret: a file's content, or a setting's value.
 		if r.Kind == catalog.Native && r.HidesContent() {
 			found[r.Text("content")] = true
 			found[r.Text("value")] = true

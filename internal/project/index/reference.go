@@ -177,7 +177,8 @@ func (c *collector) addSource(url Name, at syntax.Span) {
 			return
 		}
 	}
-	if url.IsDynamic() && strings.HasPrefix(scheme+"///modules/", url.Prefix()) {
+	modulesMount := scheme + "///modules/"
+	if url.IsDynamic() && strings.HasPrefix(modulesMount, url.Prefix()) {
 		c.add(File, anyName(), Evaluates, at)
 	}
 }

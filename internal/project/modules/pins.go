@@ -83,10 +83,10 @@ func withoutComments(text string) string {
 func describeChange(file string, before, now *puppetfile.Module) rules.ModuleChange {
 	change := rules.ModuleChange{Module: cmp.Or(now, before).Name, File: file, Line: 1}
 	if before != nil {
-		change.Old = before.Pin.String()
+		change.Old = before.String()
 	}
 	if now != nil {
-		change.New = now.Pin.String()
+		change.New = now.String()
 		change.Line = now.Line
 	}
 	if before == nil || now == nil {

@@ -246,9 +246,16 @@ func (s *Site) dress(k Sketch, node *inventory.Node) *inventory.Node {
 	}
 	var overrides []fleet.Override
 	for _, key := range slices.Sorted(maps.Keys(facts)) {
-		if override, err := fleet.ParseOverride(key + "=" + facts[key]); err == nil && !s.manifests.assigned[key] {
-			overrides = append(overrides, override)
+		text := facts[key]
+		override, err := fleet.ParseOverride(key + "=" + text)
+		if err != nil || s.manifests.assigned[key] {
+			continue
 		}
+		// The values come from the names of files. A host named 2020 is no number, but is_virtual/true.yaml means a Boolean.
+		if text != "true" && text != "false" {
+			override = override.AsText()
+		}
+		overrides = append(overrides, override)
 	}
 	return fleet.ApplyOverrides(node, overrides)
 }

@@ -84,16 +84,16 @@ include "role::${role}"
 -- data/common.yaml --
 `, "data/nodes/%{trusted.certname}.yaml", "data/roles/%{::role}.yaml", "data/sites/%{facts.site}.yaml", "data/os/%{facts.os.name}.yaml", "data/common.yaml")
 	want := []string{
-		"debian.stand-in.test Debian pp_role=web",
-		"debian13.stand-in.test Debian pp_role=web",
-		"name-debian.stand-in.test Debian pp_role=web",
-		"name-rocky.stand-in.test Rocky pp_role=web",
-		"redhat.stand-in.test RedHat pp_role=web",
-		"role-db.stand-in.test Debian pp_role=db +role::db",
-		"role-web.stand-in.test Debian pp_role=web",
+		"debian.stand-in.test Debian site=ams pp_role=web",
+		"debian13.stand-in.test Debian site=ams pp_role=web",
+		"name-debian.stand-in.test Debian site=ams pp_role=web",
+		"name-rocky.stand-in.test Rocky site=ams pp_role=web",
+		"redhat.stand-in.test RedHat site=ams pp_role=web",
+		"role-db.stand-in.test Debian site=ams pp_role=db +role::db",
+		"role-web.stand-in.test Debian site=ams pp_role=web",
 		"site-ams.stand-in.test Debian site=ams pp_role=web",
-		"ubuntu.stand-in.test Ubuntu pp_role=web",
-		"web01.example.com Debian pp_role=web",
+		"ubuntu.stand-in.test Ubuntu site=ams pp_role=web",
+		"web01.example.com Debian site=ams pp_role=web",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

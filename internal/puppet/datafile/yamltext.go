@@ -257,11 +257,12 @@ func (s *scanner) blockHeader() (sign byte, increment int) {
 		c := s.peek(0)
 		if (c == '+' || c == '-') && sign == 0 {
 			sign = c
-		} else if '1' <= c && c <= '9' && increment == 0 {
-			increment = int(c - '0')
-		} else {
+			continue
+		}
+		if c < '1' || c > '9' || increment != 0 {
 			break
 		}
+		increment = int(c - '0')
 	}
 	isSpaced := isBlank(s.peek(0))
 	s.skipBlanks()

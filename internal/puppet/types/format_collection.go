@@ -106,7 +106,7 @@ func (m formatMap) hash(hash *value.Hash, f format, at indentation) (string, err
 	gap := textOr(f.separator, ", ")
 	padding := ""
 	if f.alt() {
-		opening = opening + "\n"
+		opening += "\n"
 		gap = trimGap(gap) + "\n"
 		padding = inside.padding()
 		closing = "\n" + at.padding() + closing

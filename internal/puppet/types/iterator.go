@@ -136,7 +136,7 @@ func Items(v value.Value) ([]value.Value, error) {
 		at := 0
 		for character := range strings.SplitSeq(v.Text, "") {
 			items = append(items, v.Slice(at, at+len(character)))
-			at = at + len(character)
+			at += len(character)
 		}
 	}
 	return items, nil

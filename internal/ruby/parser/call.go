@@ -1,6 +1,9 @@
 package parser
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // The names that `...`, and a lone `*` or `&`, give to what they take. No source can spell them.
 const (
@@ -154,7 +157,7 @@ func (p *parser) argument() *Node {
 		return p.node(BlockPass, pos, p.expression())
 	case p.tok.kind == tLabel:
 		label := p.advance()
-		if label.text == "" || !p.is(",") && !p.is(")") && !p.is("}") {
+		if label.text == "" || !p.atOmittedValue() {
 			return p.node(Pair, pos, label.node, p.expression())
 		}
 		if p.isLocal(label.text) {
@@ -214,4 +217,13 @@ func (p *parser) blockBody(kind Kind, open token, params *Node, leave func()) *N
 	leave()
 	p.expect(closer)
 	return p.node(kind, open.pos, params, body)
+}
+
+// afterOmittedValue are the words that no value starts with, and that may follow a label.
+var afterOmittedValue = []string{",", ")", "}", "]", "end", "else", "elsif", "when", "in", "rescue", "ensure", "do", "then", "and", "or"}
+
+// atOmittedValue reports whether the label just read stands alone, as in "f text:", which passes the variable text.
+// The lexer drops a line break after a label, as Ruby's does, so a value on the next line still belongs to the label.
+func (p *parser) atOmittedValue() bool {
+	return p.tok.kind == tEOF || p.tok.kind == tNewline || slices.ContainsFunc(afterOmittedValue, p.is)
 }

@@ -186,7 +186,7 @@ func (p *parser) arrayPattern(subject *Node, items []patternItem) *Node {
 		if item.splat {
 			targets[i] = p.node(Splat, pos, item.subject)
 			compare = ">="
-			fixed = fixed - 1
+			fixed--
 		}
 	}
 	if fixed < len(items)-1 {

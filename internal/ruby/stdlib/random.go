@@ -83,6 +83,7 @@ func defineRandom() {
 	native.Method(ruby.ArrayClass, "sample", 0, 2, func(c native.Call) ruby.Value { return sample(c, source(c)) })
 }
 
+// draw is Random#rand. random is nil if nothing seeded it, and the result is then unknown.
 func draw(c native.Call, random *mt19937.Random) ruby.Value {
 	if random == nil {
 		return c.Outside("rand", randomness)

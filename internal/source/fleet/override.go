@@ -37,6 +37,12 @@ func ParseOverride(assignment string) (Override, error) {
 	return o, nil
 }
 
+// AsText returns the override with a value that is a string, whatever it looks like.
+func (o Override) AsText() Override {
+	o.typed = value.Str(o.text)
+	return o
+}
+
 // ApplyOverrides returns the node with facts overridden.
 func ApplyOverrides(n *inventory.Node, overrides []Override) *inventory.Node {
 	changed := *n
