@@ -8,6 +8,11 @@ package secret
 import (
 	"slices"
 	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/zeebo/xxh3"
+
+	"puppet-impact/internal/base/caching"
 )
 
 // Mask stands for a secret in text that is shown.
@@ -21,7 +26,22 @@ type Span struct{ Start, End int }
 //	postgres://app:hunter2@db/shop     postgres://app:(sensitive)@db/shop
 //	password = hunter2                 password = (sensitive)
 //	alice:$apr1$salt$hash              alice:(sensitive)
-func Find(text string) []Span { return find(text, true) }
+func Find(text string) []Span {
+	const shortestKept = 40
+	if len(text) < shortestKept || !caching.On() {
+		return find(text, true)
+	}
+	digest := xxh3.HashString128(text)
+	spans, ok := scanned.Get(digest)
+	if !ok {
+		spans = find(text, true)
+		scanned.Add(digest, spans)
+	}
+	return slices.Clone(spans)
+}
+
+// scanned keeps what Find gave for recent texts, since most files are the same on many nodes.
+var scanned, _ = lru.New[xxh3.Uint128, []Span](1 << 14)
 
 // FindInProse is Find for a message or a line of code. There, "password: expects a String" and
 // "password => $secret" hold no secret, so of all the ways to write a setting only name=value counts.

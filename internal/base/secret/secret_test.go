@@ -105,6 +105,6 @@ func BenchmarkFind(b *testing.B) {
 	text := strings.Repeat("server {\n  listen 443 ssl;\n  server_name shop.example.com;\n  proxy_pass https://backend.example.com/a;\n}\n", 100)
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
-		Find(text)
+		find(text, true)
 	}
 }
