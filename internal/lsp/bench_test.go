@@ -124,11 +124,17 @@ func BenchmarkSession(b *testing.B) {
 		keystroke.report(b, "keystroke-p95", 95)
 		definition.report(b, "definition-p95", 95)
 		completion.report(b, "completion-p95", 95)
-		before := liveHeap()
+		before := settledHeap()
 		typeIn(manifests[len(manifests)-1], 1000)
 		b.ReportMetric(before/(1<<20), "heap-before-MiB")
-		b.ReportMetric(liveHeap()/(1<<20), "heap-after-MiB")
+		b.ReportMetric(settledHeap()/(1<<20), "heap-after-MiB")
 	}
+}
+
+// settledHeap lets the checks that follow a pause in typing end first.
+func settledHeap() float64 {
+	time.Sleep(5 * time.Second)
+	return liveHeap()
 }
 
 // sample picks some of the files that match a pattern and are wanted, the same ones each time.

@@ -200,7 +200,7 @@ func (v *view) erbVariables(file string) (uses []variableUse) {
 		case n.Kind == parser.IVar && v.IsTemplate(file):
 			add(n, strings.TrimPrefix(n.Text, "@"))
 		case n.Kind != parser.Call || len(n.Args()) == 0 || n.Args()[0].Kind != parser.Str:
-		case n.Text == "lookupvar" || n.Text == "[]" && n.Receiver() != nil && strings.HasSuffix(n.Receiver().Text, "scope"):
+		case n.Text == "lookupvar" || n.Text == "has_variable?" || n.Text == "[]" && n.Receiver() != nil && strings.HasSuffix(n.Receiver().Text, "scope"):
 			add(n.Args()[0], n.Args()[0].Text)
 		}
 		return true

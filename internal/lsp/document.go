@@ -121,6 +121,7 @@ func (s *server) DidChange(ctx context.Context, params *protocol.DidChangeTextDo
 
 // DidSave finds out what the saved files do to the fleet.
 func (s *server) DidSave(ctx context.Context, params *protocol.DidSaveTextDocumentParams) error {
+	s.lastProblem.Store("")
 	next := s.replace(stateOf(ctx).documents, diskChanged)
 	s.lint(next, params.TextDocument.URI)
 	s.restart(&s.checking, s.checkSaved)

@@ -233,8 +233,8 @@ func TestHoverShowsValuesAcrossTheFleet(t *testing.T) {
 func TestHoverMasksSecretsAndKeepsTextAsText(t *testing.T) {
 	e := startEditor(t, newRepo(t))
 	e.replace(webFile, "$password,", "$password = 'default-is-secret',")
-	e.replace(commonFile, "banner: ", "copy: \"x %{lookup('profile::web::password')}\"\nfence: \"```\\n![a](b)\"\nbanner: ")
-	for _, got := range []string{e.hover(webFile, "$pass‸word"), e.hover(commonFile, "co‸py"), e.hover(webFile, "class profile::w‸eb")} {
+	e.replace(commonFile, "banner: ", "copy: \"x %{lookup('profile::web::password')}\"\nurl: postgres://app:url-is-secret@db/app\nfence: \"```\\n![a](b)\"\nbanner: ")
+	for _, got := range []string{e.hover(webFile, "$pass‸word"), e.hover(commonFile, "co‸py"), e.hover(commonFile, "u‸rl:"), e.hover(webFile, "class profile::w‸eb")} {
 		if strings.Contains(got, "is-secret") {
 			t.Errorf("a secret shows in:\n%s", got)
 		}

@@ -33,7 +33,7 @@ func (s *server) Definition(ctx context.Context, params *protocol.DefinitionPara
 	case c.parameter(found) != nil:
 		targets = c.parameter(found).declarations
 	case len(targets) > 0:
-		targets = c.usersOf(index.Key, found.name)
+		targets = c.takersOf(found.name)
 	}
 	return protocol.LocationSlice(c.locationsOf(targets)), nil
 }
@@ -53,7 +53,7 @@ func (s *server) References(ctx context.Context, params *protocol.ReferenceParam
 	case parameterKind, variableKind:
 		places = c.usesOfVariable(found).places
 	default:
-		places = c.usersOf(found.kind, found.name)
+		places = c.placesOf(c.Users(found.kind, found.name))
 	}
 	declarations := c.declarationsOf(found)
 	places = slices.DeleteFunc(places, func(p place) bool {
@@ -73,8 +73,19 @@ func (v *view) declarationsOf(s *symbol) []place {
 	return places
 }
 
-func (v *view) usersOf(kind index.Kind, name string) (places []place) {
-	for _, r := range index.Filter(v.Users(kind, name), v.IsMeant) {
+// takersOf returns the lookups of a key in the class that it is named for or, if that has none, in the whole repo.
+func (v *view) takersOf(key string) []place {
+	name, _, _ := cutLastSegment(key)
+	if class := v.ClassOrDefine(name); class != nil {
+		if near := v.UsersAmong([]string{class.File}, index.Key, key); len(near) > 0 {
+			return v.placesOf(near)
+		}
+	}
+	return v.placesOf(v.Users(index.Key, key))
+}
+
+func (v *view) placesOf(references []index.Reference) (places []place) {
+	for _, r := range index.Filter(references, v.IsMeant) {
 		at := v.placeOfReference(r)
 		// defined(Class['ntp']) is two references, one inside the other.
 		if last := len(places) - 1; last >= 0 && places[last].file == at.file && at.span.End <= places[last].span.End {

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -37,6 +38,8 @@ func TestRenameParameter(t *testing.T) {
 	const child = "site/profile/manifests/tls.pp"
 	e := startEditor(t, newRepo(t,
 		"data/nodes/web2.yaml", "\ufeffprofile::web::port: 8080\r\nprofile::web::port_range: 1\r\n",
+		"site/profile/templates/web.conf.erb", "<%= @port %> <%= scope['profile::web::port'] %> <%= scope.call_function('template', ['profile/part.erb']) %>",
+		"site/profile/templates/part.erb", "<%= @port if has_variable?('port') %>",
 		child, "class profile::tls inherits profile::web {\n  notice($port, inline_template('port <%= @port %>'), $profile::tls::port)\n}\n",
 	))
 	must(t, e.rename(commonFile, "profile::web::po‸rt: 80", "listen"))
@@ -46,6 +49,7 @@ func TestRenameParameter(t *testing.T) {
 	expectParts(t, e.read(dbFile), "$profile::web::listen")
 	expectParts(t, e.read(child), "notice($listen, inline_template('port <%= @listen %>'), $profile::tls::listen)")
 	expectParts(t, e.read("site/profile/templates/web.conf.erb"), "@listen", "scope['profile::web::listen']")
+	expectParts(t, e.read("site/profile/templates/part.erb"), "@listen if has_variable?('listen')")
 
 	must(t, e.rename("manifests/site.pp", "si‸ze", "$length"))
 	expectParts(t, e.read(dbFile), "Integer $length")
@@ -73,10 +77,35 @@ func TestRenameDefine(t *testing.T) {
 	expectParts(t, e.read(webFile), "profile::vhost {")
 }
 
+func TestRenameWithABackendFunction(t *testing.T) {
+	const groups = "data/groups.yaml"
+	e := startEditor(t, newRepo(t,
+		"hiera.yaml", "version: 5\nhierarchy:\n  - {name: Groups, path: groups.yaml, lookup_key: 'profile::by_group'}\n",
+		groups, "web:\n  profile::web::port: 1\n",
+	))
+	expectParts(t, fmt.Sprint(e.rename(webFile, "class profile::w‸eb", "profile::http")), groups+" has keys of profile::web for a backend function")
+	must(t, e.rename(webFile, "Port $po‸rt", "listen"))
+	expectParts(t, e.read(groups), "  profile::web::listen: 1")
+	// No hierarchy names this file any more.
+	e.awaitMessage(commonFile + ":4")
+}
+
+func TestRenameRefusesWhereAFunctionRendersTheTemplate(t *testing.T) {
+	const unit = "site/profile/templates/units/db.service.erb"
+	e := startEditor(t, newRepo(t,
+		dbFile, "class profile::db ($size) { notice(unit_template('db')) }\n",
+		unit, "<%= @size %>",
+		"site/profile/lib/puppet/parser/functions/unit_template.rb", `Puppet::Parser::Functions.newfunction(:unit_template, type: :rvalue) do |args|
+  function_template(["profile/units/#{args[0]}.service.erb"])
+end`,
+	))
+	expectParts(t, fmt.Sprint(e.rename(dbFile, "$si‸ze", "length")), "would break "+unit)
+}
+
 func TestRenameWarnsOfComputedNames(t *testing.T) {
-	e := startEditor(t, newRepo(t, dbFile, "class profile::db ($size) { include \"profile::${size}\" }\n"))
+	e := startEditor(t, newRepo(t, dbFile, "class profile::db ($size) { include \"profile::${size}\"\n File <| tag == 'profile::web' |> }\n"))
 	must(t, e.rename(webFile, "class profile::w‸eb", "profile::http"))
-	e.awaitMessage(dbFile + ":1")
+	e.awaitMessage(dbFile + ":1, " + dbFile + ":2")
 }
 
 func TestRenameRefusesWhatWouldBreak(t *testing.T) {

@@ -92,7 +92,7 @@ func (v *view) addIndirectUses(found *uses, s *symbol, in *index.Definition, cal
 	case "template":
 		for _, r := range v.ReferencesIn(in, call) {
 			if r.Kind == index.Template && isMeant(s.name) {
-				v.addTemplateUses(found, s, r)
+				v.addTemplateUses(found, s, r, nil)
 			}
 		}
 	case "inline_template", "inline_epp", "getvar", "defined":
@@ -115,25 +115,69 @@ func (v *view) addIndirectUses(found *uses, s *symbol, in *index.Definition, cal
 				}
 			}
 		}
+	default:
+		if isMeant(s.name) && v.rendersTemplates(call.Name, in, nil) {
+			v.addRenderedByFunction(found, s, place{in.File, call.NameSpan}, call)
+		}
 	}
 }
 
-// addTemplateUses adds the unqualified uses of a variable in the ERB templates that a reference can name.
-func (v *view) addTemplateUses(found *uses, s *symbol, r index.Reference) {
+// rendersTemplates reports whether a function is written in Ruby and renders a template, itself or through another.
+// Such a template sees the variables of the function's caller. seen are the functions that led here.
+func (v *view) rendersTemplates(function string, caller *index.Definition, seen []*index.Definition) bool {
+	for _, d := range v.Resolve(index.Reference{Kind: index.Function, Name: index.Name{function}, In: caller}) {
+		renders := func(r index.Reference) bool {
+			isCall := r.Kind == index.Function && !r.Name.IsDynamic()
+			return r.Kind == index.Template || isCall && v.rendersTemplates(r.Name.Prefix(), d, append(slices.Clip(seen), d))
+		}
+		if d.Source == nil && !slices.Contains(seen, d) && slices.ContainsFunc(v.References(d), renders) {
+			return true
+		}
+	}
+	return false
+}
+
+// addRenderedByFunction notes a call such as unit_template('web'), whose template only a compile can name. One that reads
+// the variable and has an argument in its file's name is too likely to be it for a rename to go ahead.
+func (v *view) addRenderedByFunction(found *uses, s *symbol, at place, call *syntax.Call) {
+	found.possible = append(found.possible, at)
+	for _, arg := range call.Args {
+		word, _ := index.Literal(arg)
+		for _, file := range v.OwnCode() {
+			if word == "" || path.Ext(file) != ".erb" || !strings.HasPrefix(path.Base(file), word+".") {
+				continue
+			}
+			for _, use := range v.erbVariables(file) {
+				if use.name == s.name {
+					found.fixed = append(found.fixed, place{file, use.span})
+				}
+			}
+		}
+	}
+}
+
+// addTemplateUses adds the unqualified uses of a variable in the ERB templates that a reference can name, and in the
+// templates that those render. outer are the templates through which the reference was reached.
+func (v *view) addTemplateUses(found *uses, s *symbol, r index.Reference, outer []*index.Definition) {
 	if r.IsOpen() {
 		found.possible = append(found.possible, v.placeOfReference(r))
 	}
 	for _, template := range v.Resolve(r) {
-		if path.Ext(template.File) == ".epp" {
+		if path.Ext(template.File) == ".epp" || slices.Contains(outer, template) {
 			continue
 		}
 		before := len(found.places)
 		v.addRubyUses(found, template.File, func(name string) bool { return name == s.name })
+		for _, inner := range v.References(template) {
+			if inner.Kind == index.Template {
+				v.addTemplateUses(found, s, inner, append(slices.Clip(outer), template))
+			}
+		}
 		if len(found.places) == before {
 			continue
 		}
 		for _, user := range v.Users(index.Template, template.Name) {
-			if user.Use == index.Evaluates && !slices.Contains(v.lineage(user.In), s.owner) {
+			if user.Use == index.Evaluates && !slices.Contains(outer, user.In) && !slices.Contains(v.lineage(user.In), s.owner) {
 				found.fixed = append(found.fixed, v.placeOfReference(user))
 			}
 		}
@@ -191,12 +235,22 @@ func (v *view) addKeyUses(found *uses, key string, start, end int) {
 		for token := range hierasim.Tokens(v.Text(file)) {
 			add(file, syntax.Span{Start: token.Start, End: token.End})
 		}
+		// A backend function may find its keys at any depth.
+		if v.isReadByFunction(file) {
+			add(file, syntax.Span{End: len(v.Text(file))})
+		}
 		if data := v.DataFile(file); data != nil && data.Root() != nil && data.Root().Field(hierasim.OptionsKey) != nil {
 			for _, pair := range data.Root().Field(hierasim.OptionsKey).Written {
 				add(file, v.placeOfScalar(file, pair.Key).span)
 			}
 		}
 	}
+}
+
+// isReadByFunction reports whether a file is data for a backend of the site's own, rather than for one of Puppet's.
+func (v *view) isReadByFunction(file string) bool {
+	data := v.DataFile(file)
+	return data != nil && data.Level != nil && data.Level.Parser() == nil
 }
 
 // hieraFilesWith returns the repo's data files and hiera.yaml files that have a text.
