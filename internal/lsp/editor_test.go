@@ -78,7 +78,7 @@ func must(t testing.TB, err error) {
 }
 
 // startEditor starts a session, which ends with the test.
-func startEditor(t testing.TB, dir string) *editor {
+func startEditor(t testing.TB, dir string, adjust ...func(*Config)) *editor {
 	t.Helper()
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
@@ -88,6 +88,9 @@ func startEditor(t testing.TB, dir string) *editor {
 	}
 	config := Config{Base: "HEAD", Jobs: 2}
 	config.Options.Getenv = func(string) string { return "" }
+	for _, change := range adjust {
+		change(&config)
+	}
 	ended := make(chan error)
 	go func() { ended <- Serve(context.Background(), config, serverIn, serverOut) }()
 	conn := jsonrpc2.NewConn(jsonrpc2.NewHeaderStream(pipes{clientIn, clientOut}), jsonrpc2.WithCodec(codec{}))

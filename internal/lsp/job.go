@@ -62,7 +62,8 @@ func (s *server) restart(j *job, work func(context.Context) error) {
 		if ctx.Err() != nil {
 			return
 		}
-		if err := parallel.Guard(func() error { return work(ctx) }); ctx.Err() == nil {
+		err := parallel.Guard(func() error { return work(ctx) })
+		if ctx.Err() == nil {
 			s.reportProblem(err)
 		}
 	})

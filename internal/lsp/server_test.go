@@ -5,9 +5,13 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf16"
 
 	"go.lsp.dev/protocol"
@@ -57,6 +61,38 @@ func TestBrokenSettingsAreReportedAndCanBeFixed(t *testing.T) {
 	e.set(settings, "facts: facts\n")
 	e.save(settings)
 	e.marks(webFile)
+}
+
+func TestASlowFleetBlocksNoKeystroke(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("needs sh")
+	}
+	// This ENC never answers, so the session can end only if the work on the fleet is cancelled.
+	enc := filepath.Join(t.TempDir(), "enc")
+	must(t, os.WriteFile(enc, []byte("#!/bin/sh\ntouch \"$0.started\"\nexec sleep 600\n"), 0o700))
+	e := startEditor(t, newRepo(t), func(config *Config) { config.Options.ENC = enc })
+	e.replace(commonFile, "port: 80", "port: 81")
+	e.save(commonFile)
+	hovered := make(chan error)
+	at := e.at(commonFile, "web::po‸rt: 81")
+	go func() {
+		_, err := e.Hover(e.ctx, &protocol.HoverParams{TextDocumentPositionParams: at})
+		hovered <- err
+	}()
+	for _, err := os.Stat(enc + ".started"); err != nil; _, err = os.Stat(enc + ".started") {
+		time.Sleep(10 * time.Millisecond)
+	}
+	// The hover may not have arrived yet, so the typing goes on until a keystroke has cancelled it.
+	for {
+		e.replace(webFile, "include ", "include  ")
+		e.marks(webFile)
+		select {
+		case err := <-hovered:
+			expectParts(t, fmt.Sprint(err), "content modified")
+			return
+		default:
+		}
+	}
 }
 
 func TestPositionsCountUTF16(t *testing.T) {
