@@ -16,7 +16,7 @@ func (v *view) renameParameter(s *symbol, name string) (*renaming, error) {
 	case !syntax.IsVariableName(name) || strings.Contains(name, ":") || name[0] == '_':
 		return nil, fmt.Errorf("%q is not a name that a parameter can have", name)
 	case slices.Contains(reserved, name) || restype.IsMetaparameter(name):
-		return nil, fmt.Errorf("Puppet has its own use for $%s", name) //nolint:staticcheck // Puppet is a name
+		return nil, fmt.Errorf("Puppet has its own use for $%s", name)
 	}
 	for _, d := range v.codeThatSees(s.owner) {
 		if slices.Contains(v.lineage(d), s.owner) && v.usesName(d, name) {

@@ -124,7 +124,7 @@ func (s *shaper) union(members []syntax.Expr) (sum Shape) {
 	for _, member := range members {
 		shape := s.of(member)
 		sum.Kinds |= shape.Kinds
-		whole |= shape.Kinds&^shape.Narrow
+		whole |= shape.Kinds &^ shape.Narrow
 		sum.Words = append(sum.Words, shape.Words...)
 		sum.Switches = append(sum.Switches, shape.Switches...)
 	}

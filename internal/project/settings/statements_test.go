@@ -123,7 +123,7 @@ func TestBadStatements(t *testing.T) {
 		"stubs: {keys: {a: 1}, merged_keys: {a: 1}}":                              "keep one",
 		"policies: [{name: p, resource: User}]":                                   "checks nothing",
 		"policies: [{name: p, resource: 'User[x', exists: true}]":                 "a type and a title",
-		"policies: [{name: p, resource: User, forbid: destrooy}]":                  `did you mean "destroy"?`,
+		"policies: [{name: p, resource: User, forbid: destrooy}]":                 `did you mean "destroy"?`,
 		"policies:\n- name: p\n  resource: File\n  exists: true\n  require: !x\n": "policy p",
 		"policies: [&p {name: p, resource: User, exists: true}, *p]":              "two policies",
 	} {
