@@ -1,6 +1,7 @@
 package gitfs
 
 import (
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -10,38 +11,53 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
-	"github.com/go-git/go-billy/v5"
-	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/cache"
-	"github.com/go-git/go-git/v5/storage/filesystem"
-	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
+	"github.com/go-git/go-git/v5/plumbing/format/objfile"
 
 	"puppet-impact/internal/base/files"
 )
 
-// Objects above this size are streamed, so that one over the limit is refused without being inflated.
-const largeObject = 8 << 20
-
-// objects is an object database and its alternates. go-git's storage is not safe for concurrent use,
-// not even for reading, so one lock is held until an object has been read to its end.
+// objects is an object database and its alternates. It is safe for concurrent use.
 type objects struct {
-	mu      sync.Mutex
-	stores  []*filesystem.ObjectStorage
+	dirs    []string
 	partial bool
-	err     error
+	// firstFailure is the first error in reading an object.
+	firstFailure atomic.Pointer[error]
+
+	// packsInUse is held for reading while a pack is used, so that none is closed meanwhile.
+	packsInUse sync.RWMutex
+	packs      []*pack
+	// badPacks says why some packs did not open. It matters only once an object is missing.
+	badPacks error
+}
+
+type rawObject struct {
+	kind plumbing.ObjectType
+	data []byte
 }
 
 func openObjects(dir string, partial bool) *objects {
-	o := &objects{partial: partial}
-	shared := cache.NewObjectLRU(32 * cache.MiByte)
-	options := filesystem.Options{KeepDescriptors: true, LargeObjectThreshold: largeObject}
-	for _, dir := range withAlternates(nil, dir) {
-		layout := dotgit.New(&objectFolder{Filesystem: osfs.New(filepath.Dir(dir))})
-		o.stores = append(o.stores, filesystem.NewObjectStorageWithOptions(layout, shared, options))
+	o := &objects{dirs: withAlternates(nil, dir), partial: partial}
+	for _, dir := range o.dirs {
+		items, _ := os.ReadDir(filepath.Join(dir, "pack")) // a repository need not have packs
+		for _, item := range items {
+			if filepath.Ext(item.Name()) == ".pack" {
+				o.addPack(filepath.Join(dir, "pack", item.Name()))
+			}
+		}
 	}
 	return o
+}
+
+func (o *objects) addPack(name string) {
+	opened, err := openPack(name)
+	if err != nil {
+		o.badPacks = errors.Join(o.badPacks, err)
+		return
+	}
+	o.packs = append(o.packs, opened)
 }
 
 // withAlternates adds dir and the folders that it borrows objects from. One that cannot be read shows
@@ -61,14 +77,33 @@ func withAlternates(dirs []string, dir string) []string {
 	return dirs
 }
 
-// decode passes an object to use, which must not keep it.
-func (o *objects) decode(hash plumbing.Hash, use func(plumbing.EncodedObject) error) error {
-	o.mu.Lock()
-	defer o.mu.Unlock()
+// namedObject is an object whose hash is known, which spares go-git's decoders from computing it.
+type namedObject struct {
+	plumbing.MemoryObject
+	hash Hash
+}
+
+func (n *namedObject) Hash() Hash { return n.hash }
+
+// decode passes an object to one of go-git's decoders.
+func (o *objects) decode(hash Hash, use func(plumbing.EncodedObject) error) error {
 	found, err := o.find(hash)
-	if err == nil {
-		err = use(found)
+	if err != nil {
+		return o.unreadable(hash, err)
 	}
+	encoded := &namedObject{hash: hash}
+	encoded.SetType(found.kind)
+	_, _ = encoded.Write(found.data) // writing to memory does not fail
+	return o.unreadable(hash, use(encoded))
+}
+
+func (o *objects) blob(hash Hash) ([]byte, error) {
+	found, err := o.find(hash)
+	return found.data, o.unreadable(hash, err)
+}
+
+// unreadable adds the remedy to an error in reading an object, and keeps the first one. err may be nil.
+func (o *objects) unreadable(hash Hash, err error) error {
 	if err == nil || errors.Is(err, files.ErrTooLarge) {
 		return err
 	}
@@ -78,105 +113,92 @@ func (o *objects) decode(hash plumbing.Hash, use func(plumbing.EncodedObject) er
 	}
 	// The cause is not wrapped: it must never pass for fs.ErrNotExist.
 	err = fmt.Errorf("git object %s cannot be read (%s); %s", hash, err.Error(), remedy)
-	if o.err == nil {
-		o.err = err
-	}
+	o.firstFailure.CompareAndSwap(nil, &err)
 	return err
 }
 
-func (o *objects) find(hash plumbing.Hash) (plumbing.EncodedObject, error) {
-	for _, store := range o.stores {
-		if found, err := store.EncodedObject(plumbing.AnyObject, hash); !errors.Is(err, plumbing.ErrObjectNotFound) {
+func (o *objects) find(hash Hash) (rawObject, error) {
+	o.packsInUse.RLock()
+	defer o.packsInUse.RUnlock()
+	for _, p := range o.packs {
+		if offset, found := p.index.offsetOf(hash); found {
+			return p.objectAt(offset, 0)
+		}
+	}
+	digits := hash.String()
+	for _, dir := range o.dirs {
+		found, err := readLooseObject(filepath.Join(dir, digits[:2], digits[2:]))
+		if !errors.Is(err, fs.ErrNotExist) {
 			return found, err
 		}
 	}
-	return nil, plumbing.ErrObjectNotFound
+	if o.badPacks != nil {
+		return rawObject{}, o.badPacks
+	}
+	return rawObject{}, plumbing.ErrObjectNotFound
 }
 
-func (o *objects) has(hash plumbing.Hash) bool {
-	o.mu.Lock()
-	defer o.mu.Unlock()
+func readLooseObject(name string) (rawObject, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return rawObject{}, err
+	}
+	defer file.Close()
+	reader, err := objfile.NewReader(file)
+	if err != nil {
+		return rawObject{}, err
+	}
+	defer reader.Close()
+	kind, size, err := reader.Header()
+	if err != nil {
+		return rawObject{}, err
+	}
+	if size < 0 || size > files.MaxSize {
+		return rawObject{}, files.ErrTooLarge
+	}
+	data := make([]byte, size)
+	_, err = io.ReadFull(reader, data)
+	return rawObject{kind, data}, err
+}
+
+func (o *objects) has(hash Hash) bool {
 	_, err := o.find(hash)
 	return err == nil
 }
 
-func (o *objects) withPrefix(prefix []byte) (hashes []plumbing.Hash, err error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	for _, store := range o.stores {
-		// go-git searches only the pack indexes that an earlier lookup has loaded.
-		_ = store.HasEncodedObject(plumbing.ZeroHash)
-		found, err := store.HashesWithPrefix(prefix)
-		if err != nil {
-			return nil, err
+// withPrefix returns the sorted hashes that start with one or more bytes.
+func (o *objects) withPrefix(prefix []byte) (hashes []Hash) {
+	o.packsInUse.RLock()
+	defer o.packsInUse.RUnlock()
+	for _, p := range o.packs {
+		hashes = append(hashes, p.index.withPrefix(prefix)...)
+	}
+	digits := hex.EncodeToString(prefix)
+	for _, dir := range o.dirs {
+		items, _ := os.ReadDir(filepath.Join(dir, digits[:2])) // the folder exists only if it has objects
+		for _, item := range items {
+			if name := digits[:2] + item.Name(); strings.HasPrefix(name, digits) && plumbing.IsHash(name) {
+				hashes = append(hashes, plumbing.NewHash(name))
+			}
 		}
-		hashes = append(hashes, found...)
 	}
 	plumbing.HashesSort(hashes)
-	return slices.Compact(hashes), nil
-}
-
-func (o *objects) blob(hash plumbing.Hash) (data []byte, err error) {
-	err = o.decode(hash, func(blob plumbing.EncodedObject) error {
-		if blob.Size() > files.MaxSize {
-			return files.ErrTooLarge
-		}
-		reader, err := blob.Reader()
-		if err != nil {
-			return err
-		}
-		defer reader.Close()
-		data = make([]byte, blob.Size())
-		_, err = io.ReadFull(reader, data)
-		return err
-	})
-	return data, err
+	return slices.Compact(hashes)
 }
 
 func (o *objects) failure() error {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.err
+	if err := o.firstFailure.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 func (o *objects) close() (err error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	for _, store := range o.stores {
-		err = errors.Join(err, store.Close())
+	o.packsInUse.Lock()
+	defer o.packsInUse.Unlock()
+	for _, p := range o.packs {
+		err = errors.Join(err, p.close())
 	}
+	o.packs = nil
 	return err
-}
-
-// objectFolder shows go-git the packs that `git maintenance` names loose-* under the only name that it
-// looks for. It hides the list of alternates, which go-git would reopen for every object.
-type objectFolder struct{ billy.Filesystem }
-
-type renamed struct {
-	fs.FileInfo
-	name string
-}
-
-func (r renamed) Name() string { return r.name }
-
-func (f *objectFolder) ReadDir(dir string) ([]fs.FileInfo, error) {
-	infos, err := f.Filesystem.ReadDir(dir)
-	for i, info := range infos {
-		if rest, ok := strings.CutPrefix(info.Name(), "loose-"); ok {
-			infos[i] = renamed{info, "pack-" + rest}
-		}
-	}
-	return infos, err
-}
-
-func (f *objectFolder) Open(name string) (billy.File, error) {
-	dir, base := filepath.Split(name)
-	if base == "alternates" {
-		return nil, os.ErrNotExist
-	}
-	file, err := f.Filesystem.Open(name)
-	if rest, isPack := strings.CutPrefix(base, "pack-"); isPack && errors.Is(err, fs.ErrNotExist) {
-		return f.Filesystem.Open(dir + "loose-" + rest)
-	}
-	return file, err
 }

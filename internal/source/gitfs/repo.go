@@ -7,7 +7,7 @@
 // The git program is run for three things only: to merge the lines of a file, to list a configuration that
 // go-git cannot, and to apply a clean filter that the user has configured.
 //
-// The package stands on go-git's storage layer and not on its Repository, which refuses ordinary configurations
+// The package stands on go-git's file formats and not on its Repository, which refuses ordinary configurations
 // and whose tree walkers stop silently at a missing object.
 package gitfs
 

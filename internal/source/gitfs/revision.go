@@ -130,8 +130,7 @@ func (r *Repo) expand(digits string) (Hash, error) {
 	if err != nil {
 		return Hash{}, err
 	}
-	hashes, err := r.objects.withPrefix(prefix)
-	hashes = slices.DeleteFunc(hashes, func(hash Hash) bool {
+	hashes := slices.DeleteFunc(r.objects.withPrefix(prefix), func(hash Hash) bool {
 		if !strings.HasPrefix(hash.String(), digits) {
 			return true
 		}
@@ -144,7 +143,7 @@ func (r *Repo) expand(digits string) (Hash, error) {
 	case len(hashes) == 1:
 		return hashes[0], nil
 	}
-	return Hash{}, err
+	return Hash{}, nil
 }
 
 // peel returns the commit behind any annotated tags.
