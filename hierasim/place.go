@@ -104,6 +104,15 @@ func (p pattern) matches(rest, name string) bool {
 	return below && doublestar.MatchUnvalidated(rest, relative)
 }
 
+// beats reports whether the pattern says more about a file than another placement that fits too: it is wider or,
+// as common.yaml beside %{environment}.yaml, is as wide and names the file outright.
+func (p pattern) beats(other Placement) bool {
+	if p.Reach != other.Reach {
+		return p.Reach > other.Reach
+	}
+	return len(variablesOf(p.Location.Text)) == 0 && len(variablesOf(other.Location.Text)) > 0
+}
+
 func place(patterns []pattern, name string) (best Placement, ok bool) {
 	for _, isWide := range []bool{false, true} {
 		for _, p := range patterns {
@@ -111,7 +120,7 @@ func place(patterns []pattern, name string) (best Placement, ok bool) {
 			if isWide {
 				glob = p.wide
 			}
-			if p.Reach > best.Reach && p.matches(glob, name) {
+			if p.beats(best) && p.matches(glob, name) {
 				best = p.Placement
 				best.Loose = isWide
 			}
@@ -138,10 +147,19 @@ func (d *Data) patterns(l *layer) []pattern {
 			for _, location := range level.Locations {
 				isGlob := level.Locator == Globs
 				dir, rest := d.resolveStatic(join(root, level.withExtension(withHoles(location.Text))), isGlob)
-				patterns = append(patterns, pattern{
+				p := pattern{
 					Placement: Placement{l.layer, l.config, level, location, level.reach(location), len(patterns), false},
 					datadir:   realRoot, dir: dir, narrow: widen(rest, isGlob, anyName), wide: widen(rest, isGlob, anyPath),
-				})
+				}
+				if p.Reach == Everyone {
+					// A backend of the site's own may take a bare name for that of a file, or of a folder of files.
+					if level.Parser() == nil && path.Ext(rest) == "" {
+						p.narrow += "{,.yaml,/**}"
+					}
+					// The name of an environment holds no slash.
+					p.wide = p.narrow
+				}
+				patterns = append(patterns, p)
 			}
 		}
 		return patterns

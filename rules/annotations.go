@@ -128,7 +128,7 @@ func (i *Impact) annotateEdits(explainedKeys map[[2]string]bool) (annotations []
 
 // Explanation joins the reason and the evidence.
 func (f *File) Explanation() string {
-	if f.Evidence == "" {
+	if strings.HasSuffix(f.Reason, f.Evidence) {
 		return f.Reason
 	}
 	return f.Reason + "; " + f.Evidence

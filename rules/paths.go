@@ -59,6 +59,8 @@ type Place struct {
 	// Level and Audience describe the widest level of the hierarchy that can name the file.
 	Level    string
 	Audience Audience
+	// Location is the path of that level which names it, if the level has several.
+	Location string
 	// Module is the module that holds the file, and InModule its path there.
 	Module, InModule string
 	// InEnvironment is its path in the environment's folder, if it lies there.
@@ -112,13 +114,17 @@ func Classify(p Place) Class {
 }
 
 func classifyData(p Place) Class {
+	level := fmt.Sprintf(" (level %q)", p.Level)
+	if p.Location != "" {
+		level = fmt.Sprintf(" (level %q, path %q)", p.Level, p.Location)
+	}
 	switch p.Audience {
 	case OneNode:
-		return Class{LevelLimited, HieraData, fmt.Sprintf("data of one node (level %q)", p.Level)}
+		return Class{LevelLimited, HieraData, "data of one node" + level}
 	case Group:
-		return Class{LevelWarning, HieraData, fmt.Sprintf("data of a group of nodes (level %q)", p.Level)}
+		return Class{LevelWarning, HieraData, "data of a group of nodes" + level}
 	case EveryNode:
-		return Class{LevelDanger, HieraData, fmt.Sprintf("data that every node reads (level %q)", p.Level)}
+		return Class{LevelDanger, HieraData, "data that every node reads" + level}
 	}
 	return Class{LevelWarning, HieraData, "data of module " + p.Module}
 }
@@ -201,6 +207,6 @@ var repoRules = []pathRule{
 		Class{LevelWarning, Tooling, "a script that CI or the server may run"}},
 	{[]string{"**/spec/**"}, Class{LevelWarning, Tooling, "a test that CI may run"}},
 	{[]string{"**/hiera*.{yaml,yml}"}, Class{LevelDanger, Unknown, "a Hiera hierarchy that the server may use"}},
-	{dataFiles, Class{LevelWarning, UnplacedData, "data that no hierarchy here names"}},
+	{dataFiles, Class{LevelWarning, UnplacedData, "data, but no hierarchy here names it"}},
 	{toolFiles, Class{LevelWarning, Tooling, "the settings of a development tool"}},
 }

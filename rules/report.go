@@ -201,6 +201,8 @@ type Change struct {
 	Within string `json:"within,omitzero"`
 	// Boundary says that the resource stands for what is passed to a module that is not installed.
 	Boundary bool `json:"boundary,omitzero"`
+	// MayStay says that a module which is not installed may now declare the removed resource.
+	MayStay bool `json:"may_stay,omitzero"`
 	// Variants divide Nodes and Probes by the values that they get, the largest first. There is at least one.
 	Variants []Variant `json:"variants"`
 	// Cause is nil where there are no sources, as between two catalog files.

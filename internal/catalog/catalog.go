@@ -82,6 +82,9 @@ type Resource struct {
 	Parent *Resource
 }
 
+// IsFunctionCalls reports whether the resource stands for the calls of a missing function.
+func (r *Resource) IsFunctionCalls() bool { return r.Boundary && r.Type == FunctionCalls }
+
 // Param is one parameter of a resource.
 type Param struct {
 	Name  string

@@ -78,7 +78,7 @@ func Compare(ctx context.Context, p *CatalogComparison) (*rules.Report, error) {
 	}
 	found.uncertain = uncertainCatalogs(found.nodes, lacking)
 
-	impact := describe(found)
+	impact := describe(found, nil)
 	impact.Base = p.Old
 	impact.Head = p.New
 	impact.Fleet = p.Fleet

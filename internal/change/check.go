@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"puppet-impact/internal/change/policy"
+	"puppet-impact/internal/change/probe"
 	"puppet-impact/internal/project/settings"
 
 	"puppet-impact/internal/base/trace"
@@ -167,6 +168,9 @@ func newChecker(ctx context.Context, request *Request) (*checker, error) {
 	c.comparer.policies, err = policy.Compile(c.rules)
 	if err != nil {
 		return nil, err
+	}
+	c.comparer.isOwnKey = func(key string) bool {
+		return probe.LooksUp(c.linter.head.Index, key) || probe.LooksUp(c.linter.base.Index, key)
 	}
 	c.comparer.locate = c.linter.head.LocationOf
 	c.comparer.differ.Edited = c.edits.Covers

@@ -30,6 +30,8 @@ type comparer struct {
 	policies    []*policy.Policy
 	// baseAssumes returns what holds at the base whether or not a node relies on it, such as the path of an eyaml key.
 	baseAssumes func() []value.Assumption
+	// isOwnKey, if set, reports whether the repo's own code looks a Hiera key up.
+	isOwnKey func(key string) bool
 	// locate places a problem of the new side.
 	locate func(*catalog.Pos) rules.Location
 	// notStored counts the values that could not be compared, because a source of catalogs drops them.
@@ -138,8 +140,14 @@ func (c *comparer) noteDifferences(n *nodeResult, before, after *build.Build) {
 		}
 	}
 	changes := slices.DeleteFunc(result.Changes, func(change diff.Change) bool { return hiddenBySkip(change.Action) })
+	changes = withoutHandedOver(changes)
+	if c.isOwnKey != nil {
+		changes = withoutOwnKeys(changes, c.isOwnKey)
+	}
+	mayBeHandedOver := gainsMissingCode(changes)
 	for i := range changes {
-		found.differences = append(found.differences, c.differences.intern(n.name, &changes[i], classes.within(&changes[i])))
+		around := surroundings{within: classes.within(&changes[i]), mayStay: mayBeHandedOver && changes[i].Action == diff.Removed}
+		found.differences = append(found.differences, c.differences.intern(n.name, &changes[i], around))
 		c.noteUnknownValues(found, &changes[i])
 	}
 	found.violations = introducedViolations(c.policies, changes, before, after)
@@ -211,7 +219,7 @@ func skipsMore(one, other *compiler.Result) bool {
 		shared[uncertaintyOf(skip.Cause)] = true
 	}
 	return slices.ContainsFunc(one.Skipped, func(skip compiler.Skip) bool {
-		// A missing module hides none of what the other side has, since that side does not use it.
+		// What a missing module may declare in the other side's stead is for boundary.go to judge.
 		return skip.Kind != compiler.MissingModule && !shared[uncertaintyOf(skip.Cause)]
 	})
 }

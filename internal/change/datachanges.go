@@ -1,13 +1,14 @@
 package change
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/change/edits"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/datafile"
 	"puppet-impact/rules"
 )
@@ -29,11 +30,10 @@ func (c *checker) dataChanges(nodes []*nodeResult) (changes []rules.DataChange) 
 		if !e.HoldsData() || e.Pin != nil || e.Keys().Loadability {
 			continue
 		}
-		before := dataIn(e.Versions().Before)
-		after := dataIn(e.Versions().After)
 		for i := range e.Keys().Keys {
 			key := &e.Keys().Keys[i]
-			change := describeValues(key.Key, before.Field(key.Key), after.Field(key.Key))
+			old, current := e.KeyValues(key.Key)
+			change := describeValues(key.Key, old, current)
 			change.Key = key.Key
 			change.File = e.Path
 			change.Line = edits.AffectedRead{Edit: e, Key: key}.Line()
@@ -43,21 +43,6 @@ func (c *checker) dataChanges(nodes []*nodeResult) (changes []rules.DataChange) 
 		}
 	}
 	return changes
-}
-
-// dataIn returns the keys of a data file, which may be absent or not load.
-func dataIn(blob *files.Blob) *value.Hash {
-	if blob == nil {
-		return value.EmptyHash
-	}
-	root, err := datafile.Hiera(blob.Path).Of(blob)
-	if err != nil {
-		return value.EmptyHash
-	}
-	if hash, isHash := root.Value.(*value.Hash); isHash {
-		return hash
-	}
-	return value.EmptyHash
 }
 
 // describeValues writes the two values of a key, either of which may be nil.
@@ -106,4 +91,14 @@ func (c *checker) parameterSetBy(key string) string {
 		return ""
 	}
 	return "$" + parameter + " of class " + class
+}
+
+// classLooksUp reports whether a class at the head looks a key up in its code. Its parameters do not count, since a
+// change tells which of those differ.
+func (c *checker) classLooksUp(class, key string) bool {
+	d := c.linter.head.ClassOrDefine(class)
+	if d == nil || strings.HasPrefix(key, class+"::") && d.Param(strings.TrimPrefix(key, class+"::")) != nil {
+		return false
+	}
+	return slices.ContainsFunc(c.linter.head.References(d), func(r index.Reference) bool { return !r.IsOpen() && r.Names(index.Key, key) })
 }

@@ -138,7 +138,7 @@ func (c *checker) breakage(n *nodeResult) rules.Finding {
 		return finding
 	}
 	reads := readsOf([]*nodeResult{n})
-	if causes := cause.NewFinder(reads).Causes(cause.InText(finding.Message), reads); len(causes) > 0 {
+	if causes := cause.NewFinder(reads, nil).Causes(cause.InText(finding.Message), reads); len(causes) > 0 {
 		finding.Location = causes[0].Location
 		if shown.File != "" {
 			finding.Related = []rules.Step{{Location: shown, Message: "where it shows"}}

@@ -23,11 +23,18 @@ type difference struct {
 	parameters []rules.Parameter
 	ordering   []string
 	boundary   bool
-	// within is the gained or lost class that brings or takes the resource.
-	within string
-	// clues are those of the node that sample names.
+	// surroundings and clues are those of the node that sample names.
+	surroundings
 	clues  *cause.Clues
 	sample string
+}
+
+// surroundings is what the rest of a node's changes say about one of them.
+type surroundings struct {
+	// within is the gained or lost class that brings or takes the resource.
+	within string
+	// mayStay says that a module which is not installed may now declare the removed resource.
+	mayStay bool
 }
 
 // differences keeps each distinct change once, so catalogs can be dropped as they are compared. It is
@@ -37,7 +44,7 @@ type differences struct {
 	byKey map[diff.Key]*difference
 }
 
-func (d *differences) intern(node string, change *diff.Change, within string) *difference {
+func (d *differences) intern(node string, change *diff.Change, around surroundings) *difference {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.byKey == nil {
@@ -58,7 +65,7 @@ func (d *differences) intern(node string, change *diff.Change, within string) *d
 	// The first node by name gives the clues, so that the result does not depend on the order of the workers.
 	if known.clues == nil || node < known.sample {
 		known.sample = node
-		known.within = within
+		known.surroundings = around
 		known.clues = cause.CluesOf(change)
 	}
 	return known
@@ -89,6 +96,11 @@ func parametersOf(change *diff.Change) (parameters []rules.Parameter) {
 }
 
 func orderingOf(change *diff.Change) (phrases []string) {
+	for _, attribute := range change.Attributes {
+		if attribute.Undeclared {
+			phrases = append(phrases, "its "+attribute.Name+" names a resource that is not declared here; the compile fails unless other code declares it")
+		}
+	}
 	for _, link := range change.Links {
 		text := string(link.Kind) + " " + link.Other
 		if link.More > 0 {
@@ -110,7 +122,7 @@ type move struct {
 }
 
 // group gathers the differences of all nodes and probes into one change for each resource, action and cause.
-func group(results []*nodeResult) ([]rules.Change, []rules.OrderChange) {
+func group(results []*nodeResult, looksUp cause.LooksUp) ([]rules.Change, []rules.OrderChange) {
 	reached := map[*difference][]*nodeResult{}
 	var order []*difference
 	for _, n := range results {
@@ -129,7 +141,7 @@ func group(results []*nodeResult) ([]rules.Change, []rules.OrderChange) {
 	}
 	var changes []rules.Change
 	index := map[identity]int{}
-	finder := cause.NewFinder(readsOf(results))
+	finder := cause.NewFinder(readsOf(results), looksUp)
 	for _, d := range order {
 		causes := finder.Causes(d.clues, readsOf(reached[d]))
 		id := identity{resource: d.resource, action: d.action, destroys: d.effect == diff.Destroy}
@@ -139,7 +151,10 @@ func group(results []*nodeResult) ([]rules.Change, []rules.OrderChange) {
 		}
 		if _, known := index[id]; !known {
 			index[id] = len(changes)
-			changes = append(changes, rules.Change{Resource: d.resource, Action: d.action, Destroys: id.destroys, Purges: d.purges, Retitled: id.retitled, Within: d.within, Boundary: d.boundary})
+			changes = append(changes, rules.Change{
+				Resource: d.resource, Action: d.action, Destroys: id.destroys, Purges: d.purges, Retitled: id.retitled,
+				Within: d.within, Boundary: d.boundary, MayStay: d.mayStay && !d.boundary,
+			})
 		}
 		addVariant(&changes[index[id]], d, reached[d], causes)
 	}

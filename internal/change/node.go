@@ -129,3 +129,8 @@ func namesOf(results []*nodeResult) (nodes, probes []string) {
 	}
 	return slices.Compact(nodes), slices.Compact(probes)
 }
+
+// loaded reports whether the node read an edited file at either revision.
+func (n *nodeResult) loaded(e *edits.Edit) bool {
+	return slices.ContainsFunc(n.effect().affected, func(read edits.AffectedRead) bool { return read.Edit == e && read.LoadsFile() })
+}

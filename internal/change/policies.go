@@ -75,7 +75,7 @@ func policyFindings(repo *analyzers.Repo, violators []violator) (findings []rule
 	for i, v := range violators {
 		results[i] = v.result
 	}
-	finder := cause.NewFinder(readsOf(results))
+	finder := cause.NewFinder(readsOf(results), nil)
 	index := map[identity]int{}
 	for _, node := range violators {
 		for _, v := range node.violations {

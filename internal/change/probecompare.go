@@ -24,6 +24,7 @@ type probeRun struct {
 func (p *prober) compareProbe(ctx context.Context, next probe.Probe, wanted map[string][]coverage.Span) *nodeResult {
 	request := requestFor(next)
 	request.Reach = wanted
+	request.InUnreadData = p.inUnreadData
 	run := p.compileBoth(ctx, next, request)
 	n := &nodeResult{name: next.Name, probe: &rules.Probe{Name: next.Name, Declared: next.Declared}}
 	var problem *build.Problem
@@ -31,6 +32,7 @@ func (p *prober) compareProbe(ctx context.Context, next probe.Probe, wanted map[
 		n.probe.Problem = run.after.Problem().String()
 		problem = p.newCompileProblem(run)
 	}
+	repaired := run.isRepaired()
 	if problem == nil && !run.hasCatalogs() {
 		// A probe fails mostly for what it lacks, and the rest of its catalog still shows the edit.
 		request.KeepGoing = true
@@ -57,6 +59,7 @@ func (p *prober) compareProbe(ctx context.Context, next probe.Probe, wanted map[
 		}
 		p.comparer.compareProbe(n, run.before.Build, run.after.Build)
 	}
+	n.comparison.brokenBefore = repaired && problem == nil
 	n.probe.Outcome = outcomeOfProbe(n)
 	return n
 }
@@ -84,15 +87,29 @@ func (p *prober) compileBoth(ctx context.Context, next probe.Probe, request comp
 		run.before = base.Probe(ctx, next.Node, request)
 	}
 	if next.New && run.before.Catalog == nil {
-		run.before = run.before.Emptied()
+		run.before = run.before.Emptied(run.after, request)
 	}
 	if next.Gone && run.after.Catalog == nil {
-		run.after = run.after.Emptied()
+		run.after = run.after.Emptied(run.before, request)
 	}
 	return run
 }
 
 func (r probeRun) hasCatalogs() bool { return r.before.Catalog != nil && r.after.Catalog != nil }
+
+// isRepaired reports whether the base fails for certain, and the head does not. Code that now parses is repaired
+// even if the probe then fails for something that it lacks.
+func (r probeRun) isRepaired() bool {
+	if r.before.Err == nil || !r.before.Certain {
+		return false
+	}
+	return r.after.Err == nil || r.before.Err.Code == compiler.Syntax && !r.after.Certain
+}
+
+// inUnreadData reports whether the repo sets a key, though no hierarchy here reads its data.
+func (p *prober) inUnreadData(key string) bool {
+	return !p.linter.head.KnowsHierarchy() && len(p.linter.head.Holders(key)) > 0
+}
 
 // isLikeANode reports whether the catalog is one that some node could get as it is.
 func (r probeRun) isLikeANode() bool {
@@ -100,7 +117,10 @@ func (r probeRun) isLikeANode() bool {
 }
 
 func requestFor(next probe.Probe) compiler.Probe {
-	request := compiler.Probe{Subject: compiler.WholeNode, UnknownParameters: next.WithoutDefaults, SkipBranches: next.Declared, Preconditions: next.Preconditions}
+	request := compiler.Probe{
+		Subject: compiler.WholeNode, UnknownParameters: next.WithoutDefaults, SkipBranches: next.Declared,
+		Preconditions: next.Preconditions, GuessedSystem: next.GuessedSystem,
+	}
 	if next.Subject != nil {
 		subjects := map[index.Kind]compiler.Subject{
 			index.Class: compiler.Class, index.ResourceType: compiler.Define, index.Function: compiler.Function, index.Template: compiler.Template,
@@ -129,17 +149,15 @@ func (p *prober) newCompileProblem(run probeRun) *build.Problem {
 // newAgentProblem returns a cycle or a refusal that only the head has, and that any node with this code would have.
 func (p *prober) newAgentProblem(ctx context.Context, run probeRun) *build.Problem {
 	problem := run.after.AgentProblemSince(run.before, run.isLikeANode())
-	if problem == nil || !run.after.Forced {
+	if problem == nil || run.Declared {
 		return problem
 	}
-	// Forced branches may not go together on any node, so the problem must also show without them.
-	request := run.request
-	request.SkipBranches = true
-	unforced := p.compileBoth(ctx, run.Probe, request)
-	if !unforced.hasCatalogs() {
+	// Forced branches and made-up values may not go together on any node, so the problem must also show without them.
+	strict := p.compileBoth(ctx, run.Probe, run.request.Strict())
+	if !strict.hasCatalogs() {
 		return nil
 	}
-	return unforced.after.AgentProblemSince(unforced.before, false)
+	return strict.after.AgentProblemSince(strict.before, run.isLikeANode())
 }
 
 func (p *prober) isEdited(problem *build.Problem) bool {
@@ -164,6 +182,8 @@ func outcomeOfProbe(n *nodeResult) rules.Outcome {
 	switch {
 	case n.failed():
 		return rules.Failed
+	case n.repaired():
+		return rules.Repaired
 	case n.changed():
 		return rules.Changed
 	case n.probe.Problem != "" || n.base.problem != nil:

@@ -45,8 +45,8 @@ type prober struct {
 // runProbes compiles the nodes that the settings declare, and then probes for what is still unexercised.
 //
 // It works in rounds, each of which is only for the edits that are not answered yet: roles and whole nodes on the
-// likeliest system; the nearest classes by themselves; both on further systems; and last the classes without
-// their defaults, which reaches the code behind a parameter that nothing sets.
+// likeliest system; the nearest classes by themselves; both on further systems; the classes without
+// their defaults, which reaches the code behind a parameter that nothing sets; and last a function or template by itself.
 func (c *checker) runProbes(ctx context.Context, found *evidence) ([]*nodeResult, error) {
 	wanted := c.editsToProbe(found)
 	hasDeclared := len(c.Workspace.Settings.Nodes) > 0 || probe.HasOnceover(c.linter.head.Index)
@@ -74,7 +74,7 @@ func (c *checker) runProbes(ctx context.Context, found *evidence) ([]*nodeResult
 	if len(targets) == 0 && c.Fleet.StandIn {
 		targets = []target{{plan: p.planner.ForAnything()}}
 	}
-	for _, round := range []func(context.Context, target) ([]probe.Probe, error){p.large, p.small, p.onOtherSystems, p.withoutDefaults} {
+	for _, round := range []func(context.Context, target) ([]probe.Probe, error){p.large, p.small, p.onOtherSystems, p.withoutDefaults, p.byItself} {
 		var probes []probe.Probe
 		for _, t := range targets {
 			planned, err := round(ctx, t)
@@ -123,7 +123,7 @@ func (c *checker) editsToProbe(found *evidence) []unexercisedEdit {
 	return wanted[:min(len(wanted), mostProbedEdits)]
 }
 
-// answered reports whether a probe has broken over an edit, or all of the edit has run and shown an effect.
+// answered reports whether a probe is broken or repaired by an edit, or all of the edit has run and shown an effect.
 func (p *prober) answered(t target) bool {
 	if t.edit == nil {
 		return true
@@ -131,7 +131,7 @@ func (p *prober) answered(t target) bool {
 	shown := false
 	for _, n := range p.results {
 		if slices.ContainsFunc(n.comparison.affected, func(read edits.AffectedRead) bool { return read.Edit.Subject() == t.edit }) {
-			if n.failed() {
+			if n.failed() || n.repaired() {
 				return true
 			}
 			shown = shown || n.changed() || n.reordered()
@@ -175,8 +175,10 @@ func (p *prober) onOtherSystems(_ context.Context, t target) (probes []probe.Pro
 		if len(candidates) == 0 {
 			continue
 		}
-		for _, system := range t.plan.Systems[:min(len(t.plan.Systems), mostSystems)] {
-			probes = append(probes, p.planner.On(candidates[0], system))
+		for i, system := range t.plan.Systems[:min(len(t.plan.Systems), mostSystems)] {
+			next := p.planner.On(candidates[0], system)
+			next.GuessedSystem = i >= t.plan.Supported
+			probes = append(probes, next)
 		}
 	}
 	return probes, nil
@@ -192,6 +194,14 @@ func (p *prober) withoutDefaults(ctx context.Context, t target) ([]probe.Probe, 
 		probes[i].Name += ", with any parameters"
 	}
 	return probes, err
+}
+
+// byItself runs a function or template that no probe has reached: nothing uses it yet, or its name is computed.
+func (p *prober) byItself(ctx context.Context, t target) ([]probe.Probe, error) {
+	if len(t.plan.Callable) == 0 || slices.ContainsFunc(p.results, func(n *nodeResult) bool { return n.loaded(t.edit) }) {
+		return nil, nil
+	}
+	return p.likeliest(ctx, t, t.plan.Callable)
 }
 
 // run compiles those of some probes that are new, and keeps the results of those that the change reaches.

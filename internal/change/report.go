@@ -6,13 +6,14 @@ import (
 
 	"puppet-impact/internal/base/humanize"
 	"puppet-impact/internal/change/build"
+	"puppet-impact/internal/change/cause"
 	"puppet-impact/internal/source/fleet"
 	"puppet-impact/rules"
 )
 
 // report judges the evidence and words it. The result is not masked yet.
 func (c *checker) report(ctx context.Context, found *evidence) (*rules.Report, error) {
-	impact := describe(found)
+	impact := describe(found, c.classLooksUp)
 	impact.Base = revisionOf(c.base)
 	impact.Head = revisionOf(c.head)
 	impact.Fleet = FleetOf(c.Fleet)
@@ -41,7 +42,7 @@ func (c *checker) report(ctx context.Context, found *evidence) (*rules.Report, e
 }
 
 // describe groups what differs in the catalogs of the nodes and the probes. Only nodes count in the plan.
-func describe(found *evidence) *rules.Impact {
+func describe(found *evidence, looksUp cause.LooksUp) *rules.Impact {
 	results := slices.Concat(found.nodes, found.probes)
 	limited := uncertainNodes{}
 	for _, n := range results {
@@ -53,7 +54,7 @@ func describe(found *evidence) *rules.Impact {
 		}
 	}
 	impact := &rules.Impact{Plan: planOf(found.nodes), ClassChanges: groupClasses(results), Doubts: rankDoubts(results, limited)}
-	impact.Changes, impact.OrderChanges = group(results)
+	impact.Changes, impact.OrderChanges = group(results, looksUp)
 	for _, n := range found.probes {
 		impact.Probes = append(impact.Probes, *n.probe)
 	}

@@ -103,7 +103,7 @@ func (c *comparison) attributes(old, current *managed) []Attribute {
 	attributes, sourceSettled, contentSettled := c.servedAttributes(old, current)
 	attributes = append(attributes, c.linkedAttributes(old, current)...)
 	for _, name := range c.differingParams(old.Resource, current.Resource) {
-		if graphShows(name, old, current) || name == "source" && sourceSettled || name == "alias" && sameAliases(old, current) {
+		if c.graphShows(name, old, current) || name == "source" && sourceSettled || name == "alias" && sameAliases(old, current) {
 			continue
 		}
 		if name == "content" && contentSettled || name == "tag" && sameTagList(old, current) {
@@ -114,6 +114,9 @@ func (c *comparison) attributes(old, current *managed) []Attribute {
 			attribute = sensitivity(name, isSensitive(was), isSensitive(is))
 		}
 		attribute.Places = placeOf(name, old, current)
+		attribute.Undeclared = slices.ContainsFunc(c.looseEnds(c.after, current, name), func(end string) bool {
+			return !slices.Contains(c.looseEnds(c.before, old, name), end)
+		})
 		if name == "content" && len(old.pieces)+len(current.pieces) > 0 {
 			attribute.Places, attribute.Served = differingPieces(old.pieces, current.pieces)
 		}
@@ -132,12 +135,30 @@ func (c *comparison) attributes(old, current *managed) []Attribute {
 	return attributes
 }
 
-// graphShows reports whether a parameter is a relationship, and one of which all the edges are known.
-func graphShows(name string, old, current *managed) bool {
-	_, isRelationship := restype.RelationshipOf(name)
-	return isRelationship && (old == nothing || !slices.ContainsFunc([]value.Value{old.Get(name), current.Get(name)}, func(v value.Value) bool {
-		return v != nil && value.HasUnknown(v)
-	}))
+// graphShows reports whether a parameter is a relationship, and one whose difference lies all in the graph's edges.
+func (c *comparison) graphShows(name string, old, current *managed) bool {
+	if _, isRelationship := restype.RelationshipOf(name); !isRelationship {
+		return false
+	}
+	if old == nothing {
+		return true
+	}
+	hasUnknown := func(v value.Value) bool { return v != nil && value.HasUnknown(v) }
+	return !hasUnknown(old.Get(name)) && !hasUnknown(current.Get(name)) &&
+		slices.Equal(c.looseEnds(c.before, old, name), c.looseEnds(c.after, current, name))
+}
+
+// looseEnds returns, sorted, what a relationship names and a partial catalog lacks. The graph has no edge for those.
+func (c *comparison) looseEnds(side *Side, m *managed, name string) (refs []string) {
+	if _, isRelationship := restype.RelationshipOf(name); !isRelationship || !c.exact || side.Catalog.Whole || m.Get(name) == nil {
+		return nil
+	}
+	for _, item := range value.Flatten(nil, catalog.Unwrap(m.Get(name))) {
+		if typeName, title, ok := catalog.Referent(item); ok && side.Graph().Find(typeName, title) == nil {
+			refs = append(refs, typeName+"["+title+"]")
+		}
+	}
+	return sortedSet(refs)
 }
 
 func (m *managed) guarded(name string) value.Value {

@@ -101,6 +101,8 @@ type Attribute struct {
 	Dropped bool
 	// Unmanaged says that the catalog no longer states a property, which therefore stays as it is on the machine.
 	Unmanaged bool
+	// Undeclared says that a relationship gains a resource that the catalog lacks, as one with skipped code can.
+	Undeclared bool
 	// Old and New are literals as in a manifest, or "" on a side without the parameter. Both are ""
 	// when there is a Diff.
 	Old, New string

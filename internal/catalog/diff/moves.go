@@ -3,6 +3,7 @@ package diff
 import (
 	"slices"
 	"sort"
+	"strings"
 
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/catalog/graph"
@@ -51,8 +52,7 @@ func (c *comparison) appliedInOrder() (sequence []applied) {
 	for j, was := range c.formerly {
 		is := graph.Vertex(j)
 		r := current.Resource(is)
-		// An anchor does nothing, and a fragment only through its target.
-		if was == graph.None || r.Kind != catalog.Native || r.Type == "Anchor" || r.Type == catalog.ConcatFragment {
+		if was == graph.None || !hasOwnTurn(r) {
 			continue
 		}
 		if max(old.Turn(was), current.Turn(is)) != graph.Never && !c.hides(asManaged(r), "") {
@@ -61,6 +61,14 @@ func (c *comparison) appliedInOrder() (sequence []applied) {
 	}
 	slices.SortFunc(sequence, func(a, b applied) int { return a.newTurn - b.newTurn })
 	return sequence
+}
+
+// hasOwnTurn reports whether the agent does something for a resource at its place in the catalog. An anchor does
+// nothing, and a fragment only through its target. The calls of a missing function are made at several places, and what
+// a probe shows as virtual or exported is applied elsewhere.
+func hasOwnTurn(r *catalog.Resource) bool {
+	standsIn := r.IsFunctionCalls() || strings.HasPrefix(r.Type, "@")
+	return r.Kind == catalog.Native && r.Type != "Anchor" && r.Type != catalog.ConcatFragment && !standsIn
 }
 
 // longestRising marks a longest subsequence in which the old turns rise, by patience sorting.

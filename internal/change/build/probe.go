@@ -3,6 +3,7 @@ package build
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
@@ -69,9 +70,18 @@ func withUncollected(c *catalog.Catalog) *catalog.Catalog {
 	return &extended
 }
 
-// Emptied returns the probe with an empty catalog, for the revision that lacks what it is for.
-func (p *Probed) Emptied() *Probed {
+// Emptied returns the probe with an empty catalog, for the revision that lacks what it is for. It keeps from the other
+// revision's catalog what no edit brings: the stages, Puppet's own classes, and the class that the probe itself includes.
+func (p *Probed) Emptied(other *Probed, request compiler.Probe) *Probed {
 	empty := &catalog.Catalog{Node: p.Node.Name}
+	if other.Catalog != nil {
+		given := []string{"main", "settings", strings.ToLower(request.Name)}
+		for _, r := range other.Catalog.Resources {
+			if r.Type == "Stage" || r.Kind == catalog.Class && slices.Contains(given, strings.ToLower(r.Title)) {
+				empty.Resources = append(empty.Resources, r)
+			}
+		}
+	}
 	b := &Build{Result: &compiler.Result{Catalog: empty, Reads: p.Reads}, Node: p.Node, Agent: diff.Side{Catalog: empty}}
 	return &Probed{Build: b}
 }

@@ -2,7 +2,6 @@ package cause
 
 import (
 	"slices"
-	"sort"
 
 	"puppet-impact/internal/change/edits"
 	"puppet-impact/rules"
@@ -42,11 +41,15 @@ func (x wordIndex) find(c *Clues) (found []edits.AffectedRead) {
 type Finder struct {
 	byFile, byKey map[string][]edits.AffectedRead
 	byWord        wordIndex
+	looksUp       LooksUp
 }
 
-// NewFinder returns a finder for some nodes, each given as its sorted reads.
-func NewFinder(nodes [][]edits.AffectedRead) *Finder {
-	s := &Finder{map[string][]edits.AffectedRead{}, map[string][]edits.AffectedRead{}, wordIndex{}}
+// LooksUp reports whether the code of a class looks a Hiera key up.
+type LooksUp func(class, key string) bool
+
+// NewFinder returns a finder for some nodes, each given as its sorted reads. looksUp may be nil.
+func NewFinder(nodes [][]edits.AffectedRead, looksUp LooksUp) *Finder {
+	s := &Finder{map[string][]edits.AffectedRead{}, map[string][]edits.AffectedRead{}, wordIndex{}, looksUp}
 	seen := map[edits.AffectedRead]bool{}
 	for _, reads := range nodes {
 		if len(reads) <= fewEnough {
@@ -63,15 +66,13 @@ func NewFinder(nodes [][]edits.AffectedRead) *Finder {
 }
 
 func (s *Finder) add(t edits.AffectedRead) {
-	hunks := t.Edit.Hunks()
-	if t.Key == nil {
-		s.byFile[t.Edit.Path] = append(s.byFile[t.Edit.Path], t)
-	} else {
+	if t.Key != nil {
 		s.byKey[t.Key.Key] = append(s.byKey[t.Key.Key], t)
-		// A run of edited keys is one hunk, whose words tell none of them from the others.
-		hunks = slices.DeleteFunc(hunksAt(hunks, t.Line()), func(h edits.Hunk) bool { return len(h.Mentions) > fewEnough*maxSharers })
+		s.byWord.add(t, t.Edit.KeyWords(t.Key.Key).Mentions)
+		return
 	}
-	for _, h := range hunks {
+	s.byFile[t.Edit.Path] = append(s.byFile[t.Edit.Path], t)
+	for _, h := range t.Edit.Hunks() {
 		s.byWord.add(t, h.Mentions)
 	}
 }
@@ -96,7 +97,7 @@ func (s *Finder) Causes(c *Clues, nodes [][]edits.AffectedRead) []rules.Cause {
 			}
 		}
 	}
-	return c.rank(reach)
+	return c.rank(reach, len(nodes), s.looksUp)
 }
 
 func (s *Finder) pointedAt(c *Clues, fallback edits.AffectedRead) []edits.AffectedRead {
@@ -112,13 +113,4 @@ func (s *Finder) pointedAt(c *Clues, fallback edits.AffectedRead) []edits.Affect
 	}
 	slices.SortFunc(found, edits.CompareReads)
 	return slices.Compact(found)
-}
-
-// hunksAt returns the hunks that hold a line of the head.
-func hunksAt(hunks []edits.Hunk, line int) (found []edits.Hunk) {
-	next := sort.Search(len(hunks), func(i int) bool { return hunks[i].After.Start > line })
-	for i := next - 1; i >= 0 && hunks[i].After.Distance(line) == 0; i-- {
-		found = append(found, hunks[i])
-	}
-	return found
 }

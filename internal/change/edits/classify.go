@@ -83,6 +83,9 @@ func (l *locator) place(name string) rules.Place {
 	case isData:
 		p.Purpose = rules.HieraData
 		p.Level = placement.Level.Name
+		if len(placement.Level.Locations) > 1 {
+			p.Location = placement.Location.Text
+		}
 		p.Audience = audiences[placement.Reach]
 	case p.Module != "":
 		if _, isData := l.hiera.PlaceInModule(p.Module, name); isData {

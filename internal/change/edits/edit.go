@@ -35,6 +35,8 @@ type Edit struct {
 	// Keys compares the two versions as Hiera data.
 	Keys  func() datafile.Changes
 	Hunks func() []Hunk
+
+	keyWords trace.Memo[string, KeyWords]
 }
 
 // Versions are the two contents of a file. One that is absent is nil.

@@ -117,6 +117,7 @@ func counterpart(ix *index.Index, d *index.Definition) *index.Definition {
 func (p *Planner) addForDefinition(plan *Plan, d *index.Definition) {
 	switch d.Kind {
 	case index.NodeBlock:
+		p.addReassigned(plan, d)
 		p.addNodeBlock(plan, d)
 		return
 	case index.TopLevel:
@@ -132,9 +133,8 @@ func (p *Planner) addForDefinition(plan *Plan, d *index.Definition) {
 		reachers = append(p.namersOf(d.File), reachers...)
 	}
 	p.addReachers(plan, slices.Concat([]*index.Definition{d}, reachers), nil)
-	// A function or template that nothing uses yet can still be run.
-	if len(plan.Small) == 0 && (d.Kind == index.Function || d.Kind == index.Template) {
-		plan.Small = append(plan.Small, p.byItself(d, p.site.Plain(), ""))
+	if d.Kind == index.Function || d.Kind == index.Template {
+		addUpTo(&plan.Callable, mostSmall, p.byItself(d, p.site.Plain(), ""))
 	}
 }
 
@@ -199,15 +199,33 @@ func (p *Planner) addNodeBlock(plan *Plan, d *index.Definition) {
 	if !parsed {
 		return
 	}
-	sketch, named := p.site.ForNodeBlock(block)
-	if !named {
+	if sketches := p.site.ForNodeBlock(block); len(sketches) > 0 {
+		addUpTo(&plan.Large, mostLarge, p.wholeNode(sketches[0]))
+	}
+}
+
+// addReassigned adds the nodes that a block has in only one revision, such as web03 where the edit adds it to a list of names.
+func (p *Planner) addReassigned(plan *Plan, d *index.Definition) {
+	block, parsed := d.Node.(*syntax.NodeDefinition)
+	if !parsed || counterpart(p.base, d) != nil && counterpart(p.head, d) != nil {
 		return
 	}
-	c := Candidate{label: "node " + sketch.Certname, sketch: sketch, new: counterpart(p.base, d) == nil, gone: counterpart(p.head, d) == nil}
-	if !sketch.Named {
-		c.label = "the default node"
+	for _, sketch := range p.site.ForNodeBlock(block) {
+		if p.baseBlocks().Match(sketch.Certname) != p.headBlocks().Match(sketch.Certname) {
+			addUpTo(&plan.Large, mostLarge, p.wholeNode(sketch))
+		}
 	}
-	addUpTo(&plan.Large, mostLarge, c)
+}
+
+// wholeNode returns the candidate for a node. It is new or gone if only one revision has a node block for it.
+func (p *Planner) wholeNode(sketch standin.Sketch) Candidate {
+	c := Candidate{label: "the default node", sketch: sketch}
+	if sketch.Named {
+		c.label = "node " + sketch.Certname
+	}
+	c.new = p.baseBlocks().Lacks(sketch.Certname, p.headBlocks())
+	c.gone = p.headBlocks().Lacks(sketch.Certname, p.baseBlocks())
+	return c
 }
 
 // addSample adds a few unlike nodes, for an edit that any node reads.
@@ -294,8 +312,14 @@ func (p *Planner) addMissingClass(plan *Plan, key string, reader Candidate) {
 	}
 	class := key[:cut]
 	module, _, _ := strings.Cut(class, "::")
-	if slices.Contains(p.head.Env.Absent, module) {
+	if slices.Contains(p.head.Env.Absent, module) && !LooksUp(p.head, key) {
 		subject := &index.Definition{Kind: index.Class, Name: class}
 		addUpTo(&plan.Small, mostSmall, Candidate{label: class + " for " + reader.label, sketch: reader.sketch, subject: subject})
 	}
+}
+
+// LooksUp reports whether the repo's own code looks a key up by its name. Such a key is taken to be the repo's, even in
+// the namespace of a module that is not installed.
+func LooksUp(ix *index.Index, key string) bool {
+	return slices.ContainsFunc(ix.Users(index.Key, key), func(r index.Reference) bool { return r.In.Kind != index.Key && !r.Name.IsDynamic() })
 }

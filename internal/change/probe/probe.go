@@ -9,6 +9,7 @@ package probe
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/project/standin"
@@ -32,6 +33,8 @@ type Probe struct {
 	Preconditions []string
 	// WithoutDefaults makes all the parameters of the Subject unknown.
 	WithoutDefaults bool
+	// GuessedSystem says that the probe's system is not one that the repo is known to support.
+	GuessedSystem bool
 }
 
 // IsRole reports whether the probe's subject is a role, which is meant to be all of a node.
@@ -53,6 +56,8 @@ func (c Candidate) IsOneMachine() bool { return c.sketch.Named }
 type Plan struct {
 	// Large are whole nodes and roles, and Small the nearest classes and defines. Each starts with the best.
 	Large, Small []Candidate
+	// Callable are the edited functions and templates, which can be run without their users.
+	Callable []Candidate
 	// Systems are those to try them on, the likeliest first. Supported counts those of them that the repo is
 	// known to support, and the rest are named in the edited code or are merely common.
 	Systems   []standin.System
@@ -63,13 +68,18 @@ type Plan struct {
 type Planner struct {
 	base, head *index.Index
 	site       *standin.Site
+	// baseBlocks and headBlocks return the node blocks of the two revisions.
+	baseBlocks, headBlocks func() *standin.NodeBlocks
 	// nodes are the real ones, or nil.
 	nodes fleet.Source
 }
 
 // NewPlanner returns a planner for two revisions. nodes is nil where there are no facts.
 func NewPlanner(base, head *index.Index, site *standin.Site, nodes fleet.Source) *Planner {
-	return &Planner{base: base, head: head, site: site, nodes: nodes}
+	blocksOf := func(ix *index.Index) func() *standin.NodeBlocks {
+		return sync.OnceValue(func() *standin.NodeBlocks { return standin.ReadNodeBlocks(ix.Env) })
+	}
+	return &Planner{base: base, head: head, site: site, baseBlocks: blocksOf(base), headBlocks: blocksOf(head), nodes: nodes}
 }
 
 // On returns the probe for a candidate on a system.

@@ -24,7 +24,8 @@ func (c *compilation) addDataOfMissingClass(r *resource, f *frame) {
 	for _, found := range data.Entries {
 		key := value.Display(found.Key)
 		name := strings.TrimPrefix(key, prefix)
-		if name == "name" || restype.IsMetaparameter(name) {
+		// A key further down, such as apache::mod::ssl::cipher, is no parameter of this class, and keeps its whole name.
+		if strings.Contains(name, "::") || name == "name" || restype.IsMetaparameter(name) {
 			name = key
 		}
 		if !r.isSet(name) {

@@ -161,6 +161,9 @@ func (l *lookupCall) find(names []value.Value, from int) value.Value {
 // otherwise is the result when no data has the key.
 func (l *lookupCall) otherwise(keyNames []value.Value) value.Value {
 	c := l.f.c
+	if len(keyNames) > 0 && c.doubts(DoubtData) && c.lacksData() {
+		return c.missingKey(l.text(keyNames[0]), l.valueType)
+	}
 	if l.block != nil {
 		v, err := l.block.Call(l.names)
 		c.check(l.pos, err)

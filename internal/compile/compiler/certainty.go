@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/compile/parsecache"
@@ -23,7 +24,7 @@ import (
 //
 // the duplicate /x is not certain, since $a and $b may never both be true, and the duplicate /y is.
 func (c *Compiler) isCertain(ctx context.Context, node *inventory.Node, probe Probe, failure *Error) bool {
-	blind := true
+	doubt := DoubtFacts
 	switch failure.Code {
 	case Limit, Canceled:
 		return false
@@ -34,10 +35,10 @@ func (c *Compiler) isCertain(ctx context.Context, node *inventory.Node, probe Pr
 			return true
 		}
 	case DuplicateDeclaration, MissingTarget, MissingParameter:
-		blind = false
+		doubt = probe.leastDoubt()
 	case Failed:
-		// A class that only fails is the usual way to retire one.
-		if probe.Subject != WholeNode {
+		// A class that only fails is the usual way to retire one, and a default node block that does turns strangers away.
+		if probe.Subject != WholeNode || c.isStranger(ctx, node) {
 			return false
 		}
 	}
@@ -45,9 +46,51 @@ func (c *Compiler) isCertain(ctx context.Context, node *inventory.Node, probe Pr
 		// The error is in how the probe was set up: its subject does not exist, or no node block matches.
 		return false
 	}
-	strict := Probe{Subject: probe.Subject, Name: probe.Name, SkipBranches: true}
-	again := c.runProbe(ctx, node, &probing{Probe: strict, chooser: newChooser(probe.Choices.fixed()), blind: blind}).Err
+	strict := Probe{Subject: probe.Subject, Name: probe.Name, SkipBranches: true, Doubt: doubt, InUnreadData: probe.InUnreadData}
+	again := c.runProbe(ctx, node, &probing{Probe: strict, chooser: newChooser(probe.Choices.fixed())}).Err
 	return again != nil && again.Code == failure.Code && samePlace(again.Pos, failure.Pos)
+}
+
+// Strict returns the probe without its choices and its guesses. What its catalog still has, a real node's has too.
+func (p Probe) Strict() Probe {
+	p.SkipBranches = true
+	p.Doubt = p.leastDoubt()
+	return p
+}
+
+// leastDoubt lets an error rest on the facts of a system only if the repo is written for that system.
+func (p Probe) leastDoubt() Doubt {
+	if p.GuessedSystem {
+		return DoubtFacts
+	}
+	return DoubtData
+}
+
+// isStranger reports whether a node has a made-up name that only the default one of several node blocks matches.
+func (c *Compiler) isStranger(ctx context.Context, node *inventory.Node) bool {
+	s := c.site.load(trace.Untracked).value
+	if s == nil || len(s.nodes) < 2 {
+		return false
+	}
+	own, _ := c.newCompilation(ctx, node).matchNode(s, strings.ToLower(node.Name))
+	return own == nil
+}
+
+func (c *compilation) doubts(what Doubt) bool { return c.probe != nil && c.probe.Doubt >= what }
+
+// lacksData reports whether the server may read Hiera data that this compile does not.
+func (c *compilation) lacksData() bool {
+	hasHierarchy := len(c.data.Datadirs(hierasim.GlobalLayer, ""))+len(c.data.Datadirs(hierasim.EnvironmentLayer, "")) > 0
+	return !hasHierarchy || len(c.hiera().AbsentData()) > 0
+}
+
+// doubtsDefaultOf reports whether a class parameter that Hiera does not set is to be unknown. Most defaults hold on
+// some node, so below DoubtFacts it takes a sign that the server sets this one.
+func (c *compilation) doubtsDefaultOf(key string) bool {
+	if c.doubts(DoubtFacts) {
+		return c.lacksData()
+	}
+	return c.doubts(DoubtData) && c.probe.InUnreadData != nil && c.probe.InUnreadData(key)
 }
 
 func samePlace(a, b *catalog.Pos) bool { return a != nil && b != nil && *a == *b }

@@ -66,6 +66,9 @@ func (c *compilation) lookUpParameters(r *resource, f *frame, code *body) *body 
 		if v == nil && p.initial == nil && f.vars[p.slot] == nil {
 			v = session.Required(key)
 		}
+		if v == nil && c.doubtsDefaultOf(key.String()) {
+			v = c.missingKey(value.Str(key.String()), nil)
+		}
 		if v != nil && (!isUndef(v) || p.initial == nil) {
 			r.record(p, p.bind(f, c.noted(v)))
 		}

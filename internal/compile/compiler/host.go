@@ -35,7 +35,7 @@ func (h *host) Var(name string) value.Value {
 	v := (*frame)(h).variable(name)
 	switch p := h.c.probe; {
 	case p == nil:
-	case p.blind && (v == nil || v == value.Value(h.c.facts)):
+	case h.c.doubts(DoubtFacts) && (v == nil || v == value.Value(h.c.facts)):
 		return value.NewUnknown(madeUpFact(name), "variable "+name)
 	case v == nil && p.Subject == Template && !p.inPrelude:
 		// A template that is rendered alone has no class to take its variables from.

@@ -60,7 +60,25 @@ type Probe struct {
 	// KeepGoing passes over each statement that fails, and makes what it assigns unknown. For a subject that is
 	// compiled alone, it also does without main manifests that do not load.
 	KeepGoing bool
+	// Doubt says what the probe takes as unknown although it has a value for it.
+	Doubt Doubt
+	// GuessedSystem says that nothing in the repo suggests a node of this system, so no error may rest on its facts.
+	GuessedSystem bool
+	// InUnreadData, if set, reports whether a key is in a data file that no known hierarchy names.
+	InUnreadData func(key string) bool
 }
+
+// Doubt is how much of what a probe makes up it takes as unknown. Each includes the one before.
+type Doubt uint8
+
+const (
+	// DoubtNothing uses all made-up values.
+	DoubtNothing Doubt = iota
+	// DoubtData takes a key that is not found to be unknown, where the server may have data that is not read here.
+	DoubtData
+	// DoubtFacts also makes unknown every fact, the node's name and every default of the subject.
+	DoubtFacts
+)
 
 // ProbeResult is the outcome of a probe.
 type ProbeResult struct {
@@ -78,8 +96,6 @@ type ProbeResult struct {
 type probing struct {
 	Probe
 	chooser
-	// blind makes every fact and every default of the subject unknown.
-	blind      bool
 	passedOver []*Error
 	// subject is the resource of the class or define that is compiled alone.
 	subject *resource
@@ -261,7 +277,7 @@ func (c *compilation) makeUpParameters(r *resource, f *frame, code *body) {
 	}
 	for i := range code.parameters {
 		p := &code.parameters[i]
-		lacksValue := f.vars[p.slot] == nil && (p.initial == nil || isSubject && c.probe.blind)
+		lacksValue := f.vars[p.slot] == nil && (p.initial == nil || isSubject && c.doubts(DoubtFacts))
 		if lacksValue || isSubject && c.probe.UnknownParameters {
 			p.bindUnknown(f, c.unknownParameter(r.definition.name, p.name))
 		}
@@ -273,7 +289,7 @@ func (c *compilation) unknownArguments(owner string, code *body) (arguments []va
 	f := c.newFrame(c.top, code)
 	for i := range code.parameters {
 		p := &code.parameters[i]
-		if !p.rest && (p.initial == nil || c.probe.UnknownParameters || c.probe.blind) {
+		if !p.rest && (p.initial == nil || c.probe.UnknownParameters || c.doubts(DoubtFacts)) {
 			p.bindUnknown(f, c.unknownParameter(owner, p.name))
 			arguments = append(arguments, entry(p.name, f.vars[p.slot]))
 		}

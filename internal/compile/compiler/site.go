@@ -211,6 +211,9 @@ func (c *compilation) evaluateNodeBlock() {
 	r := c.addContainer(c.top, nodeType, d, d.pos, nil)
 	c.nodeScope = c.newScope(r, c.top)
 	c.nodeScope.match = groups
+	if groups != nil && c.doubts(DoubtFacts) {
+		c.nodeScope.match = &captures{unknown: value.NewUnknown(madeUpFact("trusted"), "node name")}
+	}
 	c.evaluateIn(r, c.nodeScope)
 }
 

@@ -17,7 +17,7 @@ func entry(key string, v value.Value) value.Entry { return value.Entry{Key: valu
 func (c *compilation) openTopScope(main *definition) {
 	c.facts = c.agentFacts()
 	trusted := c.node.Trusted()
-	if c.probe != nil && c.probe.blind {
+	if c.doubts(DoubtFacts) {
 		c.facts = withoutFacts(c.facts)
 		trusted = withoutFacts(trusted)
 	}

@@ -25,6 +25,8 @@ func TestWhichVariantsFold(t *testing.T) {
 		{[]string{"+a 10.0.0.1;\n+b\n", "+a 10.0.0.21;\n+b\n"}, []string{"+a «1»;\n+b\n"}},
 		{[]string{"+x h1\n+y h1\n", "+x h2\n+y h2\n", "+x h3\n+y h3\n"}, []string{"+x «1»\n+y «1»\n"}},
 		{[]string{"+mode primary\n", "+mode replica\n"}, []string{"+mode «1»\n"}},
+		{[]string{"+x ['a'], 'm', ['b']\n", "+x ['c'], 'm', ['d']\n"}, []string{"+x ['«1»'], 'm', ['«2»']\n"}},
+		{[]string{"+x [a], [b]\n", "+x [c], [d], [e]\n"}, []string{"+x [a], [b]\n", "+x [c], [d], [e]\n"}},
 		{[]string{"+primary\n", "+replica\n"}, []string{"+primary\n", "+replica\n"}},
 		{[]string{"+a 1\n+b\n", "+a 2\n+b\n", "+a 3\n+b\n+c\n"}, []string{"+a «1»\n+b\n", "+a 3\n+b\n+c\n"}},
 		{[]string{"+allow a\n+b\n", "+deny a\n+b\n"}, []string{"+allow a\n+b\n", "+deny a\n+b\n"}},

@@ -161,8 +161,16 @@ func Verb(change rules.Change) string {
 // PurgeNote explains a change that purges.
 const PurgeNote = "deletes what Puppet does not manage"
 
-// BoundaryNote explains a change that is marked as a boundary.
-const BoundaryNote = "passed to a module that is not installed"
+// ModuleNote says what a module that is not installed has to do with the change, or returns "".
+func (c Change) ModuleNote() string {
+	switch {
+	case c.Boundary:
+		return "passed to a module that is not installed"
+	case c.MayStay:
+		return "unless a module that is not installed now declares it"
+	}
+	return ""
+}
 
 // Title says who gains or loses the class: "role::web gains profile::tls".
 func (c *Class) Title() string {

@@ -2,9 +2,11 @@ package outline
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"puppet-impact/internal/catalog/diff"
 	"puppet-impact/rules"
@@ -148,21 +150,27 @@ func foldGroup(group []rules.Variant) (Variant, bool) {
 		for j := range group {
 			column[j] = texts[j][i]
 		}
-		if !slices.ContainsFunc(column, func(text string) bool { return text != first }) {
+		if allEqual(column) {
 			sharesText = sharesText || first != ""
 			continue
 		}
-		prefix, suffix := trimShared(column)
-		slot := slices.IndexFunc(slots, func(other []string) bool { return slices.Equal(other, column) })
-		if slot < 0 {
-			slot = len(slots)
-			slots = append(slots, column)
+		shared[i] = ""
+		for _, piece := range piecesOf(column) {
+			if allEqual(piece) {
+				sharesText = sharesText || piece[0] != ""
+				shared[i] += piece[0]
+				continue
+			}
+			slot := slices.IndexFunc(slots, func(other []string) bool { return slices.Equal(other, piece) })
+			if slot < 0 {
+				slot = len(slots)
+				slots = append(slots, piece)
+			}
+			if len(slots) > maxSlots || !isWhole(piece) {
+				return Variant{}, false
+			}
+			shared[i] += slotMark(slot)
 		}
-		if len(slots) > maxSlots {
-			return Variant{}, false
-		}
-		sharesText = sharesText || prefix+suffix != ""
-		shared[i] = prefix + slotMark(slot) + suffix
 	}
 	// Two short values read better side by side than as a mark and its explanation.
 	isShort := len(shared) == 2
@@ -183,6 +191,62 @@ func foldGroup(group []rules.Variant) (Variant, bool) {
 		folded.Slots = append(folded.Slots, Slot{slotMark(i), slotValues(group, column)})
 	}
 	return folded, true
+}
+
+func allEqual(texts []string) bool {
+	return !slices.ContainsFunc(texts, func(text string) bool { return text != texts[0] })
+}
+
+// piecesOf cuts the texts that the nodes have at one place into pieces, each with one text for each node. That is
+// what they start with, the rest and what they end with, unless the rest would cut across brackets. Then
+// each value in it is a piece, if all nodes have the same signs between theirs.
+func piecesOf(texts []string) [][]string {
+	prefix, suffix := trimShared(texts)
+	middle := [][]string{texts}
+	if !isWhole(texts) {
+		middle = byValue(texts)
+	}
+	return slices.Concat([][]string{slices.Repeat([]string{prefix}, len(texts))}, middle, [][]string{slices.Repeat([]string{suffix}, len(texts))})
+}
+
+// byValue cuts texts into values and the signs between them. It leaves them whole if they differ in the number of those.
+func byValue(texts []string) (pieces [][]string) {
+	for i, text := range texts {
+		runs := valueOrSigns().FindAllString(text, -1)
+		if i == 0 {
+			pieces = make([][]string, len(runs))
+		}
+		if len(runs) != len(pieces) {
+			return [][]string{texts}
+		}
+		for j, run := range runs {
+			pieces[j] = append(pieces[j], run)
+		}
+	}
+	return pieces
+}
+
+var valueOrSigns = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^'"()\[\]{}]+|['"()\[\]{}]+`) })
+
+// isWhole reports whether each text closes the brackets that it opens, and no others, and so can be read by itself.
+func isWhole(texts []string) bool {
+	for _, text := range texts {
+		depth := 0
+		for _, r := range text {
+			if strings.ContainsRune("([{", r) {
+				depth++
+			} else if strings.ContainsRune(")]}", r) {
+				depth--
+			}
+			if depth < 0 {
+				return false
+			}
+		}
+		if depth > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // joinSlots makes one slot of those that divide the nodes alike, as an old and a new value often do, so that

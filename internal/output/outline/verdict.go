@@ -65,19 +65,19 @@ func givesReason(r *rules.Impact, failures ...rules.Unproven) bool {
 // withoutNodes words the deepest answer that there is without facts.
 func withoutNodes(r *rules.Impact) string {
 	const untried = ", and is not proven on any real node"
-	broken := 0
+	probes := map[rules.Outcome]int{}
 	for _, probe := range r.Probes {
-		if probe.Outcome == rules.Failed {
-			broken++
-		}
+		probes[probe.Outcome]++
 	}
 	resources := map[string]bool{}
 	for _, change := range r.Changes {
 		resources[change.Resource] = true
 	}
 	switch {
-	case broken > 0:
-		return "breaks " + humanize.Count(broken, "probe") + untried
+	case probes[rules.Failed] > 0:
+		return "breaks " + humanize.Count(probes[rules.Failed], "probe") + untried
+	case probes[rules.Repaired] > 0:
+		return "repairs " + humanize.Count(probes[rules.Repaired], "probe") + untried
 	case len(resources) > 0:
 		return "changes " + humanize.Count(len(resources), "resource") + " on probes" + untried
 	case len(r.DataChanges) == 1:

@@ -173,8 +173,8 @@ func (d *pageData) change(change outline.Change) pageEntry {
 		entry.Kind = "destroy"
 		entry.Remarks = append(entry.Remarks, outline.PurgeNote)
 	}
-	if change.Boundary {
-		entry.Remarks = append(entry.Remarks, outline.BoundaryNote)
+	if note := change.ModuleNote(); note != "" {
+		entry.Remarks = append(entry.Remarks, note)
 	}
 	var identity []string
 	for _, variant := range change.Variants {

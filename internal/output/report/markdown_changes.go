@@ -100,8 +100,8 @@ func causeSummary(cause outline.Cause) string {
 
 func (m *markdown) change(change outline.Change) {
 	remarks := ""
-	if change.Boundary {
-		remarks += "; " + outline.BoundaryNote
+	if note := change.ModuleNote(); note != "" {
+		remarks += "; " + note
 	}
 	if len(change.OtherCauses) > 0 {
 		remarks += "; also from " + code(otherCauses(change, maxBriefItems))

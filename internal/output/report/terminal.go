@@ -19,6 +19,9 @@ const (
 	maxLineLength = 600
 	// Longer values are set one above the other, where the eye can compare them.
 	maxInlineValue = 50
+	// Of two values that are longer still, only so many words on each side of their difference are shown.
+	longValue    = 120
+	contextWords = 5
 )
 
 // textLimits is how much the text report shows of each list.
@@ -29,6 +32,8 @@ type textLimits struct {
 	diffLines, context int
 	// dense leaves out blank lines and the headings that say nothing.
 	dense bool
+	// firstValuesOnly shows the values of one resource, and only the names of the others.
+	firstValuesOnly bool
 	// namesOnly leaves out values, and all of a finding but its first line.
 	namesOnly bool
 	// bare also leaves out all that is advice or explanation.
@@ -48,6 +53,9 @@ var (
 		{items: 20, details: 6, variants: 3, findings: 20, notes: 2, diffLines: 12, dense: true},
 		{items: 8, details: 3, variants: 2, findings: 3, notes: 1, diffLines: 6, dense: true},
 		{items: 3, details: 2, variants: 1, findings: 2, notes: 1, diffLines: 4, dense: true},
+		{items: 8, details: 2, variants: 1, findings: 3, notes: 1, diffLines: 4, dense: true, firstValuesOnly: true},
+		{items: 3, details: 2, variants: 1, findings: 2, diffLines: 4, dense: true, firstValuesOnly: true},
+		{items: 1, details: 2, variants: 1, findings: 2, diffLines: 4, dense: true, firstValuesOnly: true},
 		{items: 8, details: 2, findings: 3, notes: 1, dense: true, namesOnly: true},
 		{items: 3, details: 1, findings: 2, dense: true, namesOnly: true},
 		{items: 3, details: 1, findings: 2, dense: true, namesOnly: true, bare: true},
@@ -62,6 +70,8 @@ type terminal struct {
 	limits textLimits
 	// capped says that something was left out.
 	capped bool
+	// showedValues says that the values of some resource have been shown.
+	showedValues bool
 }
 
 // styled is text that is ready for the terminal.

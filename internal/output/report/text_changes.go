@@ -122,8 +122,8 @@ func (t *terminal) change(change outline.Change) {
 	case change.Action == rules.Removed:
 		remark = "no longer managed " + remark
 	}
-	if change.Boundary {
-		remark += "; " + outline.BoundaryNote
+	if note := change.ModuleNote(); note != "" {
+		remark += "; " + note
 	}
 	if len(change.OtherCauses) > 0 {
 		remark += "; also from " + otherCauses(change, t.unlessFull(2))
@@ -131,9 +131,10 @@ func (t *terminal) change(change outline.Change) {
 	t.line("  %s  %s", t.paint(mark.sign+" "+change.Resource, mark.color), t.paint(remark, color.Faint))
 	switch {
 	case (change.Action == rules.Removed || change.Retitled) && !t.Full:
-	case t.limits.namesOnly:
+	case t.limits.namesOnly, t.limits.firstValuesOnly && t.showedValues:
 		t.capped = true
 	default:
+		t.showedValues = true
 		each(t, change.Variants, t.limits.variants, "    ", "variant", func(variant outline.Variant) { t.variant(change, variant) })
 	}
 }
@@ -204,12 +205,43 @@ func (t *terminal) parameter(p rules.Parameter, bothSides bool) {
 	case showsOnlyNote(p):
 		t.line("      %s: %s", p.Name, p.Note)
 	case bothSides && min(len(p.Old), len(p.New)) > maxInlineValue:
-		t.line("      %s:\n      | %s\n      | %s", p.Name, t.paint("-"+p.Old, color.FgRed), t.paint("+"+p.New, color.FgGreen))
+		old, current := t.aroundDifference(p.Old, p.New)
+		t.line("      %s:\n      | %s\n      | %s", p.Name, t.paint("-"+old, color.FgRed), t.paint("+"+current, color.FgGreen))
 	case bothSides:
 		t.line("      %s: %s -> %s", p.Name, t.paint(cmp.Or(p.Old, "(not set)"), color.FgRed), t.paint(cmp.Or(p.New, "(not set)"), color.FgGreen))
 	default:
 		t.line("      %s: %s", p.Name, cmp.Or(p.New, p.Old))
 	}
+}
+
+// aroundDifference leaves out most of what two long values start and end with, so that their difference is in sight.
+func (t *terminal) aroundDifference(old, current string) (string, string) {
+	// A value with slots stays whole, since the lines below it explain each one.
+	if t.Full || min(len(old), len(current)) <= longValue || strings.Contains(old+current, "«") {
+		return old, current
+	}
+	a := strings.Split(old, " ")
+	b := strings.Split(current, " ")
+	start := 0
+	for start < min(len(a), len(b)) && a[start] == b[start] {
+		start++
+	}
+	end := 0
+	for start+end < min(len(a), len(b)) && a[len(a)-1-end] == b[len(b)-1-end] {
+		end++
+	}
+	shorten := func(words []string) string {
+		if end > contextWords+1 {
+			words = append(words[:len(words)-end+contextWords], "...")
+			t.capped = true
+		}
+		if start > contextWords+1 {
+			words = slices.Concat([]string{"..."}, words[start-contextWords:])
+			t.capped = true
+		}
+		return strings.Join(words, " ")
+	}
+	return shorten(a), shorten(b)
 }
 
 // showsOnlyNote reports whether a parameter's values say nothing that its note does not, as when both are masked

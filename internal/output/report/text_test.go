@@ -70,6 +70,15 @@ func TestDoubtsWithOneRemedyAreOneEntry(t *testing.T) {
 	}
 }
 
+func TestVeryLongValuesAreCutToTheirDifference(t *testing.T) {
+	same := strings.Repeat("word ", longValue)
+	old, current := new(terminal).aroundDifference(same+"1 "+same, same+"2 3 "+same)
+	context := strings.Repeat("word ", contextWords)
+	if old != "... "+context+"1 "+context+"..." || current != "... "+context+"2 3 "+context+"..." {
+		t.Errorf("got %q and %q", old, current)
+	}
+}
+
 func TestLongValuesStandOneAboveTheOther(t *testing.T) {
 	r := fleetWide(10, 1)
 	long := strings.Repeat("x", maxInlineValue)

@@ -31,6 +31,8 @@ type manifests struct {
 	classes map[string]bool
 	// readsExtensions says that they look at the extensions of the certificate.
 	readsExtensions bool
+	// unparsed says that one of them was passed over.
+	unparsed bool
 }
 
 // read passes over what it cannot read or parse, which compiling the nodes will report.
@@ -42,10 +44,13 @@ func (s *manifests) read(env *environment.Environment) {
 	}
 	main, _ := env.Manifests(trace.Untracked)
 	for _, name := range main {
-		if file, err := parsecache.PP.Load(env.Tree, trace.Untracked, name); err == nil {
-			file.Inspect(s.noteName)
-			file.Inspect(s.visit)
+		file, err := parsecache.PP.Load(env.Tree, trace.Untracked, name)
+		if err != nil {
+			s.unparsed = true
+			continue
 		}
+		file.Inspect(s.noteName)
+		file.Inspect(s.visit)
 	}
 	for _, name := range []string{"role", "roles"} {
 		if module := env.Module(trace.Untracked, name); module != nil {

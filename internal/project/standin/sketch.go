@@ -63,18 +63,18 @@ func (s *Site) Named(certname string) Sketch {
 	return Sketch{Certname: certname, Named: true, variables: s.withRole(nil, certname)}
 }
 
-// ForNodeBlock returns a node that matches a node block, if one can be named.
-func (s *Site) ForNodeBlock(block *syntax.NodeDefinition) (Sketch, bool) {
+// ForNodeBlock returns a node for each of a block's names and patterns, as far as one can be named.
+func (s *Site) ForNodeBlock(block *syntax.NodeDefinition) (sketches []Sketch) {
 	for _, match := range block.Matches {
 		switch name, _ := nameMatching(match); name {
 		case "":
 		case "default":
-			return s.Plain(), true
+			sketches = append(sketches, s.Plain())
 		default:
-			return s.Named(name), true
+			sketches = append(sketches, s.Named(name))
 		}
 	}
-	return Sketch{}, false
+	return sketches
 }
 
 // ForRole returns a node that has a role in every place where sites keep one, and is assigned its class.
