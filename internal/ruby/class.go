@@ -58,6 +58,7 @@ type Method struct {
 	transparent bool
 	// ignoresText says that the method does nothing, whatever text it is given.
 	ignoresText bool
+	takesLazy   bool
 	least, most int
 	fn          Func
 	proc        *Proc

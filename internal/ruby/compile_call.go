@@ -80,7 +80,19 @@ func (s *callSite) call(f *frame, receiver Value, args []Value, block *Proc) Val
 }
 
 // arguments compiles a list that may hold splats. The code returns a new slice.
-func (c *compiler) arguments(nodes []*node) func(*frame) []Value {
+func (c *compiler) arguments(nodes []*node) func(*frame) []Value { return c.list(nodes, c.expr) }
+
+// argument is expr for an argument that goes to send, where it may be a *LazyString.
+func (c *compiler) argument(n *node) code {
+	if n.Kind != parser.Local || n.Start < n.End {
+		return c.expr(n)
+	}
+	depth, slot := c.resolve(n.Text)
+	return passLocal(n.Text, depth, slot)
+}
+
+// list is arguments, with another way to compile the items that are not splats.
+func (c *compiler) list(nodes []*node, item func(*node) code) func(*frame) []Value {
 	if len(nodes) == 0 {
 		return func(*frame) []Value { return nil }
 	}
@@ -89,9 +101,10 @@ func (c *compiler) arguments(nodes []*node) func(*frame) []Value {
 	for i, n := range nodes {
 		kinds[i] = n.Kind
 		if n.Kind == parser.Splat {
-			n = n.Kids[0]
+			codes[i] = c.expr(n.Kids[0])
+		} else {
+			codes[i] = item(n)
 		}
-		codes[i] = c.expr(n)
 	}
 	return func(f *frame) []Value {
 		args := f.vm.roomFor(len(codes))
@@ -149,7 +162,7 @@ func (c *compiler) call(n *node) code {
 	if shortcut := c.shortcut(n, site, receiver); shortcut != nil {
 		return shortcut
 	}
-	arguments := c.arguments(n.Args())
+	arguments := c.list(n.Args(), c.argument)
 	if n.Block() == nil && !safe {
 		return func(f *frame) Value { return site.call(f, receiver(f), arguments(f), nil) }
 	}

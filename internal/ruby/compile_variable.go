@@ -53,14 +53,26 @@ func storeLocal(name string, depth, slot int) store {
 
 func loadLocal(name string, depth, slot int) code {
 	if depth == 0 {
-		return func(f *frame) Value { return orNil(f.locals[slot]) }
+		return func(f *frame) Value { return orNil(Force(f.locals[slot])) }
 	}
 	return func(f *frame) Value {
 		holder := f.out(depth)
 		if holder.epoch != f.epoch {
-			return orNil(f.vm.readVariable(name, holder.locals[slot]))
+			return orNil(f.vm.readVariable(name, Force(holder.locals[slot])))
 		}
-		return orNil(holder.locals[slot])
+		return orNil(Force(holder.locals[slot]))
+	}
+}
+
+// passLocal is loadLocal for an argument of a call, which may be a *LazyString.
+func passLocal(name string, depth, slot int) code {
+	load := loadLocal(name, depth, slot)
+	return func(f *frame) Value {
+		holder := f.out(depth)
+		if v := holder.locals[slot]; v != nil && holder.epoch == f.epoch {
+			return v
+		}
+		return load(f)
 	}
 }
 

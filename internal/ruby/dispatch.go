@@ -33,8 +33,10 @@ func (vm *VM) Apply(module *Class, name string, receiver Value, args []Value, bl
 func (vm *VM) send(m *Method, receiver Value, name string, args []Value, block *Proc, style callStyle) Value {
 	if m != nil && (m.visibility == public || style != explicit ||
 		m.visibility == protected && vm.frame != nil && vm.IsA(vm.frame.self, m.owner)) {
+		forceArguments(m, args)
 		return vm.invoke(m, receiver, args, block)
 	}
+	forceArguments(nil, args)
 	if unknown, ok := receiver.(*Unknown); ok {
 		if known := vm.askUnknown(unknown, name, args); known != nil {
 			return known

@@ -87,7 +87,7 @@ func defineHash() {
 	d.def("fetch_values", 0, Variadic, func(c hashCall) Value {
 		return c.mapAll(c.args, func(key Value) Value { return fetch(hashCall{c.VM, c.self, []Value{key}, c.block}) })
 	})
-	d.def("key? has_key? include? member?", 1, 1, func(c hashCall) Value { return Bool(c.self.Get(c.VM, c.args[0]) != nil) })
+	d.def("key? has_key? include? member?", 1, 1, func(c hashCall) Value { return Bool(c.self.hasKey(c.VM, c.args[0])) }).TakesLazy()
 	d.def("value? has_value?", 1, 1, func(c hashCall) Value { return Bool(slices.ContainsFunc(c.self.values(c.VM), selection(c))) })
 	d.def("key", 1, 1, func(c hashCall) Value {
 		if i := slices.IndexFunc(c.self.values(c.VM), selection(c)); i >= 0 {

@@ -22,6 +22,8 @@ type lookupContext struct {
 	*hierasim.Backend
 	handle *opaque
 	cache  cache
+	// options is the digest of Options and Kind.
+	options value.Digest
 }
 
 // backendCaches is the part of a session that Hiera backends keep their values in.
@@ -37,6 +39,7 @@ func (s *Session) contextOf(backend *hierasim.Backend) *lookupContext {
 	context := s.contexts[backend]
 	if context == nil {
 		context = &lookupContext{Backend: backend}
+		context.options = value.Fingerprint(value.DigestOf(string(backend.Kind)), backend.Options)
 		context.handle = &opaque{ruby.NewLastingObject(contextClass, context)}
 		remember(&s.contexts, backend, context)
 	}
@@ -59,7 +62,12 @@ func (s *Session) CallBackend(scope Scope, function *Function, backend *hierasim
 	if function == nil {
 		result, err = scope.Call(backend.Function, args, nil)
 	} else {
-		result, err = s.call(function, &invocation{scope: backendScope{scope}, args: args[:len(args)-1], context: context}, args, nil)
+		call := invocation{callee: callee{session: s, scope: backendScope{scope}, context: context}, args: args[:len(args)-2]}
+		if name, ok := args[0].(*value.String); ok && name.Text != "" && s.takesAnyKey(function) {
+			call.key = name
+			call.args = nil
+		}
+		result, err = s.call(function, &call, args, nil)
 	}
 	if errors.Is(err, errNotFound) {
 		return nil, nil

@@ -160,10 +160,7 @@ func defineCacheMethods(define func(names string, arguments int, body native.Fun
 		}
 		return ruby.Nil
 	})
-	define("cache_has_key", 1, func(c native.Call) ruby.Value {
-		from := slotOf(c, c.Args[0])
-		return c.FromValue(askContext(c, func(to callee) answer { return answer{value: value.Bool(from.get(to).entry != nil)} }).value)
-	})
+	native.Method(contextClass, "cache_has_key", 1, 1, cacheHasKey).Transparent().TakesLazy()
 	define("cached_value", 1, func(c native.Call) ruby.Value {
 		return cmp.Or(fetch(c, slotOf(c, c.Args[0])), ruby.Value(ruby.Nil))
 	})

@@ -23,6 +23,8 @@ type definition struct {
 	signatures signatures
 	// ownCall is whether the class overrides call.
 	ownCall bool
+	// takesAnyKey is what acceptsAnyKey gives.
+	takesAnyKey bool
 }
 
 // loadedFunction is a function as all nodes share it. Without a unit, each has to load it for itself.
@@ -124,23 +126,22 @@ func (s *Session) companion(name string) *instance {
 // Call calls a function. args may hold unknowns, block may be nil, and the result has its secrets marked.
 // The error is an *Error, or one that scope or block returned.
 func (s *Session) Call(scope Scope, function *Function, args []value.Value, block Block) (value.Value, error) {
-	return s.call(function, &invocation{scope: scope, args: args}, args, block)
+	return s.call(function, &invocation{callee: callee{session: s, scope: scope}, args: args}, args, block)
 }
 
 // call completes an invocation of a function, and performs it.
 func (s *Session) call(function *Function, call *invocation, args []value.Value, block Block) (value.Value, error) {
 	call.file = function.File
 	call.hasBlock = block != nil
-	call.body = func(scope Scope) value.Value {
-		in := s.instance(function)
-		if in.legacy {
-			return s.vm.ToValue(s.callLegacy(in, scope, s.legacyArguments(args)))
-		}
-		return s.callModern(in, scope, args, block)
-	}
 	result := s.prepare(call.scope, function)
 	if result.err == nil && result.abort == nil {
-		result = s.perform(call)
+		result = s.perform(call, func(scope Scope) value.Value {
+			in := s.instance(function)
+			if in.legacy {
+				return s.vm.ToValue(s.callLegacy(in, scope, s.legacyArguments(args)))
+			}
+			return s.callModern(in, scope, args, block)
+		})
 	}
 	if result.err != nil {
 		return nil, result.err

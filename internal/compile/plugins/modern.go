@@ -167,6 +167,7 @@ func (s *Session) completeModern(d *definition) {
 		d.dispatches = []*dispatch{way}
 	}
 	d.signatures = s.readSignatures(d)
+	d.takesAnyKey = d.acceptsAnyKey()
 }
 
 func (s *Session) callModern(in *instance, scope Scope, args []value.Value, block Block) value.Value {
@@ -175,6 +176,9 @@ func (s *Session) callModern(in *instance, scope Scope, args []value.Value, bloc
 	}
 	chosen := s.choose(in.definition, args, block)
 	copies := s.fromValues(args)
+	if s.recorder != nil && s.recorder.key != nil {
+		copies[0] = &ruby.LazyString{Text: lazyKey{s.recorder}}
+	}
 	result := s.vm.ToValue(s.invoke(in, chosen, scope, slices.Clip(copies), s.toProc(block)))
 	s.writeBackArguments(scope, args, copies)
 	s.checkReturn(in.definition, chosen, result)

@@ -21,6 +21,8 @@ type callee struct {
 	scope   Scope
 	// context is nil unless the Ruby is a Hiera backend.
 	context *lookupContext
+	// key is what a backend is asked for, if its recordings do not count that among the arguments.
+	key *value.String
 }
 
 type answer struct {
@@ -28,6 +30,15 @@ type answer struct {
 	resource *Resource
 	entry    *cacheEntry
 	err      error
+}
+
+// identity returns a value, which may be nil, that is == only for equal answers to one call.
+func (a answer) identity() (v value.Value, ok bool) {
+	if a.entry != nil {
+		return a.entry.snapshot, a.entry.snapshot != nil
+	}
+	_, isFloat := a.value.(value.Float) // 0.0 == -0.0
+	return a.value, a.err == nil && a.resource == nil && !isFloat
 }
 
 type exchange struct {

@@ -36,6 +36,9 @@ type replayStep struct {
 	call scopeCall
 	// likely is the step that came next when this one was recorded. Most replays go there, without a search.
 	likely *replayStep
+	// usual is the answer that led there, if it was worth keeping.
+	usual    value.Value
+	hasUsual bool
 	// result is nil if the Ruby is a Hiera backend that finds nothing, and err then says so.
 	result value.Value
 	err    error
@@ -77,7 +80,9 @@ func (r *recordings) addNames(read ruby.Names) ruby.Names {
 const (
 	// maxRecordedBytes bounds the recordings of a revision. Past it, those that exist are still replayed.
 	maxRecordedBytes = 96 << 20
-	stepBytes        = 200
+	stepBytes        = 250
+	// maxUsualSize bounds an answer that a step keeps alive.
+	maxUsualSize = 128
 )
 
 // add files a run, given the key of its first step.
@@ -104,6 +109,10 @@ func (r *recordings) add(s *Session, key value.Digest, log []exchange, last *rep
 	added := make([]replayStep, len(log)-known+1)
 	for i, made := range log[known:] {
 		added[i] = replayStep{key: keys[known+i], call: made.call, likely: &added[i+1]}
+		added[i].usual, added[i].hasUsual = made.identity()
+		if made.entry == nil && sizeOf(made.value) > maxUsualSize {
+			added[i].usual, added[i].hasUsual = nil, false
+		}
 	}
 	last.key = key
 	added[len(added)-1] = *last
@@ -113,8 +122,19 @@ func (r *recordings) add(s *Session, key value.Digest, log []exchange, last *rep
 	r.bytes.Add(int64(stepBytes*len(added) + sizeOf(last.result)))
 }
 
-// after returns the step under a key that follows another step, or nil.
-func (r *recordings) after(step *replayStep, key value.Digest) *replayStep {
+// expects reports, without taking a digest, that an answer leads to the likely step. Most answers are booleans,
+// constants and Hiera's data, which are the very same values on all nodes.
+func (step *replayStep) expects(got answer) bool {
+	v, ok := got.identity()
+	return ok && step.hasUsual && v == step.usual
+}
+
+// after returns the step that follows the answer to another, or nil.
+func (r *recordings) after(s *Session, step *replayStep, got answer) *replayStep {
+	key, usable := s.keyAfter(step.key, got)
+	if !usable {
+		return nil
+	}
 	if step.likely.key == key {
 		return step.likely
 	}

@@ -28,17 +28,16 @@ import (
 
 // invocation is a call of a function, or the rendering of a template.
 type invocation struct {
-	file  *files.Blob
-	scope Scope
-	// args are all that the run is given, apart from scope and context.
+	callee
+	file *files.Blob
+	// args are all that the run is given, apart from what is in the callee and the options of its context.
 	args []value.Value
-	// context is set for the call of a Hiera backend.
-	context *lookupContext
 	// hasBlock is whether it is given a lambda, which may do anything.
 	hasBlock bool
-	// body runs the Ruby, which must use the scope that body is given.
-	body func(Scope) value.Value
 }
+
+// body runs the Ruby of an invocation, which must use the scope that it is given.
+type body func(Scope) value.Value
 
 // fileUse is what a session knows of the recordings of one file.
 type fileUse struct {
@@ -72,63 +71,77 @@ func (u *fileUse) refresh(vm *ruby.VM) {
 }
 
 // perform gives the outcome of an invocation, by a recording if there is one.
-func (s *Session) perform(call *invocation) outcome {
+func (s *Session) perform(call *invocation, run body) outcome {
 	outer := s.recorder
 	defer func() { s.recorder = outer }()
 	s.recorder = nil
 
 	use := s.useOf(call.file)
-	if use.replays && !call.hasBlock && s.vm.IsAtRest() && isComparable(call.args...) {
+	if use.replays && call.isRepeatable() && s.vm.IsAtRest() {
 		use.refresh(s.vm)
 		if use.repeatable {
-			return s.replayOrRecord(use, call)
+			return s.replayOrRecord(use, call, run)
 		}
 	}
-	return s.runLimited(use.recordings, call.scope, nil, call.body)
+	return s.runLimited(use.recordings, call.scope, nil, run)
+}
+
+// isRepeatable reports whether a key can cover all that the run is given.
+func (call *invocation) isRepeatable() bool {
+	return !call.hasBlock && isComparable(call.args...) && (call.context == nil || isComparable(call.context.Options))
 }
 
 // runLimited runs Ruby, with a smaller budget if its file has used up the whole one before.
-func (s *Session) runLimited(r *recordings, scope Scope, watch *ruby.Watch, body func(Scope) value.Value) outcome {
-	result := s.run(scope, r.budget(), watch, body)
+func (s *Session) runLimited(r *recordings, scope Scope, watch *ruby.Watch, run body) outcome {
+	result := s.run(scope, r.budget(), watch, run)
 	if result.abort != nil && result.abort.Exhausted {
 		r.exhaustions.Add(1)
 	}
 	return result
 }
 
-func (s *Session) replayOrRecord(use *fileUse, call *invocation) outcome {
-	var few [4]exchange
+func (s *Session) replayOrRecord(use *fileUse, call *invocation, run body) outcome {
+	var few [8]exchange
 	log := few[:0]
 	names := use.names
 	writes := use.writes
-	arguments := s.digestOf(value.Digest{}, call.args...)
-	key := arguments.Then(use.state)
+	var arguments value.Digest
+	if call.context != nil {
+		arguments = call.context.options
+	}
+	if len(call.args) > 0 {
+		arguments = s.digestOf(arguments, call.args...)
+	}
 	cost := lookupCost(call.args...)
 	// A step that was added after the names were taken may depend on others.
-	for next := use.find(key); next != nil && use.read.Load() == names; next = use.after(next, key) {
-		if next.call == nil {
-			use.balance.Add(int64(callCost + next.steps - cost))
-			s.reads.Replay(&next.reads)
-			s.steps += next.steps
-			return outcome{value: value.FreshIfSmall(next.result), err: next.err}
+	for step := use.first(arguments); step != nil && use.read.Load() == names; {
+		if step.call == nil {
+			use.balance.Add(int64(callCost + step.steps - cost))
+			s.reads.Replay(&step.reads)
+			s.steps += step.steps
+			return outcome{value: value.FreshIfSmall(step.result), err: step.err}
 		}
-		made := exchange{next.call, next.call(callee{s, call.scope, call.context})}
+		got := step.call(call.callee)
 		if s.vm.Writes() != writes && s.vm.WrittenSince(writes, *names) {
 			// The calls so far cannot be taken back, and Ruby that ran now would start from the wrong state.
 			return outcome{abort: &ruby.Abort{Reason: "a function that it calls redefines code that it uses"}}
 		}
-		log = append(log, made)
-		cost += lookupCost(made.value)
-		var usable bool
-		key, usable = s.keyAfter(key, made.answer)
-		if !usable {
-			break
+		log = append(log, exchange{step.call, got})
+		if step.expects(got) {
+			cost++
+			step = step.likely
+		} else {
+			cost += lookupCost(got.value)
+			step = use.after(s, step, got)
 		}
 	}
 	use.balance.Add(int64(-cost))
-	s.recorder = &recorder{callee: callee{s, call.scope, call.context}, file: call.file, reads: s.reads, log: append([]exchange(nil), log...)}
-	return s.record(use.recordings, call, arguments, writes)
+	s.recorder = &recorder{callee: call.callee, file: call.file, reads: s.reads, log: append([]exchange(nil), log...)}
+	return s.record(use.recordings, run, arguments, writes)
 }
+
+// first returns the first step of the runs with some arguments, or nil.
+func (u *fileUse) first(arguments value.Digest) *replayStep { return u.find(arguments.Then(u.state)) }
 
 // digestOf extends a digest by values, which may be nil. A compile passes the same large collections again and again, so
 // it takes the digest of each once.
@@ -151,13 +164,13 @@ func (s *Session) digestOf(before value.Digest, values ...value.Value) value.Dig
 }
 
 // record runs Ruby under the session's recorder. writes is the VM's count from before the calls in the recorder's log.
-func (s *Session) record(r *recordings, call *invocation, arguments value.Digest, writes int) outcome {
+func (s *Session) record(r *recordings, run body, arguments value.Digest, writes int) outcome {
 	rec := s.recorder
 	rec.watch = ruby.NewWatch()
 	own := new(trace.Set)
 	s.reads = own
 	defer func() { s.reads = rec.reads }()
-	result := s.runLimited(r, &recordedScope{recorder: rec}, rec.watch, call.body)
+	result := s.runLimited(r, &recordedScope{recorder: rec}, rec.watch, run)
 	last := &replayStep{result: result.value, err: result.err, reads: own.Reads(), steps: result.steps}
 	rec.reads.Replay(&last.reads)
 	r.balance.Add(int64(-recordingCost(result.steps)))

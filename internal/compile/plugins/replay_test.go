@@ -151,6 +151,49 @@ func TestBackendsKeepTheirCaches(t *testing.T) {
 	}
 }
 
+// The first lookup records a miss, which the second may replay only if the backend's use of the key allows it.
+func TestBackendsTellKeysApart(t *testing.T) {
+	const code = "lookup('first', undef, undef, 0)\nnotify { 'result': message => lookup(['a', 'b', 'c'][$n], undef, undef, 'none') }"
+	for body, want := range map[string][]string{
+		"context.not_found unless {'b' => 1}.key?(key); key":                      {"none", "b", "none"},
+		"context.not_found unless has({'b' => 1}, key); key":                      {"none", "b", "none"},
+		"data = YAML.safe_load('{a: 1}'); data['c'] = 2; data.key?(key)":          {"true", "false", "true"},
+		"data = YAML.safe_load('{a: 1, b: 2}'); data.delete('a'); data.key?(key)": {"false", "true", "false"},
+		"{b: 1}.key?(key)": {"false", "false", "false"},
+		"context.cache('c', 1); context.cache_has_key(key)": {"false", "false", "true"},
+		"{'a' => 1}.key?(copy = key); copy":                 {"a", "b", "c"},
+		"['b'].include?(key)":                               {"false", "true", "false"},
+		"[key].join":                                        {"a", "b", "c"},
+		"listed(key)":                                       {"[a]", "[b]", "[c]"},
+		"[1].map { key }":                                   {"[a]", "[b]", "[c]"},
+		"binding.local_variable_get(:key)":                  {"a", "b", "c"},
+		"case 'b' when key then 1 else 2 end":               {"2", "1", "2"},
+		"shout(key); {'B' => 1}.key?(key)":                  {"false", "true", "false"},
+		"last = $last; $last = -> { has({'first' => 1}, key) }; last ? last.call : 'none'": {"true", "true", "true"},
+	} {
+		repo := withBackend("", code)
+		repo["modules/m/lib/puppet/functions/backend.rb"] = `Puppet::Functions.create_function(:backend) do
+			def has(hash, name) = hash.include?(name)
+			def listed(*names) = names
+			def shout(name) = name.upcase!
+			def backend(key, options, context)
+				context.not_found if {'lookup_options' => 1}.key?(key)
+				` + body + "\nend\nend"
+		checkFleet(t, repo, want...)
+	}
+}
+
+func TestBackendsThatRefuseSomeKeys(t *testing.T) {
+	repo := withBackend("", "lookup('first')\nnotify { 'result': message => lookup(['a', 'b'][$n]) }")
+	repo["modules/m/lib/puppet/functions/backend.rb"] = `Puppet::Functions.create_function(:backend) do
+		dispatch(:one) { param 'Enum[a, first]', :key; param 'Hash', :options; param 'Any', :context }
+		dispatch(:two) { param 'String', :key; param 'Hash', :options; param 'Any', :context }
+		def one(key, options, context) = 1
+		def two(key, options, context) = {'lookup_options' => 1}.key?(key) ? context.not_found : 2
+	end`
+	checkFleet(t, repo, "1", "2")
+}
+
 // Allocations count the work without a clock. Each turn of these loops makes a string.
 func TestSlowRubyIsPaidForOnce(t *testing.T) {
 	const slow = "100_000.times { |i| i.to_s }\n"
@@ -161,6 +204,10 @@ func TestSlowRubyIsPaidForOnce(t *testing.T) {
 			map[string]string{"modules/m/lib/lib.rb": "module Lib; WORDS = ['a']; def self.work\n" + slow + "WORDS[0]; end; end"}),
 		"backend": withBackend("context.cache(key, context.cached_file_data(options['path']) {"+slow+"{'a' => 1} }[key])",
 			"notify { 'result': message => lookup('a') }"),
+		"backend with many keys": joined(withBackend("", "['a', 'b'].each |$k| { lookup(\"${k}${n}\", undef, undef, 0) }"), map[string]string{
+			"modules/m/lib/puppet/functions/backend.rb": "Puppet::Functions.create_function(:backend) do\ndef backend(key, options, context)\n" +
+				slow + "context.not_found unless {'z' => 1}.key?(key)\nend\nend",
+		}),
 		"endless loop": withTemplate("<%= @n %><% loop { 1.to_s * 200 } %>", ""),
 	} {
 		c := compiler.New(environmentOf(repo, files.Access{}), compiler.Options{})

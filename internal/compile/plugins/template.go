@@ -123,10 +123,10 @@ func (s *Session) RenderInline(scope Scope, text *value.String) (value.Value, er
 }
 
 func (s *Session) render(t template, blob *files.Blob) (value.Value, error) {
-	result := s.perform(&invocation{file: blob, scope: t.scope, body: func(scope Scope) value.Value {
+	result := s.perform(&invocation{callee: callee{session: s, scope: t.scope}, file: blob}, func(scope Scope) value.Value {
 		self := ruby.NewObject(templateClass, template{scope, t.file})
 		return s.vm.ToValue(s.vm.ToS(s.vm.RunAs(s.program(parsecache.ERB, blob), self)))
-	}})
+	})
 	if result.err != nil || result.abort == nil && result.value.Kind() != value.KindUnknown {
 		return result.value, result.err
 	}
