@@ -8,14 +8,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"sync/atomic"
 	"time"
 
-	"puppet-impact/internal/base/caching"
-	"puppet-impact/internal/change/edits"
+	"github.com/bits-and-blooms/bitset"
 
+	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/base/diskcache"
 	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/change/edits"
 )
 
 const (
@@ -30,17 +30,19 @@ const (
 type keptTraces struct {
 	Commit string
 	Inputs []trace.Input
-	Nodes  map[string]keptNode
+	Nodes  []keptNode
 	// Stamp covers the sizes and times of the inputs that git does not hold.
 	Stamp [sha256.Size]byte
 }
 
 type keptNode struct {
+	Name string
 	// Identity is that of the node's facts and classification.
 	Identity string
 	Summary  summary
-	// Reads index Inputs.
-	Reads []uint32
+	// Flips are the indexes of the Inputs that either this node or the one before it read, but not both. A trace has
+	// thousands of inputs, and those of web01 and web02 differ in a few.
+	Flips []uint
 }
 
 // traceCache spares a node that the change does not reach from being loaded or compiled at all.
@@ -50,8 +52,9 @@ type traceCache struct {
 	key  string
 	// current says that what was found is of the base itself.
 	current bool
-	// restored counts the nodes whose traces still held.
-	restored atomic.Int64
+	// keptInputs are those that were found. restored holds, as indexes of them, the traces that still held.
+	keptInputs []trace.Input
+	restored   map[*nodeResult]*bitset.BitSet
 }
 
 // newTraceCache returns nil, which restores and saves nothing, if no trace can be kept.
@@ -113,27 +116,42 @@ func (t *traceCache) restore(ctx context.Context, nodes []*nodeResult) error {
 	if stamp, _ := t.stamp(kept.Inputs); since == nil || stamp != kept.Stamp {
 		return nil
 	}
+	t.current = kept.Commit == t.base.Commit
+	t.restoreUnaffected(kept, since, nodes)
+	return nil
+}
+
+// restoreUnaffected restores the nodes whose facts are the same, and that no edit since the kept commit reaches.
+func (t *traceCache) restoreUnaffected(kept *keptTraces, since *edits.Set, nodes []*nodeResult) {
 	ids := make([]trace.ID, len(kept.Inputs))
 	for i, input := range kept.Inputs {
 		ids[i] = t.inputs().ID(input)
 	}
-	t.current = kept.Commit == t.base.Commit
-	return t.each(ctx, nodes, func(_ context.Context, n *nodeResult) error {
-		node, ok := kept.Nodes[n.name]
-		if !ok || node.Identity != n.identity {
-			return nil
+	byName := make(map[string]*nodeResult, len(nodes))
+	for _, n := range nodes {
+		byName[n.name] = n
+	}
+	t.keptInputs = kept.Inputs
+	t.restored = map[*nodeResult]*bitset.BitSet{}
+
+	// indexes and reads are one trace, by the numbers of the file and by those of this run.
+	var indexes, reads bitset.BitSet
+	for _, node := range kept.Nodes {
+		for _, i := range node.Flips {
+			indexes.Flip(i)
+			reads.Flip(uint(ids[i]))
 		}
-		node.Summary.reads = new(trace.Set)
-		for _, i := range node.Reads {
-			node.Summary.reads.Add(ids[i])
+		n := byName[node.Name]
+		if n == nil || n.identity != node.Identity {
+			continue
 		}
+		node.Summary.reads = trace.SetOf(&reads)
 		if len(since.Affected(node.Summary.reads)) == 0 {
 			n.base = node.Summary
 			n.fromCache = true
-			t.restored.Add(1)
+			t.restored[n] = indexes.Clone()
 		}
-		return nil
-	})
+	}
 }
 
 // changesSince returns nil if the commit is gone.
@@ -160,19 +178,39 @@ func (t *traceCache) save(nodes []*nodeResult) error {
 		return nil
 	}
 	nodes = slices.DeleteFunc(slices.Clone(nodes), func(n *nodeResult) bool { return n.identity == "" || n.base.problem != nil && !n.base.problem.OnAgent })
-	if len(nodes) == 0 || t.current && int(t.restored.Load()) >= len(nodes) {
+	if len(nodes) == 0 || t.current && len(t.restored) >= len(nodes) {
 		return nil
 	}
-	public := newPublicInputs(t.base.Environment)
-	kept := &keptTraces{Commit: t.base.Commit, Nodes: make(map[string]keptNode, len(nodes))}
-	for _, n := range nodes {
-		kept.Nodes[n.name] = keptNode{n.identity, n.base, public.indexes(n.name, n.base.reads)}
-	}
+	kept := t.encode(nodes)
 	var youngest time.Time
-	kept.Inputs = public.inputs
 	kept.Stamp, youngest = t.stamp(kept.Inputs)
 	if t.started.Sub(youngest) < clockGranularity || t.Workspace.Err() != nil || t.Workspace.AskedPuppetDB() {
 		return nil
 	}
 	return t.disk.Put(t.key, kept)
+}
+
+func (t *traceCache) encode(nodes []*nodeResult) *keptTraces {
+	// After a small commit nearly all traces are stored again as they were found. Otherwise the inputs are numbered
+	// anew, which drops those that no node reads any more.
+	var keptInputs []trace.Input
+	var unchanged map[*nodeResult]*bitset.BitSet
+	if len(t.restored) > len(nodes)/2 {
+		keptInputs = t.keptInputs
+		unchanged = t.restored
+	}
+	public := newPublicInputs(t.base.Environment, keptInputs)
+	kept := &keptTraces{Commit: t.base.Commit}
+	previous := new(bitset.BitSet)
+	for _, n := range nodes {
+		indexes := unchanged[n]
+		if indexes == nil {
+			indexes = public.indexes(n.name, n.base.reads)
+		}
+		flips := slices.Collect(indexes.SymmetricDifference(previous).EachSet())
+		kept.Nodes = append(kept.Nodes, keptNode{n.name, n.identity, n.base, flips})
+		previous = indexes
+	}
+	kept.Inputs = public.inputs
+	return kept
 }

@@ -42,8 +42,7 @@ func (c *checker) findUnexercised(ctx context.Context, results []*nodeResult) (f
 	}
 	read := new(trace.Set)
 	for _, n := range results {
-		reads := n.latest().reads.Reads()
-		read.Replay(&reads)
+		read.AddAll(n.latest().reads)
 	}
 	// readAs returns those of some kinds as which an edit's file was read.
 	readAs := func(e *edits.Edit, kinds ...trace.Kind) []trace.Kind {

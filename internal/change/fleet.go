@@ -5,8 +5,10 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
+	"puppet-impact/internal/base/parallel"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/change/build"
@@ -32,7 +34,12 @@ func (c *checker) compareNodes(ctx context.Context) (nodes []*nodeResult, notes 
 	if err := cache.restore(ctx, nodes); err != nil {
 		return nil, nil, err
 	}
-	if err := eachNode(ctx, c.Workers, unlikeFirst(nodes), c.compareAlone); err != nil {
+	due := slices.DeleteFunc(slices.Clone(nodes), func(n *nodeResult) bool { return n.fromCache && !c.mayReach(n) })
+	hasIdleCores := len(due) < c.Workers.Count()
+	err := eachNode(ctx, c.Workers, unlikeFirst(due), func(ctx context.Context, n *nodeResult) error {
+		return c.compareAlone(ctx, n, hasIdleCores)
+	})
+	if err != nil {
 		return nil, nil, err
 	}
 	// Save the traces before collecting exports, so that a saved trace depends only on its own node.
@@ -66,22 +73,32 @@ func unlikeFirst(nodes []*nodeResult) []*nodeResult {
 
 func (c *checker) compilesAll() bool { return c.EveryNode || c.untraced }
 
-// compareAlone is the first pass over a node, in which it collects nothing from others.
-func (c *checker) compareAlone(ctx context.Context, n *nodeResult) error {
-	if n.fromCache && !c.mayReach(n) {
-		return nil
-	}
+// compareAlone is the first pass over a node, in which it collects nothing from others. With bothAtOnce the head is
+// compiled beside the base, before it is known whether the change reaches the node.
+func (c *checker) compareAlone(ctx context.Context, n *nodeResult, bothAtOnce bool) error {
 	node, err := c.loadNode(ctx, n.name)
 	if err != nil {
 		return err
 	}
-	before := c.compileBase(ctx, n, node, fleet.Exports{})
+	base := sync.OnceValue(func() *build.Build { return c.compileBase(ctx, n, node, fleet.Exports{}) })
+	head := sync.OnceValue(func() *build.Build { return c.head.Compile(ctx, node.after, fleet.Exports{}) })
+	if bothAtOnce {
+		sides := []func() *build.Build{base, head}
+		err := parallel.Each(ctx, len(sides), len(sides), func(_ context.Context, i int) error {
+			sides[i]()
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	before := base()
 	affected := slices.Concat(node.affected, c.edits.Affected(before.Reads))
 	if len(affected) == 0 && !c.compilesAll() {
 		n.exports.note(before, nil)
 		return nil
 	}
-	after := c.head.Compile(ctx, node.after, fleet.Exports{})
+	after := head()
 	n.exports.note(before, after)
 	if len(before.Collects)+len(after.Collects) > 0 {
 		n.exports.deferred = true

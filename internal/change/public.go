@@ -5,10 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"puppet-impact/internal/change/edits"
+	"github.com/bits-and-blooms/bitset"
 
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/change/edits"
 	"puppet-impact/internal/puppet/environment"
 )
 
@@ -27,13 +28,19 @@ type publicInputs struct {
 
 const dropped = -1
 
-func newPublicInputs(env *environment.Environment) *publicInputs {
+// newPublicInputs starts with some distinct inputs that are known to be public, which keep their indexes.
+func newPublicInputs(env *environment.Environment, known []trace.Input) *publicInputs {
 	all := env.Tree.Inputs().Inputs()
-	return &publicInputs{env: env, all: all, rewritten: make([]int, len(all)), places: map[trace.Input]int{}}
+	p := &publicInputs{env: env, all: all, rewritten: make([]int, len(all)), places: make(map[trace.Input]int, len(known))}
+	for _, input := range known {
+		p.place(input)
+	}
+	return p
 }
 
 // indexes returns a node's trace as indexes into inputs.
-func (p *publicInputs) indexes(node string, reads *trace.Set) (indexes []uint32) {
+func (p *publicInputs) indexes(node string, reads *trace.Set) *bitset.BitSet {
+	indexes := new(bitset.BitSet)
 	for _, id := range reads.IDs() {
 		place := p.rewritten[id]
 		switch input := p.all[id]; {
@@ -44,11 +51,10 @@ func (p *publicInputs) indexes(node string, reads *trace.Set) (indexes []uint32)
 			p.rewritten[id] = place
 		}
 		if place != dropped {
-			indexes = append(indexes, uint32(place-1))
+			indexes.Set(uint(place - 1))
 		}
 	}
-	slices.Sort(indexes)
-	return slices.Compact(indexes)
+	return indexes
 }
 
 // isOwnFile reports whether a path is named after the node. Such a path is kept though it is absent, so

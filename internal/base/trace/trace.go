@@ -107,6 +107,9 @@ var Untracked *Set
 
 const maxFew = 16
 
+// SetOf returns the set of the IDs whose bits are set.
+func SetOf(bits *bitset.BitSet) *Set { return &Set{bits: *bits.Clone()} }
+
 // Reads is what it took to make a result that is kept. A search of all modules reads hundreds of
 // inputs with neighbouring numbers, so a long list is replayed as the words of a bit set.
 type Reads struct {
@@ -162,6 +165,14 @@ func (s *Set) Add(ids ...ID) {
 		} else if !slices.Contains(s.few, id) {
 			s.few = append(s.few, id)
 		}
+	}
+}
+
+// AddAll records the inputs of another set, which may be nil.
+func (s *Set) AddAll(other *Set) {
+	if s != nil && other != nil {
+		s.bits.InPlaceUnion(&other.bits)
+		s.Add(other.few...)
 	}
 }
 

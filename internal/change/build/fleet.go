@@ -1,8 +1,10 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"maps"
+	"runtime"
 	"slices"
 	"sync/atomic"
 
@@ -18,6 +20,9 @@ type Workers struct {
 	// Progress, if set, is called as nodes are done, from any goroutine.
 	Progress func(done, total int)
 }
+
+// Count returns how many nodes are worked on at once.
+func (w Workers) Count() int { return cmp.Or(w.Jobs, runtime.GOMAXPROCS(0)) }
 
 // Each calls work for the indexes from 0 to count-1, and reports the progress.
 func (w Workers) Each(ctx context.Context, count int, work func(ctx context.Context, index int) error) error {

@@ -16,6 +16,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 
 	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/parallel"
 )
 
 // WorkingTree returns what `git add --all` would stage: tracked files as they are on disk, and
@@ -245,26 +246,36 @@ func (r *Repo) Untracked(name string) ([]Untracked, error) {
 	return untrackedIn(dir, tracked, true)
 }
 
-func untrackedIn(dir folder, tracked *entry, all bool) (found []Untracked, err error) {
+// untrackedIn lists the ignored items in and below a folder. At the top it also lists those that are merely not tracked.
+func untrackedIn(dir folder, tracked *entry, isTop bool) ([]Untracked, error) {
 	items, err := os.ReadDir(dir.local)
 	if err != nil {
 		return nil, err
 	}
 	dir = dir.withRules(items)
-	for _, item := range items {
+	found := make([][]Untracked, len(items))
+	visit := func(_ context.Context, i int) (err error) {
+		item := items[i]
 		switch known, _ := tracked.child(item.Name()); {
 		case item.Name() == ".git":
 		case known == nil:
-			if ignored := dir.ignores(item); ignored || all {
-				found = append(found, Untracked{path.Join(dir.path, item.Name()), item.Type(), ignored})
+			if ignored := dir.ignores(item); ignored || isTop {
+				found[i] = []Untracked{{path.Join(dir.path, item.Name()), item.Type(), ignored}}
 			}
 		case item.IsDir() && known.mode == filemode.Dir:
-			below, err := untrackedIn(dir.enter(item), known, false)
-			if err != nil {
-				return nil, err
-			}
-			found = append(found, below...)
+			found[i], err = untrackedIn(dir.enter(item), known, false)
+		}
+		return err
+	}
+	if isTop {
+		// A large repo has thousands of folders in its modules, so each module gets a core.
+		err = parallel.Each(context.Background(), 0, len(items), visit)
+		return slices.Concat(found...), err
+	}
+	for i := range items {
+		if err := visit(context.Background(), i); err != nil {
+			return nil, err
 		}
 	}
-	return found, nil
+	return slices.Concat(found...), nil
 }
