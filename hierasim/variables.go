@@ -47,7 +47,10 @@ func (f *filler) locationVariable(e *expression, v value.Value) value.Value {
 		return v
 	}
 	isSet := v != nil && v != value.Undef
-	f.variables = withVariable(f.variables, Variable{Name: e.name, Set: isSet})
+	// That skipped code may have set a variable shows neither that some node has it, nor that this one lacks it.
+	if unknown, ok := v.(*value.Unknown); !ok || unknown.Cause.Source != value.Skipped {
+		f.variables = withVariable(f.variables, Variable{Name: e.name, Set: isSet})
+	}
 	if isSet || !slices.Contains(f.data.options.UnknownVariables, e.name) {
 		return v
 	}

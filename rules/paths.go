@@ -184,7 +184,7 @@ var moduleRules = []pathRule{
 	{[]string{"{tasks,plans,scripts}/**"}, Class{LevelWarning, Task, "a task, plan or script"}},
 	{documentation, Class{LevelSafe, Documentation, "documentation"}},
 	{slices.Concat(editorFiles, placeholders), Class{LevelSafe, Documentation, "a file for git or editors"}},
-	{slices.Concat([]string{"{spec,tests,test,examples,.github}/**", "{Rakefile,Gemfile,Gemfile.lock}"}, toolFiles), Class{LevelWarning, Tooling, "a test or tool"}},
+	{slices.Concat([]string{"{spec,tests,test,examples,.github}/**", "{Rakefile,Gemfile,Gemfile.lock,Dockerfile,Vagrantfile}"}, toolFiles), Class{LevelWarning, Tooling, "a test or tool"}},
 	{dataFiles, Class{LevelWarning, UnplacedData, "data"}},
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/change/build"
+	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/internal/project"
 	"puppet-impact/internal/source/fleet"
 )
@@ -28,7 +29,9 @@ type Gap struct {
 	Broad bool
 	// Broken says that the nodes get nothing applied here.
 	Broken bool
-	Nodes  []string
+	// MissingKey is set if they get nothing for want of a value that Hiera could supply under this key.
+	MissingKey string
+	Nodes      []string
 }
 
 // GapsOf returns the gaps of one compile that are about its inputs, without their nodes.
@@ -130,11 +133,23 @@ func catalogGaps(b *build.Build) []Gap {
 	case problem != nil:
 		broken := brokenBefore(problem)
 		broken.What = "no working catalog"
-		return []Gap{{Uncertainty: broken, Broad: true, Broken: true}}
+		return []Gap{{Uncertainty: broken, Broad: true, Broken: true, MissingKey: missingKey(b.Err)}}
 	case !hasClasses(b.Catalog) && len(b.Skipped) == 0:
 		return []Gap{{Uncertainty: noClasses, Broad: true}}
 	}
 	return nil
+}
+
+// missingKey returns the Hiera key for want of which a compile failed, or "". err may be nil.
+func missingKey(err *compiler.Error) string {
+	switch {
+	case err == nil:
+	case err.Code == compiler.Lookup && err.Cause == nil:
+		return err.Name
+	case err.Code == compiler.MissingParameter && strings.Contains(err.Name, "::"):
+		return err.Name
+	}
+	return ""
 }
 
 func compareGaps(a, b Gap) int {

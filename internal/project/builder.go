@@ -5,17 +5,20 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/coverage"
 	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/internal/project/layout"
 	"puppet-impact/internal/project/modules"
 	"puppet-impact/internal/project/revisions"
 	"puppet-impact/internal/project/settings"
 	"puppet-impact/internal/puppet/environment"
+	"puppet-impact/internal/source/gitfs"
 	"puppet-impact/internal/source/puppetdb"
 )
 
@@ -60,7 +63,7 @@ func (b *builder) workspace(drafts ...draft) (*Workspace, error) {
 	w := &Workspace{
 		location: b.location, Top: head.Layout.Top, Settings: b.settings.Settings, Coverage: recorder, Store: b.store, Head: head,
 		Pins: installation.Pins, Unresolved: installation.Unresolved,
-		Notes:   slices.Concat(b.settings.notes, head.Layout.Notes, installation.Notes),
+		Notes:   slices.Concat(b.settings.notes, head.Layout.Notes, installation.Notes, b.unusedModulePath(head.Environment)),
 		builder: b, installation: installation,
 	}
 	if len(sides) > 1 {
@@ -85,6 +88,7 @@ func (b *builder) build(recorder *coverage.Recorder, drafts ...draft) ([]*Side, 
 		if version.HasMinor {
 			request.Config.PuppetMinor = &version.Minor
 		}
+		d.revision.Files = b.withGlobalHiera(d.revision.Files)
 		found := layout.Find(b.store, d.revision.Files, request)
 		request.Base = found
 		sides[i] = &Side{Name: d.revision.Name, Commit: d.revision.Commit, Branch: d.revision.Branch, Version: version, Layout: found, revision: d.revision}
@@ -110,6 +114,29 @@ func (b *builder) build(recorder *coverage.Recorder, drafts ...draft) ([]*Side, 
 		side.Compiler = compiler.New(side.Environment, side.CompilerOptions)
 	}
 	return sides, installation, nil
+}
+
+// withGlobalHiera gives a revision that has no settings the global hiera.yaml that those in use name.
+// That file is a copy of one which the server had all along.
+func (b *builder) withGlobalHiera(revision *gitfs.Snapshot) *gitfs.Snapshot {
+	name := b.settings.GlobalHiera
+	if name == "" || revision.Has(b.settings.File) || revision.Has(name) {
+		return revision
+	}
+	local := filepath.Join(b.Dir, name)
+	// A symlink on the way could lead out of the repo.
+	if resolved, err := filepath.EvalSymlinks(local); err != nil || resolved != local || isLocalDir(local) {
+		return revision
+	}
+	return revision.With(name, local, 0)
+}
+
+// unusedModulePath returns a note if --modulepath names folders that Puppet would not search.
+func (b *builder) unusedModulePath(env *environment.Environment) []string {
+	if b.options.ModulePath == "" || len(env.BaseModulePath) == 0 || slices.Contains(env.ModulePath(trace.Untracked), env.BaseModulePath[0]) {
+		return nil
+	}
+	return []string{"--modulepath has no effect, since the modulepath in environment.conf lacks $basemodulepath; map a folder of the server with --path-map"}
 }
 
 func (b *builder) hasFacts() bool {

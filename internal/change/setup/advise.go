@@ -7,9 +7,7 @@ import (
 	"strings"
 
 	"puppet-impact/hierasim"
-	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/humanize"
-	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/change"
 	"puppet-impact/internal/change/build"
@@ -63,13 +61,19 @@ func Advise(ctx context.Context, w *project.Workspace, workers build.Workers) (*
 	if err != nil {
 		return nil, err
 	}
+	folders := unmappedFolders(w)
 	var broad, narrow []Gap
 	for _, surveyed := range found {
 		if surveyed.Broken {
 			advice.Working -= len(surveyed.Nodes)
 		}
-		gap := gapOf(surveyed, w)
+		gap := gapOf(surveyed, w).within(folders)
+		if surveyed.Broken && lacksData(found, surveyed.Nodes) {
+			gap.Remedy = "the cause may be the absent data, so settle that first"
+		}
 		switch {
+		case gap.Setting.Section == "stubs.keys" && isUnlisted(found, gap.Flag):
+			// The list of keys settles most of these, and a stub for each would take many lines.
 		case nodes.StandIn && (surveyed.Cause == nil || strings.HasPrefix(gap.Flag, "--facts ")):
 			// What a stand-in lacks, or breaks on, is no problem of the repo. Real facts settle it.
 		case surveyed.Broad || slices.ContainsFunc(broad, gap.joins):
@@ -80,7 +84,14 @@ func Advise(ctx context.Context, w *project.Workspace, workers build.Workers) (*
 		}
 	}
 	advice.Broad = append(advice.Broad, byCost(broad)...)
-	advice.Broad = append(advice.Broad, unmappedFolders(w, slices.Concat(broad, narrow))...)
+	for _, folder := range folders {
+		if !slices.ContainsFunc(slices.Concat(broad, narrow), func(gap Gap) bool { return gap.folder() == folder.folder() }) {
+			advice.Broad = append(advice.Broad, folder)
+		}
+	}
+	if advice.Working < advice.Tried && !nodes.StandIn && !lacksData(found, names) {
+		advice.Broad = append(advice.Broad, hiddenData(w)...)
+	}
 	advice.Narrow = byCost(narrow)
 	advice.Notes = slices.DeleteFunc(slices.Clone(w.Notes), func(note string) bool {
 		// The guesses are among the gaps.
@@ -104,7 +115,7 @@ func repoGaps(ctx context.Context, w *project.Workspace, nodes *fleet.Fleet) (ga
 	for _, guess := range w.Head.Layout.Guesses {
 		gaps = append(gaps, Gap{Why: "a guess: " + guess.What, Remedy: "check that against the server, and confirm or correct it", Setting: guess.Setting})
 	}
-	for _, layer := range []hierasim.Layer{hierasim.GlobalLayer, hierasim.EnvironmentLayer} {
+	for _, layer := range siteLayers {
 		if _, err := w.Head.Compiler.Data().Config(layer, ""); err != nil && nodes.StandIn {
 			gaps = append(gaps, Gap{Why: err.Error(), Remedy: "fix the file"})
 		}
@@ -133,9 +144,15 @@ func gapOf(surveyed change.Gap, w *project.Workspace) Gap {
 	case surveyed.Variable != "":
 		gap.Remedy = "if nodes get it from an ENC or a fact, supply that; if none has it, say so"
 		gap.Setting = value.Setting{Key: "unset_variables", Value: "[" + surveyed.Variable + "]"}
+	case surveyed.MissingKey != "":
+		gap.Remedy = "fix that, or supply the data that the server has, or give the key a value"
+		gap.Setting = value.Setting{Section: "stubs.keys", Key: surveyed.MissingKey, Value: "VALUE"}
 	case setting.Key == "absent_keys":
 		gap.Remedy = "where the data is, run `puppet-impact keys -o absent-keys.yaml` with that flag; the list holds no values"
 		gap.Setting = value.Setting{Key: "absent_keys_file", Value: "absent-keys.yaml"}
+	case setting.Section == "stubs.functions" && gap.folder() != "" && !isServerState(gap.folder(), w):
+		// A function that reads one file of the server may read the repo's in another call.
+		gap.Setting = value.Setting{}
 	case setting.Section == "stubs.functions" && readsRepo(setting.Key, w):
 		// A stub would answer for the repo's own files too, and so hide every edit of them.
 		gap.Setting = value.Setting{Section: "stubs", Key: "calls", Value: fmt.Sprintf("[{function: %s, arguments: [ARGUMENTS], returns: VALUE}]", setting.Key)}
@@ -155,7 +172,7 @@ func gapOf(surveyed change.Gap, w *project.Workspace) Gap {
 // readsRepo reports whether a function may read files of the repo: it is a backend of the hierarchy, or is
 // named as readers of files are.
 func readsRepo(function string, w *project.Workspace) bool {
-	for _, layer := range []hierasim.Layer{hierasim.GlobalLayer, hierasim.EnvironmentLayer} {
+	for _, layer := range siteLayers {
 		config, _ := w.Head.Compiler.Data().Config(layer, "") // a hierarchy that does not load has no backends
 		if config != nil && slices.ContainsFunc(config.Levels, func(level *hierasim.Level) bool { return level.Function == function }) {
 			return true
@@ -191,29 +208,6 @@ func merge(gaps []Gap, gap Gap) []Gap {
 
 func byCost(gaps []Gap) []Gap {
 	slices.SortStableFunc(gaps, func(a, b Gap) int { return len(b.Nodes) - len(a.Nodes) })
-	return gaps
-}
-
-// unmappedFolders returns a gap for each folder of the module path or the hierarchy that is not here, and
-// that none of the known gaps has the flag for.
-func unmappedFolders(w *project.Workspace, known []Gap) (gaps []Gap) {
-	env := w.Head.Environment
-	add := func(kind, dir string) {
-		flag := "--path-map " + dir + "=DIR"
-		if !slices.ContainsFunc(slices.Concat(known, gaps), func(gap Gap) bool { return strings.HasPrefix(gap.Flag, "--path-map "+dir) }) {
-			gaps = append(gaps, Gap{Why: fmt.Sprintf("the %s in %s is not here", kind, dir), Flag: flag})
-		}
-	}
-	for _, dir := range env.Unreachable(trace.Untracked) {
-		add("code", dir)
-	}
-	for _, layer := range []hierasim.Layer{hierasim.GlobalLayer, hierasim.EnvironmentLayer} {
-		for _, dir := range w.Head.Compiler.Data().Datadirs(layer, "") {
-			if _, err := env.Tree.Stat(trace.Untracked, dir); !files.InRepo(dir) && err != nil && w.Settings.AbsentKeys == nil {
-				add("data", dir)
-			}
-		}
-	}
 	return gaps
 }
 

@@ -21,7 +21,7 @@ func AbsentKeys(w *project.Workspace) (keys, unlisted []string, err error) {
 	if keys, unlisted, err = data.PrivateKeys(); err != nil {
 		return nil, nil, err
 	}
-	for _, layer := range []hierasim.Layer{hierasim.GlobalLayer, hierasim.EnvironmentLayer} {
+	for _, layer := range siteLayers {
 		for _, dir := range data.Datadirs(layer, "") {
 			if !files.InRepo(dir) && !tree.IsDir(trace.Untracked, dir) {
 				return nil, nil, fmt.Errorf("the data in %s is not here; map it with --path-map %[1]s=DIR, to an empty folder if it holds nothing", dir)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
 )
@@ -109,7 +110,7 @@ func (u *uncertainty) assumeKind(v value.Value, requirement string, kinds ...val
 
 // recordMissingModule records that something is in a module that is not installed, and returns its value. sort is a word such
 // as "class" or "file", and inputs are what it is given.
-func (u *uncertainty) recordMissingModule(pos *catalog.Pos, sort, name string, inputs ...value.Value) *value.Unknown {
+func (c *compilation) recordMissingModule(pos *catalog.Pos, sort, name string, inputs ...value.Value) *value.Unknown {
 	cause := &value.Cause{
 		Source: value.Skipped, What: sort + " " + name, Why: "it may be in a module that is not installed here",
 		Remedy: "run `puppet-impact modules fetch`, or name the installed modules with --modulepath", Flag: "--fetch",
@@ -125,10 +126,28 @@ func (u *uncertainty) recordMissingModule(pos *catalog.Pos, sort, name string, i
 		cause.What = "module " + module
 		cause.Why = "it is not installed here"
 	}
+	if dir := c.serverFolderOf(module); dir != "" {
+		cause.Remedy = "map " + dir + " to a local folder, with --path-map"
+		cause.Flag = "--path-map " + dir + "=DIR"
+	}
 	missing := value.NewUnknown(cause, sort+" "+name, inputs...)
 	runsNoCode := sort == "type" || sort == "key" || sort == "folder"
-	u.skip(Skip{Cause: cause, Pos: pos, Kind: MissingModule, Origin: missing.Origin, Declares: !runsNoCode, Name: sort + " " + name, Module: module})
+	c.skip(Skip{Cause: cause, Pos: pos, Kind: MissingModule, Origin: missing.Origin, Declares: !runsNoCode, Name: sort + " " + name, Module: module})
 	return missing
+}
+
+// serverFolderOf returns the folder of the module path, outside the repo, in which the server must have a missing
+// module. It returns "" if the Puppetfile may supply it. module is "" if it can be any.
+func (c *compilation) serverFolderOf(module string) string {
+	if c.env.Incomplete || slices.Contains(c.env.Absent, module) || module == "" && len(c.env.Absent) > 0 {
+		return ""
+	}
+	for _, dir := range c.env.Unreachable(c.reads) {
+		if !files.InRepo(dir) {
+			return dir
+		}
+	}
+	return ""
 }
 
 // outside returns a value from outside the repo, which depends on nothing here but inputs.

@@ -59,7 +59,7 @@ func TestFilteredFilesAreUnknown(t *testing.T) {
 func TestAFileOfTheServerIsNamed(t *testing.T) {
 	for _, body := range []string{"File.read(args[0])", "File.exist?(args[0]) ? 1 : 2", "YAML.load_file(args[0])", "Pathname.new(args[0]).read"} {
 		_, unknown := mustBeUnknown(t, withFunction(body, "'/etc/site/a.yaml'"))
-		if cause := unknown.Cause; !strings.Contains(cause.Why, "/etc/site/a.yaml") || cause.Flag != "--path-map /etc/site=DIR" || cause.Setting.Key != "" {
+		if cause := unknown.Cause; !strings.Contains(cause.Why, "/etc/site/a.yaml") || cause.Flag != "--path-map /etc/site=DIR" || !strings.Contains(cause.Remedy, "--path-map") {
 			t.Errorf("%s: %+v", body, cause)
 		}
 		_, unknown = mustBeUnknown(t, withFunction(body, "Sensitive('/etc/hunter2/a').unwrap"))

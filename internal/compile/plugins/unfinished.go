@@ -1,6 +1,7 @@
 package plugins
 
 import (
+	"cmp"
 	"fmt"
 
 	"puppet-impact/internal/base/value"
@@ -50,10 +51,8 @@ func attribute(cause *value.Cause, code unfinished) *value.Cause {
 	renamed.What = code.what
 	renamed.Why += " (" + call + ")"
 	// A stub of loadyaml, say, would also hide the files of the repo, so the call's own remedy comes first.
-	if cause.Remedy == "" {
-		renamed.Remedy = code.remedy
-		renamed.Setting = code.setting
-	}
+	renamed.Remedy = cmp.Or(cause.Remedy, code.remedy)
+	renamed.Setting = code.setting
 	return &renamed
 }
 

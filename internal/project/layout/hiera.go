@@ -41,7 +41,27 @@ func (f *finder) findHiera() {
 	default:
 		f.guessGlobalHiera(own)
 	}
-	f.Datadirs = f.datadirsOf(own, hierasim.EnvironmentLayer)
+	f.Datadirs = f.resolvedDatadirs(own, hierasim.EnvironmentLayer)
+	if f.Config.GlobalHiera != "" {
+		f.Datadirs = append(f.Datadirs, f.resolvedDatadirs(f.Config.GlobalHiera, hierasim.GlobalLayer)...)
+	}
+}
+
+// resolvedDatadirs returns the folders that a layer's datadirs lead to, through the mapped paths.
+func (f *finder) resolvedDatadirs(name string, layer hierasim.Layer) []string {
+	tree := f.environment().Tree
+	dirs := f.datadirsOf(name, layer)
+	for i, dir := range dirs {
+		if resolved, _ := tree.Resolve(trace.Untracked, dir); resolved != "" {
+			dirs[i] = resolved
+		}
+	}
+	return dirs
+}
+
+// isEnvironmentData reports whether the environment's own hierarchy reads a folder.
+func (f *finder) isEnvironmentData(dir string) bool {
+	return f.hasHierarchy && slices.Contains(f.resolvedDatadirs(path.Join(f.Config.Root, hierasim.ConfigName), hierasim.EnvironmentLayer), dir)
 }
 
 // hasData reports whether there is a folder of data in the environment or above it.
@@ -177,7 +197,8 @@ func (f *finder) mapDatadir(name string, layer hierasim.Layer) bool {
 			continue
 		}
 		local, isSure := f.localDatadir(dir)
-		if local == "" {
+		// A global layer beside the environment's own is there for other data, such as the private part.
+		if local == "" || !isSure && f.isEnvironmentData(local) {
 			continue
 		}
 		f.mount(dir, local)

@@ -45,7 +45,7 @@ type Request struct {
 type Layout struct {
 	Config environment.Config
 	Access files.Access
-	// Datadirs are the folders of the environment's own hierarchy.
+	// Datadirs are the folders of the global and the environment's hierarchy.
 	Datadirs []string
 	// Top is the folder of the repo that holds the environment or the modules around the targets.
 	Top string

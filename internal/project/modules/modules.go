@@ -40,7 +40,7 @@ type Side struct {
 	revisions.Revision
 	Config environment.Config
 	Access files.Access
-	// Datadirs are the folders of the environment's Hiera data, in which ignored files count.
+	// Datadirs are the folders of the site's Hiera data, in which ignored files count.
 	Datadirs []string
 }
 
