@@ -113,13 +113,16 @@ func (p *prober) inUnreadData(key string) bool {
 
 // isLikeANode reports whether the catalog is one that some node could get as it is.
 func (r probeRun) isLikeANode() bool {
-	return (r.Subject == nil || r.IsRole()) && !r.after.Forced && !r.request.KeepGoing && !r.WithoutDefaults
+	return (r.Subject == nil || r.IsRole()) && !r.after.Forced && !r.request.KeepGoing && !r.WithoutDefaults && !r.WithoutFacts
 }
 
 func requestFor(next probe.Probe) compiler.Probe {
 	request := compiler.Probe{
 		Subject: compiler.WholeNode, UnknownParameters: next.WithoutDefaults, SkipBranches: next.Declared,
 		Preconditions: next.Preconditions, GuessedSystem: next.GuessedSystem,
+	}
+	if next.WithoutFacts {
+		request.Doubt = compiler.DoubtFacts
 	}
 	if next.Subject != nil {
 		subjects := map[index.Kind]compiler.Subject{

@@ -46,7 +46,8 @@ type prober struct {
 //
 // It works in rounds, each of which is only for the edits that are not answered yet: roles and whole nodes on the
 // likeliest system; the nearest classes by themselves; both on further systems; the classes without
-// their defaults, which reaches the code behind a parameter that nothing sets; and last a function or template by itself.
+// their defaults, which reaches the code behind a parameter that nothing sets; the nearest class without its facts;
+// and last a function or template by itself.
 func (c *checker) runProbes(ctx context.Context, found *evidence) ([]*nodeResult, error) {
 	wanted := c.editsToProbe(found)
 	hasDeclared := len(c.Workspace.Settings.Nodes) > 0 || probe.HasOnceover(c.linter.head.Index)
@@ -74,7 +75,8 @@ func (c *checker) runProbes(ctx context.Context, found *evidence) ([]*nodeResult
 	if len(targets) == 0 && c.Fleet.StandIn {
 		targets = []target{{plan: p.planner.ForAnything()}}
 	}
-	for _, round := range []func(context.Context, target) ([]probe.Probe, error){p.large, p.small, p.onOtherSystems, p.withoutDefaults, p.byItself} {
+	rounds := []func(context.Context, target) ([]probe.Probe, error){p.large, p.small, p.onOtherSystems, p.withoutDefaults, p.withoutFacts, p.byItself}
+	for _, round := range rounds {
 		var probes []probe.Probe
 		for _, t := range targets {
 			planned, err := round(ctx, t)
@@ -194,6 +196,14 @@ func (p *prober) withoutDefaults(ctx context.Context, t target) ([]probe.Probe, 
 		probes[i].Name += ", with any parameters"
 	}
 	return probes, err
+}
+
+// withoutFacts reaches the code behind a fact that no stand-in has the right value of, as on a physical machine.
+func (p *prober) withoutFacts(_ context.Context, t target) ([]probe.Probe, error) {
+	if len(t.plan.Small) == 0 || t.edit.Class.Purpose != rules.Manifest || len(p.wordsNotRun(t.edit)) == 0 {
+		return nil, nil
+	}
+	return []probe.Probe{p.planner.OnAnyFacts(t.plan.Small[0], t.plan.Systems[0])}, nil
 }
 
 // byItself runs a function or template that no probe has reached: nothing uses it yet, or its name is computed.

@@ -87,6 +87,14 @@ func ChangedDefinitions(base, head *index.Index, e *edits.Edit, words []edits.Wo
 			}
 		}
 	}
+	// An edit of only commas and brackets has no words, and yet can repair a manifest or change a value.
+	if whole && changed == nil {
+		for _, h := range e.Hunks() {
+			if !h.Comment {
+				add(head.DefinitionAt(e.Path, h.Offset))
+			}
+		}
+	}
 	return changed
 }
 

@@ -33,6 +33,8 @@ type Probe struct {
 	Preconditions []string
 	// WithoutDefaults makes all the parameters of the Subject unknown.
 	WithoutDefaults bool
+	// WithoutFacts makes all the node's facts unknown.
+	WithoutFacts bool
 	// GuessedSystem says that the probe's system is not one that the repo is known to support.
 	GuessedSystem bool
 }
@@ -88,6 +90,14 @@ func (p *Planner) On(c Candidate, system standin.System) Probe {
 		system = own
 	}
 	return p.probe(c, c.label+" on "+system.Name, p.site.On(c.sketch, system))
+}
+
+// OnAnyFacts returns the probe for a candidate on a node that has the facts of a system, each with an unknown value.
+func (p *Planner) OnAnyFacts(c Candidate, system standin.System) Probe {
+	next := p.probe(c, c.label+" with any facts", p.site.On(c.sketch, system))
+	next.WithoutFacts = true
+	next.GuessedSystem = true
+	return next
 }
 
 // LikeSibling returns the probe for a candidate with the facts of the real node whose name is nearest to its

@@ -206,7 +206,9 @@ func (k call) renderOneERB(arg value.Value) value.Value {
 	if unknown != nil {
 		return asText(unknown)
 	}
-	return k.inRuby(func(session *plugins.Session, at plugins.Scope) (value.Value, error) {
-		return session.Render(k.f.forTemplate(at), blob)
+	return k.f.c.textOrPassOver(blob, func() value.Value {
+		return k.inRuby(func(session *plugins.Session, at plugins.Scope) (value.Value, error) {
+			return session.Render(k.f.forTemplate(at), blob)
+		})
 	})
 }

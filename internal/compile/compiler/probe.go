@@ -2,10 +2,12 @@ package compiler
 
 import (
 	"context"
+	"path"
 	"slices"
 	"strings"
 
 	"puppet-impact/internal/base/coverage"
+	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
@@ -326,6 +328,17 @@ func (c *compilation) renderAlone(reference string) value.Value {
 
 func (c *compilation) addResult(title string, result value.Value) {
 	c.set(c.callsResource(c.top, value.Str(title), nil), catalog.Param{Name: "result", Value: result})
+}
+
+// textOrPassOver renders a template. If that fails on a probe that keeps going, only the text is unknown, so that
+// the resource which it is for is still declared.
+func (c *compilation) textOrPassOver(template *files.Blob, render func() value.Value) (text value.Value) {
+	if c.tolerate(func() { text = render() }) {
+		return text
+	}
+	cause := *passedOver
+	cause.What = "template " + path.Base(template.Path)
+	return value.NewUnknown(&cause, "template", value.Str(template.Text)).OfKind(value.KindString)
 }
 
 // recursesOnUnknown reports whether a function that is already running is called with an unknown. A probe does not

@@ -19,8 +19,8 @@ expect 'a block goes' '[.changes[].action] == ["removed"]'
 site "node 'a', 'b' { include profile::app"
 expect 'a block that does not parse is not gone' '$status == 1 and .changes == []'
 
-repo; app "notify { 'app' }}"; base
-app "notify { 'app': }"; run check --format json
+repo; app "notify { 'app': message => 'a' loglevel => info }"; base
+app "notify { 'app': message => 'a', loglevel => info }"; run check --format json
 expect 'a syntax error is repaired' '$status == 0 and any(.probes[]; .outcome == "repaired")'
 run check
 shows 'the first sentence says so' 'repairs 1 probe'
