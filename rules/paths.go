@@ -61,6 +61,8 @@ type Place struct {
 	Audience Audience
 	// Location is the path of that level which names it, if the level has several.
 	Location string
+	// PerEnvironment says that a path which every node reads has the environment's name in it.
+	PerEnvironment bool
 	// Module is the module that holds the file, and InModule its path there.
 	Module, InModule string
 	// InEnvironment is its path in the environment's folder, if it lies there.
@@ -124,6 +126,9 @@ func classifyData(p Place) Class {
 	case Group:
 		return Class{LevelWarning, HieraData, "data of a group of nodes" + level}
 	case EveryNode:
+		if p.PerEnvironment {
+			return Class{LevelDanger, HieraData, "data that every node of an environment reads" + level}
+		}
 		return Class{LevelDanger, HieraData, "data that every node reads" + level}
 	}
 	return Class{LevelWarning, HieraData, "data of module " + p.Module}
@@ -205,6 +210,7 @@ var repoRules = []pathRule{
 	}, Class{LevelWarning, Tooling, "a CI definition"}},
 	{[]string{"{scripts,bin,tools,hooks}/**", "**/*.{sh,bash,py,ps1}", "**/{Rakefile,Makefile,Gemfile,Gemfile.lock}"},
 		Class{LevelWarning, Tooling, "a script that CI or the server may run"}},
+	{[]string{".gitmodules"}, Class{LevelWarning, Unknown, "the list of git submodules"}},
 	{[]string{"**/spec/**"}, Class{LevelWarning, Tooling, "a test that CI may run"}},
 	{[]string{"**/hiera*.{yaml,yml}"}, Class{LevelDanger, Unknown, "a Hiera hierarchy that the server may use"}},
 	{dataFiles, Class{LevelWarning, UnplacedData, "data, but no hierarchy here names it"}},

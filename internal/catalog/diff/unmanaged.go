@@ -23,9 +23,9 @@ var steeringByType = map[string][]string{
 var typesWithState = strings.Fields(`Cron File Group Host Mailalias Mount Package Selboolean Service Ssh_authorized_key Sshkey User
 	Yumrepo Zfs`)
 
-// markUnmanaged marks the properties that a change drops from a resource. current may be nil.
+// markUnmanaged marks the properties that a change drops from a resource that stays. current may be nil.
 func markUnmanaged(change *Change, current *managed) {
-	if change.Action != Modified || current.Boundary || !slices.Contains(typesWithState, current.Type) {
+	if change.Action != Modified || current.Boundary || isAbsent(current.Resource) || !slices.Contains(typesWithState, current.Type) {
 		return
 	}
 	for i, attribute := range change.Attributes {

@@ -157,11 +157,20 @@ func (c *Clues) rank(reach map[edits.AffectedRead]int, nodes int, looksUp LooksU
 	}
 	candidates = c.withoutBystanders(candidates, nodes)
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(b.score-a.score, b.reach-a.reach) })
+	// Words that the best cause accounts for point at no other, unless some nodes lack that cause.
+	rest := *c
+	if len(candidates) > 1 && candidates[0].reach == nodes && candidates[0].read.Key == nil {
+		hunks := candidates[0].read.Edit.Hunks()
+		rest.words = maps.Clone(c.words)
+		maps.DeleteFunc(rest.words, func(word string, _ bool) bool {
+			return slices.ContainsFunc(hunks, func(h edits.Hunk) bool { return h.Words[word] })
+		})
+	}
 	var causes []rules.Cause
 	for i, next := range candidates {
 		fileNamed := slices.ContainsFunc(causes, func(named rules.Cause) bool { return named.File == next.cause.File })
 		hasBestKey := next.cause.Key != "" && next.cause.Key == candidates[0].cause.Key
-		if i == 0 || !fileNamed && len(causes) <= maxOtherCauses && (hasBestKey || c.pointAt(next.read)) {
+		if i == 0 || !fileNamed && len(causes) <= maxOtherCauses && (hasBestKey || rest.pointAt(next.read)) {
 			causes = append(causes, next.cause)
 		}
 	}

@@ -28,6 +28,9 @@ func (c *Set) classify(base, head *project.Side) {
 		if oldClass.Placed() && (oldClass.Level > newClass.Level || !newClass.Placed()) {
 			e.Class = oldClass
 		}
+		if e.Change.Submodule && e.Class.Purpose == rules.Unknown {
+			e.Class.Reason = "a git submodule"
+		}
 	}
 }
 
@@ -86,6 +89,7 @@ func (l *locator) place(name string) rules.Place {
 		if len(placement.Level.Locations) > 1 {
 			p.Location = placement.Location.Text
 		}
+		p.PerEnvironment = placement.Reach == hierasim.Everyone && strings.Contains(placement.Location.Text, "%{")
 		p.Audience = audiences[placement.Reach]
 	case p.Module != "":
 		if _, isData := l.hiera.PlaceInModule(p.Module, name); isData {

@@ -218,10 +218,16 @@ func (p *Planner) addReassigned(plan *Plan, d *index.Definition) {
 	if !parsed || counterpart(p.base, d) != nil && counterpart(p.head, d) != nil {
 		return
 	}
+	var moved []Candidate
 	for _, sketch := range p.site.ForNodeBlock(block) {
-		if p.baseBlocks().Match(sketch.Certname) != p.headBlocks().Match(sketch.Certname) {
-			addUpTo(&plan.Large, mostLarge, p.wholeNode(sketch))
+		if c := p.wholeNode(sketch); c.new || c.gone {
+			addUpTo(&plan.Large, mostLarge, c)
+		} else if p.baseBlocks().Differs(sketch.Certname, p.headBlocks()) {
+			moved = append(moved, c)
 		}
+	}
+	for _, c := range moved {
+		addUpTo(&plan.Large, mostLarge, c)
 	}
 }
 
@@ -278,6 +284,8 @@ func (p *Planner) readerOf(file string) (Candidate, bool) {
 func (p *Planner) addForData(plan *Plan, e *edits.Edit) {
 	reader, placed := p.readerOf(e.Path)
 	if !placed && p.base.DataFile(e.Path) == nil {
+		// Code can load such a file by its name, as with loadyaml().
+		p.addReachers(plan, p.namersOf(e.Path), nil)
 		return
 	}
 	addUpTo(&plan.Large, mostLarge, reader)

@@ -81,9 +81,9 @@ func withoutNodes(r *rules.Impact) string {
 	case len(resources) > 0:
 		return "changes " + humanize.Count(len(resources), "resource") + " on probes" + untried
 	case len(r.DataChanges) == 1:
-		return "changes the Hiera key " + r.DataChanges[0].Key + untried
+		return "changes the key " + r.DataChanges[0].Key + untried
 	case len(r.DataChanges) > 1:
-		return "changes " + humanize.Count(len(r.DataChanges), "Hiera value") + untried
+		return "changes " + humanize.Count(len(r.DataChanges), "value") + " in the data" + untried
 	case len(r.ModuleChanges) > 0:
 		return "changes " + humanize.Count(len(r.ModuleChanges), "module") + " in the Puppetfile" + untried
 	}

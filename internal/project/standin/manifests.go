@@ -2,7 +2,6 @@ package standin
 
 import (
 	"regexp"
-	resyntax "regexp/syntax"
 	"slices"
 	"strings"
 
@@ -19,8 +18,9 @@ import (
 // manifests is what the main manifests and the role module say about nodes.
 type manifests struct {
 	// names has the names in node blocks, and an example for each regular expression in one.
-	names      []string
-	literal    map[string]bool
+	names []string
+	// blocks holds the node blocks under what blockOf returns.
+	blocks     map[string]*syntax.NodeDefinition
 	patterns   []*regexp.Regexp
 	domains    []string
 	hasDefault bool
@@ -37,8 +37,8 @@ type manifests struct {
 
 // read passes over what it cannot read or parse, which compiling the nodes will report.
 func (s *manifests) read(env *environment.Environment) {
-	if s.literal == nil {
-		s.literal = map[string]bool{}
+	if s.blocks == nil {
+		s.blocks = map[string]*syntax.NodeDefinition{}
 		s.assigned = map[string]bool{}
 		s.classes = map[string]bool{}
 	}
@@ -113,7 +113,7 @@ func (s *manifests) visit(node syntax.Node) bool {
 		}
 	case *syntax.NodeDefinition:
 		for _, match := range node.Matches {
-			s.addMatch(match)
+			s.addMatch(match, node)
 		}
 		return false
 	case *syntax.Class:
@@ -122,32 +122,37 @@ func (s *manifests) visit(node syntax.Node) bool {
 	return true
 }
 
-// nameMatching returns a certname that one match of a node block takes: "default" for that, and "" if it
-// finds none. pattern is set for a regular expression.
-func nameMatching(match syntax.Expr) (name string, pattern *regexp.Regexp) {
+// namesMatching returns certnames that one match of a node block takes, or "default" for that.
+func namesMatching(match syntax.Expr) (examples []string, pattern *regexp.Regexp) {
 	switch match := match.(type) {
 	case *syntax.String:
-		return strings.ToLower(match.Value), nil
+		return []string{strings.ToLower(match.Value)}, nil
 	case *syntax.Regex:
 		// Ruby's syntax and Go's agree on what host names call for.
 		pattern, err := regexp.Compile(match.Pattern)
 		if err != nil {
-			return "", nil
+			return nil, nil
 		}
-		return exampleOf(pattern), pattern
+		return examplesOf(pattern), pattern
 	}
-	return "default", nil
+	return []string{"default"}, nil
 }
 
-func (s *manifests) addMatch(match syntax.Expr) {
-	name, pattern := nameMatching(match)
+func (s *manifests) addMatch(match syntax.Expr, block *syntax.NodeDefinition) {
+	examples, pattern := namesMatching(match)
 	if pattern != nil {
 		s.patterns = append(s.patterns, pattern)
-	} else if name != "" {
-		s.literal[name] = true
+		s.blocks["/"+pattern.String()] = block
 	}
-	s.hasDefault = s.hasDefault || name == "default"
-	if name == "default" || name == "" {
+	if len(examples) == 0 {
+		return
+	}
+	name := examples[0]
+	if pattern == nil {
+		s.blocks[name] = block
+	}
+	if name == "default" {
+		s.hasDefault = true
 		return
 	}
 	s.names = append(s.names, name)
@@ -161,7 +166,7 @@ func (s *manifests) mentions(class string) bool { return s.classes[class] }
 
 // blockOf returns the name or the pattern by which a node matches a node block, or "".
 func (s *manifests) blockOf(name string) string {
-	if s.literal[name] {
+	if s.blocks[name] != nil {
 		return name
 	}
 	if i := slices.IndexFunc(s.patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(name) }); i >= 0 {
@@ -181,64 +186,4 @@ func (s *manifests) qualify(host string) string {
 		return host
 	}
 	return host + "." + Domain
-}
-
-// exampleOf returns a host name that a pattern matches, or "" if it finds none.
-func exampleOf(pattern *regexp.Regexp) string {
-	tree, err := resyntax.Parse(pattern.String(), resyntax.Perl)
-	if err != nil {
-		return ""
-	}
-	stem := strings.TrimSuffix(strings.ToLower(spell(tree)), ".")
-	candidates := []string{stem + "." + Domain, stem, "a" + stem, "a" + stem + "." + Domain}
-	if strings.Contains(stem, ".") {
-		// The pattern has a domain of its own.
-		candidates = slices.Insert(candidates, 0, stem, "a"+stem)
-	}
-	for _, name := range candidates {
-		if nodeName.MatchString(name) && pattern.MatchString(name) {
-			return name
-		}
-	}
-	return ""
-}
-
-func spell(re *resyntax.Regexp) string {
-	switch re.Op {
-	case resyntax.OpLiteral:
-		return string(re.Rune)
-	case resyntax.OpAnyChar, resyntax.OpAnyCharNotNL:
-		// A lone dot is nearly always one that its author did not escape.
-		return "."
-	case resyntax.OpCharClass:
-		return pickFrom(re.Rune)
-	case resyntax.OpCapture, resyntax.OpAlternate:
-		return spell(re.Sub[0])
-	case resyntax.OpPlus, resyntax.OpStar:
-		if op := re.Sub[0].Op; op == resyntax.OpAnyChar || op == resyntax.OpAnyCharNotNL {
-			return "a"
-		}
-		return spell(re.Sub[0])
-	case resyntax.OpRepeat:
-		return strings.Repeat(spell(re.Sub[0]), re.Min)
-	case resyntax.OpConcat:
-		var text strings.Builder
-		for _, part := range re.Sub {
-			text.WriteString(spell(part))
-		}
-		return text.String()
-	}
-	return ""
-}
-
-// pickFrom returns a character of a host name that lies in one of the ranges.
-func pickFrom(ranges []rune) string {
-	for _, r := range "abcdefghijklmnopqrstuvwxyz1234567890-._" {
-		for pair := range slices.Chunk(ranges, 2) {
-			if pair[0] <= r && r <= pair[1] {
-				return string(r)
-			}
-		}
-	}
-	return ""
 }

@@ -63,15 +63,16 @@ func (s *Site) Named(certname string) Sketch {
 	return Sketch{Certname: certname, Named: true, variables: s.withRole(nil, certname)}
 }
 
-// ForNodeBlock returns a node for each of a block's names and patterns, as far as one can be named.
+// ForNodeBlock returns a node for each of a block's names, and for each alternative in its patterns.
 func (s *Site) ForNodeBlock(block *syntax.NodeDefinition) (sketches []Sketch) {
 	for _, match := range block.Matches {
-		switch name, _ := nameMatching(match); name {
-		case "":
-		case "default":
-			sketches = append(sketches, s.Plain())
-		default:
-			sketches = append(sketches, s.Named(name))
+		examples, _ := namesMatching(match)
+		for _, name := range examples {
+			if name == "default" {
+				sketches = append(sketches, s.Plain())
+			} else {
+				sketches = append(sketches, s.Named(name))
+			}
 		}
 	}
 	return sketches

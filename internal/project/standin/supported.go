@@ -5,6 +5,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -130,7 +131,7 @@ func (s *Site) systemsInMetadata(module *environment.Module) []System {
 			newest = append(newest, d.system(""))
 		}
 		for i, release := range slices.Backward(supported.Releases) {
-			system := d.system(strings.TrimPrefix(release, "Server "))
+			system := d.system(d.releaseInMetadata(release))
 			if i == len(supported.Releases)-1 {
 				newest = append(newest, system)
 			} else {
@@ -139,6 +140,16 @@ func (s *Site) systemsInMetadata(module *environment.Module) []System {
 		}
 	}
 	return append(newest, older...)
+}
+
+// releaseInMetadata returns a release as Facter has it. Metadata has "Server 2022" for Windows, and for Darwin either
+// the kernel's version or that of macOS, which is lower than that of any kernel in use.
+func (d *distribution) releaseInMetadata(release string) string {
+	major, _, _ := strings.Cut(release, ".")
+	if number, err := strconv.Atoi(major); err == nil && d.name == "Darwin" && number <= lastNumberedMacOS {
+		return darwinRelease(major)
+	}
+	return strings.TrimPrefix(release, "Server ")
 }
 
 // readSystemsOfRepo returns those in the metadata of the environment and of the profile module, and those that

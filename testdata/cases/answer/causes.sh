@@ -19,3 +19,11 @@ notice(lookup('profile::app::note', undef, undef, ''))
 package { \$tools: }"
 put data/nodes/web01.example.com.yaml 'profile::app::note: profile app nano'; git add -A; check
 expect 'not an edit that only one of the nodes reads' '[.changes[] | [.cause.file, .other_causes]] == [["site/profile/manifests/app.pp", null]]'
+
+repo; put manifests/site.pp 'node default { include profile::app, profile::cache }'
+both() { app "file { '/a': $1 }"; put site/profile/manifests/cache.pp "class profile::cache { file { '/b': $1 } }"; }
+both "owner => 'root'"; base
+both "owner => 'www'"; check
+expect 'not the like edit of another resource' '[.changes[].other_causes] == [null, null]'
+both 'ensure => absent'; run check --facts ../facts
+hides 'nothing stays of what is destroyed' 'stays as it is'

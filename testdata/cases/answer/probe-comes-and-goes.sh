@@ -19,6 +19,10 @@ expect 'a block goes' '[.changes[].action] == ["removed"]'
 site "node 'a', 'b' { include profile::app"
 expect 'a block that does not parse is not gone' '$status == 1 and .changes == []'
 
+repo; site 'node /^(a|b)[12]$/ { include profile::app }'; base
+site 'node /^(a|b|mail)[1]$|^[ab]2$/ { include profile::app }'
+expect 'a name joins a pattern' "$(gets added mail1)"
+
 repo; app "notify { 'app': message => 'a' loglevel => info }"; base
 app "notify { 'app': message => 'a', loglevel => info }"; run check --format json
 expect 'a syntax error is repaired' '$status == 0 and any(.probes[]; .outcome == "repaired")'
