@@ -42,7 +42,7 @@ db::password: ENC[PKCS7,MIIBeQYJKoZIhvcNAQcDoIIBajCCAWYCAQAx]`,
 var endsWithSecret = lazyPattern(`(?i)(password|passwd|passphrase|(^|[_:. -]|db|root|admin|bind)(pass|pw|pwd)|secret|token|key)[_-]?\d*$`)
 
 // notSecret matches crypt hashes and locked accounts, paths, addresses, references and placeholders.
-var notSecret = lazyPattern(`(?i)^(\$\w+\$|md5[0-9a-f]{32}$|\{\w+\}|[!*]|/|[\w./-]+/[\w.-]+\.[a-z]{2,4}$|\w+://[^@]*$|\$\{|<.*>$|x+$|\s*$)|placeholder|^(change_?-?(me|it)|dummy|fake|example|redacted|todo|not-?_?set)`)
+var notSecret = lazyPattern(`(?i)^(\$\w+\$|md5[0-9a-f]{32}$|\{\w+\}|[!*]|/|[\w./-]+/[\w.-]+\.[a-z]{2,4}$|\w+://[^@]*$|\$\{|<.*>$|x+$|(foo|bar|baz|qux)+$|\s*$)|placeholder|^(change_?-?(me|it)|dummy|fake|example|redacted|todo|not-?_?set)`)
 
 // namesOther matches a name and a value, as "name=value", that choose a key or an algorithm rather than give a secret.
 var namesOther = lazyPattern(`key=[a-z\d]{2,12}(_[a-z]{2,12})+$|=(?i:s?sha|s?md5|b?crypt|argon2|scram-sha)[\d-]*$`)

@@ -66,7 +66,8 @@ func checkReference(pass *analyzers.Pass, r reference, node *analyzers.Node) {
 
 // seesAllOf reports whether every source that could have a top-level key can be read here.
 func seesAllOf(repo *analyzers.Repo, key string) bool {
-	return repo.KnowsHierarchy() && !repo.Hiera().MayHaveUnseen(key) && (moduleOf(key) == "" || !repo.Env.Lacks(trace.Untracked, moduleOf(key))) &&
+	return repo.KnowsHierarchy() && !repo.MayHaveUnseen(key) && !repo.IsSetOutsideHierarchy(key) &&
+		(moduleOf(key) == "" || !repo.Env.Lacks(trace.Untracked, moduleOf(key))) &&
 		!slices.ContainsFunc(repo.AllData(), func(f *index.DataFile) bool { return f.Root() == nil })
 }
 

@@ -34,7 +34,9 @@ class app (Optional[String[1]] $proxy = undef) {
 }`,
 }, func(pass *analyzers.Pass) {
 	for _, use := range flows.Of(pass).of(flow.EmptyTested) {
-		reportEmpty(pass, use.At, spelled(use), use.Origin.At())
+		if !pass.IsSetOutsideHierarchy(hieraKey(use.Origin)) {
+			reportEmpty(pass, use.At, spelled(use), use.Origin.At())
+		}
 	}
 	for _, use := range flows.Of(pass).of(flow.ComparedToEmpty) {
 		how, related := source(use.Origin)

@@ -27,7 +27,7 @@ func isHandedUndef(pass *analyzers.Pass, use flow.Use) bool {
 			return false
 		}
 		param := handedOn(pass.ClassOrDefine(d.user), given.Value, isUndef)
-		return param != nil && !s.alwaysPassed(d.user, param.Name) && len(s.filesSetting(d.user+"::"+param.Name)) == 0 &&
+		return param != nil && !s.alwaysPassed(d.user, param.Name) && !s.maySet(d.user+"::"+param.Name) &&
 			!isInBranch(pass.ClassOrDefine(d.user), given)
 	})
 }

@@ -52,11 +52,6 @@ func (s *supplies) usageOf(name string) *usage {
 	return s.callers(name)[name]
 }
 
-// lacksHierarchy reports whether the repo has data of a site, but not the hiera.yaml that says what else there is.
-func (s *supplies) lacksHierarchy() bool {
-	return !s.repo.KnowsHierarchy() && len(s.repo.SiteData()) > 0
-}
-
 func callersIn(sources []*analyzers.Source) map[string]*usage {
 	byName := map[string]*usage{}
 	var visit func(n syntax.Node, user string, conditional bool)
@@ -185,6 +180,11 @@ func (s *supplies) filesSetting(key string) (files []string) {
 	return files
 }
 
+// maySet reports whether any YAML file of the repo gives a key a value, whether or not a known hierarchy names the file.
+func (s *supplies) maySet(key string) bool {
+	return len(s.filesSetting(key)) > 0 || s.repo.IsSetOutsideHierarchy(key)
+}
+
 // hieraKey returns the key that would replace an undef, or "".
 func hieraKey(origin *flow.Origin) string {
 	switch {
@@ -226,15 +226,13 @@ func reportUndef(pass *analyzers.Pass, use flow.Use, finding analyzers.Finding) 
 	case len(files) > 0 && use.Always && (origin.Kind == flow.Lookup || origin.Owner == use.Owner):
 		reportOnNodes(pass, finding, func(node *analyzers.Node) bool { return missed(pass, node, key, files) })
 	case len(files) > 0 || origin.Required && len(pass.Holders(key)) == 0:
-	case use.Kind == flow.Defaulted || !value.SecretName(key) && !s.lacksHierarchy():
+	case pass.IsSetOutsideHierarchy(key):
+		noteUnreadData(pass)
+	case use.Kind == flow.Defaulted:
+		// The message already says "unless it is given a value".
 		pass.Report(finding)
-	case !pass.Compiler.Data().MayHaveUnseen(key):
-		// Data that the repo lacks may set the key, as it mostly does for a secret. Only real nodes show that there is none.
-		pass.AfterNodes(func() {
-			if TopScope.Of(pass).nodes > 0 {
-				pass.Report(finding)
-			}
-		})
+	default:
+		pass.AfterNodes(func() { reportUnsetKey(pass, key, finding) })
 	}
 }
 

@@ -100,7 +100,7 @@ func (t *Top) hasUnseenSource() bool {
 		return name != "" && !strings.Contains(name, "::") && !t.Sets(name) && !inventory.IsLegacyFact(name) && !t.repo.DefinesFact(name) &&
 			!slices.Contains(fromStdlib, name) && !strings.HasPrefix(name, "client")
 	}
-	return slices.ContainsFunc(t.inHierarchy, isUnseen) || !t.repo.KnowsHierarchy() && len(t.repo.SiteData()) > 0 ||
+	return slices.ContainsFunc(t.inHierarchy, isUnseen) || !t.repo.KnowsHierarchy() && len(t.repo.SiteData())+len(t.repo.UnreadData()) > 0 ||
 		len(t.repo.MainManifests()) > 0 && slices.ContainsFunc(slices.Collect(maps.Keys(t.readAsFacts(""))), isUnseen)
 }
 

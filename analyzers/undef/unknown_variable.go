@@ -29,7 +29,7 @@ error where a node is seen to fail, or where the class that a qualified name poi
 	Quiet: `A name counts as set if it is a core fact, a fact of a module, a fact or ENC parameter of any node, a variable
 of the main manifests or of the hierarchy, or if defined() asks about it first. Without facts, $::name is taken for a fact,
 and so is a name that other code reads as one. Where the repo relies on facts or an ENC that it does not define, so is
-any name that is no slip and that nothing in the module sets.
+any name that is no slip and that nothing in the module sets; one that the module sets elsewhere is then a note.
 A metaparameter that every caller passes, and a default that data replaces.`,
 	Bad: `
 class app (String $log_dir = '/var/log/app') {
@@ -48,7 +48,7 @@ class app (String $log_dir = '/var/log/app') {
 					finding.Message += " unless $" + param.Name + " is given a value"
 					// Data that the repo does not show may always give one.
 					key := uses[0].Owner + "::" + param.Name
-					if !pass.KnowsHierarchy() && len(pass.MainManifests()) > 0 || pass.Hiera().MayHaveUnseen(key) {
+					if !pass.KnowsHierarchy() && len(pass.MainManifests()) > 0 || pass.MayHaveUnseen(key) {
 						finding.Severity = rules.Note
 					}
 				}
@@ -88,7 +88,7 @@ func isSupplied(pass *analyzers.Pass, uses []flow.Use) bool {
 	}
 	return !slices.ContainsFunc(uses, func(use flow.Use) bool {
 		param := defaultedBy(pass, use)
-		return param == nil || len(s.filesSetting(owner+"::"+param.Name)) == 0
+		return param == nil || !s.maySet(owner+"::"+param.Name)
 	})
 }
 
@@ -115,11 +115,21 @@ func isUnknown(pass *analyzers.Pass, use flow.Use) bool {
 	if strings.HasPrefix(use.Name, "::") {
 		return t.nodes > 0 && !pass.SomeNodes || nearInTop(t, use) != ""
 	}
-	if use.Elsewhere || use.Near != "" && (isSlipFor(use.Name, use.Near) || levenshtein.ComputeDistance(use.Name, use.Near) == 1) {
+	if isMisplacedOrMisspelt(use) {
 		return true
 	}
 	// A name that other code of the module gives to a variable was likely copied from there. Any other may come from outside.
 	return !t.mayBeUnseen(use.Name) && (t.nodes > 0 || isBoundInModule(pass, use) || !t.hasUnseenSource())
+}
+
+// isMisplacedOrMisspelt reports whether the scope itself shows which variable a use means.
+func isMisplacedOrMisspelt(use flow.Use) bool {
+	return use.Elsewhere || use.Near != "" && (isSlipFor(use.Name, use.Near) || levenshtein.ComputeDistance(use.Name, use.Near) == 1)
+}
+
+// mayComeFromOutside reports whether only facts or an ENC, which the repo relies on but the run lacks, could show that a variable is not set.
+func mayComeFromOutside(t *Top, use flow.Use) bool {
+	return t.nodes == 0 && !strings.Contains(use.Name, "::") && !isMisplacedOrMisspelt(use) && t.hasUnseenSource()
 }
 
 // isBoundInModule reports whether some manifest of the module that a use is in has a variable or a parameter of its name.
@@ -159,6 +169,10 @@ func unknown(pass *analyzers.Pass, use flow.Use, consequence string) analyzers.F
 		At: use.At, Key: use.Name, Explains: analyzers.Explanation{Code: compiler.UnknownVariable},
 		Message: name + " is not set in this scope, so " + consequence,
 		Remedy:  "set it or pass it in; if it is a fact, read it from $facts",
+	}
+	if mayComeFromOutside(TopScope.Of(pass), use) {
+		finding.Severity = rules.Note
+		finding.Message = name + " is not set in this scope; if no fact or ENC sets it, " + consequence
 	}
 	prefix := name[:1]
 	if split := strings.LastIndex(use.Name, "::"); split >= 0 {

@@ -3,6 +3,7 @@ package wellformed
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/regex"
@@ -93,6 +94,10 @@ func reportErrors(pass *analyzers.Pass, file string, err error, consequence stri
 		// So many are one habit, such as a syntax that only old versions of Puppet took.
 		if len(list) > maxSlips {
 			finding.Group = file + " " + each.Message
+		}
+		// Errors that differ only in the variable that they start with, such as each $::a::b among the parameters, have one cause.
+		if subject, problem, _ := strings.Cut(each.Message, " "); strings.HasPrefix(subject, "$") {
+			finding.Group = file + " " + problem
 		}
 		pass.Report(finding)
 	}

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"slices"
+	"strings"
 
 	"puppet-impact/internal/base/regex"
 	"puppet-impact/internal/project/index"
@@ -143,6 +144,9 @@ func (a *analysis) matchesRegex(alt alternative, pattern string, id identity) fo
 	if alt.kinds&String == 0 {
 		return never
 	}
+	if matchesEveryString(pattern) {
+		return always
+	}
 	texts := []string{alt.text}
 	f := never
 	if !alt.constant {
@@ -164,6 +168,12 @@ func (a *analysis) matchesRegex(alt alternative, pattern string, id identity) fo
 		f = a.ite(a.is(alt, String, text), known(matched), f)
 	}
 	return f
+}
+
+// matchesEveryString recognises the regular expressions that are written in place of "default", such as /(.*)/.
+func matchesEveryString(pattern string) bool {
+	ungrouped := strings.NewReplacer("(?:", "", "(", "", ")", "").Replace(pattern)
+	return slices.Contains([]string{"", ".*", ".*?", "^.*", ".*$", "^.*$"}, ungrouped)
 }
 
 // test is one operand of the "and", "or" and "!" of a condition that is about a variable.

@@ -42,6 +42,8 @@ type Index struct {
 	layers        func() []*Layer
 	siteData      func() []*DataFile
 	allData       func() []*DataFile
+	otherYAML     func() []string
+	unreadData    func() []string
 	siteKeys      func() map[string][]Entry
 	facts         func() map[string]bool
 	tokenFiles    memo[string, *token.File]
@@ -71,6 +73,8 @@ func New(env *environment.Environment, c *compiler.Compiler) *Index {
 	ix.siteData = sync.OnceValue(ix.findSiteData)
 	ix.allData = sync.OnceValue(ix.findAllData)
 	ix.siteKeys = sync.OnceValue(func() map[string][]Entry { return entriesByKey(ix.siteData()) })
+	ix.otherYAML = sync.OnceValue(ix.findOtherYAML)
+	ix.unreadData = sync.OnceValue(ix.findUnreadData)
 	ix.byName = sync.OnceValue(ix.tabulateReferences)
 	ix.facts = sync.OnceValue(ix.findFacts)
 	return ix
