@@ -186,19 +186,44 @@ func TestOneCauseIsOneFinding(t *testing.T) {
 	}
 }
 
+func TestOneHabitIsOneFinding(t *testing.T) {
+	profiles := linttest.Repo{"manifests/site.pp": "include profile", "modules/profile/manifests/init.pp": "class profile {}"}
+	for _, name := range strings.Fields("a b c d e f") {
+		profiles["modules/profile/manifests/"+name+".pp"] = "class profile::" + name + " {}"
+	}
+	for rule, files := range map[string]linttest.Repo{
+		"unused/class":    profiles,
+		"syntax/manifest": {"modules/app/manifests/old/a.pp": "class app::a {}", "modules/app/manifests/old/b.pp": "class app::b {}"},
+		"hiera/unknown-parameter": {
+			"modules/app/manifests/init.pp": "class app {}", "modules/app/hiera.yaml": "version: 5", "modules/app/data/common.yaml": "port: 1\nhost: a",
+		},
+		"hiera/failing-lookup": {"data/common.yaml": "lookup_options: {a: {knockout_prefix: x}, b: {knockout_prefix: x}}"},
+	} {
+		repo, _ := files.Open(t, environment.Config{})
+		findings := run(t, repo, all.Checks()...).Finish().Findings
+		if len(findings) != 1 || findings[0].Rule != rule || !strings.Contains(findings[0].Message, "(and in ") {
+			t.Errorf("got %+v, want one finding of %s for all places", findings, rule)
+		}
+	}
+}
+
 func TestSeverities(t *testing.T) {
 	const unknown = "class ntp::%s { include ntp::absent }"
 	for name, c := range map[string]struct {
 		repo linttest.Repo
 		want rules.Severity
 	}{
-		"right by position": {linttest.Repo{"manifests/site.pp": "package { 'memcached': } service { 'memcached': ensure => running }"}, rules.Note},
-		"wrong now":         {linttest.Repo{"manifests/site.pp": "service { 'memcached': ensure => running } package { 'memcached': }"}, rules.Warning},
-		"other system":      {linttest.Repo{"manifests/site.pp": "if $facts['os']['family'] == 'Debian' { $a = 1 } notice($a)"}, rules.Note},
-		"other parameter":   {linttest.Repo{"manifests/site.pp": "class a (Boolean $b) { if $b { $a = 1 } notice($a) }"}, rules.Warning},
-		"named branch":      {linttest.Repo{"Puppetfile": "mod 'a', git: 'https://example.com/a.git', branch: 'main'"}, rules.Note},
-		"copied and unused": {vendored("notice(1)", fmt.Sprintf(unknown, "part")), rules.Note},
-		"copied and used":   {vendored("if false { include ntp::part }", fmt.Sprintf(unknown, "part")), rules.Error},
+		"right by position":      {linttest.Repo{"manifests/site.pp": "package { 'memcached': } service { 'memcached': ensure => running }"}, rules.Note},
+		"wrong now":              {linttest.Repo{"manifests/site.pp": "service { 'memcached': ensure => running } package { 'memcached': }"}, rules.Warning},
+		"other system":           {linttest.Repo{"manifests/site.pp": "if $facts['os']['family'] == 'Debian' { $a = 1 } notice($a)"}, rules.Note},
+		"other parameter":        {linttest.Repo{"manifests/site.pp": "class a (Boolean $b) { if $b { $a = 1 } notice($a) }"}, rules.Warning},
+		"other value":            {linttest.Repo{"manifests/site.pp": "class a ($b) { case $b { 'x': { $a = 1 } 'y': { $a = 2 } } notice($a) }"}, rules.Note},
+		"other value by elsif":   {linttest.Repo{"manifests/site.pp": "class a ($b) { if $b == 'x' { $a = 1 } elsif $b == 'y' { $a = 2 } notice($a) }"}, rules.Note},
+		"forgotten in an option": {linttest.Repo{"manifests/site.pp": "class a ($b) { case $b { 'x': { $a = 1 } 'y': { $c = 2 } } notice($a) }"}, rules.Warning},
+		"copied and doubtful":    {vendored("if false { include ntp::part }", "class ntp::part ($b = true) { if $b { $a = 1 } notice($a) }"), rules.Note},
+		"named branch":           {linttest.Repo{"Puppetfile": "mod 'a', git: 'https://example.com/a.git', branch: 'main'"}, rules.Note},
+		"copied and unused":      {vendored("notice(1)", fmt.Sprintf(unknown, "part")), rules.Note},
+		"copied and used":        {vendored("if false { include ntp::part }", fmt.Sprintf(unknown, "part")), rules.Error},
 	} {
 		checks := slices.DeleteFunc(all.Checks(), func(c *analyzers.Check) bool { return c.Severity == rules.Off })
 		findings := c.repo.Lint(t, environment.Config{}, checks...).Findings

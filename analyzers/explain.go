@@ -56,6 +56,7 @@ func (r *Run) absorbInto(all []*gathered, isAbsorbed, isNoCause func(*gathered) 
 
 func (g *gathered) take(failure *gathered) {
 	g.nodes = append(g.nodes, failure.nodes...)
+	g.onRealNode = g.onRealNode || failure.onRealNode
 	if g.chosen {
 		return
 	}

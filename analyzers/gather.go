@@ -34,6 +34,8 @@ type gathered struct {
 	nodes      []string
 	// certain says that some report does not rest on what a stand-in node makes up.
 	certain bool
+	// onRealNode says that some report was seen on a node that is no stand-in.
+	onRealNode bool
 	// severity is final, and chosen says that the user set it.
 	severity rules.Severity
 	chosen   bool
@@ -50,6 +52,7 @@ func (r *Run) add(rule string, d analysis.Diagnostic, details Finding) {
 	}
 	nodes := details.Nodes
 	certain := true
+	onRealNode := details.Node != nil && !details.Node.StandIn
 	// An error comes first, then a report from the source alone, then that of the first node by name.
 	rank := d.Message
 	if node := details.Node; node != nil {
@@ -81,6 +84,7 @@ func (r *Run) add(rule string, d analysis.Diagnostic, details Finding) {
 	}
 	g.nodes = append(g.nodes, nodes...)
 	g.certain = g.certain || certain
+	g.onRealNode = g.onRealNode || onRealNode
 }
 
 // conclude lets the rules finish, and returns the findings that are not suppressed, in order of place.

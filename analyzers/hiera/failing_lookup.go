@@ -74,7 +74,7 @@ func reportOptions(pass *analyzers.Pass, e index.Entry) {
 		key := pair.Key.Text
 		if problem := optionProblem(e.File.Module, key, pair.Value); problem != nil {
 			pass.Report(analyzers.Finding{
-				At: e.File.At(pair.Key), Key: key, Explains: analyzers.Explanation{Code: compiler.Lookup, Name: key},
+				At: e.File.At(pair.Key), Key: key, Group: problem.Cause, Explains: analyzers.Explanation{Code: compiler.Lookup, Name: key},
 				Message: "the lookup_options of " + key + " do not work: " + problem.Cause, Remedy: problem.Remedy,
 			})
 		}

@@ -41,11 +41,11 @@ db::password: ENC[PKCS7,MIIBeQYJKoZIhvcNAQcDoIIBajCCAWYCAQAx]`,
 // a needless mask costs less than a false alarm.
 var endsWithSecret = lazyPattern(`(?i)(password|passwd|passphrase|(^|[_:. -]|db|root|admin|bind)(pass|pw|pwd)|secret|token|key)[_-]?\d*$`)
 
-// notSecret matches crypt hashes and locked accounts, paths, addresses, references and placeholders.
-var notSecret = lazyPattern(`(?i)^(\$\w+\$|md5[0-9a-f]{32}$|\{\w+\}|[!*]|/|[\w./-]+/[\w.-]+\.[a-z]{2,4}$|\w+://[^@]*$|\$\{|<.*>$|x+$|(foo|bar|baz|qux)+$|\s*$)|placeholder|^(change_?-?(me|it)|dummy|fake|example|redacted|todo|not-?_?set)`)
+// notSecret matches crypt hashes and locked accounts, files, addresses, Hiera keys, references and placeholders.
+var notSecret = lazyPattern(`(?i)^(\$\w+\$|md5[0-9a-f]{32}$|\{\w+\}|[!*]|/|[\w./-]+/[\w.-]+\.[a-z]{2,4}$|\w+://[^@]*$|\w+(::\w+)+$|[\w.-]+\.(key|pem|p12|pfx|jks|keytab)$|\$\{|<.*>$|x+$|(foo|bar|baz|qux)+$|\s*$)|placeholder|^(change_?-?(me|it)|dummy|fake|example|redacted|todo|not-?_?set)`)
 
 // namesOther matches a name and a value, as "name=value", that choose a key or an algorithm rather than give a secret.
-var namesOther = lazyPattern(`key=[a-z\d]{2,12}(_[a-z]{2,12})+$|=(?i:s?sha|s?md5|b?crypt|argon2|scram-sha)[\d-]*$`)
+var namesOther = lazyPattern(`(?i:existing_?secret|(md5|sha\d+|hashed)_\w+)=|key=[a-z\d]{2,12}(_[a-z]{2,12})+$|=(?i:s?sha|s?md5|b?crypt|argon2|scram-sha)[\d-]*$`)
 
 func isHarmless(name, text string) bool {
 	return notSecret().MatchString(text) || namesOther().MatchString(name+"="+text)

@@ -45,7 +45,7 @@ app::port: 8080`,
 	}
 	reportAttributes(pass, compiler.TypeMismatch, "correct the value, or widen the type")
 	pass.EachNode(func(node *analyzers.Node) {
-		if node.Err != nil && node.Err.Code == compiler.TypeMismatch {
+		if node.Err != nil && node.Err.Code == compiler.TypeMismatch && !pass.MayGetOtherValue(node, node.Err.Name) {
 			reportSeenMismatch(pass, node, byKey[node.Err.Name])
 		}
 	})

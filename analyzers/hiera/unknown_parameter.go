@@ -20,7 +20,8 @@ var unknownParameter = analyzers.New(analyzers.Doc{
 	Why: `Hiera never complains about a key, so a misspelt name, a missing colon or a parameter that was renamed leaves the
 class at its default. Defined types take nothing from Hiera, and a module's data can set only that module's keys.
 A wrong attribute in a hash that resources are made from is reported where a node is seen to fail on it.`,
-	Quiet: "A key that any code or data could look up by name, one that holds a YAML anchor, and one whose module is not installed.",
+	Quiet: "A key that any code or data could look up by name, one that holds a YAML anchor, and one whose module is not installed. " +
+		"The keys of others in the data of a module that is also an environment or a Bolt project.",
 	Bad: `
 -- modules/app/manifests/init.pp --
 class app (Integer $port = 80) {}
@@ -41,7 +42,7 @@ app::port: 8080`,
 		switch {
 		// A new value can only matter here by being a hash of parameters.
 		case pass.KeyScope(e.File.Path, e.Name) != analyzers.KeyWhole && !k.nestsParameters(e):
-		case isForeign(e):
+		case k.isForeign(e):
 			report(e)
 		default:
 			candidates = append(candidates, e)
@@ -52,11 +53,23 @@ app::port: 8080`,
 }, inScope, usersOfKeys)
 
 // isForeign reports whether the entry is in a module's data without being one of its keys.
-func isForeign(e index.Entry) bool { return e.File.Module != "" && moduleOf(e.Name) != e.File.Module }
+func (k *keyUsers) isForeign(e index.Entry) bool {
+	return e.File.Module != "" && moduleOf(e.Name) != e.File.Module && !k.isAlsoEnvironment(e.File.Module)
+}
+
+// isAlsoEnvironment reports whether a module is deployed as an environment or run as a Bolt project too. Its hiera.yaml
+// then serves any key.
+func (k *keyUsers) isAlsoEnvironment(name string) bool {
+	module := k.Env.Module(trace.Untracked, name)
+	return module != nil && slices.ContainsFunc([]string{"environment.conf", "bolt-project.yaml"}, func(file string) bool {
+		return k.Env.Tree.IsFile(trace.Untracked, module.File(file))
+	})
+}
 
 func (k *keyUsers) unknownParameter(e index.Entry) (finding analyzers.Finding, ok bool) {
 	finding = analyzers.Finding{At: e.At(), Key: e.Name, Group: e.Name, Remedy: "remove the key"}
-	if isForeign(e) && !hasAnchor(e) {
+	if k.isForeign(e) && !hasAnchor(e) {
+		finding.Group = "foreign to " + e.File.Module
 		finding.Message = e.Name + " is not a key of module " + e.File.Module + ", so Puppet ignores it in that module's data"
 		finding.Remedy = "move it to the environment's data"
 		return finding, true

@@ -2,6 +2,7 @@ package hiera
 
 import (
 	"slices"
+	"strings"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/trace"
@@ -14,7 +15,7 @@ var unusedKey = analyzers.New(analyzers.Doc{
 	Severity: rules.Note,
 	Summary:  "Nothing looks up a key",
 	Why:      "The key is no class parameter, and no code or data names it, so editing it changes nothing. Remove it, unless another tool reads it.",
-	Quiet: `A key that an interpolated name could match, and one that holds a YAML anchor. A key of a module that the server may
+	Quiet: `A key that an interpolated name could match, one that holds a YAML anchor, and one that a script outside the modules names. A key of a module that the server may
 have and this machine lacks: one that the Puppetfile lists or the code names, one of Puppet Enterprise, or any where the
 code needs modules and there is no Puppetfile. A key without a module in a file that a backend function reads. Repos of data alone.`,
 	Bad: `
@@ -57,7 +58,13 @@ func (k *keyUsers) isUnused(e index.Entry) bool {
 	}
 	_, isMisspelt := k.unknownParameter(e)
 	_, isDotted := k.dotted(e)
-	return !isMisspelt && !isDotted
+	return !isMisspelt && !isDotted && !k.isNamedByScript(e.Name)
+}
+
+// isNamedByScript reports whether a program other than Puppet has a key in quotes, and so may read it from the data.
+func (k *keyUsers) isNamedByScript(key string) bool {
+	key = strings.ToLower(key)
+	return len(k.FilesWith(k.scripts(), "'"+key+"'"))+len(k.FilesWith(k.scripts(), `"`+key+`"`)) > 0
 }
 
 // mayBeOnServer reports whether the server may have a module that is not here, with a class whose parameter a key is.

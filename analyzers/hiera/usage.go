@@ -22,6 +22,8 @@ type keyUsers struct {
 	modules trace.Memo[string, *usage]
 	// lacksModules reports whether code names a module that is not here.
 	lacksModules func() bool
+	// scripts returns the repo's own programs outside modules.
+	scripts func() []string
 }
 
 var usersOfKeys = analyzers.NewShared("keyusers", "finds the code and the data that use a key", func(pass *analyzers.Pass) *keyUsers {
@@ -35,11 +37,18 @@ var usersOfKeys = analyzers.NewShared("keyusers", "finds the code and the data t
 		Repo:         repo,
 		own:          analyzers.Search(repo, files, func(files []string) *usage { return usageIn(repo, files) }),
 		lacksModules: sync.OnceValue(func() bool { return namesAbsentModule(repo) }),
+		scripts: sync.OnceValue(func() []string {
+			return index.Filter(repo.AllFiles(), func(name string) bool { return isScript(name) && repo.ModuleFolder(name) == "" })
+		}),
 	}
 })
 
 func isCode(name string) bool {
 	return slices.Contains([]string{".pp", ".epp", ".erb", ".rb"}, path.Ext(name))
+}
+
+func isScript(name string) bool {
+	return slices.Contains([]string{".py", ".sh", ".pl"}, path.Ext(name)) || slices.Contains([]string{"Vagrantfile", "Rakefile"}, path.Base(name))
 }
 
 func namesAbsentModule(repo *analyzers.Repo) bool {

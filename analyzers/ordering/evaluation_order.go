@@ -35,7 +35,10 @@ notify { "port ${app::port}": }`,
 		var message, remedy string
 		switch failure.Code {
 		case compiler.UnknownVariable:
-			message, remedy = earlyRead(pass, failure)
+			// A stand-in may lack the data that replaces a default on every real node.
+			if !node.StandIn || !isInDefault(pass, failure.Pos) {
+				message, remedy = earlyRead(pass, failure)
+			}
 		case compiler.DuplicateDeclaration:
 			message, remedy = lateDeclaration(pass, failure)
 		}
@@ -94,6 +97,13 @@ func suppliesItself(around []syntax.Node) bool {
 			_, calls := n.(*syntax.Call)
 			return declares || calls
 		})
+	})
+}
+
+func isInDefault(pass *analyzers.Pass, pos *catalog.Pos) bool {
+	return slices.ContainsFunc(enclosing(pass, pos), func(n syntax.Node) bool {
+		_, isParam := n.(*syntax.Param)
+		return isParam
 	})
 }
 

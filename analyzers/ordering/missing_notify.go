@@ -47,7 +47,7 @@ file { '/etc/chrony/chrony.conf': content => "pool pool.example.com\n" }
 			message += "; nothing orders the two either, and " + standing(g, tie.First, tie.Then)
 		}
 		pass.Report(analyzers.Finding{
-			At: pass.At(file.Pos), Key: keyOf(file), Node: node,
+			At: pass.At(file.Pos), Key: keyOf(file), Group: keyOf(file) + " " + service.ShownRef(), Node: node,
 			Message: message, Remedy: remedy, Related: declared(pass, service),
 			Ordering: drawGap(g, tie.First, tie.Then, "no refresh"),
 		})

@@ -112,7 +112,8 @@ func unordered(pass *analyzers.Pass, node *analyzers.Node, tie expectorder.Tie, 
 		return analyzers.Finding{}, false
 	}
 	return analyzers.Finding{
-		At: pass.At(then.Pos), Key: keyOf(then), Node: node, Severity: severityOf(g, tie.First, tie.Then),
+		At: pass.At(then.Pos), Key: keyOf(then), Group: keyOf(then) + " " + first.ShownRef(),
+		Node: node, Severity: severityOf(g, tie.First, tie.Then),
 		Message: fmt.Sprintf("nothing orders %s after %s, so %s; %s", then.ShownRef(), first.ShownRef(), consequence, standing(g, tie.First, tie.Then)),
 		Remedy:  "add require => " + reference(first),
 		Related: declared(pass, first), Ordering: drawGap(g, tie.First, tie.Then, "no ordering"),

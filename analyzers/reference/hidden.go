@@ -1,12 +1,17 @@
 package reference
 
 import (
+	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/puppet/syntax"
 )
+
+// This file finds the definitions that exist, or may exist, where Puppet does not load them from here.
 
 // isHidden reports whether a file lies in a module that an earlier one of the same name hides. Puppet never loads it, and the
 // names in it are meant for its own module.
@@ -28,13 +33,51 @@ func hiddenHome(repo *analyzers.Repo, m mention) string {
 	if visible == nil || m.sort != class && m.sort != resourceType {
 		return ""
 	}
-	file := "init.pp"
-	if _, rest, qualified := strings.Cut(m.name, "::"); qualified {
-		file = strings.ReplaceAll(rest, "::", "/") + ".pp"
-	}
 	for _, dir := range repo.Env.ModulePath(trace.Untracked) {
-		if home := path.Join(dir, m.module); home != visible.Path && repo.Env.Tree.IsFile(trace.Untracked, path.Join(home, "manifests", file)) {
+		if home := path.Join(dir, m.module); home != visible.Path && repo.Env.Tree.IsFile(trace.Untracked, path.Join(home, manifestOf(m.name))) {
 			return home
+		}
+	}
+	return ""
+}
+
+// isWithheld reports whether a .gitignore keeps the manifest of a class or a define out of the repo, so that the server may have it.
+func isWithheld(repo *analyzers.Repo, m mention) bool {
+	module := repo.Env.Module(trace.Untracked, m.module)
+	return module != nil && (m.sort == class || m.sort == resourceType) && repo.Env.Tree.Withheld(trace.Untracked, module.File(manifestOf(m.name)))
+}
+
+// manifestOf returns the path within its module of the file that Puppet loads for a class or a define.
+func manifestOf(name string) string {
+	_, rest, _ := strings.Cut(name, "::")
+	return "manifests/" + cmp.Or(strings.ReplaceAll(rest, "::", "/"), "init") + ".pp"
+}
+
+// isInRefusedFile reports whether a class or a define is written in a manifest that Puppet refuses. That is the cause, and
+// syntax/manifest reports it.
+func isInRefusedFile(repo *analyzers.Repo, m mention) bool {
+	if m.sort != class && m.sort != resourceType || repo.Env.Lacks(trace.Untracked, m.module) {
+		return false
+	}
+	return slices.ContainsFunc(repo.Sources(repo.FilesWith(repo.ManifestPaths(), m.name)), func(s *analyzers.Source) bool {
+		if s.File != nil && (s.Module == nil || syntax.CheckLocation(s.File, s.Module.Name, s.InModule) == nil) {
+			return false
+		}
+		words := " " + strings.Join(analyzers.Words(repo.LowerText(s.Path)), " ") + " "
+		return strings.Contains(words, " class "+m.name+" ") || strings.Contains(words, " define "+m.name+" ")
+	})
+}
+
+// miscasedManifest returns the file that would define a name if the file system ignored case, as that of a Mac does, or "".
+func miscasedManifest(repo *analyzers.Repo, m mention) string {
+	module := repo.Env.Module(trace.Untracked, m.module)
+	if module == nil || m.sort != class && m.sort != resourceType {
+		return ""
+	}
+	wanted := module.File(manifestOf(m.name))
+	for _, file := range repo.FilesBelow(module.File("manifests")) {
+		if file != wanted && strings.EqualFold(file, wanted) {
+			return file
 		}
 	}
 	return ""

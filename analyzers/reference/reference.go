@@ -2,6 +2,7 @@
 package reference
 
 import (
+	"path"
 	"slices"
 
 	"puppet-impact/analyzers"
@@ -87,6 +88,11 @@ func report(pass *analyzers.Pass, of sort, code compiler.Code, describe func(men
 		if home := hiddenHome(pass.Repo, m); home != "" {
 			finding.Group = home
 			finding.Remedy = pass.Env.Module(trace.Untracked, m.module).Path + " hides " + home + ", which has it; keep one module of that name"
+		}
+		if file := miscasedManifest(pass.Repo, m); file != "" {
+			finding.Severity = rules.Warning
+			finding.Message = "Puppet finds " + m.name + " in " + path.Base(file) + " only where the file system ignores case, and elsewhere the compile fails here"
+			finding.Remedy = "give " + file + " a name in lower case"
 		}
 		pass.Report(finding)
 	}

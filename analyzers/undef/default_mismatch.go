@@ -89,10 +89,11 @@ func checkDefaults(pass *analyzers.Pass, d *analyzers.Definition, owner string) 
 				s.At(syntax.Span{Start: param.NameSpan.End, End: param.End}).Replace("", "Make it required")...)
 		}
 		// "String $token = undef" is a common way to say that a parameter is required, and does no harm until code leaves it out.
-		if kind == flow.Undef && owner != "" && len(pass.MainManifests()) > 0 && supply.Of(pass).usageOf(owner) == nil {
+		origin := &flow.Origin{Kind: flow.Parameter, Name: param.Name, Owner: owner, IsClass: isClass}
+		mayBeInData := isClass && len(pass.MainManifests()) > 0 && !showsAllData(pass, hieraKey(origin))
+		if kind == flow.Undef && (mayBeInData || hasUnseenCallers(pass, origin)) {
 			finding.Severity = rules.Note
 		}
-		origin := &flow.Origin{Kind: flow.Parameter, Name: param.Name, Owner: owner, IsClass: isClass}
 		reportUndef(pass, flow.Use{Kind: flow.Defaulted, At: s.At(param), Name: param.Name, Source: s, Owner: owner, Origin: origin, Always: true}, finding)
 	}
 }

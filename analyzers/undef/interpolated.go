@@ -16,7 +16,7 @@ var interpolated = analyzers.New(analyzers.Doc{
 	Why: `Undef interpolates as nothing, without a warning, so a path loses a component or a setting loses its value.
 Guard the use, give the value a default with pick(), or make the parameter required.`,
 	Quiet: `A value that data or every caller supplies, unless a node is seen to go without. A fact, unless
-a node is seen to lack it and it is a custom or a misspelt one. A key that any YAML file of the repo sets. Where some data
+a node is seen to lack it and it is a custom or a misspelt one. Without a hiera.yaml, a key that any YAML file sets. Where some data
 cannot be read here, the finding is a note, and there is none for a secret. Messages. Text that reads as
 an optional piece: joined to a word, alone on a line of a template, named like options, a prefix or a suffix, or
 alone in quotes in a module with a metadata.json.`,

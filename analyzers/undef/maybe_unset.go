@@ -18,7 +18,7 @@ var maybeUnset = analyzers.New(analyzers.Doc{
 	Why: `The code works until a node or a parameter takes the other path: a new operating system, a switch turned off.
 Puppet 8 then fails the compile, and Puppet 7 goes on with undef. Set the variable in every branch, or end the others
 with fail(). The finding is an error where a node is seen to fail, and only a note where the missing branch is that of another
-operating system.`,
+operating system, or the default of a case whose options all set the variable.`,
 	Quiet: `A read under the same conditions as the assignment, however they are written; a case that covers its subject's
 Enum or Boolean; a read under a test of other facts, which may imply the first.`,
 	Bad: `
@@ -50,7 +50,7 @@ package { $editor: ensure => installed }`,
 				}
 			}
 			severity := rules.Warning
-			if isForOtherSystems(use) {
+			if isForOtherSystems(use) || isForOtherValues(use) {
 				severity = rules.Note
 			}
 			pass.Report(analyzers.Finding{
@@ -94,6 +94,52 @@ func hasValidatedSubject(use flow.Use) (found bool) {
 func isForOtherSystems(use flow.Use) bool {
 	conditions := use.Origin.Conditions()
 	return len(conditions) > 0 && asksForSystem(conditions[len(conditions)-1])
+}
+
+// isForOtherValues reports whether every option of a case, or of a chain of "elsif" on one variable, sets a variable. The
+// options are then the values that the code was meant for, and the repo need not show that there are others.
+func isForOtherValues(use flow.Use) bool {
+	sets := func(body *syntax.Block) (found bool) {
+		syntax.Inspect(body, func(n syntax.Node) bool {
+			_, isAssignment := n.(*syntax.Assignment)
+			name, _ := analyzers.Named(n)
+			found = found || isAssignment && name == bareName(use.Name)
+			return !found
+		})
+		return found
+	}
+	return slices.ContainsFunc(use.Origin.Branchings(), func(branching syntax.Node) bool {
+		options := optionsOf(branching)
+		return len(options) > 1 && !slices.ContainsFunc(options, func(body *syntax.Block) bool { return !sets(body) })
+	})
+}
+
+// optionsOf returns the bodies of a case without a default, or of a chain of "if $x == ..." without an else.
+func optionsOf(branching syntax.Node) (bodies []*syntax.Block) {
+	switch n := branching.(type) {
+	case *syntax.Case:
+		for _, option := range n.Options {
+			if _, isDefault := option.Values[0].(*syntax.Default); isDefault {
+				return nil
+			}
+			bodies = append(bodies, option.Body)
+		}
+	case *syntax.If:
+		comparison, ok := n.Condition.(*syntax.Binary)
+		if !ok || n.Unless || comparison.Op != syntax.OpEqual {
+			return nil
+		}
+		if n.Else == nil {
+			return []*syntax.Block{n.Then}
+		}
+		if len(n.Else.Statements) != 1 {
+			return nil
+		}
+		if rest := optionsOf(n.Else.Statements[0]); rest != nil {
+			return append(rest, n.Then)
+		}
+	}
+	return bodies
 }
 
 func asksForSystem(condition syntax.Expr) (found bool) {

@@ -6,6 +6,7 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/analyzers/undef/flow"
+	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/project/index"
@@ -170,8 +171,11 @@ func crossesGuard(pass *analyzers.Pass, use flow.Use) bool {
 	})
 }
 
-// filesSetting returns the data files that give a key a value.
+// filesSetting returns the data files that give a key a value. The key may be "".
 func (s *supplies) filesSetting(key string) (files []string) {
+	if key == "" {
+		return nil
+	}
 	for _, entry := range s.repo.Holders(key) {
 		if entry.Value.Value != value.Undef {
 			files = append(files, entry.File.Path)
@@ -185,11 +189,12 @@ func (s *supplies) maySet(key string) bool {
 	return len(s.filesSetting(key)) > 0 || s.repo.IsSetOutsideHierarchy(key)
 }
 
-// hieraKey returns the key that would replace an undef, or "".
+// hieraKey returns the top-level key that would replace an undef, or "".
 func hieraKey(origin *flow.Origin) string {
 	switch {
 	case origin.Kind == flow.Lookup:
-		return origin.Name
+		root, _, _ := hierasim.SplitKey(origin.Name) // a malformed key has no root
+		return root
 	case origin.IsClass:
 		return origin.Owner + "::" + origin.Name
 	}
@@ -218,21 +223,17 @@ func reportUndef(pass *analyzers.Pass, use flow.Use, finding analyzers.Finding) 
 	if origin.Kind == flow.Parameter && !origin.IsClass && !use.Always && s.sometimesPassed(origin.Owner, origin.Name) {
 		return
 	}
-	if key == "" {
-		pass.Report(finding)
-		return
-	}
 	switch files := s.filesSetting(key); {
 	case len(files) > 0 && use.Always && (origin.Kind == flow.Lookup || origin.Owner == use.Owner):
 		reportOnNodes(pass, finding, func(node *analyzers.Node) bool { return missed(pass, node, key, files) })
-	case len(files) > 0 || origin.Required && len(pass.Holders(key)) == 0:
-	case pass.IsSetOutsideHierarchy(key):
+	case len(files) > 0 || key != "" && origin.Required && len(pass.Holders(key)) == 0:
+	case !pass.HasOwnHierarchy() && pass.IsSetOutsideHierarchy(key):
 		noteUnreadData(pass)
 	case use.Kind == flow.Defaulted:
 		// The message already says "unless it is given a value".
 		pass.Report(finding)
 	default:
-		pass.AfterNodes(func() { reportUnsetKey(pass, key, finding) })
+		pass.AfterNodes(func() { reportUnsupplied(pass, origin, finding) })
 	}
 }
 

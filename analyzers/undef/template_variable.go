@@ -29,8 +29,13 @@ max = <%= @maxclients %>`,
 max = <%= @max_clients %>`,
 }, func(pass *analyzers.Pass) {
 	for _, use := range flows.Of(pass).of(flow.NoSigil) {
+		// To leave out the @ is a habit from Puppet 3, and so one cause for a whole module.
+		home := use.At.File
+		if module, _ := pass.ModuleOf(home); module != nil {
+			home = module.Path
+		}
 		pass.Report(analyzers.Finding{
-			At: use.At, Key: use.Name, Group: use.At.File + " @",
+			At: use.At, Key: use.Name, Group: home + " @",
 			Message: use.Name + " has no @, so Ruby takes it for a method and the compile fails", Remedy: "write @" + use.Name,
 		})
 	}

@@ -35,6 +35,8 @@ type Top struct {
 	repo       *analyzers.Repo
 	// inHierarchy are the variables that the site's hierarchy names.
 	inHierarchy []string
+	// inOtherManifests returns the variables that manifests outside modules assign. Any of those may be the server's main one.
+	inOtherManifests func() []string
 	// readAsFacts returns the names that code reads from the top scope or from $facts, as far as a word tells.
 	readAsFacts func(word string) map[string]bool
 
@@ -48,6 +50,7 @@ type Top struct {
 var TopScope = analyzers.NewShared("topscope", "lists the variables of the top scope", func(pass *analyzers.Pass) *Top {
 	t := &Top{repo: pass.Repo, having: map[string]int{}, inHierarchy: hierarchyVariables(pass.Repo)}
 	t.readAsFacts = analyzers.Search(pass.Repo, pass.ManifestPaths, func(files []string) map[string]bool { return factsReadIn(pass.Sources(files)) })
+	t.inOtherManifests = sync.OnceValue(func() []string { return assignedOutsideModules(pass.Repo) })
 	for _, main := range pass.MainManifests() {
 		t.unreadable = t.unreadable || main.File == nil
 		if main.File != nil {
@@ -90,8 +93,20 @@ func (t *Top) MayHave(name string) bool {
 }
 
 // mayBeUnseen reports whether a name that nothing is seen to set is taken for a fact or an ENC's parameter. Only real
-// nodes can settle that. Without them, it is one if other code reads it as one.
-func (t *Top) mayBeUnseen(name string) bool { return t.nodes == 0 && t.readAsFacts(name)[name] }
+// nodes can settle that. Without them, it is one if other code reads it as one, or if a manifest that may be a main one sets it.
+func (t *Top) mayBeUnseen(name string) bool {
+	return t.nodes == 0 && (t.readAsFacts(name)[name] || slices.Contains(t.inOtherManifests(), name))
+}
+
+func assignedOutsideModules(repo *analyzers.Repo) (assigned []string) {
+	others := index.Filter(repo.AllFiles(), func(name string) bool {
+		return strings.HasSuffix(name, ".pp") && repo.ModuleFolder(name) == "" && !repo.IsManifest(name)
+	})
+	for _, source := range index.Parsed(repo.Sources(others)) {
+		assigned = append(assigned, flow.Assigns(source.Body)...)
+	}
+	return assigned
+}
 
 // hasUnseenSource reports whether the repo shows that something outside it sets variables: its hierarchy is not available,
 // or that or the code names a variable of the top scope which nothing here sets.

@@ -30,6 +30,7 @@ error where a node is seen to fail, or where the class that a qualified name poi
 of the main manifests or of the hierarchy, or if defined() asks about it first. Without facts, $::name is taken for a fact,
 and so is a name that other code reads as one. Where the repo relies on facts or an ENC that it does not define, so is
 any name that is no slip and that nothing in the module sets; one that the module sets elsewhere is then a note.
+While modules of the Puppetfile are absent, a name that could be one of their facts is a note.
 A metaparameter that every caller passes, and a default that data replaces.`,
 	Bad: `
 class app (String $log_dir = '/var/log/app') {
@@ -48,7 +49,7 @@ class app (String $log_dir = '/var/log/app') {
 					finding.Message += " unless $" + param.Name + " is given a value"
 					// Data that the repo does not show may always give one.
 					key := uses[0].Owner + "::" + param.Name
-					if !pass.KnowsHierarchy() && len(pass.MainManifests()) > 0 || pass.MayHaveUnseen(key) {
+					if len(pass.MainManifests()) > 0 && !showsAllData(pass, key) || pass.MayHaveUnseen(key) {
 						finding.Severity = rules.Note
 					}
 				}
@@ -78,13 +79,13 @@ func byVariable(uses []flow.Use) map[[3]string][]flow.Use {
 	return groups
 }
 
-// isSupplied reports whether a variable is a metaparameter that every caller passes, or is only read by
+// isSupplied reports whether a variable is a metaparameter that every caller passes or may pass, or is only read by
 // defaults that data replaces.
 func isSupplied(pass *analyzers.Pass, uses []flow.Use) bool {
 	s := supply.Of(pass)
 	owner := uses[0].Owner
 	if slices.Contains(restype.Metaparameters, uses[0].Name) {
-		return s.alwaysPassed(owner, uses[0].Name)
+		return s.alwaysPassed(owner, uses[0].Name) || len(pass.MainManifests()) > 0 && owner != "" && s.usageOf(owner) == nil
 	}
 	return !slices.ContainsFunc(uses, func(use flow.Use) bool {
 		param := defaultedBy(pass, use)
@@ -127,9 +128,14 @@ func isMisplacedOrMisspelt(use flow.Use) bool {
 	return use.Elsewhere || use.Near != "" && (isSlipFor(use.Name, use.Near) || levenshtein.ComputeDistance(use.Name, use.Near) == 1)
 }
 
-// mayComeFromOutside reports whether only facts or an ENC, which the repo relies on but the run lacks, could show that a variable is not set.
-func mayComeFromOutside(t *Top, use flow.Use) bool {
-	return t.nodes == 0 && !strings.Contains(use.Name, "::") && !isMisplacedOrMisspelt(use) && t.hasUnseenSource()
+// mayComeFromOutside reports whether only facts or an ENC, which the run lacks, could show that a variable is not set.
+func mayComeFromOutside(pass *analyzers.Pass, use flow.Use) bool {
+	t := TopScope.Of(pass)
+	if t.nodes > 0 || strings.Contains(use.Name, "::") || isMisplacedOrMisspelt(use) {
+		return false
+	}
+	// A module that is not here may define any fact, though hardly one that has the name of the site's own variable.
+	return t.hasUnseenSource() || len(pass.Env.Absent) > 0 && !isBoundInModule(pass, use)
 }
 
 // isBoundInModule reports whether some manifest of the module that a use is in has a variable or a parameter of its name.
@@ -170,7 +176,7 @@ func unknown(pass *analyzers.Pass, use flow.Use, consequence string) analyzers.F
 		Message: name + " is not set in this scope, so " + consequence,
 		Remedy:  "set it or pass it in; if it is a fact, read it from $facts",
 	}
-	if mayComeFromOutside(TopScope.Of(pass), use) {
+	if mayComeFromOutside(pass, use) {
 		finding.Severity = rules.Note
 		finding.Message = name + " is not set in this scope; if no fact or ENC sets it, " + consequence
 	}

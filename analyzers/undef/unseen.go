@@ -6,25 +6,42 @@ import (
 	"strings"
 
 	"puppet-impact/analyzers"
+	"puppet-impact/analyzers/undef/flow"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/rules"
 )
 
-// reportUnsetKey reports a finding that holds only if no data sets a key. It keeps its severity only where all the
-// data that could do so was read. It must be called after the nodes.
-func reportUnsetKey(pass *analyzers.Pass, key string, finding analyzers.Finding) {
-	// Whoever gives real nodes has set the run up as the server is. Otherwise, secrets are mostly kept outside the
-	// repo, and a hierarchy that is not the environment's own is a guess.
+// reportUnsupplied reports a finding that holds only if nothing gives a value to a parameter or to the key of a lookup.
+// It keeps its severity only where all that could do so was read. It must be called after the nodes.
+func reportUnsupplied(pass *analyzers.Pass, origin *flow.Origin, finding analyzers.Finding) {
+	key := hieraKey(origin)
+	// Whoever gives real nodes has set the run up as the server is.
 	isSetUp := TopScope.Of(pass).nodes > 0
 	switch {
-	case !pass.MayHaveUnseen(key) && (isSetUp || pass.HasOwnHierarchy() && !value.SecretName(key)):
-		pass.Report(finding)
-	case !value.SecretName(key):
+	case key != "" && (pass.MayHaveUnseen(key) || !isSetUp && !showsAllData(pass, key)):
+		if value.SecretName(key) {
+			return
+		}
 		finding.Severity = rules.Note
 		finding.Message += ", unless data that is not read here sets " + key
-		pass.Report(finding)
 		noteUnreadData(pass)
+	case !isSetUp && hasUnseenCallers(pass, origin):
+		finding.Severity = rules.Note
+		finding.Message += ", unless whatever declares " + origin.Owner + " gives it a value"
 	}
+	pass.Report(finding)
+}
+
+// showsAllData reports whether the repo by itself shows all the data that could set a key. Secrets are mostly kept
+// outside the repo, and a hierarchy that is not the environment's own is a guess.
+func showsAllData(pass *analyzers.Pass, key string) bool {
+	return pass.HasOwnHierarchy() && !pass.MayHaveUnseen(key) && !value.SecretName(key)
+}
+
+// hasUnseenCallers reports whether an origin is a parameter of a site's class or define that no manifest declares. It is
+// then dead, or gets its parameters from an ENC or from a hash in the data.
+func hasUnseenCallers(pass *analyzers.Pass, origin *flow.Origin) bool {
+	return origin.Kind == flow.Parameter && origin.Owner != "" && len(pass.MainManifests()) > 0 && supply.Of(pass).usageOf(origin.Owner) == nil
 }
 
 // noteUnreadData names the folders with data that no hierarchy here reads, if there are any.

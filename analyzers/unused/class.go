@@ -20,7 +20,7 @@ var class = analyzers.New(analyzers.Doc{
 		"`lint --whole-fleet` the rule reports every class that no node has, roles included, whatever names it.",
 	Quiet: `Modules with a metadata.json other than roles and profiles, which are written for more than this site. Without the
 whole fleet: roles, which are often assigned from outside; classes that an interpolated name could match; and all classes
-where the main manifest assigns none, or assigns one whose name comes from elsewhere. Without facts, only profiles are reported.`,
+where the main manifest assigns none, or assigns one whose name comes from elsewhere. Without facts, only profiles are reported, and more than five are one note.`,
 	Bad: `
 node default { include profile::base }
 -- modules/profile/manifests/base.pp --
@@ -33,15 +33,28 @@ class profile::backup {}`,
 	fleet := reachOfFleet.Of(pass)
 	candidates := unnamedClasses(pass)
 	pass.AfterNodes(func() {
+		left := 0
 		for input := range candidates {
 			// An ENC that is not available may assign any class but a profile, which the repo's own roles include.
 			if fleet.isConclusive || fleet.realNodes == 0 && !isProfile(input.Name) {
 				candidates[input] = nil
+			} else {
+				left++
+			}
+		}
+		// So many profiles are not dead one by one: something outside the repo assigns them.
+		if fleet.realNodes == 0 && left > maxForgotten {
+			for _, findings := range candidates {
+				for i := range findings {
+					findings[i].Group = "assigned from outside"
+				}
 			}
 		}
 	})
 	analyzers.UnlessRead(pass, candidates, pass.Report)
 }, reachOfFleet)
+
+const maxForgotten = 5
 
 // unnamedClasses returns a finding for each class in scope that no code or data names.
 func unnamedClasses(pass *analyzers.Pass) map[trace.Input][]analyzers.Finding {

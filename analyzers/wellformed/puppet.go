@@ -55,7 +55,19 @@ log_level = debug
 
 func checkPuppet(pass *analyzers.Pass, sources []*analyzers.Source) {
 	for _, source := range sources {
-		reportErrors(pass, source.Path, problemIn(pass, source), "no node that loads this file can compile")
+		const consequence = "no node that loads this file can compile"
+		if err := problemIn(pass, source); err != nil {
+			reportErrors(pass, source.Path, err, consequence)
+			continue
+		}
+		// The misplaced manifests of one folder have one cause, such as a folder that was renamed.
+		for _, each := range syntax.Errors(misplaced(pass, source)) {
+			finding := syntaxFinding(pass.AtLine(source.Path, each.Line, each.Column), each.Message, consequence)
+			if path.Dir(source.InModule) != "manifests" {
+				finding.Group = path.Dir(source.Path)
+			}
+			pass.Report(finding)
+		}
 	}
 }
 
@@ -116,12 +128,15 @@ func problemIn(pass *analyzers.Pass, source *analyzers.Source) error {
 	if err := source.StrictError(); err != nil && pass.Env.PuppetVersion != 7 {
 		return err
 	}
-	if source.Module != nil && !pass.IsTemplate(source.Path) && !pass.IsMain(source.Path) {
-		if err := syntax.CheckLocation(source.File, source.Module.Name, source.InModule); err != nil {
-			return err
-		}
-	}
 	return invalidRegex(source)
+}
+
+// misplaced returns the error for what does not belong in a manifest of a module, or nil.
+func misplaced(pass *analyzers.Pass, source *analyzers.Source) error {
+	if source.Module == nil || pass.IsTemplate(source.Path) || pass.IsMain(source.Path) {
+		return nil
+	}
+	return syntax.CheckLocation(source.File, source.Module.Name, source.InModule)
 }
 
 // invalidRegex finds the problems that only a full parser of Ruby's regular expressions can.

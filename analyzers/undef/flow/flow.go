@@ -118,16 +118,24 @@ type Origin struct {
 // At returns the place of the origin.
 func (o *Origin) At() analyzers.Range { return o.source.At(o.span) }
 
-// Conditions returns the subjects of the branches that the origin lies in.
+// Conditions returns the subjects of the Branchings.
 func (o *Origin) Conditions() (subjects []syntax.Expr) {
+	for _, branching := range o.Branchings() {
+		subjects = append(subjects, SubjectOf(branching))
+	}
+	return subjects
+}
+
+// Branchings returns each if, case and selector that the origin lies in, outermost first.
+func (o *Origin) Branchings() (around []syntax.Node) {
 	o.source.Inspect(func(n syntax.Node) bool {
 		holds := n.Range().Start <= o.span.Start && o.span.End <= n.Range().End
-		if subject := SubjectOf(n); holds && subject != nil {
-			subjects = append(subjects, subject)
+		if holds && SubjectOf(n) != nil {
+			around = append(around, n)
 		}
 		return holds
 	})
-	return subjects
+	return around
 }
 
 // Rendering is one call of epp().

@@ -68,7 +68,9 @@ func (f *finder) tieRepo(repo *catalog.Resource, name, definition string, candid
 		return
 	}
 	v := f.g.VertexOf(repo)
+	// Where no update is ordered before a package, the first one to run decides whether the package is found.
 	updates := f.updatesAfter(v)
+	slices.SortFunc(updates, func(a, b graph.Vertex) int { return f.g.Turn(a) - f.g.Turn(b) })
 	for _, m := range packages {
 		first := v
 		if len(updates) > 0 {

@@ -128,7 +128,7 @@ func (f *finder) findStrayModules() {
 	var stray, spelled []string
 	for _, dir := range append([]string{root}, subfolders(f.files, []string{root}, testFolders)...) {
 		name := path.Base(dir)
-		isUsual := dir == root || strings.Contains(name, "module") || slices.Contains([]string{"site", "dist", "services", "vendor"}, name)
+		isUsual := dir == root || strings.Contains(name, "module") || slices.Contains([]string{"site", "dist", "services", "vendor", "profiles", "roles"}, name)
 		if isUsual && !isForTesting(dir) && isStray(dir) {
 			stray = append(stray, dir)
 			spelled = append(spelled, f.spell(dir))

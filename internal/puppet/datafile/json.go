@@ -60,7 +60,7 @@ func (r *jsonReader) decode(name, text string, options Options) (value.Value, er
 		if hasBOM {
 			return nil, bomError(name)
 		}
-		text = blankComments(text)
+		text = BlankJSONComments(text)
 	}
 	r.cursor = cursor{text: text}
 	r.secrets = options.MarkSecrets
@@ -76,7 +76,8 @@ func (r *jsonReader) decode(name, text string, options Options) (value.Value, er
 	return r.values[0], nil
 }
 
-func blankComments(text string) string {
+// BlankJSONComments replaces with spaces the comments that Ruby's parser of JSON skips.
+func BlankJSONComments(text string) string {
 	if !strings.Contains(text, "//") && !strings.Contains(text, "/*") {
 		return text
 	}

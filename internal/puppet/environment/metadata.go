@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/puppet/datafile"
 )
 
 // Metadata is what matters here of a module's metadata.json.
@@ -29,9 +30,9 @@ type Dependency struct {
 // Module returns the name without its owner.
 func (d Dependency) Module() string { return d.Name[strings.LastIndexAny(d.Name, "/-")+1:] }
 
-// asRubyReads returns the options that accept what Ruby's parser does.
-func asRubyReads() []json.Options {
-	return []json.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+// decodeAsRuby accepts what Ruby's parser of JSON does.
+func decodeAsRuby[T any](text string, into *T) error {
+	return json.Unmarshal([]byte(datafile.BlankJSONComments(text)), into, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
 type described struct {
@@ -51,7 +52,7 @@ func (e *Environment) Metadata(reads *trace.Set, module *Module) (*Metadata, err
 			return described{err: err}
 		}
 		metadata := new(Metadata)
-		if err := json.Unmarshal([]byte(blob.Text), metadata, asRubyReads()...); err != nil {
+		if err := decodeAsRuby(blob.Text, metadata); err != nil {
 			return described{err: fmt.Errorf("%s is not valid module metadata: %w", name, err)}
 		}
 		return described{metadata: metadata}
@@ -70,7 +71,7 @@ func (e *Environment) MetadataFault(reads *trace.Set, module *Module) string {
 		return ""
 	}
 	var fields map[string]jsontext.Value
-	if err := json.Unmarshal([]byte(blob.Text), &fields, asRubyReads()...); err != nil && e.PuppetVersion != 7 {
+	if err := decodeAsRuby(blob.Text, &fields); err != nil && e.PuppetVersion != 7 {
 		return "is not a JSON object: " + err.Error()
 	}
 	if len(fields) == 0 {
