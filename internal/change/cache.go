@@ -15,6 +15,7 @@ import (
 	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/base/diskcache"
 	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/change/build"
 	"puppet-impact/internal/change/edits"
 )
 
@@ -40,6 +41,8 @@ type keptNode struct {
 	// Identity is that of the node's facts and classification.
 	Identity string
 	Summary  summary
+	// Fails says that the node does not compile. The message is not kept, since only the report is checked for secrets.
+	Fails bool
 	// Flips are the indexes of the Inputs that either this node or the one before it read, but not both. A trace has
 	// thousands of inputs, and those of web01 and web02 differ in a few.
 	Flips []uint
@@ -146,6 +149,9 @@ func (t *traceCache) restoreUnaffected(kept *keptTraces, since *edits.Set, nodes
 			continue
 		}
 		node.Summary.reads = trace.SetOf(&reads)
+		if node.Fails {
+			node.Summary.problem = &build.Problem{Message: "it does not compile"}
+		}
 		if len(since.Affected(node.Summary.reads)) == 0 {
 			n.base = node.Summary
 			n.fromCache = true
@@ -171,13 +177,13 @@ func (t *traceCache) changesSince(commit string) *edits.Set {
 	return edits.NewSet(then.Environment.Tree, tree, slices.Concat(own, ofModules))
 }
 
-// save stores the summaries of the nodes that compiled, unless that would add nothing. An error's
-// message is not kept, since only the report is checked for secrets.
+// save stores the nodes' summaries, unless that would add nothing. Whether a node passes a limit can depend on the
+// other nodes, so that is not kept.
 func (t *traceCache) save(nodes []*nodeResult) error {
 	if t == nil {
 		return nil
 	}
-	nodes = slices.DeleteFunc(slices.Clone(nodes), func(n *nodeResult) bool { return n.identity == "" || n.base.problem != nil && !n.base.problem.OnAgent })
+	nodes = slices.DeleteFunc(slices.Clone(nodes), func(n *nodeResult) bool { return n.identity == "" || n.base.pastLimit })
 	if len(nodes) == 0 || t.current && len(t.restored) >= len(nodes) {
 		return nil
 	}
@@ -208,7 +214,8 @@ func (t *traceCache) encode(nodes []*nodeResult) *keptTraces {
 			indexes = public.indexes(n.name, n.base.reads)
 		}
 		flips := slices.Collect(indexes.SymmetricDifference(previous).EachSet())
-		kept.Nodes = append(kept.Nodes, keptNode{n.name, n.identity, n.base, flips})
+		fails := n.base.problem != nil && !n.base.problem.OnAgent
+		kept.Nodes = append(kept.Nodes, keptNode{Name: n.name, Identity: n.identity, Summary: n.base, Fails: fails, Flips: flips})
 		previous = indexes
 	}
 	kept.Inputs = public.inputs

@@ -9,11 +9,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"puppet-impact/internal/change"
 	"puppet-impact/internal/change/build"
 	"puppet-impact/internal/puppet/inventory"
 	"puppet-impact/internal/source/fleet"
 	"puppet-impact/internal/testing/gittest"
+	"puppet-impact/rules"
 )
 
 // watched notes which nodes are loaded. It serves one goroutine.
@@ -63,6 +66,26 @@ func TestWarmCacheLoadsOnlyTheNodesReached(t *testing.T) {
 	repo.Write("data/nodes/web02.example.com.yaml", "profile::web::port: 82\n")
 	if loaded := loadedBy(t, repo, cache); !slices.Equal(loaded, []string{"web01.example.com", "web02.example.com"}) {
 		t.Errorf("after a commit it loads %v", loaded)
+	}
+}
+
+func TestBrokenNodeIsLoadedOnlyIfTheEditCanReachIt(t *testing.T) {
+	repo := demoRepo(t, tree{"manifests/broken.pp": "if $trusted['hostname'] == 'db01' { fail('out of order') }\n"})
+	cache := t.TempDir()
+	repo.Write("data/nodes/web01.example.com.yaml", "profile::web::port: 81\n")
+	loadedBy(t, repo, cache)
+	if loaded := loadedBy(t, repo, cache); !slices.Equal(loaded, []string{"web01.example.com"}) {
+		t.Errorf("another node's data loads %v", loaded)
+	}
+	warm := change.Request{CacheDir: cache}
+	if diff := cmp.Diff(check(t, repo.Dir, change.Request{}), check(t, repo.Dir, warm)); diff != "" {
+		t.Errorf("the cache changes the report on another node's data:\n%s", diff)
+	}
+
+	repo.Write("site/profile/manifests/lb.pp", "class profile::lb { notify { 'new': } }\n")
+	doubts := check(t, repo.Dir, warm).Doubts
+	if !slices.ContainsFunc(doubts, func(doubt rules.Doubt) bool { return strings.Contains(doubt.Why, "out of order") }) {
+		t.Errorf("an edit of code gives the doubts %v, want the node's error", doubts)
 	}
 }
 

@@ -81,9 +81,10 @@ func (c *checker) mayReachCollector(changed supplyChanges) func(*nodeResult) boo
 	}
 }
 
-// recoverExports compiles an exporter that came from the cache, which keeps no resources.
+// recoverExports compiles an exporter that came from the cache, which keeps no resources. A node that does not
+// compile may have exported something before.
 func (c *checker) recoverExports(ctx context.Context, n *nodeResult) error {
-	if !n.fromCache || len(n.base.Exports) == 0 {
+	if !n.fromCache || len(n.base.Exports) == 0 && n.base.problem == nil {
 		return nil
 	}
 	node, err := c.loadNode(ctx, n.name)

@@ -34,7 +34,8 @@ func (c *checker) compareNodes(ctx context.Context) (nodes []*nodeResult, notes 
 	if err := cache.restore(ctx, nodes); err != nil {
 		return nil, nil, err
 	}
-	due := slices.DeleteFunc(slices.Clone(nodes), func(n *nodeResult) bool { return n.fromCache && !c.mayReach(n) })
+	reach := c.newReach()
+	due := slices.DeleteFunc(slices.Clone(nodes), func(n *nodeResult) bool { return n.fromCache && !c.mayReach(n, reach) })
 	hasIdleCores := len(due) < c.Workers.Count()
 	err := eachNode(ctx, c.Workers, unlikeFirst(due), func(ctx context.Context, n *nodeResult) error {
 		return c.compareAlone(ctx, n, hasIdleCores)
@@ -109,10 +110,12 @@ func (c *checker) compareAlone(ctx context.Context, n *nodeResult, bothAtOnce bo
 	return nil
 }
 
-// mayReach reports whether the change can affect a node whose trace is from the cache.
-func (c *checker) mayReach(n *nodeResult) bool {
+// mayReach reports whether the change can affect a node whose trace is from the cache. One that does not compile may
+// be affected in the code after its error, and the report then needs the error's message.
+func (c *checker) mayReach(n *nodeResult, reach *reach) bool {
 	describedAnew := c.Fleet.Base != nil && c.Fleet.Identity(n.name) != n.identity
-	return describedAnew || len(c.newFacts) > 0 || len(c.edits.Affected(n.base.reads)) > 0
+	return describedAnew || len(c.newFacts) > 0 || len(c.edits.Affected(n.base.reads)) > 0 ||
+		n.base.problem != nil && reach.unseenCodeOf(n)
 }
 
 func (c *checker) compileBase(ctx context.Context, n *nodeResult, node nodeVersions, exports fleet.Exports) *build.Build {
