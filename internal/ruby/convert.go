@@ -21,6 +21,13 @@ func (vm *VM) FromFrozenValue(v value.Value) Value {
 	return vm.fromValue(v, true)
 }
 
+// FromObservedHash is FromFrozenValue for a hash without unknown keys, whose reads an observer is to hear of.
+func (vm *VM) FromObservedHash(source *value.Hash, observer Observer) Value {
+	h := vm.FromFrozenValue(source).(*Hash)
+	h.observer = observer
+	return h
+}
+
 func (vm *VM) fromValue(v value.Value, frozen bool) Value {
 	h := header{frozen: frozen}
 	switch v := v.(type) {
@@ -71,6 +78,7 @@ func (vm *VM) Origin(v Value) value.Value {
 			return v.origin
 		}
 	case *Hash:
+		v.readAll()
 		if v.origin != nil && v.origin != value.EmptyHash && !vm.Changed(v) {
 			return v.origin
 		}
@@ -127,6 +135,7 @@ func (vm *VM) export(v Value, other func(Value) value.Value) value.Value {
 		return value.NewArray(items...)
 	case *Hash:
 		if v.source != nil && len(v.entries) == 0 {
+			v.readAll()
 			return v.source
 		}
 		defer vm.nest()()

@@ -20,6 +20,8 @@ type Hash struct {
 	source *value.Hash
 	// origin is the Puppet hash that this was converted from, if any.
 	origin *value.Hash
+	// observer is nil unless the embedder wants to know what is read of source, and has not yet heard that all is.
+	observer Observer
 	// frozenSource makes everything that is read from source frozen.
 	frozenSource bool
 	// keywords marks a hash that was written as keyword arguments, until a method binds it.
@@ -27,6 +29,21 @@ type Hash struct {
 	iterating   int32
 	defaultTo   Value
 	defaultProc *Proc
+}
+
+// Observer hears what Ruby learns about a Puppet hash, apart from its taint.
+type Observer interface {
+	// ReadEntry is for the search of a key. It returns the observer of the entry's value, which may be nil.
+	ReadEntry(key string) Observer
+	ReadAll()
+}
+
+// readAll comes before any use of the source or the origin as a whole.
+func (h *Hash) readAll() {
+	if h.observer != nil {
+		h.observer.ReadAll()
+		h.observer = nil
+	}
 }
 
 type entry struct {
@@ -130,6 +147,7 @@ func (h *Hash) load(vm *VM) *Hash {
 	if h.source == nil {
 		return h
 	}
+	h.readAll()
 	vm.Spend(h.source.Len())
 	all := Hash{entries: make([]entry, 0, h.source.Len())}
 	for _, e := range h.source.Entries {
@@ -159,6 +177,7 @@ func (h *Hash) convert(vm *VM, source value.Value) Value {
 // Len returns the number of entries.
 func (h *Hash) Len() int {
 	if h.source != nil {
+		h.readAll()
 		return h.source.Len()
 	}
 	return len(h.entries) - h.deleted
@@ -174,16 +193,28 @@ func (h *Hash) Get(vm *VM, key Value) Value {
 		return nil
 	}
 	if id.ref == nil {
+		var inner Observer
+		if h.observer != nil {
+			inner = h.observer.ReadEntry(id.text)
+		}
 		if found := h.source.Field(id.text); found != nil {
 			v := h.convert(vm, found)
+			if hash, ok := v.(*Hash); ok {
+				hash.observer = inner
+			}
 			h.add(entry{id, key, v})
 			return v
 		}
-		if !value.HasUnknown(h.source) {
+		if !HasUnknownKey(h.source) {
 			return nil
 		}
 	}
 	return h.load(vm).Get(vm, key)
+}
+
+// HasUnknownKey reports whether a key that h seems to lack may yet be one of its keys.
+func HasUnknownKey(h *value.Hash) bool {
+	return value.HasUnknown(h) && slices.ContainsFunc(h.Entries, func(e value.Entry) bool { return value.HasUnknown(e.Key) })
 }
 
 // Set puts v under key.

@@ -66,7 +66,7 @@ func forceArguments(m *Method, args []Value) {
 // hasKey is Hash#key?.
 func (h *Hash) hasKey(vm *VM, key Value) bool {
 	lazy, ok := key.(*LazyString)
-	if ok && (h.source == nil || !value.HasUnknown(h.source)) {
+	if ok && (h.source == nil || !HasUnknownKey(h.source)) {
 		return lazy.Text.IsKeyOf(h.stringKeys(vm))
 	}
 	return h.Get(vm, Force(key)) != nil
@@ -75,6 +75,7 @@ func (h *Hash) hasKey(vm *VM, key Value) bool {
 // stringKeys returns a Puppet hash that has the same strings for keys as h.
 func (h *Hash) stringKeys(vm *VM) *value.Hash {
 	if h.origin != nil && !h.changed {
+		h.readAll()
 		return h.origin
 	}
 	keys := value.NewHashBuilder(h.Len())

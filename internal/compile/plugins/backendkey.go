@@ -16,9 +16,9 @@ import (
 // lazyKey is the key of a run that is being recorded. It implements ruby.Text.
 type lazyKey struct{ *recorder }
 
-// ask makes a call about the key. A closure can keep the key beyond its run, which is then not recorded.
+// ask makes a call about the key.
 func (k lazyKey) ask(call scopeCall) value.Value {
-	if k.session.recorder != k.recorder {
+	if !k.isCurrent() {
 		return call(k.callee).value
 	}
 	return k.make(call).value

@@ -29,13 +29,18 @@ type answer struct {
 	value    value.Value
 	resource *Resource
 	entry    *cacheEntry
-	err      error
+	// hash is one of which Ruby learns no more than the taint, until it makes further calls.
+	hash *value.Hash
+	err  error
 }
 
 // identity returns a value, which may be nil, that is == only for equal answers to one call.
 func (a answer) identity() (v value.Value, ok bool) {
 	if a.entry != nil {
 		return a.entry.snapshot, a.entry.snapshot != nil
+	}
+	if a.hash != nil {
+		return value.EmptyHash, value.TaintOf(a.hash) == 0
 	}
 	_, isFloat := a.value.(value.Float) // 0.0 == -0.0
 	return a.value, a.err == nil && a.resource == nil && !isFloat
@@ -54,6 +59,8 @@ func (s *Session) keyAfter(key value.Digest, a answer) (value.Digest, bool) {
 		return value.Digest{}, false
 	case a.entry != nil:
 		return key.Then(a.entry.digest), a.entry.snapshot != nil
+	case a.hash != nil:
+		return value.Fingerprint(key, nil, value.Int(value.TaintOf(a.hash))), true
 	case r != nil:
 		return value.Fingerprint(key, value.Str(r.ref()), r.Params, value.Bool(r.Virtual), value.Bool(r.Exported)), true
 	}
@@ -75,6 +82,10 @@ type recorder struct {
 	made           int
 	calledFunction bool
 }
+
+// isCurrent is false when other Ruby than the run's own uses what the run was given. That takes a block or a write
+// to state, so neither is recorded.
+func (r *recorder) isCurrent() bool { return r.session.recorder == r }
 
 // make returns the answer to the run's next call.
 func (r *recorder) make(call scopeCall) answer {
@@ -121,6 +132,10 @@ func (s *recordedScope) ask(call func(Scope) answer) answer {
 
 func (s *recordedScope) unrecorded() Scope {
 	s.watch.Uncacheable = true
+	return s.actual()
+}
+
+func (s *recordedScope) actual() Scope {
 	if s.global {
 		return s.scope.Global()
 	}
@@ -165,6 +180,14 @@ func (s *recordedScope) Module() string {
 	return catalog.Word(s.ask(func(scope Scope) answer { return answer{value: value.Str(scope.Module())} }).value)
 }
 
+// Container records only which resource that is, since Ruby seldom reads its parameters.
+func (s *recordedScope) Container() *Resource {
+	s.ask(func(scope Scope) answer { return answer{value: value.Str(scope.Container().ref())} })
+	container := s.actual().Container()
+	container.onlyRefRecorded = true
+	return container
+}
+
 func (s *recordedScope) Resource(typeName, title string) *Resource {
 	return s.ask(func(scope Scope) answer { return answer{resource: scope.Resource(typeName, title)} }).resource
 }
@@ -182,7 +205,6 @@ func (s *recordedScope) Vars() iter.Seq2[string, value.Value] { return s.unrecor
 func (s *recordedScope) SetVar(name string, v value.Value) error {
 	return s.unrecorded().SetVar(name, v)
 }
-func (s *recordedScope) Container() *Resource    { return s.unrecorded().Container() }
 func (s *recordedScope) Stack() []catalog.Pos    { return s.unrecorded().Stack() }
 func (s *recordedScope) Resources() []*Resource  { return s.unrecorded().Resources() }
 func (s *recordedScope) Classes() []string       { return s.unrecorded().Classes() }

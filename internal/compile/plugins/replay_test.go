@@ -13,10 +13,15 @@ import (
 	"puppet-impact/internal/source/fleet"
 )
 
-// compileNumbered compiles a node whose fact $n has a value, and returns the message of Notify[result].
+// compileNumbered compiles a node whose facts $n and $deep depend on a number, and returns the message of Notify[result].
 func compileNumbered(t *testing.T, c *compiler.Compiler, n int) string {
 	t.Helper()
-	facts := value.NewHash(value.Entry{Key: value.Str("n"), Value: value.Int(n)})
+	number := value.Entry{Key: value.Str("n"), Value: value.Int(n)}
+	deep := value.NewHash(number, value.Entry{Key: value.Str("kind"), Value: value.EmptyHash})
+	if n == 1 {
+		deep = value.NewHash(number, value.Entry{Key: value.Str("kind"), Value: value.Str("text")}, value.Entry{Key: value.Str("only1"), Value: value.Int(1)})
+	}
+	facts := value.NewHash(number, value.Entry{Key: value.Str("deep"), Value: deep})
 	result := c.Compile(t.Context(), fleet.NewNode(fmt.Sprintf("node%d.example.com", n), facts))
 	if result.Err != nil {
 		return "error: " + result.Err.Error()
@@ -126,6 +131,37 @@ func TestReadersSeeWhatOthersWrote(t *testing.T) {
 	}
 }
 
+// The nodes differ only in what a recording that went by too little would miss.
+func TestRecordingsCoverTheFactsThatWereRead(t *testing.T) {
+	for code, want := range map[string][]string{
+		"@facts['n']":                                     {"0", "1"},
+		"scope['::facts'].fetch('n')":                     {"0", "1"},
+		"@facts.dig('deep', 'n')":                         {"0", "1"},
+		"@facts['deep'].key?('only1')":                    {"false", "true"},
+		"@facts['deep'].size":                             {"2", "3"},
+		"@facts['deep'].values.last":                      {"{}", "1"},
+		"@facts['deep']['kind'].class":                    {"Hash", "String"},
+		"@facts['deep'].to_json.size":                     {"17", "31"},
+		"@facts['deep'].dup.delete('n')":                  {"0", "1"},
+		"@facts['deep']['n']; @facts['deep'].keys.size":   {"2", "3"},
+		"scope.call_function('length', [@facts['deep']])": {"2", "3"},
+		"@trusted['certname']":                            {"node0.example.com", "node1.example.com"},
+	} {
+		checkFleet(t, joined(site("notify { 'result': message => template('m/t.erb') }"),
+			map[string]string{"modules/m/templates/t.erb": "<%= " + code + " %>"}), want...)
+	}
+}
+
+func TestRecordingsCoverTheContainer(t *testing.T) {
+	const code = "define d ($p) { notify { 'result': message => ask() } }\n"
+	ask := func(body string) map[string]string {
+		return map[string]string{"modules/m/lib/puppet/parser/functions/ask.rb": "Puppet::Parser::Functions.newfunction(:ask, type: :rvalue) { |_| " + body + " }"}
+	}
+	checkFleet(t, joined(site(code+"d { \"t${n}\": p => 1 }"), ask("resource.to_s")), "D[t0]", "D[t1]")
+	checkFleet(t, joined(site(code+"d { 't': p => $n }"), ask("resource[:p]")), "0", "1")
+	checkFleet(t, joined(site(code+"d { 't': p => 1, tag => \"n${n}\" }"), ask("tags.include?('n1')")), "false", "true")
+}
+
 func withBackend(body, code string) map[string]string {
 	return joined(site(code), modernFunction("backend", "", "key, options, context = args\ncontext.not_found if key == 'lookup_options'\n"+body), map[string]string{
 		"hiera.yaml":       "{version: 5, hierarchy: [{name: own, lookup_key: backend, path: common.yaml}]}",
@@ -208,6 +244,7 @@ func TestSlowRubyIsPaidForOnce(t *testing.T) {
 			"modules/m/lib/puppet/functions/backend.rb": "Puppet::Functions.create_function(:backend) do\ndef backend(key, options, context)\n" +
 				slow + "context.not_found unless {'z' => 1}.key?(key)\nend\nend",
 		}),
+		"one fact":     joined(site(call), modernFunction("slow", "", slow+"closure_scope['facts']['deep'].key?('none')")),
 		"endless loop": withTemplate("<%= @n %><% loop { 1.to_s * 200 } %>", ""),
 	} {
 		c := compiler.New(environmentOf(repo, files.Access{}), compiler.Options{})

@@ -47,9 +47,12 @@ func defineResource(puppet, evaluator *ruby.Class) {
 	define := func(names string, arguments int, body func(native.Call, *Resource) ruby.Value) {
 		native.Method(resourceClass, names, arguments, arguments, func(c native.Call) ruby.Value { return body(c, resourceOf(c.VM, c.Self)) })
 	}
+	defineOnContent := func(names string, arguments int, body func(native.Call, *Resource) ruby.Value) {
+		define(names, arguments, func(c native.Call, r *Resource) ruby.Value { return body(c, sessionOf(c.VM).contentOf(r)) })
+	}
 	define("type", 0, func(_ native.Call, r *Resource) ruby.Value { return ruby.NewString(r.Type) })
 	define("title", 0, func(_ native.Call, r *Resource) ruby.Value { return ruby.NewString(r.Title) })
-	define("name", 0, func(c native.Call, r *Resource) ruby.Value {
+	defineOnContent("name", 0, func(c native.Call, r *Resource) ruby.Value {
 		if name := r.Params.Field("name"); name != nil && name != value.Undef {
 			return parameterValue(c.VM, name)
 		}
@@ -62,8 +65,8 @@ func defineResource(puppet, evaluator *ruby.Class) {
 		return text
 	})
 	define("tags", 0, func(c native.Call, r *Resource) ruby.Value { return ruby.NewStrings(sessionOf(c.VM).tagsOf(r)) })
-	define("virtual? virtual", 0, func(_ native.Call, r *Resource) ruby.Value { return ruby.Bool(r.Virtual) })
-	define("exported? exported", 0, func(_ native.Call, r *Resource) ruby.Value { return ruby.Bool(r.Exported) })
+	defineOnContent("virtual? virtual", 0, func(_ native.Call, r *Resource) ruby.Value { return ruby.Bool(r.Virtual) })
+	defineOnContent("exported? exported", 0, func(_ native.Call, r *Resource) ruby.Value { return ruby.Bool(r.Exported) })
 	define("tagged?", 1, func(c native.Call, r *Resource) ruby.Value {
 		return ruby.Bool(slices.Contains(sessionOf(c.VM).tagsOf(r), strings.ToLower(c.AsName(c.Args[0]))))
 	})
@@ -71,14 +74,14 @@ func defineResource(puppet, evaluator *ruby.Class) {
 		return ruby.Bool(c.IsA(c.Args[0], resourceClass) && resourceOf(c.VM, c.Args[0]).ref() == r.ref())
 	})
 	define("hash", 0, func(c native.Call, r *Resource) ruby.Value { return c.Call(ruby.NewString(r.ref()), "hash") })
-	define("[]", 1, func(c native.Call, r *Resource) ruby.Value {
+	defineOnContent("[]", 1, func(c native.Call, r *Resource) ruby.Value {
 		name := c.AsName(c.Args[0])
 		if name == "title" {
 			return ruby.NewString(r.Title)
 		}
 		return parameterValue(c.VM, r.Params.Field(name))
 	})
-	define("to_hash", 0, func(c native.Call, r *Resource) ruby.Value {
+	defineOnContent("to_hash", 0, func(c native.Call, r *Resource) ruby.Value {
 		all := ruby.NewHash()
 		namevar := "name"
 		if core := restype.Core(strings.ToLower(r.Type)); core != nil && len(core.Namevars) == 1 {

@@ -78,7 +78,9 @@ func defineScope(parser *ruby.Class) {
 	native.Method(scopeClass, "source", 0, 0, viewAs(sourceClass))
 	native.Method(scopeClass, "resource", 0, 0, func(c native.Call) ruby.Value { return newResource(scopeOf(c).Container()) })
 	native.Method(scopeClass, "to_s inspect", 0, 0, func(c native.Call) ruby.Value { return ruby.NewString("Scope(" + scopeOf(c).Container().ref() + ")") })
-	native.Method(scopeClass, "tags", 0, 0, func(c native.Call) ruby.Value { return ruby.NewStrings(scopeOf(c).Container().Tags.All()) })
+	native.Method(scopeClass, "tags", 0, 0, func(c native.Call) ruby.Value {
+		return ruby.NewStrings(sessionOf(c.VM).tagsOf(scopeOf(c).Container()))
+	})
 	for _, class := range []*ruby.Class{scopeClass, compilerClass} {
 		native.Method(class, "catalog", 0, 0, viewAs(catalogClass))
 		native.Method(class, "findresource", 1, 2, findResource)
@@ -94,6 +96,9 @@ func defineVariables() {
 			c.Raise(parseError, "the name of a variable must be a string, not a symbol")
 		}
 		name := plainName(c.VM, c.Args[0])
+		if facts := sessionOf(c.VM).observedFacts(scopeOf(c), name); facts != nil {
+			return facts
+		}
 		v := scopeOf(c).Var(name)
 		if v == nil {
 			// Ruby can catch this to learn that the variable is not set.

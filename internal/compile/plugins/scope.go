@@ -71,6 +71,15 @@ type Resource struct {
 	Virtual, Exported bool
 	// Tags are no part of a recording, so Ruby gets them by tagsOf.
 	Tags *catalog.Tags
+	// onlyRefRecorded says that a recording covers only Type and Title, so Ruby gets the rest by contentOf.
+	onlyRefRecorded bool
+}
+
+func (s *Session) contentOf(r *Resource) *Resource {
+	if r.onlyRefRecorded {
+		s.vm.MarkUncacheable()
+	}
+	return r
 }
 
 func (s *Session) tagsOf(r *Resource) []string {

@@ -21,6 +21,9 @@ type template struct {
 
 // IVar implements ruby.IVarSource. A variable that is undef is not set.
 func (t template) IVar(vm *ruby.VM, name string) ruby.Value {
+	if facts := sessionOf(vm).observedFacts(t.scope, name[1:]); facts != nil {
+		return facts
+	}
 	v := t.scope.Var(name[1:])
 	if v == nil && strings.Contains(name, "_") {
 		// Other characters in the name of a fact become underscores.

@@ -25,8 +25,7 @@ type writeBackVar struct {
 
 // variable converts the value of a variable.
 func (s *Session) variable(scope Scope, name string, v value.Value) ruby.Value {
-	switch names.Relative(name) {
-	case "facts", "trusted", "server_facts":
+	if isFrozenVariable(name) {
 		return s.vm.FromFrozenValue(v)
 	}
 	switch v.(type) {
