@@ -221,9 +221,13 @@ func TestSeverities(t *testing.T) {
 		"other value by elsif":   {linttest.Repo{"manifests/site.pp": "class a ($b) { if $b == 'x' { $a = 1 } elsif $b == 'y' { $a = 2 } notice($a) }"}, rules.Note},
 		"forgotten in an option": {linttest.Repo{"manifests/site.pp": "class a ($b) { case $b { 'x': { $a = 1 } 'y': { $c = 2 } } notice($a) }"}, rules.Warning},
 		"copied and doubtful":    {vendored("if false { include ntp::part }", "class ntp::part ($b = true) { if $b { $a = 1 } notice($a) }"), rules.Note},
-		"named branch":           {linttest.Repo{"Puppetfile": "mod 'a', git: 'https://example.com/a.git', branch: 'main'"}, rules.Note},
-		"copied and unused":      {vendored("notice(1)", fmt.Sprintf(unknown, "part")), rules.Note},
-		"copied and used":        {vendored("if false { include ntp::part }", fmt.Sprintf(unknown, "part")), rules.Error},
+		"downloaded": {linttest.Repo{
+			"modules/ntp/manifests/init.pp": "class ntp ($b = true) { if $b { $a = 1 } notice($a) }", "modules/ntp/checksums.json": "{}", "modules/ntp/metadata.json": "{}",
+		}, rules.Note},
+		"required by default": {linttest.Repo{"modules/ntp/manifests/init.pp": "class ntp (String $key = undef) {}"}, rules.Note},
+		"named branch":        {linttest.Repo{"Puppetfile": "mod 'a', git: 'https://example.com/a.git', branch: 'main'"}, rules.Note},
+		"copied and unused":   {vendored("notice(1)", fmt.Sprintf(unknown, "part")), rules.Note},
+		"copied and used":     {vendored("if false { include ntp::part }", fmt.Sprintf(unknown, "part")), rules.Error},
 	} {
 		checks := slices.DeleteFunc(all.Checks(), func(c *analyzers.Check) bool { return c.Severity == rules.Off })
 		findings := c.repo.Lint(t, environment.Config{}, checks...).Findings

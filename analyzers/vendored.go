@@ -29,15 +29,17 @@ func (r *Run) isUsedBySite(g *gathered) bool {
 	return d == nil || slices.ContainsFunc(r.repo.Reachers(d.Kind, d.Name), isSiteCode)
 }
 
-// isVendored reports whether a file is part of a released module that a control repo has a copy of. The modules that a
-// site writes for itself may have a metadata.json, but seldom a licence of their own or the Forge's checksums as well.
+// isVendored reports whether a file is part of a released module that the repo has a copy of. Only a download from
+// the Forge has checksums. The modules that a site writes for itself may have a metadata.json, but seldom a licence as well.
 func (r *Repo) isVendored(name string) bool {
 	module, _ := r.ModuleOf(name)
-	if module == nil || len(r.MainManifests()) == 0 {
+	if module == nil || r.Env.Lone != nil && r.Env.Lone.Path == module.Path && len(r.MainManifests()) == 0 {
 		return false
 	}
 	has := func(file string) bool { return r.Env.Tree.IsFile(trace.Untracked, module.File(file)) }
 	// A Modulefile is what modules had before metadata.json.
-	return (r.IsPublished(name) || has("Modulefile")) &&
-		slices.ContainsFunc([]string{"LICENSE", "LICENSE.md", "LICENSE.txt", "COPYING", "checksums.json"}, has)
+	if !r.IsPublished(name) && !has("Modulefile") {
+		return false
+	}
+	return has("checksums.json") || len(r.MainManifests()) > 0 && slices.ContainsFunc([]string{"LICENSE", "LICENSE.md", "LICENSE.txt", "COPYING"}, has)
 }

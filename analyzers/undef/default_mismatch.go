@@ -90,7 +90,7 @@ func checkDefaults(pass *analyzers.Pass, d *analyzers.Definition, owner string) 
 		}
 		// "String $token = undef" is a common way to say that a parameter is required, and does no harm until code leaves it out.
 		origin := &flow.Origin{Kind: flow.Parameter, Name: param.Name, Owner: owner, IsClass: isClass}
-		mayBeInData := isClass && len(pass.MainManifests()) > 0 && !showsAllData(pass, hieraKey(origin))
+		mayBeInData := isClass && !showsAllData(pass, hieraKey(origin))
 		if kind == flow.Undef && (mayBeInData || hasUnseenCallers(pass, origin)) {
 			finding.Severity = rules.Note
 		}
