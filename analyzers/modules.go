@@ -36,6 +36,17 @@ func (r *Repo) IsInstalledOtherwise(module string) bool {
 	return false
 }
 
+// UsesLibrarian reports whether librarian-puppet installs the modules, and not r10k: it has written its lock, or the
+// scripts and documents beside the Puppetfile name only it.
+func (r *Repo) UsesLibrarian() bool {
+	listing := r.Env.PuppetfilePath()
+	if r.Env.Tree.IsFile(trace.Untracked, listing+".lock") {
+		return true
+	}
+	beside := index.Filter(r.AllFiles(), func(name string) bool { return path.Dir(name) == path.Dir(listing) })
+	return len(r.FilesWith(beside, "librarian-puppet")) > 0 && len(r.FilesWith(beside, "r10k")) == 0
+}
+
 // isOffModulePath reports whether the repo has a module in a folder that only the server's own settings can name.
 func (r *Repo) isOffModulePath(module string) bool {
 	return slices.ContainsFunc(r.AllFiles(), func(name string) bool {

@@ -17,14 +17,14 @@ var Checks = []*analyzers.Check{malformed, metadata, duplicate, unpinned, g10kOn
 func load(pass *analyzers.Pass) (*puppetfile.File, *puppetfile.Error) {
 	file, err := puppetfile.Parser.Load(pass.Env.Tree, nil, pass.Env.PuppetfilePath())
 	problem, isFault := errors.AsType[*puppetfile.Error](err)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && (!isFault || problem.Unsupported || isLocked(pass)) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && (!isFault || problem.Unsupported || pass.UsesLibrarian()) {
 		pass.Note("not checked: " + err.Error())
 		return file, nil
 	}
 	return file, problem
 }
 
-// isLocked reports whether librarian-puppet installs the modules. It takes ranges of versions, and pins them in its own file.
+// isLocked reports whether librarian-puppet, which takes ranges of versions, has pinned them in its own file.
 func isLocked(pass *analyzers.Pass) bool {
 	return pass.Env.Tree.IsFile(trace.Untracked, pass.Env.PuppetfilePath()+".lock")
 }

@@ -10,7 +10,7 @@ var malformed = analyzers.New(analyzers.Doc{
 	Severity: rules.Error,
 	Summary:  "r10k cannot read the Puppetfile",
 	Why:      "r10k then deploys none of the environment's modules.",
-	Quiet:    "A Puppetfile that runs programs, reads the environment or has a Puppetfile.lock is listed as not checked.",
+	Quiet:    "A Puppetfile that runs programs, reads the environment or is for librarian-puppet is listed as not checked.",
 	Bad: `
 -- Puppetfile --
 mod 'puppetlabs-stdlib' '9.6.0',`,

@@ -55,7 +55,7 @@ func (k *keyUsers) dotted(e index.Entry) (finding analyzers.Finding, ok bool) {
 		return finding, false
 	}
 	finding = analyzers.Finding{
-		At: e.At(), Key: e.Name, Explains: analyzers.Explanation{Code: compiler.Lookup, Name: e.Name},
+		At: e.At(), Key: e.Name, Group: e.Name, Explains: analyzers.Explanation{Code: compiler.Lookup, Name: e.Name},
 		Message: "a lookup of " + e.Name + " asks for the key " + root + " and digs into it, so it never finds this key",
 		Remedy:  "nest the value under " + root + `, or look it up as '"` + e.Name + `"'`,
 	}

@@ -93,9 +93,21 @@ func (t *Top) MayHave(name string) bool {
 }
 
 // mayBeUnseen reports whether a name that nothing is seen to set is taken for a fact or an ENC's parameter. Only real
-// nodes can settle that. Without them, it is one if other code reads it as one, or if a manifest that may be a main one sets it.
+// nodes can settle that. Without them, it is one if other code reads it as one, if a manifest that may be a main one sets it,
+// or if the code installs it as an external fact.
 func (t *Top) mayBeUnseen(name string) bool {
-	return t.nodes == 0 && (t.readAsFacts(name)[name] || slices.Contains(t.inOtherManifests(), name))
+	return t.nodes == 0 && (t.readAsFacts(name)[name] || slices.Contains(t.inOtherManifests(), name) || t.isInstalledFact(name))
+}
+
+// isInstalledFact reports whether a module that manages files in a facts.d folder has a file or a template that prints a name.
+func (t *Top) isInstalledFact(name string) bool {
+	return slices.ContainsFunc(t.repo.Sources(t.repo.FilesWith(t.repo.ManifestPaths(), "facts.d")), func(s *analyzers.Source) bool {
+		if s.Module == nil {
+			return false
+		}
+		sent := slices.Concat(t.repo.FilesBelow(s.Module.File("files")), t.repo.FilesBelow(s.Module.File("templates")), []string{s.Path})
+		return len(t.repo.FilesWith(sent, name+"="))+len(t.repo.FilesWith(sent, name+":")) > 0
+	})
 }
 
 func assignedOutsideModules(repo *analyzers.Repo) (assigned []string) {

@@ -28,7 +28,7 @@ misspelt, set further down, or set in a lambda or another class, whose variables
 error where a node is seen to fail, or where the class that a qualified name points to never sets it.`,
 	Quiet: `A name counts as set if it is a core fact, a fact of a module, a fact or ENC parameter of any node, a variable
 of the main manifests or of the hierarchy, or if defined() asks about it first. Without facts, $::name is taken for a fact,
-and so is a name that other code reads as one. Where the repo relies on facts or an ENC that it does not define, so is
+and so is a name that other code reads as one or installs in a facts.d folder. Where the repo relies on facts or an ENC that it does not define, so is
 any name that is no slip and that nothing in the module sets; one that the module sets elsewhere is then a note.
 While modules of the Puppetfile are absent, a name that could be one of their facts is a note.
 A metaparameter that every caller passes, and a default that data replaces.`,
@@ -131,11 +131,25 @@ func isMisplacedOrMisspelt(use flow.Use) bool {
 // mayComeFromOutside reports whether only facts or an ENC, which the run lacks, could show that a variable is not set.
 func mayComeFromOutside(pass *analyzers.Pass, use flow.Use) bool {
 	t := TopScope.Of(pass)
-	if t.nodes > 0 || strings.Contains(use.Name, "::") || isMisplacedOrMisspelt(use) {
+	if t.nodes > 0 || strings.Contains(use.Name, "::") {
 		return false
+	}
+	if isMisplacedOrMisspelt(use) {
+		return givesOuterDefault(use)
 	}
 	// A module that is not here may define any fact, though hardly one that has the name of the site's own variable.
 	return t.hasUnseenSource() || len(pass.Env.Absent) > 0 && !isBoundInModule(pass, use)
+}
+
+// givesOuterDefault tells "if !$port { $port = 80 }", whose author expects something outside to set the variable at times.
+func givesOuterDefault(use flow.Use) (found bool) {
+	use.Source.Inspect(func(n syntax.Node) bool {
+		if branch, ok := n.(*syntax.If); ok && slices.ContainsFunc(flow.VariablesIn(branch.Condition), func(v *syntax.Variable) bool { return v == use.Node }) {
+			found = slices.Contains(flow.Assigns(branch), use.Name)
+		}
+		return !found
+	})
+	return found
 }
 
 // isBoundInModule reports whether some manifest of the module that a use is in has a variable or a parameter of its name.

@@ -98,6 +98,7 @@ func (r *reader) visit(n *parser.Node, c context) {
 			inner.conditional = c.conditional || i > 0
 		case parser.Defined:
 			inner.inTest = true
+			inner.conditional = true // Ruby rescues whatever the operand raises
 		case parser.Block, parser.For, parser.Def, parser.Begin:
 			inner.conditional = true
 		}
