@@ -13,7 +13,7 @@ import (
 // change in place, and all goroutines share that.
 type callSite struct {
 	name  string
-	bit   uint64 // the nameBit
+	id    nameID
 	line  int32
 	style callStyle
 	cache [2]atomic.Pointer[cachedMethod]
@@ -27,7 +27,7 @@ type cachedMethod struct {
 }
 
 func newCallSite(n *node, name string) *callSite {
-	site := &callSite{name: name, bit: nameBit(name), line: n.Line}
+	site := &callSite{name: name, id: idOf(name), line: n.Line}
 	if n.Kind == parser.Call && n.Receiver() == nil && n.Flags&parser.Bare != 0 && isWordByte(name[len(name)-1]) {
 		site.style = bareName
 	} else if n.Kind == parser.Call && (n.Receiver() == nil || n.Receiver().Kind == parser.Self) {
@@ -37,10 +37,13 @@ func newCallSite(n *node, name string) *callSite {
 }
 
 func (s *callSite) find(vm *VM, class *Class) *Method {
-	if class.owner == vm || vm.remixed || vm.patchedNames&s.bit != 0 && vm.redefined[s.name] || !caching.On() {
+	if !caching.On() {
 		return vm.findMethod(class, s.name)
 	}
-	vm.NoteRead(s.name)
+	vm.noteRead(s.id)
+	if class.owner == vm || vm.remixed || vm.patchedNames&s.id.bit() != 0 {
+		return vm.findRecentMethod(s, class)
+	}
 	for i := range s.cache {
 		cached := s.cache[i].Load()
 		if cached == nil {
@@ -52,6 +55,31 @@ func (s *callSite) find(vm *VM, class *Class) *Method {
 		}
 	}
 	return s.findAmongRest(vm, class)
+}
+
+// foundMethod is what a call site found on a class in one VM.
+type foundMethod struct {
+	site *callSite
+	cachedMethod
+}
+
+// findRecentMethod is findMethod for a call whose method may be this VM's own, and so is not kept in the site.
+func (vm *VM) findRecentMethod(site *callSite, class *Class) *Method {
+	if vm.recentMethods == nil {
+		vm.recentMethods = new([64]foundMethod)
+	}
+	found := &vm.recentMethods[(uint64(site.id)/64+uint64(site.line))%uint64(len(vm.recentMethods))] //nolint:gosec // any number will do
+	if found.site != site || found.class != class {
+		*found = foundMethod{site, cachedMethod{class, vm.findMethod(class, site.name)}}
+	}
+	return found.method
+}
+
+// forgetMethods follows each change to the methods or the ancestors of a class.
+func (vm *VM) forgetMethods() {
+	if vm.recentMethods != nil {
+		clear(vm.recentMethods[:])
+	}
 }
 
 const maxCachedClasses = 256

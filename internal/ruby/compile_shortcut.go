@@ -72,9 +72,9 @@ func (c *compiler) callWithInt(site *callSite, receiver code, arg *node, quick f
 		vm := f.vm
 		left := receiver(f)
 		right := argument(f)
-		if n, ok := right.(Int); ok && !vm.remixed && (vm.patchedNames&site.bit == 0 || vm.isBuiltIn(left, site)) {
+		if n, ok := right.(Int); ok && !vm.remixed && (vm.patchedNames&site.id.bit() == 0 || vm.isBuiltIn(left, site)) {
 			if result := quick(left, n); result != nil {
-				vm.NoteRead(site.name)
+				vm.noteRead(site.id)
 				vm.Spend(1)
 				return result
 			}

@@ -132,7 +132,7 @@ func (c *compiler) probe(n *node) func(*frame) Value {
 	case n.Kind != parser.Const:
 		return c.expr(n)
 	case n.Kids[0] == nil:
-		site := &constantSite{name: name, bit: nameBit(name)}
+		site := &constantSite{name: name, id: idOf(name)}
 		return func(f *frame) Value {
 			f.line = line
 			return site.find(f)
@@ -152,7 +152,7 @@ func (c *compiler) probe(n *node) func(*frame) Value {
 // and the site remembers that for all goroutines.
 type constantSite struct {
 	name  string
-	bit   uint64 // the nameBit
+	id    nameID
 	found atomic.Pointer[builtInConstant]
 }
 
@@ -164,13 +164,13 @@ type builtInConstant struct {
 
 func (s *constantSite) find(f *frame) Value {
 	vm := f.vm
-	if vm.remixed || vm.patchedNames&s.bit != 0 || !caching.On() {
+	if vm.remixed || vm.patchedNames&s.id.bit() != 0 || !caching.On() {
 		return f.lexicalConst(s.name)
 	}
 	within := f.lexical.written()
 	known := s.found.Load()
 	if known != nil && known.within == *within {
-		vm.NoteRead(s.name)
+		vm.noteRead(s.id)
 		return known.class
 	}
 	v := f.lexicalConst(s.name)

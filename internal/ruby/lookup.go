@@ -4,8 +4,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-
-	"github.com/zeebo/xxh3"
 )
 
 // writable returns the tables in which this VM's changes to c go.
@@ -81,6 +79,7 @@ func (vm *VM) mix(c, module *Class, prepend bool) {
 			vm.noteMixedIn(k)
 		}
 	}
+	vm.forgetMethods()
 	t := vm.writable(c)
 	if prepend {
 		t.prepends = slices.Concat(added, t.prepends)
@@ -99,14 +98,12 @@ func (vm *VM) addMethod(c *Class, name string, m *Method) {
 
 func (vm *VM) setMethod(c *Class, name string, m *Method) {
 	vm.writable(c).setMethod(name, m)
+	vm.forgetMethods()
 	if c.owner != vm {
 		put(&vm.redefined, name, true)
-		vm.patchedNames |= nameBit(name)
+		vm.patchedNames |= idOf(name).bit()
 	}
 }
-
-// nameBit returns one of 64 bits for a name.
-func nameBit(name string) uint64 { return 1 << (xxh3.HashString(name) % 64) }
 
 func (vm *VM) ownMethod(c *Class, name string) *Method {
 	if t := vm.patches[c]; t != nil {
@@ -178,7 +175,7 @@ func (vm *VM) storeValue(c *Class, name string, v Value) {
 	t := vm.writable(c)
 	t.values = t.values.with(name, v)
 	if c.owner != vm {
-		vm.patchedNames |= nameBit(name)
+		vm.patchedNames |= idOf(name).bit()
 	}
 }
 

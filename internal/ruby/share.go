@@ -46,6 +46,7 @@ func (vm *VM) Import(unit *Unit) bool {
 		if from.remixed {
 			t.includes = patch.includes
 			t.prepends = patch.prepends
+			vm.forgetMethods()
 		}
 		for name, m := range patch.methods {
 			vm.setMethod(class, name, m)

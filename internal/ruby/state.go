@@ -3,6 +3,8 @@ package ruby
 import (
 	"cmp"
 
+	"github.com/zeebo/xxh3"
+
 	"puppet-impact/internal/base/value"
 )
 
@@ -27,22 +29,32 @@ import (
 // Ids.label(1) reads the names Ids, label and PREFIX, and gives the same in each VM in which they have the same
 // versions. Ids.next writes @last, so that run cannot be replayed, and from then on neither can one that reads @last.
 
+// nameID is the hash of a name. Two names with one hash count as one, as two variables of one name do.
+type nameID uint64
+
+func idOf(name string) nameID { return nameID(xxh3.HashString(name)) }
+
+// bit returns one of 64 bits for the name.
+func (id nameID) bit() uint64 { return 1 << (id % 64) }
+
 // Names is a set of the names under which state lives.
-type Names map[string]struct{}
+type Names map[nameID]struct{}
 
 // Watch is what one run has done with state.
 type Watch struct {
+	// Read leaves out the names that the watch was given. It is nil if there are no others.
 	Read Names
 	// ReadVariables says that some of those names are of variables or kept objects, and not of code.
 	ReadVariables bool
 	// Uncacheable says that the run wrote state, or read some that has no name.
 	Uncacheable bool
 
-	recent [16]string
+	known  Names
+	recent [64]nameID
 }
 
-// NewWatch returns a Watch that has seen nothing.
-func NewWatch() *Watch { return &Watch{Read: Names{}} }
+// NewWatch returns a Watch that has seen nothing, and does not list the known names. Those may be nil.
+func NewWatch(known Names) *Watch { return &Watch{known: known} }
 
 // Keeper is a set of the places from which an object can be reached after its run has ended.
 type Keeper uint8
@@ -64,7 +76,7 @@ const (
 
 // state is what a VM knows of the names that were written in it.
 type state struct {
-	versions map[string]version
+	versions map[nameID]version
 	// writes counts the writes, and so orders them.
 	writes int
 	// history is the digest of the files that were loaded, in order.
@@ -120,7 +132,7 @@ func (vm *VM) Load(path string, body func()) {
 	if !vm.current.loading {
 		vm.MarkUncacheable()
 	}
-	watch := NewWatch()
+	watch := NewWatch(nil)
 	outer := vm.startEpoch(watch, true)
 	vm.history = value.Fingerprint(vm.history, value.Str(path))
 	vm.loadEvents++
@@ -145,22 +157,27 @@ func (vm *VM) MarkUncacheable() {
 
 // NoteRead records that the running code depends on a name.
 func (vm *VM) NoteRead(name string) {
-	if watch := vm.current.watch; watch != nil {
-		watch.note(name)
+	if vm.current.watch != nil {
+		vm.noteRead(idOf(name))
 	}
 }
 
-func (w *Watch) note(name string) {
-	if name == "" {
-		w.Uncacheable = true
+func (vm *VM) noteRead(id nameID) {
+	// A loop reads the same few names again and again, and an array is quicker than a map.
+	if w := vm.current.watch; w != nil && w.recent[id%nameID(len(w.recent))] != id {
+		w.add(id)
+	}
+}
+
+func (w *Watch) add(id nameID) {
+	w.recent[id%nameID(len(w.recent))] = id
+	if _, ok := w.known[id]; ok {
 		return
 	}
-	// A loop reads the same few names again and again, and comparing a name with itself is quicker than a map.
-	slot := &w.recent[(len(name)*7+int(name[0])+int(name[len(name)-1]))%len(w.recent)]
-	if *slot != name {
-		*slot = name
-		w.Read[name] = struct{}{}
+	if w.Read == nil {
+		w.Read = Names{}
 	}
+	w.Read[id] = struct{}{}
 }
 
 // NoteWrite records that the running code has changed what a name stands for.
@@ -168,15 +185,15 @@ func (vm *VM) NoteWrite(name string) {
 	if !vm.current.loading {
 		vm.MarkUncacheable()
 	}
-	vm.setVersion(name, !vm.current.loading)
+	vm.setVersion(idOf(name), !vm.current.loading)
 }
 
-func (vm *VM) setVersion(name string, volatile bool) {
+func (vm *VM) setVersion(name nameID, volatile bool) {
 	vm.writes++
 	before := vm.versions[name]
 	after := version{volatile: volatile || before.volatile, write: vm.writes}
 	if !after.volatile {
-		after.digest = value.NewFingerprinter(vm.history).Text(name).Sum()
+		after.digest = vm.history.Then(value.Digest{Lo: uint64(name)})
 	}
 	put(&vm.versions, name, after)
 }
@@ -231,7 +248,7 @@ func (vm *VM) outlivesEpoch(c *Class) bool { return c.owner != vm || c.epoch != 
 // readVariable notes the read of a variable that is state, and returns its value, which may be nil.
 func (vm *VM) readVariable(name string, v Value) Value {
 	if watch := vm.current.watch; watch != nil {
-		watch.Read[name] = struct{}{}
+		vm.NoteRead(name)
 		watch.ReadVariables = true
 	}
 	vm.Keep(v, keptByCode)
@@ -245,10 +262,10 @@ func (vm *VM) Keep(v Value, keeper Keeper) {
 	}
 	vm.markKept(v, keeper)
 	if watch := vm.current.watch; watch != nil && keeper == keptByCode {
-		watch.Read[objectsOfCode] = struct{}{}
+		vm.NoteRead(objectsOfCode)
 		watch.ReadVariables = true
 	} else if watch != nil {
-		watch.Read[objectsInCache] = struct{}{}
+		vm.NoteRead(objectsInCache)
 	}
 }
 

@@ -93,13 +93,26 @@ func (s *String) appendText(text string) {
 		s.grow = nil
 		return
 	}
+	s.builder(len(text)).WriteString(text)
+	s.text = s.grow.String()
+}
+
+func (s *String) appendByte(b byte) {
+	if s.text == "" {
+		s.grow = nil
+	}
+	s.builder(1).WriteByte(b)
+	s.text = s.grow.String()
+}
+
+// builder returns grow, which it makes if so many bytes are the first to be appended.
+func (s *String) builder(added int) *strings.Builder {
 	if s.grow == nil {
 		s.grow = &strings.Builder{}
-		s.grow.Grow(max(64, 2*(len(s.text)+len(text))))
+		s.grow.Grow(max(64, 2*(len(s.text)+added)))
 		s.grow.WriteString(s.text)
 	}
-	s.grow.WriteString(text)
-	s.text = s.grow.String()
+	return s.grow
 }
 
 func (s *String) appendSpans(text string, secrets []value.Span) {

@@ -89,10 +89,16 @@ func defineString() {
 	open.def("+", 1, 1, func(c stringCall) Value { return c.concat(c.self, c.appendable(c.args[0])) })
 	open.edit("<< concat", 0, Variadic, func(c stringCall) Value {
 		for _, arg := range c.args {
-			if code, ok := arg.(Int); ok {
-				arg = c.character(int(code), c.self.binary)
+			code, isCode := arg.(Int)
+			switch {
+			case isCode && c.self.binary && code == code&0xff:
+				c.Spend(1)
+				c.self.appendByte(byte(code))
+			case isCode:
+				c.Append(c.self, c.character(int(code), c.self.binary))
+			default:
+				c.Append(c.self, c.appendable(arg))
 			}
-			c.Append(c.self, c.appendable(arg))
 		}
 		return c.self
 	})

@@ -52,17 +52,20 @@ type VM struct {
 	state
 
 	// patches holds this VM's changes to classes that it does not own. redefined names the methods among them, and
-	// remixed says that they include modules; both turn off the caches that all VMs share.
+	// remixed says that they include modules.
 	patches   map[*Class]*tables
 	redefined map[string]bool
 	remixed   bool
-	// patchedNames has the nameBit of each method and value in patches, which spares most calls a look at the maps.
+	// patchedNames has the bit of each method and value in patches. The caches that all VMs share do not serve
+	// those names, nor any once remixed is set.
 	patchedNames uint64
-	copies       map[any]any
-	imported     map[*Unit]bool
-	features     map[string]bool
-	globals      *variables
-	main         *Object
+	// recentMethods takes the place of those caches. It is nil until a call needs it.
+	recentMethods *[64]foundMethod
+	copies        map[any]any
+	imported      map[*Unit]bool
+	features      map[string]bool
+	globals       *variables
+	main          *Object
 
 	// tainted is set once a secret or an unknown has come in; until then no call needs to look for one.
 	tainted bool

@@ -319,3 +319,23 @@ func BenchmarkMethodCall(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/1000, "ns/call")
 }
+
+// BenchmarkBytes is the inner loop of a key derivation, in a VM that has added a method to a core class.
+func BenchmarkBytes(b *testing.B) {
+	vm := New(nil)
+	p := compileWith(b, parser.Parse, `class String
+		def ^(other)
+			out = ''.encode('ASCII-8BIT')
+			theirs = other.bytes.to_a
+			bytes.each_with_index { |byte, i| out << (byte ^ theirs[i]) }
+			out
+		end
+	end
+	sum = key = "\xfe\x01".b * 10
+	2.upto(1000) { sum = sum ^ key }`)
+	for b.Loop() {
+		if _, err := vm.Attempt(MaxSteps, NewWatch(nil), func() { vm.Run(p) }); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

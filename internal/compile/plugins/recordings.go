@@ -63,6 +63,9 @@ func (r *recordings) find(key value.Digest) *replayStep {
 
 // addNames adds to the names that were read, and returns them all.
 func (r *recordings) addNames(read ruby.Names) ruby.Names {
+	if len(read) == 0 {
+		return *r.read.Load()
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	known := *r.read.Load()

@@ -166,7 +166,7 @@ func (s *Session) digestOf(before value.Digest, values ...value.Value) value.Dig
 // record runs Ruby under the session's recorder. writes is the VM's count from before the calls in the recorder's log.
 func (s *Session) record(r *recordings, run body, arguments value.Digest, writes int) outcome {
 	rec := s.recorder
-	rec.watch = ruby.NewWatch()
+	rec.watch = ruby.NewWatch(*r.read.Load())
 	own := new(trace.Set)
 	s.reads = own
 	defer func() { s.reads = rec.reads }()

@@ -52,9 +52,11 @@ func (d *digest) Clone() any {
 
 func (d digest) sum(vm *ruby.VM) []byte {
 	vm.Spend(len(d.data) / 16)
-	h := d.algorithm()
+	var h hash.Hash
 	if d.keyed {
 		h = hmac.New(d.algorithm, []byte(d.key))
+	} else {
+		h = d.algorithm()
 	}
 	h.Write(d.data)
 	return h.Sum(nil)
