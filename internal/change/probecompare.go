@@ -30,7 +30,7 @@ func (p *prober) compareProbe(ctx context.Context, next probe.Probe, wanted map[
 	var problem *build.Problem
 	if run.after.Err != nil {
 		n.probe.Problem = run.after.Problem().String()
-		problem = p.newCompileProblem(run)
+		problem = p.newCompileProblem(ctx, run)
 	}
 	repaired := run.isRepaired()
 	if problem == nil && !run.hasCatalogs() {
@@ -136,7 +136,7 @@ func requestFor(next probe.Probe) compiler.Probe {
 
 // newCompileProblem returns the head's error if that is the change's doing for certain, and not that of a made-up
 // fact, a forced branch or the missing rest of a node.
-func (p *prober) newCompileProblem(run probeRun) *build.Problem {
+func (p *prober) newCompileProblem(ctx context.Context, run probeRun) *build.Problem {
 	problem := run.after.Problem()
 	declaredAndCompiled := run.Declared && run.before.Err == nil
 	if passedLimit(run.after.Build) || !run.after.Certain && !declaredAndCompiled {
@@ -144,6 +144,9 @@ func (p *prober) newCompileProblem(run probeRun) *build.Problem {
 	}
 	// If the base fails earlier, the problem may have been there all along, unless the change wrote it.
 	if old := run.before.Err; old != nil && (old.Message == problem.Message || !p.isEdited(problem)) {
+		return nil
+	}
+	if p.isInherited(ctx, run, problem) {
 		return nil
 	}
 	return problem
@@ -157,10 +160,25 @@ func (p *prober) newAgentProblem(ctx context.Context, run probeRun) *build.Probl
 	}
 	// Forced branches and made-up values may not go together on any node, so the problem must also show without them.
 	strict := p.compileBoth(ctx, run.Probe, run.request.Strict())
-	if !strict.hasCatalogs() {
+	if !strict.hasCatalogs() || p.isInherited(ctx, run, problem) {
 		return nil
 	}
 	return strict.after.AgentProblemSince(strict.before, run.isLikeANode())
+}
+
+// isInherited reports whether a new class or node fails in older code that fails in the same way by itself at the base.
+// The probe has no base of its own to show that.
+func (p *prober) isInherited(ctx context.Context, run probeRun, problem *build.Problem) bool {
+	if !run.New || problem.Pos == nil || p.isEdited(problem) {
+		return false
+	}
+	return slices.ContainsFunc(p.linter.base.Definitions(problem.Pos.File), func(d *index.Definition) bool {
+		if d.Kind != index.Class && d.Kind != index.ResourceType {
+			return false
+		}
+		old := p.base.Probe(ctx, run.Node, requestFor(probe.Probe{Subject: d})).Problem()
+		return old != nil && old.Message == problem.Message
+	})
 }
 
 func (p *prober) isEdited(problem *build.Problem) bool {

@@ -28,3 +28,11 @@ app "notify { 'app': message => 'a', loglevel => info }"; run check --format jso
 expect 'a syntax error is repaired' '$status == 0 and any(.probes[]; .outcome == "repaired")'
 run check
 shows 'the first sentence says so' 'repairs 1 probe'
+
+repo; put site/profile/manifests/old.pp "class profile::old { notify { ['twice', 'twice']: } }"
+put site/profile/manifests/twin.pp "class profile::twin { notify { 'app': } }"; base
+added() { put site/profile/manifests/new.pp "class profile::new { include $1 }"; git add -A; run check --format json; }
+added profile::old
+expect 'a new class is not blamed for one that was broken' '$status == 0'
+added 'profile::app, profile::twin'
+expect 'it is for two sound ones that clash' '$status == 1'
