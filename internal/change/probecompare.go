@@ -100,7 +100,7 @@ func (r probeRun) hasCatalogs() bool { return r.before.Catalog != nil && r.after
 // isRepaired reports whether the base fails for certain, and the head does not. Code that now parses is repaired
 // even if the probe then fails for something that it lacks.
 func (r probeRun) isRepaired() bool {
-	if r.before.Err == nil || !r.before.Certain {
+	if r.Gone || r.before.Err == nil || !r.before.Certain {
 		return false
 	}
 	return r.after.Err == nil || r.before.Err.Code == compiler.Syntax && !r.after.Certain
@@ -166,11 +166,16 @@ func (p *prober) newAgentProblem(ctx context.Context, run probeRun) *build.Probl
 	return strict.after.AgentProblemSince(strict.before, run.isLikeANode())
 }
 
-// isInherited reports whether a new class or node fails in older code that fails in the same way by itself at the base.
-// The probe has no base of its own to show that.
+// isInherited reports whether a new class or node fails for a fault that older code had before. The probe has no base
+// of its own to show that. Only a duplicate, a cycle or a refusal can come of putting sound classes together, and then
+// the class at fault must be sound by itself.
 func (p *prober) isInherited(ctx context.Context, run probeRun, problem *build.Problem) bool {
 	if !run.New || problem.Pos == nil || p.isEdited(problem) {
 		return false
+	}
+	failure := run.after.Err
+	if failure != nil && failure.Code != compiler.DuplicateDeclaration && p.edits.At(problem.Pos.File) == nil {
+		return true
 	}
 	return slices.ContainsFunc(p.linter.base.Definitions(problem.Pos.File), func(d *index.Definition) bool {
 		if d.Kind != index.Class && d.Kind != index.ResourceType {

@@ -45,6 +45,8 @@ type parameter struct {
 	rest, secret bool
 	// hasConstantType says that typ can be evaluated in any frame.
 	hasConstantType bool
+	// defaultsToUndef says that the default is a plain undef.
+	defaultsToUndef bool
 	pos             *catalog.Pos
 }
 
@@ -88,7 +90,8 @@ func (t *translator) body(whole syntax.Node, given []string, params []*syntax.Pa
 		} else if n := len(b.parameters); n > 0 && b.parameters[n-1].initial != nil && !p.rest {
 			b.misplaced = p.name
 		}
-		if _, optional := param.Default.(*syntax.Undef); !optional {
+		_, p.defaultsToUndef = param.Default.(*syntax.Undef)
+		if !p.defaultsToUndef {
 			b.likelySet++
 		}
 		b.parameters = append(b.parameters, p)

@@ -86,11 +86,12 @@ func (c *compilation) lacksData() bool {
 
 // doubtsDefaultOf reports whether a class parameter that Hiera does not set is to be unknown. Most defaults hold on
 // some node, so below DoubtFacts it takes a sign that the server sets this one.
-func (c *compilation) doubtsDefaultOf(key string) bool {
+func (c *compilation) doubtsDefaultOf(p *parameter, key *hierasim.Key) bool {
 	if c.doubts(DoubtFacts) {
-		return c.lacksData()
+		// A default of undef is often a placeholder for a secret, which a classifier supplies.
+		return p.defaultsToUndef || c.lacksData()
 	}
-	return c.doubts(DoubtData) && c.probe.InUnreadData != nil && c.probe.InUnreadData(key)
+	return c.doubts(DoubtData) && c.probe.InUnreadData != nil && c.probe.InUnreadData(key.String())
 }
 
 func samePlace(a, b *catalog.Pos) bool { return a != nil && b != nil && *a == *b }

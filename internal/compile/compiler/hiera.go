@@ -66,7 +66,7 @@ func (c *compilation) lookUpParameters(r *resource, f *frame, code *body) *body 
 		if v == nil && p.initial == nil && f.vars[p.slot] == nil {
 			v = session.Required(key)
 		}
-		if v == nil && c.doubtsDefaultOf(key.String()) {
+		if v == nil && c.doubtsDefaultOf(p, key) {
 			v = c.missingKey(value.Str(key.String()), nil)
 		}
 		if v != nil && (!isUndef(v) || p.initial == nil) {

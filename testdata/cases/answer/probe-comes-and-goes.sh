@@ -30,9 +30,12 @@ run check
 shows 'the first sentence says so' 'repairs 1 probe'
 
 repo; put site/profile/manifests/old.pp "class profile::old { notify { ['twice', 'twice']: } }"
+put site/profile/manifests/odd.pp 'class profile::odd ($size = 1 / 0) {}'
 put site/profile/manifests/twin.pp "class profile::twin { notify { 'app': } }"; base
 added() { put site/profile/manifests/new.pp "class profile::new { include $1 }"; git add -A; run check --format json; }
 added profile::old
 expect 'a new class is not blamed for one that was broken' '$status == 0'
+added profile::odd
+expect 'nor for a default that fails' '$status == 0'
 added 'profile::app, profile::twin'
 expect 'it is for two sound ones that clash' '$status == 1'

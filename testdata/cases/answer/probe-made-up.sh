@@ -32,3 +32,7 @@ app "if \$facts['kernel'] == 'Linux' { package { 'app': } } else { package { ['o
 expect 'a system that nothing suggests' '$status == 0'
 app "if \$facts['kernel'] == 'Linux' { package { ['app', 'app']: } } else { package { 'other': } }"; run check --format json
 expect 'the likeliest system' '$status == 1'
+
+repo; put site/profile/manifests/login.pp 'define profile::login (String $password) {}'; base
+app "profile::login { 'app': password => \$password }" 'Optional[String] $password = undef'; run check --format json
+expect 'a parameter that a classifier may set' 'all(.probes[]; .outcome != "failed")'
