@@ -103,11 +103,9 @@ func (q *query) inBackend(st *state, level *filledLevel, src *source) (found, er
 func (q *query) askBackend(b *Backend) (value.Value, error) {
 	switch b.Kind {
 	case LookupKey:
-		return b.remember(q.key.root, func() (value.Value, error) { return q.call(b, value.Str(q.key.root.name)) })
+		return b.remember(q.key.root, func() (value.Value, error) { return q.call(b, q.key.root.path...) })
 	case DataDig:
-		return b.remember(q.key, func() (value.Value, error) {
-			return q.call(b, append([]value.Value{value.Str(q.key.root.name)}, q.key.segments...)...)
-		})
+		return b.remember(q.key, func() (value.Value, error) { return q.call(b, q.key.path...) })
 	}
 	return b.remember(nil, func() (value.Value, error) { return q.call(b) })
 }

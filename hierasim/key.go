@@ -3,6 +3,7 @@ package hierasim
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -20,7 +21,9 @@ type Key struct {
 	// root is the top-level key, which is the key itself unless it is dotted or quoted.
 	root     *Key
 	segments []value.Value
-	err      error
+	// path is the name of the root and then the segments, as a backend is given them.
+	path []value.Value
+	err  error
 
 	// The rest is set in roots only.
 	module           *owner
@@ -41,7 +44,9 @@ func (d *Data) Key(name string) *Key {
 	}
 	return d.keys.Get(trace.Untracked, name, func(*trace.Set) *Key {
 		root, segments, err := SplitKey(name)
-		return &Key{name: name, root: d.root(root), segments: segments, err: err}
+		key := &Key{name: name, root: d.root(root), segments: segments, err: err}
+		key.path = slices.Concat(key.root.path, segments)
+		return key
 	})
 }
 
@@ -49,6 +54,7 @@ func (d *Data) root(name string) *Key {
 	return d.roots.Get(trace.Untracked, name, func(*trace.Set) *Key {
 		key := &Key{name: name, stub: markByName(name, d.options.Stubs[name]), mergedStub: markByName(name, d.options.MergedStubs[name])}
 		key.root = key
+		key.path = []value.Value{value.Str(name)}
 		if module, _, ok := strings.Cut(name, "::"); ok && module != "" {
 			key.module = d.module(module)
 		}

@@ -95,7 +95,8 @@ func (q *query) addPossibleOptions(answer found, condition *value.Unknown) {
 type optionTable struct {
 	exact    map[string]*keyOptions
 	patterns []optionPattern
-	matches  trace.Memo[*Key, *keyOptions]
+	// matches is nil in the table of one node, which asks for few keys twice.
+	matches *trace.Memo[*Key, *keyOptions]
 	// harmless says that no entry fails the lookup of a key that is not found.
 	harmless bool
 	err      error
@@ -132,8 +133,12 @@ func newOptionTable(hash *value.Hash) *optionTable {
 
 func (t *optionTable) of(root *Key) (*keyOptions, error) {
 	options := t.exact[root.name]
-	if options == nil && t.patterns != nil {
-		options = cached(&t.matches, trace.Untracked, root, func(*trace.Set) *keyOptions { return t.match(root.name) })
+	switch {
+	case options != nil || t.patterns == nil:
+	case t.matches == nil:
+		options = t.match(root.name)
+	default:
+		options = cached(t.matches, trace.Untracked, root, func(*trace.Set) *keyOptions { return t.match(root.name) })
 	}
 	options = cmp.Or(options, noOptions)
 	return options, options.err
@@ -305,5 +310,9 @@ func (d *Data) optionTable(hash *value.Hash, shared bool) *optionTable {
 	if !shared {
 		return newOptionTable(hash)
 	}
-	return cached(&d.optionTables, trace.Untracked, hash, func(*trace.Set) *optionTable { return newOptionTable(hash) })
+	return cached(&d.optionTables, trace.Untracked, hash, func(*trace.Set) *optionTable {
+		table := newOptionTable(hash)
+		table.matches = new(trace.Memo[*Key, *keyOptions])
+		return table
+	})
 }

@@ -49,8 +49,7 @@ type Watch struct {
 	// Uncacheable says that the run wrote state, or read some that has no name.
 	Uncacheable bool
 
-	known  Names
-	recent [64]nameID
+	known Names
 }
 
 // NewWatch returns a Watch that has seen nothing, and does not list the known names. Those may be nil.
@@ -88,6 +87,16 @@ type state struct {
 
 	current epoch
 	epochs  uint32
+	// recentReads spares a loop the watch's maps. It is nil until an epoch has a watch.
+	recentReads *[recentReadCount]notedRead
+}
+
+const recentReadCount = 128
+
+// notedRead says that the watch of an epoch knows of a name.
+type notedRead struct {
+	name  nameID
+	epoch uint32
 }
 
 type version struct {
@@ -108,6 +117,9 @@ type epoch struct {
 func (vm *VM) startEpoch(watch *Watch, loading bool) (outer epoch) {
 	outer = vm.current
 	vm.epochs++
+	if watch != nil && vm.recentReads == nil {
+		vm.recentReads = new([recentReadCount]notedRead)
+	}
 	vm.current = epoch{id: vm.epochs, loading: loading, watch: watch}
 	return outer
 }
@@ -163,14 +175,14 @@ func (vm *VM) NoteRead(name string) {
 }
 
 func (vm *VM) noteRead(id nameID) {
-	// A loop reads the same few names again and again, and an array is quicker than a map.
-	if w := vm.current.watch; w != nil && w.recent[id%nameID(len(w.recent))] != id {
-		w.add(id)
+	if vm.current.watch != nil && vm.recentReads[id%recentReadCount] != (notedRead{id, vm.current.id}) {
+		vm.addRead(id)
 	}
 }
 
-func (w *Watch) add(id nameID) {
-	w.recent[id%nameID(len(w.recent))] = id
+func (vm *VM) addRead(id nameID) {
+	vm.recentReads[id%recentReadCount] = notedRead{id, vm.current.id}
+	w := vm.current.watch
 	if _, ok := w.known[id]; ok {
 		return
 	}
