@@ -107,8 +107,8 @@ func (t *traceCache) restore(ctx context.Context, nodes []*nodeResult) error {
 	found := make(chan *keptTraces, 1)
 	go func() { found <- t.disk.Get(t.key) }()
 	// The identity is taken before the node is read, so facts that change meanwhile are not kept as new.
-	err := t.each(ctx, nodes, func(_ context.Context, n *nodeResult) error {
-		n.identity = t.baseNodes().Identity(n.name)
+	err := t.each(ctx, nodes, func(ctx context.Context, n *nodeResult) error {
+		n.identity = t.baseNodes().Identity(ctx, n.name)
 		return nil
 	})
 	kept := <-found

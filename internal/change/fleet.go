@@ -35,7 +35,7 @@ func (c *checker) compareNodes(ctx context.Context) (nodes []*nodeResult, notes 
 		return nil, nil, err
 	}
 	reach := c.newReach()
-	due := slices.DeleteFunc(slices.Clone(nodes), func(n *nodeResult) bool { return n.fromCache && !c.mayReach(n, reach) })
+	due := slices.DeleteFunc(slices.Clone(nodes), func(n *nodeResult) bool { return n.fromCache && !c.mayReach(ctx, n, reach) })
 	hasIdleCores := len(due) < c.Workers.Count()
 	err := eachNode(ctx, c.Workers, unlikeFirst(due), func(ctx context.Context, n *nodeResult) error {
 		return c.compareAlone(ctx, n, hasIdleCores)
@@ -112,8 +112,8 @@ func (c *checker) compareAlone(ctx context.Context, n *nodeResult, bothAtOnce bo
 
 // mayReach reports whether the change can affect a node whose trace is from the cache. One that does not compile may
 // be affected in the code after its error, and the report then needs the error's message.
-func (c *checker) mayReach(n *nodeResult, reach *reach) bool {
-	describedAnew := c.Fleet.Base != nil && c.Fleet.Identity(n.name) != n.identity
+func (c *checker) mayReach(ctx context.Context, n *nodeResult, reach *reach) bool {
+	describedAnew := c.Fleet.Base != nil && c.Fleet.Identity(ctx, n.name) != n.identity
 	return describedAnew || len(c.newFacts) > 0 || len(c.edits.Affected(n.base.reads)) > 0 ||
 		n.base.problem != nil && reach.unseenCodeOf(n)
 }

@@ -52,7 +52,7 @@ func TestCommittedFactsBelongToTheirRevision(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 		for name, differs := range map[string]bool{"a": true, "b": false, "loose": false} {
-			if (nodes.Identity(name) != nodes.Base.Identity(name)) != differs {
+			if (nodes.Identity(t.Context(), name) != nodes.Base.Identity(t.Context(), name)) != differs {
 				t.Errorf("the identities of %s must differ: %v", name, differs)
 			}
 		}
@@ -125,7 +125,7 @@ func TestSettingsCompleteTheFacts(t *testing.T) {
 	if load(t, stated, "seven").ExtensionsUnknown || own.External == nil || own.Extensions.Len() != 1 || own.Facts.Field("osfamily") == nil {
 		t.Errorf("with statements, got %+v", own)
 	}
-	if plain.Identity("own") == stated.Identity("own") {
+	if plain.Identity(t.Context(), "own") == stated.Identity(t.Context(), "own") {
 		t.Error("the statements are no part of the identity")
 	}
 }

@@ -46,7 +46,7 @@ type source struct{ plan func() *plan }
 func (s *source) Names() []string { return s.plan().names }
 
 // Identity is empty, since no trace of a stand-in is worth keeping.
-func (*source) Identity(string) string { return "" }
+func (*source) Identity(context.Context, string) string { return "" }
 
 func (s *source) Load(_ context.Context, name string) (*inventory.Node, error) {
 	return s.plan().build(name, s.plan().usual), nil

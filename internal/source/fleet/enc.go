@@ -39,6 +39,7 @@ func ProgramENC(command string, words []string, dir string) ENC {
 		run.Args = append(run.Args, node)
 		run.Dir = dir
 		run.WaitDelay = time.Second
+		cancelWithChildren(run)
 		answer, err := run.Output()
 		if err == nil {
 			return answer, "the output of `" + line + "`", nil
@@ -119,9 +120,9 @@ func (c *classified) ask(ctx context.Context, name string) *answer {
 	return a
 }
 
-func (c *classified) Identity(name string) string {
-	facts := c.Source.Identity(name)
-	a := c.ask(context.Background(), name)
+func (c *classified) Identity(ctx context.Context, name string) string {
+	facts := c.Source.Identity(ctx, name)
+	a := c.ask(ctx, name)
 	if facts == "" || a.err != nil {
 		return ""
 	}

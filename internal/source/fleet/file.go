@@ -122,7 +122,9 @@ func fromReply(file string, data []byte) (Source, bool) {
 
 func (u *unparsed) Names() []string { return u.names }
 
-func (u *unparsed) Identity(name string) string { return digest(bytes.Join(u.texts[name], nil)) }
+func (u *unparsed) Identity(_ context.Context, name string) string {
+	return digest(bytes.Join(u.texts[name], nil))
+}
 
 func (u *unparsed) Load(_ context.Context, name string) (*inventory.Node, error) {
 	if u.texts[name] == nil {

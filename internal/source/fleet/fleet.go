@@ -23,7 +23,7 @@ type Source interface {
 	Load(ctx context.Context, name string) (*inventory.Node, error)
 	// Identity returns text that changes whenever the result of Load may, at far less cost. It is a digest
 	// of all the input, never of one value. It is "" if there is none, and nothing may be cached.
-	Identity(name string) string
+	Identity(ctx context.Context, name string) string
 }
 
 // ErrNoNode matches the error for a node that a source has no facts for, or that its ENC gives no answer for.

@@ -103,9 +103,9 @@ func TestFolder(t *testing.T) {
 	if got := asJSON(must(source.Load(t.Context(), "b.test")).Facts); got != `{"name":"b","list":[""],"db_password":"(sensitive)"}` {
 		t.Error(got)
 	}
-	before := source.Identity("b.test")
+	before := source.Identity(t.Context(), "b.test")
 	system["b.test.yml"].Data = []byte("name: c")
-	if source.Identity("b.test") == before {
+	if source.Identity(t.Context(), "b.test") == before {
 		t.Error("other facts have the same identity")
 	}
 }
@@ -171,8 +171,8 @@ func TestENCAnswers(t *testing.T) {
 		asJSON(a.Parameters) != `{"site":"ams"}` || a.Environment != "staging" {
 		t.Errorf("a is %+v", a.Classification)
 	}
-	if len(b.Classes) != 1 || b.Classes[0].Name != "base" || source.Identity("a") == source.Identity("b") {
-		t.Errorf("b is %+v, with identity %s", b.Classification, source.Identity("b"))
+	if len(b.Classes) != 1 || b.Classes[0].Name != "base" || source.Identity(t.Context(), "a") == source.Identity(t.Context(), "b") {
+		t.Errorf("b is %+v, with identity %s", b.Classification, source.Identity(t.Context(), "b"))
 	}
 	if _, err := source.Load(t.Context(), "bad"); err == nil || !strings.Contains(err.Error(), "enc/bad.yaml") {
 		t.Errorf("got %v", err)
@@ -235,7 +235,7 @@ func TestEachNodeOfAReplyHasItsOwnIdentity(t *testing.T) {
 	reply := func(kernel string) fleet.Source {
 		return must(fleet.FromFile("all.json", []byte(`[{"certname": "a", "facts": {"kernel": "Linux"}}, {"certname": "b", "facts": {"kernel": "`+kernel+`"}}]`)))
 	}
-	if reply("x").Identity("a") != reply("y").Identity("a") || reply("x").Identity("b") == reply("y").Identity("b") {
+	if reply("x").Identity(t.Context(), "a") != reply("y").Identity(t.Context(), "a") || reply("x").Identity(t.Context(), "b") == reply("y").Identity(t.Context(), "b") {
 		t.Error("an identity must change with its own node only")
 	}
 }
@@ -260,8 +260,8 @@ func BenchmarkFolder(b *testing.B) {
 	warm := must(fleet.FromFolder(fleet.NewLocalFolder(dir, cache), "facts"))
 	for name, work := range map[string]func(){
 		"load":          func() { must(cold.Load(b.Context(), "a")) },
-		"identity":      func() { cold.Identity("a") },
-		"kept identity": func() { warm.Identity("a") },
+		"identity":      func() { cold.Identity(b.Context(), "a") },
+		"kept identity": func() { warm.Identity(b.Context(), "a") },
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

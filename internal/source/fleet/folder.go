@@ -139,7 +139,9 @@ func (f *folder) read(name string) (*inventory.Node, error) {
 	return nodes[0], nil
 }
 
-func (f *folder) Identity(name string) string { return DigestOf(f.system, f.files[name]) }
+func (f *folder) Identity(_ context.Context, name string) string {
+	return DigestOf(f.system, f.files[name])
+}
 
 // checkName refuses a file that is named after another node than the one in it. Under the wrong name a node
 // would miss its node block and its data, and a change to them would seem to reach nobody.

@@ -29,8 +29,8 @@ func FromNodes(nodes []*inventory.Node, identity string) (Source, error) {
 	return &memory{byName, slices.Sorted(maps.Keys(byName)), identity}, nil
 }
 
-func (m *memory) Names() []string        { return m.names }
-func (m *memory) Identity(string) string { return m.identity }
+func (m *memory) Names() []string                         { return m.names }
+func (m *memory) Identity(context.Context, string) string { return m.identity }
 
 func (m *memory) Load(_ context.Context, name string) (*inventory.Node, error) {
 	if node := m.nodes[name]; node != nil {
@@ -61,9 +61,9 @@ func (s orElse) Load(ctx context.Context, name string) (*inventory.Node, error) 
 }
 
 // Identity covers both sources where they differ, since either may supply the node.
-func (s orElse) Identity(name string) string {
-	own := s.Source.Identity(name)
-	if other := s.fallback.Identity(name); own != "" && other != own {
+func (s orElse) Identity(ctx context.Context, name string) string {
+	own := s.Source.Identity(ctx, name)
+	if other := s.fallback.Identity(ctx, name); own != "" && other != own {
 		return own + other
 	}
 	return own

@@ -102,8 +102,8 @@ func (s adjusted) Load(ctx context.Context, name string) (*inventory.Node, error
 	return s.adjust(node), nil
 }
 
-func (s adjusted) Identity(name string) string {
-	identity := s.Source.Identity(name)
+func (s adjusted) Identity(ctx context.Context, name string) string {
+	identity := s.Source.Identity(ctx, name)
 	if identity == "" {
 		return ""
 	}

@@ -113,7 +113,7 @@ func (s source) Load(_ context.Context, name string) (*inventory.Node, error) {
 }
 
 // Identity covers the answers too, since any node may have asked for them.
-func (s source) Identity(name string) string {
+func (s source) Identity(_ context.Context, name string) string {
 	var row []byte
 	if s.factsDigest != nil {
 		row = []byte(s.factsDigest(name))
