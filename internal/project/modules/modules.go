@@ -269,7 +269,8 @@ func (in *installer) addIgnored(d *draft, item gitfs.Untracked) {
 // markSubmodules makes what is in an absent submodule unknown, where it would seem not to exist.
 func (in *installer) markSubmodules(d *draft) {
 	var lacking []string
-	for name, absent := range d.Files.Submodules() {
+	modulePath := d.env.ModulePath(trace.Untracked)
+	for name, absent := range d.Files.Submodules(modulePath...) {
 		d.submodules = append(d.submodules, name)
 		d.Config.Installed = append(d.Config.Installed, name)
 		if !absent {
@@ -278,7 +279,7 @@ func (in *installer) markSubmodules(d *draft) {
 		if d.isFolder() {
 			d.Files = d.Files.WithUnknown(name)
 		}
-		if slices.Contains(d.env.ModulePath(trace.Untracked), path.Dir(name)) {
+		if slices.Contains(modulePath, path.Dir(name)) {
 			d.Config.Absent = append(d.Config.Absent, path.Base(name))
 			lacking = append(lacking, name)
 		}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"iter"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -22,17 +23,13 @@ type unavailable struct{}
 func (unavailable) Error() string { return "in a module or submodule that is not available" }
 func (unavailable) Unwrap() error { return files.ErrOutside }
 
-// Submodules yields the path of each submodule, and whether its files are missing here.
-func (s *Snapshot) Submodules() iter.Seq2[string, bool] {
-	text, _ := fs.ReadFile(s, ".gitmodules")
-	// Git itself goes on when this file is broken.
-	declared, _ := decodeConfig(string(text))
+// Submodules yields the path of each submodule, and whether its files are missing here. Those are the ones that
+// .gitmodules declares, and the gitlinks directly in dirs, which `git add` of a clone makes without declaring them.
+func (s *Snapshot) Submodules(dirs ...string) iter.Seq2[string, bool] {
+	names := slices.Concat(s.declaredSubmodules(), s.gitlinksIn(dirs))
+	slices.Sort(names)
 	return func(yield func(string, bool) bool) {
-		for _, entry := range declared {
-			if _, isPath := entry.subsection("submodule", "path"); !isPath {
-				continue
-			}
-			name := entry.value
+		for _, name := range slices.Compact(names) {
 			found, _ := s.find("readdir", name)
 			if !found.isDir() || found.mode != filemode.Submodule && found.disk == "" {
 				continue
@@ -43,6 +40,32 @@ func (s *Snapshot) Submodules() iter.Seq2[string, bool] {
 			}
 		}
 	}
+}
+
+func (s *Snapshot) declaredSubmodules() (names []string) {
+	text, _ := fs.ReadFile(s, ".gitmodules")
+	// Git itself goes on when this file is broken.
+	declared, _ := decodeConfig(string(text))
+	for _, entry := range declared {
+		if _, isPath := entry.subsection("submodule", "path"); isPath {
+			names = append(names, entry.value)
+		}
+	}
+	return names
+}
+
+func (s *Snapshot) gitlinksIn(dirs []string) (names []string) {
+	for _, dir := range dirs {
+		// A folder that is missing, or cannot be listed, shows no gitlink.
+		found, _ := s.find("readdir", dir)
+		children, _ := found.list()
+		for _, child := range children {
+			if child.mode == filemode.Submodule {
+				names = append(names, path.Join(dir, child.name))
+			}
+		}
+	}
+	return names
 }
 
 // WithStagedSubmodules returns a working tree in which each submodule that the index has moved since the
