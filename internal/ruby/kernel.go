@@ -19,8 +19,7 @@ func (d definer[T]) function(names string, least, most int, body func(call[T]) V
 }
 
 func defineKernel() {
-	ObjectClass.SetConst("RUBY_VERSION", NewFrozenString("3.1.2"))
-	for name, text := range map[string]string{"RUBY_ENGINE": "ruby", "RUBY_PLATFORM": "x86_64-linux-gnu"} {
+	for name, text := range map[string]string{"RUBY_VERSION": "3.1.2", "RUBY_ENGINE": "ruby", "RUBY_PLATFORM": "x86_64-linux-gnu"} {
 		plain := NewFrozenString(text)
 		ObjectClass.LazyConst(name, func(vm *VM) Value {
 			if vm.host.Platform != nil {

@@ -165,7 +165,21 @@ func (h *host) Resource(typeName, title string) (found *plugins.Resource) {
 			found = r.forRuby()
 		}
 	})
+	if found == nil && h.c.undecided != nil && !h.c.isEnsuring() {
+		unsure := value.NewUnknown(h.c.undecided, "findresource", value.Str(typeName), value.Str(title))
+		return &plugins.Resource{Unsure: unsure}
+	}
 	return found
+}
+
+// isEnsuring reports whether one of stdlib's ensure functions is asking, through defined_with_params. They declare
+// what they do not find and read nothing else, so the catalog has the resource whatever the answer.
+func (c *compilation) isEnsuring() bool {
+	if len(c.trail) < 2 {
+		return false
+	}
+	caller := names.Relative(c.trail[len(c.trail)-2].function)
+	return slices.Contains([]string{"ensure_resource", "ensure_packages", "stdlib::ensure_packages"}, caller)
 }
 
 func (h *host) Resources() []*plugins.Resource {

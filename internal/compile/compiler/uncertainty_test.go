@@ -280,3 +280,25 @@ func TestQueriesAreRecordedWithoutAnAnswer(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestRubyCannotTellWhatSkippedCodeDeclared(t *testing.T) {
+	const skip = `if $servername == 'y' { notify { maybe: } } `
+	const functions = `
+-- modules/m/lib/puppet/parser/functions/defined_with_params.rb --
+Puppet::Parser::Functions.newfunction(:defined_with_params, type: :rvalue) { |args| findresource(args[0]) ? true : false }
+-- modules/m/lib/puppet/parser/functions/ensure_resource.rb --
+Puppet::Parser::Functions.newfunction(:ensure_resource) do |args|
+  function_create_resources(['notify', {'n' => {'message' => 'ensured'}}]) unless function_defined_with_params(['Notify[n]'])
+end
+`
+	for code, want := range map[string]string{
+		`notify { n: message => defined_with_params('Notify[maybe]') }`:                        "false",
+		skip + `notify { n: message => defined_with_params('Notify[maybe]') }`:                 "(unknown: $servername)",
+		skip + `notify { sure: } notify { n: message => defined_with_params('Notify[sure]') }`: "true",
+		skip + `ensure_resource()`: "ensured",
+	} {
+		if got := value.Display(message(t, code+functions)); got != want {
+			t.Errorf("%s: got %s, want %s", code, got, want)
+		}
+	}
+}

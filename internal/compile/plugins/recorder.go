@@ -55,7 +55,7 @@ type exchange struct {
 func (s *Session) keyAfter(key value.Digest, a answer) (value.Digest, bool) {
 	r := a.resource
 	switch {
-	case a.err != nil || !isComparable(a.value) || r != nil && !isComparable(r.Params):
+	case a.err != nil || !isComparable(a.value) || r != nil && (r.Unsure != nil || !isComparable(r.Params)):
 		return value.Digest{}, false
 	case a.entry != nil:
 		return key.Then(a.entry.digest), a.entry.snapshot != nil

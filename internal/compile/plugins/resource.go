@@ -135,5 +135,9 @@ func findResource(c native.Call) ruby.Value {
 	if c.Args[0] == ruby.Nil {
 		return ruby.Nil
 	}
-	return newResource(scopeOf(c).Resource(typeAndTitle(c)))
+	found := scopeOf(c).Resource(typeAndTitle(c))
+	if found != nil && found.Unsure != nil {
+		return c.FromValue(found.Unsure)
+	}
+	return newResource(found)
 }

@@ -71,6 +71,8 @@ type Resource struct {
 	Virtual, Exported bool
 	// Tags are no part of a recording, so Ruby gets them by tagsOf.
 	Tags *catalog.Tags
+	// Unsure is set, and nothing else, in place of a resource that only skipped code may have declared.
+	Unsure *value.Unknown
 	// onlyRefRecorded says that a recording covers only Type and Title, so Ruby gets the rest by contentOf.
 	onlyRefRecorded bool
 }

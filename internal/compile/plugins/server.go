@@ -13,9 +13,9 @@ import (
 // every server, or unknown.
 
 func defineServer(puppet *ruby.Class) {
-	native.Static(puppet, "version", 0, 0, func(c native.Call) ruby.Value { return puppetVersion(c.VM) })
-	puppet.LazyConst("PUPPETVERSION", puppetVersion)
-	definePartialVersion()
+	native.Static(puppet, "version", 0, 0, func(c native.Call) ruby.Value { return serverVersion.text(c.VM) })
+	puppet.LazyConst("PUPPETVERSION", serverVersion.text)
+	definePartialVersions()
 	native.Static(puppet, "settings", 0, 0, native.Itself)
 	native.Static(puppet, "[] value", 1, 1, func(c native.Call) ruby.Value {
 		s := sessionOf(c.VM)
@@ -40,6 +40,9 @@ func defineServer(puppet *ruby.Class) {
 var jruby = map[string]ruby.Value{"RUBY_ENGINE": ruby.NewFrozenString("jruby"), "RUBY_PLATFORM": ruby.NewFrozenString("java")}
 
 func platform(vm *ruby.VM, constant string) ruby.Value {
+	if constant == rubyVersion.name {
+		return rubyVersion.text(vm)
+	}
 	if sessionOf(vm).forAgent {
 		return native.Call{VM: vm}.Outside(constant, "to know the node's system")
 	}
