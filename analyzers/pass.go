@@ -125,12 +125,6 @@ type Node struct {
 	memo map[*byte]any
 }
 
-// MayGetOtherValue reports whether a node is a stand-in, and a real one could get another value for a key. A stand-in
-// lacks the facts that lead to most data files, and so gets the fallback that those override.
-func (p *Pass) MayGetOtherValue(node *Node, key string) bool {
-	return node.StandIn && (len(p.Holders(key)) > 1 || p.MayHaveUnseen(key))
-}
-
 // PerNode returns a function that calls compute once for each node, however many rules ask.
 func PerNode[T any](compute func(*Node) T) func(*Node) T {
 	key := new(byte)

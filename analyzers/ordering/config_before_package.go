@@ -48,7 +48,8 @@ package { 'nginx': }`,
 // mayClash reports whether the package could bring the same file, and nobody has thought of that.
 func mayClash(g *graph.Graph, tie expectorder.Tie) bool {
 	r := g.Resource(tie.Then)
-	if r.Type == "File" && r.Get("content") == nil && r.Get("source") == nil || g.Precedes(tie.Then, tie.First) {
+	hasNoContent := r.Text("ensure") == "directory" || r.Get("content") == nil && r.Get("source") == nil
+	if r.Type == "File" && hasNoContent || g.Precedes(tie.Then, tie.First) {
 		return false
 	}
 	name := expectorder.Path(r)

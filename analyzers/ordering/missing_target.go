@@ -1,6 +1,8 @@
 package ordering
 
 import (
+	"strings"
+
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/catalog/graph"
 	"puppet-impact/internal/compile/compiler"
@@ -17,7 +19,7 @@ collector: it may match nothing.
 
 Two cases compile, and then the agent refuses the catalog: a virtual resource that is never realized, and a
 package that is named by its name attribute rather than its title.`,
-	Quiet: "A compile stops at its first problem, so a node shows one missing target at a time.",
+	Quiet: "A compile stops at its first problem, so a node shows one missing target at a time. On a stand-in, a title that the data has.",
 	Bad: `
 package { 'redis-server': }
 exec { '/usr/local/bin/load-fixtures': require => Package['redis'] }`,
@@ -26,7 +28,8 @@ package { 'redis-server': }
 exec { '/usr/local/bin/load-fixtures': require => Package['redis-server'] }`,
 }, func(pass *analyzers.Pass) {
 	eachFailure(pass, func(node *analyzers.Node, failure *compiler.Error) {
-		if failure.Code == compiler.MissingTarget {
+		_, title, _ := strings.Cut(strings.TrimSuffix(failure.Name, "]"), "[")
+		if failure.Code == compiler.MissingTarget && !pass.MayGetFromData(node, title) {
 			pass.Report(analyzers.Finding{
 				At: pass.At(failurePos(pass, failure)), Key: failure.Name, Node: node,
 				Message: "a relationship names " + failure.Name + ", which is not in the catalog, so the node does not compile",

@@ -8,6 +8,7 @@ import (
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/syntax"
 )
 
@@ -41,10 +42,19 @@ func hiddenHome(repo *analyzers.Repo, m mention) string {
 	return ""
 }
 
-// isWithheld reports whether a .gitignore keeps the manifest of a class or a define out of the repo, so that the server may have it.
+// isWithheld reports whether the manifest of a class or a define is kept out of the repo, so that the server may have it:
+// a .gitignore names it, or a sample such as list-example.pp stands in its place.
 func isWithheld(repo *analyzers.Repo, m mention) bool {
 	module := repo.Env.Module(trace.Untracked, m.module)
-	return module != nil && (m.sort == class || m.sort == resourceType) && repo.Env.Tree.Withheld(trace.Untracked, module.File(manifestOf(m.name)))
+	if module == nil || m.sort != class && m.sort != resourceType {
+		return false
+	}
+	file := module.File(manifestOf(m.name))
+	isItsSample := func(name string) bool {
+		rest, ok := strings.CutPrefix(name, strings.TrimSuffix(file, ".pp"))
+		return ok && strings.IndexAny(rest, "-.") == 0 && index.IsSample(rest)
+	}
+	return repo.Env.Tree.Withheld(trace.Untracked, file) || slices.ContainsFunc(repo.FilesBelow(module.File("manifests")), isItsSample)
 }
 
 // manifestOf returns the path within its module of the file that Puppet loads for a class or a define.

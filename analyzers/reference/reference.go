@@ -4,9 +4,11 @@ package reference
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"puppet-impact/analyzers"
 	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/compile/compiler"
 	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/environment"
@@ -85,6 +87,10 @@ func report(pass *analyzers.Pass, of sort, code compiler.Code, describe func(men
 			finding.Severity = rules.Warning
 		}
 		finding.Message, finding.Remedy = describe(m)
+		if of == source && isCredential(m.name) {
+			finding.Severity = rules.Note
+			finding.Message += ", unless it is put on the server in another way"
+		}
 		if home := hiddenHome(pass.Repo, m); home != "" {
 			finding.Group = home
 			finding.Remedy = pass.Env.Module(trace.Untracked, m.module).Path + " hides " + home + ", which has it; keep one module of that name"
@@ -96,6 +102,13 @@ func report(pass *analyzers.Pass, of sort, code compiler.Code, describe func(men
 		}
 		pass.Report(finding)
 	}
+}
+
+// isCredential reports whether a file is named like a key, a certificate or a list of passwords, which sites keep out of git.
+func isCredential(name string) bool {
+	base := path.Base(name)
+	return value.SecretName(base) || strings.HasPrefix(base, "id_") ||
+		slices.Contains([]string{".key", ".pem", ".crt", ".p12", ".pfx", ".jks", ".keytab", ".htpasswd"}, path.Ext(base))
 }
 
 // isInDefault reports whether a name is in the default of a parameter.

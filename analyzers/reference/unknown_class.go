@@ -11,7 +11,7 @@ var unknownClass = analyzers.New(analyzers.Doc{
 	Severity: rules.Error,
 	Summary:  "A class is included, declared or inherited that does not exist",
 	Why:      `Every node that reaches the line stops compiling. Often the class was renamed, or its file does not match its name.`,
-	Quiet:    `Names that are computed or come from Hiera, which show when a node is compiled, names that the file asks defined() about, and a manifest that a .gitignore keeps out of the repo.`,
+	Quiet:    `Names that are computed or come from Hiera, which show when a node is compiled, names that the file asks defined() about, and a manifest that a .gitignore keeps out of the repo or that a sample stands for.`,
 	Bad: `
 -- manifests/site.pp --
 include profile::wbe

@@ -10,8 +10,9 @@ var unknownSource = analyzers.New(analyzers.Doc{
 	ID:       "reference/unknown-source",
 	Severity: rules.Error,
 	Summary:  "A puppet:///modules source names a file that does not exist",
-	Why:      `The catalog compiles, but the resource fails on the agent, and all that depends on it is skipped.`,
-	Quiet:    `Sources that are computed, on other mounts, or in a list of which one exists, and resources that are absent.`,
+	Why: `The catalog compiles, but the resource fails on the agent, and all that depends on it is skipped. For a key, a certificate
+or passwords, which sites keep out of git, the finding is a note.`,
+	Quiet: `Sources that are computed, on other mounts, or in a list of which one exists, and resources that are absent.`,
 	Bad: `
 -- manifests/site.pp --
 file { '/etc/motd': source => 'puppet:///modules/base/files/motd' }

@@ -37,6 +37,8 @@ type Top struct {
 	inHierarchy []string
 	// inOtherManifests returns the variables that manifests outside modules assign. Any of those may be the server's main one.
 	inOtherManifests func() []string
+	// hasUnseenSource is findUnseenSource, worked out once.
+	hasUnseenSource func() bool
 	// readAsFacts returns the names that code reads from the top scope or from $facts, as far as a word tells.
 	readAsFacts func(word string) map[string]bool
 
@@ -50,6 +52,7 @@ type Top struct {
 var TopScope = analyzers.NewShared("topscope", "lists the variables of the top scope", func(pass *analyzers.Pass) *Top {
 	t := &Top{repo: pass.Repo, having: map[string]int{}, inHierarchy: hierarchyVariables(pass.Repo)}
 	t.readAsFacts = analyzers.Search(pass.Repo, pass.ManifestPaths, func(files []string) map[string]bool { return factsReadIn(pass.Sources(files)) })
+	t.hasUnseenSource = sync.OnceValue(t.findUnseenSource)
 	t.inOtherManifests = sync.OnceValue(func() []string { return assignedOutsideModules(pass.Repo) })
 	for _, main := range pass.MainManifests() {
 		t.unreadable = t.unreadable || main.File == nil
@@ -120,15 +123,33 @@ func assignedOutsideModules(repo *analyzers.Repo) (assigned []string) {
 	return assigned
 }
 
-// hasUnseenSource reports whether the repo shows that something outside it sets variables: its hierarchy is not available,
-// or that or the code names a variable of the top scope which nothing here sets.
-func (t *Top) hasUnseenSource() bool {
+// findUnseenSource reports whether the repo shows that something outside it sets variables: its nodes get their classes from
+// elsewhere, its hierarchy is not available, or that or the code names a variable of the top scope which nothing here sets.
+func (t *Top) findUnseenSource() bool {
 	isUnseen := func(name string) bool {
 		return name != "" && !strings.Contains(name, "::") && !t.Sets(name) && !inventory.IsLegacyFact(name) && !t.repo.DefinesFact(name) &&
 			!slices.Contains(fromStdlib, name) && !strings.HasPrefix(name, "client")
 	}
-	return slices.ContainsFunc(t.inHierarchy, isUnseen) || !t.repo.KnowsHierarchy() && len(t.repo.SiteData())+len(t.repo.UnreadData()) > 0 ||
+	return t.isClassifiedElsewhere() || slices.ContainsFunc(t.inHierarchy, isUnseen) || !t.repo.KnowsHierarchy() && len(t.repo.SiteData())+len(t.repo.UnreadData()) > 0 ||
 		len(t.repo.MainManifests()) > 0 && slices.ContainsFunc(slices.Collect(maps.Keys(t.readAsFacts(""))), isUnseen)
+}
+
+// isClassifiedElsewhere reports whether there are main manifests, and they leave it to an ENC or to files that are not here to
+// say what a node gets. Those can set variables as well.
+func (t *Top) isClassifiedElsewhere() bool {
+	assignsClass := func(d *analyzers.Definition) bool {
+		return slices.ContainsFunc(t.repo.References(d), func(r index.Reference) bool { return r.Kind == index.Class && r.Use == index.Evaluates })
+	}
+	imports := func(main *analyzers.Source) (found bool) {
+		main.Inspect(func(n syntax.Node) bool {
+			call, ok := n.(*syntax.Call)
+			found = found || ok && call.Name == "import"
+			return !found
+		})
+		return found
+	}
+	mains := index.Parsed(t.repo.MainManifests())
+	return len(mains) > 0 && (!slices.ContainsFunc(t.repo.Entrypoints(), assignsClass) || slices.ContainsFunc(mains, imports))
 }
 
 // hierarchyVariables returns the first segment of each variable and fact that the site's hierarchy names.

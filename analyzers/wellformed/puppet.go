@@ -103,10 +103,8 @@ func reportErrors(pass *analyzers.Pass, file string, err error, consequence stri
 	}
 	for _, each := range list {
 		finding := syntaxFinding(pass.AtLine(file, each.Line, each.Column), each.Message, consequence)
-		// So many are one habit, such as a syntax that only old versions of Puppet took.
-		if len(list) > maxSlips {
-			finding.Group = file + " " + each.Message
-		}
+		// A repeated error is one habit, such as a syntax that only old versions of Puppet took.
+		finding.Group = file + " " + each.Message
 		// Errors that differ only in the variable that they start with, such as each $::a::b among the parameters, have one cause.
 		if subject, problem, _ := strings.Cut(each.Message, " "); strings.HasPrefix(subject, "$") {
 			finding.Group = file + " " + problem
@@ -114,8 +112,6 @@ func reportErrors(pass *analyzers.Pass, file string, err error, consequence stri
 		pass.Report(finding)
 	}
 }
-
-const maxSlips = 5
 
 func syntaxFinding(at analyzers.Range, message, consequence string) analyzers.Finding {
 	return analyzers.Finding{At: at, Key: message, Message: message, Remedy: "fix the syntax: " + consequence}

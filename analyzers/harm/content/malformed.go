@@ -47,6 +47,9 @@ reported only where the file had the plain format before the change. The names a
 		if problem == nil || u.resource.Type == catalog.ConcatFile && mayLackFragments(node) {
 			return
 		}
+		if u.served == "" && pass.MayGetOtherParameters(node, u.resource) {
+			return
+		}
 		formerly := filesyntax.Of(u.path, u.earlier, isDebian(node))
 		wasJudged := u.earlier != "" && formerly != filesyntax.None
 		if wasJudged && checked.check(formerly, u.earlier) != nil || !wasJudged && problem.MayBeDialect {
