@@ -225,6 +225,7 @@ func TestSeverities(t *testing.T) {
 			"modules/ntp/manifests/init.pp": "class ntp ($b = true) { if $b { $a = 1 } notice($a) }", "modules/ntp/checksums.json": "{}", "modules/ntp/metadata.json": "{}",
 		}, rules.Note},
 		"required by default": {linttest.Repo{"modules/ntp/manifests/init.pp": "class ntp (String $key = undef) {}"}, rules.Note},
+		"other class":         {linttest.Repo{"manifests/site.pp": "class a (Boolean $b) { if $b { $c = 1 } } class d { include a notice($a::c) }"}, rules.Note},
 		"named branch":        {linttest.Repo{"Puppetfile": "mod 'a', git: 'https://example.com/a.git', branch: 'main'"}, rules.Note},
 		"copied and unused":   {vendored("notice(1)", fmt.Sprintf(unknown, "part")), rules.Note},
 		"copied and used":     {vendored("if false { include ntp::part }", fmt.Sprintf(unknown, "part")), rules.Error},

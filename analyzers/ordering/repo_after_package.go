@@ -19,7 +19,8 @@ not enough to require the source: the package has to wait for the update of the 
 
 A package belongs to a repository if the repository's name or address mentions it, or if a class declares just
 the two of them. A file counts as a repository, whatever its name, if the package requires it and it refreshes an exec.`,
-	Quiet: "A package that is ordered before the repository is taken to be needed for adding it, unless the repository is named for it.",
+	Quiet: "A package that is ordered before the repository is taken to be needed for adding it, unless the repository is named for it. " +
+		"A pin of apt, and a package of another class that shares only its first word with a repository that is ordered before others.",
 	Bad: `
 package { 'grafana': }
 yumrepo { 'grafana': baseurl => 'https://rpm.example.com/grafana' }`,

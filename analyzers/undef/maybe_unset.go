@@ -18,7 +18,7 @@ var maybeUnset = analyzers.New(analyzers.Doc{
 	Why: `The code works until a node or a parameter takes the other path: a new operating system, a switch turned off.
 Puppet 8 then fails the compile, and Puppet 7 goes on with undef. Set the variable in every branch, or end the others
 with fail(). The finding is an error where a node is seen to fail, and only a note where the missing branch is that of another
-operating system, or the default of a case whose options all set the variable.`,
+operating system, the default of a case whose options all set the variable, or in another class.`,
 	Quiet: `A read under the same conditions as the assignment, however they are written; a case that covers its subject's
 Enum or Boolean; a read under a test of other facts, which may imply the first.`,
 	Bad: `
@@ -50,7 +50,8 @@ package { $editor: ensure => installed }`,
 				}
 			}
 			severity := rules.Warning
-			if isForOtherSystems(use) || isForOtherValues(use) {
+			// Which branch another class takes is up to the data or the code that sets its parameters.
+			if isForOtherSystems(use) || isForOtherValues(use) || use.Origin.Owner != use.Owner && strings.Contains(use.Name, "::") {
 				severity = rules.Note
 			}
 			pass.Report(analyzers.Finding{

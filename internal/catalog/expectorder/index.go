@@ -40,7 +40,10 @@ func (f *finder) filesRequiredBy(pkg graph.Vertex) (files []graph.Vertex) {
 			}
 		}
 	}
-	return slices.DeleteFunc(files, func(v graph.Vertex) bool { return f.g.Resource(v).Type != "File" })
+	// apt reads its pins for each installation, with no update of the index.
+	return slices.DeleteFunc(files, func(v graph.Vertex) bool {
+		return f.g.Resource(v).Type != "File" || strings.HasPrefix(Path(f.g.Resource(v)), "/etc/apt/preferences")
+	})
 }
 
 // indexUpdatesOf returns the execs that run only when a file refreshes them, directly or through their containers. It leaves

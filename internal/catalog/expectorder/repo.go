@@ -57,9 +57,14 @@ func (f *finder) tieRepos(configs []config) {
 func (f *finder) tieRepo(repo *catalog.Resource, name, definition string, candidates []member) {
 	words := wordsOf(name, definition)
 	candidates = f.declaredWith(repo, candidates)
+	v := f.g.VertexOf(repo)
+	// A shared first word is weak evidence. Outside the repository's own class, it counts only if no ordering shows which
+	// packages the repository is for.
+	isForOthers := slices.ContainsFunc(candidates, func(m member) bool { return f.g.Precedes(v, m.vertex) })
 	packages := slices.DeleteFunc(slices.Clone(candidates), func(m member) bool {
 		first, _, _ := strings.Cut(m.name, "-")
-		return !slices.Contains(words, m.software) && !slices.Contains(words, first)
+		isNear := !isForOthers || f.g.Precedes(v, m.vertex) || classOf(f.g.Resource(m.vertex)) == classOf(repo)
+		return !slices.Contains(words, m.software) && (!isNear || !slices.Contains(words, first))
 	})
 	if class := classOf(repo); len(packages) == 0 && !isStockRepo(name) && class != nil && class.Kind == catalog.Class && f.isOnlyRepo(class) {
 		packages = ofOneVendor(slices.DeleteFunc(slices.Clone(candidates), func(m member) bool { return f.g.Resource(m.vertex).Parent != class }))
@@ -67,7 +72,6 @@ func (f *finder) tieRepo(repo *catalog.Resource, name, definition string, candid
 	if len(packages) == 0 {
 		return
 	}
-	v := f.g.VertexOf(repo)
 	// Where no update is ordered before a package, the first one to run decides whether the package is found.
 	updates := f.updatesAfter(v)
 	slices.SortFunc(updates, func(a, b graph.Vertex) int { return f.g.Turn(a) - f.g.Turn(b) })
