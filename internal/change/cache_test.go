@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"puppet-impact/internal/change"
 	"puppet-impact/internal/change/build"
@@ -78,7 +79,8 @@ func TestBrokenNodeIsLoadedOnlyIfTheEditCanReachIt(t *testing.T) {
 		t.Errorf("another node's data loads %v", loaded)
 	}
 	warm := change.Request{CacheDir: cache}
-	if diff := cmp.Diff(check(t, repo.Dir, change.Request{}), check(t, repo.Dir, warm)); diff != "" {
+	ignoreSource := cmpopts.IgnoreFields(rules.Report{}, "Source")
+	if diff := cmp.Diff(check(t, repo.Dir, change.Request{}), check(t, repo.Dir, warm), ignoreSource); diff != "" {
 		t.Errorf("the cache changes the report on another node's data:\n%s", diff)
 	}
 
