@@ -83,7 +83,7 @@ func (l *filledLevel) unrunnable(name, why, content string) *source {
 func (f *filler) filteredSource(l *filledLevel, filtered *files.FilteredError) *source {
 	// No key of the file can be compared, so any edit of it must reach the node.
 	_, _ = f.data.tree.Read(f.reads, trace.Bytes, filtered.Path)
-	a := absence{what: "Hiera data in " + filtered.Path, why: "it is stored through the git filter " + filtered.Filter}
+	a := absence{what: "Hiera data in " + filtered.Path, why: "it is " + filtered.Error()}
 	return l.absentSource(filtered.Path, a, filtered.Filter+" "+filtered.Identity)
 }
 

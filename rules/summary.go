@@ -48,7 +48,8 @@ func transition(old, current string, limit int) string {
 	case current == "":
 		return "removed, was " + humanize.Clip(old, limit)
 	}
-	return humanize.Clip(old, limit) + " -> " + humanize.Clip(current, limit)
+	old, current = humanize.ClipPair(old, current, limit)
+	return old + " -> " + current
 }
 
 // Summary says what is now applied after what.

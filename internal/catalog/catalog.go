@@ -82,6 +82,9 @@ type Resource struct {
 	Parent *Resource
 }
 
+// PatternNodePrefix starts the title that Puppet gives a node block with a regular expression.
+const PatternNodePrefix = "__node_regexp__"
+
 // IsFunctionCalls reports whether the resource stands for the calls of a missing function.
 func (r *Resource) IsFunctionCalls() bool { return r.Boundary && r.Type == FunctionCalls }
 

@@ -84,6 +84,9 @@ func includerName(r *catalog.Resource) string {
 	switch {
 	case r == nil || r.Title == "main":
 		return ""
+	case r.Kind == catalog.Node && strings.HasPrefix(r.Title, catalog.PatternNodePrefix):
+		// The rest of such a title is the pattern without its punctuation, which nobody can read.
+		return "the matching node block"
 	case r.Kind == catalog.Node:
 		return "node " + r.Title
 	}

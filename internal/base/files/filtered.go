@@ -6,17 +6,30 @@ import (
 	"strings"
 )
 
-// FilteredError is the error for a file that git stores in another form than the server reads, as with
-// git-crypt and LFS. The file exists, and its content is unknown.
+// FilteredError is the error for a file whose content a filter keeps out of git's reach: an attribute, as with
+// git-crypt and LFS, or that of a partial clone. The file exists, and its content is unknown.
 type FilteredError struct {
-	Path   string
+	Path string
+	// Filter is the name in .gitattributes, or "" for a file that the clone lacks.
 	Filter string
 	// Identity is equal for two files that must have the same content. It reveals nothing of that content.
 	Identity string
 }
 
+// Error completes "the file is".
 func (e *FilteredError) Error() string {
+	if e.Filter == "" {
+		return "not in this clone"
+	}
 	return "stored through the git filter " + e.Filter
+}
+
+// Remedy says how to supply the content.
+func (e *FilteredError) Remedy() string {
+	if e.Filter == "" {
+		return "use a full clone"
+	}
+	return "compare folders in which the filter has been applied, with --base-dir"
 }
 
 // Unwrap makes the file count as one that the server has and this machine cannot read.

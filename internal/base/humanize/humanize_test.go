@@ -23,3 +23,17 @@ func TestNodes(t *testing.T) {
 		}
 	}
 }
+
+func TestClipPairKeepsTheDifferenceInSight(t *testing.T) {
+	start := strings.Repeat("same ", 20)
+	for _, c := range []struct{ a, b, wantA, wantB string }{
+		{"short", "other", "short", "other"},
+		{"1 " + start, "2 " + start, "1 same same same same...", "2 same same same same..."},
+		{start + "port 80", start + "port 81", "... same port 80", "... same port 81"},
+		{"", start, "", "same same same same s..."},
+	} {
+		if a, b := ClipPair(c.a, c.b, 24); a != c.wantA || b != c.wantB {
+			t.Errorf("got %q and %q, want %q and %q", a, b, c.wantA, c.wantB)
+		}
+	}
+}

@@ -48,3 +48,23 @@ func Clip(text string, limit int) string {
 	}
 	return text[:end] + dots
 }
+
+// ClipPair clips two texts that are shown side by side. Where they would then look alike, it also leaves out the
+// words that both start with, but for a few: "... port => 80" and "... port => 81".
+func ClipPair(a, b string, limit int) (string, string) {
+	if a == b || Clip(a, limit) != Clip(b, limit) {
+		return Clip(a, limit), Clip(b, limit)
+	}
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	start := max(same-limit/2, 0)
+	if space := strings.IndexByte(a[start:same], ' '); space >= 0 {
+		start += space
+	}
+	for start > 0 && !utf8.RuneStart(a[start]) {
+		start--
+	}
+	return Clip("..."+a[start:], limit), Clip("..."+b[start:], limit)
+}

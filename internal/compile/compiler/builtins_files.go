@@ -69,8 +69,8 @@ func (k call) unreadable(name *value.String, err error) value.Value {
 	filtered, isFiltered := errors.AsType[*files.FilteredError](err)
 	switch {
 	case isFiltered:
-		cause.Why = "it is stored through the git filter " + filtered.Filter
-		cause.Remedy = "compare folders in which the filter has been applied, with --base-dir"
+		cause.Why = "it is " + filtered.Error()
+		cause.Remedy = filtered.Remedy()
 		inputs = append(inputs, value.Str(filtered.Identity))
 	case errors.Is(err, files.ErrOutside):
 		cause.Why = "it is a file on the server"

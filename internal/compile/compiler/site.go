@@ -157,7 +157,7 @@ func (r *revision) patternName(pattern string) string {
 	if r.env.PuppetVersion >= 8 {
 		name = specialGroup.ReplaceAllStringFunc(name, spelledOut.Replace)
 	}
-	return "__node_regexp__" + strings.TrimLeft(notInNodeName.ReplaceAllString(name, ""), ".")
+	return catalog.PatternNodePrefix + strings.TrimLeft(notInNodeName.ReplaceAllString(name, ""), ".")
 }
 
 // evaluateSite sets up the top scope and runs the main manifests in it.

@@ -20,7 +20,7 @@ import (
 // and aborts on syntax that is not supported.
 func (s *Session) program(trees *treeParser, blob *files.Blob) *ruby.Program {
 	if filtered := s.loader.filterOf(blob); filtered != nil {
-		s.vm.CannotRun("%s is stored through the git filter %s", blob.Path, filtered.Filter)
+		s.vm.CannotRun("%s is %s", blob.Path, filtered.Error())
 	}
 	tree, err := trees.Of(blob)
 	if problem, ok := errors.AsType[*parser.Error](err); ok && !problem.Unsupported {

@@ -280,8 +280,9 @@ func (m *markdown) files(files []outline.File) {
 func dataChangeLine(change rules.DataChange) string {
 	const longest = 4 * maxInlineValue
 	if change.Old != change.New {
-		change.Old = code(humanize.Clip(change.Old, longest))
-		change.New = code(humanize.Clip(change.New, longest))
+		old, current := humanize.ClipPair(change.Old, change.New, longest)
+		change.Old = code(old)
+		change.New = code(current)
 	}
 	change.Sets = prose(change.Sets)
 	return code(change.Key) + ": " + change.Summary(unlimited)

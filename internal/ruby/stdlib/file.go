@@ -78,7 +78,7 @@ func failReading(c native.Call, err error) ruby.Value {
 	c.Args = []ruby.Value{ruby.NewString(c.AsPath(c.Args[0]))}
 	if filtered, ok := errors.AsType[*files.FilteredError](err); ok {
 		c.Args = append(c.Args, ruby.NewString(filtered.Identity))
-		return c.Outside("File.read", "a file that is stored through the git filter "+filtered.Filter)
+		return c.Outside("File.read", "a file that is "+filtered.Error())
 	}
 	return c.OutsidePath("File.read", c.Text(0))
 }

@@ -120,9 +120,20 @@ func (r *Repo) stored(name string, mode filemode.FileMode, hash plumbing.Hash) *
 	case filemode.Submodule:
 		e.children = sync.OnceValues(func() ([]*entry, error) { return r.readSubmodule(name, hash) })
 	default:
-		e.content = func() ([]byte, error) { return r.objects.blob(hash) }
+		e.content = func() ([]byte, error) { return r.readBlob(name, hash) }
 	}
 	return e
+}
+
+// readBlob returns the content of a file. A clone that leaves out large blobs lacks mostly what modules serve from
+// files/, and there the hash is enough to tell a change. Any other missing blob is an error.
+func (r *Repo) readBlob(name string, hash plumbing.Hash) ([]byte, error) {
+	found, err := r.objects.find(hash)
+	isServed := strings.Contains("/"+name, "/files/")
+	if isServed && errors.Is(err, plumbing.ErrObjectNotFound) {
+		return nil, &files.FilteredError{Path: name, Identity: hash.String()}
+	}
+	return found.data, r.objects.unreadable(hash, err)
 }
 
 func (r *Repo) readTree(dir string, hash plumbing.Hash) ([]*entry, error) {
