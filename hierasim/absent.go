@@ -195,7 +195,7 @@ func (q *query) inAbsent(a *absence) found {
 	case q.isForOptions() && (listed == nil || listed.anyOptions):
 		q.optionDoubts.unlisted = append(q.optionDoubts.unlisted, a)
 	case q.isForOptions():
-		q.optionDoubts.possible = append(q.optionDoubts.possible, possibleOptions{listed.options, a.unknown(q.key.root)})
+		q.optionDoubts.possible = append(q.optionDoubts.possible, possibleOptions{listed.options, a.unknown})
 	case listed == nil:
 		q.passOver(a)
 	case listed.keys[q.key.root.name]:

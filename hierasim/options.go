@@ -81,13 +81,14 @@ type optionDoubts struct {
 // possibleOptions are the lookup_options of a source that may or may not apply.
 type possibleOptions struct {
 	table *optionTable
-	// condition stands for whether they apply.
-	condition *value.Unknown
+	// condition stands for whether they apply to a key. Its cause names that key, which a stub can settle.
+	condition func(root *Key) *value.Unknown
 }
 
 func (q *query) addPossibleOptions(answer found, condition *value.Unknown) {
 	if hash, ok := answer.value.(*value.Hash); ok {
-		q.optionDoubts.possible = append(q.optionDoubts.possible, possibleOptions{q.data.optionTable(hash, answer.shared), condition})
+		forAnyKey := func(*Key) *value.Unknown { return condition }
+		q.optionDoubts.possible = append(q.optionDoubts.possible, possibleOptions{q.data.optionTable(hash, answer.shared), forAnyKey})
 	}
 }
 
@@ -179,7 +180,7 @@ func (s *optionSet) unknownsAbout(root *Key, options *keyOptions) (operands []va
 		if other.entry != value.EmptyHash && other.entry != nil && options.entry != nil && value.Identical(other.entry, options.entry) {
 			continue
 		}
-		operands = append(operands, possible.condition, other.entry)
+		operands = append(operands, possible.condition(root), other.entry)
 	}
 	return operands
 }

@@ -19,11 +19,16 @@ type Host struct {
 	FileName func(vm *VM, name string) string
 	// Platform returns RUBY_ENGINE or RUBY_PLATFORM. Without it they are those of C Ruby on Linux.
 	Platform func(vm *VM, constant string) Value
+	// HasPsych3 reports whether the YAML library is that of a Ruby before 3.1. Without it the answer is no.
+	HasPsych3 func(vm *VM) bool
 	// Wrap converts a Puppet value that has no plain Ruby form: a type, Sensitive, Deferred or a rich value.
 	Wrap func(vm *VM, v value.Value) Value
 	// Unwrap converts a Ruby value that has no plain Puppet form, such as an *Object or a Symbol, or returns nil.
 	Unwrap func(vm *VM, v Value) value.Value
 }
+
+// HasPsych3 reports whether the YAML library is that of a Ruby before 3.1.
+func (vm *VM) HasPsych3() bool { return vm.host.HasPsych3 != nil && vm.host.HasPsych3(vm) }
 
 // The budgets of one outermost call of Protect.
 const (

@@ -49,6 +49,9 @@ func platform(vm *ruby.VM, constant string) ruby.Value {
 	return jruby[constant]
 }
 
+// hasPsych3 goes by the server's major version, like rubyVersionOf. The agents of Puppet 7 have Ruby 2.7.
+func hasPsych3(vm *ruby.VM) bool { return sessionOf(vm).loader.env.PuppetVersion < 8 }
+
 // fileName gives a template the path that it has on the server. That of a Ruby file serves to find its
 // neighbours, and stays as the tree spells it.
 func fileName(vm *ruby.VM, name string) string {

@@ -5,7 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/compile/compiler"
+	"puppet-impact/internal/puppet/environment"
 )
 
 func TestNothingOfTheServerIsMadeUp(t *testing.T) {
@@ -36,6 +39,27 @@ func TestWhatEveryServerHas(t *testing.T) {
 	} {
 		if result, got := compile(t, withFunction(body, "")); got == nil || value.Display(got) != want {
 			t.Errorf("%s: got %v, error %v", body, got, result.Err)
+		}
+	}
+}
+
+// The values under Puppet 7 are those of Ruby 2.6.
+func TestYAMLFollowsTheServersRuby(t *testing.T) {
+	const document = `"a: &x\n- :b\nc: *x\n"`
+	for body, want := range map[string]map[int]string{
+		"YAML.load(" + document + ", 'f')":                          {7: `{"a"=>[:b], "c"=>[:b]}`},
+		"YAML.load(" + document + ")":                               {7: `{"a"=>[:b], "c"=>[:b]}`, 8: "Psych::BadAlias"},
+		"YAML.load('!ruby/regexp /a/')":                             {7: "/a/", 8: "Psych::DisallowedClass"},
+		"YAML.load('')":                                             {7: "false", 8: "nil"},
+		"YAML.safe_load(" + document + ", [Symbol], [], true, 'f')": {7: `{"a"=>[:b], "c"=>[:b]}`, 8: "ArgumentError"},
+		"YAML.safe_load(" + document + ", [Symbol])":                {7: "Psych::BadAlias", 8: "ArgumentError"},
+	} {
+		for major, want := range want {
+			tree := environmentOf(withFunction(body+".inspect\nrescue => e\ne.class.name", ""), files.Access{}).Tree
+			result, got := compileWith(t, compiler.New(environment.New(tree, environment.Config{PuppetVersion: major}), compiler.Options{}))
+			if got == nil || value.Display(got) != want {
+				t.Errorf("%s under Puppet %d: got %v, error %v, want %s", body, major, got, result.Err, want)
+			}
 		}
 	}
 }

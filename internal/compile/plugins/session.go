@@ -42,7 +42,7 @@ func (l *Loader) NewSession(reads *trace.Set) *Session {
 var host = &ruby.Host{}
 
 func init() {
-	*host = ruby.Host{Require: require, FileName: fileName, Platform: platform, Wrap: wrap, Unwrap: unwrap}
+	*host = ruby.Host{Require: require, FileName: fileName, Platform: platform, HasPsych3: hasPsych3, Wrap: wrap, Unwrap: unwrap}
 	ruby.Library(definePuppet)
 }
 

@@ -17,17 +17,20 @@ import (
 func defineYAML() {
 	psych := native.Module(ruby.ObjectClass, "Psych")
 	ruby.ObjectClass.SetConst("YAML", psych)
-	psych.SetConst("VERSION", ruby.NewString("4.0.3"))
+	psych.LazyConst("VERSION", func(vm *ruby.VM) ruby.Value {
+		if vm.HasPsych3() {
+			return ruby.NewFrozenString("3.3.4")
+		}
+		return ruby.NewFrozenString("4.0.3")
+	})
 	failure := native.Class(psych, "Exception", ruby.RuntimeError)
 	for _, name := range []string{"SyntaxError", "BadAlias", "DisallowedClass"} {
 		native.Class(psych, name, failure)
 	}
-	for name, allowed := range map[string]yamlLoader{
-		"load":        {symbols: true, ofNothing: ruby.Nil},
-		"safe_load":   {ofNothing: ruby.Nil},
-		"unsafe_load": {symbols: true, regexps: true, dates: true, aliases: true, ofNothing: ruby.False},
-	} {
-		native.Static(psych, name, 1, 2, allowed.load)
+	native.Static(psych, "load", 1, 2, loadYAML)
+	native.Static(psych, "safe_load", 1, 5, safeLoadYAML)
+	native.Static(psych, "unsafe_load", 1, 2, unsafeLoader.load)
+	for _, name := range []string{"load", "safe_load", "unsafe_load"} {
 		native.Static(psych, name+"_file", 1, 2, func(c native.Call) ruby.Value {
 			text := c.Call(c.Const("File"), "read", c.Args[0])
 			return c.Call(psych, name, slices.Concat([]ruby.Value{text}, c.Args[1:])...)
@@ -58,6 +61,35 @@ type yamlLoader struct {
 	symbols, regexps, dates, aliases bool
 	// ofNothing is the result for text without a document.
 	ofNothing ruby.Value
+}
+
+var unsafeLoader = yamlLoader{symbols: true, regexps: true, dates: true, aliases: true, ofNothing: ruby.False}
+
+// loadYAML is YAML.load, which accepts any document before Psych 4.
+func loadYAML(c native.Call) ruby.Value {
+	if c.HasPsych3() {
+		return unsafeLoader.load(c)
+	}
+	return yamlLoader{symbols: true, ofNothing: ruby.Nil}.load(c)
+}
+
+// safeLoadYAML is YAML.safe_load, which also takes its options by position before Psych 4.
+func safeLoadYAML(c native.Call) ruby.Value {
+	if _, hasKeywords := c.Arg(1).(*ruby.Hash); len(c.Args) > 1 && !hasKeywords {
+		if !c.HasPsych3() {
+			c.Raise(ruby.ArgumentError, "wrong number of arguments (given %d, expected 1)", len(c.Args))
+		}
+		options := ruby.NewHash()
+		names := []ruby.Symbol{"permitted_classes", "permitted_symbols", "aliases", "filename"}
+		for i, argument := range c.Args[1:] {
+			if _, isHash := argument.(*ruby.Hash); isHash {
+				c.CannotRun("it gives YAML.safe_load options both by position and by name")
+			}
+			options.Set(c.VM, names[i], argument)
+		}
+		c.Args = []ruby.Value{c.Args[0], options}
+	}
+	return yamlLoader{ofNothing: ruby.Nil}.load(c)
 }
 
 // documents spares each node the parsing of the files that a Hiera backend or loadyaml() reads for all of them.
