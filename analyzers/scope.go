@@ -142,7 +142,7 @@ func (s *changeScope) addPuppetfile(name string) bool {
 }
 
 func (s *changeScope) addData(name string) {
-	changes := datafile.Diff(s.base.Blob(name), s.head.Blob(name))
+	changes := s.head.Env.Server().Diff(s.base.Blob(name), s.head.Blob(name))
 	if !changes.Loadability {
 		s.keys[name] = map[string]KeyScope{}
 	}

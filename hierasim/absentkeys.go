@@ -64,12 +64,12 @@ func (d *Data) PrivateKeys() (keys, unlisted []string, err error) {
 			continue
 		}
 		for _, level := range l.config.Levels {
-			if level.Parser() == nil && field(level.Options, "confine_to_keys") == nil {
+			if level.IsCustom() && field(level.Options, "confine_to_keys") == nil {
 				unlisted = append(unlisted, "the backend "+level.Function)
 			}
 		}
 		for _, p := range d.patterns(l) {
-			if p.Level.Parser() == nil || !slices.Contains(l.config.Levels, p.Level) {
+			if p.Level.IsCustom() || !slices.Contains(l.config.Levels, p.Level) {
 				continue
 			}
 			unread, err := d.addPrivateKeys(listed, p)
@@ -102,7 +102,7 @@ func (d *Data) addPrivateKeys(listed map[string]bool, p pattern) (unread []strin
 		if !d.isPrivateFile(blob.Path) {
 			continue
 		}
-		root, err := p.Level.Parser().Of(blob)
+		root, err := p.Level.Parser(d.layout.Server).Of(blob)
 		if err != nil {
 			return nil, err
 		}
@@ -166,7 +166,7 @@ func (d *Data) MayHaveUnseen(key string) bool {
 	if root.module != nil {
 		layers = append(layers, d.layerOf(trace.Untracked, root.module))
 	}
-	hasFunction := func(level *Level) bool { return level.Parser() == nil }
+	hasFunction := func(level *Level) bool { return level.IsCustom() }
 	for _, l := range layers {
 		if l.err != nil || l.config != nil && slices.ContainsFunc(l.config.Levels, hasFunction) {
 			return true

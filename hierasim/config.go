@@ -115,19 +115,28 @@ func variablesOf(text string) (names []string) {
 	return names
 }
 
-var configParsers = map[Layer]*files.Parser[*Config]{
-	GlobalLayer: configParser(GlobalLayer), EnvironmentLayer: configParser(EnvironmentLayer), ModuleLayer: configParser(ModuleLayer),
+var configParsers = [...]map[Layer]*files.Parser[*Config]{
+	datafile.Server8: configParsersOf(datafile.Server8),
+	datafile.Server7: configParsersOf(datafile.Server7),
 }
 
-func configParser(layer Layer) *files.Parser[*Config] {
-	return &files.Parser[*Config]{Kind: trace.Document, Parse: func(blob *files.Blob) (*Config, error) {
-		return ParseConfig(blob.Path, blob.Text, layer)
-	}}
+func configParsersOf(server datafile.Server) map[Layer]*files.Parser[*Config] {
+	parsers := map[Layer]*files.Parser[*Config]{}
+	for _, layer := range []Layer{GlobalLayer, EnvironmentLayer, ModuleLayer} {
+		parsers[layer] = &files.Parser[*Config]{Kind: trace.Document, Parse: func(blob *files.Blob) (*Config, error) {
+			return parseConfig(blob.Path, blob.Text, layer, server)
+		}}
+	}
+	return parsers
 }
 
-// ParseConfig reads the hiera.yaml of a layer, and refuses what Puppet refuses with a *datafile.Error.
+// ParseConfig reads the hiera.yaml of a layer, and refuses what Puppet 8 refuses with a *datafile.Error.
 func ParseConfig(name, text string, layer Layer) (*Config, error) {
-	root, err := datafile.ParseYAML(name, text, datafile.Options{MarkSecrets: true, KeepSymbols: true, AsHiera: true})
+	return parseConfig(name, text, layer, datafile.Server8)
+}
+
+func parseConfig(name, text string, layer Layer, server datafile.Server) (*Config, error) {
+	root, err := datafile.ParseYAML(name, text, server.HieraOptions())
 	if err != nil {
 		return nil, err
 	}

@@ -50,6 +50,8 @@ type Layout struct {
 	// Lenient says that Puppet's setting strict is not "error". Puppet then only warns about an undefined
 	// variable and about data that is not a hash, and ignores a version 3 file below the global layer.
 	Lenient bool
+	// Server says how YAML is read.
+	Server datafile.Server
 }
 
 // Options stand in for private data.
@@ -187,12 +189,12 @@ func (d *Data) loadGlobal(reads *trace.Set, l *layer) {
 	if name == "" {
 		// A lenient Puppet ignores a version 3 file here, so a site that has one uses it as its global file.
 		name = path.Join(d.layout.Root, ConfigName)
-		if config, err := configParsers[GlobalLayer].Load(d.tree, reads, name); d.strict() || err != nil || config.Version != 3 {
+		if config, err := configParsers[d.layout.Server][GlobalLayer].Load(d.tree, reads, name); d.strict() || err != nil || config.Version != 3 {
 			return
 		}
 	}
 	l.root = path.Dir(name)
-	l.config, l.err = configParsers[GlobalLayer].Load(d.tree, reads, name)
+	l.config, l.err = configParsers[d.layout.Server][GlobalLayer].Load(d.tree, reads, name)
 }
 
 // ErrVersion3 is the cause of refusing a file of version 3 in an environment or a module. The server may
@@ -209,7 +211,7 @@ func (d *Data) loadEnvironmentOrModule(reads *trace.Set, l *layer, dir string) {
 	if servesAsGlobal {
 		return
 	}
-	config, err := configParsers[l.layer].Load(d.tree, reads, name)
+	config, err := configParsers[d.layout.Server][l.layer].Load(d.tree, reads, name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:

@@ -153,7 +153,7 @@ func (d *Data) patterns(l *layer) []pattern {
 				}
 				if p.Reach == Everyone {
 					// A backend of the site's own may take a bare name for that of a file, or of a folder of files.
-					if level.Parser() == nil && path.Ext(rest) == "" {
+					if level.IsCustom() && path.Ext(rest) == "" {
 						p.narrow += "{,.yaml,/**}"
 					}
 					// The name of an environment holds no slash.

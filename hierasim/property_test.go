@@ -10,6 +10,7 @@ import (
 
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
+	"puppet-impact/internal/puppet/datafile"
 )
 
 // randomSite maps "FILE KEY" to the YAML of that key's value, and "default" to what the caller falls back on.
@@ -54,7 +55,7 @@ func (r randomSite) lookup(t *testing.T, key string, complete bool) (value.Value
 	var options Options
 	if !complete {
 		root, _ := newData(t, archive, Layout{}, Options{}).tree.Read(trace.Untracked, trace.Bytes, "data/hidden.yaml")
-		parsed, _ := yamlFormat.parser().Of(root)
+		parsed, _ := yamlFormat.parser(datafile.Server8).Of(root)
 		listed := map[string]bool{}
 		addKeys(listed, parsed)
 		options.AbsentKeys = slices.AppendSeq([]string{}, maps.Keys(listed))

@@ -43,20 +43,28 @@ func formatOf(level *Level) format {
 	return functionFormat
 }
 
-// Parser returns the parser of the level's files, or nil if a function reads them.
-func (l *Level) Parser() *files.Parser[*datafile.Node] { return formatOf(l).parser() }
+// Parser returns the parser of the level's files, or nil if it is custom.
+func (l *Level) Parser(server datafile.Server) *files.Parser[*datafile.Node] {
+	return formatOf(l).parser(server)
+}
+
+// IsCustom reports whether a function other than Puppet's own for YAML, eyaml and JSON reads the level's files.
+func (l *Level) IsCustom() bool { return formatOf(l) == functionFormat }
+
+// IsJSON reports whether the level's files are JSON.
+func (l *Level) IsJSON() bool { return formatOf(l) == jsonFormat }
 
 // Decrypts reports whether the level's files are eyaml.
 func (l *Level) Decrypts() bool { return formatOf(l) == eyamlFormat }
 
-func (f format) parser() *files.Parser[*datafile.Node] {
+func (f format) parser(server datafile.Server) *files.Parser[*datafile.Node] {
 	switch f {
 	case functionFormat:
 		return nil
 	case jsonFormat:
 		return datafile.HieraJSON
 	}
-	return datafile.HieraYAML
+	return server.HieraYAML()
 }
 
 // misuse says why a built-in function refuses to be called as a level calls it.
@@ -158,13 +166,13 @@ func (d *Data) load(reads *trace.Set, key sourceKey) *source {
 }
 
 func (d *Data) loadFile(reads *trace.Set, key sourceKey, isPrivate bool) (*file, error) {
-	parser := key.format.parser()
+	parser := key.format.parser(d.layout.Server)
 	blob, err := d.tree.Read(reads, trace.DataFile, key.path)
 	if err != nil {
 		return nil, err
 	}
-	if parser != datafile.Hiera(blob.Path) {
-		// datafile.Diff goes by the name, and would misjudge an edit to this file.
+	if parser != d.layout.Server.Hiera(blob.Path) {
+		// The comparison of data files goes by the name, and would misjudge an edit to this file.
 		_, _ = d.tree.Read(reads, trace.Bytes, key.path)
 	}
 	root, err := parser.Of(blob)

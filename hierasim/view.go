@@ -252,7 +252,7 @@ func (f *filler) add(l *filledLevel, location Template) error {
 	case unknowns != nil:
 		src := &source{path: strings.ReplaceAll(full, hole, "*"), undecided: value.Derive("path", unknowns...)}
 		src.candidates, _, err = f.matches(l, widen(full, l.Locator == Globs, anyPath), src.path, location)
-		if l.Parser() == nil && (path.Ext(name) == "" || len(src.candidates) > maxBackendCandidates) {
+		if l.IsCustom() && (path.Ext(name) == "" || len(src.candidates) > maxBackendCandidates) {
 			// A function of the site's own may take a folder for its path, and must run once for each candidate and key.
 			src = l.unrunnable(src.path, "its path is unknown", "")
 		}

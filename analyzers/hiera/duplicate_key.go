@@ -107,7 +107,7 @@ func removeLine(pass *analyzers.Pass, f *index.DataFile, number int) []analysis.
 		return nil
 	}
 	shorter := strings.Join(lines[:number-1], "") + strings.Join(lines[number:], "")
-	root, err := datafile.Parse(f.Path, shorter, datafile.Options{KeepSymbols: true, AsHiera: true})
+	root, err := datafile.Parse(f.Path, shorter, pass.Env.Server().HieraOptions())
 	if err != nil || !value.Identical(root.Value, f.Root().Value) {
 		return nil
 	}

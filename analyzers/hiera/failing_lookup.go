@@ -33,7 +33,7 @@ url: "http://localhost:%{lookup('port')}/"`,
 		for _, e := range f.Entries() {
 			if e.Name == hierasim.OptionsKey {
 				reportOptions(pass, e)
-			} else if f.Level == nil || f.Level.Parser() != nil {
+			} else if f.Level == nil || !f.Level.IsCustom() {
 				reportTokens(pass, e)
 			}
 		}

@@ -145,7 +145,7 @@ func refusedPart(e index.Entry, t value.Type) analyzers.Range {
 
 func mismatch(repo *analyzers.Repo, e index.Entry) (finding analyzers.Finding, ok bool) {
 	p := parameterOf(repo, e.Name)
-	if p == nil || e.Value.Value == value.Undef && p.Default != nil || e.File.Level != nil && e.File.Level.Parser() == nil {
+	if p == nil || e.Value.Value == value.Undef && p.Default != nil || e.File.Level != nil && e.File.Level.IsCustom() {
 		return finding, false
 	}
 	// A module's null that its other files override says that there is no default.

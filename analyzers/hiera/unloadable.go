@@ -24,7 +24,7 @@ app::port:8080`,
 app::port: 8080`,
 }, func(pass *analyzers.Pass) {
 	for _, f := range inScope.Of(pass).files {
-		if f.Level != nil && f.Level.Parser() == nil {
+		if f.Level != nil && f.Level.IsCustom() {
 			continue
 		}
 		if finding := loadProblem(pass, f); finding.Message != "" {
@@ -40,7 +40,7 @@ func loadProblem(pass *analyzers.Pass, f *index.DataFile) (finding analyzers.Fin
 		finding = refusalFinding(pass, refusal, failsNodes)
 		finding.Severity = failureSeverity(f)
 	case f.Err() != nil:
-	case f.Root().Style != datafile.Mapping && (!f.Root().IsBlank() || f.Level != nil && f.Level.Parser() == datafile.HieraJSON):
+	case f.Root().Style != datafile.Mapping && (!f.Root().IsBlank() || f.Level != nil && f.Level.IsJSON()):
 		finding = notHash(pass, f)
 	case f.Root().IgnoredFrom > 0:
 		finding = analyzers.Finding{
@@ -60,7 +60,7 @@ func notHash(pass *analyzers.Pass, f *index.DataFile) analyzers.Finding {
 		finding.Message = "the file is a list, not a hash of keys, "
 		finding.Remedy = "put the list under a key"
 	}
-	if pass.Env.PuppetVersion == 7 && datafile.Hiera(f.Path) == datafile.HieraYAML {
+	if pass.Env.PuppetVersion == 7 && !datafile.IsJSON(f.Path) {
 		finding.Message += "so Puppet ignores it"
 	} else {
 		finding.Message += failsNodes

@@ -54,7 +54,7 @@ ntp::servers: [ntp.example.com]`,
 }, inScope)
 
 func mayReadAnyFile(level *hierasim.Level) bool {
-	return level.Parser() == nil && level.Locator != hierasim.URIs && level.Function != "hocon_data"
+	return level.IsCustom() && level.Locator != hierasim.URIs && level.Function != "hocon_data"
 }
 
 func straysIn(repo *analyzers.Repo, dirs []string) (names []string) {
@@ -72,7 +72,7 @@ func straysIn(repo *analyzers.Repo, dirs []string) (names []string) {
 
 // loadStray returns nil for a file that does not load.
 func loadStray(repo *analyzers.Repo, name string) *datafile.Node {
-	root, _ := datafile.Hiera(name).Load(repo.Env.Tree, trace.Untracked, name)
+	root, _ := repo.Env.Server().Hiera(name).Load(repo.Env.Tree, trace.Untracked, name)
 	return root
 }
 

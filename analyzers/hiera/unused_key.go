@@ -50,7 +50,7 @@ func (k *keyUsers) isUnused(e index.Entry) bool {
 		return false
 	}
 	// A backend function may take the keys at the top of its file for anything, such as groups of nodes.
-	if level := e.File.Level; level != nil && level.Parser() == nil && moduleOf(e.Name) == "" {
+	if level := e.File.Level; level != nil && level.IsCustom() && moduleOf(e.Name) == "" {
 		return false
 	}
 	if module := moduleOf(e.Name); module != "" && k.mayBeOnServer(module) || !slices.ContainsFunc(k.AllFiles(), isCode) {

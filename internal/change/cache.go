@@ -162,9 +162,9 @@ func (t *traceCache) restoreUnaffected(kept *keptTraces, since *edits.Set, nodes
 
 // changesSince returns nil if the commit is gone.
 func (t *traceCache) changesSince(commit string) *edits.Set {
-	tree := t.base.Environment.Tree
+	env := t.base.Environment
 	if commit == t.base.Commit {
-		return edits.NewSet(tree, tree, nil)
+		return edits.NewSet(env, env, nil)
 	}
 	then, err := t.Workspace.At(commit)
 	if err != nil {
@@ -174,7 +174,7 @@ func (t *traceCache) changesSince(commit string) *edits.Set {
 	if err != nil {
 		return nil
 	}
-	return edits.NewSet(then.Environment.Tree, tree, slices.Concat(own, ofModules))
+	return edits.NewSet(then.Environment, env, slices.Concat(own, ofModules))
 }
 
 // save stores the nodes' summaries, unless that would add nothing. Whether a node passes a limit can depend on the

@@ -250,7 +250,7 @@ func (v *view) addKeyUses(found *uses, key string, start, end int) {
 // isReadByFunction reports whether a file is data for a backend of the site's own, rather than for one of Puppet's.
 func (v *view) isReadByFunction(file string) bool {
 	data := v.DataFile(file)
-	return data != nil && data.Level != nil && data.Level.Parser() == nil
+	return data != nil && data.Level != nil && data.Level.IsCustom()
 }
 
 // hieraFilesWith returns the repo's data files and hiera.yaml files that have a text.

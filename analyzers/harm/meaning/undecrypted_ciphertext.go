@@ -60,7 +60,7 @@ var ciphertext = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 
 // isOnlyReadAsPlain allows for a hierarchy that lists one path twice, once for each backend.
 func isOnlyReadAsPlain(file *index.DataFile) bool {
-	if file.Level == nil || file.Level.Decrypts() || file.Level.Parser() == nil {
+	if file.Level == nil || file.Level.Decrypts() || file.Level.IsCustom() {
 		return false
 	}
 	isSame := func(location hierasim.Template) bool { return location.Text == file.Location.Text }

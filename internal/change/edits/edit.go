@@ -36,6 +36,7 @@ type Edit struct {
 	Keys  func() datafile.Changes
 	Hunks func() []Hunk
 
+	server   datafile.Server
 	keyWords trace.Memo[string, KeyWords]
 }
 
@@ -46,15 +47,15 @@ type Versions struct {
 	Unreadable bool
 }
 
-func newEdit(name string, change *gitfs.Change, before, after *files.Tree) *Edit {
-	e := &Edit{Path: name, Change: change}
+func newEdit(name string, change *gitfs.Change, before, after *files.Tree, server datafile.Server) *Edit {
+	e := &Edit{Path: name, Change: change, server: server}
 	e.Versions = sync.OnceValue(func() Versions {
 		old, oldErr := before.Read(trace.Untracked, trace.Bytes, name)
 		now, newErr := after.Read(trace.Untracked, trace.Bytes, name)
 		failed := func(err error) bool { return err != nil && !errors.Is(err, fs.ErrNotExist) }
 		return Versions{old, now, failed(oldErr) || failed(newErr)}
 	})
-	e.Keys = sync.OnceValue(func() datafile.Changes { return datafile.Diff(e.Versions().Before, e.Versions().After) })
+	e.Keys = sync.OnceValue(func() datafile.Changes { return server.Diff(e.Versions().Before, e.Versions().After) })
 	e.Hunks = sync.OnceValue(func() []Hunk { return hunksOf(textOf(e.Versions().Before), textOf(e.Versions().After)) })
 	return e
 }
@@ -87,13 +88,13 @@ func (e *Edit) Differs(kind trace.Kind) bool {
 	case v.Before == v.After:
 		return false
 	case kind == trace.DataFile:
-		return e.Keys().Loadability || !loads(v.Before) || !loads(v.After)
+		return e.Keys().Loadability || !e.loads(v.Before) || !e.loads(v.After)
 	case kind == trace.Document && e.Class.Purpose == rules.EnvironmentConf:
 		return !slices.Equal(settingLines(v.Before), settingLines(v.After))
 	case v.Before == nil || v.After == nil:
 		return true
 	case kind == trace.Document:
-		return !sameDocument(v.Before, v.After)
+		return !e.sameDocument(v.Before, v.After)
 	}
 	digest, isCode := digests[kind]
 	if !isCode {
@@ -104,21 +105,21 @@ func (e *Edit) Differs(kind trace.Kind) bool {
 	return oldErr != nil || newErr != nil || old != now
 }
 
-func loads(blob *files.Blob) bool {
+func (e *Edit) loads(blob *files.Blob) bool {
 	if blob == nil {
 		return true
 	}
-	root, err := datafile.Hiera(blob.Path).Of(blob)
+	root, err := e.server.Hiera(blob.Path).Of(blob)
 	return err == nil && (root.Style == datafile.Mapping || root.IsBlank())
 }
 
-func sameDocument(a, b *files.Blob) bool {
+func (e *Edit) sameDocument(a, b *files.Blob) bool {
 	const bom = "\ufeff"
 	if !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(a.Path)) || strings.HasPrefix(a.Text, bom) != strings.HasPrefix(b.Text, bom) {
 		return false
 	}
-	old, oldErr := datafile.Hiera(a.Path).Of(a)
-	now, newErr := datafile.Hiera(b.Path).Of(b)
+	old, oldErr := e.server.Hiera(a.Path).Of(a)
+	now, newErr := e.server.Hiera(b.Path).Of(b)
 	return oldErr == nil && newErr == nil && value.Identical(old.Value, now.Value)
 }
 

@@ -7,20 +7,19 @@ import (
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
-	"puppet-impact/internal/puppet/datafile"
 )
 
 // KeyValues returns the old and the new value of a top-level key. One that is absent is nil.
 func (e *Edit) KeyValues(key string) (old, current value.Value) {
-	return dataIn(e.Versions().Before).Field(key), dataIn(e.Versions().After).Field(key)
+	return e.dataIn(e.Versions().Before).Field(key), e.dataIn(e.Versions().After).Field(key)
 }
 
 // dataIn returns the keys of a data file, which may be absent or not load.
-func dataIn(blob *files.Blob) *value.Hash {
+func (e *Edit) dataIn(blob *files.Blob) *value.Hash {
 	if blob == nil {
 		return value.EmptyHash
 	}
-	root, err := datafile.Hiera(blob.Path).Of(blob)
+	root, err := e.server.Hiera(blob.Path).Of(blob)
 	if err != nil {
 		return value.EmptyHash
 	}

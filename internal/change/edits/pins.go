@@ -17,7 +17,7 @@ type Pin struct {
 
 // Of returns the classified edits of a workspace that compares two revisions.
 func Of(w *project.Workspace) *Set {
-	set := NewSet(w.Base.Environment.Tree, w.Head.Environment.Tree, changedFiles(w))
+	set := NewSet(w.Base.Environment, w.Head.Environment, changedFiles(w))
 	set.classify(w.Base, w.Head)
 	set.tieToPuppetfile(w)
 	return set

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"puppet-impact/hierasim"
+	"puppet-impact/internal/puppet/environment"
 
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
@@ -54,16 +55,16 @@ type changedInput struct {
 	gains []AffectedRead
 }
 
-// NewSet returns the edits that turn one tree into another. They are not classified.
-func NewSet(before, after *files.Tree, changes []gitfs.Change) *Set {
-	c := &Set{before: before, after: after, byPath: map[string]*Edit{}, dirs: map[string]bool{}}
+// NewSet returns the edits that turn one environment into another. They are not classified.
+func NewSet(before, after *environment.Environment, changes []gitfs.Change) *Set {
+	c := &Set{before: before.Tree, after: after.Tree, byPath: map[string]*Edit{}, dirs: map[string]bool{}}
 	for i := range changes {
 		change := &changes[i]
 		for _, name := range []string{change.Path, change.OldPath} {
 			if name == "" {
 				continue
 			}
-			e := newEdit(name, change, before, after)
+			e := newEdit(name, change, before.Tree, after.Tree, after.Server())
 			c.All = append(c.All, e)
 			if other := c.byPath[name]; other == nil || !other.Opaque() {
 				c.byPath[name] = e

@@ -33,7 +33,7 @@ func AbsentKeys(w *project.Workspace) (keys, unlisted []string, err error) {
 		}
 		for _, level := range config.Levels {
 			dir, _ := tree.Resolve(trace.Untracked, hierasim.InEnvironment(level.Datadir.Text, w.Head.Environment.Name))
-			if level.Parser() != nil || files.InRepo(dir) {
+			if !level.IsCustom() || files.InRepo(dir) {
 				continue
 			}
 			found, err := keysBelow(tree, dir)

@@ -22,7 +22,8 @@ func (r *revision) newData() *hierasim.Data {
 		}
 		return "", false
 	}
-	layout := hierasim.Layout{Root: r.env.Path("."), Environment: r.env.Name, Global: r.env.GlobalHiera, Module: module, Lenient: r.env.Strict != "error"}
+	layout := hierasim.Layout{Root: r.env.Path("."), Environment: r.env.Name, Global: r.env.GlobalHiera, Module: module, Lenient: r.env.Strict != "error",
+		Server: r.env.Server()}
 	return hierasim.New(r.env.Tree, layout, r.options.Hiera)
 }
 

@@ -117,12 +117,13 @@ func (f *DataFile) isNamedByExtension() bool {
 }
 
 func (ix *Index) loadData(f *DataFile) (*datafile.Node, error) {
-	parser := datafile.Hiera(f.Path)
-	if f.Level != nil && f.Level.Parser() != nil {
-		parser = f.Level.Parser()
+	server := ix.Env.Server()
+	parser := server.Hiera(f.Path)
+	if f.Level != nil && !f.Level.IsCustom() {
+		parser = f.Level.Parser(server)
 	}
 	root, err := parser.Load(ix.Env.Tree, trace.Untracked, f.Path)
-	if err != nil && parser == datafile.HieraYAML {
+	if err != nil && parser == server.HieraYAML() {
 		forgiving := datafile.Options{MarkSecrets: true, KeepSymbols: true, RubyObjects: true}
 		root, _ = datafile.ParseYAML(f.Path, ix.Text(f.Path), forgiving) // err already says what is wrong
 	}
@@ -142,7 +143,7 @@ func (f *DataFile) Err() error {
 }
 
 // IsCertain reports whether Puppet's own backend reads the file as soon as a node's variables name it.
-func (f *DataFile) IsCertain() bool { return f.Level != nil && f.Level.Parser() != nil && !f.Loose }
+func (f *DataFile) IsCertain() bool { return f.Level != nil && !f.Level.IsCustom() && !f.Loose }
 
 // At returns where a node of the file starts.
 func (f *DataFile) At(n *datafile.Node) Range { return f.index.AtLine(f.Path, n.Line, n.Column) }

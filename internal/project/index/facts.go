@@ -40,7 +40,7 @@ func FactsIn(blob *files.Blob) (names []string) {
 	case !strings.Contains("/"+blob.Path, "/facts.d/"):
 		names = rubyFacts(blob)
 	case HasDataExtension(blob.Path):
-		for _, change := range datafile.Diff(nil, blob).Keys {
+		for _, change := range datafile.Server8.Diff(nil, blob).Keys {
 			names = append(names, change.Key)
 		}
 	default:

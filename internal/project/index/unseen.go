@@ -8,7 +8,6 @@ import (
 	"puppet-impact/hierasim"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
-	"puppet-impact/internal/puppet/datafile"
 )
 
 // This file says how far the absence of a Hiera key can be trusted. A server may read data by a hierarchy that is
@@ -23,7 +22,7 @@ func (ix *Index) findOtherYAML() []string {
 
 // keysIn returns the top-level keys to which a YAML file gives a value.
 func (ix *Index) keysIn(name string) (keys []string) {
-	root, _ := datafile.HieraYAML.Load(ix.Env.Tree, trace.Untracked, name) // what does not load sets nothing
+	root, _ := ix.Env.Server().HieraYAML().Load(ix.Env.Tree, trace.Untracked, name) // what does not load sets nothing
 	if root == nil {
 		return nil
 	}

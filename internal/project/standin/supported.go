@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"puppet-impact/internal/base/value"
-	"puppet-impact/internal/puppet/datafile"
 
 	"github.com/go-json-experiment/json"
 
@@ -90,7 +89,7 @@ func FactSet(env *environment.Environment, name string) (System, bool) {
 	if err != nil {
 		return System{}, false
 	}
-	document, err := datafile.Hiera(name).Of(blob)
+	document, err := env.Server().Hiera(name).Of(blob)
 	if err != nil {
 		return System{}, false
 	}

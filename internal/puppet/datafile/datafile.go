@@ -39,7 +39,11 @@ type Options struct {
 	// takes bytes that are not UTF-8, and ignores text after the end of the document. In JSON it allows comments,
 	// and refuses a byte order mark.
 	AsHiera bool
+	// Server says which Puppet Server AsHiera follows.
+	Server Server
 }
+
+func (o Options) asServer7() bool { return o.AsHiera && o.Server == Server7 }
 
 // Style is how a node is written.
 type Style uint8
@@ -201,34 +205,22 @@ func Parser(kind trace.Kind, parse func(name, text string, options Options) (*No
 	}}
 }
 
-var hieraOptions = Options{MarkSecrets: true, KeepSymbols: true, AsHiera: true}
-
+// YAML and JSON read a file of which all the data matters, such as a metadata.json.
 var (
-	// YAML and JSON read a file of which all the data matters, such as a metadata.json.
 	YAML = Parser(trace.Document, ParseYAML, Options{MarkSecrets: true})
 	JSON = Parser(trace.Document, ParseJSON, Options{MarkSecrets: true})
-	// HieraYAML and HieraJSON read Hiera's data files.
-	HieraYAML = Parser(trace.DataFile, ParseYAML, hieraOptions)
-	HieraJSON = Parser(trace.DataFile, ParseJSON, hieraOptions)
 )
-
-// Hiera returns the parser that the name of a data file suggests.
-func Hiera(name string) *files.Parser[*Node] {
-	if isJSON(name) {
-		return HieraJSON
-	}
-	return HieraYAML
-}
 
 // Parse is ParseJSON for a name that ends in .json, and ParseYAML for any other.
 func Parse(name, text string, options Options) (*Node, error) {
-	if isJSON(name) {
+	if IsJSON(name) {
 		return ParseJSON(name, text, options)
 	}
 	return ParseYAML(name, text, options)
 }
 
-func isJSON(name string) bool { return strings.HasSuffix(name, ".json") }
+// IsJSON reports whether a data file is read as JSON, going by its name.
+func IsJSON(name string) bool { return strings.HasSuffix(name, ".json") }
 
 // IsBlank reports whether Hiera takes a YAML document for one without keys.
 func (n *Node) IsBlank() bool { return n.Value == value.Undef || n.Value == value.False }

@@ -35,7 +35,7 @@ func TestReading(t *testing.T) {
 		if err != nil || compact(root.Value) != test.want {
 			t.Errorf("%q: got %v, %v; want %s", test.text, root, err, test.want)
 		}
-		if !isJSON(test.name) {
+		if !IsJSON(test.name) {
 			continue
 		}
 		if v, err := DecodeJSON(test.name, test.text, test.options); err != nil || compact(v) != test.want {
@@ -120,7 +120,7 @@ func TestDiff(t *testing.T) {
 		{"", "a:1", Changes{Loadability: true}},
 		{"a: 1", "a: 1\nb: 2030-01-15", Changes{Keys: []KeyChange{{"a", Removed, 1, 0}}, Loadability: true}},
 	} {
-		got := Diff(&files.Blob{Path: "f.yaml", Text: test.before}, &files.Blob{Path: "f.yaml", Text: test.after})
+		got := Server8.Diff(&files.Blob{Path: "f.yaml", Text: test.before}, &files.Blob{Path: "f.yaml", Text: test.after})
 		if diff := cmp.Diff(test.want, got); diff != "" {
 			t.Errorf("%q to %q:\n%s", test.before, test.after, diff)
 		}
@@ -133,13 +133,13 @@ func FuzzParse(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if root, err := ParseYAML("f", text, hieraOptions); err == nil && root.Size < 10_000 {
+		if root, err := ParseYAML("f", text, Server8.HieraOptions()); err == nil && root.Size < 10_000 {
 			if _, err := DecodeJSON("f", compact(root.Value), Options{}); err != nil && root.depth < MaxDepth {
 				t.Errorf("what was written does not load: %v", err)
 			}
 		}
-		root, err := ParseJSON("f", text, hieraOptions)
-		v, fastErr := DecodeJSON("f", text, hieraOptions)
+		root, err := ParseJSON("f", text, Server8.HieraOptions())
+		v, fastErr := DecodeJSON("f", text, Server8.HieraOptions())
 		if (err == nil) != (fastErr == nil) || err == nil && !value.Identical(root.Value, v) {
 			t.Errorf("the readers differ: %v, %v", err, fastErr)
 		}
@@ -170,7 +170,7 @@ func BenchmarkParseYAML(b *testing.B) {
 	text := strings.ReplaceAll(facts(), "\n", " ")
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
-		if _, err := ParseYAML("f", text, hieraOptions); err != nil {
+		if _, err := ParseYAML("f", text, Server8.HieraOptions()); err != nil {
 			b.Fatal(err)
 		}
 	}

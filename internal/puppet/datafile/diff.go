@@ -37,9 +37,9 @@ type Changes struct {
 
 // Diff compares two versions of a Hiera data file, of which nil is an absent one. The order inside
 // values counts, and so do types. Comments, layout and the order of top-level keys do not.
-func Diff(before, after *files.Blob) Changes {
-	oldKeys, oldState := topLevel(before)
-	newKeys, newState := topLevel(after)
+func (s Server) Diff(before, after *files.Blob) Changes {
+	oldKeys, oldState := s.topLevel(before)
+	newKeys, newState := s.topLevel(after)
 	changes := Changes{Loadability: oldState != newState}
 	for key, old := range oldKeys {
 		switch now, ok := newKeys[key]; {
@@ -70,15 +70,15 @@ const (
 	broken
 )
 
-func topLevel(blob *files.Blob) (map[string]Pair, loadState) {
+func (s Server) topLevel(blob *files.Blob) (map[string]Pair, loadState) {
 	if blob == nil {
 		return nil, loads
 	}
-	root, err := Hiera(blob.Path).Of(blob)
+	root, err := s.Hiera(blob.Path).Of(blob)
 	switch {
 	case err != nil:
 		return nil, broken
-	case root.Style != Mapping && (isJSON(blob.Path) || !root.IsBlank()):
+	case root.Style != Mapping && (IsJSON(blob.Path) || !root.IsBlank()):
 		return nil, notHash
 	}
 	keys := make(map[string]Pair, len(root.Pairs))

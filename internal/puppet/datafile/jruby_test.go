@@ -17,12 +17,20 @@ import (
 )
 
 var (
-	record = flag.Bool("record", false, "record the results in testdata/jruby.txt again, from JRuby")
+	record = flag.Bool("record", false, "record the results in testdata/jruby*.txt again, from JRuby")
 	seed   = flag.Uint64("seed", 1, "the seed of the generated YAML files")
 	count  = flag.Int("files", 2000, "how many YAML files to generate")
 )
 
-const recording = "testdata/jruby.txt"
+// forEachServer runs a test with each server, and the name of its JRuby in the reference.
+func forEachServer(t *testing.T, test func(t *testing.T, server Server, jruby string)) {
+	t.Helper()
+	for jruby, server := range map[string]Server{"jruby7": Server7, "jruby8": Server8} {
+		t.Run(jruby, func(t *testing.T) { test(t, server, jruby) })
+	}
+}
+
+func recordingOf(jruby string) string { return "testdata/" + jruby + ".txt" }
 
 // describe writes a value so that equal text means the same type and the same bytes.
 func describe(v value.Value) string {
@@ -64,8 +72,8 @@ func describe(v value.Value) string {
 	return value.Display(v)
 }
 
-func loadHere(text string) string {
-	root, err := ParseYAML("f.yaml", text, hieraOptions)
+func loadHere(server Server, text string) string {
+	root, err := ParseYAML("f.yaml", text, server.HieraOptions())
 	if err != nil {
 		return "error"
 	}
@@ -100,7 +108,7 @@ type recordedCase struct {
 	text, result string
 }
 
-func readRecording(t *testing.T) (lines []string, cases []recordedCase) {
+func readRecording(t *testing.T, recording string) (lines []string, cases []recordedCase) {
 	t.Helper()
 	content, err := os.ReadFile(recording)
 	if err != nil {
@@ -122,32 +130,38 @@ func readRecording(t *testing.T) (lines []string, cases []recordedCase) {
 }
 
 func TestRecordingIsWhatJRubyGives(t *testing.T) {
-	lines, cases := readRecording(t)
-	var texts []string
-	for _, c := range cases {
-		texts = append(texts, c.text)
-	}
-	for i, result := range loadWith(t, "jruby", texts) {
-		c := cases[i]
-		lines[c.line] = strconv.QuoteToASCII(c.text) + " => " + result
-		if result != c.result && !*record {
-			t.Errorf("%s:%d: JRuby gives %s; run with -record", recording, c.line+1, result)
+	forEachServer(t, func(t *testing.T, _ Server, jruby string) {
+		recording := recordingOf(jruby)
+		lines, cases := readRecording(t, recording)
+		var texts []string
+		for _, c := range cases {
+			texts = append(texts, c.text)
 		}
-	}
-	if *record {
-		if err := os.WriteFile(recording, []byte(strings.Join(lines, "\n")), 0o644); err != nil {
-			t.Fatal(err)
+		for i, result := range loadWith(t, jruby, texts) {
+			c := cases[i]
+			lines[c.line] = strconv.QuoteToASCII(c.text) + " => " + result
+			if result != c.result && !*record {
+				t.Errorf("%s:%d: JRuby gives %s; run with -record", recording, c.line+1, result)
+			}
 		}
-	}
+		if *record {
+			if err := os.WriteFile(recording, []byte(strings.Join(lines, "\n")), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+	})
 }
 
 func TestRecordedCases(t *testing.T) {
-	_, cases := readRecording(t)
-	for _, c := range cases {
-		if got := loadHere(c.text); got != c.result {
-			t.Errorf("%s:%d: %q: got %s, want %s", recording, c.line+1, c.text, got, c.result)
+	forEachServer(t, func(t *testing.T, server Server, jruby string) {
+		recording := recordingOf(jruby)
+		_, cases := readRecording(t, recording)
+		for _, c := range cases {
+			if got := loadHere(server, c.text); got != c.result {
+				t.Errorf("%s:%d: %q: got %s, want %s", recording, c.line+1, c.text, got, c.result)
+			}
 		}
-	}
+	})
 }
 
 func generatedFiles() []string {
@@ -160,20 +174,25 @@ func generatedFiles() []string {
 }
 
 func TestGeneratedFilesLoadAsInJRuby(t *testing.T) {
-	texts := generatedFiles()
-	agreed := 0
-	refused := 0
-	for i, want := range loadWith(t, "jruby", texts) {
-		if want == "error" {
-			refused++
+	forEachServer(t, func(t *testing.T, server Server, jruby string) {
+		texts := generatedFiles()
+		agreed := 0
+		refused := 0
+		for i, want := range loadWith(t, jruby, texts) {
+			if want == "error" {
+				refused++
+			}
+			// Puppet Server 7 takes U+0085 for a line end everywhere, which is a known difference.
+			isKnown := server == Server7 && strings.Contains(texts[i], nextLine)
+			switch got := loadHere(server, texts[i]); {
+			case got == want:
+				agreed++
+			case !isKnown:
+				t.Errorf("%q\n got %s\nwant %s", texts[i], got, want)
+			}
 		}
-		if got := loadHere(texts[i]); got == want {
-			agreed++
-		} else {
-			t.Errorf("%q\n got %s\nwant %s", texts[i], got, want)
-		}
-	}
-	t.Logf("%d of %d files agree; JRuby refuses %d", agreed, len(texts), refused)
+		t.Logf("%d of %d files agree; JRuby refuses %d", agreed, len(texts), refused)
+	})
 }
 
 func TestWarnings(t *testing.T) {
@@ -189,7 +208,7 @@ func TestWarnings(t *testing.T) {
 		"a: |\n  \tb\n":        fmt.Sprint(TabInBlock, " 2:3"),
 		"a: |\n  b\n  \tc\t\n": "",
 	} {
-		root, err := ParseYAML("f.yaml", text, hieraOptions)
+		root, err := ParseYAML("f.yaml", text, Server8.HieraOptions())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -209,7 +228,7 @@ func TestServersLimitOnLength(t *testing.T) {
 		return strings.Repeat("- "+strings.Repeat("é", 1021)+"\n", characters/1024)
 	}
 	texts := []string{file(maxServerLength), file(maxServerLength + 1024)}
-	if loadHere(texts[0]) == "error" || loadHere(texts[1]) != "error" {
+	if loadHere(Server8, texts[0]) == "error" || loadHere(Server8, texts[1]) != "error" {
 		t.Error("only the longer file must fail")
 	}
 	if _, err := ParseYAML("f.yaml", texts[1], Options{}); err != nil {

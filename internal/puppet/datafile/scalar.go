@@ -19,7 +19,7 @@ var (
 
 // scalarForms are the shapes of plain scalars that Psych gives a type. They are those of YAML 1.1,
 // but for commas in numbers.
-type scalarForms struct{ date, clock, float, integer *regexp.Regexp }
+type scalarForms struct{ date, clock, float, integer, looseInteger *regexp.Regexp }
 
 var forms = sync.OnceValue(func() scalarForms {
 	const (
@@ -28,10 +28,11 @@ var forms = sync.OnceValue(func() scalarForms {
 	)
 	whole := func(pattern string) *regexp.Regexp { return regexp.MustCompile(`^(?:` + pattern + `)$`) }
 	return scalarForms{
-		date:    whole(day + `|` + timestamp),
-		clock:   whole(`[-+]?\d[\d_]*(:[0-5]?\d){1,2}(\.[\d_]*)?`),
-		float:   whole(`[-+]?(\d[\d_,]*)?\.\d*([eE][-+]\d+)?`),
-		integer: whole(`[-+]?(0([0-7_,]*|b[01_,]+|x[[:xdigit:]_,]+)|[1-9]([_,]?\d)*)`),
+		date:         whole(day + `|` + timestamp),
+		clock:        whole(`[-+]?\d[\d_]*(:[0-5]?\d){1,2}(\.[\d_]*)?`),
+		float:        whole(`[-+]?(\d[\d_,]*)?\.\d*([eE][-+]\d+)?`),
+		integer:      whole(`[-+]?(0([0-7_,]*|b[01_,]+|x[[:xdigit:]_,]+)|[1-9]([_,]?\d)*)`),
+		looseInteger: whole(`[-+]?[1-9][\d_,]*`),
 	}
 })
 
@@ -53,6 +54,14 @@ func resolve(text string) (value.Value, error) {
 		return resolveNumber(text)
 	}
 	return nil, nil
+}
+
+// resolve is the function of that name, but for Puppet Server 7, where separators may also double or end a number.
+func (o Options) resolve(text string) (value.Value, error) {
+	if o.asServer7() && strings.ContainsAny(text, ",_") && forms().looseInteger.MatchString(text) {
+		return parseInteger(withoutSeparators(text))
+	}
+	return resolve(text)
 }
 
 // IsDate reports whether Ruby takes a plain scalar for a date or a time.

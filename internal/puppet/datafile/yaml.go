@@ -21,7 +21,7 @@ func ParseYAML(name, text string, options Options) (*Node, error) {
 	if strings.Count(text, "\n")+strings.Count(text, ",") > maxPieces {
 		return nil, &Error{File: name, Line: 1, Column: 1, Limit: true, Cause: fmt.Sprintf("more than the limit of %d lines and commas", maxPieces)}
 	}
-	parser := yamlParser{scanner: scanner{name: name, text: text, asServer: options.AsHiera, line: 1, atLineStart: true}}
+	parser := yamlParser{scanner: scanner{name: name, text: text, asServer: options.AsHiera, asServer7: options.asServer7(), line: 1, atLineStart: true}}
 	document, ignoredFrom, err := parser.parseElements()
 	if err != nil {
 		return nil, err
@@ -138,7 +138,7 @@ func (r *yamlReader) scalar(node *Node, n *element, at surroundings) (err error)
 		node.Style = Tagged
 		node.Value, err = r.tagged(n)
 	case n.style == Plain:
-		node.Value, err = resolve(n.text)
+		node.Value, err = r.resolve(n.text)
 	}
 	if err != nil && (!r.RubyObjects || !errors.Is(err, ErrDate)) {
 		return problemAt(r.name, node, err)
@@ -200,7 +200,7 @@ func (r *yamlReader) tagged(n *element) (value.Value, error) {
 	if slices.Contains(objectTags, n.tag) && !r.RubyObjects {
 		return nil, errRubyTag
 	}
-	return resolve(n.text)
+	return r.resolve(n.text)
 }
 
 // taggedRegexp reads /source/flags.

@@ -3,7 +3,7 @@ package datafile
 // This file and yamlscan.go parse the YAML of Puppet Server, which is that of SnakeYAML Engine 2.7 under JRuby.
 // No Go library reads that dialect: it refuses most tabs, takes other anchors, and gives colons and question
 // marks in brackets other meanings, and each such difference decides whether every node of a site compiles.
-// testdata/jruby.txt holds what JRuby makes of each construct.
+// testdata/jruby8.txt and jruby7.txt hold what JRuby makes of each construct.
 
 import (
 	"strings"
@@ -341,7 +341,7 @@ func (p *yamlParser) flowCollection(node *element) {
 
 // flowEntry parses one entry between brackets. value is nil unless the entry is a pair.
 func (p *yamlParser) flowEntry(collection *element) (key, value *element) {
-	isExplicit := p.atIndicator('?')
+	isExplicit := p.atFlowKey()
 	if isExplicit {
 		p.skipIndicator()
 		key = p.flowValue(collection)

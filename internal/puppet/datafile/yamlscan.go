@@ -14,6 +14,8 @@ type scanner struct {
 	name, text string
 	// asServer refuses what only Puppet Server refuses, and takes what only it takes.
 	asServer bool
+	// asServer7 says that the server is of version 7.
+	asServer7 bool
 
 	pos, line, lineStart int
 	// atLineStart says that no token stands before the current position on its line.
@@ -57,6 +59,9 @@ func (s *scanner) atLineEnd() bool { return s.atEnd() || isBreak(s.peek(0)) }
 
 // atIndicator reports whether a dash, a question mark or a colon stands here as a token of its own.
 func (s *scanner) atIndicator(c byte) bool { return s.peek(0) == c && endsToken(s.peek(1)) }
+
+// atFlowKey reports whether the question mark of a key stands here, between brackets. Puppet Server 7 takes any for one.
+func (s *scanner) atFlowKey() bool { return s.atIndicator('?') || s.asServer7 && s.peek(0) == '?' }
 
 func (s *scanner) skipIndicator() {
 	s.pos++
@@ -154,11 +159,17 @@ func (s *scanner) skipToColon() bool {
 func (s *scanner) anchorName() string {
 	start := s.mark()
 	s.pos++
-	name := s.skipWhile(func(c byte) bool { return !endsToken(c) && strings.IndexByte(",[]{}/.*&", c) < 0 })
+	outsideName := ",[]{}/.*&"
+	mayFollow := ",]}"
+	if s.asServer7 {
+		outsideName += ":"
+		mayFollow += ":"
+	}
+	name := s.skipWhile(func(c byte) bool { return !endsToken(c) && strings.IndexByte(outsideName, c) < 0 })
 	if !s.asServer && strings.HasSuffix(name, ":") {
 		name = name[:len(name)-1]
 		s.pos--
-	} else if name == "" || !endsToken(s.peek(0)) && strings.IndexByte(",]}", s.peek(0)) < 0 {
+	} else if name == "" || !endsToken(s.peek(0)) && strings.IndexByte(mayFollow, s.peek(0)) < 0 {
 		s.backTo(start)
 		s.fail("an anchor's name must not be empty nor hold any of . / * & [ {", "a value that starts with & or * needs quotes")
 	}

@@ -14,6 +14,9 @@ func (s *scanner) atPlainScalar() bool {
 	case ':':
 		return s.brackets == 0 && !endsToken(s.peek(1))
 	case '-', '?':
+		if s.asServer7 {
+			return !endsToken(s.peek(1)) && (s.brackets == 0 || c == '-')
+		}
 		return !endsToken(s.peek(1)) && (s.brackets == 0 || s.peek(1) != ',' && s.peek(1) != ']')
 	default:
 		return !endsToken(c) && strings.IndexByte(",[]{}#&*!|>'\"%@`", c) < 0
@@ -76,6 +79,8 @@ func (s *scanner) atPlainWordEnd() bool {
 		return endsToken(s.peek(1)) || s.brackets > 0 && strings.IndexByte(",[]{}", s.peek(1)) >= 0
 	case ',', '[', ']', '{', '}':
 		return s.brackets > 0
+	case '?':
+		return s.brackets > 0 && s.asServer7
 	default:
 		return endsToken(c)
 	}
@@ -139,7 +144,7 @@ func (s *scanner) escape(out *strings.Builder, start mark) {
 	const (
 		letters  = `0abtnvfre "/\N_`
 		meanings = "\x00\a\b\t\n\v\f\r\x1b \"/\\\u0085\u00a0"
-		// C Ruby has three more.
+		// C Ruby has three more, and Puppet Server 7 the first two of them.
 		otherLetters  = "LP\t"
 		otherMeanings = "\u2028\u2029\t"
 	)
@@ -152,9 +157,11 @@ func (s *scanner) escape(out *strings.Builder, start mark) {
 	case letter == 'x' || letter == 'u' || letter == 'U':
 		s.codePoint(out)
 		return
+	case letter == '/' && s.asServer7:
+		s.failAtEscape()
 	case strings.IndexByte(letters, letter) >= 0:
 		out.WriteRune([]rune(meanings)[strings.IndexByte(letters, letter)])
-	case strings.IndexByte(otherLetters, letter) >= 0 && !s.asServer:
+	case strings.IndexByte(otherLetters, letter) >= 0 && (!s.asServer || s.asServer7 && letter != '\t'):
 		out.WriteRune([]rune(otherMeanings)[strings.IndexByte(otherLetters, letter)])
 	default:
 		s.failAtEscape()
@@ -167,7 +174,7 @@ func (s *scanner) failAtEscape() {
 }
 
 // codePoint reads \xXX, \uXXXX or \UXXXXXXXX. As in Java, two surrogates make one character. A lone one is "?",
-// but a first half at the end of the text is dropped.
+// but Puppet Server 8 drops a first half at the end of the text.
 func (s *scanner) codePoint(out *strings.Builder) {
 	const firstLowSurrogate = 0xDC00
 	start := s.mark()
@@ -185,7 +192,7 @@ func (s *scanner) codePoint(out *strings.Builder) {
 		}
 		s.backTo(after)
 	}
-	if s.peek(0) != '"' || first >= firstLowSurrogate {
+	if s.peek(0) != '"' || first >= firstLowSurrogate || s.asServer7 {
 		out.WriteByte('?')
 	}
 }
@@ -217,9 +224,9 @@ func (s *scanner) blockScalar(parent int) string {
 	} else {
 		breaks, indent = s.detectIndent(least)
 	}
-	if s.asServer && s.indent() < indent && s.indent() != parent {
+	if s.asServer && !s.asServer7 && s.indent() < indent && s.indent() != parent {
 		s.backTo(header)
-		s.fail("a block without text at the end of a collection, or whose first line is indented too little, which Puppet Server refuses",
+		s.fail("a block without text at the end of a collection, or whose first line is indented too little, which Puppet Server 8 refuses",
 			"write '' for an empty string, or indent the text")
 	}
 	var out strings.Builder

@@ -16,6 +16,7 @@ import (
 
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
+	"puppet-impact/internal/puppet/datafile"
 )
 
 // Where a server from Puppet's own packages keeps things.
@@ -100,6 +101,9 @@ func New(tree *files.Tree, config Config) *Environment {
 	}
 	return &Environment{Config: config, Tree: tree}
 }
+
+// Server returns the server whose reading of YAML holds.
+func (e *Environment) Server() datafile.Server { return datafile.ServerOf(e.PuppetVersion) }
 
 // Path returns the path of a file that is named relative to the environment, or absolutely.
 func (e *Environment) Path(name string) string {

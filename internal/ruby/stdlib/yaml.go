@@ -93,15 +93,26 @@ func safeLoadYAML(c native.Call) ruby.Value {
 }
 
 // documents spares each node the parsing of the files that a Hiera backend or loadyaml() reads for all of them.
-var documents, _ = lru.New[string, *datafile.Node](64)
+var documents, _ = lru.New[document, *datafile.Node](64)
 
-func parseDocument(text string) (*datafile.Node, error) {
-	if node, ok := documents.Get(text); ok && caching.On() {
+type document struct {
+	text   string
+	server datafile.Server
+}
+
+func parseDocument(vm *ruby.VM, text string) (*datafile.Node, error) {
+	key := document{text: text}
+	if vm.HasPsych3() {
+		key.server = datafile.Server7
+	}
+	if node, ok := documents.Get(key); ok && caching.On() {
 		return node, nil
 	}
-	node, err := datafile.ParseYAML("YAML", text, datafile.Options{MarkSecrets: true, KeepSymbols: true, Regexps: true, AsHiera: true})
+	options := key.server.HieraOptions()
+	options.Regexps = true
+	node, err := datafile.ParseYAML("YAML", text, options)
 	if err == nil && len(text) <= 1<<20 {
-		documents.Add(text, node)
+		documents.Add(key, node)
 	}
 	return node, err
 }
@@ -119,7 +130,7 @@ func (l yamlLoader) load(c native.Call) ruby.Value {
 	}
 	c.Args[0] = contents(c, c.Args[0])
 	c.Spend(len(c.Text(0)))
-	node, err := parseDocument(c.Text(0))
+	node, err := parseDocument(c.VM, c.Text(0))
 	if problem, ok := errors.AsType[*datafile.Error](err); ok && problem.Syntax {
 		raise(c.VM, "Psych::SyntaxError", "%v", err)
 	} else if errors.Is(err, datafile.ErrDate) && !l.dates {
