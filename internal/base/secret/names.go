@@ -66,20 +66,33 @@ func IsName(name string) bool {
 // hasClue reports whether a name holds three letters that some secret word has. It rules out nearly all names
 // without allocating, which matters because every key of every facts file is tested.
 func hasClue(name string) bool {
-	var window uint32
+	var window uint
 	for i := range len(name) {
-		window = window<<8&0xffff00 | uint32(lower(name[i]))
-		switch window {
-		case 'p'<<16 | 'a'<<8 | 's', 'p'<<16 | 's'<<8 | 'k', 'c'<<16 | 'r'<<8 | 'e', 't'<<16 | 'o'<<8 | 'k',
-			'k'<<16 | 'e'<<8 | 'y', 'o'<<16 | 'o'<<8 | 'k', 'r'<<16 | 'a'<<8 | 'u':
-			return true
-		}
-		if window&0xffff == 'p'<<8|'w' {
+		window = shiftIn(window, name[i])
+		if clues[window/64]&(1<<(window%64)) != 0 {
 			return true
 		}
 	}
 	return false
 }
+
+// A window is the last three bytes of a text, with five bits of each, which tell letters apart and ignore their case.
+const windows = 1 << 15
+
+func shiftIn(window uint, c byte) uint { return (window<<5 | uint(c&31)) % windows }
+
+// clues has a bit for each window that hasClue looks for.
+var clues = func() (bits [windows / 64]uint64) {
+	texts := strings.Fields("pas psk cre tok key ook rau")
+	for c := range byte(32) {
+		texts = append(texts, string([]byte{c, 'p', 'w'}))
+	}
+	for _, text := range texts {
+		window := shiftIn(shiftIn(shiftIn(0, text[0]), text[1]), text[2])
+		bits[window/64] |= 1 << (window % 64)
+	}
+	return bits
+}()
 
 func isSecretWord(previous, word string) bool {
 	if slices.Contains(ordinaryWords, word) || slices.Contains(ordinaryAfter[word], previous) {

@@ -110,9 +110,12 @@ type scanner struct {
 	found       []Span
 }
 
+// shortestToken is the length from which a word alone can be a credential.
+const shortestToken = 20
+
 func find(text string, allSettings bool) []Span {
 	const shortest = len("pw=x")
-	if len(text) < shortest {
+	if len(text) < shortest || len(text) < shortestToken && skip(text, 0, isPathByte) == len(text) {
 		return nil
 	}
 	s := scanner{text: text, allSettings: allSettings}
@@ -156,3 +159,6 @@ func isQuote(c byte) bool  { return c == '"' || c == '\'' }
 
 // isWordByte accepts what the names of settings and tokens are made of.
 func isWordByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' || c == '-' || c == '.' }
+
+// isPathByte accepts what cannot join a name to a value, so that a text of these is a credential only as a token.
+func isPathByte(c byte) bool { return isWordByte(c) || c == '/' }

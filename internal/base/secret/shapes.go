@@ -96,7 +96,6 @@ func (s *scanner) shapes() {
 
 // addresses finds the password in scheme://user:password@host. A long user name alone is a token.
 func (s *scanner) addresses() {
-	const shortestToken = 20
 	for at := 0; ; {
 		i := strings.Index(s.text[at:], "://")
 		if i < 0 {
@@ -150,9 +149,9 @@ var tokenPrefixes = []string{
 
 // token tests whether the word from start to end is a well-known token, or MySQL's hash of a password.
 func (s *scanner) token(start, end int) {
-	const shortest, mysqlHashLength = 20, 40
+	const mysqlHashLength = 40
 	word := strings.TrimRight(s.text[start:end], ".")
-	if len(word) < shortest || !looksRandom(word) {
+	if len(word) < shortestToken || !looksRandom(word) {
 		return
 	}
 	isMySQLHash := len(word) == mysqlHashLength && start > 0 && s.text[start-1] == '*' && word == strings.ToUpper(word)

@@ -1,5 +1,7 @@
 package value
 
+import "slices"
+
 // Fresh returns an equal value in which each array and hash is a new one. A value that is kept for many uses goes
 // through it where Puppet would build it anew, since to_yaml writes an anchor for one object that occurs twice.
 func Fresh(v Value) Value {
@@ -32,4 +34,43 @@ func FreshIfSmall(v Value) Value {
 		return v
 	}
 	return Fresh(v)
+}
+
+// maxUnsharedSize bounds what Unshared searches, in bytes.
+const maxUnsharedSize = 256 << 10
+
+// Unshared returns Fresh(v) if v holds one array or hash twice, and otherwise v. It stands for a copy that Puppet
+// always makes, where making it always would be slow. A very large value is returned as it is.
+func Unshared(v Value) Value {
+	var cache *summaryCache
+	switch v := v.(type) {
+	case *Array:
+		cache = &v.summary
+	case *Hash:
+		cache = &v.summary
+	default:
+		return v
+	}
+	if size, depth := Measure(v); depth < 2 || size > maxUnsharedSize || cache.bits.Load()&knownUnshared != 0 {
+		return v
+	}
+	if repeatsCollection(v, map[Value]bool{}) {
+		return Fresh(v)
+	}
+	cache.bits.Or(knownUnshared)
+	return v
+}
+
+func repeatsCollection(v Value, seen map[Value]bool) bool {
+	if v.Kind() != KindArray && v.Kind() != KindHash || v == EmptyArray || v == EmptyHash {
+		return false
+	}
+	if seen[v] {
+		return true
+	}
+	seen[v] = true
+	if array, isArray := v.(*Array); isArray {
+		return slices.ContainsFunc(array.Items, func(item Value) bool { return repeatsCollection(item, seen) })
+	}
+	return slices.ContainsFunc(v.(*Hash).Entries, func(entry Entry) bool { return repeatsCollection(entry.Value, seen) })
 }

@@ -42,6 +42,9 @@ type summary struct {
 // summaryCache holds a packed summary. A collection has a depth, so zero means that there is none yet.
 type summaryCache struct{ bits atomic.Uint64 }
 
+// knownUnshared is the bit of a summaryCache, above the summary, that Unshared sets to search a collection only once.
+const knownUnshared = 1 << 63
+
 func (s *summary) add(part summary) {
 	s.size = min(s.size+part.size, 2*MaxSize)
 	s.depth = max(s.depth, part.depth)

@@ -47,7 +47,9 @@ type parameter struct {
 	hasConstantType bool
 	// defaultsToUndef says that the default is a plain undef.
 	defaultsToUndef bool
-	pos             *catalog.Pos
+	// ofResource says that the parameter is a class's or a define's, which gets a copy of its value.
+	ofResource bool
+	pos        *catalog.Pos
 }
 
 // containerVariables are set in every class, define and node block, in the first slots of its frame.
@@ -123,6 +125,9 @@ func (p *parameter) bind(f *frame, v value.Value) value.Value {
 		v = value.MarkNamed(v)
 	}
 	f.c.limitValue(p.pos, v)
+	if p.ofResource {
+		v = value.Unshared(v)
+	}
 	f.vars[p.slot] = v
 	return v
 }

@@ -87,7 +87,11 @@ func (r *revision) definitionOf(file *syntax.File, module string, statement synt
 	}
 	d.body = sync.OnceValue(func() *body {
 		t.discard(signature.Body)
-		return t.body(statement, containerVariables, signature.Params, nil, signature.Body)
+		code := t.body(statement, containerVariables, signature.Params, nil, signature.Body)
+		for i := range code.parameters {
+			code.parameters[i].ofResource = true
+		}
+		return code
 	})
 	return d, nil
 }
