@@ -85,7 +85,7 @@ func (r *reach) concerns(n *nodeResult, e *edits.Edit) bool {
 	return r.everything || !isSiteData(e) || r.mayConsult(n, e) || slices.ContainsFunc(n.effect().affected, reads)
 }
 
-// has reports whether some edit of code has one of the purposes.
-func (r *reach) has(purposes ...rules.Purpose) bool {
-	return slices.ContainsFunc(r.code, func(e *edits.Edit) bool { return slices.Contains(purposes, e.Class.Purpose) })
+// editsOf returns the edits of code that have one of the purposes.
+func (r *reach) editsOf(purposes ...rules.Purpose) []*edits.Edit {
+	return slices.DeleteFunc(slices.Clone(r.code), func(e *edits.Edit) bool { return !slices.Contains(purposes, e.Class.Purpose) })
 }

@@ -39,8 +39,8 @@ type uncertainNodes map[*nodeResult][]Uncertainty
 func (c *checker) findUncertain(nodes []*nodeResult, unexercised []unexercisedEdit) uncertainNodes {
 	reach := c.newReach()
 	stubbedEdits := c.stubbedKeyEdits()
-	servesEdit := reach.has(rules.ServedFile)
-	hidesFile := reach.has(rules.Unknown, rules.ModuleOther, rules.UnplacedData)
+	servesEdit := len(reach.editsOf(rules.ServedFile)) > 0
+	looseFiles := reach.editsOf(rules.Unknown, rules.ModuleOther, rules.UnplacedData)
 	unknownVariables := c.unknownVariables(nodes, reach)
 	uncertain := uncertainNodes{}
 	for _, n := range nodes {
@@ -54,10 +54,7 @@ func (c *checker) findUncertain(nodes []*nodeResult, unexercised []unexercisedEd
 			if servesEdit {
 				found = slices.Concat(found, n.base.UnknownSources, n.latest().UnknownSources)
 			}
-			if hidesFile {
-				found = append(found, stubbedReaders(n)...)
-			}
-			found = slices.Concat(found, c.stubbedKeys(n, stubbedEdits), c.missingVersions(n), c.unrunnableTypes(n))
+			found = slices.Concat(found, stubbedReaders(n, looseFiles), c.stubbedKeys(n, stubbedEdits), c.missingVersions(n), c.unrunnableTypes(n))
 		}
 		if reach.unseenCodeOf(n) {
 			found = append(found, brokenOrClassless(n)...)
@@ -184,15 +181,25 @@ func stubbed(what, why string) Uncertainty {
 	}
 }
 
-// stubbedReaders covers the functions that have a stub, and that might really read an edited file.
-func stubbedReaders(n *nodeResult) (found []Uncertainty) {
+// stubbedReaders covers the functions that have a stub, and that might really find and read one of the edited files.
+// A file that their arguments name is covered by the stub's assumption.
+func stubbedReaders(n *nodeResult, edited []*edits.Edit) (found []Uncertainty) {
 	for _, name := range n.latest().Stubbed {
-		// A function that asks PuppetDB or DNS reads no file of the repo.
-		if name != "puppetdb_query" && !strings.HasPrefix(name, "dns") {
+		if slices.ContainsFunc(edited, func(e *edits.Edit) bool { return mayFind(name, e) }) {
 			found = append(found, stubbed("function "+name, "it may read an edited file"))
 		}
 	}
 	return found
+}
+
+// mayFind reports whether a function may read an edited file without being told of it. One that asks PuppetDB or DNS
+// reads none, and the functions of one module do not know the files of another that the Puppetfile installs.
+func mayFind(function string, e *edits.Edit) bool {
+	if function == "puppetdb_query" || strings.HasPrefix(function, "dns") {
+		return false
+	}
+	module, _, hasModule := strings.Cut(function, "::")
+	return e.Pin == nil || !hasModule || strings.Contains("/"+e.Path, "/"+module+"/")
 }
 
 // keyEdit is one key in one data file.
