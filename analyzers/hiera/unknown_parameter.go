@@ -101,7 +101,7 @@ func (k *keyUsers) unknownParameter(e index.Entry) (finding analyzers.Finding, o
 	finding.Message += ", and nothing looks the key up, so it does nothing"
 	if likely != "" {
 		finding.Remedy = "did you mean " + likely + "?"
-	} else if owner != nil && len(k.staleKeys(owner, e.File)) > maxSlips {
+	} else if owner != nil && k.countStale(keysOf{owner, e.File}) > maxSlips {
 		finding.Group = owner.Name // so many are left over from one rewrite of the class
 	}
 	return finding, true
@@ -109,12 +109,20 @@ func (k *keyUsers) unknownParameter(e index.Entry) (finding analyzers.Finding, o
 
 const maxSlips = 3
 
-// staleKeys returns the entries of a file that are named for a class or a define, and set no parameter of it.
-func (k *keyUsers) staleKeys(owner *analyzers.Definition, f *index.DataFile) []index.Entry {
-	return index.Filter(f.Entries(), func(e index.Entry) bool {
-		name, ok := strings.CutPrefix(e.Name, owner.Name+"::")
-		return ok && !strings.Contains(name, ":") && owner.Param(name) == nil && !k.isAskedFor(e.Name)
-	})
+// keysOf stands for the keys of one data file that are named for one class or define.
+type keysOf struct {
+	owner *analyzers.Definition
+	file  *index.DataFile
+}
+
+// countStale counts those of the keys that set no parameter, and that nothing looks up.
+func (k *keyUsers) countStale(keys keysOf) int {
+	prefix := keys.owner.Name + "::"
+	isStale := func(e index.Entry) bool {
+		name, ok := strings.CutPrefix(e.Name, prefix)
+		return ok && !strings.Contains(name, ":") && keys.owner.Param(name) == nil && !k.isAskedFor(e.Name)
+	}
+	return k.staleCounts.Get(trace.Untracked, keys, func(*trace.Set) int { return len(index.Filter(keys.file.Entries(), isStale)) })
 }
 
 // nestsParameters reports whether an entry has the name of a class, holds its parameters, and is not looked up.

@@ -18,8 +18,9 @@ import (
 type keyUsers struct {
 	*analyzers.Repo
 	// own returns the usage of a word in the repo's own code and data.
-	own     func(word string) *usage
-	modules trace.Memo[string, *usage]
+	own         func(word string) *usage
+	modules     trace.Memo[string, *usage]
+	staleCounts trace.Memo[keysOf, int]
 	// lacksModules reports whether code names a module that is not here.
 	lacksModules func() bool
 	// scripts returns the repo's own programs outside modules.

@@ -85,7 +85,7 @@ var (
 
 // takesEffect reports whether a file refreshes anything that may reload it.
 func takesEffect(g *graph.Graph, tie expectorder.Tie) bool {
-	return slices.ContainsFunc(g.Refreshed(tie.First), func(v graph.Vertex) bool {
+	return slices.ContainsFunc(slices.Collect(g.Refreshed(tie.First)), func(v graph.Vertex) bool {
 		r := g.Resource(v)
 		if r.Type != "Exec" {
 			isNearer := r.Parent == g.Resource(tie.First).Parent && r.Parent != g.Resource(tie.Then).Parent

@@ -149,7 +149,7 @@ func losesRefresh(g *graph.Graph, class graph.Vertex, senders, escaping []graph.
 	isService := func(v graph.Vertex) bool { return g.Resource(v).Type == "Service" }
 	isExec := func(v graph.Vertex) bool { return g.Resource(v).Type == "Exec" }
 	return slices.ContainsFunc(escaping, isService) && !slices.ContainsFunc(g.Contents(class), isExec) &&
-		!slices.ContainsFunc(senders, func(v graph.Vertex) bool { return slices.ContainsFunc(g.Refreshed(v), isService) })
+		!slices.ContainsFunc(senders, func(v graph.Vertex) bool { return slices.ContainsFunc(slices.Collect(g.Refreshed(v)), isService) })
 }
 
 // resourcesOf returns what a resource holds or, for a class that holds nothing, what the classes that it

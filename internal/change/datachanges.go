@@ -6,6 +6,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/change/edits"
 	"puppet-impact/internal/project/index"
@@ -93,12 +94,38 @@ func (c *checker) parameterSetBy(key string) string {
 	return "$" + parameter + " of class " + class
 }
 
-// classLooksUp reports whether a class at the head looks a key up in its code. Its parameters do not count, since a
-// change tells which of those differ.
-func (c *checker) classLooksUp(class, key string) bool {
-	d := c.linter.head.ClassOrDefine(class)
+// classLookups knows which keys the classes of a revision look up in their code.
+type classLookups struct {
+	index   *index.Index
+	byClass trace.Memo[*index.Definition, keyLookups]
+}
+
+// keyLookups are the keys that one class spells out, and its lookups of keys that are computed in part.
+type keyLookups struct {
+	literal  map[string]bool
+	computed []index.Name
+}
+
+// has reports whether a class looks a key up. Its parameters do not count, since a change tells which of those differ.
+func (l *classLookups) has(class, key string) bool {
+	d := l.index.ClassOrDefine(class)
 	if d == nil || strings.HasPrefix(key, class+"::") && d.Param(strings.TrimPrefix(key, class+"::")) != nil {
 		return false
 	}
-	return slices.ContainsFunc(c.linter.head.References(d), func(r index.Reference) bool { return !r.IsOpen() && r.Names(index.Key, key) })
+	lookups := l.byClass.Get(trace.Untracked, d, func(*trace.Set) keyLookups { return keyLookupsIn(l.index.References(d)) })
+	return lookups.literal[key] || slices.ContainsFunc(lookups.computed, func(name index.Name) bool { return name.Matches(key) })
+}
+
+func keyLookupsIn(references []index.Reference) keyLookups {
+	lookups := keyLookups{literal: map[string]bool{}}
+	for _, r := range references {
+		switch {
+		case r.Kind != index.Key || r.IsOpen():
+		case r.Name.IsDynamic():
+			lookups.computed = append(lookups.computed, r.Name)
+		default:
+			lookups.literal[r.Name.Prefix()] = true
+		}
+	}
+	return lookups
 }

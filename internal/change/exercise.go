@@ -102,7 +102,7 @@ func (c *checker) wordsNotRun(e *edits.Edit) []edits.Word {
 		return nil
 	}
 	ran := c.Workspace.Coverage.Ran(e.Path)
-	return slices.DeleteFunc(e.NewWords(), func(word edits.Word) bool { return ran(word.Offset) })
+	return slices.DeleteFunc(slices.Clone(e.NewWords()), func(word edits.Word) bool { return ran(word.Offset) })
 }
 
 // lines returns the ranges that a report shows. Those in a pinned module are shown as its line of the Puppetfile.

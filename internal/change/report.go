@@ -13,7 +13,8 @@ import (
 
 // report judges the evidence and words it. The result is not masked yet.
 func (c *checker) report(ctx context.Context, found *evidence) (*rules.Report, error) {
-	impact := describe(found, c.classLooksUp)
+	lookups := &classLookups{index: c.linter.head.Index}
+	impact := describe(found, lookups.has)
 	impact.Base = revisionOf(c.base)
 	impact.Head = revisionOf(c.head)
 	impact.Fleet = FleetOf(c.Fleet)

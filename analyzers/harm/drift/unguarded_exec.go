@@ -49,10 +49,13 @@ func unguardedFinding(pass *analyzers.Pass, node *analyzers.Node, r *catalog.Res
 		Remedy:  "add creates, unless, onlyif or refreshonly",
 	}
 	g := node.Graph()
-	refreshed := g.Refreshed(g.VertexOf(r))
-	if i := slices.IndexFunc(refreshed, func(v graph.Vertex) bool { return graph.ActsOnRefresh(g.Resource(v)) }); i >= 0 {
-		finding.Message += ", and refreshes " + g.Resource(refreshed[i]).ShownRef() + " each time"
-	} else if repeatable().MatchString(cmp.Or(r.Text("command"), r.Title)) {
+	for v := range g.Refreshed(g.VertexOf(r)) {
+		if refreshed := g.Resource(v); graph.ActsOnRefresh(refreshed) {
+			finding.Message += ", and refreshes " + refreshed.ShownRef() + " each time"
+			return finding
+		}
+	}
+	if repeatable().MatchString(cmp.Or(r.Text("command"), r.Title)) {
 		finding.Severity = rules.Note
 	}
 	return finding

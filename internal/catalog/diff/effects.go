@@ -147,7 +147,7 @@ func (c *comparison) refreshedFrom(v graph.Vertex) []graph.Vertex {
 	found, ok := c.refreshed[v]
 	if !ok {
 		g := c.after.Graph()
-		found = g.Refreshed(v)
+		found = slices.Collect(g.Refreshed(v))
 		if g.IsNative(v) {
 			found = append(found, v)
 		}

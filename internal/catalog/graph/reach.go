@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -158,18 +159,20 @@ func (g *Graph) PassesRefresh(v Vertex) bool {
 	return !g.IsNative(v) || t != nil && t.Refreshes
 }
 
-// Refreshed returns the resources that act on a change of v, however indirectly.
-func (g *Graph) Refreshed(v Vertex) (found []Vertex) {
-	g.Walk(v, Later, func(e Edge, far Vertex) Next {
-		if !e.Refresh || !g.PassesRefresh(far) {
-			return Ignore
-		}
-		if g.IsNative(far) {
-			found = append(found, far)
-		}
-		return Follow
-	})
-	return found
+// Refreshed yields the resources that act on a change of v, however indirectly, the nearest first. As with Walk, the
+// caller must not start another query on the graph meanwhile.
+func (g *Graph) Refreshed(v Vertex) iter.Seq[Vertex] {
+	return func(yield func(Vertex) bool) {
+		g.Walk(v, Later, func(e Edge, far Vertex) Next {
+			switch {
+			case !e.Refresh || !g.PassesRefresh(far):
+				return Ignore
+			case g.IsNative(far) && !yield(far):
+				return Finish
+			}
+			return Follow
+		})
+	}
 }
 
 // IsRefreshed reports whether the change of any resource refreshes v.

@@ -35,6 +35,8 @@ type Edit struct {
 	// Keys compares the two versions as Hiera data.
 	Keys  func() datafile.Changes
 	Hunks func() []Hunk
+	// NewWords and OldWords are the words that the edit adds and removes. Callers share the slices.
+	NewWords, OldWords func() []Word
 
 	server   datafile.Server
 	keyWords trace.Memo[string, KeyWords]
@@ -57,6 +59,8 @@ func newEdit(name string, change *gitfs.Change, before, after *files.Tree, serve
 	})
 	e.Keys = sync.OnceValue(func() datafile.Changes { return server.Diff(e.Versions().Before, e.Versions().After) })
 	e.Hunks = sync.OnceValue(func() []Hunk { return hunksOf(textOf(e.Versions().Before), textOf(e.Versions().After)) })
+	e.NewWords = sync.OnceValue(e.newWords)
+	e.OldWords = sync.OnceValue(e.oldWords)
 	return e
 }
 

@@ -6,12 +6,10 @@ import (
 	"strings"
 	"sync"
 
-	"puppet-impact/internal/base/files"
-
-	"puppet-impact/internal/puppet/syntax"
-
 	"github.com/aymanbagabas/go-udiff/lcs"
 
+	"puppet-impact/internal/base/files"
+	"puppet-impact/internal/puppet/syntax"
 	"puppet-impact/rules"
 )
 
@@ -25,15 +23,15 @@ type Word struct {
 // may lie outside the statement that they belong to.
 var codeWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\pN_]+|[^\s,;{}()\[\]]`) })
 
-// NewWords returns the words that the edit adds. Lines would be too coarse: an edit of 'a' in
+// newWords returns the words that the edit adds. Lines would be too coarse: an edit of 'a' in
 // `$os ? { 'Debian' => 'a', default => 'b' }` is exercised by a Debian node, and so is a block that is only
 // indented anew.
-func (e *Edit) NewWords() []Word {
+func (e *Edit) newWords() []Word {
 	return e.wordsAddedBy(e.Hunks(), e.Versions().Before, e.Versions().After)
 }
 
-// OldWords returns the words that the edit removes, with their places at the base.
-func (e *Edit) OldWords() []Word {
+// oldWords returns the words that the edit removes, with their places at the base.
+func (e *Edit) oldWords() []Word {
 	v := e.Versions()
 	return e.wordsAddedBy(hunksOf(textOf(v.After), textOf(v.Before)), v.After, v.Before)
 }

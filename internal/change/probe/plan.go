@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -60,8 +61,14 @@ func (p *Planner) ForAnything() Plan {
 // ChangedDefinitions returns the definitions that some words of an edit lie in. With no words it returns all
 // that the edit adds to, or takes from.
 func ChangedDefinitions(base, head *index.Index, e *edits.Edit, words []edits.Word) (changed []*index.Definition) {
+	type identity struct {
+		kind index.Kind
+		name string
+	}
+	listed := map[identity]bool{}
 	add := func(d *index.Definition) {
-		if d != nil && !slices.ContainsFunc(changed, func(other *index.Definition) bool { return sameDefinition(d, other) }) {
+		if d != nil && !listed[identity{d.Kind, d.Name}] {
+			listed[identity{d.Kind, d.Name}] = true
 			changed = append(changed, d)
 		}
 	}
@@ -83,7 +90,7 @@ func ChangedDefinitions(base, head *index.Index, e *edits.Edit, words []edits.Wo
 	if whole {
 		for _, word := range e.OldWords() {
 			if old := base.DefinitionAt(e.Path, word.Offset); old != nil {
-				add(orElse(counterpart(head, old), old))
+				add(cmp.Or(counterpart(head, old), old))
 			}
 		}
 	}
@@ -98,15 +105,6 @@ func ChangedDefinitions(base, head *index.Index, e *edits.Edit, words []edits.Wo
 	return changed
 }
 
-func orElse(d, fallback *index.Definition) *index.Definition {
-	if d == nil {
-		return fallback
-	}
-	return d
-}
-
-func sameDefinition(a, b *index.Definition) bool { return a.Kind == b.Kind && a.Name == b.Name }
-
 // counterpart returns the definition of the same name in the same file of another revision, or nil.
 func counterpart(ix *index.Index, d *index.Definition) *index.Definition {
 	if d.Kind == index.Class || d.Kind == index.ResourceType {
@@ -115,11 +113,7 @@ func counterpart(ix *index.Index, d *index.Definition) *index.Definition {
 	if ix.Blob(d.File) == nil {
 		return nil
 	}
-	definitions := ix.Definitions(d.File)
-	if i := slices.IndexFunc(definitions, func(other *index.Definition) bool { return sameDefinition(d, other) }); i >= 0 {
-		return definitions[i]
-	}
-	return nil
+	return ix.DefinitionIn(d.File, d.Kind, d.Name)
 }
 
 func (p *Planner) addForDefinition(plan *Plan, d *index.Definition) {

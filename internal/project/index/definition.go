@@ -2,6 +2,8 @@ package index
 
 import (
 	"path"
+	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -102,19 +104,42 @@ func (ix *Index) Definitions(name string) []*Definition {
 }
 
 // DefinitionAt returns the innermost definition that holds a byte offset of a file, or nil.
-func (ix *Index) DefinitionAt(name string, offset int) (innermost *Definition) {
-	line := 1 + strings.Count(ix.Text(name)[:min(offset, len(ix.Text(name)))], "\n")
-	for _, d := range ix.Definitions(name) {
-		switch {
-		case d.Entry != nil:
-			if d.Entry.Key.Line <= line && (innermost == nil || innermost.Entry.Key.Line < d.Entry.Key.Line) {
-				innermost = d
-			}
-		case d.Node == nil || d.Span.Start <= offset && offset < d.Span.End:
-			innermost = d
+func (ix *Index) DefinitionAt(name string, offset int) *Definition {
+	all := ix.Definitions(name)
+	if len(all) > 0 && all[0].Entry != nil {
+		return keyAt(all, ix.Text(name), offset)
+	}
+	// Of the definitions that start by then, an inner one comes after the one around it.
+	started := sort.Search(len(all), func(i int) bool { return all[i].Span.Start > offset })
+	for _, d := range slices.Backward(all[:started]) {
+		if d.Node == nil || offset < d.Span.End {
+			return d
 		}
 	}
-	return innermost
+	return nil
+}
+
+// keyAt returns the last of a data file's keys that starts on the line of an offset, or before.
+func keyAt(keys []*Definition, text string, offset int) (last *Definition) {
+	line := 1 + strings.Count(text[:min(offset, len(text))], "\n")
+	for _, d := range keys {
+		if d.Entry.Key.Line <= line && (last == nil || last.Entry.Key.Line < d.Entry.Key.Line) {
+			last = d
+		}
+	}
+	return last
+}
+
+// DefinitionIn returns a file's first definition of a kind and a name, or nil.
+func (ix *Index) DefinitionIn(file string, kind Kind, name string) *Definition {
+	byName := ix.namedOutlines.get(file, func() map[definitionKey]*Definition {
+		byName := map[definitionKey]*Definition{}
+		for _, d := range slices.Backward(ix.Definitions(file)) {
+			byName[definitionKey{d.Kind, d.Name}] = d
+		}
+		return byName
+	})
+	return byName[definitionKey{kind, name}]
 }
 
 // NameByPath returns what Puppet would look for in a file, which need not exist. The kind is "" if that is nothing,

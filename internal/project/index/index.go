@@ -53,6 +53,7 @@ type Index struct {
 	walks                        memo[string, []string]
 	sources                      memo[string, *Source]
 	outlines                     memo[string, []*Definition]
+	namedOutlines                memo[string, map[definitionKey]*Definition]
 	found                        memo[definitionKey, *Definition]
 	dataFiles                    memo[string, *DataFile]
 	modules                      memo[string, map[string][]Entry]
