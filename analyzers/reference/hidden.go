@@ -63,19 +63,31 @@ func manifestOf(name string) string {
 	return "manifests/" + cmp.Or(strings.ReplaceAll(rest, "::", "/"), "init") + ".pp"
 }
 
-// isInRefusedFile reports whether a class or a define is written in a manifest that Puppet refuses. That is the cause, and
-// syntax/manifest reports it.
-func isInRefusedFile(repo *analyzers.Repo, m mention) bool {
-	if m.sort != class && m.sort != resourceType || repo.Env.Lacks(trace.Untracked, m.module) {
-		return false
+// isInRefusedFile returns a test of whether a class or a define is written in a manifest that Puppet refuses. That is then the
+// cause, and syntax/manifest reports it.
+func isInRefusedFile(repo *analyzers.Repo) func(mention) bool {
+	definedIn := analyzers.Search(repo, repo.ManifestPaths, func(files []string) map[string]bool { return namesInRefused(repo, files) })
+	return func(m mention) bool {
+		return (m.sort == class || m.sort == resourceType) && !repo.Env.Lacks(trace.Untracked, m.module) && definedIn(m.name)[m.name]
 	}
-	return slices.ContainsFunc(repo.Sources(repo.FilesWith(repo.ManifestPaths(), m.name)), func(s *analyzers.Source) bool {
+}
+
+// namesInRefused returns the words that follow "class" or "define" in those of some manifests that Puppet refuses.
+func namesInRefused(repo *analyzers.Repo, files []string) map[string]bool {
+	names := map[string]bool{}
+	for _, s := range repo.Sources(files) {
 		if s.File != nil && (s.Module == nil || syntax.CheckLocation(s.File, s.Module.Name, s.InModule) == nil) {
-			return false
+			continue
 		}
-		words := " " + strings.Join(analyzers.Words(repo.LowerText(s.Path)), " ") + " "
-		return strings.Contains(words, " class "+m.name+" ") || strings.Contains(words, " define "+m.name+" ")
-	})
+		previous := ""
+		for _, word := range analyzers.Words(repo.LowerText(s.Path)) {
+			if previous == "class" || previous == "define" {
+				names[word] = true
+			}
+			previous = word
+		}
+	}
+	return names
 }
 
 // miscasedManifest returns the file that would define a name if the file system ignored case, as that of a Mac does, or "".

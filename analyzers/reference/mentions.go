@@ -35,7 +35,7 @@ func missingIn(pass *analyzers.Pass, source *analyzers.Source) []mention {
 		f.missing = slices.DeleteFunc(f.missing, comesWithBolt)
 	}
 	return slices.DeleteFunc(f.missing, func(m mention) bool {
-		return slices.Contains(f.probed, m.name) || slices.Contains(f.probed, m.module) || isWithheld(pass.Repo, m) || isInRefusedFile(pass.Repo, m)
+		return slices.Contains(f.probed, m.name) || slices.Contains(f.probed, m.module) || isWithheld(pass.Repo, m)
 	})
 }
 

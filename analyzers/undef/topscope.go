@@ -37,6 +37,8 @@ type Top struct {
 	inHierarchy []string
 	// inOtherManifests returns the variables that manifests outside modules assign. Any of those may be the server's main one.
 	inOtherManifests func() []string
+	// factScripts is possibleFactScripts, worked out once.
+	factScripts func() []string
 	// hasUnseenSource is findUnseenSource, worked out once.
 	hasUnseenSource func() bool
 	// readAsFacts returns the names that code reads from the top scope or from $facts, as far as a word tells.
@@ -52,6 +54,7 @@ type Top struct {
 var TopScope = analyzers.NewShared("topscope", "lists the variables of the top scope", func(pass *analyzers.Pass) *Top {
 	t := &Top{repo: pass.Repo, having: map[string]int{}, inHierarchy: hierarchyVariables(pass.Repo)}
 	t.readAsFacts = analyzers.Search(pass.Repo, pass.ManifestPaths, func(files []string) map[string]bool { return factsReadIn(pass.Sources(files)) })
+	t.factScripts = sync.OnceValue(func() []string { return possibleFactScripts(pass.Repo) })
 	t.hasUnseenSource = sync.OnceValue(t.findUnseenSource)
 	t.inOtherManifests = sync.OnceValue(func() []string { return assignedOutsideModules(pass.Repo) })
 	for _, main := range pass.MainManifests() {
@@ -104,13 +107,20 @@ func (t *Top) mayBeUnseen(name string) bool {
 
 // isInstalledFact reports whether a module that manages files in a facts.d folder has a file or a template that prints a name.
 func (t *Top) isInstalledFact(name string) bool {
-	return slices.ContainsFunc(t.repo.Sources(t.repo.FilesWith(t.repo.ManifestPaths(), "facts.d")), func(s *analyzers.Source) bool {
-		if s.Module == nil {
-			return false
+	prints := func(text string) bool { return strings.Contains(text, name+"=") || strings.Contains(text, name+":") }
+	return slices.ContainsFunc(t.factScripts(), prints)
+}
+
+// possibleFactScripts returns, in lower case, the manifests that name a facts.d folder, and their modules' files and templates.
+func possibleFactScripts(repo *analyzers.Repo) []string {
+	var sent []string
+	for _, s := range repo.Sources(repo.FilesWith(repo.ManifestPaths(), "facts.d")) {
+		if s.Module != nil {
+			sent = slices.Concat(sent, repo.FilesBelow(s.Module.File("files")), repo.FilesBelow(s.Module.File("templates")), []string{s.Path})
 		}
-		sent := slices.Concat(t.repo.FilesBelow(s.Module.File("files")), t.repo.FilesBelow(s.Module.File("templates")), []string{s.Path})
-		return len(t.repo.FilesWith(sent, name+"="))+len(t.repo.FilesWith(sent, name+":")) > 0
-	})
+	}
+	slices.Sort(sent)
+	return index.Parallel(slices.Compact(sent), repo.LowerText)
 }
 
 func assignedOutsideModules(repo *analyzers.Repo) (assigned []string) {
