@@ -84,7 +84,20 @@ func (p *parser) parameters(closer string) *Node {
 			list = append(list, p.leaf(BlockLocal, pos, p.parameterName("")))
 		}
 	}
+	p.checkOrder(pos, list)
 	return p.node(Params, pos, list...)
+}
+
+// checkOrder refuses a list in which something optional follows the part that takes what is left over, as in (*a, b = 1).
+func (p *parser) checkOrder(pos int, list []*Node) {
+	hasRest := false
+	for _, n := range list {
+		isRest := n.Kind == Rest || n.Kind == Splat
+		if hasRest && (isRest || n.Kind == Optional) {
+			p.failAt(pos, "only required names may follow one with *")
+		}
+		hasRest = hasRest || isRest
+	}
 }
 
 func (p *parser) parameter(closer string) *Node {

@@ -34,6 +34,8 @@ func TestErrors(t *testing.T) {
 		"a\nif b\n":                        {3, 1, `unexpected end of file, expected "end"`, false},
 		"x = 1 'secret'":                   {1, 7, "unexpected value, expected the end of the statement", false},
 		"a\n  'b":                          {2, 3, "unterminated string or regexp", false},
+		"def m(*,*)=[]":                    {1, 7, "only required names may follow one with *", false},
+		"*a, *b = 1":                       {1, 1, "only required names may follow one with *", false},
 		"case a\nin [*, b, *] then 1\nend": {2, 12, "a pattern that searches an array is not supported", true},
 		strings.Repeat("[", 1e5):           {1, 500, "nesting this deep is not supported", true},
 		strings.Repeat(`"#{`, 1e5):         {1, 1, "nesting this deep is not supported", true},

@@ -102,6 +102,7 @@ func (p *parser) targets(pos int, first *Node, item func() *Node) *Node {
 	for p.accept(",") && !p.is("=") && !p.is(")") && !p.is("in") {
 		list = append(list, item())
 	}
+	p.checkOrder(pos, list)
 	return p.node(Targets, pos, list...)
 }
 
