@@ -7,6 +7,7 @@ import (
 	"puppet-impact/internal/change/probe"
 	"puppet-impact/internal/project/index"
 	"puppet-impact/internal/puppet/syntax"
+	"puppet-impact/rules"
 )
 
 // altersOutsideExports reports whether the change bears on code that exports, where the fleet is not whole.
@@ -21,6 +22,10 @@ func (c *checker) altersOutsideExports(nodes []*nodeResult, unexercised []unexer
 		ofGivenNode := e.InHierarchy && slices.ContainsFunc(nodes, func(n *nodeResult) bool { return isNamedAfter(n.name, e.Path) })
 		if !e.Readable() || ofGivenNode {
 			continue
+		}
+		// These decide which data and code every node gets.
+		if purpose := e.Class.Purpose; purpose == rules.HieraConfig || purpose == rules.EnvironmentConf {
+			return true
 		}
 		exercised := !slices.ContainsFunc(unexercised, func(u unexercisedEdit) bool { return u.edit == e }) && len(e.OldWords()) == 0
 		for _, ix := range []*index.Index{c.linter.base.Index, c.linter.head.Index} {
@@ -43,8 +48,15 @@ func (c *checker) bornOn(ix *index.Index, e *edits.Edit, exercised bool) (found 
 	if e.HoldsData() {
 		for _, key := range e.Keys().Keys {
 			addUsers(index.Key, key.Key)
+			// The value may name classes.
+			if d := ix.DefinitionIn(e.Path, index.Key, key.Key); d != nil {
+				found = append(found, d)
+			}
 		}
-		return found
+		if exercised {
+			return found
+		}
+		return append(found, ix.ClosureOf(found...).Definitions...)
 	}
 	changed := probe.ChangedDefinitions(c.linter.base.Index, c.linter.head.Index, e, nil)
 	for _, d := range changed {

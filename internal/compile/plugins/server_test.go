@@ -20,6 +20,7 @@ func TestNothingOfTheServerIsMadeUp(t *testing.T) {
 		"Gem::Requirement.new('> 8.5').satisfied_by?(Gem::Version.new(Puppet.version))", "Puppet.version.to_f.to_s",
 		"case Puppet.version.to_f when 8.1 then 1 else 2 end", "[Puppet.version.to_f, 8.5].max", "Puppet.version.to_f != 8.1",
 		"Puppet[:vardir]", "Puppet.settings[:certname]", "Facter.value(:fqdn)", "ENV['HOME']", "Socket.gethostname",
+		"Puppet.version.strip", "Puppet.version.sub('8', '9')",
 		"RUBY_VERSION", "RUBY_VERSION >= '3.1.3'", "Gem::Version.new(RUBY_VERSION) < Gem::Version.new('3.1.5')",
 		"Time.at(0).hour", "java.lang.System.getProperty('user.dir')",
 	} {
@@ -29,13 +30,15 @@ func TestNothingOfTheServerIsMadeUp(t *testing.T) {
 
 func TestWhatEveryServerHas(t *testing.T) {
 	for body, want := range map[string]string{
-		"RUBY_PLATFORM + ' ' + RUBY_ENGINE":                                              "java jruby",
-		"Puppet[:strict].to_s":                                                           "error",
-		"RUBY_VERSION >= '1.9' && RUBY_VERSION.to_f < 3.2":                               "true",
-		"Gem::Version.new(RUBY_VERSION) >= Gem::Version.new('2.7')":                      "true",
-		"[RUBY_VERSION.to_i, Puppet.version.to_i].join(' ')":                             "3 8",
-		"Puppet.version.to_i":                                                            "8",
-		"org.apache.commons.codec.digest.Crypt.crypt('secret'.to_java_bytes, '$1$salt')": "$1$salt$ez2vlPGdaLYkJam5pWs/Y1",
+		"RUBY_PLATFORM + ' ' + RUBY_ENGINE":                                               "java jruby",
+		"Puppet[:strict].to_s":                                                            "error",
+		"RUBY_VERSION >= '1.9' && RUBY_VERSION.to_f < 3.2":                                "true",
+		"Gem::Version.new(RUBY_VERSION) >= Gem::Version.new('2.7')":                       "true",
+		"[RUBY_VERSION.to_i, Puppet.version.to_i].join(' ')":                              "3 8",
+		`Gem::Version.new(Puppet.version.sub(/ PE.*/, "").strip) > Gem::Version.new("4")`: "true",
+		`Puppet.version.sub(/\..*/, "")`:                                                  "8",
+		"Puppet.version.to_i":                                                             "8",
+		"org.apache.commons.codec.digest.Crypt.crypt('secret'.to_java_bytes, '$1$salt')":  "$1$salt$ez2vlPGdaLYkJam5pWs/Y1",
 	} {
 		if result, got := compile(t, withFunction(body, "")); got == nil || value.Display(got) != want {
 			t.Errorf("%s: got %v, error %v", body, got, result.Err)

@@ -147,6 +147,9 @@ func (p *partialVersion) define() {
 			return p.forAll(c, name, c.Args, func(version ruby.Value) ruby.Value { return c.Call(version, name, c.Args...) })
 		}).Transparent()
 	}
+	for name := range strings.FieldsSeq("sub gsub strip chomp") {
+		native.Method(p.class, name, 0, 2, func(c native.Call) ruby.Value { return p.cleaned(c, name) }).Transparent()
+	}
 	native.Method(p.class, "split", 1, 1, func(c native.Call) ruby.Value {
 		split := func(version ruby.Value) ruby.Value { return c.Call(version, "split", c.Args[0]) }
 		parts := ruby.NewArray()
@@ -162,6 +165,20 @@ func (p *partialVersion) define() {
 	p.defineCompared("to_gem_version", func(c native.Call, version ruby.Value) ruby.Value {
 		return c.Call(c.Const("Gem::Version"), "new", version)
 	})
+}
+
+// cleaned runs a method with which code cuts an edition's name off the version. Where that changes no release, the
+// result is the version itself, and so can still be compared.
+func (p *partialVersion) cleaned(c native.Call, method string) ruby.Value {
+	if c.Block != nil {
+		return c.Refuse(p.name, "the exact version")
+	}
+	clean := func(version ruby.Value) ruby.Value { return c.Call(version, method, c.Args...) }
+	keeps := func(version ruby.Value) ruby.Value { return c.Call(clean(version), "==", version) }
+	if p.forAll(c, method+" keeps", c.Args, keeps) == ruby.True {
+		return p.text(c.VM)
+	}
+	return p.forAll(c, method, c.Args, clean)
 }
 
 // defineCompared defines a conversion of the version whose result can only be compared.
