@@ -166,9 +166,8 @@ func (d *Data) MayHaveUnseen(key string) bool {
 	if root.module != nil {
 		layers = append(layers, d.layerOf(trace.Untracked, root.module))
 	}
-	hasFunction := func(level *Level) bool { return level.IsCustom() }
 	for _, l := range layers {
-		if l.err != nil || l.config != nil && slices.ContainsFunc(l.config.Levels, hasFunction) {
+		if l.err != nil || l.config != nil && slices.ContainsFunc(l.config.Levels, (*Level).IsCustom) {
 			return true
 		}
 		if d.absentKeys == nil && slices.ContainsFunc(d.patterns(l), d.lacks) {

@@ -198,9 +198,6 @@ func (d *Data) loadFile(reads *trace.Set, key sourceKey, isPrivate bool) (*file,
 	return f, nil
 }
 
-// maxCopiedSize bounds, in bytes, a value whose aliases are replaced by copies.
-const maxCopiedSize = 256 << 10
-
 func holdsAlias(n *datafile.Node) bool {
 	return n.Alias != nil || slices.ContainsFunc(n.Items, holdsAlias) ||
 		slices.ContainsFunc(n.Written, func(pair datafile.Pair) bool { return holdsAlias(pair.Value) })
@@ -209,7 +206,7 @@ func holdsAlias(n *datafile.Node) bool {
 func (d *Data) index(f *file, key *Key, pair datafile.Pair, decrypts bool) *entry {
 	e := &entry{Pair: pair, value: pair.Value.Value, isDynamic: isDynamic(pair.Value.Value, decrypts)}
 	// Puppet's interpolation copies what an alias repeats, so that to_yaml writes no anchor for it.
-	if size, _ := value.Measure(e.value); size <= maxCopiedSize && holdsAlias(pair.Value) {
+	if size, _ := value.Measure(e.value); size <= value.MaxCopiedSize && holdsAlias(pair.Value) {
 		e.value = value.Fresh(e.value)
 	}
 	if holdsSymbol(e.value) {

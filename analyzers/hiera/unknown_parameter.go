@@ -101,7 +101,7 @@ func (k *keyUsers) unknownParameter(e index.Entry) (finding analyzers.Finding, o
 	finding.Message += ", and nothing looks the key up, so it does nothing"
 	if likely != "" {
 		finding.Remedy = "did you mean " + likely + "?"
-	} else if owner != nil && k.countStale(keysOf{owner, e.File}) > maxSlips {
+	} else if owner != nil && k.countStale(ownedKeys{owner, e.File}) > maxSlips {
 		finding.Group = owner.Name // so many are left over from one rewrite of the class
 	}
 	return finding, true
@@ -109,14 +109,14 @@ func (k *keyUsers) unknownParameter(e index.Entry) (finding analyzers.Finding, o
 
 const maxSlips = 3
 
-// keysOf stands for the keys of one data file that are named for one class or define.
-type keysOf struct {
+// ownedKeys stands for the keys of one data file that are named for one class or define.
+type ownedKeys struct {
 	owner *analyzers.Definition
 	file  *index.DataFile
 }
 
-// countStale counts those of the keys that set no parameter, and that nothing looks up.
-func (k *keyUsers) countStale(keys keysOf) int {
+// countStale counts the keys of a file that are named for a class or a define, set no parameter of it, and are not looked up.
+func (k *keyUsers) countStale(keys ownedKeys) int {
 	prefix := keys.owner.Name + "::"
 	isStale := func(e index.Entry) bool {
 		name, ok := strings.CutPrefix(e.Name, prefix)

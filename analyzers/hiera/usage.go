@@ -20,7 +20,7 @@ type keyUsers struct {
 	// own returns the usage of a word in the repo's own code and data.
 	own         func(word string) *usage
 	modules     trace.Memo[string, *usage]
-	staleCounts trace.Memo[keysOf, int]
+	staleCounts trace.Memo[ownedKeys, int]
 	// lacksModules reports whether code names a module that is not here.
 	lacksModules func() bool
 	// scripts returns the repo's own programs outside modules.

@@ -63,9 +63,9 @@ func manifestOf(name string) string {
 	return "manifests/" + cmp.Or(strings.ReplaceAll(rest, "::", "/"), "init") + ".pp"
 }
 
-// isInRefusedFile returns a test of whether a class or a define is written in a manifest that Puppet refuses. That is then the
+// refusedFileTest returns a test of whether a class or a define is written in a manifest that Puppet refuses. That is then the
 // cause, and syntax/manifest reports it.
-func isInRefusedFile(repo *analyzers.Repo) func(mention) bool {
+func refusedFileTest(repo *analyzers.Repo) func(mention) bool {
 	definedIn := analyzers.Search(repo, repo.ManifestPaths, func(files []string) map[string]bool { return namesInRefused(repo, files) })
 	return func(m mention) bool {
 		return (m.sort == class || m.sort == resourceType) && !repo.Env.Lacks(trace.Untracked, m.module) && definedIn(m.name)[m.name]

@@ -55,8 +55,10 @@ type survey struct {
 var unresolved = analyzers.NewShared("unresolved", "finds the names that nothing defines", func(pass *analyzers.Pass) *survey {
 	s := &survey{unknown: map[sort][]mention{}, homeless: map[string][]mention{}}
 	s.listed = pass.Env.Tree.IsFile(trace.Untracked, pass.Env.PuppetfilePath()) || pass.Env.Module(trace.Untracked, "stdlib") != nil
-	isRefused := isInRefusedFile(pass.Repo)
-	missing := func(source *analyzers.Source) []mention { return slices.DeleteFunc(missingIn(pass, source), isRefused) }
+	isInRefusedFile := refusedFileTest(pass.Repo)
+	missing := func(source *analyzers.Source) []mention {
+		return slices.DeleteFunc(missingIn(pass, source), isInRefusedFile)
+	}
 	for _, mentions := range index.Parallel(index.Parsed(pass.Manifests(), pass.Templates()), missing) {
 		for _, m := range mentions {
 			if m.module == "" || pass.HasModule(m.module) {

@@ -111,7 +111,8 @@ func (t *Top) isInstalledFact(name string) bool {
 	return slices.ContainsFunc(t.factScripts(), prints)
 }
 
-// possibleFactScripts returns, in lower case, the manifests that name a facts.d folder, and their modules' files and templates.
+// possibleFactScripts returns the lower-case texts of the manifests that name a facts.d folder, and of their modules' files
+// and templates.
 func possibleFactScripts(repo *analyzers.Repo) []string {
 	var sent []string
 	for _, s := range repo.Sources(repo.FilesWith(repo.ManifestPaths(), "facts.d")) {

@@ -23,7 +23,7 @@ func (c *checker) altersOutsideExports(nodes []*nodeResult, unexercised []unexer
 		if !e.Readable() || ofGivenNode {
 			continue
 		}
-		// These decide which data and code every node gets.
+		// hiera.yaml and environment.conf decide which data and code every node gets.
 		if purpose := e.Class.Purpose; purpose == rules.HieraConfig || purpose == rules.EnvironmentConf {
 			return true
 		}
@@ -56,7 +56,7 @@ func (c *checker) bornOn(ix *index.Index, e *edits.Edit, exercised bool) (found 
 		if exercised {
 			return found
 		}
-		return append(found, ix.ClosureOf(found...).Definitions...)
+		return ix.ClosureOf(found...).Definitions
 	}
 	changed := probe.ChangedDefinitions(c.linter.base.Index, c.linter.head.Index, e, nil)
 	for _, d := range changed {

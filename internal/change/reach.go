@@ -87,5 +87,5 @@ func (r *reach) concerns(n *nodeResult, e *edits.Edit) bool {
 
 // editsOf returns the edits of code that have one of the purposes.
 func (r *reach) editsOf(purposes ...rules.Purpose) []*edits.Edit {
-	return slices.DeleteFunc(slices.Clone(r.code), func(e *edits.Edit) bool { return !slices.Contains(purposes, e.Class.Purpose) })
+	return index.Filter(r.code, func(e *edits.Edit) bool { return slices.Contains(purposes, e.Class.Purpose) })
 }

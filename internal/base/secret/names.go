@@ -76,12 +76,14 @@ func hasClue(name string) bool {
 	return false
 }
 
-// A window is the last three bytes of a text, with five bits of each, which tell letters apart and ignore their case.
+// windows is the number of distinct windows. A window is the last three bytes of a text as one number. It keeps five
+// bits of each, which tell letters apart and ignore their case.
 const windows = 1 << 15
 
+// shiftIn returns a window moved on by one byte: from that of "spa" and 's', that of "pas".
 func shiftIn(window uint, c byte) uint { return (window<<5 | uint(c&31)) % windows }
 
-// clues has a bit for each window that hasClue looks for.
+// clues has a bit for each run of three bytes that a secret word can hold. "pw" counts after any byte.
 var clues = func() (bits [windows / 64]uint64) {
 	texts := strings.Fields("pas psk cre tok key ook rau")
 	for c := range byte(32) {

@@ -1,6 +1,10 @@
 package value
 
-import "slices"
+import (
+	"slices"
+
+	"puppet-impact/internal/base/caching"
+)
 
 // Fresh returns an equal value in which each array and hash is a new one. A value that is kept for many uses goes
 // through it where Puppet would build it anew, since to_yaml writes an anchor for one object that occurs twice.
@@ -36,8 +40,8 @@ func FreshIfSmall(v Value) Value {
 	return Fresh(v)
 }
 
-// maxUnsharedSize bounds what Unshared searches, in bytes.
-const maxUnsharedSize = 256 << 10
+// MaxCopiedSize bounds, in bytes, a value whose repeated parts are replaced by copies.
+const MaxCopiedSize = 256 << 10
 
 // Unshared returns Fresh(v) if v holds one array or hash twice, and otherwise v. It stands for a copy that Puppet
 // always makes, where making it always would be slow. A very large value is returned as it is.
@@ -51,7 +55,10 @@ func Unshared(v Value) Value {
 	default:
 		return v
 	}
-	if size, depth := Measure(v); depth < 2 || size > maxUnsharedSize || cache.bits.Load()&knownUnshared != 0 {
+	if size, depth := Measure(v); depth < 2 || size > MaxCopiedSize {
+		return v
+	}
+	if cache.bits.Load()&knownUnshared != 0 && caching.On() {
 		return v
 	}
 	if repeatsCollection(v, map[Value]bool{}) {
@@ -61,6 +68,7 @@ func Unshared(v Value) Value {
 	return v
 }
 
+// repeatsCollection reports whether v is or holds an array or a hash that is in seen, and adds those that it meets.
 func repeatsCollection(v Value, seen map[Value]bool) bool {
 	if v.Kind() != KindArray && v.Kind() != KindHash || v == EmptyArray || v == EmptyHash {
 		return false

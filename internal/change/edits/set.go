@@ -12,11 +12,10 @@ import (
 	"sync"
 
 	"puppet-impact/hierasim"
-	"puppet-impact/internal/puppet/environment"
-
 	"puppet-impact/internal/base/files"
 	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/puppet/datafile"
+	"puppet-impact/internal/puppet/environment"
 	"puppet-impact/internal/source/gitfs"
 )
 

@@ -43,6 +43,7 @@ type Options struct {
 	Server Server
 }
 
+// asServer7 reports whether YAML is read as by Puppet Server 7.
 func (o Options) asServer7() bool { return o.AsHiera && o.Server == Server7 }
 
 // Style is how a node is written.

@@ -56,8 +56,9 @@ func resolve(text string) (value.Value, error) {
 	return nil, nil
 }
 
-// resolve is the function of that name, but for Puppet Server 7, where separators may also double or end a number.
-func (o Options) resolve(text string) (value.Value, error) {
+// resolvePlain gives a plain scalar its type, or returns nil for a string. Puppet Server 7 also takes "1," and
+// "1__000" for integers.
+func (o Options) resolvePlain(text string) (value.Value, error) {
 	if o.asServer7() && strings.ContainsAny(text, ",_") && forms().looseInteger.MatchString(text) {
 		return parseInteger(withoutSeparators(text))
 	}

@@ -138,7 +138,7 @@ func (r *yamlReader) scalar(node *Node, n *element, at surroundings) (err error)
 		node.Style = Tagged
 		node.Value, err = r.tagged(n)
 	case n.style == Plain:
-		node.Value, err = r.resolve(n.text)
+		node.Value, err = r.resolvePlain(n.text)
 	}
 	if err != nil && (!r.RubyObjects || !errors.Is(err, ErrDate)) {
 		return problemAt(r.name, node, err)
@@ -200,7 +200,7 @@ func (r *yamlReader) tagged(n *element) (value.Value, error) {
 	if slices.Contains(objectTags, n.tag) && !r.RubyObjects {
 		return nil, errRubyTag
 	}
-	return r.resolve(n.text)
+	return r.resolvePlain(n.text)
 }
 
 // taggedRegexp reads /source/flags.
