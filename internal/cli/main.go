@@ -5,14 +5,13 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 	"time"
 )
 
 // Main runs the command that the process was started with, and exits.
 func Main() {
-	tuneCollector()
+	tuneMemory()
 	// The signals stay caught to the end: a second one would otherwise kill the process before it has
 	// removed its unfinished files.
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -23,15 +22,4 @@ func Main() {
 	})
 	c := &command{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv}
 	os.Exit(int(c.run(ctx, os.Args[1:])))
-}
-
-// tuneCollector trades memory for time, as suits a batch process whose live heap is small and whose
-// garbage is plentiful. The limit is soft: near it the collector only runs more often.
-func tuneCollector() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(600)
-	}
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(900 << 20)
-	}
 }
