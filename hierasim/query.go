@@ -236,6 +236,12 @@ func (q *query) inLegacyLayer(st *state, merge Merge) (found, error) {
 }
 
 func (q *query) inLevels(st *state, levels []*filledLevel, merge Merge) (found, error) {
+	// Only an explanation and a unique merge can tell how many levels had nothing to say.
+	if q.explanation == nil && merge.strategy != uniqueStrategy {
+		for len(levels) > 0 && levels[0].lacks(q.key.root) {
+			levels = levels[1:]
+		}
+	}
 	return q.fold(len(levels), merge, func(i int) (found, error) {
 		level := levels[i]
 		answer, err := q.fold(len(level.sources), merge, func(j int) (found, error) {

@@ -56,6 +56,16 @@ type filledLevel struct {
 	serverOrder []*source
 }
 
+// lacks reports whether each source of the level is missing, or is a file without a key.
+func (l *filledLevel) lacks(root *Key) bool {
+	for _, src := range l.sources {
+		if src.state != missing && (src.file == nil || src.file.entries[root] != nil) {
+			return false
+		}
+	}
+	return true
+}
+
 // sources yields the sources of all levels, with the candidates in place of a path that is undecided.
 func (v *view) sources(yield func(*source) bool) {
 	for _, level := range slices.Concat(v.levels, v.defaults) {

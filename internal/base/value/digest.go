@@ -47,7 +47,7 @@ var fingerprinters = sync.Pool{New: func() any { return new(Fingerprinter) }}
 // NewFingerprinter starts after a digest.
 func NewFingerprinter(before Digest) *Fingerprinter {
 	f := fingerprinters.Get().(*Fingerprinter)
-	f.data = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(f.data[:0], before.Hi), before.Lo)
+	f.data = appendDigest(f.data[:0], before)
 	return f
 }
 
@@ -59,11 +59,49 @@ func (f *Fingerprinter) Text(text string) *Fingerprinter {
 
 // Value adds a value, which may be nil.
 func (f *Fingerprinter) Value(v Value) *Fingerprinter {
+	cache := cacheIfLarge(v)
+	if cache == nil {
+		f.addWhole(v)
+		return f
+	}
+	digest := cache.noted().fingerprint
+	if digest == (Digest{}) {
+		start := len(f.data)
+		f.addParts(v)
+		digest = Digest(xxh3.Hash128(f.data[start:]))
+		f.data = f.data[:start]
+		updated := *cache.noted()
+		updated.fingerprint = digest
+		cache.notes.Store(&updated)
+	}
+	f.data = appendDigest(append(f.data, markOfDigest), digest)
+	return f
+}
+
+// The marks in a fingerprint's data, which no kind of value has.
+const (
+	markOfNil = math.MaxUint8 - iota
+	markOfSecrets
+	markOfDigest
+)
+
+func (f *Fingerprinter) addWhole(v Value) {
 	f.data = appendValue(f.data, v)
 	if HasSecret(v) {
 		f.data = append(f.data, secretsOf(v)...)
 	}
-	return f
+}
+
+// addParts adds a collection part by part, so that a large part adds its own fingerprint and is not walked again.
+func (f *Fingerprinter) addParts(collection Value) {
+	f.data = append(f.data, byte(collection.Kind()))
+	for part := range children(collection) {
+		f.Value(part)
+	}
+}
+
+func appendDigest(data []byte, digest Digest) []byte {
+	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(data, digest.Hi), digest.Lo)
 }
 
 // Sum returns the digest.
@@ -73,7 +111,7 @@ func (f *Fingerprinter) Sum() Digest {
 }
 
 func secretsOf(v Value) []byte {
-	marks := []byte{math.MaxUint8 - 1}
+	marks := []byte{markOfSecrets}
 	Leaves(v, func(leaf Value) {
 		if s, ok := leaf.(*String); ok {
 			for _, span := range s.Secrets() {
@@ -91,7 +129,7 @@ func appendText(data []byte, text string) []byte {
 
 func appendValue(data []byte, v Value) []byte {
 	if v == nil {
-		return append(data, math.MaxUint8)
+		return append(data, markOfNil)
 	}
 	data = append(data, byte(v.Kind()))
 	switch v := v.(type) {

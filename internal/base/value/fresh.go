@@ -15,13 +15,17 @@ func Fresh(v Value) Value {
 		for i, item := range v.Items {
 			items[i] = Fresh(item)
 		}
-		return NewArray(items...)
+		array := NewArray(items...)
+		array.summary.copyFrom(&v.summary)
+		return array
 	case *Hash:
 		entries := make([]Entry, len(v.Entries))
 		for i, entry := range v.Entries {
 			entries[i] = Entry{Key: entry.Key, Value: Fresh(entry.Value)}
 		}
-		return NewHash(entries...)
+		hash := NewHash(entries...)
+		hash.summary.copyFrom(&v.summary)
+		return hash
 	}
 	return v
 }
@@ -46,13 +50,8 @@ const MaxCopiedSize = 256 << 10
 // Unshared returns Fresh(v) if v holds one array or hash twice, and otherwise v. It stands for a copy that Puppet
 // always makes, where making it always would be slow. A very large value is returned as it is.
 func Unshared(v Value) Value {
-	var cache *summaryCache
-	switch v := v.(type) {
-	case *Array:
-		cache = &v.summary
-	case *Hash:
-		cache = &v.summary
-	default:
+	cache := cacheOf(v)
+	if cache == nil {
 		return v
 	}
 	if size, depth := Measure(v); depth < 2 || size > MaxCopiedSize {

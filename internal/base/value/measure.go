@@ -40,7 +40,28 @@ type summary struct {
 }
 
 // summaryCache holds a packed summary. A collection has a depth, so zero means that there is none yet.
-type summaryCache struct{ bits atomic.Uint64 }
+type summaryCache struct {
+	bits atomic.Uint64
+	// notes is nil until something has been noted of a large collection.
+	notes atomic.Pointer[notes]
+}
+
+// cacheOf returns nil for a value that is no collection.
+func cacheOf(v Value) *summaryCache {
+	switch v := v.(type) {
+	case *Array:
+		return &v.summary
+	case *Hash:
+		return &v.summary
+	}
+	return nil
+}
+
+// copyFrom takes over what is known of an equal collection.
+func (c *summaryCache) copyFrom(other *summaryCache) {
+	c.bits.Store(other.bits.Load())
+	c.notes.Store(other.notes.Load())
+}
 
 // knownUnshared is the bit of a summaryCache, above the summary, that Unshared sets to search a collection only once.
 const knownUnshared = 1 << 63
@@ -53,6 +74,8 @@ func (s *summary) add(part summary) {
 
 func summarise(v Value) summary {
 	switch v := v.(type) {
+	case Bool, Int, keyword: // which would otherwise be tried against each interface
+		return summary{size: Overhead}
 	case *String:
 		s := summary{size: uint32(min(Overhead+len(v.Text), 2*MaxSize))}
 		if v.IsSecret() {

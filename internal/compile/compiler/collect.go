@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/puppet/syntax"
@@ -39,7 +41,8 @@ type collector struct {
 	unrealized []value.Value
 
 	collected []*resource
-	has       map[*resource]bool
+	// has holds the indexes of those that are collected.
+	has bitset.BitSet
 	// undecided holds the resources for which the query's answer is unknown.
 	undecided map[*resource]bool
 	imported  bool
@@ -203,7 +206,7 @@ func (c *compilation) realize(k *collector) {
 func (c *compilation) collect(k *collector) {
 	var fresh []*resource
 	for _, r := range c.candidates(k) {
-		if !r.given && !k.has[r] && (!k.exported || r.Exported) && c.selects(k, r) {
+		if !r.given && (!k.exported || r.Exported) && !k.has.Test(uint(r.index)) && c.selects(k, r) {
 			fresh = append(fresh, r)
 		}
 	}
@@ -241,11 +244,9 @@ func (c *compilation) take(k *collector, fresh []*resource) {
 	if len(fresh) == 0 {
 		return
 	}
-	if k.has == nil {
-		k.has = make(map[*resource]bool, len(fresh))
-	}
 	for _, r := range fresh {
-		r.virtual, k.has[r] = false, true
+		r.virtual = false
+		k.has.Set(uint(r.index))
 	}
 	k.collected = append(k.collected, fresh...)
 	if k.override == nil {

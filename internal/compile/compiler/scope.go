@@ -1,7 +1,6 @@
 package compiler
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -184,7 +183,10 @@ func (c *compilation) classVariable(class, name string) value.Value {
 	}
 	for ; s != nil; s = s.outer {
 		// The class's own variable comes first. Failing that, Puppet sees into the lambdas that run in the class.
-		if v := cmp.Or(s.slotted(s.ownLayout(), name), s.slotted(s.block, name)); v != nil {
+		if v := s.slotted(s.ownLayout(), name); v != nil {
+			return v
+		}
+		if v := s.slotted(s.block, name); v != nil {
 			return v
 		}
 		if v := s.unslotted(name); v != nil || !s.inherits {

@@ -52,7 +52,7 @@ type exchange struct {
 }
 
 // keyAfter returns the key of the step that follows an answer, and false for an answer that no key can cover.
-func (s *Session) keyAfter(key value.Digest, a answer) (value.Digest, bool) {
+func keyAfter(key value.Digest, a answer) (value.Digest, bool) {
 	r := a.resource
 	switch {
 	case a.err != nil || !isComparable(a.value) || r != nil && (r.Unsure != nil || !isComparable(r.Params)):
@@ -64,7 +64,7 @@ func (s *Session) keyAfter(key value.Digest, a answer) (value.Digest, bool) {
 	case r != nil:
 		return value.Fingerprint(key, value.Str(r.ref()), r.Params, value.Bool(r.Virtual), value.Bool(r.Exported)), true
 	}
-	return s.digestOf(key, a.value), true
+	return value.Fingerprint(key, a.value), true
 }
 
 // maxRecordedCalls bounds the calls of a run that is recorded.

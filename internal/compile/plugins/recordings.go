@@ -89,7 +89,7 @@ const (
 )
 
 // add files a run, given the key of its first step.
-func (r *recordings) add(s *Session, key value.Digest, log []exchange, last *replayStep) {
+func (r *recordings) add(key value.Digest, log []exchange, last *replayStep) {
 	if r.bytes.Load() > maxRecordedBytes {
 		return
 	}
@@ -97,7 +97,7 @@ func (r *recordings) add(s *Session, key value.Digest, log []exchange, last *rep
 	for i, made := range log {
 		keys[i] = key
 		var usable bool
-		key, usable = s.keyAfter(key, made.answer)
+		key, usable = keyAfter(key, made.answer)
 		if !usable {
 			return
 		}
@@ -133,8 +133,8 @@ func (step *replayStep) expects(got answer) bool {
 }
 
 // after returns the step that follows the answer to another, or nil.
-func (r *recordings) after(s *Session, step *replayStep, got answer) *replayStep {
-	key, usable := s.keyAfter(step.key, got)
+func (r *recordings) after(step *replayStep, got answer) *replayStep {
+	key, usable := keyAfter(step.key, got)
 	if !usable {
 		return nil
 	}

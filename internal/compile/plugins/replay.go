@@ -110,7 +110,7 @@ func (s *Session) replayOrRecord(use *fileUse, call *invocation, run body) outco
 		arguments = call.context.options
 	}
 	if len(call.args) > 0 {
-		arguments = s.digestOf(arguments, call.args...)
+		arguments = value.Fingerprint(arguments, call.args...)
 	}
 	cost := lookupCost(call.args...)
 	// A step that was added after the names were taken may depend on others.
@@ -132,7 +132,7 @@ func (s *Session) replayOrRecord(use *fileUse, call *invocation, run body) outco
 			step = step.likely
 		} else {
 			cost += lookupCost(got.value)
-			step = use.after(s, step, got)
+			step = use.after(step, got)
 		}
 	}
 	use.balance.Add(int64(-cost))
@@ -142,26 +142,6 @@ func (s *Session) replayOrRecord(use *fileUse, call *invocation, run body) outco
 
 // first returns the first step of the runs with some arguments, or nil.
 func (u *fileUse) first(arguments value.Digest) *replayStep { return u.find(arguments.Then(u.state)) }
-
-// digestOf extends a digest by values, which may be nil. A compile passes the same large collections again and again, so
-// it takes the digest of each once.
-func (s *Session) digestOf(before value.Digest, values ...value.Value) value.Digest {
-	const large = 256
-	digest := value.NewFingerprinter(before)
-	for _, v := range values {
-		if v == nil || v.Kind() != value.KindArray && v.Kind() != value.KindHash || sizeOf(v) < large {
-			digest.Value(v)
-			continue
-		}
-		known, ok := s.digests[v]
-		if !ok {
-			known = value.Fingerprint(value.Digest{}, v)
-			remember(&s.digests, v, known)
-		}
-		digest.Value(nil).Value(value.Int(known.Hi)).Value(value.Int(known.Lo)) //nolint:gosec // only the bits matter
-	}
-	return digest.Sum()
-}
 
 // record runs Ruby under the session's recorder. writes is the VM's count from before the calls in the recorder's log.
 func (s *Session) record(r *recordings, run body, arguments value.Digest, writes int) outcome {
@@ -183,7 +163,7 @@ func (s *Session) record(r *recordings, run body, arguments value.Digest, writes
 	}
 	names := r.addNames(rec.watch.Read)
 	if state, repeatable := s.vm.StateOf(names); repeatable && !s.vm.WrittenSince(writes, names) {
-		r.add(s, arguments.Then(state), rec.log, last)
+		r.add(arguments.Then(state), rec.log, last)
 	}
 	return result
 }

@@ -26,7 +26,6 @@ type Session struct {
 	// uses and recorder serve replays. The recorder is that of the innermost run, if it is being recorded.
 	uses     map[*files.Blob]*fileUse
 	recorder *recorder
-	digests  map[value.Value]value.Digest
 }
 
 // Steps returns how many steps of Ruby the compile has taken. A replayed run counts as it did when it ran.

@@ -17,7 +17,7 @@ type verdict struct {
 }
 
 var (
-	verdicts    [1 << 13]atomic.Pointer[verdict]
+	verdicts    [1 << 15]atomic.Pointer[verdict]
 	verdictSeed = maphash.MakeSeed()
 )
 
@@ -31,4 +31,16 @@ func recall[T interface {
 		return slot, known.answer, true
 	}
 	return slot, No, false
+}
+
+// checkCollection runs a type's check, unless the value is a large one that has passed it before.
+func checkCollection(t value.Type, v value.Value, check func(value.Value) Answer) Answer {
+	if value.IsNotedInstance(v, t) {
+		return Yes
+	}
+	result := check(v)
+	if result == Yes {
+		value.NoteInstance(v, t)
+	}
+	return result
 }

@@ -37,13 +37,13 @@ func Check(t value.Type, v value.Value) Answer {
 	case *wrapper:
 		return t.check(v)
 	case *arrayType:
-		return t.check(v)
+		return checkCollection(t, v, t.check)
 	case *hashType:
-		return t.check(v)
+		return checkCollection(t, v, t.check)
 	case *tupleType:
 		return t.check(v)
 	case *structType:
-		return t.check(v)
+		return checkCollection(t, v, t.check)
 	}
 	return answer(t.Accepts(v))
 }
