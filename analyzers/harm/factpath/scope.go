@@ -14,6 +14,9 @@ type Scope struct {
 	Params map[string]*syntax.Param
 	// Assigned holds the values that each variable is given. It has nil for one that is set through an array of targets.
 	Assigned map[string][]syntax.Expr
+
+	// code holds Node and all inside it.
+	code syntax.Flat
 }
 
 // ScopesOf returns the scopes of some manifests or EPP templates. It passes over those that do not parse.
@@ -36,7 +39,8 @@ func NewScope(source *index.Source, node syntax.Node) (s *Scope, nested []syntax
 			s.Params[param.Name] = param
 		}
 	}
-	syntax.Inspect(node, func(n syntax.Node) bool {
+	s.code = s.code.Append(node)
+	s.code.Inspect(func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Param:
 			s.Params[n.Name] = n
@@ -69,7 +73,7 @@ func (s *Scope) Has(name string) bool { return s.Params[name] != nil || s.Assign
 
 // Inspect is syntax.Inspect without the nested definitions.
 func (s *Scope) Inspect(visit func(syntax.Node) bool) {
-	syntax.Inspect(s.Node, func(n syntax.Node) bool {
+	s.code.Inspect(func(n syntax.Node) bool {
 		_, isDefinition := n.(syntax.Definition)
 		return (!isDefinition || n == s.Node) && visit(n)
 	})

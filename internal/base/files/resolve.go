@@ -47,10 +47,10 @@ func (t *Tree) resolve(name string) *place {
 	var via []string
 	for range maxLinks {
 		name = t.mounted(path.Clean(name))
-		found := *t.lstat(name)
+		found := t.lstat(name)
 		if found.link == "" {
 			found.via = via
-			return &found
+			return found
 		}
 		via = append(via, name)
 		name = found.link
@@ -58,26 +58,25 @@ func (t *Tree) resolve(name string) *place {
 	return &place{path: name, via: via, err: pathError(name, errors.New("too many levels of symbolic links"))}
 }
 
-// lstat looks at a clean path. If a symlink lies on it, link is the path with that one followed.
+// lstat looks at a clean path. If a symlink lies on it, link is the path with that one followed. The result is new.
 func (t *Tree) lstat(name string) *place {
-	return t.places.Get(trace.Untracked, name, func(*trace.Set) *place {
-		root, allowed := t.rootOf(name)
-		if !allowed {
-			return &place{path: name, err: pathError(name, ErrOutside)}
-		}
-		if name == root {
-			return t.statRoot(name)
-		}
-		switch parent := t.lstat(path.Dir(name)); {
-		case parent.link != "":
-			return &place{path: name, link: path.Join(parent.link, path.Base(name))}
-		case parent.err != nil:
-			return &place{path: name, err: pathError(name, parent.err)}
-		case !parent.isDir:
-			return &place{path: name, err: pathError(name, fs.ErrNotExist)}
-		}
-		return t.statEntry(name)
-	})
+	root, allowed := t.rootOf(name)
+	if !allowed {
+		return &place{path: name, err: pathError(name, ErrOutside)}
+	}
+	if name == root {
+		return t.statRoot(name)
+	}
+	dir := path.Dir(name)
+	switch parent := t.parents.Get(trace.Untracked, dir, func(*trace.Set) *place { return t.lstat(dir) }); {
+	case parent.link != "":
+		return &place{path: name, link: path.Join(parent.link, path.Base(name))}
+	case parent.err != nil:
+		return &place{path: name, err: pathError(name, parent.err)}
+	case !parent.isDir:
+		return &place{path: name, err: pathError(name, fs.ErrNotExist)}
+	}
+	return t.statEntry(dir, name)
 }
 
 // statRoot follows symlinks, since the user named this path.
@@ -94,8 +93,8 @@ func (t *Tree) statRoot(name string) *place {
 
 // statEntry answers from the parent's listing. That keeps names case-sensitive on every system, as
 // they are on a Puppet server, and makes a miss cost no system call.
-func (t *Tree) statEntry(name string) *place {
-	siblings := t.list(path.Dir(name))
+func (t *Tree) statEntry(dir, name string) *place {
+	siblings := t.list(dir)
 	if siblings.err != nil {
 		return &place{path: name, err: siblings.err}
 	}
@@ -116,7 +115,7 @@ func (t *Tree) statEntry(name string) *place {
 	if isAbs(target) {
 		return &place{path: name, link: target, target: target}
 	}
-	return &place{path: name, link: path.Join(path.Dir(name), target), target: target}
+	return &place{path: name, link: path.Join(dir, target), target: target}
 }
 
 func (t *Tree) list(dir string) listing {
@@ -179,5 +178,9 @@ func Below(name, dir string) (string, bool) {
 	case dir == ".":
 		return name, InRepo(name)
 	}
-	return strings.CutPrefix(name, strings.TrimSuffix(dir, "/")+"/")
+	rest, startsAlike := strings.CutPrefix(name, strings.TrimSuffix(dir, "/"))
+	if !startsAlike || !strings.HasPrefix(rest, "/") {
+		return name, false
+	}
+	return rest[1:], true
 }

@@ -41,7 +41,7 @@ type contents struct {
 	repo   fs.FS
 	access Access
 
-	places   trace.Memo[string, *place]
+	parents  trace.Memo[string, *place]
 	listings trace.Memo[string, listing]
 	blobs    trace.Memo[string, loaded]
 	inputs   trace.Memo[trace.Input, *place]

@@ -206,7 +206,9 @@ func (s *Set) IDs() []ID {
 		return nil
 	}
 	if s.bits.Len() == 0 {
-		return slices.Sorted(slices.Values(s.few))
+		ids := slices.Clone(s.few)
+		slices.Sort(ids)
+		return ids
 	}
 	all := s.bits.Clone()
 	for _, id := range s.few {

@@ -29,6 +29,8 @@ type File struct {
 	strictErr  *Error
 	indexOnce  sync.Once
 	lineStarts []int
+	flatOnce   sync.Once
+	flat       Flat
 }
 
 // StrictError returns the problem that Puppet refuses only with strict=error, the default of

@@ -11,14 +11,6 @@ func Inspect(n Node, visit func(Node) bool) {
 	descend(n)
 }
 
-// Inspect visits a template's parameters and then the body, as the function Inspect does.
-func (f *File) Inspect(visit func(Node) bool) {
-	for _, param := range f.Params {
-		Inspect(param, visit)
-	}
-	Inspect(f.Body, visit)
-}
-
 // Children calls visit for each direct child of n, in source order.
 func Children(n Node, visit func(Node)) {
 	switch n := n.(type) {
