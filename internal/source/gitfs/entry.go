@@ -1,6 +1,7 @@
 package gitfs
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
@@ -185,8 +187,20 @@ func readLocalDir(dir string) ([]*entry, error) {
 }
 
 func readLocalFile(name string) ([]byte, error) {
-	if info, err := os.Stat(name); err == nil && info.Size() > files.MaxSize {
+	// Without O_NONBLOCK, Go makes four more system calls to set that flag and to clear it.
+	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > files.MaxSize {
 		return nil, files.ErrTooLarge
 	}
-	return os.ReadFile(name)
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = data.ReadFrom(file)
+	return data.Bytes(), err
 }
