@@ -7,6 +7,7 @@ package regex
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -14,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"puppet-impact/internal/base/caching"
+	"puppet-impact/internal/base/recent"
 
 	"github.com/dlclark/regexp2/v2"
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -170,7 +172,8 @@ func (r *Regexp) findLinear(text string, from int) (found []int, ok bool) {
 	if engine == nil {
 		return nil, false
 	}
-	if found = engine.FindStringSubmatchIndex(text[from:]); found == nil {
+	found = submatches(engine, text[from:])
+	if found == nil {
 		return nil, true
 	}
 	for i, offset := range found {
@@ -179,6 +182,24 @@ func (r *Regexp) findLinear(text string, from int) (found []int, ok bool) {
 		}
 	}
 	return found[skip:], true
+}
+
+// search is one run of the linear engine.
+type search struct {
+	engine *regexp.Regexp
+	text   string
+}
+
+var searches recent.Results[search, []int]
+
+// submatches is FindStringSubmatchIndex. The results for short texts are kept, since all nodes test the same names.
+func submatches(engine *regexp.Regexp, text string) []int {
+	const longestKept = 128
+	find := func() []int { return engine.FindStringSubmatchIndex(text) }
+	if len(text) > longestKept {
+		return find()
+	}
+	return slices.Clone(searches.Get(search{engine, text}, find))
 }
 
 func (r *Regexp) findBacktracking(text string, from int) ([]int, error) {

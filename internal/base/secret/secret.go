@@ -9,10 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/zeebo/xxh3"
 
-	"puppet-impact/internal/base/caching"
+	"puppet-impact/internal/base/recent"
 )
 
 // Mask stands for a secret in text that is shown.
@@ -27,21 +26,14 @@ type Span struct{ Start, End int }
 //	password = hunter2                 password = (sensitive)
 //	alice:$apr1$salt$hash              alice:(sensitive)
 func Find(text string) []Span {
-	const shortestKept = 40
-	if len(text) < shortestKept || !caching.On() {
-		return find(text, true)
+	if isTooPlain(text) {
+		return nil
 	}
-	digest := xxh3.HashString128(text)
-	spans, ok := scanned.Get(digest)
-	if !ok {
-		spans = find(text, true)
-		scanned.Add(digest, spans)
-	}
-	return slices.Clone(spans)
+	return slices.Clone(scanned.Get(xxh3.HashString128(text), func() []Span { return find(text, true) }))
 }
 
-// scanned keeps what Find gave for recent texts, since most files are the same on many nodes.
-var scanned, _ = lru.New[xxh3.Uint128, []Span](1 << 14)
+// scanned keeps what Find gave for recent texts, since most are the same on many nodes.
+var scanned recent.Results[xxh3.Uint128, []Span]
 
 // FindInProse is Find for a message or a line of code. There, "password: expects a String" and
 // "password => $secret" hold no secret, so of all the ways to write a setting only name=value counts.
@@ -113,11 +105,13 @@ type scanner struct {
 // shortestToken is the length from which a word alone can be a credential.
 const shortestToken = 20
 
-func find(text string, allSettings bool) []Span {
+// isTooPlain rules out the short words and paths that most texts are.
+func isTooPlain(text string) bool {
 	const shortest = len("pw=x")
-	if len(text) < shortest || len(text) < shortestToken && skip(text, 0, isPathByte) == len(text) {
-		return nil
-	}
+	return len(text) < shortest || len(text) < shortestToken && skip(text, 0, isPathByte) == len(text)
+}
+
+func find(text string, allSettings bool) []Span {
 	s := scanner{text: text, allSettings: allSettings}
 	s.addresses()
 	s.shapes()

@@ -1,5 +1,7 @@
 package value
 
+import "slices"
+
 // Array is an array. Items must not be changed, nor appended to, once the array is built.
 type Array struct {
 	Items   []Value
@@ -30,6 +32,7 @@ func Flatten(out []Value, v Value) []Value {
 	if !ok {
 		return append(out, v)
 	}
+	out = slices.Grow(out, len(array.Items))
 	for _, item := range array.Items {
 		out = Flatten(out, item)
 	}

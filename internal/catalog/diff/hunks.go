@@ -99,6 +99,15 @@ func (l *lines) shown(start, end int) (text string, withheld Withheld) {
 	return strings.ToValidUTF8(text, "\uFFFD"), withheld
 }
 
+// context is shown for a run of unchanged lines. A diff has only those at its ends, so the others are left empty.
+func (l *lines) context(start, end int) string {
+	firstUnseen := min(start+udiff.DefaultContextLines, end)
+	afterUnseen := max(end-udiff.DefaultContextLines, firstUnseen)
+	first, _ := l.shown(start, firstUnseen)
+	last, _ := l.shown(afterUnseen, end)
+	return first + strings.Repeat("\n", afterUnseen-firstUnseen) + last
+}
+
 // hunks returns the unified diff of two texts, of which one may be nil.
 func (d *Differ) hunks(oldText, newText value.Value) (diff string, withheld Withheld) {
 	old := splitLines(oldText)
@@ -111,7 +120,7 @@ func (d *Differ) hunks(oldText, newText value.Value) (diff string, withheld With
 		at       int
 	)
 	for _, change := range changes {
-		context, _ := old.shown(at, change.Start)
+		context := old.context(at, change.Start)
 		removed, whyRemoved := old.shown(change.Start, change.End)
 		added, whyAdded := current.shown(change.ReplStart, change.ReplEnd)
 		shownOld.WriteString(context + removed)
@@ -119,7 +128,7 @@ func (d *Differ) hunks(oldText, newText value.Value) (diff string, withheld With
 		at = change.End
 		withheld = max(withheld, whyRemoved, whyAdded)
 	}
-	context, _ := old.shown(at, len(old.texts))
+	context := old.context(at, len(old.texts))
 	// The error is for edits that overlap or lie out of bounds, which these cannot.
 	diff, _ = udiff.ToUnified("", "", shownOld.String()+context, edits, udiff.DefaultContextLines)
 	return diff[max(0, strings.Index(diff, "@@")):], withheld

@@ -18,7 +18,7 @@ func includeClasses(k call) value.Value {
 	if c.inPrelude() {
 		return value.EmptyArray
 	}
-	var definitions []*definition
+	definitions := make([]*definition, 0, len(k.args))
 	for _, v := range flatten(k.args) {
 		if k.undecidedBy(v) == nil {
 			name := k.className(v)
@@ -31,6 +31,9 @@ func includeClasses(k call) value.Value {
 	}
 	for _, class := range classes {
 		c.evaluate(class)
+	}
+	if k.isStatement && k.name == "include" {
+		return value.Undef
 	}
 	refs := make([]value.Value, len(classes))
 	for i, class := range classes {

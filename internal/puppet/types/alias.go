@@ -93,12 +93,7 @@ func (t *Alias) check(v value.Value) Answer {
 	if !ok || !t.patterned {
 		return Check(t.target, v)
 	}
-	slot, result, found := recall(t, s.Text)
-	if !found {
-		result = Check(t.target, v)
-		slot.Store(&verdict{t, s.Text, result})
-	}
-	return result
+	return aliasVerdicts.Get(question[*Alias]{t, s.Text}, func() Answer { return Check(t.target, v) })
 }
 
 // Unalias returns what t stands for, through any number of aliases.

@@ -172,12 +172,7 @@ func (t *patternType) check(v value.Value) Answer {
 	if !ok {
 		return No
 	}
-	slot, result, found := recall(t, s.Text)
-	if !found {
-		result = t.match(s.Text)
-		slot.Store(&verdict{t, s.Text, result})
-	}
-	return result
+	return patternVerdicts.Get(question[*patternType]{t, s.Text}, func() Answer { return t.match(s.Text) })
 }
 
 func (t *patternType) match(text string) Answer {
