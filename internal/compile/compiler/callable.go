@@ -42,6 +42,9 @@ type parameter struct {
 	name         string
 	slot         int
 	typ, initial expr
+	// plainDefault is the default, if that is a scalar which needs no check against the type. Most parameters of
+	// Forge modules take such a default.
+	plainDefault value.Value
 	rest, secret bool
 	// hasConstantType says that typ can be evaluated in any frame.
 	hasConstantType bool
@@ -77,22 +80,10 @@ func (t *translator) body(whole syntax.Node, given []string, params []*syntax.Pa
 	}
 	b.layout = t.openLayout(given, code)
 	for _, param := range params {
-		p := parameter{
-			name: param.Name, slot: b.layout.slots[param.Name], rest: param.Rest,
-			secret: value.SecretName(param.Name), pos: t.pos(param),
-		}
-		p.reserved = isReserved(param.Name)
-		if param.Type != nil {
-			p.typ = t.expr(param.Type)
-			_, isName := param.Type.(*syntax.TypeName)
-			p.hasConstantType = isName || isConstant(param.Type)
-		}
-		if param.Default != nil {
-			p.initial = t.expr(param.Default)
-		} else if n := len(b.parameters); n > 0 && b.parameters[n-1].initial != nil && !p.rest {
+		p := t.parameter(param, b.layout.slots[param.Name])
+		if n := len(b.parameters); n > 0 && b.parameters[n-1].initial != nil && p.initial == nil && !p.rest {
 			b.misplaced = p.name
 		}
-		_, p.defaultsToUndef = param.Default.(*syntax.Undef)
 		if !p.defaultsToUndef {
 			b.likelySet++
 		}
@@ -106,6 +97,35 @@ func (t *translator) body(whole syntax.Node, given []string, params []*syntax.Pa
 	b.size = t.size
 	t.layout = outerLayout
 	return b
+}
+
+func (t *translator) parameter(param *syntax.Param, slot int) parameter {
+	p := parameter{
+		name: param.Name, slot: slot, rest: param.Rest, pos: t.pos(param),
+		secret: value.SecretName(param.Name), reserved: isReserved(param.Name),
+	}
+	if param.Type != nil {
+		p.typ = t.expr(param.Type)
+		_, isName := param.Type.(*syntax.TypeName)
+		p.hasConstantType = isName || isConstant(param.Type)
+	}
+	var builtin value.Type
+	if p.hasConstantType {
+		builtin = t.builtinType(param.Type, p.typ)
+	}
+	if builtin != nil {
+		p.typ = constant(builtin)
+	}
+	if param.Default != nil {
+		p.initial = t.expr(param.Default)
+		p.plainDefault = plainDefault(param, builtin)
+	}
+	if p.plainDefault != nil {
+		// verify knows it by its identity.
+		p.initial = constant(p.plainDefault)
+	}
+	_, p.defaultsToUndef = param.Default.(*syntax.Undef)
+	return p
 }
 
 // topLevel translates the statements of a main manifest.
@@ -244,7 +264,11 @@ func (p *parameter) bindUnknown(f *frame, unknown *value.Unknown) {
 // them all. It tells took of each default, and returns the first parameter that is wrong.
 func (b *body) completeByName(f *frame, took func(*parameter, value.Value)) (failure *parameter, code Code, problem string) {
 	for i := range b.parameters {
-		if p := &b.parameters[i]; p.initial != nil && (f.vars[p.slot] == nil || f.vars[p.slot] == value.Undef) {
+		switch p := &b.parameters[i]; {
+		case p.initial == nil || f.vars[p.slot] != nil && f.vars[p.slot] != value.Undef:
+		case p.defaultsToUndef && !p.reserved:
+			f.vars[p.slot] = value.Undef
+		default:
 			took(p, p.bind(f, p.initialValue(f)))
 		}
 	}
@@ -261,6 +285,9 @@ func (b *body) completeByName(f *frame, took func(*parameter, value.Value)) (fai
 func (p *parameter) verify(f *frame, v value.Value) (Code, string) {
 	if v == nil {
 		return MissingParameter, "expects a value for parameter '" + p.name + "'"
+	}
+	if v == p.plainDefault {
+		return "", ""
 	}
 	if problem := mismatch(f, p.pos, p.typ, v); problem != "" && v.Kind() != value.KindDeferred && !types.Tolerates(p.typ(f).(value.Type), v) {
 		return TypeMismatch, "parameter '" + p.name + "' " + problem

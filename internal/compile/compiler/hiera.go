@@ -90,6 +90,7 @@ func (b *body) withUnsureDefault(index int, answer hierasim.Answer) *body {
 	copied := *b
 	copied.parameters = slices.Clone(b.parameters)
 	initial := b.parameters[index].initial
+	copied.parameters[index].defaultsToUndef = false
 	copied.parameters[index].initial = func(f *frame) value.Value {
 		return f.c.noted(f.c.answerOr(answer, func() value.Value { return initial(f) }))
 	}

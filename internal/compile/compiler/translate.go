@@ -5,7 +5,6 @@ import (
 
 	"puppet-impact/internal/base/caching"
 	"puppet-impact/internal/base/regex"
-	"puppet-impact/internal/base/trace"
 	"puppet-impact/internal/base/value"
 	"puppet-impact/internal/catalog"
 	"puppet-impact/internal/puppet/names"
@@ -133,68 +132,6 @@ func literal(e syntax.Expr) value.Value {
 		return value.Str(e.Value)
 	}
 	return nil
-}
-
-// isConstant reports whether e is a collection or a type that is the same for every node.
-func isConstant(e syntax.Expr) bool {
-	switch e.(type) {
-	case *syntax.Array, *syntax.Hash, *syntax.Access:
-	default:
-		return false
-	}
-	same := true
-	syntax.Inspect(e, func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Access:
-			// File['x']['mode'] reads the catalog.
-			_, ofType := n.X.(*syntax.TypeName)
-			same = same && ofType
-		case *syntax.Unary:
-			same = same && n.Op == syntax.OpNegate && !isText(n.X)
-		case *syntax.Array, *syntax.Hash, *syntax.Entry, *syntax.TypeName, *syntax.Regex, *syntax.String, *syntax.Name,
-			*syntax.Int, *syntax.Float, *syntax.Bool, *syntax.Undef, *syntax.Default:
-		default:
-			same = false
-		}
-		return same
-	})
-	return same
-}
-
-func isText(e syntax.Expr) bool {
-	_, ok := literal(e).(*value.String)
-	return ok
-}
-
-// fold evaluates a constant once for the revision. One that fails or needs a missing module is left
-// to each node, which then has its own account of it.
-func (t *translator) fold(e syntax.Expr) expr {
-	t.folding = true
-	plain := t.expr(e)
-	t.folding = false
-	shared := &Compiler{revision: t.revision}
-	folded := newLazy(&t.serials, func(reads *trace.Set) (v value.Value) {
-		scratch := &compilation{Compiler: shared, reads: reads}
-		if err := scratch.guard(func() { v = plain(&frame{c: scratch}) }); err != nil || scratch.skipped != nil {
-			return nil
-		}
-		return v
-	})
-	return func(f *frame) value.Value {
-		if v := folded.get(f.c); v != nil {
-			return f.builtAnew(v)
-		}
-		return plain(f)
-	}
-}
-
-// builtAnew stands for Puppet's building of a constant or a looked-up value each time that the code runs. That
-// shows in the anchors of to_yaml, and only where the values of several runs can meet: in a lambda or a function.
-func (f *frame) builtAnew(v value.Value) value.Value {
-	if f.block != nil && (f.block.parent != nil || f != &f.scope.frame) {
-		return value.FreshIfSmall(v)
-	}
-	return v
 }
 
 func (t *translator) exprs(list []syntax.Expr) []expr {
