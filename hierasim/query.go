@@ -236,17 +236,20 @@ func (q *query) inLegacyLayer(st *state, merge Merge) (found, error) {
 }
 
 func (q *query) inLevels(st *state, levels []*filledLevel, merge Merge) (found, error) {
-	// Only an explanation and a unique merge can tell how many levels had nothing to say.
-	if q.explanation == nil && merge.strategy != uniqueStrategy {
-		for len(levels) > 0 && levels[0].lacks(q.key.root) {
-			levels = levels[1:]
-		}
+	// Only an explanation and a unique merge can tell how many sources had nothing to say.
+	asksAll := q.explanation != nil || merge.strategy == uniqueStrategy
+	for !asksAll && len(levels) > 0 && len(levels[0].sourcesFor(q.key.root)) == 0 {
+		levels = levels[1:]
 	}
 	return q.fold(len(levels), merge, func(i int) (found, error) {
 		level := levels[i]
-		answer, err := q.fold(len(level.sources), merge, func(j int) (found, error) {
+		sources := level.sources
+		if !asksAll {
+			sources = level.sourcesFor(q.key.root)
+		}
+		answer, err := q.fold(len(sources), merge, func(j int) (found, error) {
 			step := q.begin(st, level, j)
-			answer, err := q.inSource(st, level, level.sources[j])
+			answer, err := q.inSource(st, level, sources[j])
 			step.end(answer, err)
 			return answer, err
 		})

@@ -50,20 +50,21 @@ type filledLevel struct {
 	unknowns []value.Value
 	options  *value.Hash
 	sources  []*source
+	// existing are the sources that are not missing, which in a deep hierarchy are few.
+	existing []*source
 	// originals are the templates that the sources come from.
 	originals []string
 	// serverOrder has the sources in the order that JRuby gives the matches of globs. It is nil if that is the same.
 	serverOrder []*source
 }
 
-// lacks reports whether each source of the level is missing, or is a file without a key.
-func (l *filledLevel) lacks(root *Key) bool {
-	for _, src := range l.sources {
-		if src.state != missing && (src.file == nil || src.file.entries[root] != nil) {
-			return false
-		}
+// sourcesFor returns the level's sources that exist, from the first that may have a key.
+func (l *filledLevel) sourcesFor(root *Key) []*source {
+	sources := l.existing
+	for len(sources) > 0 && sources[0].file != nil && sources[0].file.entries[root] == nil {
+		sources = sources[1:]
 	}
-	return true
+	return sources
 }
 
 // sources yields the sources of all levels, with the candidates in place of a path that is undecided.
@@ -201,8 +202,7 @@ func (f *filler) fill(l *filledLevel) (err error) {
 	f.lenient = f.layer.config.Version == 5
 	switch l.Locator {
 	case NoLocation:
-		l.sources = []*source{l.withoutFile("")}
-		l.originals = []string{""}
+		l.addSources(Template{}, []*source{l.withoutFile("")}, nil)
 		return nil
 	case MappedPaths:
 		return f.addMapped(l)
@@ -290,8 +290,11 @@ func (l *filledLevel) addSources(location Template, sources, serverOrder []*sour
 		l.serverOrder = append(l.serverOrder, sources...)
 	}
 	l.sources = append(l.sources, sources...)
-	for range sources {
+	for _, src := range sources {
 		l.originals = append(l.originals, location.Text)
+		if src.state != missing {
+			l.existing = append(l.existing, src)
+		}
 	}
 }
 
@@ -390,12 +393,14 @@ func (q *query) withOrder(st *state) ([]*filledLevel, error) {
 	for _, level := range st.view.levels {
 		longer := *level
 		longer.sources = nil
+		longer.existing = nil
 		longer.originals = nil
 		longer.serverOrder = nil
 		if err := f.addAll(&longer, added); err != nil {
 			return nil, err
 		}
 		longer.sources = append(longer.sources, level.sources...)
+		longer.existing = append(longer.existing, level.existing...)
 		longer.originals = append(longer.originals, level.originals...)
 		levels = append(levels, &longer)
 	}

@@ -14,11 +14,12 @@ type Digest xxh3.Uint128
 
 // DigestOf returns a digest that is the same for the same label and Identical values.
 func DigestOf(label string, values ...Value) Digest {
-	data := appendText(make([]byte, 0, 256), label)
+	f := fingerprinters.Get().(*Fingerprinter) // for its buffer
+	f.data = appendText(f.data[:0], label)
 	for _, v := range values {
-		data = appendValue(data, v)
+		f.data = appendValue(f.data, v)
 	}
-	return Digest(xxh3.Hash128(data))
+	return f.Sum()
 }
 
 // Then extends a digest by another.
@@ -59,49 +60,11 @@ func (f *Fingerprinter) Text(text string) *Fingerprinter {
 
 // Value adds a value, which may be nil.
 func (f *Fingerprinter) Value(v Value) *Fingerprinter {
-	cache := cacheIfLarge(v)
-	if cache == nil {
-		f.addWhole(v)
-		return f
-	}
-	digest := cache.noted().fingerprint
-	if digest == (Digest{}) {
-		start := len(f.data)
-		f.addParts(v)
-		digest = Digest(xxh3.Hash128(f.data[start:]))
-		f.data = f.data[:start]
-		updated := *cache.noted()
-		updated.fingerprint = digest
-		cache.notes.Store(&updated)
-	}
-	f.data = appendDigest(append(f.data, markOfDigest), digest)
-	return f
-}
-
-// The marks in a fingerprint's data, which no kind of value has.
-const (
-	markOfNil = math.MaxUint8 - iota
-	markOfSecrets
-	markOfDigest
-)
-
-func (f *Fingerprinter) addWhole(v Value) {
 	f.data = appendValue(f.data, v)
 	if HasSecret(v) {
-		f.data = append(f.data, secretsOf(v)...)
+		f.data = appendSecrets(append(f.data, markOfSecrets), v)
 	}
-}
-
-// addParts adds a collection part by part, so that a large part adds its own fingerprint and is not walked again.
-func (f *Fingerprinter) addParts(collection Value) {
-	f.data = append(f.data, byte(collection.Kind()))
-	for part := range children(collection) {
-		f.Value(part)
-	}
-}
-
-func appendDigest(data []byte, digest Digest) []byte {
-	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(data, digest.Hi), digest.Lo)
+	return f
 }
 
 // Sum returns the digest.
@@ -110,24 +73,57 @@ func (f *Fingerprinter) Sum() Digest {
 	return Digest(xxh3.Hash128(f.data))
 }
 
-func secretsOf(v Value) []byte {
-	marks := []byte{markOfSecrets}
-	Leaves(v, func(leaf Value) {
-		if s, ok := leaf.(*String); ok {
-			for _, span := range s.Secrets() {
-				marks = binary.AppendUvarint(binary.AppendUvarint(append(marks, 1), uint64(span.Start)), uint64(span.End))
-			}
+// The marks in a digest's data, which no kind of value has.
+const (
+	markOfNil = math.MaxUint8 - iota
+	markOfSecrets
+	markOfDigest
+)
+
+// appendSecrets adds where the secrets in a value lie.
+func appendSecrets(data []byte, v Value) []byte {
+	if !HasSecret(v) {
+		return append(data, 0)
+	}
+	data = append(data, 1)
+	if s, ok := v.(*String); ok {
+		data = binary.AppendUvarint(data, uint64(len(s.Secrets())))
+		for _, span := range s.Secrets() {
+			data = binary.AppendUvarint(binary.AppendUvarint(data, uint64(span.Start)), uint64(span.End))
 		}
-		marks = append(marks, byte(2+TaintOf(leaf)))
-	})
-	return marks
+	}
+	for child := range children(v) {
+		data = appendSecrets(data, child)
+	}
+	return data
+}
+
+func appendDigest(data []byte, digest Digest) []byte {
+	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(data, digest.Hi), digest.Lo)
 }
 
 func appendText(data []byte, text string) []byte {
 	return append(binary.AppendUvarint(data, uint64(len(text))), text...)
 }
 
+// appendValue adds a large collection as its digest, which is taken once.
 func appendValue(data []byte, v Value) []byte {
+	cache := cacheIfLarge(v)
+	if cache == nil {
+		return appendContent(data, v)
+	}
+	digest := cache.noted().digest
+	if digest == (Digest{}) {
+		start := len(data)
+		data = appendContent(data, v)
+		digest = Digest(xxh3.Hash128(data[start:]))
+		data = data[:start]
+		cache.noteDigest(digest)
+	}
+	return appendDigest(append(data, markOfDigest), digest)
+}
+
+func appendContent(data []byte, v Value) []byte {
 	if v == nil {
 		return append(data, markOfNil)
 	}

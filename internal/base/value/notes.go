@@ -9,8 +9,8 @@ import (
 // notes is what took a walk of a large collection to find out. Such a collection mostly comes from Hiera, and every node
 // passes that very value to the same parameters and functions. Notes are replaced, never changed.
 type notes struct {
-	// fingerprint is zero until it has been taken.
-	fingerprint Digest
+	// digest is zero until it has been taken.
+	digest Digest
 	// instanceOf are the last types that it was found to be an instance of.
 	instanceOf [4]Type
 }
@@ -35,6 +35,12 @@ func (c *summaryCache) noted() *notes {
 		return known
 	}
 	return noNotes
+}
+
+func (c *summaryCache) noteDigest(digest Digest) {
+	updated := *c.noted()
+	updated.digest = digest
+	c.notes.Store(&updated)
 }
 
 // IsNotedInstance reports whether NoteInstance was called with a value and a type, which must be a pointer.
