@@ -33,21 +33,31 @@ func ReadAmong[T any](repo *Repo, node *Node, inputs map[trace.Input]T) (read []
 	return read
 }
 
+// WatchReads returns a function that reports whether any node read an input. It is for use after the nodes have gone by.
+func (p *Pass) WatchReads() func(trace.Input) bool {
+	var mu sync.Mutex
+	var all trace.Set
+	p.EachNode(func(node *Node) {
+		mu.Lock()
+		defer mu.Unlock()
+		all.AddAll(node.Reads)
+	})
+	return func(input trace.Input) bool {
+		id, ok := p.Env.Tree.Inputs().Find(input)
+		return ok && all.Has(id)
+	}
+}
+
 // UnlessRead holds items back until all nodes have gone by, and then calls judge for each whose input no node read.
 // A rule that would have to search the repo for a user of a key is spared that when a node is seen to use it.
 func UnlessRead[T any](p *Pass, items map[trace.Input][]T, judge func(T)) {
 	if len(items) == 0 {
 		return
 	}
-	var read sync.Map
-	p.EachNode(func(node *Node) {
-		for _, input := range ReadAmong(p.Repo, node, items) {
-			read.Store(input, true)
-		}
-	})
+	wasRead := p.WatchReads()
 	p.AfterNodes(func() {
 		for input, list := range items {
-			if _, ok := read.Load(input); ok {
+			if wasRead(input) {
 				continue
 			}
 			for _, item := range list {

@@ -78,7 +78,7 @@ func (k *keyUsers) unknownParameter(e index.Entry) (finding analyzers.Finding, o
 		return finding, false
 	}
 	owner, name := ownerOf(k.Repo, e.Name)
-	likely := likelyParameter(k.Repo, e.Name, owner)
+	likely := k.likelyParameter(e.Name, owner)
 	switch {
 	case likely == "" && k.mayBeComputed(e.Name):
 		return finding, false
@@ -137,14 +137,14 @@ func isClass(d *analyzers.Definition) bool {
 }
 
 // likelyParameter returns the key of the parameter that a key is probably a slip for, or "".
-func likelyParameter(repo *analyzers.Repo, key string, owner *analyzers.Definition) string {
+func (k *keyUsers) likelyParameter(key string, owner *analyzers.Definition) string {
 	segments := strings.FieldsFunc(strings.ReplaceAll(strings.ToLower(key), "-", "_"), func(r rune) bool { return r == ':' })
 	if len(segments) < 2 {
 		return ""
 	}
 	tidy := strings.Join(segments, "::")
 	last := segments[len(segments)-1]
-	if parameterOf(repo, tidy) != nil {
+	if parameterOf(k.Repo, tidy) != nil {
 		return tidy
 	}
 	if owner != nil && isClass(owner) {
@@ -156,37 +156,35 @@ func likelyParameter(repo *analyzers.Repo, key string, owner *analyzers.Definiti
 		if name := humanize.Closest(last, slices.Values(names)); name != "" {
 			return class + name
 		}
-		if parent := owner.Node.(*syntax.Class).Parent; parameterOf(repo, parent+"::"+last) != nil {
+		if parent := owner.Node.(*syntax.Class).Parent; parameterOf(k.Repo, parent+"::"+last) != nil {
 			return parent + "::" + last
 		}
 	}
 	if owner != nil {
 		return ""
 	}
-	return inLikelyClass(repo, strings.TrimSuffix(tidy, "::"+last), last)
+	return k.inLikelyClass(strings.TrimSuffix(tidy, "::"+last), last)
 }
 
 // inLikelyClass looks for a class of nearly the given name that has the parameter.
-func inLikelyClass(repo *analyzers.Repo, class, name string) string {
+func (k *keyUsers) inLikelyClass(class, name string) string {
 	module, rest, _ := strings.Cut(class+"::", "::")
-	if repo.Env.Module(trace.Untracked, module) == nil {
-		if repo.Env.Lacks(trace.Untracked, module) {
+	if k.Env.Module(trace.Untracked, module) == nil {
+		if k.Env.Lacks(trace.Untracked, module) {
 			return ""
 		}
 		var modules []string
-		for _, m := range repo.Env.Modules(trace.Untracked) {
+		for _, m := range k.Env.Modules(trace.Untracked) {
 			modules = append(modules, m.Name)
 		}
-		if key := humanize.Closest(module, slices.Values(modules)) + "::" + rest + name; parameterOf(repo, key) != nil {
+		if key := humanize.Closest(module, slices.Values(modules)) + "::" + rest + name; parameterOf(k.Repo, key) != nil {
 			return key
 		}
 		return ""
 	}
 	var classes []string
-	for _, key := range parameterKeys(repo, module, name) {
-		if other, ok := strings.CutSuffix(key, "::"+name); ok {
-			classes = append(classes, strings.TrimPrefix(other, module))
-		}
+	for _, other := range k.classesWith(module, name) {
+		classes = append(classes, strings.TrimPrefix(other, module))
 	}
 	if likely := humanize.Closest(strings.TrimPrefix(class, module), slices.Values(classes)); likely != "" {
 		return module + likely + "::" + name
@@ -194,14 +192,26 @@ func inLikelyClass(repo *analyzers.Repo, class, name string) string {
 	return ""
 }
 
-// parameterKeys returns the keys of the parameters of those classes of a module that may have one of a name.
-func parameterKeys(repo *analyzers.Repo, module, name string) (keys []string) {
-	for _, file := range repo.FilesWith(moduleFiles(repo, module, "manifests"), "$"+name) {
-		for _, d := range index.Filter(repo.Definitions(file), isClass) {
+// parameterOwners lists classes by the names of their parameters.
+type parameterOwners map[string][]string
+
+// classesWith returns the classes of a module that have a parameter of a name.
+func (k *keyUsers) classesWith(module, parameter string) []string {
+	search := k.parameters.Get(trace.Untracked, module, func(*trace.Set) func(string) parameterOwners {
+		files := func() []string { return moduleFiles(k.Repo, module, "manifests") }
+		return analyzers.Search(k.Repo, files, k.ownersIn)
+	})
+	return search("$" + parameter)[parameter]
+}
+
+func (k *keyUsers) ownersIn(files []string) parameterOwners {
+	owners := parameterOwners{}
+	for _, file := range files {
+		for _, d := range index.Filter(k.Definitions(file), isClass) {
 			for _, param := range d.Params() {
-				keys = append(keys, d.Name+"::"+param.Name)
+				owners[param.Name] = append(owners[param.Name], d.Name)
 			}
 		}
 	}
-	return keys
+	return owners
 }

@@ -18,8 +18,10 @@ import (
 type keyUsers struct {
 	*analyzers.Repo
 	// own returns the usage of a word in the repo's own code and data.
-	own         func(word string) *usage
-	modules     trace.Memo[string, *usage]
+	own     func(word string) *usage
+	modules trace.Memo[string, *usage]
+	// parameters holds, for each module, the search for the owners of a parameter.
+	parameters  trace.Memo[string, func(word string) parameterOwners]
 	staleCounts trace.Memo[ownedKeys, int]
 	// lacksModules reports whether code names a module that is not here.
 	lacksModules func() bool

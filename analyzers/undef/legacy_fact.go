@@ -36,13 +36,12 @@ fact has the same value, --fix makes the change.`,
 		}
 	}
 	differs := watchModern(pass, uses)
-	reached := watchReach(pass, uses)
+	wasRead := pass.WatchReads()
 	pass.AfterNodes(func() {
 		for _, use := range uses {
 			_, differ := differs.Load(use.Name)
-			_, isReached := reached.Load(inputOf(use))
 			finding := legacyFinding(pass, use, differ)
-			finding.Unreached = !isReached && TopScope.Of(pass).nodes > 0
+			finding.Unreached = !wasRead(inputOf(use)) && TopScope.Of(pass).nodes > 0
 			pass.Report(finding)
 		}
 	})
@@ -93,21 +92,6 @@ func inputOf(use flow.Use) trace.Input {
 		return trace.Input{Kind: trace.EPP, Path: use.At.File}
 	}
 	return trace.Input{Kind: trace.ERB, Path: use.At.File}
-}
-
-// watchReach returns the set that gathers the inputs of the uses that some node loads.
-func watchReach(pass *analyzers.Pass, uses []flow.Use) *sync.Map {
-	inputs := map[trace.Input]bool{}
-	for _, use := range uses {
-		inputs[inputOf(use)] = true
-	}
-	reached := new(sync.Map)
-	pass.EachNode(func(node *analyzers.Node) {
-		for _, input := range analyzers.ReadAmong(pass.Repo, node, inputs) {
-			reached.Store(input, true)
-		}
-	})
-	return reached
 }
 
 func dig(v value.Value, keys ...string) value.Value {

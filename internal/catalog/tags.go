@@ -49,25 +49,72 @@ func (t *Tags) Has(name string) bool { return Tagged(name)(t) }
 
 // Tagged returns Has for one tag and many sets. It belongs to one goroutine.
 func Tagged(name string) func(*Tags) bool {
-	var seen []*Tags
-	bit := bitOf(name)
-	return func(t *Tags) (found bool) {
-		seen, found = t.search(seen[:0], name, bit)
-		return found
-	}
+	return (&tagSearch{name: name, bit: bitOf(name)}).isIn
 }
 
-// search passes each union once, as seen holds them: two sets may share much of their past.
-func (t *Tags) search(seen []*Tags, name string, bit uint64) (_ []*Tags, found bool) {
-	for ; t != nil && t.sketch&bit != 0 && !found; t = t.base {
-		if found = slices.Contains(t.names, name); !found && t.other != nil {
-			if slices.Contains(seen, t) {
-				break
-			}
-			seen, found = t.other.search(append(seen, t), name, bit)
+type tagSearch struct {
+	name string
+	bit  uint64
+	// inherited holds the answers for the sets that others are unions with: those of containers, which many share.
+	inherited map[*Tags]bool
+}
+
+func (s *tagSearch) isIn(t *Tags) bool {
+	for ; t != nil && t.sketch&s.bit != 0; t = t.base {
+		if slices.Contains(t.names, s.name) || s.isInherited(t.other) {
+			return true
 		}
 	}
-	return seen, found
+	return false
+}
+
+func (s *tagSearch) isInherited(t *Tags) bool {
+	if t == nil || t.sketch&s.bit == 0 {
+		return false
+	}
+	found, known := s.inherited[t]
+	if known {
+		return found
+	}
+	found = s.isIn(t)
+	if s.inherited == nil {
+		s.inherited = map[*Tags]bool{}
+	}
+	s.inherited[t] = found
+	return found
+}
+
+// TagMatcher tells the sets of two catalogs that were built alike, and so are equal. The zero value is ready to use.
+type TagMatcher struct {
+	// inherited holds the answers for the sets that others are unions with.
+	inherited map[[2]*Tags]bool
+}
+
+// Alike reports whether two sets were built in the same steps. Sets that were not may still be equal.
+func (m *TagMatcher) Alike(a, b *Tags) bool {
+	for ; a != nil && b != nil; a, b = a.base, b.base {
+		if a.sketch != b.sketch || !slices.Equal(a.names, b.names) || !m.inheritAlike(a.other, b.other) {
+			return false
+		}
+	}
+	return a == b
+}
+
+func (m *TagMatcher) inheritAlike(a, b *Tags) bool {
+	if a == b {
+		return true
+	}
+	pair := [2]*Tags{a, b}
+	alike, known := m.inherited[pair]
+	if known {
+		return alike
+	}
+	alike = m.Alike(a, b)
+	if m.inherited == nil {
+		m.inherited = map[[2]*Tags]bool{}
+	}
+	m.inherited[pair] = alike
+	return alike
 }
 
 // All returns the tags in the order in which they were added, each once.

@@ -61,6 +61,7 @@ type comparison struct {
 	exact bool
 	// explicitTags are those that code gives to a class or define, on either side.
 	explicitTags []explicitTag
+	tagMatcher   catalog.TagMatcher
 	result       Result
 
 	// oneSided holds the texts that only one of the catalogs treats as secret, once that is worked out.

@@ -48,6 +48,9 @@ func (c *comparison) findExplicitTags() {
 
 // tagAttribute returns how the explicit tags that a resource inherits differ, or nil.
 func (c *comparison) tagAttribute(old, current *catalog.Resource) *Attribute {
+	if c.explicitTags == nil || c.tagMatcher.Alike(old.Tags, current.Tags) {
+		return nil
+	}
 	var lost, gained []value.Value
 	var places []*catalog.Pos
 	for _, tag := range c.explicitTags {

@@ -23,6 +23,7 @@ type Site struct {
 	data      data
 
 	factSets, systemsOfRepo func() []System
+	usualValues             func() variables
 }
 
 // Read looks at the revisions, of which the first is the head.
@@ -35,6 +36,7 @@ func Read(revisions []Revision) *Site {
 	for _, revision := range revisions {
 		s.data.read(revision)
 	}
+	s.usualValues = sync.OnceValue(s.data.usualValues)
 	s.factSets = sync.OnceValue(s.readFactSets)
 	s.systemsOfRepo = sync.OnceValue(s.readSystemsOfRepo)
 	return s
@@ -194,7 +196,7 @@ func (s *Site) On(k Sketch, system System) *inventory.Node {
 // site that has a Hiera level for its datacenters seldom compiles a node that is in none.
 func (s *Site) withUsualValues(given variables, system System) variables {
 	all := variables{}
-	for name, usual := range s.data.usualValues() {
+	for name, usual := range s.usualValues() {
 		if !isRoleVariable(name) && !isSystemFact(name) && system.fact(name) == "" {
 			all[name] = usual
 		}
