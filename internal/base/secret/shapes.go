@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"puppet-impact/internal/base/recent"
+
 	"github.com/DefangLabs/secret-detector/pkg/detectors/aws"
 	"github.com/DefangLabs/secret-detector/pkg/detectors/github"
 	"github.com/DefangLabs/secret-detector/pkg/detectors/jwt"
@@ -17,6 +19,7 @@ import (
 	"github.com/DefangLabs/secret-detector/pkg/detectors/stripe"
 	"github.com/DefangLabs/secret-detector/pkg/detectors/twilio"
 	"github.com/DefangLabs/secret-detector/pkg/secrets"
+	"github.com/zeebo/xxh3"
 )
 
 // shape is a pattern whose first group that takes part in a match is the secret. It is compiled when a text
@@ -160,11 +163,16 @@ func (s *scanner) token(start, end int) {
 	}
 }
 
+// detected keeps the answers for recent words. A file that differs on each node mostly has the same keys and checksums in it.
+var detected recent.Results[xxh3.Uint128, bool]
+
 func isDetected(word string) bool {
-	candidate := map[string]string{"": word}
-	return slices.ContainsFunc(detectors(), func(detector secrets.Detector) bool {
-		found, err := detector.ScanMap(candidate)
-		return err == nil && len(found) > 0
+	return detected.Get(xxh3.HashString128(word), func() bool {
+		candidate := map[string]string{"": word}
+		return slices.ContainsFunc(detectors(), func(detector secrets.Detector) bool {
+			found, err := detector.ScanMap(candidate)
+			return err == nil && len(found) > 0
+		})
 	})
 }
 

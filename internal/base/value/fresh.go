@@ -2,8 +2,6 @@ package value
 
 import (
 	"slices"
-
-	"puppet-impact/internal/base/caching"
 )
 
 // Fresh returns an equal value in which each array and hash is a new one. A value that is kept for many uses goes
@@ -57,7 +55,7 @@ func Unshared(v Value) Value {
 	if size, depth := Measure(v); depth < 2 || size > MaxCopiedSize {
 		return v
 	}
-	if cache.bits.Load()&knownUnshared != 0 && caching.On() {
+	if cache.knows(knownUnshared) {
 		return v
 	}
 	if repeatsCollection(v, map[Value]bool{}) {

@@ -3,6 +3,8 @@ package value
 import (
 	"sync/atomic"
 
+	"puppet-impact/internal/base/caching"
+
 	"puppet-impact/internal/base/limit"
 )
 
@@ -37,6 +39,8 @@ type summary struct {
 	size  uint32
 	depth uint16
 	taint Taint
+	// hasLongNumber says that it holds a number which could be a secret.
+	hasLongNumber bool
 }
 
 // summaryCache holds a packed summary. A collection has a depth, so zero means that there is none yet.
@@ -63,19 +67,30 @@ func (c *summaryCache) copyFrom(other *summaryCache) {
 	c.notes.Store(other.notes.Load())
 }
 
-// knownUnshared is the bit of a summaryCache, above the summary, that Unshared sets to search a collection only once.
-const knownUnshared = 1 << 63
+// The bits of a summaryCache above the numbers of its summary.
+const (
+	longNumberBit = 1 << (61 + iota)
+	// knownUnshared is set by Unshared, and knownPlain by Guard if it has nothing to mark. So each searches a collection once.
+	knownUnshared
+	knownPlain
+)
+
+// knows reports whether one of the bits for the results of searches is set.
+func (c *summaryCache) knows(bit uint64) bool { return c.bits.Load()&bit != 0 && caching.On() }
 
 func (s *summary) add(part summary) {
 	s.size = min(s.size+part.size, 2*MaxSize)
 	s.depth = max(s.depth, part.depth)
 	s.taint |= part.taint
+	s.hasLongNumber = s.hasLongNumber || part.hasLongNumber
 }
 
 func summarise(v Value) summary {
 	switch v := v.(type) {
-	case Bool, Int, keyword: // which would otherwise be tried against each interface
+	case Bool, keyword: // which would otherwise be tried against each interface
 		return summary{size: Overhead}
+	case Int:
+		return summary{size: Overhead, hasLongNumber: isLongNumber(v)}
 	case *String:
 		s := summary{size: uint32(min(Overhead+len(v.Text), 2*MaxSize))}
 		if v.IsSecret() {
@@ -88,7 +103,7 @@ func summarise(v Value) summary {
 		return v.summary.of(nil, v.Entries)
 	case *Sensitive:
 		s := summarise(v.Value)
-		return summary{s.size, min(s.depth+1, 2*MaxDepth), s.taint | HoldsSecret}
+		return summary{s.size, min(s.depth+1, 2*MaxDepth), s.taint | HoldsSecret, s.hasLongNumber}
 	case *Deferred:
 		return summarise(v.arguments())
 	case *Unknown:
@@ -107,7 +122,7 @@ func summarise(v Value) summary {
 
 func (c *summaryCache) of(items []Value, entries []Entry) (s summary) {
 	if bits := c.bits.Load(); bits != 0 {
-		return summary{uint32(bits), uint16(bits >> 32), Taint(bits >> 48)}
+		return summary{uint32(bits), uint16(bits >> 32), Taint(bits >> 48), bits&longNumberBit != 0}
 	}
 	s.size = Overhead
 	for _, item := range items {
@@ -118,6 +133,10 @@ func (c *summaryCache) of(items []Value, entries []Entry) (s summary) {
 		s.add(summarise(entry.Value))
 	}
 	s.depth = min(s.depth+1, 2*MaxDepth)
-	c.bits.Store(uint64(s.size) | uint64(s.depth)<<32 | uint64(s.taint)<<48)
+	bits := uint64(s.size) | uint64(s.depth)<<32 | uint64(s.taint)<<48
+	if s.hasLongNumber {
+		bits |= longNumberBit
+	}
+	c.bits.Store(bits)
 	return s
 }

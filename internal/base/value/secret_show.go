@@ -46,10 +46,8 @@ func guard(v Value, named bool) Value {
 		if named && isLongNumber(v) {
 			return SecretStr(strconv.FormatInt(int64(v), 10))
 		}
-	case *Array:
-		return guardArray(v, named)
-	case *Hash:
-		return guardHash(v, named)
+	case *Array, *Hash:
+		return guardCollection(v, named)
 	case *Deferred:
 		if v.Arguments != nil {
 			return &Deferred{Name: v.Name, Arguments: guard(v.Arguments, false).(*Array)}
@@ -62,6 +60,23 @@ func guard(v Value, named bool) Value {
 }
 
 func markCredentials(s *String) *String { return s.hidingFound(secret.Find(s.Text)) }
+
+func guardCollection(v Value, named bool) (guarded Value) {
+	cache := cacheOf(v)
+	if !named && cache.knows(knownPlain) {
+		return v
+	}
+	if array, isArray := v.(*Array); isArray {
+		guarded = guardArray(array, named)
+	} else {
+		guarded = guardHash(v.(*Hash), named)
+	}
+	if !named && guarded == v {
+		summarise(v) // the bit must not be the first that is set
+		cache.bits.Or(knownPlain)
+	}
+	return guarded
+}
 
 func guardArray(array *Array, named bool) Value {
 	var items []Value
@@ -157,12 +172,4 @@ func SecretNumbers(name string, v Value) []string {
 }
 
 // MayHoldNumber is a quick test of whether SecretNumbers can find anything in v.
-func MayHoldNumber(v Value) bool {
-	switch v := v.(type) {
-	case Int:
-		return isLongNumber(v)
-	case *Array, *Hash, *Sensitive:
-		return true
-	}
-	return false
-}
+func MayHoldNumber(v Value) bool { return summarise(v).hasLongNumber }
