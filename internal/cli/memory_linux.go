@@ -2,6 +2,7 @@ package cli
 
 import (
 	"runtime"
+	"runtime/debug"
 	"syscall"
 )
 
@@ -11,6 +12,8 @@ import (
 // Go has no call for this. So a block is allocated, marked and freed, and the heap then grows into its addresses. The
 // block is never written to, and so takes no memory.
 func adviseHugePages(size int) {
+	// The block must not start a collection of its own.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	_ = syscall.Madvise(make([]byte, size), syscall.MADV_HUGEPAGE) // without them the program is only slower
 	runtime.GC()
 }

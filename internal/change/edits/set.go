@@ -40,6 +40,8 @@ type Set struct {
 	byPath        map[string]*Edit
 	// dirs holds every folder above a file that comes or goes.
 	dirs map[string]bool
+	// hasOpaque says that some edit is of a symlink or a submodule.
+	hasOpaque bool
 
 	mu     sync.Mutex
 	judged int
@@ -65,6 +67,7 @@ func NewSet(before, after *environment.Environment, changes []gitfs.Change) *Set
 			}
 			e := newEdit(name, change, before.Tree, after.Tree, after.Server())
 			c.All = append(c.All, e)
+			c.hasOpaque = c.hasOpaque || e.Opaque()
 			if other := c.byPath[name]; other == nil || !other.Opaque() {
 				c.byPath[name] = e
 			}
@@ -152,7 +155,7 @@ func (c *Set) Covers(name string) bool {
 }
 
 func (c *Set) opaqueAbove(name string) *Edit {
-	for ; name != "."; name = path.Dir(name) {
+	for ; c.hasOpaque && name != "."; name = path.Dir(name) {
 		if e := c.byPath[name]; e != nil && e.Opaque() {
 			return e
 		}

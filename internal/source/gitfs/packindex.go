@@ -60,12 +60,22 @@ func (ix *packIndex) hashAt(i int) (hash Hash) {
 	return hash
 }
 
-// search returns the number of the first hash that does not sort before a prefix.
+// search returns the number of the first hash that does not sort before a prefix of one or more bytes.
 func (ix *packIndex) search(prefix []byte) int {
-	return sort.Search(ix.count, func(i int) bool {
-		hash := ix.hashAt(i)
+	first := ix.countBefore(int(prefix[0]))
+	end := ix.countBefore(int(prefix[0]) + 1)
+	return first + sort.Search(end-first, func(i int) bool {
+		hash := ix.hashAt(first + i)
 		return bytes.Compare(hash[:], prefix) >= 0
 	})
+}
+
+// countBefore returns the number of hashes whose first byte is less than a number, from the fan-out table.
+func (ix *packIndex) countBefore(firstByte int) int {
+	if firstByte == 0 {
+		return 0
+	}
+	return min(int(ix.uint32At(fanOutStart+4*(firstByte-1))), ix.count)
 }
 
 // offsetOf returns where an object starts in the pack.
