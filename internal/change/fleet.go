@@ -37,6 +37,11 @@ func (c *checker) compareNodes(ctx context.Context) (nodes []*nodeResult, notes 
 	reach := c.newReach()
 	due := slices.DeleteFunc(slices.Clone(nodes), func(n *nodeResult) bool { return n.fromCache && !c.mayReach(ctx, n, reach) })
 	hasIdleCores := len(due) < c.Workers.Count()
+	if hasIdleCores {
+		if err := c.preload(ctx, due); err != nil {
+			return nil, nil, err
+		}
+	}
 	err := eachNode(ctx, c.Workers, unlikeFirst(due), func(ctx context.Context, n *nodeResult) error {
 		return c.compareAlone(ctx, n, hasIdleCores)
 	})
