@@ -35,8 +35,9 @@ func TestTaggedAgreesWithTheList(t *testing.T) {
 
 func TestSetsAreAlikeOnlyIfEqual(t *testing.T) {
 	var matcher TagMatcher
-	sets, again, others := randomSets(1), randomSets(1), randomSets(2)
-	for i, set := range sets {
+	again := randomSets(1)
+	others := randomSets(2)
+	for i, set := range randomSets(1) {
 		if !matcher.Alike(set, again[i]) {
 			t.Fatalf("set %d is unlike one that was built the same way", i)
 		}

@@ -20,7 +20,8 @@ func TestHunksHaveTheirContextAtAnyDistance(t *testing.T) {
 		current := slices.Clone(old)
 		current[8] = "first edit\n"
 		current[8+distance] = "second edit\n"
-		before, after := strings.Join(old, ""), strings.Join(current, "")
+		before := strings.Join(old, "")
+		after := strings.Join(current, "")
 		whole := udiff.Unified("", "", before, after)
 		want := whole[strings.Index(whole, "@@"):]
 		if got, _ := new(Differ).hunks(value.Str(before), value.Str(after)); got != want {

@@ -36,23 +36,25 @@ func (c *compilation) addDataOfMissingClass(r *resource, f *frame) {
 
 // addToBoundary records a call of a missing function that is made for its effect, such as ensure_packages().
 func (k call) addToBoundary() {
-	c := k.f.c
-	if c.inPrelude() {
-		return
+	if c := k.f.c; !c.inPrelude() {
+		c.addCall(k.f.scope, k.pos, k.name, k.args...)
 	}
-	container := k.f.scope.resource
+}
+
+// addCall adds a call to the catalog.FunctionCalls resource for a name in a scope.
+func (c *compilation) addCall(s *scope, pos *catalog.Pos, name string, args ...value.Value) {
 	var title value.Builder
-	title.WriteText(k.name + " in " + container.Type + "[")
-	title.WriteString(container.TitleValue())
+	title.WriteText(name + " in " + s.resource.Type + "[")
+	title.WriteString(s.resource.TitleValue())
 	title.WriteText("]")
-	r := c.callsResource(k.f.scope, title.Value().(*value.String), k.pos)
+	r := c.callsResource(s, title.Value().(*value.String), pos)
 	earlier, _ := r.Get("calls").(*value.Array)
 	if earlier == nil {
 		earlier = value.EmptyArray
 	}
-	calls := value.NewArray(append(slices.Clip(earlier.Items), value.NewArray(k.args...))...)
-	r.Params = []catalog.Param{{Name: "calls", Value: calls, Pos: k.pos}}
-	c.write(k.pos, sizeOf(value.NewArray(k.args...)))
+	call := value.NewArray(args...)
+	r.Params = []catalog.Param{{Name: "calls", Value: value.NewArray(append(slices.Clip(earlier.Items), call)...), Pos: pos}}
+	c.write(pos, sizeOf(call))
 }
 
 // callsResource returns the catalog.FunctionCalls resource with a title, and adds it if it is not there.

@@ -183,11 +183,13 @@ func (c *compilation) draw(a *arrow, source, target end, drawn []catalog.Arrow) 
 }
 
 // drawHalf stands in for an arrow with an end that skipped code may have declared. A probe gives the other end a
-// parameter for it, so that an edit of the arrow shows.
+// parameter for it, so that an edit of the arrow shows. If both ends are missing, the arrow shows as a call.
 func (c *compilation) drawHalf(a *arrow, source, target end) {
 	forwards := "before"
 	backwards := "require"
+	operator := syntax.OpBefore
 	if a.refresh {
+		operator = syntax.OpNotify
 		forwards = "notify"
 		backwards = "subscribe"
 	}
@@ -197,6 +199,8 @@ func (c *compilation) drawHalf(a *arrow, source, target end) {
 		c.appendReference(source.r, forwards, target.ref, a.pos)
 	case target.r != nil:
 		c.appendReference(target.r, backwards, source.ref, a.pos)
+	default:
+		c.addCall(a.scope, a.pos, operator.String(), source.ref, target.ref)
 	}
 }
 

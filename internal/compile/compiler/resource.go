@@ -245,5 +245,8 @@ func (c *compilation) resourceType(pos *catalog.Pos, named *lazy[found[*resource
 	if t.notInstalled {
 		c.recordMissingModule(pos, "resource type", names.Canonical(name))
 	}
+	if t.value.unrun != nil {
+		c.noted(t.value.unrun)
+	}
 	return t.value
 }

@@ -28,6 +28,8 @@ type resourceType struct {
 	definition *definition
 	// isBoundary says that the type is in a module that is not installed.
 	isBoundary bool
+	// unrun stands for what a type would add to its resources, if its Ruby cannot be run. Otherwise it is nil.
+	unrun *value.Unknown
 }
 
 var (
@@ -65,10 +67,22 @@ func (r *revision) findResourceType(reads *trace.Set, name string) found[*resour
 		t.kind = catalog.Native
 		t.attributes = attributeSet(native)
 	}
+	if native != nil && native.Open && !notInstalled {
+		t.unrun = unrunType(name)
+	}
 	if name == "stage" {
 		t.kind = catalog.Stage
 	}
 	return found[*resourceType]{value: t, notInstalled: notInstalled}
+}
+
+func unrunType(name string) *value.Unknown {
+	cause := &value.Cause{
+		Source: value.UnrunRuby, What: "type " + name,
+		Why:    "its file cannot be run to its end here, so its resources are not checked, and lack what it takes from their titles",
+		Remedy: "load it with Puppet, or add --puppet-ruby",
+	}
+	return value.NewUnknown(cause, cause.What)
 }
 
 func (r *revision) findNative(reads *trace.Set, name string) *restype.Type {

@@ -17,3 +17,7 @@ data() { put data/common.yaml "{proxy::motto: $1, proxy::port: $1, proxy::tls::p
 app "include proxy notify { 'motto': message => lookup('proxy::motto') }"; data 1; commit
 data 2; run check --base HEAD --format json
 expect "the repo's own key is no parameter" '[.changes[] | select(.resource == "Class[Proxy]") | .variants[].parameters[].name] == ["port", "proxy::tls::port"]'
+
+app "include proxy"; commit
+app "include proxy Package['proxy'] ~> Service['proxy']"; run check --base HEAD --format json
+expect 'an arrow between two resources of the module' '[.changes[].resource | startswith("Function[~> in ")] == [true]'
