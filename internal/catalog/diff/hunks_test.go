@@ -22,8 +22,7 @@ func TestHunksHaveTheirContextAtAnyDistance(t *testing.T) {
 		current[8+distance] = "second edit\n"
 		before := strings.Join(old, "")
 		after := strings.Join(current, "")
-		whole := udiff.Unified("", "", before, after)
-		want := whole[strings.Index(whole, "@@"):]
+		want := strings.TrimPrefix(udiff.Unified("old", "new", before, after), "--- old\n+++ new\n")
 		if got, _ := new(Differ).hunks(value.Str(before), value.Str(after)); got != want {
 			t.Errorf("edits %d lines apart:\n%s\nwant:\n%s", distance, got, want)
 		}
