@@ -60,10 +60,12 @@ func (st *state) backend(level *filledLevel, src *source) *Backend {
 
 // remember keeps an answer for the rest of the compile. A miss is asked again, as in Puppet.
 func (b *Backend) remember(key *Key, ask func() (value.Value, error)) (v value.Value, err error) {
-	if v = b.answers[key]; v == nil {
-		if v, err = ask(); err == nil {
-			b.answers[key] = v
-		}
+	if known := b.answers[key]; known != nil {
+		return known, nil
+	}
+	v, err = ask()
+	if v != nil && err == nil {
+		b.answers[key] = v
 	}
 	return v, err
 }

@@ -45,6 +45,9 @@ type Request struct {
 	Legacy bool
 	// Order is their override argument: levels to put above a hierarchy of version 3.
 	Order []string
+	// SameVariables says that the session's previous lookup was made from this scope, and that no variable has been
+	// set since. That is so for most parameters of a class.
+	SameVariables bool
 }
 
 // Error is a failed lookup. It holds no secret.
@@ -96,6 +99,8 @@ type Session struct {
 	passed    []*absence
 	assumed   []value.Assumption
 	variables []Variable
+	// settled is the last layer of the previous lookup, if isMiss found all its layers settled.
+	settled *state
 }
 
 // state is what a session has learnt of one layer.
@@ -142,6 +147,9 @@ func (a Answer) Or(otherwise value.Value) value.Value { return oneOf(a.Value, ot
 
 // Lookup looks up a key. The error is an *Error.
 func (s *Session) Lookup(scope Scope, key *Key, request Request) (Answer, error) {
+	if !request.SameVariables {
+		s.settled = nil
+	}
 	if request.Order == nil && !request.Legacy && s.isMiss(scope, key) {
 		s.recordKey(key.root)
 		return Answer{}, nil
@@ -157,6 +165,7 @@ func (s *Session) run(q *query) (Answer, error) {
 		q.globalOnly = !s.hasEnvironmentLayer()
 	}
 	answer, err := q.lookup()
+	s.settled = nil // a backend may have set a variable
 	if err != nil {
 		failure := located(err, "", 0)
 		failure.Key = q.key.name
@@ -194,13 +203,16 @@ func (s *Session) isMiss(scope Scope, key *Key) bool {
 	if last.options == nil || !last.options.harmless {
 		return false
 	}
-	global := s.state(s.data.global)
-	if !global.isSettled(scope) || !environment.isSettled(scope) || last != environment && !last.isSettled(scope) {
-		return false
+	if s.settled != last {
+		global := s.state(s.data.global)
+		if !global.isSettled(scope) || !environment.isSettled(scope) || last != environment && !last.isSettled(scope) {
+			return false
+		}
+		s.passOverView(global)
+		s.passOverView(environment)
+		s.passOverView(last)
+		s.settled = last
 	}
-	s.passOverView(global)
-	s.passOverView(environment)
-	s.passOverView(last)
 	return s.passed == nil || !last.options.environmentNames(key.root)
 }
 

@@ -39,7 +39,7 @@ func NewScope(source *index.Source, node syntax.Node) (s *Scope, nested []syntax
 			s.Params[param.Name] = param
 		}
 	}
-	s.code = s.code.Append(node)
+	s.code = source.Flat(node)
 	s.code.Inspect(func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Param:

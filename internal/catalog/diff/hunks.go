@@ -26,7 +26,7 @@ type lines struct {
 func splitLines(v value.Value) *lines {
 	l := &lines{secret: map[int]*value.String{}}
 	whole := l.fillHoles(v)
-	l.texts = slices.Collect(strings.Lines(whole.Text))
+	l.texts = slices.AppendSeq(make([]string, 0, strings.Count(whole.Text, "\n")+1), strings.Lines(whole.Text))
 	spans := whole.Secrets()
 	start := 0
 	for i, text := range l.texts {

@@ -60,6 +60,9 @@ func (k call) outsideFile(reference value.Value) value.Value {
 
 // unreadable returns the unknown for a file that only the server has, and fails on any other error.
 func (k call) unreadable(name *value.String, err error) value.Value {
+	if err == nil {
+		return nil
+	}
 	c := k.f.c
 	if errors.Is(err, environment.ErrLacking) {
 		return c.recordMissingModule(k.pos, "file", name.Masked(), append([]value.Value{value.Str(k.name)}, k.args...)...)

@@ -51,12 +51,14 @@ func (c *compilation) lookUpParameters(r *resource, f *frame, code *body) *body 
 	}
 	session := c.hiera()
 	completing := code
+	var request hierasim.Request
 	for i, key := range r.definition.keys() {
 		p := &code.parameters[i]
 		if given := f.vars[p.slot]; given != nil && !isUndef(given) {
 			continue
 		}
-		answer, err := session.Lookup((*host)(f), key, hierasim.Request{})
+		answer, err := session.Lookup((*host)(f), key, request)
+		request.SameVariables = true
 		c.checkLookup(p.pos, err)
 		c.notePrivate(key, answer)
 		if answer.Unsure && p.initial != nil {
@@ -72,6 +74,7 @@ func (c *compilation) lookUpParameters(r *resource, f *frame, code *body) *body 
 		}
 		if v != nil && (!isUndef(v) || p.initial == nil) {
 			r.record(p, p.bind(f, c.noted(v)))
+			request.SameVariables = false
 		}
 	}
 	return completing

@@ -31,6 +31,8 @@ type File struct {
 	lineStarts []int
 	flatOnce   sync.Once
 	flat       Flat
+	// flatStarts has the places in flat of the body and of the definitions.
+	flatStarts map[Node]int
 }
 
 // StrictError returns the problem that Puppet refuses only with strict=error, the default of

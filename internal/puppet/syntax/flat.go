@@ -10,19 +10,6 @@ type flatNode struct {
 	descendants int
 }
 
-// Append adds a tree to the list.
-func (f Flat) Append(root Node) Flat {
-	var add func(Node)
-	add = func(n Node) {
-		at := len(f)
-		f = append(f, flatNode{node: n})
-		Children(n, add)
-		f[at].descendants = len(f) - at - 1
-	}
-	add(root)
-	return f
-}
-
 // Inspect visits the trees as the function Inspect does.
 func (f Flat) Inspect(visit func(Node) bool) {
 	for i := 0; i < len(f); i++ {
@@ -38,12 +25,30 @@ func (f *File) Inspect(visit func(Node) bool) {
 	f.flat.Inspect(visit)
 }
 
+// Flat returns the list for the file's body or for one of its definitions.
+func (f *File) Flat(root Node) Flat {
+	f.flatOnce.Do(f.flatten)
+	start := f.flatStarts[root]
+	return f.flat[start : start+1+f.flat[start].descendants]
+}
+
 func (f *File) flatten() {
 	// Real manifests have a node for about this many bytes.
 	const bytesPerNode = 24
-	flat := make(Flat, 0, len(f.Text)/bytesPerNode)
-	for _, param := range f.Params {
-		flat = flat.Append(param)
+	f.flat = make(Flat, 0, len(f.Text)/bytesPerNode)
+	f.flatStarts = map[Node]int{}
+	var add func(Node)
+	add = func(n Node) {
+		at := len(f.flat)
+		if _, isDefinition := n.(Definition); isDefinition || n == f.Body {
+			f.flatStarts[n] = at
+		}
+		f.flat = append(f.flat, flatNode{node: n})
+		Children(n, add)
+		f.flat[at].descendants = len(f.flat) - at - 1
 	}
-	f.flat = flat.Append(f.Body)
+	for _, param := range f.Params {
+		add(param)
+	}
+	add(f.Body)
 }

@@ -29,3 +29,28 @@ func TestFlatVisitsAsAWalkDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestFlatOfADefinitionHoldsItAlone(t *testing.T) {
+	file, err := Parse("a.pp", `$a = 1 class b { define c ($d = 2) { include e } include f } node g { $h = 3 }`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	Inspect(file.Body, func(root Node) bool {
+		if _, isDefinition := root.(Definition); !isDefinition && root != file.Body {
+			return true
+		}
+		var walked, listed []Node
+		Inspect(root, func(n Node) bool {
+			walked = append(walked, n)
+			return true
+		})
+		file.Flat(root).Inspect(func(n Node) bool {
+			listed = append(listed, n)
+			return true
+		})
+		if !slices.Equal(walked, listed) {
+			t.Errorf("in a %T, the walk visits %d nodes and the list %d", root, len(walked), len(listed))
+		}
+		return true
+	})
+}
