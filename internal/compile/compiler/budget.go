@@ -131,12 +131,17 @@ func (c *compilation) write(pos *catalog.Pos, size int) {
 	}
 }
 
-func (c *compilation) enter(s step) {
+// enter adds a step to the trail, for the caller to fill in. Copying a struct that has just been written stalls the
+// processor, which shows on a path that runs this often.
+func (c *compilation) enter(pos *catalog.Pos) *step {
 	if len(c.trail) >= maxDepth {
-		c.failf(s.pos, Limit, "", "calls and includes nest deeper than the limit of %d", maxDepth)
+		c.failf(pos, Limit, "", "calls and includes nest deeper than the limit of %d", maxDepth)
 	}
-	c.tick(s.pos)
-	c.trail = append(c.trail, s)
+	c.tick(pos)
+	c.trail = append(c.trail, step{})
+	entered := &c.trail[len(c.trail)-1]
+	entered.pos = pos
+	return entered
 }
 
 func (c *compilation) leave() { c.trail = c.trail[:len(c.trail)-1] }

@@ -192,7 +192,9 @@ func (k call) onContext() value.Value {
 
 func (k call) inRuby(run func(*plugins.Session, plugins.Scope) (value.Value, error)) value.Value {
 	c := k.f.c
-	c.enter(step{function: k.name, args: k.args, pos: k.pos})
+	entered := c.enter(k.pos)
+	entered.function = k.name
+	entered.args = k.args
 	result, err := run(c.session(), (*host)(k.f))
 	c.leave()
 	c.check(k.pos, err)

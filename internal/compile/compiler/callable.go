@@ -350,7 +350,7 @@ func puppetFunction(name string, b *body) function {
 		if c.forcesBranches() && c.recursesOnUnknown(name, k.args) {
 			return value.Derive(name, k.args...)
 		}
-		c.enter(step{function: name, pos: k.pos})
+		c.enter(k.pos).function = name
 		f := c.newFrame(c.top, b)
 		b.bindInOrder(f, k.pos, callee, k.args)
 		result, ending := b.runCatching(f, "return", "next")

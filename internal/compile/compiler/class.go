@@ -57,7 +57,7 @@ func (c *compilation) addContainer(s *scope, t *resourceType, d *definition, pos
 		c.set(r, given.Param)
 	}
 	if d.parent != nil {
-		c.enter(step{function: "inherits", pos: d.parentPos})
+		c.enter(d.parentPos).function = "inherits"
 		parent := c.ensureClass(s, c.class(d.parentPos, d.parent, d.parentName), pos, "")
 		c.leave()
 		c.inclusions = append(c.inclusions, catalog.Inclusion{By: &r.Resource, Class: &parent.Resource, How: "inherits", Pos: d.parentPos})
@@ -127,7 +127,7 @@ func (c *compilation) evaluateIn(r *resource, s *scope) {
 	if r.Kind != catalog.Defined {
 		c.recordClass(d.name, d.tags)
 	}
-	c.enter(step{container: r, pos: r.at})
+	c.enter(r.at).container = r
 	f := &s.frame
 	f.block = code.layout
 	f.vars = make([]value.Value, code.size)

@@ -283,9 +283,9 @@ func (c *compilation) importExports(k *collector) {
 		if known := c.resourceOf(k.typ, export.Title); known != nil && known.imported == export {
 			continue
 		}
-		settings := make([]setting, len(export.Params))
-		for i, param := range export.Params {
-			settings[i] = c.newSetting(k.scope.source(), param.Pos, param.Name, param.Value, false)
+		settings := make([]setting, 0, len(export.Params))
+		for _, param := range export.Params {
+			settings = c.addSetting(settings, k.scope.source(), param.Pos, param.Name, param.Value)
 		}
 		r := c.newResource(k.scope, k.typ, export.TitleValue(), k.pos, settings)
 		r.imported = export

@@ -54,11 +54,12 @@ func (a attributes) evaluate(f *frame, settings []setting) []setting {
 		attr := &a.list[i]
 		switch v := attr.value(f); {
 		case attr.name != "*":
-			settings = append(settings, f.c.newSetting(source, attr.pos, attr.name, v, attr.add))
+			settings = f.c.addSetting(settings, source, attr.pos, attr.name, v)
+			settings[len(settings)-1].add = attr.add
 		case v.Kind() == value.KindHash:
 			settings = f.c.settingsOf(f.scope, attr.pos, v.(*value.Hash), settings)
 		case v.Kind() == value.KindUnknown && a.ofDeclaration:
-			settings = append(settings, f.c.newSetting(source, attr.pos, unknownAttributes, v, false))
+			settings = f.c.addSetting(settings, source, attr.pos, unknownAttributes, v)
 		case v.Kind() == value.KindUnknown:
 			f.c.skipAnything(attr.pos, "the attributes of a resource", v.(*value.Unknown))
 		default:
@@ -77,7 +78,8 @@ func (a attributes) evaluate(f *frame, settings []setting) []setting {
 	return settings
 }
 
-func (c *compilation) newSetting(source *definition, pos *catalog.Pos, name string, v value.Value, add bool) setting {
+// addSetting appends a setting. It fills that in where it lies, for the reason that enter gives.
+func (c *compilation) addSetting(settings []setting, source *definition, pos *catalog.Pos, name string, v value.Value) []setting {
 	switch given := v.(type) {
 	case *value.Array:
 		// Puppet appends arrows to this very array, which all the resources of the body share. A probe appends to
@@ -88,7 +90,13 @@ func (c *compilation) newSetting(source *definition, pos *catalog.Pos, name stri
 	case *types.Iterator:
 		c.refuse(pos, "an Iterator cannot be the value of an attribute")
 	}
-	return setting{catalog.Param{Name: name, Value: v, Pos: pos}, source, add}
+	settings = append(settings, setting{})
+	added := &settings[len(settings)-1]
+	added.Name = name
+	added.Value = v
+	added.Pos = pos
+	added.source = source
+	return settings
 }
 
 // settingsOf appends the entries of a hash to settings.
@@ -96,9 +104,9 @@ func (c *compilation) settingsOf(s *scope, pos *catalog.Pos, hash *value.Hash, s
 	for _, entry := range hash.Entries {
 		switch name := entry.Key.(type) {
 		case *value.String:
-			settings = append(settings, c.newSetting(s.source(), pos, c.asName(name), markByName(name.Text, entry.Value), false))
+			settings = c.addSetting(settings, s.source(), pos, c.asName(name), markByName(name.Text, entry.Value))
 		case datafile.Symbol:
-			settings = append(settings, c.newSetting(s.source(), pos, string(name), markByName(string(name), entry.Value), false))
+			settings = c.addSetting(settings, s.source(), pos, string(name), markByName(string(name), entry.Value))
 		case *value.Unknown:
 			c.skipAnything(pos, "the name of an attribute", value.Derive("=>", name, entry.Value))
 		default:
@@ -270,8 +278,11 @@ func (d declaration) declareAll(pos *catalog.Pos, titles value.Value, settings [
 func (d declaration) declare(pos *catalog.Pos, title *value.String, settings []setting) *resource {
 	c := d.f.c
 	s := d.f.scope
-	if i := slices.IndexFunc(settings, func(s setting) bool { return isUnknownAttributes(&s.Param) }); i >= 0 {
-		c.skip(d.skipOf(pos, "the attributes of a resource", settings[i].Value.(*value.Unknown), title, settings))
+	for i := range settings {
+		if isUnknownAttributes(&settings[i].Param) {
+			c.skip(d.skipOf(pos, "the attributes of a resource", settings[i].Value.(*value.Unknown), title, settings))
+			break
+		}
 	}
 	if d.typ == nil {
 		if d.form != syntax.Regular {
@@ -293,7 +304,7 @@ func (d declaration) declare(pos *catalog.Pos, title *value.String, settings []s
 	if r.scalarTitle != nil {
 		r.Tags = d.typ.tags // only a string becomes a tag
 		for _, param := range r.Params {
-			c.admit(r, param)
+			c.admit(r, &param)
 		}
 	}
 	r.virtual = d.form != syntax.Regular
@@ -374,7 +385,7 @@ func createResources(k call) value.Value {
 func (k call) settingsIn(hash value.Value) []setting {
 	c := k.f.c
 	if hash.Kind() == value.KindUnknown {
-		return []setting{c.newSetting(k.f.scope.source(), k.pos, unknownAttributes, hash, false)}
+		return c.addSetting(nil, k.f.scope.source(), k.pos, unknownAttributes, hash)
 	}
 	return c.settingsOf(k.f.scope, k.pos, k.hash(hash), nil)
 }

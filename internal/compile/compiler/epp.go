@@ -118,7 +118,7 @@ func renderEPP(k call) value.Value {
 
 func (k call) runEPP(t *template, f *frame) value.Value {
 	c := k.f.c
-	c.enter(step{function: k.name, pos: k.pos})
+	c.enter(k.pos).function = k.name
 	t.unit.MarkRun()
 	if len(k.args) == 2 {
 		k.bindArguments(t, f, k.hash(k.args[1]))

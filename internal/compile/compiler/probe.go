@@ -185,7 +185,7 @@ func (c *compilation) evaluateAlone() {
 	c.evaluatePrelude()
 	c.partial = compiledAlone
 	name := names.Canonical(c.probe.Name)
-	c.enter(step{container: c.top.resource})
+	c.enter(nil).container = c.top.resource
 	switch c.probe.Subject {
 	case Class:
 		c.probe.subject = c.ensureClass(c.top, c.class(nil, c.classes.of(name), name), nil, "include")
@@ -221,7 +221,7 @@ func (c *compilation) evaluatePrelude() {
 	c.openTopScope(loaded.value.main)
 	c.keepsGoing = true
 	f := &c.top.frame
-	c.enter(step{container: c.top.resource})
+	c.enter(nil).container = c.top.resource
 	for _, code := range loaded.value.code {
 		f.block = code.layout
 		f.vars = make([]value.Value, code.size)

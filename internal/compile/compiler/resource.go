@@ -80,11 +80,11 @@ func (c *compilation) set(r *resource, param catalog.Param) {
 	} else {
 		r.Params = append(r.Params, param)
 	}
-	c.admit(r, param)
+	c.admit(r, &param)
 }
 
 // admit accounts for a parameter that a resource is given, and takes the tags from it.
-func (c *compilation) admit(r *resource, param catalog.Param) {
+func (c *compilation) admit(r *resource, param *catalog.Param) {
 	c.write(param.Pos, sizeOf(param.Value))
 	if param.Name == "tag" {
 		c.tag(param.Pos, r, param.Value)
@@ -144,7 +144,7 @@ func (c *compilation) newResource(s *scope, t *resourceType, title *value.String
 	r.Params = make([]catalog.Param, len(settings), len(settings)+len(defaults))
 	for i := range settings {
 		r.Params[i] = settings[i].Param
-		c.admit(r, r.Params[i])
+		c.admit(r, &r.Params[i])
 	}
 	for _, fallback := range defaults {
 		if r.Param(fallback.Name) == nil {

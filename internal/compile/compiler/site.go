@@ -166,7 +166,7 @@ func (c *compilation) evaluateSite() {
 	c.check(nil, loaded.err)
 	c.openTopScope(loaded.value.main)
 	f := &c.top.frame
-	c.enter(step{container: c.top.resource})
+	c.enter(nil).container = c.top.resource
 	c.resolveParameterTypes(loaded.value)
 	for _, code := range loaded.value.code {
 		f.block = code.layout

@@ -86,7 +86,7 @@ func Dispatch(name string, signatures []Signature, args []value.Value, block *Ar
 	return 0, fmt.Errorf("'%s' expects one of:%s", name, strings.Join(lines, ""))
 }
 
-func (s Signature) counts() (counts bounds) {
+func (s *Signature) counts() (counts bounds) {
 	for _, param := range s.Params {
 		if !param.Optional {
 			counts.min++
@@ -99,9 +99,9 @@ func (s Signature) counts() (counts bounds) {
 	return counts
 }
 
-func (s Signature) at(i int) *Param { return &s.Params[min(i, len(s.Params)-1)] }
+func (s *Signature) at(i int) *Param { return &s.Params[min(i, len(s.Params)-1)] }
 
-func (s Signature) fits(args []value.Value) bool {
+func (s *Signature) fits(args []value.Value) bool {
 	if counts := s.counts(); !counts.holds(len(args)) {
 		return false
 	}
@@ -123,7 +123,7 @@ func (s Signature) Assumptions(args []value.Value) (assumed []value.Assumption) 
 	return assumed
 }
 
-func (s Signature) takes(block *Arity) bool {
+func (s *Signature) takes(block *Arity) bool {
 	if block == nil {
 		return s.Block == nil || s.Block.Accepts(value.Undef)
 	}
@@ -150,7 +150,7 @@ func (a *Arity) counts() bounds {
 	return bounds{int64(a.Min), int64(a.Max)}
 }
 
-func (s Signature) rejection(args []value.Value, block *Arity) string {
+func (s *Signature) rejection(args []value.Value, block *Arity) string {
 	if counts := s.counts(); !counts.holds(len(args)) {
 		return fmt.Sprintf("expects %s, got %d", counts.arguments(), len(args))
 	}
