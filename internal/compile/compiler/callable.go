@@ -145,7 +145,10 @@ func (p *parameter) bind(f *frame, v value.Value) value.Value {
 		v = value.MarkNamed(v)
 	}
 	f.c.limitValue(p.pos, v)
-	if p.ofResource {
+	if p.ofResource && f.c.copiesParameters && sizeOf(v) <= value.MaxCopiedSize {
+		f.c.build(p.pos, sizeOf(v))
+		v = value.Fresh(v)
+	} else if p.ofResource {
 		v = value.Unshared(v)
 	}
 	f.vars[p.slot] = v

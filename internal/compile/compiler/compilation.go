@@ -40,6 +40,8 @@ type compilation struct {
 	probe *probing
 	// keepsGoing says that statements which fail are passed over.
 	keepsGoing bool
+	// copiesParameters says that each parameter of a class or define gets a deep copy of its value.
+	copiesParameters bool
 }
 
 func (c *Compiler) newCompilation(ctx context.Context, node *inventory.Node) *compilation {

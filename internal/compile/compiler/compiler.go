@@ -132,6 +132,14 @@ func (c *Compiler) WithExports(exports Exports) *Compiler {
 // Compile compiles one node.
 func (c *Compiler) Compile(ctx context.Context, node *inventory.Node) *Result {
 	run := c.newCompilation(ctx, node)
+	result := run.compile(run.evaluateNode)
+	if run.rubySession == nil || !run.rubySession.SawSharing() {
+		return result
+	}
+	// Puppet gives each parameter a copy of its value. That is slow and seldom shows, so it is done only where it may.
+	run = c.newCompilation(ctx, node)
+	run.copiesParameters = true
+	run.reads.AddAll(result.Reads)
 	return run.compile(run.evaluateNode)
 }
 
