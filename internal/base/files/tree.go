@@ -105,6 +105,12 @@ func (t *Tree) IsFile(reads *trace.Set, name string) bool {
 	return err == nil && !isDir
 }
 
+// IsFileOnce is IsFile for a search of many paths that keeps its own result. The tree then keeps nothing for each miss.
+func (t *Tree) IsFileOnce(reads *trace.Set, name string) bool {
+	p := t.visitOnce(reads, trace.Exists, name)
+	return p.err == nil && !p.isDir
+}
+
 // IsDir reports whether there is a directory at a path.
 func (t *Tree) IsDir(reads *trace.Set, name string) bool {
 	isDir, err := t.Stat(reads, name)
@@ -206,14 +212,17 @@ func (t *Tree) Walk(reads *trace.Set, dir string) ([]string, error) {
 // visit resolves a path, and records the read under each spelling that it went through. A changed
 // symlink therefore has to count as a change to every input at or below it.
 func (t *Tree) visit(reads *trace.Set, kind trace.Kind, name string) *place {
-	return t.inputs.Get(reads, trace.Input{Kind: kind, Path: name}, func(reads *trace.Set) *place {
-		p := t.resolve(name)
-		for _, spelling := range p.via {
-			reads.Add(t.Inputs().ID(trace.Input{Kind: kind, Path: spelling}))
-		}
-		reads.Add(t.Inputs().ID(trace.Input{Kind: kind, Path: p.path}))
-		return p
-	})
+	return t.inputs.Get(reads, trace.Input{Kind: kind, Path: name}, func(reads *trace.Set) *place { return t.visitOnce(reads, kind, name) })
+}
+
+// visitOnce is visit without keeping the result.
+func (t *Tree) visitOnce(reads *trace.Set, kind trace.Kind, name string) *place {
+	p := t.resolve(name)
+	for _, spelling := range p.via {
+		reads.Add(t.Inputs().ID(trace.Input{Kind: kind, Path: spelling}))
+	}
+	reads.Add(t.Inputs().ID(trace.Input{Kind: kind, Path: p.path}))
+	return p
 }
 
 func pathError(name string, err error) error {

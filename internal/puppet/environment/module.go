@@ -127,7 +127,7 @@ func (e *Environment) ModuleOf(reads *trace.Set, name string) (module *Module, r
 func (e *Environment) FindPlugin(reads *trace.Set, name string) string {
 	return e.plugins.Get(reads, name, func(reads *trace.Set) string {
 		for _, module := range e.Homes(reads, path.Dir(name)) {
-			if file := module.File(name); e.Tree.IsFile(reads, file) {
+			if file := module.File(name); e.Tree.IsFileOnce(reads, file) {
 				return file
 			}
 		}
