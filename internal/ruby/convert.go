@@ -324,3 +324,9 @@ func (vm *VM) array(items []Value) *Array {
 	vm.Spend(len(items))
 	return &Array{Items: items}
 }
+
+// NoteSeenTwice notes that a result shows one of the embedder's collections to be one object in two places.
+func (vm *VM) NoteSeenTwice(origin value.Value) { put(&vm.seenTwice, origin, true) }
+
+// SeenTwice returns the set of those collections.
+func (vm *VM) SeenTwice() map[value.Value]bool { return vm.seenTwice }

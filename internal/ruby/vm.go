@@ -82,8 +82,8 @@ type VM struct {
 	// SecretsLost is set when a secret becomes a number, which carries no mark. Any text that the running code makes
 	// may then be secret. The embedder clears it.
 	SecretsLost bool
-	// SawSharing is set once a result has depended on two of the embedder's collections being one object.
-	SawSharing bool
+	// seenTwice is what NoteSeenTwice was told.
+	seenTwice map[value.Value]bool
 
 	// lastMisses holds, for a pattern, the last text that it did not match.
 	lastMisses map[*regex.Regexp]string

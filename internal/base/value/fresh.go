@@ -79,3 +79,14 @@ func repeatsCollection(v Value, seen map[Value]bool) bool {
 	}
 	return slices.ContainsFunc(v.(*Hash).Entries, func(entry Entry) bool { return repeatsCollection(entry.Value, seen) })
 }
+
+// HoldsAnyOf reports whether v is or holds one of some arrays and hashes: that very object, and not just an equal one.
+func HoldsAnyOf(v Value, objects map[Value]bool) bool {
+	switch collection := v.(type) {
+	case *Array:
+		return objects[v] || slices.ContainsFunc(collection.Items, func(item Value) bool { return HoldsAnyOf(item, objects) })
+	case *Hash:
+		return objects[v] || slices.ContainsFunc(collection.Entries, func(entry Entry) bool { return HoldsAnyOf(entry.Value, objects) })
+	}
+	return false
+}

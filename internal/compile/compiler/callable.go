@@ -145,11 +145,8 @@ func (p *parameter) bind(f *frame, v value.Value) value.Value {
 		v = value.MarkNamed(v)
 	}
 	f.c.limitValue(p.pos, v)
-	if p.ofResource && f.c.copiesParameters && sizeOf(v) <= value.MaxCopiedSize {
-		f.c.build(p.pos, sizeOf(v))
-		v = value.Fresh(v)
-	} else if p.ofResource {
-		v = value.Unshared(v)
+	if p.ofResource {
+		v = f.c.copyForParameter(p.pos, v)
 	}
 	f.vars[p.slot] = v
 	return v

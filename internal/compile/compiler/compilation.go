@@ -27,6 +27,7 @@ type compilation struct {
 	ordering
 	diagnostics
 	uncertainty
+	copying
 
 	spent spending
 	// loops are the iterations that are running, outermost first.
@@ -40,8 +41,6 @@ type compilation struct {
 	probe *probing
 	// keepsGoing says that statements which fail are passed over.
 	keepsGoing bool
-	// copiesParameters says that each parameter of a class or define gets a deep copy of its value.
-	copiesParameters bool
 }
 
 func (c *Compiler) newCompilation(ctx context.Context, node *inventory.Node) *compilation {

@@ -133,10 +133,9 @@ func (c *Compiler) WithExports(exports Exports) *Compiler {
 func (c *Compiler) Compile(ctx context.Context, node *inventory.Node) *Result {
 	run := c.newCompilation(ctx, node)
 	result := run.compile(run.evaluateNode)
-	if run.rubySession == nil || !run.rubySession.SawSharing() {
+	if !run.needsCopies() {
 		return result
 	}
-	// Puppet gives each parameter a copy of its value. That is slow and seldom shows, so it is done only where it may.
 	run = c.newCompilation(ctx, node)
 	run.copiesParameters = true
 	run.reads.AddAll(result.Reads)

@@ -31,8 +31,8 @@ type Session struct {
 // Steps returns how many steps of Ruby the compile has taken. A replayed run counts as it did when it ran.
 func (s *Session) Steps() int { return s.steps }
 
-// SawSharing reports whether Ruby has shown that two arrays or hashes are one object, as an anchor in YAML does.
-func (s *Session) SawSharing() bool { return s.vm.SawSharing }
+// SeenTwice returns the arrays and hashes of which Ruby has shown, as an anchor in YAML does, that they are one object in two places.
+func (s *Session) SeenTwice() map[value.Value]bool { return s.vm.SeenTwice() }
 
 // NewSession returns a session that records what it reads in reads. It is cheap.
 func (l *Loader) NewSession(reads *trace.Set) *Session {

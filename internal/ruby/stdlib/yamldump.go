@@ -95,7 +95,7 @@ func (d *yamlDumper) identity(v ruby.Value) ruby.Value {
 	}
 	if first := d.converted[origin]; first != nil {
 		if first != v {
-			d.SawSharing = true
+			d.NoteSeenTwice(origin)
 			d.MarkUncacheable()
 		}
 		return first
