@@ -99,7 +99,8 @@ type Session struct {
 	passed    []*absence
 	assumed   []value.Assumption
 	variables []Variable
-	// settled is the last layer of the previous lookup, if isMiss found all its layers settled.
+	// settled is the lowest layer of the previous lookup, if isMiss found that the scope gives it and those above it their
+	// current views. It is nil once a variable may have changed, and until then spares isMiss that test.
 	settled *state
 }
 

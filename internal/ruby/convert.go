@@ -328,5 +328,5 @@ func (vm *VM) array(items []Value) *Array {
 // NoteSeenTwice notes that a result shows one of the embedder's collections to be one object in two places.
 func (vm *VM) NoteSeenTwice(origin value.Value) { put(&vm.seenTwice, origin, true) }
 
-// SeenTwice returns the set of those collections.
+// SeenTwice returns the embedder's collections that a result has shown to be one object in two places.
 func (vm *VM) SeenTwice() map[value.Value]bool { return vm.seenTwice }

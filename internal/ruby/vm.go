@@ -82,7 +82,7 @@ type VM struct {
 	// SecretsLost is set when a secret becomes a number, which carries no mark. Any text that the running code makes
 	// may then be secret. The embedder clears it.
 	SecretsLost bool
-	// seenTwice is what NoteSeenTwice was told.
+	// seenTwice holds the embedder's collections that a result has shown to be one object in two places.
 	seenTwice map[value.Value]bool
 
 	// lastMisses holds, for a pattern, the last text that it did not match.

@@ -129,7 +129,8 @@ func (c *Compiler) WithExports(exports Exports) *Compiler {
 	return &Compiler{revision: c.revision, exports: exports}
 }
 
-// Compile compiles one node.
+// Compile compiles one node. It does so a second time if the result depends on Puppet's copying of parameters, which
+// the first compile leaves out for speed.
 func (c *Compiler) Compile(ctx context.Context, node *inventory.Node) *Result {
 	run := c.newCompilation(ctx, node)
 	result := run.compile(run.evaluateNode)

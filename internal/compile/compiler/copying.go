@@ -7,12 +7,11 @@ import (
 	"puppet-impact/internal/catalog"
 )
 
-// Puppet gives each parameter of a class or define a deep copy of its value. That is slow, and shows only in the anchors
-// that to_yaml writes for an object that occurs twice. So a compile makes no copies at first, and is repeated with
-// copies if it writes such an anchor for something that a parameter held.
-
-// copying is the part of a compile that decides on those copies.
+// copying is the part of a compile that stands for Puppet's giving each parameter of a class or define a deep copy of
+// its value. Copying is slow, so a compile makes no copies at first. It is repeated with them if to_yaml has written
+// an anchor, which marks one object in two places, for something that a parameter held.
 type copying struct {
+	// copiesParameters is set in the repeated compile.
 	copiesParameters bool
 	// uncopied are the values that parameters were given in place of copies.
 	uncopied []value.Value

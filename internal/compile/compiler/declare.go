@@ -78,7 +78,8 @@ func (a attributes) evaluate(f *frame, settings []setting) []setting {
 	return settings
 }
 
-// addSetting appends a setting. It fills that in where it lies, for the reason that enter gives.
+// addSetting appends a setting, and fills it in there. Copying a struct that has just been written stalls the processor,
+// and this runs for every attribute.
 func (c *compilation) addSetting(settings []setting, source *definition, pos *catalog.Pos, name string, v value.Value) []setting {
 	switch given := v.(type) {
 	case *value.Array:
